@@ -147,6 +147,8 @@ Globals:
         DORMOUSE_ALLOW_PRIVATE_HOSTS: !Ref AllowPrivateHosts
         ANTHROPIC_BASE_URL: !Ref AnthropicBaseUrl
         TELEGRAM_API_URL: !Ref TelegramApiUrl
+        # pydantic would read every installed package's metadata at each cold start.
+        PYDANTIC_DISABLE_PLUGINS: __all__
         # Empty on AWS. `sam local` can override only what is declared.
         DORMOUSE_AWS_ENDPOINT: ""
 

@@ -79,6 +79,11 @@ def main() -> bool:
             table.append(
                 (f"cold {name}, ms", cold, libraries * (1.15 if name == "agent" else 1.3), f"libraries {libraries:.0f}")
             )
+        warmed, unwarmed = (inside.cold_tool(bot, harness, f"content_block_{at}") for at in ("delta", "start"))
+        table.append(("a cold tool, warmed, ms", warmed, unwarmed, "the goal is the time without warming"))
+        short, long = (inside.reads(bot, harness, 5000 + turns, turns) for turns in (20, 200))
+        for title, before, after in zip(("AWS requests", "items read"), short, long, strict=True):
+            table.append((f"{title} a turn, 10 times the history", after, 1.2 * before, f"before {before:g}"))
     for title, figure, goal, beside in table:
         print(f"{title:38} {figure:8,.0f}  {'ok  ' if figure <= goal else 'OVER'} goal {goal:<7,.0f} {beside}")
     print("CPU of the emulators and stand-ins for a turn, ms:", {kind: round(each) for kind, each in shares.items()})

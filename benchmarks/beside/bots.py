@@ -28,6 +28,7 @@ NUMBERS = count(1)
 @dataclass
 class Bot:
     world: World
+    services: Services
     harness: Harness | None = None
     pid: int = 0
 
@@ -35,7 +36,9 @@ class Bot:
         self.world.pace = lambda *limits: None  # Telegram's own rate limits are not what is measured.
 
     def send(self, user_id: int, kind: str) -> int:
-        Person(self.world, user_id, "P").say(f"bench-{kind}-{(number := next(NUMBERS))}")
+        number = next(NUMBERS)
+        links = self.services.pages(number) if kind == "fetch" else []
+        Person(self.world, user_id, "P").say(" ".join([f"bench-{kind}-{number}", *links]))
         return number
 
     def await_answer(self, user_id: int, number: int) -> None:
@@ -50,6 +53,7 @@ class Bot:
         began = time.perf_counter()
         self.await_answer(user_id, self.send(user_id, kind))
         took = (time.perf_counter() - began) * 1000
+        assert not self.services.failures, self.services.failures
         time.sleep(0.5)
         return took
 
@@ -65,7 +69,7 @@ def dormouse(services: Services) -> Iterator[Bot]:
         "note": {"name": "memory_append", "input": {"path": "cat.md", "content": "Tom", "description": "The cat"}},
     }
     with harness.stack:
-        yield Bot(harness.world, harness)
+        yield Bot(harness.world, services, harness)
 
 
 @contextmanager
@@ -92,7 +96,7 @@ def nanobot(services: Services) -> Iterator[Bot]:
         with Path(home, "log").open("w+") as log:
             process = subprocess.Popen(command, env={"HOME": home, "PATH": os.defpath}, stdout=log, stderr=log)
             try:
-                yield Bot(world, pid=process.pid)
+                yield Bot(world, services, pid=process.pid)
             except AssertionError as error:
                 error.add_note(Path(log.name).read_text()[-3000:])
                 raise

@@ -1,7 +1,9 @@
 """What can be measured only of Dormouse: round trips, the emulator's share, cold starts and memory."""
 
+import json
 import os
 import re
+import statistics
 import subprocess
 import sys
 import time
@@ -10,9 +12,13 @@ from typing import Any
 
 from benchmarks.beside.bots import Bot
 from benchmarks.beside.standins import Services
+from dormouse_agent.adapters import warmer
+from dormouse_cli.local.telegram.people import Person
 from tests.support.harness import Harness
 
 DELAY = 0.2
+STRETCH = 20
+"""Turns. Compaction bounds a stretch, so it is the number of stretches that grows."""
 CLIENTS = "[{}.client(name) for name in {!r}]"
 COLD = {
     "webhook": ("dormouse_webhook.handler", ("dynamodb", "sqs", "ssm"), "import boto3"),
@@ -44,6 +50,43 @@ def round_trips(bot: Bot, harness: Harness, services: Services) -> float:
     slow = min(until_the_model() for _ in range(3))
     trap.times = 0
     return (slow - quick) / DELAY
+
+
+def cold_tool(bot: Bot, harness: Harness, slow_at: str) -> float:
+    """A turn with a cold tool. The model pauses after naming it, or before, which leaves no time to warm it."""
+    bot.services.slow_at, times = slow_at, []
+    for _ in range(5):
+        harness.stack.processes.kill("ToolMemoryAppendFunction", idle_too=True)
+        harness.skip(warmer.WARM_SECONDS)
+        times.append(bot.time("note"))
+    bot.services.slow_at = ""
+    return statistics.median(times)
+
+
+def reads(bot: Bot, harness: Harness, user_id: int, turns: int) -> tuple[float, float]:
+    """AWS requests and items read for a turn, by a cold agent and then a warm one, after so many stored turns."""
+    items = 0
+
+    def counting(call: Any, serve: Any) -> Any:
+        nonlocal items
+        answer = json.loads((response := serve(call)).get_data())
+        items += len(answer.get("Items", ())) + ("Item" in answer) + sum(map(len, answer.get("Responses", {}).values()))
+        return response
+
+    for turn in range(turns + STRETCH // 2):
+        if turn % STRETCH == 0:
+            Person(bot.world, user_id, "P").say("/new")
+            harness.settle()
+        harness.skip(4)  # Past a member's rate.
+        bot.await_answer(user_id, bot.send(user_id, "plain"))
+    harness.settle()
+    harness.stack.processes.kill("AgentFunction", idle_too=True)
+    harness.aws_calls.clear()
+    trap = harness.on_aws(lambda call: call.service == "dynamodb", counting, times=sys.maxsize)
+    for _ in range(2):
+        bot.time("plain", user_id)
+    trap.times = 0
+    return len(harness.aws_calls) / 2, items / 2
 
 
 def runner_share(bot: Bot, kind: str, rounds: int) -> float:

@@ -10,7 +10,8 @@ from werkzeug import Request, Response
 
 from dormouse_cli.local.server import Server
 
-PAGE_SECONDS = 1
+PAGE, PAGE_SECONDS = "A slow page.", 1
+WRITING_SECONDS = 1
 PARALLEL = 5
 MARK = re.compile(r"bench-(plain|tool|fetch|note)-(\d+)")
 
@@ -23,27 +24,48 @@ class Services:
     def __init__(self) -> None:
         self.calls: dict[str, Json] = {}
         self.requests: list[Json] = []
+        self.failures: list[str] = []
+        """The results of calls that did not do their work, and so would make a time look better than it is."""
+        self.slow_at = ""
+        """The event before which an answer with a call pauses."""
         self.on_request: Callable[[], None] = lambda: None
         self.server = Server(self._serve)
         self.url = self.server.url
 
+    def pages(self, number: int | str) -> list[str]:
+        return [f"{self.url}/page/{number}/{n}" for n in range(PARALLEL)]
+
     def _serve(self, request: Request) -> Response:
         if request.path.startswith("/page"):
-            time.sleep(PAGE_SECONDS)
-            return Response("<html><body><p>A slow page.</p></body></html>", content_type="text/html")
+            return Response(_slow_page(), content_type="text/html")
         self.on_request()
         self.requests.append(body := json.loads(request.get_data()))
-        frames = (f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in _events(self._blocks(body)))
-        return Response("".join(frames), content_type="text/event-stream")
+        frames = self._frames(self._blocks(body))
+        return Response(frames if self.slow_at else "".join(frames), content_type="text/event-stream")
+
+    def _frames(self, blocks: list[Json]) -> Iterator[str]:
+        for event in _events(blocks):
+            if event["type"] == self.slow_at and blocks[0]["type"] == "tool_use":
+                time.sleep(WRITING_SECONDS)
+            yield f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
 
     def _blocks(self, body: Json) -> list[Json]:
         marks = next(filter(None, (MARK.findall(json.dumps(each)) for each in reversed(body["messages"]))), None)
         kind, number = marks[-1] if marks else ("plain", "0")
-        if kind == "plain" or "tool_result" in json.dumps(body["messages"][-1]):
+        if kind == "plain" or "tool_result" in (last := json.dumps(body["messages"][-1])):
+            if kind != "plain" and ('"is_error": true' in last or (kind == "fetch" and last.count(PAGE) < PARALLEL)):
+                self.failures.append(last[:2000])
             return [{"type": "text", "text": f"done {number}."}]
-        pages = [{"name": "web_fetch", "input": {"url": f"{self.url}/page/{number}/{n}"}} for n in range(PARALLEL)]
+        pages = [{"name": "web_fetch", "input": {"url": url}} for url in self.pages(number)]
         calls = pages if kind == "fetch" else [self.calls[kind]]
         return [{"type": "tool_use", "id": f"toolu_{number}_{n}", **call} for n, call in enumerate(calls)]
+
+
+def _slow_page() -> Iterator[str]:
+    """The wait comes after the headers, since nanobot lets only one request at a time wait for those."""
+    yield "<html><body>"
+    time.sleep(PAGE_SECONDS)
+    yield f"<p>{PAGE}</p></body></html>"
 
 
 def _events(blocks: list[Json]) -> Iterator[Json]:

@@ -84,9 +84,7 @@ class Connection:
     @contextlib.contextmanager
     def attached(self) -> Iterator[None]:
         """Within this, the core modules work on the stack as they do in one of its functions."""
-        import boto3
-
-        from dormouse import settings
+        from dormouse import aws, settings
 
         with self._plain_errors():
             found = self.client("lambda").get_function_configuration(FunctionName=f"{self.stack}_control")
@@ -97,14 +95,14 @@ class Connection:
             wanted = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
             wanted |= {name: value for name, value in given.items() if name.startswith(("DORMOUSE_", "TELEGRAM_"))}
             wanted |= {settings.AWS_ENDPOINT.name: self.endpoint or ""} | (NO_ACCOUNT if self.endpoint else {})
-            before = dict(os.environ), boto3.DEFAULT_SESSION
+            before = dict(os.environ)
             try:
                 _set_environment(wanted)
-                boto3.DEFAULT_SESSION = None
+                aws.session.cache_clear()
                 yield
             finally:
-                _set_environment(before[0])
-                boto3.DEFAULT_SESSION = before[1]
+                _set_environment(before)
+                aws.session.cache_clear()
 
     @contextlib.contextmanager
     def _plain_errors(self) -> Iterator[None]:

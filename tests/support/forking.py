@@ -22,7 +22,7 @@ LIBRARIES = (
     "aws_lambda_powertools.utilities.data_classes",
     "anthropic.resources",
 )
-LIBRARIES += ("boto3", "httpx", "markdown_it", "mcp", "pydantic.main", "telegram")
+LIBRARIES += ("botocore.session", "httpx", "markdown_it", "mcp", "pydantic.main", "telegram")
 SERVICES = ("dynamodb", "lambda", "s3", "sqs", "ssm")
 
 _asking = threading.Lock()
@@ -84,9 +84,9 @@ def _parent():
 def _serve():
     for name in LIBRARIES:
         import_module(name)
-    boto3 = sys.modules["boto3"]
-    boto3.setup_default_session()
-    loader = boto3.DEFAULT_SESSION._loader
+    sessions = sys.modules["botocore.session"]
+    session = sessions.get_session()
+    sessions.get_session, loader = lambda: session, session.get_component("data_loader")
     for name in ("endpoints", "partitions", "sdk-default-configuration"):
         loader.load_data_with_path(name)
     for service in SERVICES:

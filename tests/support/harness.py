@@ -273,12 +273,16 @@ class Harness:
     def _forget_calls(self):
         self.aws_calls, self.telegram_calls, self._sent, self._denied, self._expected = [], [], [], [], []
         self._aws_traps, self._telegram_traps = [], []
+        self.pings, self.serve_ping = [], lambda call, serve: serve(call)
         self.logs.clear()
         self.stack.logs.events.clear()
 
     def _watch_aws(self, call, serve):
         if call.caller not in self.stack.roles.of_function:
             return serve(call)
+        if call.caller == "AgentFunction" and call.service == "lambda" and b'"warm": true' in call.request.get_data():
+            self.pings.append(call)  # Whether one is sent depends on the machine's speed.
+            return self.serve_ping(call, serve)
         self.aws_calls.append(call)
         trap = next((trap for trap in self._aws_traps if trap.catches(call)), None)
         response = trap.spring(call, serve) if trap else serve(call)

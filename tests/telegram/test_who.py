@@ -167,3 +167,12 @@ def test_only_the_claim_link_makes_an_owner(bot):
     with bot.setting("WebhookFunction", DORMOUSE_OWNER_ID=""), bot.setting("ControlFunction", DORMOUSE_OWNER_ID=""):
         assert "no owner yet" in bot.chat("/start a-guess")[0]
         assert "You are now my owner" in bot.chat("/start the-claim-code")[0]
+
+
+def test_an_update_that_comes_twice_counts_once_against_the_rate(bot):
+    bo, minute = member(bot), 1_798_192_800
+    bot.model.otherwise = "Ok."
+    first = bo.say("first", date=minute)
+    bot.settle()
+    assert not bot.after(lambda: [bot.post(first) for _ in range(20)])
+    assert bot.chat("second", by=bo, date=minute + 1) == ["Ok."]

@@ -3,14 +3,20 @@
 import contextlib
 import logging
 import threading
+from collections import defaultdict
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import httpx
 
-from dormouse.telegram.menu import ALLOWED_UPDATES
+from dormouse.telegram.menu import ALLOWED_UPDATES, MAX_CONNECTIONS
 from dormouse_cli.bot_client import BotApiError, BotClient
 
 LONG_POLL_SECONDS = 25
 LONGEST_PAUSE = 30
+
+Update = dict[str, Any]
 
 
 class Poller(BotClient):
@@ -23,17 +29,22 @@ class Poller(BotClient):
 
     def _run(self, webhook_url: str, secret: str) -> None:
         webhook = httpx.Client(headers={"X-Telegram-Bot-Api-Secret-Token": secret}, timeout=60, trust_env=False)
-        offset, pause = 0, 0.0
+        offset, pause, taken = 0, 0.0, set()
+
+        def post(updates: list[Update]) -> None:
+            for update in updates:
+                self._obey(webhook.post(webhook_url, json=update).raise_for_status())
+                taken.add(update["update_id"])
+
         while not self._stopping.wait(pause):
             try:
                 updates = self.call(
                     "getUpdates", offset=offset, timeout=LONG_POLL_SECONDS, allowed_updates=ALLOWED_UPDATES
                 )
-                offset = 0 if not updates else offset  # After a quiet week, ids start again from anywhere.
-                for update in updates:
-                    self._obey(webhook.post(webhook_url, json=update).raise_for_status())
-                    offset = update["update_id"] + 1
-                pause = 0
+                with ThreadPoolExecutor(MAX_CONNECTIONS) as pool:
+                    list(pool.map(post, _by_chat(each for each in updates if each["update_id"] not in taken)))
+                offset, pause = updates[-1]["update_id"] + 1 if updates else 0, 0  # Ids restart after a quiet week.
+                taken.clear()
             except (BotApiError, httpx.HTTPError) as error:
                 pause = min(pause * 2 or 0.25, LONGEST_PAUSE)
                 if pause > 1 and not self._stopping.is_set():
@@ -45,3 +56,12 @@ class Poller(BotClient):
         if answer.content:
             with contextlib.suppress(BotApiError):
                 self.call(**answer.json())
+
+
+def _by_chat(updates: Iterable[Update]) -> Iterable[list[Update]]:
+    """Telegram posts one chat's updates in order, and those of different chats side by side."""
+    chats: defaultdict[int | None, list[Update]] = defaultdict(list)
+    for update in updates:
+        content = next((value for value in update.values() if isinstance(value, dict)), {})
+        chats[content.get("message", content).get("chat", {}).get("id")].append(update)
+    return chats.values()

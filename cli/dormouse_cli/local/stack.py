@@ -119,7 +119,7 @@ class LocalStack(ExitStack):
         self.gateway = Gateway(self.roles, {**self.stored, "lambda": self.functions})
         self.speech = Speech(self.roles, partial(self.client, "s3"))
         self.gateway.services |= {"transcribe": self.speech, "polly": self.speech, "logs": self.logs}
-        self.pumps = Pumps(self.template, self.functions, self.queues, self.client("sqs"), self.stopping)
+        self.pumps = Pumps(self.template, self.functions, self.queues, self.stopping)
         self.scheduler = Scheduler(self.template.name("Schedules"), self.roles, self.store, self.pumps)
         self.gateway.services["scheduler"] = self.scheduler
         self._http_api = HttpApi(self.functions, self.template.name("Api"))

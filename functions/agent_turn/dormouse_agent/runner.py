@@ -21,6 +21,7 @@ from dormouse_agent.adapters.metered import MeteredModel
 from dormouse_agent.adapters.outlook import StoredOutlook
 from dormouse_agent.adapters.surroundings import ChatSurroundings
 from dormouse_agent.adapters.till import Till
+from dormouse_agent.adapters.warmer import Warmer, WarmingModel
 from dormouse_agent.stages.ask import Ask
 from dormouse_agent.stages.calls import RunCalls
 from dormouse_agent.stages.compact import Compact
@@ -49,7 +50,7 @@ async def converse(wake_up: WakeUp, *, redelivered: bool, deadline: float) -> No
         outlook.narrow_to(next(filter(None, jobs), None))
     channel = TelegramChannel(conversation, outlook.chat.verbose)
     till, approvals = Till(conversation, outlook, journal), StoredApprovals(outlook)
-    herald = Herald(conversation, outlook)
+    herald, warmer = Herald(conversation, outlook), Warmer(outlook)
     model: Model = MeteredModel(HookedModel(Claude(), herald), till, journal)
     if spare_id := settings.FALLBACK_MODEL.optional():
         spare = MeteredModel(HookedModel(Claude(settings.FALLBACK_PROVIDER.optional()), herald), till, journal)
@@ -61,7 +62,7 @@ async def converse(wake_up: WakeUp, *, redelivered: bool, deadline: float) -> No
         Stop(crew),
         RunCalls(
             conversation,
-            HookedTools(Dispatcher(outlook, till, Lender(channel.show_output)), herald),
+            HookedTools(Dispatcher(outlook, till, Lender(channel.show_output), warmer=warmer), herald),
             approvals,
             channel,
         ),
@@ -72,7 +73,7 @@ async def converse(wake_up: WakeUp, *, redelivered: bool, deadline: float) -> No
         Recall(outlook),
         Release(approvals),
         Intake(ChatSurroundings(conversation, till), channel),
-        Ask(model, channel),
+        Ask(WarmingModel(model, warmer), channel),
     ]
     try:
         is_done = await loop.run(HookedJournal(journal, herald), mailbox, stages, deadline)
@@ -80,6 +81,7 @@ async def converse(wake_up: WakeUp, *, redelivered: bool, deadline: float) -> No
         herald.tell("error", component="agent", message=type(error).__name__)
         raise
     finally:
-        await asyncio.gather(channel.rest(after_crash=redelivered), mailbox.close(journal.state.taken), herald.close())
+        resting = channel.rest(after_crash=redelivered)
+        await asyncio.gather(resting, mailbox.close(journal.state.taken), herald.close(), warmer.close())
     if not is_done:
         await asyncio.to_thread(inbox.wake, conversation, wake_up.hops + 1)

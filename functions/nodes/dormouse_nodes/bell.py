@@ -2,7 +2,6 @@
 
 import json
 
-import boto3
 from botocore.auth import SigV4Auth
 from botocore.awsrequest import AWSRequest
 
@@ -19,6 +18,6 @@ def signed_for(node: Node) -> Bell:
     body = json.dumps({"QueueUrl": node.queue_url, "WaitTimeSeconds": WAIT_SECONDS, "MaxNumberOfMessages": 10})
     headers = {"Content-Type": "application/x-amz-json-1.0", "X-Amz-Target": "AmazonSQS.ReceiveMessage"}
     request = AWSRequest("POST", f"{sqs.endpoint_url}/", headers, body.encode())
-    credentials = boto3.DEFAULT_SESSION.get_credentials().get_frozen_credentials()
+    credentials = aws.session().get_credentials().get_frozen_credentials()
     SigV4Auth(credentials, "sqs", sqs.region_name).add_auth(request)
     return Bell(url=request.url, headers=dict(request.headers), body=body, lasts=BELL_SECONDS)

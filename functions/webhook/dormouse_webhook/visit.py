@@ -87,8 +87,10 @@ class Visit:
 
     def _is_within_rate(self) -> bool:
         """Counted by when messages were sent, so that a backlog after an outage is not mistaken for a flood."""
+        if self.caller.role is Role.OWNER:
+            return True
         window = f"{self.caller.user_id}:{self.at // 60}"
-        if self.caller.role is Role.OWNER or config.count(f"rate:{window}", lasts=3600) <= MEMBER_MESSAGES_PER_MINUTE:
+        if config.rank(f"rate:{window}", abs(int(self._id)), lasts=3600) <= MEMBER_MESSAGES_PER_MINUTE:
             return True
         if self.caller.role is Role.MEMBER:
             self.notify("too_fast", window)

@@ -1,9 +1,10 @@
 """AWS clients, made once per process."""
 
 import threading
+from functools import cache
 from typing import Any
 
-import boto3
+import botocore.session
 from botocore.config import Config
 from botocore.exceptions import ClientError
 
@@ -15,6 +16,12 @@ IDLE_SECONDS = 30
 _clients: dict[tuple[str, str | None, int | None], Any] = {}
 _used_at: dict[tuple[str, str | None, int | None], float] = {}
 _creating = threading.Lock()  # A client may be shared between threads; making one may not.
+
+
+@cache
+def session() -> botocore.session.Session:
+    """boto3 would add a tenth to a cold start, for its transfer manager and resources."""
+    return botocore.session.get_session()
 
 
 def client(service: str, *, once_within: int | None = None) -> Any:
@@ -38,7 +45,7 @@ def client(service: str, *, once_within: int | None = None) -> Any:
                 # Presigned URLs otherwise get an old signature and the global endpoint.
                 style = "path" if endpoint else "virtual"
                 config = config.merge(Config(signature_version="s3v4", s3={"addressing_style": style}))
-            _clients[key] = boto3.client(service, endpoint_url=endpoint, config=config)
+            _clients[key] = session().create_client(service, endpoint_url=endpoint, config=config)
         elif once_within and clock.now() - _used_at[key] > IDLE_SECONDS:
             _clients[key].close()
         _used_at[key] = clock.now()

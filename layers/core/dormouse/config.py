@@ -56,6 +56,12 @@ def count(id_: str, *, lasts: int) -> int:
     return int(Table("config").update({"id": id_}, "SET #expires = :at ADD #count :one", at=_in(lasts), one=1)["count"])
 
 
+def rank(id_: str, number: int, *, lasts: int) -> int:
+    """Put a number in a short-lived set, and return its place there, from 1. Safe to repeat."""
+    item = Table("config").update({"id": id_}, f"SET #expires = :at, #has_{number} = :n", at=_in(lasts), n=number)
+    return sum(name.startswith("has_") and value <= number for name, value in item.items())
+
+
 def _in(seconds: int) -> int:
     return int(clock.now()) + seconds
 

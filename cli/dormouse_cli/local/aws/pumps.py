@@ -1,27 +1,22 @@
 """What calls a function by itself on AWS: a queue's event source mapping, and a schedule."""
 
 import json
-import logging
 import re
 import threading
 from collections import deque
 from typing import Any
 
-from botocore.exceptions import BotoCoreError, ClientError
-
 from dormouse_cli.local.aws.functions import Function, Functions
 from dormouse_cli.local.aws.queues import Queues
-from dormouse_cli.template import REGION, Template
+from dormouse_cli.template import Template
 
 POLL_SECONDS = 1.0  # Only a message that becomes visible again waits for this; a new one is announced.
 RATE_UNITS = {"minute": 60, "hour": 3600, "day": 86_400}
 
 
 class Pumps:
-    def __init__(
-        self, template: Template, functions: Functions, queues: Queues, sqs: Any, stopping: threading.Event
-    ) -> None:
-        self._template, self._functions, self._queues, self._sqs = template, functions, queues, sqs
+    def __init__(self, template: Template, functions: Functions, queues: Queues, stopping: threading.Event) -> None:
+        self._template, self._functions, self._queues = template, functions, queues
         self._stopping = stopping
         self.failed: deque[str] = deque(maxlen=100)
         """The receipts of the latest messages that a function did not get through."""
@@ -46,51 +41,24 @@ class Pumps:
             self.fire(schedule)
 
     def _poll(self, function: Function, source: dict[str, Any]) -> None:
-        url = self._template.queue_url(name := source["Queue"].rpartition(":")[2])
+        name = source["Queue"].rpartition(":")[2]
         slots = threading.Semaphore(int(source["ScalingConfig"]["MaximumConcurrency"]))
         while slots.acquire() and not self._stopping.is_set():
             changes = self._queues.changes
-            if messages := self._queues.count(name) and self._receive(url):
-                arguments = (function, source["Queue"], url, messages[0], slots)
-                threading.Thread(target=self._deliver, args=arguments, daemon=True).start()
+            if record := self._queues.take(name):
+                threading.Thread(target=self._deliver, args=(function, name, record, slots), daemon=True).start()
                 continue
             slots.release()
             with self._queues.changed:
                 if changes == self._queues.changes:
                     self._queues.changed.wait(POLL_SECONDS)
 
-    def _receive(self, url: str) -> Any:
-        try:
-            return self._sqs.receive_message(QueueUrl=url, MessageSystemAttributeNames=["All"]).get("Messages")
-        except (BotoCoreError, ClientError) as error:
-            self._report(error)
-            return None
-
-    def _deliver(
-        self, function: Function, arn: str, url: str, message: dict[str, Any], slots: threading.Semaphore
-    ) -> None:
-        record = {
-            "messageId": message["MessageId"],
-            "receiptHandle": message["ReceiptHandle"],
-            "body": message["Body"],
-            "attributes": message["Attributes"],
-            "messageAttributes": {},
-            "md5OfBody": message["MD5OfBody"],
-            "eventSource": "aws:sqs",
-            "eventSourceARN": arn,
-            "awsRegion": REGION,
-        }
+    def _deliver(self, function: Function, queue: str, record: dict[str, Any], slots: threading.Semaphore) -> None:
         try:
             outcome = self._functions.invoke_when_free(function, {"Records": [record]})
             if outcome.failed or json.loads(outcome.payload)["batchItemFailures"]:
-                self.failed.append(message["ReceiptHandle"])
-            else:
-                self._sqs.delete_message(QueueUrl=url, ReceiptHandle=message["ReceiptHandle"])
-        except (BotoCoreError, ClientError) as error:
-            self._report(error)
+                self.failed.append(record["receiptHandle"])
+            elif not self._stopping.is_set():
+                self._queues.delete(queue, record["receiptHandle"])
         finally:
             slots.release()
-
-    def _report(self, error: Exception) -> None:
-        if not self._stopping.is_set():
-            logging.getLogger(__name__).warning("A queue could not be served: %s", error)

@@ -1,11 +1,13 @@
 """SQS, with every message kept in the store until it is deleted."""
 
+import contextlib
 import json
 import threading
 import time
 import uuid
 from typing import Any
 
+from moto.sqs.exceptions import ReceiptHandleIsInvalid
 from moto.sqs.models import sqs_backends
 from werkzeug import Response
 
@@ -44,10 +46,38 @@ class Queues:
             )
             self._store.delete("message", message_id)
 
-    def count(self, name: str) -> int:
-        """Waiting and in flight together."""
+    def take(self, name: str) -> dict[str, Any] | None:
+        """The next message, as a record of a Lambda event."""
         with self._moto.lock:
-            return len(self._backend.queues[name]._messages)
+            timeout = self._backend.queues[name].visibility_timeout
+            if not (found := self._backend.receive_message(name, 1, 0, timeout)):
+                return None
+            message = found[0]
+            self._received[message.receipt_handle] = message.id
+        attributes = {
+            "ApproximateReceiveCount": message.approximate_receive_count,
+            "ApproximateFirstReceiveTimestamp": message.approximate_first_receive_timestamp,
+            "SentTimestamp": message.sent_timestamp,
+            "MessageGroupId": message.group_id,
+            "MessageDeduplicationId": message.deduplication_id,
+        }
+        return {
+            "messageId": message.id,
+            "receiptHandle": message.receipt_handle,
+            "body": message.body,
+            "attributes": {name: str(value) for name, value in attributes.items()},
+            "messageAttributes": {},
+            "md5OfBody": message.body_md5,
+            "eventSource": "aws:sqs",
+            "eventSourceARN": self._backend.queues[name].queue_arn,
+            "awsRegion": REGION,
+        }
+
+    def delete(self, name: str, receipt: str) -> None:
+        with self._moto.lock, contextlib.suppress(ReceiptHandleIsInvalid):
+            self._backend.delete_message(name, receipt)
+            self._store.delete("message", self._received.pop(receipt, ""))
+        self.announce()
 
     def __call__(self, call: Call) -> Response:
         """Only a node polls a standard queue. Nobody waits on a FIFO queue for a message that is yet to come."""

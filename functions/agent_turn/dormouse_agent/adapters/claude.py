@@ -75,7 +75,7 @@ async def _stream(
     seconds: float,
 ) -> Response:
     text, thought, has_begun, has_call = "", "", False, False
-    opening, length = None, 0
+    opening, length, calling = None, 0, ""
     try:
         async with asyncio.timeout(seconds), client.messages.stream(**_request(stretch, messages)) as stream:
             async for event in stream:
@@ -89,7 +89,9 @@ async def _stream(
                     opening = event.message.usage.to_dict(mode="json")
                 elif event.type == "content_block_delta":
                     length += sum(len(getattr(event.delta, name, "")) for name in ("text", "thinking", "partial_json"))
-                watch(Partial(text, thought, has_output=has_call or bool(text), usage=opening, length=length))
+                elif event.type == "content_block_start" and event.content_block.type == "tool_use":
+                    calling = event.content_block.name
+                watch(Partial(text, thought, has_call or bool(text), opening, length, calling))
             message = await stream.get_final_message()
     except anthropic.APIStatusError as error:
         raise _from_status(error, has_begun) from None

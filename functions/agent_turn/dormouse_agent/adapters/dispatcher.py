@@ -20,6 +20,7 @@ from dormouse_agent.adapters import browsing, invoker, servers, trail
 from dormouse_agent.adapters.handover import Lender
 from dormouse_agent.adapters.outlook import StoredOutlook
 from dormouse_agent.adapters.till import Till
+from dormouse_agent.adapters.warmer import Warmer
 from dormouse_agent.loop_context import LoopContext
 from dormouse_agent.turn.state import Call, State
 
@@ -30,6 +31,7 @@ class Dispatcher:
     till: Till
     lender: Lender = field(default_factory=Lender)
     relay: servers.Relay = field(default_factory=servers.Relay, kw_only=True)
+    warmer: Warmer | None = field(default=None, kw_only=True)
 
     def spec(self, name: str) -> ToolSpec | None:
         return self.outlook.tools.get(name)
@@ -85,6 +87,8 @@ class Dispatcher:
     async def _execute(self, spec: ToolSpec, call: Call, context: CallContext, start_by: float) -> ToolResult:
         if not spec.function:
             return await asyncio.to_thread(self._run_here, call, context)
+        if self.warmer:
+            await self.warmer.before_call(spec)
         if isinstance(spec, servers.ServerTool):
             return await self.relay.invoke(spec, call.arguments, context, start_by, self.outlook.plugins)
         seconds = self.outlook.plugins.timeouts.get(spec.name)

@@ -70,6 +70,8 @@ class Partial:
     """As the stream's start gave it."""
     length: int = 0
     """Of all output, in characters."""
+    calling: str = ""
+    """The tool whose call was begun last."""
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ class _Overtime(BaseException):
 def serve(tool: Tool, event: dict[str, Any]) -> dict[str, Any]:
     invocation = Invocation.model_validate(event)
     context = invocation.context
-    if secrets := sys.modules.get("dormouse.secrets"):  # A tool that reads none is spared the import of boto3.
+    if secrets := sys.modules.get("dormouse.secrets"):  # A tool that reads none is spared the import of botocore.
         secrets.reload(invocation.reloaded_at)
     logger.append_keys(tool=tool.name, call_id=context.call_id, conversation=context.conversation.key)
     with tab.opened() as spent:

@@ -1,0 +1,84 @@
+"""Starting a tool's function while the model is still writing the call. A rarely used one is nearly always cold."""
+
+import asyncio
+import contextlib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from botocore.exceptions import BotoCoreError, ClientError
+
+from dormouse import aws, clock
+from dormouse.eventloop import cancel
+from dormouse.tools.spec import ToolSpec
+from dormouse_agent.adapters.invoker import LONGEST_CALL_SECONDS
+from dormouse_agent.adapters.outlook import StoredOutlook
+from dormouse_agent.turn.ports import Model, Partial, Response
+from dormouse_agent.turn.steps import Message, Stretch
+
+GRACE_SECONDS = 0.1  # A call that is written within this would gain nothing.
+WARM_SECONDS = 240
+PATIENCE_SECONDS = 5
+MOST_AT_ONCE = 2  # Each takes one of the account's concurrent executions.
+
+_used_at: dict[str, float] = {}
+
+
+class Warmer:
+    def __init__(self, outlook: StoredOutlook) -> None:
+        self._outlook = outlook
+        self._pings: dict[str, asyncio.Task[None]] = {}
+
+    def warm(self, name: str) -> None:
+        """An isolated function is left alone: its start is the unpacking, which only a real call does."""
+        spec = self._outlook.prompt.catalogue.get(name)
+        if not spec or not spec.function or spec.isolated or _is_warm(spec.function):
+            return
+        if sum(not ping.done() for ping in self._pings.values()) < MOST_AT_ONCE:
+            _used_at[spec.function] = clock.now()
+            self._pings[spec.function] = asyncio.create_task(asyncio.to_thread(_ping, spec.function))
+
+    async def before_call(self, spec: ToolSpec) -> None:
+        """A call that did not wait for the ping would start a second cold environment."""
+        _used_at[spec.function or ""] = clock.now()
+        if ping := self._pings.get(spec.function or ""):
+            await asyncio.wait([ping], timeout=PATIENCE_SECONDS)
+
+    async def close(self) -> None:
+        if self._pings:
+            await asyncio.wait(self._pings.values(), timeout=PATIENCE_SECONDS)
+            await cancel(*self._pings.values())
+
+
+@dataclass
+class WarmingModel:
+    model: Model
+    warmer: Warmer
+
+    async def answer(
+        self, stretch: Stretch, messages: list[Message], watch: Callable[[Partial], None], seconds: float
+    ) -> Response:
+        timers: dict[str, asyncio.TimerHandle] = {}
+
+        def watch_calls(so_far: Partial) -> None:
+            if so_far.calling and so_far.calling not in timers:
+                later = asyncio.get_running_loop().call_later
+                timers[so_far.calling] = later(GRACE_SECONDS, self.warmer.warm, so_far.calling)
+            watch(so_far)
+
+        try:
+            return await self.model.answer(stretch, messages, watch_calls, seconds)
+        finally:
+            for timer in timers.values():
+                timer.cancel()
+
+
+def _is_warm(function: str) -> bool:
+    return 0 <= clock.now() - _used_at.get(function, 0) < WARM_SECONDS
+
+
+def _ping(function: str) -> None:
+    with contextlib.suppress(BotoCoreError, ClientError):
+        client = aws.client("lambda", once_within=LONGEST_CALL_SECONDS)
+        payload = json.dumps({"v": 1, "warm": True}).encode()
+        client.invoke(FunctionName=aws.function_name(function), Payload=payload)["Payload"].read()
