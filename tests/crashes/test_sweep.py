@@ -43,3 +43,10 @@ def test_the_sweep_fails_without_the_record_that_an_unsafe_call_has_started(bot)
     assert sweep.run(bot, unsound, point)
     with pytest.raises(AssertionError, match="An unsafe effect was repeated"):
         sweep.check(bot, unsound, point)
+
+
+def test_a_chat_hears_of_its_reminder_although_the_function_died_after_marking_it_sent(bot):
+    point = sweep.Point(("RemindersFunction", "PutItem", f"table/{bot.stack.template.name('InboxTable')}"), 0, False)
+    assert sweep.run(bot, SCENARIOS["reminder"], point)
+    sweep.check(bot, SCENARIOS["reminder"], point)
+    assert bot.texts().count("⏰ Stretch") == 1

@@ -8,6 +8,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from dormouse import clock, eventloop, settings
 from dormouse.entry import WakeUp
+from dormouse.inbox import Inbox
 from dormouse.inquiries import Inquiry
 from dormouse.log import logger
 from dormouse.telegram.failures import UnavailableError
@@ -28,6 +29,7 @@ settings.require(
 )
 
 CLOSING_SECONDS = 10
+QUEUED_SECONDS = 0.5
 LONGEST_BACKOFF = 300
 
 
@@ -53,6 +55,8 @@ def _handle(record: SQSRecord, deadline: float) -> bool:
     try:
         wake_up = WakeUp.model_validate_json(record.body)
         logger.append_keys(conversation=wake_up.conversation.key)
+        if wake_up.for_inbox and attempt == 1 and _is_overtaken(wake_up, record):
+            return True
         eventloop.run(lease.hold_during(runner.converse(wake_up, redelivered=attempt > 1, deadline=deadline)))
     except SupersededError:
         # The message stays: should the other runner die, it may be the only wake-up left.
@@ -66,3 +70,9 @@ def _handle(record: SQSRecord, deadline: float) -> bool:
     else:
         return True
     return False
+
+
+def _is_overtaken(wake_up: WakeUp, record: SQSRecord) -> bool:
+    """One that queued behind a turn mostly finds that the turn took its message in. One read can tell."""
+    has_waited = clock.now() - int(record.attributes.sent_timestamp) / 1000 > QUEUED_SECONDS
+    return has_waited and not Inbox.of(wake_up.conversation).waiting()

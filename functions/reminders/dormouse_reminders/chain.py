@@ -50,8 +50,7 @@ class Chain:
 
         if (reminder := store.change(id_, lease)) is None:
             return
-        if not store.has_run(id_, due):
-            occurrence.carry_out(reminder, due, access)
+        occurrence.carry_out(reminder, due, access)
 
         def advance(old: Reminder) -> Reminder:
             free = old.but(leased_until=0)
@@ -63,7 +62,7 @@ class Chain:
 
     def run_now(self, id_: int, asked_at: int) -> None:
         """One occurrence more, beside the chain."""
-        if (reminder := store.find(id_)) and not store.has_run(id_, asked_at):
+        if reminder := store.find(id_):
             occurrence.carry_out(reminder, asked_at, config.read(Access, ACCESS))
 
 

@@ -20,18 +20,23 @@ SNOOZES = {"Snooze 10 min": 10, "1 hour": 60, "Tomorrow": 1440}
 
 
 def carry_out(reminder: Reminder, due: int, access: Access) -> None:
-    """Raises if it may work later. Otherwise it ends by noting a run, which marks the occurrence as done."""
+    """Raises if it may work later. Safe to repeat: a run that is noted is not made again."""
+    run = store.find_run(reminder.id, due) or _run(reminder, due, access)
+    if run.outcome == "sent":
+        id_, by = f"{reminder.id}:{due}", f"reminder {reminder.id}"
+        inbox.tell_sent(reminder.conversation, id_, reminder.creator, reminder.text, by=by, outside=reminder.marked)
+
+
+def _run(reminder: Reminder, due: int, access: Access) -> Run:
     caller = jobs.as_now(reminder.creator, reminder.conversation, access)
     if caller is None:
         store.change(reminder.id, lambda old: old.but(status="paused") if old.is_live else None)
         run = Run(due=due, at=clock.now(), outcome="failed", text="Its creator no longer has access.")
     else:
         run = _start(reminder, due, caller) if reminder.mode == "task" else _ring(reminder, due, caller)
-    if run.outcome != "started" or not store.has_run(reminder.id, due):  # A quick run may have reported already.
+    if run.outcome != "started" or not store.find_run(reminder.id, due):  # A quick run may have reported already.
         store.note_run(reminder.id, run)
-    if run.outcome == "sent":
-        id_, by = f"{reminder.id}:{due}", f"reminder {reminder.id}"
-        inbox.tell_sent(reminder.conversation, id_, reminder.creator, reminder.text, by=by, outside=reminder.marked)
+    return run
 
 
 def _ring(reminder: Reminder, due: int, caller: Caller) -> Run:

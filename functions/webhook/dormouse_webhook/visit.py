@@ -46,7 +46,7 @@ class Visit:
             return False
         Inbox.of(self.conversation).add(self._entry(kind, said, **fields))
         if not self._hold():
-            inbox.wake(self.conversation)
+            inbox.wake(self.conversation, for_inbox=True)
         return True
 
     def command(self, command: Command, said: Said, *, by_button: bool = False) -> None:

@@ -133,6 +133,8 @@ class WakeUp(Record):
     conversation: Conversation
     hops: int = 0
     """How many times in a row the agent has handed this work to itself."""
+    for_inbox: bool = False
+    """It announces an entry. Whoever took that in has a wake-up of its own until the work is done."""
 
 
 class CommandWakeUp(Record):

@@ -83,10 +83,10 @@ class Inbox:
         )
 
 
-def wake(conversation: Conversation, hops: int = 0) -> None:
+def wake(conversation: Conversation, hops: int = 0, *, for_inbox: bool = False) -> None:
     aws.client("sqs").send_message(
         QueueUrl=(settings.JOBS_QUEUE if conversation.job else settings.TURNS_QUEUE)(),
-        MessageBody=WakeUp(conversation=conversation, hops=hops).model_dump_json(),
+        MessageBody=WakeUp(conversation=conversation, hops=hops, for_inbox=for_inbox).model_dump_json(),
         MessageGroupId=conversation.key,
         # FIFO drops a repeated id for five minutes, even after the first message is gone.
         MessageDeduplicationId=uuid.uuid4().hex,

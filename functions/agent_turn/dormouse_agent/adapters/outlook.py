@@ -37,6 +37,8 @@ class StoredOutlook:
     """Also those that are off."""
     prompt: Prompt
     memories: Mapping[str, str]
+    _owners_id = preferences.person_id(0)
+    """As this process last saw it, so that the owner's document comes with the others."""
 
     def __init__(self, conversation: Conversation) -> None:
         self._conversation = conversation
@@ -44,11 +46,10 @@ class StoredOutlook:
 
     async def reload(self) -> None:
         chat_id = preferences.chat_id(self._conversation.chat_id)
-        person_id = preferences.person_id(self._conversation.chat_id)
+        people = {preferences.person_id(self._conversation.chat_id), self._owners_id}
+        common = ACCESS, preferences.GENERAL, PLUGINS, CHECKS, BUDGET, PRICES, HOOKS
         documents, listed, shelf = await asyncio.gather(
-            asyncio.to_thread(
-                config.Snapshot, ACCESS, preferences.GENERAL, PLUGINS, CHECKS, BUDGET, PRICES, HOOKS, chat_id, person_id
-            ),
+            asyncio.to_thread(config.Snapshot, *common, chat_id, *people),
             asyncio.to_thread(memory.index, self._conversation.scope),
             asyncio.to_thread(library.for_prompt),
         )
@@ -57,7 +58,8 @@ class StoredOutlook:
         self.plugins = plugins = documents.read(Plugins, PLUGINS)
         self.hooks = documents.read(Hooks, HOOKS)
         self.budget, self.prices = documents.read(Budget, BUDGET), documents.read(Prices, PRICES)
-        if (owners := preferences.person_id(self.access.owner_id or 0)) == person_id:
+        StoredOutlook._owners_id = owners = preferences.person_id(self.access.owner_id or 0)
+        if owners in people:
             self.owners_zone = documents.read(preferences.Person, owners).zone
         else:
             self.owners_zone = (await asyncio.to_thread(config.read, preferences.Person, owners)).zone

@@ -52,8 +52,9 @@ def note_run(id_: int, run: Run) -> None:
     _table().put({"box": f"runs:{id_}", "id": run.due, "body": run.model_dump_json(), "expires": expires})
 
 
-def has_run(id_: int, due: int) -> bool:
-    return _table().get({"box": f"runs:{id_}", "id": due}) is not None
+def find_run(id_: int, due: int) -> Run | None:
+    item = _table().get({"box": f"runs:{id_}", "id": due})
+    return Run.model_validate_json(item["body"]) if item else None
 
 
 def runs(id_: int, limit: int) -> list[Run]:

@@ -1,0 +1,16 @@
+import time
+
+from tests.support.harness import wait_until
+from tests.support.model import Gate, say
+
+
+def test_wake_ups_that_queued_behind_the_turn_that_answered_them_cost_one_read_each(bot):
+    bot.model.will(say("One", gate := Gate()), "The rest")
+    bot.owner.say("1")
+    gate.wait()
+    for text in "234":
+        bot.owner.say(text)
+    wait_until(lambda: len(bot._queue("TurnsQueue")._messages) == 4, "the wake-ups")
+    time.sleep(0.6)
+    assert bot.after(gate.open) == ["One", "The rest"]
+    assert len([call for call in bot.aws_calls if call.operation == "ChangeMessageVisibility"]) < 3
