@@ -968,6 +968,9 @@ Resources:
               - Effect: Allow
                 Action: ["ssm:GetParameter", "ssm:PutParameter", "ssm:DeleteParameter"]
                 Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/sign-ins/*
+              - Effect: Allow
+                Action: ["ssm:DeleteParameter"]
+                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/mcp/*
 
   # It runs code that we did not write: no grants, and one tenant for each server.
   McpStdioFunction:
@@ -1636,7 +1639,7 @@ Resources:
       Handler: dormouse_tools.attachments.image.image
       Role: !GetAtt ToolImageRole.Arn
       MemorySize: 1769
-      Timeout: 80
+      Timeout: 110
       Layers: [!Ref AnthropicLayer, !Ref HeicLayer]
 
   ToolImageRole:
@@ -1654,6 +1657,8 @@ Resources:
             Statement:
               - {Effect: Allow, Action: ["s3:GetObject"], Resource: !Sub "${Bucket.Arn}/chats/*"}
               - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
+              - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
+              - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/named/PROXY_PASSWORD"}
               - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/anthropic-key"}
 
   ToolImageInfoFunction:

@@ -20,7 +20,9 @@ def burst(bot: Bot, first_user: int) -> float:
     last = [{user: bot.send(user, "plain") for user in users} for _ in range(MESSAGES)][-1]
     for user, number in last.items():
         bot.await_answer(user, number)
-    return (time.perf_counter() - began) * 1000
+    took = (time.perf_counter() - began) * 1000
+    time.sleep(3)  # What is left of this burst must not slow the next.
+    return took
 
 
 def prompt_of(request: dict[str, Any]) -> list[str]:
@@ -36,8 +38,7 @@ def measure(bot: Bot, services: Services) -> dict[str, float]:
     figures = {}
     for kind, rounds in ROUNDS.items():
         figures[kind] = statistics.median([bot.time(kind) for _ in range(2 + rounds)][2:])
-    figures["burst"] = [burst(bot, first) for first in (2000, 3000)][-1]
-    time.sleep(2)
+    figures["burst"] = statistics.median([burst(bot, first) for first in (2000, 2100, 2200, 2300)][1:])
     bot.time("plain", 4000)
     figures["prompt"] = sum(map(len, prompt_of(services.requests[-1])[:2]))
     bot.time("note", 4000)

@@ -98,17 +98,18 @@ def runner_share(bot: Bot, kind: str, rounds: int) -> float:
 
 
 def cold_start(harness: Harness, name: str) -> tuple[float, float]:
-    """The least CPU milliseconds of seven starts, ours and the libraries' alone."""
+    """The least CPU milliseconds of nine starts, ours and the libraries' alone, taken in turn."""
     modules, clients, libraries = COLD[name]
     function = harness.stack.functions.by_name[f"{harness.stack.template.stack}_{name}"]
     environment = {key: value for key, value in os.environ.items() if key.startswith("AWS_")} | function.environment
 
-    def least(code: str) -> float:
+    def start(code: str) -> float:
         command = [sys.executable, "-c", f"{code}; import time; print(time.process_time())"]
-        return min(float(subprocess.check_output(command, env=environment)) for _ in range(7)) * 1000
+        return float(subprocess.check_output(command, env=environment)) * 1000
 
     ours = f"import {modules}; from dormouse import aws; {CLIENTS.format('aws', clients)}"
-    return least(ours), least(f"{libraries}; {CLIENTS.format('boto3', clients)}")
+    pairs = [(start(ours), start(f"{libraries}; {CLIENTS.format('boto3', clients)}")) for _ in range(9)]
+    return min(first for first, _ in pairs), min(second for _, second in pairs)
 
 
 def peak_megabytes(pid: int) -> float:

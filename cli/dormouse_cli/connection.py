@@ -3,15 +3,13 @@
 import contextlib
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from dormouse_cli.template import REGION
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 DEFAULT_PORT = 8650
 LOCAL_STACK = "dormouse-local"
@@ -121,10 +119,3 @@ def _set_environment(wanted: dict[str, str]) -> None:
     for name in os.environ.keys() - wanted.keys():
         del os.environ[name]
     os.environ.update({name: value for name, value in wanted.items() if os.environ.get(name) != value})
-
-
-def stack_options(command: F) -> F:
-    port = click.option(
-        "--port", type=click.IntRange(1, 65535), help=f"A local stack's port.  [default: {DEFAULT_PORT}]"
-    )
-    return port(click.option("--stack", metavar="NAME", help="A deployed stack's name.")(command))

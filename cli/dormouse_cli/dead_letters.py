@@ -1,12 +1,11 @@
 """The conversations that the agent gave up on, and has not come back to."""
 
-from dormouse import config, inbox, settings
+from dormouse import config, inbox, queues, settings
 from dormouse.entry import Entry
 from dormouse.inbox import Inbox
 from dormouse.reminders.changes import Order
 from dormouse.table import Table
 from dormouse.troubles import DEAD_LETTERS, DeadLetters, Letter
-from dormouse_cli import queues
 from dormouse_cli.connection import Connection
 
 

@@ -1,5 +1,7 @@
 """`.env` files."""
 
+import os
+from collections.abc import Collection
 from io import StringIO
 from pathlib import Path
 
@@ -28,3 +30,9 @@ def read(path: Path) -> dict[str, str | None]:
         number = wrong.line + wrong.string[: -len(wrong.string.lstrip())].count("\n")
         raise click.ClickException(f"{path}, line {number}: write it as NAME=value, with any quotes closed.")
     return {binding.key: binding.value for binding in bindings if binding.key}
+
+
+def values(path: Path, names: Collection[str]) -> dict[str, str]:
+    """From the environment, or else from the file. An empty value counts as none."""
+    sources = (read(path), os.environ) if names else ()
+    return {name: value for source in sources for name in names if (value := source.get(name))}

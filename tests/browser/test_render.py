@@ -4,6 +4,7 @@ import pytest
 from PIL import ImageChops
 
 from dormouse import library
+from dormouse_chromium import engine
 from dormouse_tools.render import drawing
 from tests.browser.test_browser_tools import every_way_out
 from tests.support.chromium import picture_of
@@ -72,3 +73,18 @@ def test_formulas(do):
 def test_chinese_and_japanese_get_their_own_glyphs(do):
     chinese, japanese = (picture_of(do("render_html", html=f"<h1 lang={lang}>直骨")) for lang in ("zh", "ja"))
     assert chinese.tobytes() != japanese.tobytes()
+
+
+@pytest.mark.parametrize(("deaths", "words"), [(1, "Saved as"), (2, "Chromium did not start")])
+def test_a_chromium_that_dies_as_it_starts_is_started_once_more(do, monkeypatch, deaths, words):
+    launch, left = engine._launch, [deaths]
+
+    async def doomed(flags):
+        browser = await launch(flags)
+        if left[0]:
+            left[0] -= 1
+            await browser.close()
+        return browser
+
+    monkeypatch.setattr(engine, "_launch", doomed)
+    assert words in do("render_html", html="<p>Hello").text

@@ -34,6 +34,11 @@ TASK = {"name": "a", "cron": "0 9 * * *", "text": "Go"}
 BAD = [
     ("permissions.json", {"rules": [{"tool": "web_fech", "level": "deny"}]}, "web_fetch"),
     ("permissions.json", {"rules": [{"tool": "calculate", "pattern": "1*", "level": "deny"}]}, "could match"),
+    *(
+        ("permissions.json", {"rules": [{"tool": name, "pattern": "*delete*", "level": "deny"}]}, "could match")
+        for name in ("mcp", "mcp__composio", "memory_write", "todo_*")
+    ),
+    ("permissions.json", {"rules": [{"tool": "git_status", "level": "allow"}]}, "git, which can do more"),
     ("permissions.json", {"rules": [{"level": "ask"}]}, "rules[0].level"),
     ("permissions.json", {"rules": [{"level": "allow", "approvers": [True]}]}, "not true or false"),
     ("prices.json", {"models": {"m": {"input": -1, "output": 0}}}, "models.m.input"),

@@ -1,6 +1,8 @@
 import pytest
 
 from dormouse import tool_names
+from dormouse.tool_names import OURS
+from dormouse_agent import catalogue
 
 OTHER_NAMES = """
     tts StructuredOutput memory_store memory_recall memory_search memory_get memory_append memory_read cron_add schedule
@@ -36,3 +38,7 @@ def test_every_name_of_another_assistant_stands_for_ours_and_can_be_written_back
 )
 def test_what_a_name_covers(name, tool, is_covered):
     assert any(tool_names.covers(each, tool) for each in tool_names.resolve(name, servers=["git"])) == is_covered
+
+
+def test_our_names_are_those_of_the_catalogue():
+    assert set(catalogue.load()) == OURS

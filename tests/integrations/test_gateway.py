@@ -61,6 +61,9 @@ def test_changes_are_checked_secrets_stay_hidden_and_a_reload_applies_a_new_one(
         result = bot.tool("gateway", action="set", name=name, value=value)
         assert result.is_error and words in result.text and "hunter2" not in result.text, result.text
     assert bot.tool("gateway", action="settings").text == before
+    for name, value in (("search_url", "https://searx.example/"), ("search", "searxng"), ("search", "duckduckgo")):
+        assert not bot.tool("gateway", action="set", name=name, value=value).is_error
+    assert "searx.example" not in bot.tool("gateway", action="settings").text
     assert "was off, and is on" in bot.tool("gateway", action="set", name="tool_groups.code", value="on").text
     bot.tool("gateway", action="set", name="model", value="claude-opus-5-6")
     bot.chat("Hi", "Hello")

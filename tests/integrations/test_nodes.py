@@ -9,7 +9,7 @@ import httpx
 import pytest
 from werkzeug import Response
 
-from dormouse.nodes.wire import MAX_FILE_BYTES, Job, Order
+from dormouse.nodes.wire import MAX_FILE_BYTES, Action, Job, Order
 from dormouse_cli.node import actions, listener, offers
 from tests.support.harness import wait_until
 from tests.support.model import use
@@ -29,7 +29,7 @@ def do(tmp_path):
     return carry_out
 
 
-@pytest.mark.parametrize("action", Order.model_fields["action"].annotation.__args__)
+@pytest.mark.parametrize("action", [*Action.__args__, "of_a_later_release"])
 def test_everything_is_off_at_first(do, action):
     assert "Not run: this computer offers nothing" in do(offers.NOTHING, action, command="true", path="a").text
 

@@ -165,6 +165,8 @@ def test_a_server_gets_only_its_own_secrets_and_the_model_gets_none(bot, push):
     ]
     kept = repr((bot.model.requests, bot.logs, bot.objects(), *map(bot.items, ("config", "journal", "messages"))))
     assert not any(secret in kept for secret in ("first-secret", "second-secret"))
+    bot.chat("/mcp remove one")
+    assert not [each for each in parameters(bot, "mcp") if "/one/" in each["Name"]]
 
 
 def test_results_mark_the_chat_and_only_a_trusted_servers_hint_spares_the_question(bot, push):

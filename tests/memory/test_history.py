@@ -67,7 +67,7 @@ def test_the_current_turn_edits_reactions_and_deletions_are_seen_at_once(bot):
 
 def test_a_new_process_goes_on_from_the_snapshot_and_builds_a_damaged_one_again(bot):
     def count_in_a_new_process():
-        bot.stack.processes.kill("DatabaseQueryFunction", idle_too=True)
+        bot.stack.processes.kill("ToolDatabaseQueryFunction", idle_too=True)
         bot.aws_calls.clear()
         [count] = query(bot, "SELECT count(*) FROM messages")
         reads = [call.body for call in bot.aws_calls if call.body.get("IndexName") == "written"]

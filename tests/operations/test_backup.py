@@ -37,6 +37,7 @@ def test_a_new_stack_goes_on_from_a_backup_which_holds_no_secret(bot, cli, tmp_p
     bot.configure("api-tokens", revoked_at=1)
     assert any(item["id"].startswith("ticket:") for item in bot.items("config"))
     bot.put_object("history/all.sqlite.gz", b"derived")
+    bot.put_object("browser/1001:0.json", b"session-cookie")
     before, schedules = stored(bot), set(bot.stack.scheduler.schedules)
     assert "1 file " in cli("backup", file)
     assert file.stat().st_mode & 0o777 == 0o600
@@ -44,6 +45,7 @@ def test_a_new_stack_goes_on_from_a_backup_which_holds_no_secret(bot, cli, tmp_p
         everything = b"".join(map(zipped.read, zipped.namelist())).decode(errors="replace")
     for secret in (
         "forge-secret-value",
+        "session-cookie",
         "ticket:",
         "api-tokens",
         bot.world.token,
@@ -66,10 +68,12 @@ def test_a_new_stack_goes_on_from_a_backup_which_holds_no_secret(bot, cli, tmp_p
     assert {"My cat is Мисо 🐈", "Who is my cat?"} <= {item.get("text") for item in bot.items("messages")}
 
     bot.tool("memory_write", path="notes/later.md", content="Later.")
+    bot.put_object("mcp/mail/abc.json", b"[]")
     later = stored(bot)
     assert "is in use" in cli("restore", file, typed="n\n", status=1)
     assert stored(bot) == later
     cli("restore", file, "--yes")
+    assert "mcp/mail/abc.json" in bot.objects()
     assert "later.md" not in bot.tool("memory_list").text
     assert stored(bot)["spending"] == later["spending"] != before["spending"]
     assert bot.chat("Again?", "Yes.") == ["Yes."]

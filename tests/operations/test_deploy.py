@@ -3,13 +3,15 @@
 import contextlib
 import json
 import tempfile
+from types import SimpleNamespace
 
 import click
 import pytest
 from click.testing import CliRunner
 
 from dormouse_cli import project, template
-from dormouse_cli.deploy import answers
+from dormouse_cli.deploy import answers, credentials
+from dormouse_cli.deploy.deployment import Deployment
 from dormouse_cli.local.server import Server
 from dormouse_cli.local.store import Store
 from dormouse_cli.local.telegram.api import BotApi
@@ -36,6 +38,8 @@ def test_it_asks_only_for_what_is_missing(monkeypatch):
     assert gather(given={"AnthropicBaseUrl": "https://llm.example"})["AnthropicApiKey"] == "none"
     assert gather("wrkspc_1\n", {"ModelProvider": "claude-on-aws"})["AnthropicWorkspaceId"] == "wrkspc_1"
     assert gather(before=DEPLOYED) == {}
+    on_bedrock = DEPLOYED | {"ModelProvider": "bedrock"}
+    assert gather("sk-c\n", {"FallbackProvider": "anthropic"}, before=on_bedrock)["AnthropicApiKey"] == "sk-c"
     assert gather("2:b\n", before=DEPLOYED, rotate=["token"]) == {"BotToken": "2:b"}
 
 
@@ -66,15 +70,15 @@ def test_the_token_and_the_key_are_tried_first():
     with contextlib.closing(Server(BotApi(world))) as telegram, contextlib.closing(model.server):
         for wrong in ("1:wrong", "../getMe"):
             with pytest.raises(click.ClickException, match="does not accept the bot token"):
-                answers.check_token(telegram.url, wrong, None, False)
+                credentials.check_token(telegram.url, wrong, None, False)
         world.webhook = {"url": "https://abc.execute-api.us-east-1.amazonaws.com/telegram"}
         with pytest.raises(click.ClickException, match="--take-over"):
-            answers.check_token(telegram.url, world.token, "ab", False)
-        assert answers.check_token(telegram.url, world.token, "abc", False)
-        assert answers.check_token(telegram.url, world.token, None, True)
-        answers.check_key(model.url, KEY, "claude-sonnet-5-6")
+            credentials.check_token(telegram.url, world.token, "ab", False)
+        assert credentials.check_token(telegram.url, world.token, "abc", False)
+        assert credentials.check_token(telegram.url, world.token, None, True)
+        credentials.check_key(model.url, KEY, "claude-sonnet-5-6")
         with pytest.raises(click.ClickException, match="does not accept the key"):
-            answers.check_key(model.url, "sk-wrong", "claude-sonnet-5-6")
+            credentials.check_key(model.url, "sk-wrong", "claude-sonnet-5-6")
     assert not model.requests
 
 
@@ -102,3 +106,23 @@ def test_the_stack_leaves_room_for_fifty_tools_of_the_owners():
     document = template.load()
     assert project.resource_count(document) + 50 * 2 <= project.MAX_RESOURCES
     assert len(json.dumps(document, indent=2)) < 500_000  # Half of what CloudFormation takes from S3.
+
+
+def test_an_upgrade_keeps_the_owners_tools_unless_told_otherwise(tmp_path):
+    def tools(folder, no_tools=False):
+        live = SimpleNamespace(outputs={"CustomTools": str(folder)})
+        return Deployment(None, {}, (), None, no_tools, take_over=False)._tools(live)
+
+    assert (tools(tmp_path), tools(tmp_path, no_tools=True)) == (tmp_path, None)
+    with pytest.raises(click.ClickException, match="--no-tools"):
+        tools(tmp_path / "gone")
+
+
+def test_every_command_that_reaches_a_stack_takes_a_region():
+    def leaves(command):
+        inner = command.list_commands(click.Context(command)) if isinstance(command, click.Group) else ()
+        return [leaf for name in inner for leaf in leaves(command.get_command(None, name))] or [command]
+
+    options = [{option.name for option in command.params} for command in leaves(main)]
+    assert sum("stack" in names for names in options) > 15
+    assert all("region" in names for names in options if "stack" in names)

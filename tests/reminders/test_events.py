@@ -56,6 +56,7 @@ def test_a_generic_source_from_the_command_line_is_rate_limited(bot, tmp_path):
     sent = [deliver(bot, "door", "", b"\xffopen", X_Signature=signature, X_Delivery_Id=id_)[0] for id_ in "1123"]
     assert sent == [202, 200, 202, 429]
     assert "Say who came" in run(tmp_path, "event", "list", *port).stdout
+    assert "door" in [each["name"] for each in json.loads(run(tmp_path, "event", "list", "--json", *port).stdout)]
 
 
 def test_githubs_form_is_stored_as_the_json_in_it_without_its_secrets(bot):

@@ -1,6 +1,16 @@
 import json
+import re
+
+import pytest
 
 from dormouse import clock
+from dormouse.entry import Job
+from dormouse.identity import Caller, Conversation, Role
+from dormouse.policy.decision import Standing, decide
+from dormouse.policy.rules import Permissions
+from dormouse.tools.wire import CallContext
+from dormouse_agent import catalogue
+from dormouse_agent.stages.intake import _granted
 from tests.reminders.test_reminders import set_, stored
 from tests.safety.test_approvals import forward
 from tests.support.model import Failure, Gate, say, use
@@ -104,3 +114,27 @@ def test_seeds_are_reconciled_and_reflection_needs_a_conversation(bot):
     bot.configure("seeds", listed=[])
     bot.after(bot.sweep)
     assert [stored(bot, n)["status"] for n in (1, 2)] == ["paused", "cancelled"]
+
+
+def test_what_a_task_lists_must_be_able_to_allow_something(bot):
+    task = {"text": "Go", "mode": "task", "in_seconds": 9999}
+    assert "write web_fetch for WebFetch" in bot.tool("reminder_set", **task, tools=["WebFetch"]).text
+    assert "list some" in bot.tool("reminder_set", **task, tools=["http_request"]).text
+    assert not bot.tool("reminder_set", **task, tools=["http_request"], hosts=["a.example"]).is_error
+    assert "list some" in bot.tool("reminder_update", reminder_id=1, hosts=[]).text
+    assert [bool("Go" in bot.tool("reminder_list", chat_id=id_).text) for id_ in (1001, 77)] == [True, False]
+
+
+@pytest.mark.parametrize(("host", "verdict"), [("forge.example", "allow"), ("evil.example", "ask")])
+def test_a_task_that_lists_git_may_push_to_its_hosts_alone(host, verdict):
+    owner = Caller(user_id=1, name="Ada", role=Role.OWNER)
+    job = Job(origin="reminder", name="1", budget=1, tools=("git",), hosts=("forge.example",))
+    context = CallContext(call_id="1", conversation=Conversation(chat_id=1), caller=owner)
+    arguments, standing = {"operation": "push", "url": f"https://{host}/a.git"}, Standing(granted=_granted(job, owner))
+    assert decide(catalogue.load()["git"], arguments, context, standing, Permissions()).verdict == verdict
+
+
+def test_a_runs_status_shows_what_the_task_has_cost(bot):
+    hourly(bot)
+    next_run(bot, use("session_status"), "Cheap.")
+    assert re.search(r"Cost in \w+: \$0\.0*[1-9]", bot.model.requests[-1].results[0])

@@ -10,7 +10,7 @@ from dormouse.access import Access
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.reminders import store, times
 from dormouse.reminders.record import Reminder
-from dormouse_reminders import chain, occurrence, schedules
+from dormouse_reminders import chain, schedules, telling
 
 START, YEAR, SWEEP = 1_800_000_000, 365 * 86_400, 300
 ZONES = "Europe/Berlin America/New_York Australia/Lord_Howe Asia/Kathmandu UTC America/Santiago Africa/Cairo "
@@ -58,7 +58,7 @@ def test_a_year_with_dropped_and_doubled_firings_loses_and_repeats_nothing(monke
     monkeypatch.setattr(inbox, "post", lambda entry: None)
     monkeypatch.setattr(schedules, "create", create)
     monkeypatch.setattr(schedules, "delete", lambda id_, due: None)
-    monkeypatch.setattr(occurrence, "_send", send)
+    monkeypatch.setattr(telling, "send", send)
     ours, expected = chain.Chain("arn"), Counter()
     owner = {"conversation": Conversation(chat_id=1), "creator": Caller(user_id=1, name="A", role=Role.OWNER)}
     for id_ in range(1, 201):

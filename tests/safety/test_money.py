@@ -7,7 +7,7 @@ from dormouse.money.budget import Cap
 from dormouse.money.prices import Prices, Rate, Use
 from dormouse_cli.connection import Connection
 from tests.support.model import Failure, Gate, say, use
-from tests.support.samples import member
+from tests.support.samples import cat_url, member
 
 NOTHING = {"input_tokens": 1, "output_tokens": 0, "cache_read_input_tokens": 0, "cache_creation_input_tokens": 0}
 
@@ -96,7 +96,7 @@ def test_a_member_has_a_cap_of_their_own_that_only_the_owner_can_raise(bot, dear
 
 
 def test_what_tools_spend_is_recorded_and_a_refused_request_is_free(bot):
-    look, seen = use("image", question="?", url="https://a.example/1.png"), NOTHING | {"input_tokens": 50_000}
+    look, seen = use("image", question="?", url=cat_url(bot)), NOTHING | {"input_tokens": 50_000}
     bot.chat("Look", Failure(529), look, say("A cat", usage=seen), "Done.")
     [details] = [item for item in bot.items("spending") if item["key"].endswith(":chat:1001:0")]
     assert details["for_image"] == 5000

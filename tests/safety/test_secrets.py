@@ -47,6 +47,7 @@ def test_the_command_line_sets_lists_and_removes(bot):
     assert dormouse(bot, "set", "A_KEY", "--host", "https://a.example/v1", piped=piped) == "Saved A_KEY, for a.example."
     assert json.loads(bot.stack.secret("named/A_KEY"))["value"] == VALUE
     assert dormouse(bot, "list") == "A_KEY, for a.example"
+    assert json.loads(dormouse(bot, "list", "--json")) == [{"name": "A_KEY", "hosts": ["a.example"]}]
     assert "capital letters" in dormouse(bot, "set", "../bot-token", piped=piped)
     assert dormouse(bot, "rm", "A_KEY") == "Removed A_KEY."
     assert "no secret of that name" in dormouse(bot, "rm", "A_KEY")

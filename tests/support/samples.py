@@ -27,3 +27,7 @@ def allowed_group(bot, chat_id=GROUP, kind="supergroup"):
 def member(bot, user_id=77, name="Bo"):
     bot.chat(f"/allow user {user_id}")
     return bot.person(user_id, name)
+
+
+def cat_url(bot):
+    return bot.site.at("/cat.png", picture(), "image/png")

@@ -4,6 +4,7 @@ from PIL import ExifTags, Image
 from dormouse_tools.attachments.image_info import describe
 from tests.support import documents, model_rules
 from tests.support.model import Failure, say, use
+from tests.support.samples import cat_url
 
 URL = "https://example.com/cat.png"
 
@@ -32,11 +33,14 @@ def test_a_bad_file_is_an_error_with_its_cause(bot, size, cause):
     assert cause in result.text
 
 
-def test_a_url_goes_to_the_cheap_model_unfetched(bot):
+def test_a_picture_by_url_passes_the_guard_and_goes_to_the_cheap_model(bot):
     bot.model.will("A cat.")
-    assert bot.tool("image", url=URL, question="Who?").text == "A cat."
+    assert bot.tool("image", url=cat_url(bot), question="Who?").text == "A cat."
+    assert "HTTP 404" in bot.tool("image", url=f"{bot.site.url}/none.png", question="Who?").text
+    bot.configure("web", blocked_domains=["example.com"])
+    assert "block" in bot.tool("image", url=URL, question="Who?").text
     [request] = bot.model.requests
-    assert ("haiku" in request["model"], request.images[0]["source"]) == (True, {"type": "url", "url": URL})
+    assert ("haiku" in request["model"], request.images[0]["source"]["type"]) == (True, "base64")
 
 
 def test_bad_arguments_cost_no_model_call(bot):
@@ -44,7 +48,7 @@ def test_bad_arguments_cost_no_model_call(bot):
         ({}, "path, url:"),
         ({"url": URL, "path": "a"}, "path, url:"),
         ({"url": URL, "question": " "}, "question:"),
-        *(({"url": url}, "url:") for url in ("cat.png", "ftp://example.com/a", "http://[", "https://a:b@example.com")),
+        *(({"url": url}, "url:") for url in ("ftp://example.com/a", "http://[", "https://a:b@example.com")),
     ]:
         assert bot.tool("image", **{"question": "Who?"} | arguments).text.startswith(field)
     assert not bot.model.requests
@@ -54,7 +58,7 @@ def test_bad_arguments_cost_no_model_call(bot):
     ("replies", "words"),
     [
         ([Failure(529)], "busy"),
-        ([Failure(400, "Unable to download the file.")], "Unable to download"),
+        ([Failure(400, "Could not process image")], "Could not process"),
         ([Failure(401), Failure(401)], "key was refused"),
         ([Failure(401), "A cat."], "A cat."),
         ([say("A", stop_reason="refusal")], "declined"),
@@ -63,7 +67,7 @@ def test_bad_arguments_cost_no_model_call(bot):
 )
 def test_what_goes_wrong_with_the_cheap_model_is_explained(bot, replies, words):
     bot.model.will(*replies)
-    assert words in bot.tool("image", url=URL, question="Who?").text
+    assert words in bot.tool("image", url=cat_url(bot), question="Who?").text
 
 
 @pytest.mark.parametrize("source", [{"url": "cat.png"}, {"url": URL, "media_type": "image/png"}, {}])

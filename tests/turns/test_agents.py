@@ -127,7 +127,7 @@ def test_a_child_that_dies_for_good_is_reported_by_the_sweep(bot, crew):
 def test_with_the_group_off_the_model_hears_nothing_of_them_and_members_see_only_their_sessions(bot):
     bot.chat("My PIN is 1234", "Ok")
     assert "agent_" not in json.dumps(bot.model.requests[0])
-    assert "subagents" not in json.dumps(bot.model.requests[0])
+    assert "subagent" not in json.dumps(bot.model.requests[0]).replace("-", "")
     bot.chat("Spy", say(use("sessions_list"), use("sessions_history", session="1001:0")), "No.", by=member(bot))
     assert "1001" not in bot.model.requests[-1].results[0]
     assert "none such" in bot.model.requests[-1].results[1]

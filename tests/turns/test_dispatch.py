@@ -116,3 +116,17 @@ def test_a_call_after_a_quiet_spell_uses_a_new_connection(bot):
         bot.tool("calculate", expression="1")
     first, second, third = (call.request.environ["REMOTE_PORT"] for call in bot.invocations("tool_calculate"))
     assert third not in (first, second)
+
+
+def test_tools_are_loaded_by_name_also_when_it_is_one_word(bot):
+    queries = {"render_html canvas": 2, "tts, canvas": 2, "time_now": 1}
+    bot.chat("Load", say(*(use("tool_search", query=query) for query in queries)), "Loaded.")
+    results = bot.model.requests[-1].last[: len(queries)]
+    found = [sum(block["type"] == "tool_reference" for block in result["content"]) for result in results]
+    assert found == list(queries.values())
+
+
+def test_a_list_of_allowed_tools_leaves_those_that_the_prompt_relies_on(bot):
+    bot.configure("plugins", allowed_tools=["calculate"])
+    assert bot.chat("Hush", use("stay_silent")) == []
+    assert {tool["name"] for tool in bot.model.requests[0]["tools"]} == {"calculate", "result_read", "stay_silent"}

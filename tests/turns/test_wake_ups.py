@@ -4,7 +4,7 @@ from tests.support.harness import wait_until
 from tests.support.model import Gate, say
 
 
-def test_wake_ups_that_queued_behind_the_turn_that_answered_them_cost_one_read_each(bot):
+def test_wake_ups_that_queued_behind_the_turn_that_answered_them_end_early(bot):
     bot.model.will(say("One", gate := Gate()), "The rest")
     bot.owner.say("1")
     gate.wait()

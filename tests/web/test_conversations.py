@@ -67,6 +67,7 @@ def test_each_function_can_read_the_secrets_that_the_settings_call_for(bot, set_
     set_secret("PROXY_PASSWORD")
     assert bot.tool("web_fetch", url=page).text.endswith("Hello")
     assert not bot.tool("browser_reset").is_error
+    assert "HTTP 404" in bot.tool("image", url=f"{bot.site.url}/none.png", question="?").text
     for backend in ("brave", "tavily", "firecrawl"):
         set_secret(f"{backend.upper()}_API_KEY")
         bot.configure("web", search=backend, search_url=bot.site.at("/s", '{"results": [], "data": {}}'), proxy=proxy)

@@ -9,6 +9,8 @@ from dormouse_cli import template
 
 DERIVED_FILES = "history/"
 """Built again from the tables when next needed."""
+OWN_FILES = ("browser/", "mcp/")
+"""Cookies, which are credentials, and the lists of tools that this stack's checks point at."""
 OWN_DOCUMENTS = (config.BOT, vault.LISTING, api_tokens.TOKENS, troubles.WATCH, states.CHECKS)
 """A backup must not bring back a token that was revoked, nor say what is true of another stack."""
 TICKETS = "ticket:"

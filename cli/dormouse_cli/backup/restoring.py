@@ -9,11 +9,10 @@ from typing import TypeVar
 
 import click
 
-from dormouse import aws, config, scopes, settings, vault
+from dormouse import aws, config, queues, scopes, settings, vault
 from dormouse.access import ACCESS, Access
 from dormouse.reminders import store as reminders
 from dormouse.table import Item, Table
-from dormouse_cli import queues
 from dormouse_cli.backup import layout, stores
 from dormouse_cli.backup.archive import Archive
 from dormouse_cli.progress import counted
@@ -41,7 +40,9 @@ def restore(archive: Archive) -> None:
     for kind, shape in layout.shapes().items():
         if settings.table(kind).optional():
             _replace(kind, shape, archive)
-    stale = [key for key in stores.file_keys() if key not in archive.manifest.files]
+    stale = [
+        key for key in stores.file_keys() if not (key in archive.manifest.files or key.startswith(layout.OWN_FILES))
+    ]
     _each(lambda key: s3.delete_object(Bucket=bucket, Key=key), stale)
 
 

@@ -26,7 +26,8 @@ def save(path: Path) -> archive.Manifest:
                 items = (item for item in stores.items(kind) if not layout.stays(kind, item))
                 writer.add_table(kind, counted(items, kind))
         # Last, since a file is stored before the item that names it.
-        for key in counted([key for key in stores.file_keys() if not key.startswith(layout.DERIVED_FILES)], "files"):
+        skipped = (layout.DERIVED_FILES, *layout.OWN_FILES)
+        for key in counted([key for key in stores.file_keys() if not key.startswith(skipped)], "files"):
             try:
                 found = aws.client("s3").get_object(Bucket=settings.BUCKET(), Key=key)
             except ClientError as error:

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dormouse_cli.connection import Connection, stack_options
+from dormouse_cli.commands.options import stack_options
+from dormouse_cli.connection import Connection
 
 if TYPE_CHECKING:
     from dormouse_cli.backup.archive import Manifest

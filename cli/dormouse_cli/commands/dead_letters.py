@@ -3,8 +3,8 @@ import time
 
 import click
 
-from dormouse_cli.commands.logs import json_option
-from dormouse_cli.connection import Connection, stack_options
+from dormouse_cli.commands.options import json_option, stack_options
+from dormouse_cli.connection import Connection
 
 NONE = "There are no dead letters."
 

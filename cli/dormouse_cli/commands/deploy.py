@@ -1,15 +1,12 @@
-import os
 import re
 from collections.abc import Callable
 from pathlib import Path
 
 import click
 
-MAX_STACK_NAME = 28
+from dormouse_cli.commands.options import region_option, tools_option
 
-tools_option = click.option(
-    "--tools", type=click.Path(exists=True, file_okay=False, path_type=Path), help="A folder of your own tools."
-)
+MAX_STACK_NAME = 28
 
 
 def _stack_name(context: click.Context, option: click.Parameter, name: str) -> str:
@@ -18,15 +15,9 @@ def _stack_name(context: click.Context, option: click.Parameter, name: str) -> s
     return name
 
 
-def _region(context: click.Context, option: click.Parameter, region: str | None) -> None:
-    if region := region or os.environ.get("AWS_REGION"):  # boto3 reads only the other name.
-        os.environ.update(AWS_REGION=region, AWS_DEFAULT_REGION=region)
-
-
 def account_options(command: Callable[..., None]) -> Callable[..., None]:
     stack = click.option("--stack", default="dormouse", show_default=True, metavar="NAME", callback=_stack_name)
-    region = click.option("--region", callback=_region, expose_value=False, help="By default, your AWS profile's.")
-    return stack(region(command))
+    return stack(region_option(command))
 
 
 @click.command()
@@ -57,10 +48,10 @@ def deploy(
     given = answers.parse(settings)
     sam.require()
     with plain_errors():
-        done = Deployment(Account(stack), given, rotate, tools, no_tools, take_over).run()
+        done = Deployment(account := Account(stack), given, rotate, tools, no_tools, take_over).run()
     if given.get("AlarmEmail"):
         click.echo(f"AWS has written to {given['AlarmEmail']}. Confirm there, or no alarm will arrive.", err=True)
-    click.echo(f"Deployed. `dormouse doctor --stack {stack}` checks it.", err=True)
+    click.echo(f"Deployed. `dormouse doctor --stack {stack} --region {account.region}` checks it.", err=True)
     link = done.outputs["Link"]
     click.echo(f"Open this, and you are the owner: {link}" if "?start=" in link else f"Your bot: {link}")
 

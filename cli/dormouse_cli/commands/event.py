@@ -1,9 +1,14 @@
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
 
-from dormouse_cli.connection import Connection, stack_options
+from dormouse_cli.commands.options import (
+    json_option,
+    stack_options,
+)
+from dormouse_cli.connection import Connection
 
 
 @click.group()
@@ -36,14 +41,18 @@ def add(name: str, instruction: str, only: tuple[str, ...], per_hour: int, port:
 
 
 @event.command("list")
+@json_option
 @stack_options
-def list_(port: int | None, stack: str | None) -> None:
+def list_(as_json: bool, port: int | None, stack: str | None) -> None:
     """Show the sources."""
     from dormouse import events
 
     with _attached(port, stack) as url:
-        shown = [events.describe(name, source, url) for name, source in events.listed().items()]
-    click.echo("\n\n".join(shown) or "There are no sources.")
+        listed = events.listed().items()
+    facts = {"instruction", "only", "per_hour"}
+    rows = [{"name": name, "url": f"{url}/events/{name}"} | source.model_dump(include=facts) for name, source in listed]
+    text = "\n\n".join(events.describe(name, source, url) for name, source in listed)
+    click.echo(json.dumps(rows, indent=2) if as_json else text or "There are no sources.")
 
 
 @event.command()

@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from dormouse_cli.connection import Connection, stack_options
+from dormouse_cli.commands.options import stack_options
+from dormouse_cli.connection import Connection
 
 
 def sync_options(command: Callable[..., None]) -> Callable[..., None]:

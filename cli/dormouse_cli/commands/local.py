@@ -4,20 +4,9 @@ from pathlib import Path
 
 import click
 
-from dormouse_cli.commands.deploy import tools_option
 from dormouse_cli.commands.home import synchronise
-from dormouse_cli.connection import DEFAULT_PORT, LOCAL_STACK, Connection
-
-port_option = click.option(
-    "--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True, help="0 picks a free one."
-)
-data_option = click.option(
-    "--data",
-    type=click.Path(file_okay=False, path_type=Path),
-    default=".dormouse",
-    show_default=True,
-    help="Where state is kept between runs.",
-)
+from dormouse_cli.commands.options import data_option, port_option, tools_option
+from dormouse_cli.connection import LOCAL_STACK, Connection
 
 
 @click.command()

@@ -6,13 +6,12 @@ from typing import Any
 
 import click
 
-from dormouse_cli.connection import Connection, stack_options
+from dormouse_cli.commands.options import json_option, stack_options
+from dormouse_cli.connection import Connection
 
 UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 POLL_SECONDS = 2
 OVERLAP_SECONDS = 60  # Lines reach CloudWatch late, and out of order.
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 def _seconds(context: click.Context, option: click.Parameter, text: str) -> int:

@@ -1,3 +1,4 @@
+import json
 import signal
 import time
 from collections.abc import Iterator
@@ -6,7 +7,11 @@ from pathlib import Path
 
 import click
 
-from dormouse_cli.connection import Connection, stack_options
+from dormouse_cli.commands.options import (
+    json_option,
+    stack_options,
+)
+from dormouse_cli.connection import Connection
 
 home_option = click.option(
     "--dir",
@@ -55,13 +60,16 @@ def invite(name: str, port: int | None, stack: str | None) -> None:
 
 
 @node.command("list")
+@json_option
 @stack_options
-def list_(port: int | None, stack: str | None) -> None:
+def list_(as_json: bool, port: int | None, stack: str | None) -> None:
     """Show the paired computers."""
     from dormouse.nodes import registry
 
     with _attached(port, stack):
-        click.echo("\n".join(map(str, registry.listed().values())) or "No computer is paired.")
+        nodes = registry.listed().values()
+    rows = [each.model_dump(include={"name", "offers", "seen_at"}) | {"online": each.is_online} for each in nodes]
+    click.echo(json.dumps(rows, indent=2) if as_json else "\n".join(map(str, nodes)) or "No computer is paired.")
 
 
 @node.command()

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from dormouse_cli.commands.local import data_option, port_option
+from dormouse_cli.commands.options import data_option, port_option
 
 
 @click.command("sam-local")

@@ -1,10 +1,15 @@
+import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
 
-from dormouse_cli.connection import Connection, stack_options
+from dormouse_cli.commands.options import (
+    json_option,
+    stack_options,
+)
+from dormouse_cli.connection import Connection
 
 MAX_READ = 100_000
 
@@ -30,14 +35,17 @@ def set_(name: str, hosts: tuple[str, ...], port: int | None, stack: str | None)
 
 
 @secret.command("list")
+@json_option
 @stack_options
-def list_(port: int | None, stack: str | None) -> None:
+def list_(as_json: bool, port: int | None, stack: str | None) -> None:
     """Show the secrets' names and hosts."""
     from dormouse import vault
 
     with _vault(port, stack):
-        lines = [vault.describe(name, hosts) for name, hosts in vault.listed().items()]
-    click.echo("\n".join(lines) or "There are no secrets.")
+        listed = vault.listed()
+    rows = [{"name": name, "hosts": hosts} for name, hosts in listed.items()]
+    text = "\n".join(vault.describe(name, hosts) for name, hosts in listed.items())
+    click.echo(json.dumps(rows, indent=2) if as_json else text or "There are no secrets.")
 
 
 @secret.command()

@@ -2,7 +2,8 @@ import json
 
 import click
 
-from dormouse_cli.connection import Connection, stack_options
+from dormouse_cli.commands.options import stack_options
+from dormouse_cli.connection import Connection
 
 
 @click.command()

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from dormouse_cli.commands.logs import json_option
-from dormouse_cli.connection import Connection, stack_options
+from dormouse_cli.commands.options import json_option, stack_options
+from dormouse_cli.connection import Connection
 
 BEFORE_SECONDS = 2
 SHOWN_CHARS = 160

@@ -1,16 +1,12 @@
-"""The template's parameters for one deployment: what was given, what must be asked, and whether they work."""
+"""The template's parameters for one deployment: what was given, and what must be asked."""
 
-import re
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
-from urllib.parse import quote
 
 import click
-import httpx
 
 from dormouse.zones import UnknownZoneError, find_zone
 from dormouse_cli import template
-from dormouse_cli.bot_client import BotApiError, BotClient, http_client
 from dormouse_cli.local import options
 
 SECRETS = {"token": "BotToken", "key": "AnthropicApiKey"}
@@ -54,11 +50,14 @@ def gather(given: Parameters, before: Mapping[str, str] | None, rotate: Collecti
         changes["AnthropicWorkspaceId"] = click.prompt("Claude on AWS workspace id (wrkspc_…)").strip()
     if before is None:
         changes["BotToken"] = changes.get("BotToken") or _ask("BotToken")
-        if "anthropic" not in providers:
+        if "anthropic" not in providers or not (_needs_key(now) or "AnthropicApiKey" in changes):
             changes["AnthropicApiKey"] = NO_KEY
-        elif "AnthropicApiKey" not in changes:
-            is_needed = now["AnthropicBaseUrl"].rstrip("/") == ANTHROPIC_URL
-            changes["AnthropicApiKey"] = _ask("AnthropicApiKey") if is_needed else NO_KEY
+    if (
+        _needs_key(now)
+        and "AnthropicApiKey" not in changes
+        and (before is None or not _needs_key(usual | dict(before)))
+    ):
+        changes["AnthropicApiKey"] = _ask("AnthropicApiKey")
     sized = concurrency(quota)
     if all(now[name] == usual[name] and name not in given for name in sized):
         changes |= sized
@@ -69,6 +68,11 @@ def gather(given: Parameters, before: Mapping[str, str] | None, rotate: Collecti
     except (template.ParameterError, UnknownZoneError) as error:
         raise click.ClickException(str(error)) from None
     return changes
+
+
+def _needs_key(parameters: Parameters) -> bool:
+    providers = parameters["ModelProvider"], parameters["FallbackProvider"]
+    return "anthropic" in providers and parameters["AnthropicBaseUrl"].rstrip("/") == ANTHROPIC_URL
 
 
 def concurrency(quota: int) -> Parameters:
@@ -82,36 +86,3 @@ def _ask(name: str) -> str:
         return str(click.prompt(QUESTIONS[name], hide_input=True, err=True)).strip()
     except click.Abort:
         raise click.ClickException(f"Nothing was deployed: {name} is needed.") from None
-
-
-def check_token(api_url: str, token: str, own_api: str | None, take_over: bool) -> str:
-    """Returns the bot's username."""
-    bad = "Telegram does not accept the bot token. Copy it again from @BotFather (/mybots, API Token)."
-    if not re.fullmatch(r"\d+:[\w-]+", token, re.ASCII):
-        raise click.ClickException(bad)
-    try:
-        bot = BotClient(api_url, token)
-        name, webhook = str(bot.call("getMe")["username"]), bot.call("getWebhookInfo")["url"]
-    except BotApiError as error:
-        raise click.ClickException(bad if error.is_bad_token else f"{error}.") from None
-    if webhook and not take_over and not webhook.startswith(f"https://{own_api}."):
-        raise click.ClickException(
-            f"@{name} already sends its messages to {httpx.URL(webhook).host}. "
-            "Each stack needs a bot of its own; to move this one here, add --take-over."
-        )
-    return name
-
-
-def check_key(base_url: str, key: str, model: str) -> None:
-    """Looking a model up is free. Another server may not offer that, so only its refusal counts."""
-    if not re.fullmatch(r"[!-~]+", key):
-        raise click.ClickException("The Anthropic key holds a space or an unusual character. Copy it again.")
-    base_url, headers = base_url.rstrip("/"), {"Authorization": f"Bearer {key}", "anthropic-version": "2026-10-21"}
-    try:
-        reply = http_client(base_url, 15).get(f"{base_url}/v1/models/{quote(model, safe='')}", headers=headers)
-    except httpx.HTTPError as error:
-        raise click.ClickException(f"{base_url} did not answer ({type(error).__name__}).") from None
-    if reply.status_code == httpx.codes.UNAUTHORIZED:
-        raise click.ClickException(f"{base_url} does not accept the key. Copy it again, or make a new one.")
-    if reply.status_code == httpx.codes.NOT_FOUND and base_url == ANTHROPIC_URL:
-        raise click.ClickException(f"This key has no model {model}. Choose another with --set Model=ID.")

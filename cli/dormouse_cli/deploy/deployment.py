@@ -10,7 +10,7 @@ from dormouse import secrets
 from dormouse.telegram.menu import ALLOWED_UPDATES, MAX_CONNECTIONS
 from dormouse_cli import project
 from dormouse_cli.bot_client import BotApiError, BotClient
-from dormouse_cli.deploy import answers, sam
+from dormouse_cli.deploy import answers, credentials, sam
 from dormouse_cli.deploy.account import NEVER_WORKED, Account, Stack
 from dormouse_cli.progress import step
 
@@ -53,10 +53,12 @@ class Deployment:
         now = answers.defaults() | (live.parameters if live else {}) | changes
         if token := changes.get("BotToken"):
             own_api = live.outputs.get("ApiId") if live else None
-            click.echo(f"Bot: @{answers.check_token(now['TelegramApiUrl'], token, own_api, self.take_over)}", err=True)
+            click.echo(
+                f"Bot: @{credentials.check_token(now['TelegramApiUrl'], token, own_api, self.take_over)}", err=True
+            )
         if (key := changes.get("AnthropicApiKey", answers.NO_KEY)) != answers.NO_KEY:
             model = now["Model" if now["ModelProvider"] == "anthropic" else "FallbackModel"] or now["Model"]
-            answers.check_key(now["AnthropicBaseUrl"], key, model)
+            credentials.check_key(now["AnthropicBaseUrl"], key, model)
         for name, value in changes.items():
             if name not in answers.SECRETS.values():
                 click.echo(f"{name}: {value}", err=True)

@@ -4,16 +4,14 @@ from typing import Any
 
 from dormouse import aws, clock, config, inbox, settings
 from dormouse.access import ACCESS, Access
+from dormouse.queues import depth
 from dormouse.reminders import store
-from dormouse.table import Table
 from dormouse.text import duration
 from dormouse.troubles import WATCH, Watch
 from dormouse_cli import dead_letters
 from dormouse_cli.connection import Connection
 from dormouse_cli.doctor.finding import Findings, failed, ok, warning
-from dormouse_cli.queues import depth
 
-STALLED_SECONDS = 240
 LATE_SECONDS = 900
 SEE_LOGS = "See `dormouse logs --errors`."
 
@@ -32,11 +30,9 @@ def queues(connection: Connection) -> Findings:
             fix = f"Run `aws lambda update-event-source-mapping --uuid {mapping['UUID']} --enabled`."
             yield failed(f"The {name} queue's trigger is off.", fix)
         else:
-            yield ok("{}: {} waiting, {} under way.".format(name, *depth(url)))
-    condition, before = "#watch = :watch AND #since < :before", int(clock.now()) - STALLED_SECONDS
-    old = Table("inbox").query(condition, index="watch", consistent=False, limit=1, watch=inbox.WATCH, before=before)
-    if (first := next(old, None)) and not config.read(Access, ACCESS).paused_at:
-        yield warning(f"Something has waited in {first['lane']} for over {duration(STALLED_SECONDS)}.", SEE_LOGS)
+            yield ok(f"{name}: {depth(url)}.")
+    if (old := inbox.stalled(1)) and not config.read(Access, ACCESS).paused_at:
+        yield warning(f"Something has waited in {old[0]['lane']} for over {duration(inbox.STALLED_SECONDS)}.", SEE_LOGS)
     if letters := dead_letters.outstanding(connection):
         keys = ", ".join(letter.conversation.key for letter, _ in letters[:5])
         yield failed(f"Dead letters: {keys}.", f"{SEE_LOGS} Then run `dormouse dead-letters retry`.")

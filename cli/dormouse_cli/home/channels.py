@@ -1,7 +1,6 @@
 """`channels.json`, and the Apprise URLs that it names."""
 
 import logging
-import os
 import re
 from collections.abc import Iterable
 from typing import Annotated, Any
@@ -78,10 +77,7 @@ def _names(channels: Channels) -> list[str]:
 
 
 def _given_urls(channels: Channels, folder: Folder) -> dict[str, str]:
-    """From the environment, or else from the folder's `.env`."""
-    names = _names(channels)
-    sources = (env_file.read(folder.root / ".env"), os.environ) if names else ()
-    return {name: url.strip() for source in sources for name in names if (url := source.get(name))}
+    return {name: url.strip() for name, url in env_file.values(folder.root / ".env", _names(channels)).items()}
 
 
 def _check(name: str, url: str) -> None:

@@ -27,9 +27,12 @@ class Ledger:
     def __init__(self, folder: Folder) -> None:
         self._folder, self._bot = folder, config.read(Instance, INSTANCE).id
         try:
-            self._bots = Written.model_validate_json(folder.read(FILE, MAX_BYTES) or '{"bots": {}}').bots
+            written = Written.model_validate_json(folder.read(FILE, MAX_BYTES) or '{"bots": {}}')
         except ValueError:
             raise HomeError(f"{FILE}: it is damaged. Delete it; files that differ then count as conflicts.") from None
+        if written.v > 1:
+            raise HomeError(f"{FILE}: a newer Dormouse wrote it. Upgrade this one.")
+        self._bots = written.bots
         self.digests = dict(self._bots.get(self._bot, {}))
 
     def save(self) -> None:

@@ -1,6 +1,7 @@
 """`permissions.json`, in Synbot's shape."""
 
 import fnmatch
+import re
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
@@ -8,7 +9,7 @@ from pydantic import Field, StringConstraints
 
 from dormouse import config
 from dormouse.policy.rules import DAY, LONGEST_WAIT, MAX_RULES, PERMISSIONS, Level, Permissions, Rule
-from dormouse.tool_names import OURS
+from dormouse.tool_names import FOREIGN, MCP, NARROWER, OURS, covers
 from dormouse_agent import catalogue
 from dormouse_cli.home import plugins, shapes
 from dormouse_cli.home.document import DocumentPart
@@ -41,16 +42,21 @@ class PermissionsPart(DocumentPart[Permissions]):
 
     def parse(self, given: Any, folder: Folder) -> Permissions:
         file = shapes.parse(PermissionsFile, self.file, given)
+        for place, given_rule in enumerate(file.rules):
+            if given_rule.level == "allow" and given_rule.tool in NARROWER:
+                raise HomeError(
+                    f"{self.file}: rules[{place}].tool: {given_rule.tool} stands for "
+                    f"{', '.join(FOREIGN[given_rule.tool])}, which can do more. Use our name, and a pattern."
+                )
         rules = [
             Rule.model_validate(rule.model_dump() | {"tool": name})
             for place, rule in enumerate(file.rules)
             for name in self._tools(rule.tool, f"rules[{place}].tool", folder)
         ]
         for rule in rules:
-            spec = catalogue.load().get(rule.tool or "")
-            if spec and not spec.subjects and rule.pattern not in (None, "*"):
+            if not _can_match(rule):
                 raise HomeError(
-                    f'{self.file}: {spec.name} has nothing that "{rule.pattern}" could match. Leave the pattern out.'
+                    f'{self.file}: {rule.tool} has nothing that "{rule.pattern}" could match. Leave the pattern out.'
                 )
         fields = {"default_level": file.defaultLevel, "approval_seconds": file.approvalTimeoutSecs}
         whole = {"enabled": file.enabled, "denied_paths": file.deniedPaths, **fields}
@@ -74,3 +80,14 @@ class PermissionsPart(DocumentPart[Permissions]):
     def _known(self) -> set[str | None]:
         """A rule may outlive its MCP server, and what `pull` wrote must be taken back."""
         return {rule.tool for rule in config.read(Permissions, PERMISSIONS).rules}
+
+
+def _can_match(rule: Rule) -> bool:
+    """A rule that denies, with a pattern that is never consulted, would deny nothing."""
+    if rule.tool is None or rule.pattern in (None, "*"):
+        return True
+    specs = [spec for spec in catalogue.load().values() if spec.goes_by(rule.tool)]
+    if not specs:
+        return not covers(MCP, rule.tool) and rule.tool != MCP
+    is_chat_id = bool(re.fullmatch(r"[-\d*?]+", rule.pattern or ""))
+    return any(is_chat_id or subject.kind not in ("chat", "memory") for spec in specs for subject in spec.subjects)

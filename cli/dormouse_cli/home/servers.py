@@ -1,6 +1,5 @@
 """The MCP servers of `plugins.json`, and the values of their variables."""
 
-import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Annotated, Any, Self
@@ -97,8 +96,7 @@ class Server(shapes.Shape):
 def values_of(servers: Iterable[McpServer], folder: Folder) -> dict[str, str]:
     """From the environment, or else from the folder's `.env`."""
     wanted = {name for server in servers if server.enabled for name in server.variables}
-    sources = (env_file.read(folder.root / ".env"), os.environ) if wanted else ()
-    values = {name: value for source in sources for name in wanted if (value := source.get(name))}
+    values = env_file.values(folder.root / ".env", wanted)
     if long := [name for name, value in values.items() if len(value.encode()) > secrets.MAX_BYTES]:
         raise HomeError(f"plugins.json: the value of ${{{long[0]}}} is over {secrets.MAX_BYTES:,} bytes.")
     return values

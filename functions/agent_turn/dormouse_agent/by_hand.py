@@ -3,9 +3,9 @@
 import uuid
 from typing import Any, Literal
 
-from dormouse import clock, config, preferences
+from dormouse import clock, config, owner
 from dormouse.access import ACCESS, Access
-from dormouse.identity import Caller, Conversation, Record, Role
+from dormouse.identity import Conversation, Record
 from dormouse.policy.decision import Standing
 from dormouse.tools.wire import CallContext, ToolResult
 from dormouse_agent.adapters.dispatcher import Dispatcher
@@ -26,11 +26,11 @@ async def run(request: HandCall) -> ToolResult:
     owner_id = config.read(Access, ACCESS).owner_id
     if owner_id is None:
         return ToolResult.error("The bot has no owner yet. Open the claim link first.")
-    ref, zone = uuid.uuid4().hex, config.read(preferences.Person, preferences.person_id(owner_id)).zone
+    ref = uuid.uuid4().hex
     context = CallContext(
         call_id=f"hand:{ref}",
         conversation=Conversation(chat_id=owner_id),
-        caller=Caller(user_id=owner_id, name="Owner", role=Role.OWNER, timezone=zone),
+        caller=owner.as_caller(owner_id),
         by_hand=True,
     )
     call = Call(ref, ref, request.tool, request.arguments)

@@ -13,6 +13,7 @@ from dormouse.inquiries import Inquiry
 from dormouse.log import logger
 from dormouse.telegram.failures import UnavailableError
 from dormouse_agent import by_hand, checkup, inquiries, runner
+from dormouse_agent.adapters.journal import open_journal
 from dormouse_agent.adapters.lease import HOLD_SECONDS, Lease
 from dormouse_agent.turn.ports import SupersededError
 
@@ -73,6 +74,9 @@ def _handle(record: SQSRecord, deadline: float) -> bool:
 
 
 def _is_overtaken(wake_up: WakeUp, record: SQSRecord) -> bool:
-    """One that queued behind a turn mostly finds that the turn took its message in. One read can tell."""
+    """One that queued behind a turn mostly finds that the turn took its message in. That needs no settings."""
     has_waited = clock.now() - int(record.attributes.sent_timestamp) / 1000 > QUEUED_SECONDS
-    return has_waited and not Inbox.of(wake_up.conversation).waiting()
+    if not has_waited or Inbox.of(wake_up.conversation).waiting():
+        return False
+    state = open_journal(wake_up.conversation).state  # The count of receipts is approximate, so it proves nothing.
+    return not (state.is_busy or state.compaction)

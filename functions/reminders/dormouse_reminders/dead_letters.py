@@ -2,14 +2,13 @@
 
 from pydantic import ValidationError
 
-from dormouse import aws, config, eventloop, settings, troubles
+from dormouse import aws, config, settings, troubles
 from dormouse.access import ACCESS, Access
 from dormouse.agents import tree
 from dormouse.entry import WakeUp
 from dormouse.identity import Conversation
 from dormouse.log import logger
-from dormouse.telegram.failures import RefusedError
-from dormouse.telegram.pieces import Piece
+from dormouse_reminders.telling import tell
 
 MAX_BATCHES = 10
 
@@ -65,12 +64,3 @@ def _report(conversation: Conversation | None) -> None:
     if owner_id:
         place = f"chat {conversation.chat_id}" if conversation else "an unknown chat"
         tell(Conversation(chat_id=owner_id), FOR_OWNER.format(place=place))
-
-
-def tell(conversation: Conversation, text: str) -> None:
-    from dormouse.telegram import bot  # Nearly every sweep has nothing to say.
-
-    try:
-        eventloop.run(bot.send(conversation, Piece(text=text)))
-    except RefusedError as error:
-        logger.warning("Telegram refused a dead-letter notice", reason=str(error))

@@ -11,7 +11,7 @@ from dormouse.identity import Conversation
 from dormouse.log_reading import Line
 from dormouse.text import shorten
 from dormouse.troubles import WATCH, Watch
-from dormouse_reminders.dead_letters import tell
+from dormouse_reminders.telling import tell
 
 LAG_SECONDS = 60  # A line takes a while to reach CloudWatch.
 LONGEST_LOOK = 3600

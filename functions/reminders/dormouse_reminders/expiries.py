@@ -7,7 +7,9 @@ from dormouse.approvals.record import Answer
 
 def end() -> None:
     for approval in store.waiting(overdue=True):
-        answer = store.answer(approval.id, Answer(choice="expired", at=clock.now()))
+        # It leaves the list last, so that the next sweep finishes what a crash cut short.
+        answer = store.answer(approval.id, Answer(choice="expired", at=clock.now()), stays_listed=True)
         if answer and answer.choice == "expired":
             store.release(approval, answer.at)
             audit.note_approval(approval.model_copy(update={"answer": answer}), "expired")
+            store.answer(approval.id, answer)

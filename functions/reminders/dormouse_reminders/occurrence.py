@@ -2,16 +2,17 @@
 
 import contextlib
 
-from dormouse import clock, config, eventloop, history, inbox, jobs, library, scopes
+from dormouse import clock, config, history, inbox, jobs, library, scopes
 from dormouse.access import Access
 from dormouse.entry import Job
-from dormouse.identity import Caller, Conversation
+from dormouse.identity import Caller
 from dormouse.plugins import PLUGINS, Plugins
 from dormouse.reminders import store, times, wording
-from dormouse.reminders.record import Reminder, Run
+from dormouse.reminders.record import Reminder, Run, run_name
 from dormouse.reminders.seeds import REFLECTION
 from dormouse.telegram.failures import RefusedError
-from dormouse.telegram.pieces import Piece, keyboard, split
+from dormouse.telegram.pieces import keyboard, split
+from dormouse_reminders import telling
 
 LATE_SECONDS = 150
 LONGEST_RUN = 6 * 3600
@@ -48,7 +49,7 @@ def _ring(reminder: Reminder, due: int, caller: Caller) -> Run:
     *pieces, last = split(text)  # Telegram counts an emoji twice.
     try:
         for piece in (*pieces, last.model_copy(update={"buttons": keyboard([dict(keys[:2]), dict(keys[2:])])})):
-            _send(reminder.conversation, piece)
+            telling.send(reminder.conversation, piece)
     except RefusedError as error:
         store.change(reminder.id, lambda old: old.counting(failed=True))
         return Run(due=due, at=clock.now(), outcome="failed", text=f"Telegram refused: {error}")
@@ -73,7 +74,7 @@ def _start(reminder: Reminder, due: int, caller: Caller) -> Run:
         is_material_outside=reminder.is_found_outside,
     )
     marked = reminder.marked or skill == REFLECTION.name  # So that it can change no rule without the owner's tap.
-    jobs.start(f"task-{reminder.id}-{due}", job, reminder.text, caller, reminder.conversation, marked=marked)
+    jobs.start(run_name(reminder.id, due), job, reminder.text, caller, reminder.conversation, marked=marked)
     return Run(due=due, at=clock.now(), outcome="started")
 
 
@@ -95,7 +96,7 @@ def _claim(reminder: Reminder, due: int) -> str | None:
         reason = "It never finished, or nobody answered its request for approval."
         if piece := wording.gave_up(claimed, reason):
             with contextlib.suppress(RefusedError):
-                _send(reminder.conversation, piece)
+                telling.send(reminder.conversation, piece)
         return reason
     return None
 
@@ -112,9 +113,3 @@ def _nothing_to_do(skill: str | None) -> str | None:
         if not any(item.get("direction") == "in" and not item.get("is_chatter") for item in items):
             return "Nobody spoke to the bot that day."
     return None
-
-
-def _send(to: Conversation, piece: Piece) -> None:
-    from dormouse.telegram import bot  # Most invocations send nothing.
-
-    eventloop.run(bot.send(to, piece, record=True))

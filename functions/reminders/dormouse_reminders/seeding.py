@@ -5,7 +5,8 @@ from functools import partial
 
 from dormouse import clock, config, preferences
 from dormouse.access import ACCESS, Access
-from dormouse.identity import Caller, Conversation, Record, Role
+from dormouse.identity import Caller, Conversation, Record
+from dormouse.owner import as_caller
 from dormouse.reminders import changes, store
 from dormouse.reminders.record import Reminder
 from dormouse.reminders.seeds import SEEDS, Seed, Seeds
@@ -24,8 +25,7 @@ def reconcile() -> list[int]:
     fingerprint = hashlib.sha256(repr((owner_id, [seed.model_dump() for seed in wanted.values()])).encode()).hexdigest()
     if owner_id is None or fingerprint == documents.read(Seeded, SEEDED).fingerprint:
         return []
-    zone = config.read(preferences.Person, preferences.person_id(owner_id)).zone
-    owner = Caller(user_id=owner_id, name="Owner", role=Role.OWNER, timezone=zone)
+    owner = as_caller(owner_id)
     touched = []
     for old in filter(lambda each: each.seed, store.live()):
         seed = wanted.pop(old.seed or "", None)  # Of two that a race made, the second is cancelled.

@@ -6,7 +6,6 @@ from dormouse.entry import CommandWakeUp, Entry
 from dormouse.log import logger
 from dormouse.table import ConflictError, Table
 
-STALLED_SECONDS = 240
 MAX_NUDGES = 3
 """Past this, the entry waits for the person's next message."""
 MAX_ENTRIES = 100
@@ -14,10 +13,7 @@ MAX_ENTRIES = 100
 
 def wake() -> None:
     table, now, woken = Table("inbox"), int(clock.now()), set()
-    condition, before = "#watch = :watch AND #since < :before", now - STALLED_SECONDS
-    found = list(
-        table.query(condition, index="watch", consistent=False, limit=MAX_ENTRIES, watch=inbox.WATCH, before=before)
-    )
+    found = inbox.stalled(MAX_ENTRIES)
     if not found or config.read(Access, ACCESS).paused_at:
         return
     for each in found:

@@ -1,1 +1,1 @@
-"""The webhook function: the only one that the internet can reach."""
+"""The webhook function: Telegram's updates and signed events, into inboxes."""

@@ -4,6 +4,7 @@ import mimetypes
 from collections.abc import Iterator
 from typing import Any
 
+from dormouse.approvals import FOR_ANOTHER
 from dormouse.config import Bot
 from dormouse.entry import Attachment, Said
 from dormouse.redaction import redact
@@ -73,6 +74,8 @@ def _whole(message: Message, bot: Bot) -> Said:
 def _about(message: Message, bot: Bot) -> Said | None:
     if message.replied_to:
         about = brief(message.replied_to, bot)
+        if about.is_mine and about.text.startswith(FOR_ANOTHER):
+            about = about.model_copy(update={"forwarded_from": "another conversation"})
     elif elsewhere := message.external_reply:
         about = _content(elsewhere).model_copy(update={"author": elsewhere.origin and elsewhere.origin.name})
     else:
@@ -111,7 +114,7 @@ def _attachment(content: Content) -> Attachment | None:
     file = max(content.photo, key=lambda size: size.width) if content.photo else getattr(content, kind)
     usual = {"photo": ".jpg", "voice": ".ogg", "video_note": ".mp4"}
     name = file.file_name or kind + (usual.get(kind) or mimetypes.guess_extension(file.mime_type or "") or "")
-    facts = {"mime_type": file.mime_type, "size": file.file_size, "seconds": file.duration}
+    facts = {"size": file.file_size, "seconds": file.duration}
     return Attachment(kind=kind, file_id=file.file_id, name=name, **facts)
 
 

@@ -5,7 +5,7 @@ import os
 import re
 import signal
 import sys
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -46,16 +46,23 @@ class Chromium:
 
     @classmethod
     async def start(cls, **context_options: Any) -> Self:
+        """In one process, Chromium now and then dies as it starts."""
+        with suppress(Error):
+            return await cls._start(context_options)
+        return await cls._start(context_options)
+
+    @classmethod
+    async def _start(cls, context_options: dict[str, Any]) -> Self:
         gate = Gate()
         flags = [f"--proxy-server=socks5://127.0.0.1:{await gate.open()}", *FLAGS]
-        try:
+        async with AsyncExitStack() as unless_it_works:
+            unless_it_works.push_async_callback(gate.close)
             browser = await _launch(flags)
+            unless_it_works.push_async_callback(browser.close)
             control = await browser.new_browser_cdp_session()
             processes = (await control.send("SystemInfo.getProcessInfo"))["processInfo"]
             context = await browser.new_context(service_workers="block", **context_options)
-        except BaseException:
-            await gate.close()
-            raise
+            unless_it_works.pop_all()
         return cls(browser, context, control, gate, next(each["id"] for each in processes if each["type"] == "browser"))
 
     async def is_alive(self) -> bool:

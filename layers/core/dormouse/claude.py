@@ -9,7 +9,7 @@ import httpx2
 from dormouse import secrets, settings
 
 ANTHROPIC_URL = "https://api.anthropic.com"
-ANTHROPIC, BEDROCK, CLAUDE_ON_AWS = "anthropic", "bedrock", "claude-on-aws"
+ANTHROPIC, BEDROCK = "anthropic", "bedrock"
 OPTIONS: dict[str, Any] = {"max_retries": 0, "timeout": httpx2.Timeout(120, connect=5)}
 
 

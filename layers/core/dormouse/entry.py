@@ -10,7 +10,6 @@ class Attachment(Record):
     """The Bot API's word for it, such as photo or video_note."""
     file_id: str
     name: str
-    mime_type: str | None = None
     size: int | None = None
     seconds: int | None = None
 
@@ -134,7 +133,7 @@ class WakeUp(Record):
     hops: int = 0
     """How many times in a row the agent has handed this work to itself."""
     for_inbox: bool = False
-    """It announces an entry. Whoever took that in has a wake-up of its own until the work is done."""
+    """It announces a person's message, and nothing else."""
 
 
 class CommandWakeUp(Record):

@@ -10,6 +10,7 @@ from dormouse.table import ConflictError, Item, Table
 
 REMEMBER_SECONDS = 3 * 86_400  # Telegram repeats an update for one day, and may reuse its id after a week.
 READ_LIMIT = 50
+STALLED_SECONDS = 240
 WATCH = "waiting"
 """Puts an entry in the index in which the sweep finds those that nobody came for."""
 
@@ -81,6 +82,14 @@ class Inbox:
         return int(
             self._table.update({"lane": self._lane, "id": f"note:{name}"}, change, none=0, number=number)["earlier"]
         )
+
+
+def stalled(limit: int) -> list[Item]:
+    """The keys of entries that nobody has come for, oldest first. The index may lag."""
+    condition, before = "#watch = :watch AND #since < :before", int(clock.now()) - STALLED_SECONDS
+    return list(
+        Table("inbox").query(condition, index="watch", consistent=False, limit=limit, watch=WATCH, before=before)
+    )
 
 
 def wake(conversation: Conversation, hops: int = 0, *, for_inbox: bool = False) -> None:

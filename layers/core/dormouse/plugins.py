@@ -10,6 +10,8 @@ from dormouse.identity import Record
 from dormouse.tools.spec import ToolSpec
 
 PLUGINS = "plugins"
+NEEDED = ("result_read", "stay_silent")
+"""The prompt and cut results speak of these, so a list of allowed tools need not."""
 MAX_SERVERS = 30
 SERVER_NAME = r"^[A-Za-z0-9]+([_-][A-Za-z0-9]+)*$"
 MAX_SERVER_NAME = 32
@@ -97,7 +99,7 @@ class Plugins(Record):
     def is_disabled(self, spec: ToolSpec) -> bool:
         """By name, as opposed to with its group."""
         return any(map(spec.goes_by, self.disabled_tools)) or (
-            self.allowed_tools is not None and not any(map(spec.goes_by, self.allowed_tools))
+            self.allowed_tools is not None and not any(map(spec.goes_by, (*self.allowed_tools, *NEEDED)))
         )
 
     def server(self, name: str) -> McpServer | None:

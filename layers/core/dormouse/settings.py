@@ -1,4 +1,4 @@
-"""The only module that reads a function's environment. `template.yaml` sets every variable named here."""
+"""The only module that reads a function's environment. `template.yaml` sets it, and `dormouse local` adds a few."""
 
 import os
 from collections.abc import Callable

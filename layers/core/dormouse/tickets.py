@@ -34,4 +34,4 @@ def redeem(kind: type[D], token: str) -> D | None:
 
 
 def _id(kind: type[Record], token: str) -> str:
-    return f"ticket:{kind.__name__}:{hashlib.sha256(token.encode(errors='replace')).hexdigest()}"
+    return f"ticket:{kind.__module__}.{kind.__name__}:{hashlib.sha256(token.encode(errors='replace')).hexdigest()}"

@@ -27,7 +27,6 @@ BROWSER = _family(
     "wait_for screenshot download snapshot act eval",
 )
 
-# A name is here even if this version lacks the tool, so that one file serves every version.
 OURS = frozenset(
     (
         *_family("telegram_", "send_message reply_to_message edit_message delete_message add_reaction create_poll"),
@@ -45,7 +44,7 @@ OURS = frozenset(
         *_family("", "find_symbol analyze_code show_diff notebook_read notebook_edit bash git diagnostics"),
         *_family("workspace_", "import export"),
         *_family("", "tool_list tool_search think todo_write todo_read request_approval check_approval_status"),
-        *_family("", "agents_list sessions_list sessions_history session_status"),
+        *_family("", "result_read agents_list sessions_list sessions_history session_status"),
         *_family("", "message_send broadcast_message nodes gateway"),
     )
 )
@@ -103,6 +102,8 @@ FOREIGN = {
     foreign: tuple(ours for ours, names in _STANDS_FOR.items() if foreign in names.split())
     for foreign in " ".join(_STANDS_FOR.values()).split()
 }
+NARROWER = ("git_status", "diff_workspace", "LSP", "config_reload", "proxy_config", "pushover")
+"""These can do less than the tools that they stand for, so allowing one must not allow those."""
 
 
 class UnknownToolError(ValueError):

@@ -44,6 +44,7 @@ class Herald:
             self.flush()
         self._hooks = self._outlook.hooks
         record = {
+            "v": 1,
             "event": event,
             "timestamp": clock.utc_now().isoformat(timespec="milliseconds"),
             "conversation": self._conversation.key,

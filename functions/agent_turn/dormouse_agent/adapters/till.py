@@ -50,10 +50,9 @@ class Till:
                 await self._settle(payer, day, purpose, hold, bill)
 
     def _payer(self, caller: Caller) -> Payer:
-        if not (job := self.journal.state.job if self.journal else None):
-            return Payer(caller, f"chat:{self.conversation.key}")
-        run = Cap(self.conversation.key, "run", "", round(job.budget * MILLION))
-        return Payer(caller, f"{'task' if job.origin == 'reminder' else job.origin}:{job.name}", run)
+        job = self.journal.state.job if self.journal else None
+        run = Cap(self.conversation.key, "run", "", round(job.budget * MILLION)) if job else None
+        return Payer(caller, budget.account_of(self.conversation.key, job), run)
 
     async def _reserve(self, payer: Payer, day: date, estimate: int) -> Hold:
         try:

@@ -1,3 +1,5 @@
+from dormouse import config, owner
+from dormouse.access import ACCESS, Access
 from dormouse.identity import Role
 from dormouse.money import budget, report
 from dormouse.money.prices import dollars
@@ -16,8 +18,8 @@ def session_status(context: LoopContext, session: sessions.Session = "") -> str:
     state = sessions.state_of(context, key := sessions.key_of(call, session))
     if state.stretch is None:
         return "Nothing has been said there yet."
-    account = f"agent:{state.job.name}" if state.job else f"chat:{key}"
-    today = budget.today(call.caller.timezone)
+    account = budget.account_of(key, state.job)
+    today = budget.today(owner.as_caller(config.read(Access, ACCESS).owner_id or 0).timezone)
     month = report.month(f"{today:%Y-%m}", None if call.sees_every_scope and not session else account)
     facts = {
         "Model": state.stretch.model,

@@ -12,7 +12,7 @@ LOOKED_AT = 100
 
 @tool(effect=Effect.READ_ONLY, role=Role.MEMBER, icon="🗂", keywords="conversations chats topics groups")
 def sessions_list(context: LoopContext) -> str:
-    """List the conversations that you may see, as CHAT:TOPIC, and this chat's sub-agents."""
+    """List the conversations that you may see, as CHAT:TOPIC."""
     call, latest = context.call, dict[str, int]()
     others = scopes.known("messages")[:MAX_SCOPES] if call.sees_every_scope else []
     for scope in {call.conversation.scope, *others}:

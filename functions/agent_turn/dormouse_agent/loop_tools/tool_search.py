@@ -22,12 +22,18 @@ def tool_search(
 ) -> ToolResult:
     """Load more tools, so that you can call them."""
     specs = [spec for spec in context.callable_tools if spec.name != "tool_search"]
-    named = set(re.findall(r"[\w-]+", query))
-    hits = [spec for spec in specs if "_" in spec.name and spec.name in named] or _ranked(specs, query)[:MAX_HITS]
+    hits = _named(specs, query) or _ranked(specs, query)[:MAX_HITS]
     if not hits:
         return ToolResult(text="No tool matches. These exist: " + ", ".join(spec.name for spec in specs))
     lines = "\n".join(f"{spec.name}: {spec.summary}" for spec in hits)
     return ToolResult(text=f"Ready to call:\n{lines}", found_tools=tuple(spec.name for spec in hits))
+
+
+def _named(specs: list[ToolSpec], query: str) -> list[ToolSpec]:
+    """A name such as "image" is also a word, and counts as a name only among other names."""
+    words = set(re.findall(r"[\w-]+", query))
+    hits = [spec for spec in specs if spec.name in words]
+    return hits if any("_" in spec.name for spec in hits) or 1 < len(hits) == len(words) else []
 
 
 def _stems(text: str) -> set[str]:

@@ -94,4 +94,8 @@ def _granted(job: Job, caller: Caller) -> tuple[Rule, ...]:
         has_hosts = any(subject.kind in ("url", "page") for spec in specs for subject in spec.subjects)
         patterns = job.hosts if has_hosts else (None,)
         rules += [Rule(level="allow", tool=name, pattern=each, who=(caller.user_id,)) for each in patterns]
+        prefixed = ((spec.name, subject.prefix) for spec in specs for subject in spec.subjects if subject.prefix)
+        rules += [
+            Rule(level="allow", tool=tool, pattern=f"{prefix}*", who=(caller.user_id,)) for tool, prefix in prefixed
+        ]
     return tuple(rules)

@@ -1,1 +1,1 @@
-"""The loop and what it works on. Nothing here knows AWS, Anthropic or Telegram."""
+"""The loop and what it works on. Nothing here imports an SDK or calls a service."""

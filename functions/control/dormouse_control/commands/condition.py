@@ -1,6 +1,6 @@
 """How the bot is doing."""
 
-from dormouse import aws, clock, config, preferences, settings
+from dormouse import clock, config, preferences, queues, settings
 from dormouse.access import ACCESS, Access
 from dormouse.agents import tree
 from dormouse.inbox import Inbox
@@ -10,7 +10,6 @@ from dormouse.text import duration
 from dormouse_control.exchange import Order
 
 QUEUES = {"Turns": settings.TURNS_QUEUE, "Jobs": settings.JOBS_QUEUE, "Dead letters": settings.DEAD_LETTER_QUEUE}
-COUNTS = ("ApproximateNumberOfMessages", "ApproximateNumberOfMessagesNotVisible")
 SAME_JOB_SECONDS = 600
 MAX_SHOWN = 30
 
@@ -41,8 +40,7 @@ async def health(order: Order) -> str:
     order.require_private()
     lines = ["Paused." if config.read(Access, ACCESS).paused_at else "Running."]
     for name, url in QUEUES.items():
-        counts = aws.client("sqs").get_queue_attributes(QueueUrl=url(), AttributeNames=COUNTS)["Attributes"]
-        lines.append(f"{name}: {counts[COUNTS[0]]} waiting, {counts[COUNTS[1]]} under way")
+        lines.append(f"{name}: {queues.depth(url())}")
     webhook = await bot.call(lambda api: api.get_webhook_info())
     lines.append(f"Updates: by {'webhook' if webhook.url else 'polling'}, {webhook.pending_update_count} pending")
     if webhook.last_error_date:

@@ -9,7 +9,6 @@ from dormouse.tools.wire import ToolError
 from dormouse_control.exchange import Order, Reply, UsageError
 
 PAGE = 10
-EDITS = {"cancel": changes.cancelled, "pause": changes.paused, "resume": changes.resumed}
 HOW = "Send /reminders to list them, or /reminders cancel, pause or resume with a number. To set one, just tell me."
 
 
@@ -25,10 +24,10 @@ def reminders(order: Order) -> Reply | str:
                 return ""
             case "snooze", [id_, minutes] if minutes <= 30 * preferences.MINUTES_A_DAY:
                 return _snooze(order, changes.visible(id_, order.entry.caller, order.here), minutes)
-            case _, [id_] if verb in EDITS:
+            case _, [id_] if verb in changes.EDITS:
                 # A seeded task would come back, so it is turned off instead.
                 is_seeded = changes.changeable(id_, order.entry.caller, order.here).seed
-                edited = changes.edit(id_, changes.paused if is_seeded and verb == "cancel" else EDITS[verb])
+                edited = changes.edit(id_, changes.paused if is_seeded and verb == "cancel" else changes.EDITS[verb])
                 return Reply(wording.summary(edited), (_buttons(edited),))
     except ToolError as error:
         raise UsageError(str(error)) from None

@@ -1,10 +1,13 @@
 from typing import Annotated
-from urllib.parse import urlsplit
 
 from pydantic import Field
 
 from dormouse import pictures, secrets, side_model
 from dormouse.identity import Role
+from dormouse.network import client
+from dormouse.network import stored as web_settings
+from dormouse.network.guard import Guard
+from dormouse.policy import links
 from dormouse.redaction import redact
 from dormouse.text import well_formed
 from dormouse.tools import grants
@@ -23,9 +26,9 @@ MAX_TOKENS = 4000
     carries_data_out=True,
     subjects=(Subject(kind="url", argument="url"),),
     costs=side_model.COSTS,
-    grants=stored.GRANTS + grants.secret(secrets.ANTHROPIC_KEY),
+    grants=stored.GRANTS + web_settings.GRANTS + grants.secret(secrets.ANTHROPIC_KEY),
     layers=("anthropic", "heic"),
-    timeout=side_model.SECONDS + 20,
+    timeout=side_model.SECONDS + client.SECONDS + 20,
     memory=stored.MEMORY,
     icon="🖼",
     keywords="photo screenshot vision describe look see ocr analyse",
@@ -34,29 +37,26 @@ async def image(
     context: CallContext,
     question: Annotated[str, Field(max_length=4000)],
     path: stored.Path = "",
-    url: Annotated[str, Field(max_length=2000, description="A public JPEG, PNG, GIF or WebP")] = "",
+    url: Annotated[str, Field(max_length=2000, description="Of a public picture")] = "",
 ) -> str:
-    """Ask a second model a question about one picture, given by path or by URL."""
+    """Ask a second model a question about one picture, given by path or by URL.
+
+    To see a picture yourself, use telegram_read_attachment or web_fetch.
+    """
     if not question.strip():
         raise ToolError("question: it is empty. Say what you want to know about the picture.")
     if bool(path) == bool(url):
         raise ToolError("path, url: give exactly one of them.")
-    if url:
-        source = {"type": "url", "url": _checked(url.strip())}  # Anthropic fetches it, never this function.
-    else:
-        source = {"type": "base64", **pictures.for_model(stored.load(context, path)).model_dump()}
+    picture = pictures.for_model(await _fetch(context, url) if url else stored.load(context, path))
     content: list[dict[str, object]] = [
-        {"type": "image", "source": source},
+        {"type": "image", "source": {"type": "base64", **picture.model_dump()}},
         {"type": "text", "text": well_formed(question)},
     ]
     return redact(await side_model.ask(context, content, MAX_TOKENS))
 
 
-def _checked(url: str) -> str:
-    try:
-        parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.username is None and url.isprintable():
-            return url.replace(" ", "%20")
-    except ValueError:
-        pass
-    raise ToolError("url: give a whole http:// or https:// address, with no user name or password in it.")
+async def _fetch(context: CallContext, url: str) -> bytes:
+    reply = await client.send(Guard.of(context, web_settings.load()), client.Request(client.absolute(url)))
+    if reply.status >= 300:
+        raise ToolError(f"{links.host_of(reply.url)} answered {reply.status_line}.")
+    return reply.whole()

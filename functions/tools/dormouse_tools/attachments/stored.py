@@ -13,7 +13,7 @@ MAX_BYTES = 20 * 2**20
 MEMORY = 1769
 """A whole core, and room to decode the largest picture."""
 
-Path = Annotated[str, Field(description="Such as attachments/12-report.pdf")]
+Path = Annotated[str, Field(description="A file of this chat, such as attachments/12-cat.jpg")]
 
 
 def load(context: CallContext, path: str) -> bytes:

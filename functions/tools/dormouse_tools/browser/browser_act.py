@@ -34,7 +34,10 @@ async def browser_act(
     ] = "",
     target: Annotated[str, Field(max_length=2000, description="The selector to drag to")] = "",
 ) -> ToolResult:
-    """Do something else in the browser's page. `type` adds text key by key, where browser_fill replaces it."""
+    """In the browser: double-click, type, hover, check, focus, drag or upload, or read a value, the title or the URL.
+
+    All but get_title and get_url need a selector. `type` adds text key by key, where browser_fill replaces it.
+    """
     if selector is None and action not in ("get_title", "get_url"):
         raise ToolError(f"selector: {action} needs one.")
     if action == "drag" and not target:

@@ -48,7 +48,7 @@ def nodes(
     ] = "",
     path: Annotated[str, Field(max_length=1000, description="Relative to the folder that the node shares")] = "",
     content: Annotated[str, Field(max_length=50_000, description="For write_file: the whole text")] = "",
-    timeout: Annotated[int, Field(ge=1, le=MAX_SECONDS)] = 30,
+    timeout: Annotated[int, Field(ge=1, le=MAX_SECONDS, description="Seconds")] = 30,
 ) -> str | ToolResult:
     """Use one of the owner's paired computers: run a command, reach its files, see its screen, camera or location.
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Collection
 from contextlib import nullcontext
 
-from dormouse import clock, config
+from dormouse import clock, config, secrets
 from dormouse.log import logger
 from dormouse.mcp import listing
 from dormouse.mcp.errands import KEEPER_SECONDS
@@ -40,7 +40,11 @@ def note(server: McpServer, edit: Callable[[Check], Check]) -> None:
 
     def change(old: Checks) -> Checks:
         last = old.of(server) or Check(version=server.version, at=0, outcome="down")
-        return Checks(servers=old.servers | {server.name: edit(last.model_copy(update={"at": int(clock.now())}))})
+        new = edit(last.model_copy(update={"at": int(clock.now())}))
+        variables = {*server.variables, *old.servers.get(server.name, last).variables}
+        return Checks(
+            servers=old.servers | {server.name: new.model_copy(update={"variables": tuple(sorted(variables))})}
+        )
 
     now = config.read(Plugins, PLUGINS).server(server.name)
     if now and now.version == server.version:  # A later push may have overtaken this.
@@ -88,9 +92,12 @@ async def _check(server: McpServer) -> None:
 
 
 def _forget_removed(plugins: Plugins) -> None:
-    if gone := [name for name in config.read(Checks, CHECKS).servers if plugins.server(name) is None]:
+    checks = config.read(Checks, CHECKS).servers
+    if gone := [name for name in checks if plugins.server(name) is None]:
         for name in gone:
             TokenStore(name).erase()
+            for variable in checks[name].variables:
+                secrets.delete(secrets.of_server(name, variable))
         config.change(
             Checks, CHECKS, lambda old: Checks(servers={k: v for k, v in old.servers.items() if k not in gone})
         )

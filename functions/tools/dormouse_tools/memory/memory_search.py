@@ -29,7 +29,7 @@ READING_SECONDS = 15
 def memory_search(
     context: CallContext,
     query: Annotated[str, Field(max_length=500)],
-    max_results: Annotated[int, Field(ge=1, le=200, description="Lines.")] = 20,
+    max_results: Annotated[int, Field(ge=1, le=200, description="Lines.")] = 50,
 ) -> ToolResult:
     """Search your memory files by keywords, best first."""
     if not (terms := words.query_terms(query)):

@@ -1,21 +1,22 @@
 from dormouse.identity import Role
 from dormouse.reminders import changes
+from dormouse.reminders.record import run_name
 from dormouse.tools.declaration import tool
 from dormouse.tools.spec import Effect
 from dormouse.tools.wire import CallContext, ToolError, ToolResult
-from dormouse_tools.reminders import common
+from dormouse_tools.reminders import calls, parameters
 
 
 @tool(
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
-    grants=common.READ + common.WRITE,
+    grants=calls.READ + calls.WRITE,
     icon="⏰",
     keywords="cron schedule task delete remove stop",
 )
-def reminder_cancel(context: CallContext, reminder_id: common.Id) -> ToolResult:
+def reminder_cancel(context: CallContext, reminder_id: parameters.Id) -> ToolResult:
     """Cancel a reminder or task. A task can cancel itself when its purpose is met."""
-    common.for_change(context, reminder_id)
-    if context.conversation.job and not context.conversation.job.startswith(f"task-{reminder_id}-"):
+    calls.for_change(context, reminder_id)
+    if context.conversation.job and not context.conversation.job.startswith(run_name(reminder_id)):
         raise ToolError("reminder_id: a task can cancel only itself.")
-    return common.done(context, changes.edit(reminder_id, changes.cancelled))
+    return calls.done(context, changes.edit(reminder_id, changes.cancelled))

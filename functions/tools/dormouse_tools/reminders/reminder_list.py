@@ -1,25 +1,32 @@
+from typing import Annotated
+
+from pydantic import Field
+
 from dormouse.identity import Role
 from dormouse.reminders import changes, store, wording
 from dormouse.reminders.record import Reminder
 from dormouse.tools.declaration import tool
 from dormouse.tools.spec import Effect
 from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.reminders import common
+from dormouse_tools.reminders import calls, parameters
 
 
 @tool(
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
-    grants=common.LIST,
+    grants=calls.LIST,
     icon="⏰",
     keywords="cron schedule tasks upcoming alarms timers",
 )
-def reminder_list(context: CallContext) -> ToolResult:
+def reminder_list(
+    context: CallContext, chat_id: Annotated[int | None, Field(description="Only those of this chat.")] = None
+) -> ToolResult:
     """List the reminders and tasks that are set, soonest first."""
     listed = [each for each in store.live() if changes.is_visible(each, context.caller, context.conversation)]
+    listed = [each for each in listed if chat_id in (None, each.conversation.chat_id)]
     return ToolResult(
         text="\n\n".join(_described(context, each) for each in listed) or "There are no reminders.",
-        outside=any(common.is_outside(context, each) for each in listed),
+        outside=any(calls.is_outside(context, each) for each in listed),
     )
 
 
@@ -31,4 +38,4 @@ def _described(context: CallContext, reminder: Reminder) -> str:
         "tools": ", ".join(reminder.tools),
         "hosts": ", ".join(reminder.hosts),
     }
-    return wording.summary(reminder, common.MAX_TEXT) + "".join(f"; {k}: {v}" for k, v in facts.items() if v)
+    return wording.summary(reminder, parameters.MAX_TEXT) + "".join(f"; {k}: {v}" for k, v in facts.items() if v)

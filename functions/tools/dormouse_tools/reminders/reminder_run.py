@@ -5,18 +5,18 @@ from dormouse.tools import grants
 from dormouse.tools.declaration import tool
 from dormouse.tools.spec import Effect
 from dormouse.tools.wire import CallContext, ToolError
-from dormouse_tools.reminders import common
+from dormouse_tools.reminders import calls, parameters
 
 
 @tool(
     effect=Effect.UNSAFE,
     role=Role.MEMBER,
     for_jobs=False,
-    grants=common.READ + grants.function("reminders"),
+    grants=calls.READ + grants.function("reminders"),
     icon="⏰",
     keywords="cron schedule task trigger test try",
 )
-def reminder_run(context: CallContext, reminder_id: common.Id) -> str:
+def reminder_run(context: CallContext, reminder_id: parameters.Id) -> str:
     """Run a reminder or task once now. Its schedule stays as it is."""
     reminder = changes.require_live(changes.changeable(reminder_id, context.caller, context.conversation))
     if library.invoked_by(reminder.text) and not context.by_hand:

@@ -9,7 +9,7 @@ from dormouse.tools import grants
 from dormouse.tools.declaration import tool
 from dormouse.tools.spec import Effect
 from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.reminders import common
+from dormouse_tools.reminders import parameters
 
 
 @tool(
@@ -20,7 +20,7 @@ from dormouse_tools.reminders import common
     keywords="cron schedule task history log past failed",
 )
 def reminder_runs(
-    context: CallContext, reminder_id: common.Id, limit: Annotated[int, Field(ge=1, le=100)] = 10
+    context: CallContext, reminder_id: parameters.Id, limit: Annotated[int, Field(ge=1, le=100)] = 10
 ) -> ToolResult:
     """See how a reminder's or task's runs of the last 90 days went, newest first."""
     reminder = changes.visible(reminder_id, context.caller, context.conversation)

@@ -7,7 +7,7 @@ from dormouse.tools import grants
 from dormouse.tools.declaration import tool
 from dormouse.tools.spec import Effect
 from dormouse.tools.wire import CallContext, ToolError, ToolResult
-from dormouse_tools.reminders import common, timing
+from dormouse_tools.reminders import calls, parameters, timing
 
 
 @tool(
@@ -15,24 +15,24 @@ from dormouse_tools.reminders import common, timing
     role=Role.MEMBER,
     asks="if marked",
     unless={"mode": (None, "message")},
-    empowers=common.EMPOWERING,
+    empowers=parameters.EMPOWERING,
     for_jobs=False,
-    grants=common.LIST + common.WRITE + grants.table("reminders", "UpdateItem"),
+    grants=calls.LIST + calls.WRITE + grants.table("reminders", "UpdateItem"),
     everyday=True,
     icon="⏰",
 )
 def reminder_set(
     context: CallContext,
-    text: common.Text,
-    trigger_at: common.Time = None,
-    in_seconds: common.Seconds = None,
-    cron_expr: common.Cron = None,
-    timezone: common.Zone = None,
+    text: parameters.Text,
+    trigger_at: parameters.Time = None,
+    in_seconds: parameters.Seconds = None,
+    cron_expr: parameters.Cron = None,
+    timezone: parameters.Zone = None,
     mode: Mode = "message",
-    until: common.Time = None,
-    tools: common.Tools = None,
-    hosts: common.Hosts = None,
-    budget_usd: common.Budget = None,
+    until: parameters.Until = None,
+    tools: parameters.Tools = None,
+    hosts: parameters.Hosts = None,
+    budget_usd: parameters.Budget = None,
 ) -> ToolResult:
     """Set a reminder in this chat. Give trigger_at (local, as 2027-03-14T09:30), in_seconds, or a five-field cron_expr.
 
@@ -43,6 +43,7 @@ def reminder_set(
         raise ToolError("Give trigger_at, in_seconds or cron_expr.")
     if not text.strip():
         raise ToolError("text: it is empty.")
+    parameters.check_powers(tuple(tools or ()), tuple(hosts or ()))
     blank = Reminder(
         origin=context.call_id,
         conversation=context.conversation,
@@ -57,4 +58,4 @@ def reminder_set(
         hosts=tuple(hosts or ()),
         budget=budget_usd or DEFAULT_BUDGET,
     )
-    return common.done(context, changes.create(timing.timed(blank, trigger_at, in_seconds, cron_expr, timezone, until)))
+    return calls.done(context, changes.create(timing.timed(blank, trigger_at, in_seconds, cron_expr, timezone, until)))

@@ -5,7 +5,7 @@ from dormouse.reminders.record import Reminder
 from dormouse.tools.declaration import tool
 from dormouse.tools.spec import Effect
 from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.reminders import common, timing
+from dormouse_tools.reminders import calls, parameters, timing
 
 
 @tool(
@@ -13,31 +13,32 @@ from dormouse_tools.reminders import common, timing
     role=Role.MEMBER,
     asks="if marked",
     unless={"text": (None,)},
-    empowers=common.EMPOWERING,
+    empowers=parameters.EMPOWERING,
     for_jobs=False,
-    grants=common.READ + common.WRITE,
+    grants=calls.READ + calls.WRITE,
     icon="⏰",
     keywords="cron schedule task move reschedule postpone pause resume",
 )
 def reminder_update(
     context: CallContext,
-    reminder_id: common.Id,
-    text: common.Text | None = None,
-    trigger_at: common.Time = None,
-    in_seconds: common.Seconds = None,
-    cron_expr: common.Cron = None,
-    timezone: common.Zone = None,
-    until: common.Time = None,
+    reminder_id: parameters.Id,
+    text: parameters.Text | None = None,
+    trigger_at: parameters.Time = None,
+    in_seconds: parameters.Seconds = None,
+    cron_expr: parameters.Cron = None,
+    timezone: parameters.Zone = None,
+    until: parameters.Until = None,
     paused: bool | None = None,
-    tools: common.Tools = None,
-    hosts: common.Hosts = None,
-    budget_usd: common.Budget = None,
+    tools: parameters.Tools = None,
+    hosts: parameters.Hosts = None,
+    budget_usd: parameters.Budget = None,
 ) -> ToolResult:
-    """Change, pause or resume a reminder or task. An empty cron_expr or until removes it.
+    """Change, pause or resume a reminder or task. Give only what changes.
 
-    A new text ends what was approved for the old one, unless tools and hosts are given again.
+    cron_expr="" ends the repeating, and until="" drops the end date. A new text ends what was approved for the old one,
+    unless tools and hosts are given again.
     """
-    common.for_change(context, reminder_id)
+    calls.for_change(context, reminder_id)
 
     def edit(old: Reminder) -> Reminder:
         new = changes.require_live(old)
@@ -48,6 +49,7 @@ def reminder_update(
             new = new.but(text=words, marked=context.marked, tools=(), hosts=(), found="", is_found_outside=False)
         given = {"tools": tools and tuple(tools), "hosts": hosts and tuple(hosts), "budget": budget_usd}
         new = new.but(**{name: value or () for name, value in given.items() if value is not None})
+        parameters.check_powers(new.tools, new.hosts)
         return changes.paused(new) if paused else new
 
-    return common.done(context, changes.edit(reminder_id, edit))
+    return calls.done(context, changes.edit(reminder_id, edit))

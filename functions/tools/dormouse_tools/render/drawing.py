@@ -44,7 +44,12 @@ drawing_tool = partial(
 
 @asynccontextmanager
 async def blank_page(width: int, height: int) -> AsyncIterator[Page]:
-    chromium = await Chromium.start(viewport={"width": width, "height": height}, device_scale_factor=2, offline=True)
+    try:
+        chromium = await Chromium.start(
+            viewport={"width": width, "height": height}, device_scale_factor=2, offline=True
+        )
+    except Error as error:
+        raise ToolError(f"Chromium did not start: {explain(error)}") from None
     try:
         async with asyncio.timeout(SECONDS):
             yield await chromium.context.new_page()

@@ -86,6 +86,8 @@ def _set_web(name: str, value: str) -> None:
 
     def edit(old: Web) -> Web:
         new = old.model_copy(update={name: given})
+        if new.search not in (old.search, "searxng"):
+            new = new.model_copy(update={"search_url": None})  # It was the other engine's.
         if new.search == "searxng" and not new.search_url:
             raise ValueError("searxng needs a search_url")
         if new.proxy and new.proxy != old.proxy:

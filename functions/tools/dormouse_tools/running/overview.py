@@ -1,6 +1,6 @@
 """How the bot is doing and how it is set up, in words. Nothing here reads a secret."""
 
-from dormouse import __version__, aws, config, preferences, settings, vault
+from dormouse import __version__, config, preferences, queues, settings, vault
 from dormouse.access import ACCESS, Access
 from dormouse.channels import CHANNELS, Channels
 from dormouse.hooks import HOOKS, Hooks
@@ -13,7 +13,6 @@ from dormouse.tools import grants
 from dormouse_tools.running import changes
 
 QUEUES = {"Turns": settings.TURNS_QUEUE, "Jobs": settings.JOBS_QUEUE, "DeadLetter": settings.DEAD_LETTER_QUEUE}
-COUNTS = ("ApproximateNumberOfMessages", "ApproximateNumberOfMessagesNotVisible")
 GRANTS = grants.table("spending", "Query") + tuple(
     grants.Grant(("sqs:GetQueueAttributes",), f"${{{name}Queue.Arn}}") for name in QUEUES
 )
@@ -34,8 +33,7 @@ def status(zone: str | None) -> str:
         span = "today" if cap.span == "day" else "this month"
         lines.append(f"Spent {span}: {dollars(month.spent(cap))} of {dollars(cap.limit)}")
     for name, url in QUEUES.items():
-        counts = aws.client("sqs").get_queue_attributes(QueueUrl=url(), AttributeNames=COUNTS)["Attributes"]
-        lines.append(f"{name} queue: {counts[COUNTS[0]]} waiting, {counts[COUNTS[1]]} under way")
+        lines.append(f"{name} queue: {queues.depth(url())}")
     return "\n".join(lines)
 
 

@@ -24,7 +24,9 @@ from dormouse_tools.telegram import chats, uploads
 )
 async def telegram_send_document(
     context: CallContext,
-    path: Annotated[str | None, Field(description="A file of this chat.")] = None,
+    path: Annotated[
+        str | None, Field(description="A file of this chat. One of the workspace must be exported first.")
+    ] = None,
     content: Annotated[
         str | None, Field(min_length=1, max_length=1_000_000, description="Or the text of a new file.")
     ] = None,

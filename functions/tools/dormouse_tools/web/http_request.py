@@ -61,7 +61,7 @@ async def http_request(
     method: Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"] = "GET",
     headers: Annotated[dict[str, Annotated[str, Field(max_length=8000)]], Field(max_length=50)] | None = None,
     body: str | dict[str, Any] | list[Any] | None = None,
-    timeout: Annotated[int, Field(ge=1, le=MAX_SECONDS)] = client.SECONDS,
+    timeout: Annotated[int, Field(ge=1, le=MAX_SECONDS, description="Seconds.")] = client.SECONDS,
 ) -> ToolResult:
     """Call an HTTP API, and get the status, headers and body.
 

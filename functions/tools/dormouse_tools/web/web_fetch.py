@@ -51,7 +51,7 @@ async def web_fetch(
     offset: Annotated[int, Field(ge=0, le=paging.MAX_OFFSET, description="Characters to skip")] = 0,
     question: Annotated[str, Field(max_length=4000, description="Get only the answer to this")] = "",
     pages: Annotated[str, Field(max_length=200, coerce_numbers_to_str=True, description="Of a PDF: 2-5,9")] = "",
-    whole: bool = False,
+    whole: Annotated[bool, Field(description="Menus and sidebars too")] = False,
 ) -> ToolResult:
     """Read a web page as Markdown, or a PDF, JSON, text or picture. It runs no JavaScript."""
     reply = await client.send(Guard.of(context, stored.load()), client.Request(client.absolute(url), headers=ACCEPT))

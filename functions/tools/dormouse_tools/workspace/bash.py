@@ -23,7 +23,8 @@ def bash(
     cwd: Given = ".",
     timeout: Annotated[int, Field(ge=1, le=session.MAX_SECONDS, description="Seconds.")] = 60,
     interpreter: Annotated[
-        Literal["bash", "sh", "python", "node", "pwsh"] | None, Field(description="To give a script of its language.")
+        Literal["bash", "sh", "python", "node", "pwsh"] | None,
+        Field(description="Only if command is a whole script in this language."),
     ] = None,
     until: Annotated[
         str | None, Field(min_length=1, max_length=500, description="End it once this regular expression is printed.")

@@ -20,7 +20,7 @@ def diagnostics(
     only: checks.Kind | None = None,
     timeout: Annotated[int, Field(ge=1, le=session.MAX_SECONDS, description="Seconds, for all of them.")] = 120,
 ) -> ToolResult:
-    """Detect and run a project's checks (types, lint, tests) for Python, Node, Go, Rust or make."""
+    """Detect and run a project's checks (types, lint, tests) for Python, Node or make; Go and Rust where installed."""
 
     def run(files: Files) -> str:
         folder = repository.only_one(files) if path == "." else files.folder(path)

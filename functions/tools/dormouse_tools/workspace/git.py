@@ -31,8 +31,12 @@ EMPTY_TREE = ("hash-object", "-t", "tree", os.devnull)
 def git(
     context: CallContext,
     operation: Literal["status", "log", "diff", "clone", "branch", "commit", "pull", "push"],
-    path: Annotated[Given | None, Field(description="The repository's folder, if there are several.")] = None,
-    url: Annotated[str | None, Field(max_length=1000, description="https://…, for clone, pull and push.")] = None,
+    path: Annotated[
+        Given | None, Field(description="The repository's folder, if there are several. For clone, the new one.")
+    ] = None,
+    url: Annotated[
+        str | None, Field(max_length=1000, description="https://…, needed for clone, pull and push.")
+    ] = None,
     ref: Annotated[
         str | None,
         Field(max_length=200, pattern=r"^[\w@][\w@./~^+{}-]*$", description="A branch; for log and diff, any range."),
@@ -41,7 +45,7 @@ def git(
         list[Annotated[str, Field(min_length=1, max_length=1000)]] | None,
         Field(max_length=100, description="For log, diff and commit: only these."),
     ] = None,
-    message: Annotated[str | None, Field(max_length=20_000)] = None,
+    message: Annotated[str | None, Field(max_length=20_000, description="Needed for commit.")] = None,
     limit: Annotated[int | None, Field(ge=1, le=10_000, description="Commits to show, or to clone.")] = None,
 ) -> ToolResult:
     """Use git in the workspace: status, log, diff, clone, branch, commit, pull or push.

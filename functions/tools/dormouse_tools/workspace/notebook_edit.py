@@ -26,7 +26,7 @@ def notebook_edit(
         Field(
             max_length=64,
             coerce_numbers_to_str=True,
-            description="Its id or number. insert goes after it: 0 for first, none for last.",
+            description="Its id, or number from 1. insert goes after it: give 0 for first, or leave it out for last.",
         ),
     ] = None,
     new_source: editing.New | None = None,

@@ -15,7 +15,14 @@ PAGE_CHARS = 28_000
 def read_file(
     context: CallContext,
     path: Given,
-    offset: Annotated[int, Field(ge=0, le=paging.MAX_OFFSET, description="The first line, from 1.")] = 0,
+    offset: Annotated[
+        int,
+        Field(
+            ge=0,
+            le=paging.MAX_OFFSET,
+            description="The first line or cell, from 1. In a PDF, docx or xlsx, characters to skip.",
+        ),
+    ] = 0,
     limit: Annotated[int, Field(ge=1, description="Lines.")] = 2000,
     pages: Annotated[
         str, Field(max_length=200, coerce_numbers_to_str=True, description="PDF pages or xlsx sheets: 2-5,9")

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEventV2
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from dormouse import config, preferences
 from dormouse.api_tokens import Token
-from dormouse.identity import Caller, Role
+from dormouse.identity import Caller
+from dormouse.owner import as_caller
 from dormouse.text import shorten
 
 MAX_BODY_BYTES = 250_000
@@ -50,8 +50,7 @@ class Request:
 
     @property
     def owner(self) -> Caller:
-        zone = config.read(preferences.Person, preferences.person_id(self.token.owner_id)).zone
-        return Caller(user_id=self.token.owner_id, name="Owner", role=Role.OWNER, timezone=zone)
+        return as_caller(self.token.owner_id)
 
     def query(self, kind: type[F]) -> F:
         return _checked(lambda: kind.model_validate(self.event.query_string_parameters or {}))

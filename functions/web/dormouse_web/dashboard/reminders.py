@@ -1,13 +1,12 @@
 """Reminders and tasks of every chat."""
 
 from dormouse.reminders import changes, store, wording
-from dormouse.reminders.record import Reminder
+from dormouse.reminders.record import Reminder, run_name
 from dormouse.text import shorten
 from dormouse_web.dashboard.exchange import ApiError, Json, Request
 
 RUNS = 20
 LISTED_CHARS = 300  # A thousand must fit one response.
-EDITS = {"cancel": changes.cancelled, "pause": changes.paused, "resume": changes.resumed}
 
 
 def listed(request: Request) -> Json:
@@ -18,7 +17,7 @@ def runs(request: Request, id_: str) -> Json:
     reminder = _existing(id_)
     past = [
         run.model_dump(include={"due", "at", "outcome", "text"})
-        | {"conversation": f"job:task-{reminder.id}-{run.due}" if reminder.mode == "task" else None}
+        | {"conversation": f"job:{run_name(reminder.id, run.due)}" if reminder.mode == "task" else None}
         for run in store.runs(reminder.id, RUNS)
     ]
     return {"text": reminder.text, "runs": past}
@@ -28,7 +27,7 @@ def change(request: Request, id_: str, verb: str) -> Json:
     reminder = _existing(id_)
     if reminder.seed and verb == "cancel":
         raise ApiError(409, "A seeded task would come back. Pause it, or turn it off in default-reminders.json.")
-    return _shown(changes.edit(reminder.id, EDITS[verb]))
+    return _shown(changes.edit(reminder.id, changes.EDITS[verb]))
 
 
 def _existing(id_: str) -> Reminder:

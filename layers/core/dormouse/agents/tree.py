@@ -35,7 +35,6 @@ class Agent(Record):
     status: Status = "running"
     output: str = ""
     outside: bool = False
-    sent: int = 0
 
 
 def id_of(conversation: Conversation) -> str | None:
@@ -128,7 +127,7 @@ def entry(
 
 
 def _parse(item: Item) -> Agent:
-    changing = {name: item[name] for name in ("status", "output", "sent") if name in item}
+    changing = {name: item[name] for name in ("status", "output") if name in item}
     return Agent.model_validate_json(item["body"]).model_copy(update=changing | {"outside": bool(item.get("outside"))})
 
 

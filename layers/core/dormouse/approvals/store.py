@@ -38,9 +38,9 @@ def waiting(*, overdue: bool = False) -> list[Approval]:
     return list(map(_parse, items))
 
 
-def answer(id_: str, given: Answer) -> Answer | None:
+def answer(id_: str, given: Answer, *, stays_listed: bool = False) -> Answer | None:
     """The first answer stands, and is returned. None if there is no such request."""
-    change = "SET #answer = if_not_exists(#answer, :answer) REMOVE #waiting"
+    change = "SET #answer = if_not_exists(#answer, :answer)" + " REMOVE #waiting" * (not stays_listed)
     key = {"box": BOX, "id": id_}
     try:
         item = Table("approvals").update(key, change, "attribute_exists(#id)", answer=given.model_dump_json())

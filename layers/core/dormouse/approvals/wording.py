@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from dormouse import clock
-from dormouse.approvals import diffs
+from dormouse.approvals import FOR_ANOTHER, diffs
 from dormouse.approvals.record import Approval, HeldCall
 from dormouse.identity import Conversation
 from dormouse.policy.rules import Rule
@@ -69,9 +69,9 @@ def action(call: HeldCall, limit: int | None = None) -> str:
 
 def _heading(approval: Approval, to: Conversation) -> str:
     if to == approval.conversation:
-        return "🔐 May I do this for a task?" if to.job else "🔐 May I do this?"
+        return f"{FOR_ANOTHER} a task?" if to.job else "🔐 May I do this?"
     where = "" if approval.conversation.is_private else f" in the group {approval.conversation.chat_id}"
-    return f"🔐 May I do this for {_visible(approval.caller.name)} (user {approval.caller.user_id}){where}?"
+    return f"{FOR_ANOTHER} {_visible(approval.caller.name)} (user {approval.caller.user_id}){where}?"
 
 
 def _written(value: Any) -> str:

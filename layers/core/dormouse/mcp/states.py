@@ -33,6 +33,8 @@ class Check(Record):
     """What was adapted or left out."""
     reminded_at: int = 0
     """When the owner was last sent a sign-in link unasked."""
+    variables: tuple[str, ...] = ()
+    """Every `${VAR}` that it has had, so that their secrets can go when it does."""
 
 
 class Checks(Record):

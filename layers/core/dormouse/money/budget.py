@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field
 
 from dormouse import clock, settings
+from dormouse.entry import Job
 from dormouse.identity import Caller, Record, Role
 from dormouse.money.prices import MILLION, dollars
 
@@ -81,3 +82,8 @@ class Payer:
 def today(zone: str | None) -> date:
     """Days and months are those of the owner's zone."""
     return clock.utc_now().astimezone(ZoneInfo(zone or "UTC")).date()
+
+
+def account_of(key: str, job: Job | None) -> str:
+    """What a conversation's spending is listed under. All runs of a task share one."""
+    return f"{'task' if job.origin == 'reminder' else job.origin}:{job.name}" if job else f"chat:{key}"

@@ -13,7 +13,8 @@ Action = Literal["run", "list_files", "read_file", "write_file", "screenshot", "
 
 
 class Order(Record):
-    action: Action
+    action: str
+    """An `Action`, or a later one, which a node refuses as it does any that it does not offer."""
     command: str = ""
     path: str = ""
     content: str = ""
@@ -21,6 +22,7 @@ class Order(Record):
 
 
 class Answer(Record):
+    v: Literal[1] = 1
     text: str = ""
     is_error: bool = False
     data: str | None = None
@@ -28,6 +30,7 @@ class Answer(Record):
 
 
 class Paired(Record):
+    v: Literal[1] = 1
     name: str
     token: str
 

@@ -110,3 +110,6 @@ def follow(user_id: int, zone: str) -> int:
     if moving:
         aws.start_function("reminders", Order(kind="arm").model_dump_json())
     return len(moving)
+
+
+EDITS = {"cancel": cancelled, "pause": paused, "resume": resumed}

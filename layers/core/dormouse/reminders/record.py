@@ -80,3 +80,8 @@ class Run(Record):
     outcome: Literal["sent", "started", "answered", "silent", "waiting", "skipped", "failed"]
     text: str = ""
     outside: bool = False
+
+
+def run_name(id_: int, due: int | None = None) -> str:
+    """The job of one run of a task, or with no time, how the names of all its runs begin."""
+    return f"task-{id_}-{due or ''}"

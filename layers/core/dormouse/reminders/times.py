@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
 
+from dormouse import clock
 from dormouse.text import shorten
 from dormouse.tools.wire import ToolError
 
@@ -91,5 +92,5 @@ def written(at: float, zone: str) -> str:
 
 
 def in_words(cron: str) -> str:
-    text: str = CronSim(cron, datetime.now(UTC)).explain()
+    text: str = CronSim(cron, clock.utc_now()).explain()
     return text[:1].lower() + text[1:]

@@ -1,1 +1,1 @@
-"""Telegram: the updates that we read and the messages that we write."""
+"""What we write to Telegram, and how it is sent."""

@@ -42,9 +42,9 @@ class Files:
             raise ToolError(f"{field}: there is no {given}.{self._hint(place)}")
         return place
 
-    def file(self, given: str, field: str = "path") -> Path:
-        if not (place := self.existing(given, field)).is_file():
-            raise ToolError(f"{field}: {given} is a folder. list_dir shows what is in it.")
+    def file(self, given: str) -> Path:
+        if not (place := self.existing(given)).is_file():
+            raise ToolError(f"path: {given} is a folder. list_dir shows what is in it.")
         return place
 
     def folder(self, given: str, field: str = "path") -> Path:

@@ -11,6 +11,9 @@ class Depth(NamedTuple):
     waiting: int
     under_way: int
 
+    def __str__(self) -> str:
+        return f"{self.waiting} waiting, {self.under_way} under way"
+
 
 def depth(url: str) -> Depth:
     counts = aws.client("sqs").get_queue_attributes(QueueUrl=url, AttributeNames=COUNTS)["Attributes"]

@@ -1,0 +1,33 @@
+"""The parameters that the reminder tools share."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from dormouse.tool_names import FOREIGN
+from dormouse.tools.wire import ToolError
+
+MAX_TEXT = 3000
+
+Id = Annotated[int, Field(gt=0, lt=2**53)]
+Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT)]
+Time = Annotated[str | None, Field(max_length=40)]
+Until = Annotated[str | None, Field(max_length=40, description="When a repeating one ends.")]
+Seconds = Annotated[int | None, Field(gt=0, le=100 * 366 * 86_400)]
+Cron = Annotated[str | None, Field(max_length=200)]
+Zone = Annotated[str | None, Field(max_length=100, description="Only to pin it to a zone other than the person's.")]
+Names = list[Annotated[str, Field(min_length=1, max_length=200)]]
+Tools = Annotated[Names | None, Field(max_length=20, description="For a task: tools that may run without approval.")]
+Hosts = Annotated[Names | None, Field(max_length=20, description="For a task: hosts whose URLs it may compose.")]
+Budget = Annotated[float | None, Field(ge=0.05, le=100, description="Dollars a run, if 0.25 is too little.")]
+
+EMPOWERING = ("tools", "hosts", "budget_usd")
+
+
+def check_powers(tools: tuple[str, ...], hosts: tuple[str, ...]) -> None:
+    """Refuses what would be approved and then allow nothing, so that a run that nobody attends would stop to ask."""
+    for name in tools:
+        if name in FOREIGN:
+            raise ToolError(f"tools: write {'browser_*' if name == 'browser' else FOREIGN[name][0]} for {name}.")
+        if not hosts and (name == "http_request" or name.startswith("browser_")):
+            raise ToolError(f"hosts: {name} is allowed for the listed hosts alone, so list some.")
