@@ -64,6 +64,7 @@ def dormouse(services: Services) -> Iterator[Bot]:
     harness = Harness(AnthropicBaseUrl=services.url, AllowPrivateHosts=services.url.removeprefix("http://"))
     harness.reset()
     harness.configure("access", policy="open")
+    harness.configure("budget", caps={"all:day": 1000, "all:month": 1000, "members:day": 100})
     services.calls = {
         "tool": {"name": "calculate", "input": {"expression": "6*7"}},
         "note": {"name": "memory_append", "input": {"path": "cat.md", "content": "Tom", "description": "The cat"}},

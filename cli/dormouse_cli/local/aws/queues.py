@@ -8,7 +8,7 @@ import uuid
 from typing import Any
 
 from moto.sqs.exceptions import ReceiptHandleIsInvalid
-from moto.sqs.models import sqs_backends
+from moto.sqs.models import Queue, sqs_backends
 from werkzeug import Response
 
 from dormouse_cli.local.aws.calls import Call
@@ -18,6 +18,8 @@ from dormouse_cli.local.store import Store
 from dormouse_cli.template import ACCOUNT, REGION, Template
 
 DEDUPLICATION_SECONDS = 300
+UNCOUNTED = [name for name in Queue.BASE_ATTRIBUTES if not name.startswith("Approximate")]
+"""moto counts all of a queue's messages whenever it reads any attribute, which is several times a request."""
 
 
 class Queues:
@@ -100,6 +102,9 @@ class Queues:
         with self._moto.lock:
             if call.operation == "SendMessage" and self._is_repeat(call):
                 return json_response({"MessageId": str(uuid.uuid4())})
+            queue: Any = self._backend.queues.get(call.target)
+            if queue:
+                queue.BASE_ATTRIBUTES = Queue.BASE_ATTRIBUTES if call.operation == "GetQueueAttributes" else UNCOUNTED
             response = self._moto(call)
             if response.status_code == 200 and call.target.endswith(".fifo"):  # A ring is not worth keeping.
                 self._keep(call, json.loads(response.get_data() or "{}"))
