@@ -58,6 +58,9 @@ def main() -> bool:
         ours, harness = measure(bot, services), bot.harness
         assert harness
         shares = {kind: inside.runner_share(bot, kind, 5) for kind in ROUNDS}
+        began = time.process_time()
+        burst(bot, 2400)
+        shares["burst"] = (time.process_time() - began) * 1000
         rows = [
             ("plain reply, ms", "plain", 0.4 * theirs["plain"]),
             ("with one tool, ms", "tool", 0.5 * theirs["tool"]),
@@ -87,7 +90,7 @@ def main() -> bool:
             table.append((f"{title} a turn, 10 times the history", after, 1.2 * before, f"before {before:g}"))
     for title, figure, goal, beside in table:
         print(f"{title:38} {figure:8,.0f}  {'ok  ' if figure <= goal else 'OVER'} goal {goal:<7,.0f} {beside}")
-    print("CPU of the emulators and stand-ins for a turn, ms:", {kind: round(each) for kind, each in shares.items()})
+    print("CPU of the emulators and stand-ins in each, ms:", {kind: round(each) for kind, each in shares.items()})
     return all(figure <= goal for _, figure, goal, _ in table)
 
 

@@ -8,18 +8,33 @@ import subprocess
 import sys
 import time
 
+import httpx
 import pytest
 
 from dormouse_cli.local.telegram.people import Person
 from tests.deployed.conftest import ROOT, TOOLS
 from tests.deployed.deployment import Deployment
 from tests.support import custom_tool, terminal
-from tests.support.harness import wait_until
+from tests.support.harness import newest_button, wait_until
 from tests.support.model import KEY, Gate, Model, say, use
 from tests.support.terminal import Running
 
 UV = TOOLS / "uv/bin/uv"
 STACK = "installed"
+WITH_A_LIBRARY = '''
+import click
+
+from dormouse.identity import Role
+from dormouse.tools.declaration import tool
+from dormouse.tools.spec import Effect
+from dormouse.tools.wire import CallContext
+
+
+@tool(effect=Effect.READ_ONLY, role=Role.OWNER, layers=("custom",))
+def where(context: CallContext) -> str:
+    """Say where the library is."""
+    return click.__file__
+'''
 
 
 def install(folder, requirement):
@@ -58,7 +73,35 @@ def leave_a_failed_stack(stacks):
     wait_until(lambda: stacks.describe_stacks(StackName=STACK)["Stacks"][0]["StackStatus"] == "ROLLBACK_COMPLETE")
 
 
-def test_the_wheel_deploys_and_the_git_install_upgrades(programs, ministack, tmp_path):
+def use_the_dashboard(deployment, owner, api_id):
+    deployment.deliver(owner.say("/dashboard"), "link")
+    link = newest_button(deployment.world.messages[owner.id].values(), "Open the dashboard")[1]["url"]
+    base = f"{deployment.sam.endpoint}/_aws/execute-api/{api_id}/$default"
+    with httpx.Client(base_url=base, trust_env=False, timeout=60) as web:
+        assert "default-src 'none'" in web.get("dashboard").headers["Content-Security-Policy"]
+        assert web.get("api/spending").status_code == 401
+        token = web.post("api/session", json={"ticket": link.rpartition("/")[2]}).json()["token"]
+        web.headers["Authorization"] = f"Bearer {token}"
+        answer = web.post("api/tools/execute", json={"tool": "word_count", "args": {"text": "a"}}).json()
+        wait_until(lambda: web.get(f"api/tools/calls/{answer['id']}?wait=20").json().get("result") == "1", "the call")
+        for route in ("metrics/tools", "spending", "conversations", "memory", "reminders", "approvals"):
+            assert web.get(f"api/{route}").status_code == 200
+
+
+def share_the_account(ministack, dormouse):
+    """With a second stack, which is then deleted without its data."""
+    with contextlib.closing(Deployment(ministack, "second")) as second:
+        given = [f"BotToken={second.world.token}", "AnthropicApiKey=none", f"TelegramApiUrl={second.telegram.url}"]
+        given += [f"AnthropicBaseUrl={second.model.url}", "OwnerId=4242"]
+        second.deploy("--stack-name", "second", "--parameter-overrides", *given)
+        assert "cat.md" not in dormouse("git", "tool", "memory_list", "{}", stack="second").stdout
+        kept = dormouse("git", "destroy", "--yes", stack="second").stdout
+    tables = [name for name in ministack.client("dynamodb").list_tables()["TableNames"] if name.startswith("second")]
+    assert tables
+    assert all(name in kept for name in tables)
+
+
+def test_the_wheel_deploys_and_the_git_install_upgrades(programs, ministack, built, tmp_path):
     with contextlib.closing(Deployment(ministack, STACK)) as deployment:
         world, model = deployment.world, deployment.model
         environment = ministack.environment | {
@@ -68,16 +111,19 @@ def test_the_wheel_deploys_and_the_git_install_upgrades(programs, ministack, tmp
             "ANTHROPIC_BASE_URL": model.url,
         }
 
-        def dormouse(source, *arguments, typed="", status=0, **more):
+        def dormouse(source, *arguments, typed="", status=0, stack=STACK, **more):
             began = time.monotonic()
             how = {"cwd": tmp_path, "input": typed, "capture_output": True, "text": True, "start_new_session": True}
-            done = subprocess.run([programs[source], *arguments, "--stack", STACK], env=environment | more, **how)
+            done = subprocess.run([programs[source], *arguments, "--stack", stack], env=environment | more, **how)
             print(arguments, f"{time.monotonic() - began:.0f} s", done.stderr[-3000:], done.stdout, sep="\n")
             assert done.returncode == status
             assert not {world.token, KEY, model.key} & set(re.findall(r"[\w:-]+", done.stdout + done.stderr))
             return done
 
         tools = custom_tool.write(tmp_path / "tools")
+        (tools / "where.py").write_text(WITH_A_LIBRARY)
+        pinned = re.search(r"^click==.*\n(?: +--hash.*\n)+", (ROOT / "requirements/dev.txt").read_text(), re.MULTILINE)
+        (tools / "requirements.txt").write_text(pinned[0])
         first = ("deploy", "--tools", tools, "--set", "AlarmEmail=ada@example.com", "--set", "Timezone=asia/tokyo")
         leave_a_failed_stack(ministack.client("cloudformation"))
         done = dormouse("wheel", *first, typed=f"{world.token}\n", ANTHROPIC_API_KEY=KEY)
@@ -87,12 +133,13 @@ def test_the_wheel_deploys_and_the_git_install_upgrades(programs, ministack, tmp
         assert not [path for path in written if world.token in path.read_text() or KEY in path.read_text()]
 
         [stack] = ministack.client("cloudformation").describe_stacks(StackName=STACK)["Stacks"]
-        deployment.import_routes(
-            "Api", next(each["OutputValue"] for each in stack["Outputs"] if each["OutputKey"] == "ApiId")
-        )
+        api_id = next(each["OutputValue"] for each in stack["Outputs"] if each["OutputKey"] == "ApiId")
+        deployment.import_routes("Api", api_id)
         owner = Person(world, 4242, "Ada")
         deployment.deliver(owner.say(f"/start {done.stdout.partition('?start=')[2].strip()}"), "You are now my owner")
         assert dormouse("wheel", "tool", "word_count", '{"text": "a b c"}').stdout == "3\n"
+        assert "/python/click/" in dormouse("wheel", "tool", "where", "{}").stdout
+        use_the_dashboard(deployment, owner, api_id)
         assert len(ministack.client("cloudwatch").describe_alarms()["MetricAlarms"]) == 4
 
         model.will(use("memory_write", path="cat.md", content="Tom"), say(gate := Gate(), "Noted"))
@@ -112,6 +159,14 @@ def test_the_wheel_deploys_and_the_git_install_upgrades(programs, ministack, tmp
             dormouse("git", "doctor", "token", "webhook", "model", "queues", "quota", "sandbox", "--json").stdout
         )
         assert {finding["status"] for finding in findings} == {"ok"}
+
+        role = ministack.client("lambda").get_function_configuration(FunctionName=f"{STACK}_tool_browser")["Role"]
+        policy, iam = {"RoleName": role.rpartition("/")[2], "PolicyName": "ByHand"}, ministack.client("iam")
+        reading = {"Effect": "Allow", "Action": "s3:GetObject", "Resource": "*"}
+        iam.put_role_policy(**policy, PolicyDocument=json.dumps({"Version": "2012-10-17", "Statement": [reading]}))
+        assert "has more than logs: ByHand" in dormouse("git", "doctor", "sandbox", status=1).stdout
+        iam.delete_role_policy(**policy)
+        share_the_account(ministack, dormouse)
 
         assert "Model call" in dormouse("git", "logs", "--grep", "Model call").stdout
 

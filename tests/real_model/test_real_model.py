@@ -29,7 +29,7 @@ def model_url(tmp_path, monkeypatch):
         port = probe.getsockname()[1]
     options = ["--host", "127.0.0.1", "--port", str(port), "-c", "4096", "-np", "1", "--temp", "0", "--jinja"]
     # In small batches, a prompt that outlasts one request is still cached for the next.
-    options += ["--batch-size", "64", "--threads", str(max((os.cpu_count() or 2) // 2, 1))]
+    options += ["--batch-size", "64", "--threads", str(min(os.cpu_count() or 1, 8))]
     options += ["--chat-template-file", Path(__file__).with_name("tools.jinja")]
     with (tmp_path / "llama.log").open("w") as log:
         process = subprocess.Popen([server, "-m", weights, *options], env={}, stdout=log, stderr=log)
@@ -51,7 +51,7 @@ def model_url(tmp_path, monkeypatch):
 
 def test_it_calls_a_tool_and_answers_with_the_result(model_url, tmp_path):
     prices = {"models": {NAME: {"input": 0, "output": 0}}}
-    plugins = {"allowed_tools": ["calculate"]}
+    plugins = {"allowed_tools": ["calculate"], "disallowed_tools": ["result_read", "stay_silent"]}
     home = Home(tmp_path / "home").write({"plugins.json": plugins, "prices.json": prices})
     settings = {"ANTHROPIC_BASE_URL": model_url, "DORMOUSE_MODEL": NAME, "DORMOUSE_TIMEZONE": "UTC"}
     with terminal.Running(tmp_path, "local", "--no-open", "--home", home.root, **settings) as local:

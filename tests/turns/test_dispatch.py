@@ -1,3 +1,4 @@
+import json
 import re
 import threading
 
@@ -130,3 +131,9 @@ def test_a_list_of_allowed_tools_leaves_those_that_the_prompt_relies_on(bot):
     bot.configure("plugins", allowed_tools=["calculate"])
     assert bot.chat("Hush", use("stay_silent")) == []
     assert {tool["name"] for tool in bot.model.requests[0]["tools"]} == {"calculate", "result_read", "stay_silent"}
+
+
+def test_no_schema_states_a_length_that_llama_cpp_would_refuse_and_the_tool_still_checks_it(bot):
+    bot.chat("Sum", use("calculate", expression="1" * 2001), "Too long.")
+    assert max(map(int, re.findall(r'"maxLength": (\d+)', json.dumps(bot.model.requests[0]["tools"])))) < 2000
+    assert "at most 2000 characters" in bot.model.requests[1].results[0]

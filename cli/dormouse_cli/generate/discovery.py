@@ -12,6 +12,8 @@ from typing import Any
 from dormouse.tools.declaration import Tool
 from dormouse.tools.spec import ToolSpec
 
+LONGEST_STATED = 1000
+"""llama.cpp cannot make a grammar of a schema with a larger `maxLength`. The tool still checks it."""
 MAX_NAME = 30  # With a stack's name of 28 and "_tool_", the 64 characters of a function's name.
 MAX_TIMEOUT = 240
 MEMORY = range(512, 3009)
@@ -97,6 +99,8 @@ def _spec(tool: Tool, has_function: bool) -> ToolSpec:
 def _lean(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
     """Every token of a schema is paid for on every call: drop titles, references and "or null"."""
     schema = {key: value for key, value in schema.items() if key != "title" and value is not None}
+    if schema.get("maxLength", 0) > LONGEST_STATED:
+        del schema["maxLength"]
     if reference := schema.pop("$ref", None):
         return _lean(definitions[reference.rpartition("/")[2]] | schema, definitions)
     if options := [option for option in schema.pop("anyOf", ()) if option != {"type": "null"}]:
