@@ -107,8 +107,9 @@ def _lean(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]
         if len(options) == 1:
             return _lean(options[0] | schema, definitions)
         schema["anyOf"] = [_lean(option, definitions) for option in options]
-    if "items" in schema:
-        schema["items"] = _lean(schema["items"], definitions)
+    for key in ("items", "additionalProperties"):
+        if isinstance(schema.get(key), dict):
+            schema[key] = _lean(schema[key], definitions)
     if "properties" in schema:
         schema["properties"] = {name: _lean(each, definitions) for name, each in schema["properties"].items()}
     return schema
