@@ -223,3 +223,10 @@ def test_local_has_loaded_its_home_when_it_is_ready(tmp_path):
         (pulled := Home(tmp_path / "pulled", local.port)).pull()
     assert local.output.index(f"Added {CAT}") < local.output.index("ready at")
     assert pulled.files()[CAT] == CHECKOUT[CAT].encode()
+
+
+def test_a_memory_that_the_bot_forgot_is_called_removed_and_a_broken_file_says_how_to_pull(bot, home):
+    home.write({"memories/cat.md": "Tom"}).push()
+    bot.tool("memory_forget", path="cat.md")
+    assert "memories/cat.md was removed from the bot" in home.push()
+    assert "or delete it" in home.write({"web.json": "{"}).pull(status=1)

@@ -24,7 +24,7 @@ def test_a_turn_in_the_logs_and_in_a_trace(bot, cli):
     }
     assert "Tool call ended" in cli("logs", "--function", "calculate", "-n", 1)
     assert len(cli("logs", "--grep", 'tool="calculate"').splitlines()) == 2
-    assert cli("logs", "--errors") == ""
+    assert cli("logs", "--errors").startswith("No line matches")
     assert "15m" in cli("logs", "--since", "yesterday", status=2)
 
     assert "Welcome." in cli("trace")

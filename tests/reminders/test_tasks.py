@@ -6,10 +6,10 @@ import pytest
 from dormouse import clock
 from dormouse.entry import Job
 from dormouse.identity import Caller, Conversation, Role
-from dormouse.policy.decision import Standing, decide
 from dormouse.policy.rules import Permissions
 from dormouse.tools.wire import CallContext
 from dormouse_agent import catalogue
+from dormouse_agent.policy.decision import Standing, decide
 from dormouse_agent.stages.intake import _granted
 from tests.reminders.test_reminders import set_, stored
 from tests.safety.test_approvals import forward

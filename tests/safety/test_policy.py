@@ -6,12 +6,12 @@ import pytest
 
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.policy import links
-from dormouse.policy.decision import Standing, decide
 from dormouse.policy.rules import Permissions, Rule
 from dormouse.policy.targets import matches_path, matches_url
 from dormouse.tools.spec import Effect, Subject
 from dormouse.tools.wire import CallContext
 from dormouse_agent import catalogue
+from dormouse_agent.policy.decision import Standing, decide
 
 SEND = catalogue.load()["telegram_send_message"]
 

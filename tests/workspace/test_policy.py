@@ -10,10 +10,10 @@ from dormouse.approvals import wording
 from dormouse.approvals.record import HeldCall
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.policy import commands
-from dormouse.policy.decision import Standing, decide
 from dormouse.policy.rules import Permissions, Rule
 from dormouse.tools.wire import CallContext
 from dormouse_agent import catalogue
+from dormouse_agent.policy.decision import Standing, decide
 
 EDIT = {"path": "a.py", "old_string": "a", "new_string": "b"}
 PUSH = {"operation": "push", "url": "https://git.example/a"}

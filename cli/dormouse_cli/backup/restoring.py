@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import click
 
-from dormouse import aws, config, queues, scopes, settings, vault
+from dormouse import aws, config, events, queues, scopes, secrets, settings, vault
 from dormouse.access import ACCESS, Access
 from dormouse.reminders import store as reminders
 from dormouse.table import Item, Table
@@ -90,6 +90,9 @@ def _each(action: Callable[[T], object], things: Iterable[T]) -> None:
 def advice(archive: Archive) -> Iterator[str]:
     if missing := sorted(set(archive.manifest.secrets) - vault.listed().keys()):
         yield f"Secrets are not in a backup. Set these again with `dormouse secret set`: {', '.join(missing)}."
+    if unsigned := [name for name in events.listed() if not secrets.read(events.secret_of(name), fresh=True)]:
+        yield f"Give these sources of events a new secret, with /events secret NAME: {', '.join(unsigned)}."
+    yield "Settings are as they were then. If your home folder's are newer, `dormouse push --force` before you pull."
     was, now = archive.manifest.owner_id, config.read(Access, ACCESS).owner_id
     if was and was != now:
         yield (

@@ -40,6 +40,8 @@ def logs(follow: bool, since: int, lines: int, as_json: bool, port: int | None, 
         now = clock.now()
         seen = {line.id: line.at for line in log_reading.matching(now - OVERLAP_SECONDS, now, **only)} if follow else {}
         found = log_reading.latest(lines, since, **only)
+        if not (found or follow) and lines:
+            click.echo("No line matches. Check the filters, or look further back with --since.", err=True)
         try:
             while True:
                 for line in found:

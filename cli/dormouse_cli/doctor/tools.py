@@ -63,7 +63,7 @@ def _fault(function: dict[str, Any]) -> str | None:
         try:
             reply = aws.client("lambda", once_within=START_SECONDS).invoke(**request)
         except ClientError as error:
-            if aws.error_code(error) not in errands.NOT_YET:
+            if aws.error_code(error) not in aws.NOT_YET:
                 return str(error)
             time.sleep(pause)
         else:

@@ -65,7 +65,12 @@ class Sync:
     def run(self) -> Iterator[str]:
         folder, parts = Folder(self.root), [kind() for kind in PARTS]
         ledger = Ledger(folder)
-        pairs = [pair for part in parts for pair in _compare(part, folder)]
+        try:
+            pairs = [pair for part in parts for pair in _compare(part, folder)]
+        except HomeError as error:
+            raise (
+                error if self.pushes else HomeError(f"{error.message}\nMend it, or delete it, and pull again.")
+            ) from None
         changes, remarks = self._plan(pairs, ledger)
         if self.pushes:
             for part in parts:
@@ -105,6 +110,9 @@ class Sync:
                 remarks.append(f"{pair.name} is gone from the {here}. --prune removes it from the {there} too.")
             elif target == agreed or self.force:
                 changes[pair.name] = pair
+            elif source == agreed and ends[1] is None:
+                way = f"`dormouse {other} --prune` removes it here, and --force brings it back."
+                remarks.append(f"{pair.name} was removed from the {there}. {way}")
             elif source == agreed:
                 way = f"`dormouse {other}` keeps that change, and --force undoes it."
                 remarks.append(f"{pair.name} has changed only in the {there}. {way}")

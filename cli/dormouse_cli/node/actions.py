@@ -27,7 +27,9 @@ def carry_out(order: Order, home: Path) -> Answer:
     except (ToolError, HomeError) as error:
         return Answer(text=well_formed(str(error)), is_error=True)
     except (OSError, ValueError) as error:
-        return Answer(text=f"{order.action} failed: {getattr(error, 'strerror', None) or error}.", is_error=True)
+        missing = f" ({Path(error.filename).name})" if isinstance(error, FileNotFoundError) and error.filename else ""
+        cause = f"{getattr(error, 'strerror', None) or error}{missing}"
+        return Answer(text=well_formed(f"{order.action} failed: {cause}."), is_error=True)
 
 
 def _do(order: Order, offered: Offers, home: Path) -> Answer:

@@ -6,11 +6,11 @@ from typing import Any, Literal
 from dormouse import clock, config, owner
 from dormouse.access import ACCESS, Access
 from dormouse.identity import Conversation, Record
-from dormouse.policy.decision import Standing
 from dormouse.tools.wire import CallContext, ToolResult
 from dormouse_agent.adapters.dispatcher import Dispatcher
 from dormouse_agent.adapters.outlook import StoredOutlook
 from dormouse_agent.adapters.till import Till
+from dormouse_agent.policy.decision import Standing
 from dormouse_agent.stages.calls import START_SECONDS
 from dormouse_agent.turn.state import Call
 

@@ -12,6 +12,8 @@ from dormouse import clock, settings
 
 # A connection may die unseen while a function is frozen, and a request that is sent only once cannot risk that.
 IDLE_SECONDS = 30
+NOT_YET = {"TooManyRequestsException", "ResourceNotReadyException", "ResourceConflictException"}
+"""Lambda's codes for a function that did not run, and may in a moment."""
 
 _clients: dict[tuple[str, str | None, int | None], Any] = {}
 _used_at: dict[tuple[str, str | None, int | None], float] = {}

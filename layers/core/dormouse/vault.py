@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
@@ -109,8 +109,12 @@ def listed() -> dict[str, tuple[str, ...]]:
     return dict(sorted(config.read(Listing, LISTING).hosts.items()))
 
 
-def describe(name: str, hosts: Iterable[str]) -> str:
-    return f"{name}, for {', '.join(hosts) or 'no host'}" if name != MODEL_KEY else name
+def describe(name: str, hosts: Collection[str]) -> str:
+    return (
+        f"{name}, for {', '.join(hosts) or 'no host'}"
+        if hosts or not name.startswith((MODEL_KEY, "CHANNEL_"))
+        else name
+    )
 
 
 def _host(given: str) -> str:

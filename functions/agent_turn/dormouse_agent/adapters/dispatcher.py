@@ -11,7 +11,6 @@ from dormouse.audit import Outcome
 from dormouse.log import logger
 from dormouse.money.ledger import CappedError
 from dormouse.money.prices import MILLION
-from dormouse.policy.decision import Decision, Standing, decide
 from dormouse.tools.declaration import Tool
 from dormouse.tools.spec import ToolSpec
 from dormouse.tools.wire import CallContext, ToolError, ToolResult
@@ -22,6 +21,7 @@ from dormouse_agent.adapters.outlook import StoredOutlook
 from dormouse_agent.adapters.till import Till
 from dormouse_agent.adapters.warmer import Warmer
 from dormouse_agent.loop_context import LoopContext
+from dormouse_agent.policy.decision import Decision, Standing, decide
 from dormouse_agent.turn.state import Call, State
 
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from dormouse import clock
-from dormouse.policy.decision import Decision, Standing
 from dormouse.tools.spec import ToolSpec
 from dormouse.tools.wire import CallContext, ToolResult
 from dormouse_agent.adapters.herald import Herald
+from dormouse_agent.policy.decision import Decision, Standing
 from dormouse_agent.turn.markup import text_of
 from dormouse_agent.turn.ports import Journal, Model, ModelError, Partial, Response, Tools
 from dormouse_agent.turn.state import Call, State

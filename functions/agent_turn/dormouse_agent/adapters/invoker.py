@@ -18,7 +18,6 @@ from dormouse_agent.turn.outcomes import lost
 # One client serves every tool, because making one takes longer than a warm call. `invoke` keeps the real deadline.
 LONGEST_CALL_SECONDS = 270
 LAST_START_MARGIN = 3
-NOT_YET = {"TooManyRequestsException", "ResourceNotReadyException", "ResourceConflictException"}
 SERVER_ERROR = 500
 
 
@@ -86,7 +85,7 @@ def _attempt(
     except (EndpointConnectionError, ConnectTimeoutError):
         raise _BusyError from None
     except ClientError as error:
-        if aws.error_code(error) in NOT_YET:
+        if aws.error_code(error) in aws.NOT_YET:
             raise _BusyError from None
         if error.response["ResponseMetadata"]["HTTPStatusCode"] >= SERVER_ERROR:
             raise

@@ -11,10 +11,10 @@ from dormouse.approvals import wording
 from dormouse.approvals.record import HeldCall
 from dormouse.entry import Entry
 from dormouse.identity import Conversation
-from dormouse.policy.decision import Standing
 from dormouse.telegram.pieces import Piece, Span, split
 from dormouse.tools.spec import Effect
 from dormouse.tools.wire import CallContext, ToolResult
+from dormouse_agent.policy.decision import Standing
 from dormouse_agent.turn import asking
 from dormouse_agent.turn.loop import Work
 from dormouse_agent.turn.outcomes import UNKNOWN, outcome

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from dormouse.approvals.record import Approval, HeldCall
 from dormouse.policy import links
-from dormouse.policy.decision import Decision
 from dormouse.policy.targets import targets_of
 from dormouse.telegram.pieces import Piece
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import CallContext, ToolResult
+from dormouse_agent.policy.decision import Decision
 from dormouse_agent.turn.outcomes import outcome
 from dormouse_agent.turn.state import Call, State
 from dormouse_agent.turn.steps import Letter, Pending, Results

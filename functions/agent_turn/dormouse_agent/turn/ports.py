@@ -8,10 +8,10 @@ from typing import Any, Protocol
 from dormouse.approvals.record import Approval
 from dormouse.entry import Attachment, Entry, Job, Line, Said
 from dormouse.identity import Caller, Conversation
-from dormouse.policy.decision import Decision, Standing
 from dormouse.telegram.pieces import Piece
 from dormouse.tools.spec import ToolSpec
 from dormouse.tools.wire import CallContext, Image, Todo, ToolResult
+from dormouse_agent.policy.decision import Decision, Standing
 from dormouse_agent.prompt import Prompt
 from dormouse_agent.turn.state import Call, State
 from dormouse_agent.turn.steps import Block, Letter, Message, Report, Step, Stretch

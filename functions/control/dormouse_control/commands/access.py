@@ -73,7 +73,7 @@ def resume(order: Order) -> str:
         inbox.wake(conversation)
     # Only now, so that a crash above leaves the list for the retry.
     config.change(Access, ACCESS, lambda old: old if old.paused_at else old.model_copy(update={"held": ()}))
-    return "I'm back." + f" Answering what waits in {len(held)} conversation(s)." * bool(held)
+    return "I'm back." + " Answering what has waited." * bool(held)
 
 
 def _subject(order: Order, verb: str) -> int:

@@ -3,6 +3,7 @@
 import re
 
 from dormouse import clock, config, preferences, settings
+from dormouse.money.prices import PRICES, Prices
 from dormouse.preferences import Chat, General, Person
 from dormouse.reminders import changes
 from dormouse.telegram.menu import FOR_EVERYONE, FOR_OWNER
@@ -39,7 +40,8 @@ def model(order: Order) -> Reply | str:
         raise UsageError(f"Give a model's id, such as /model {settings.MODEL()}, or /model default.")
     update = {"chosen_model": None if chosen.lower() == "default" else chosen}
     general = config.change(General, preferences.GENERAL, lambda old: old.model_copy(update=update))
-    return f"From the next turn, in every chat, I answer with {general.model}."
+    doubt = "" if config.read(Prices, PRICES).rate(general.model) else " I do not know it; /model default goes back."
+    return f"From the next turn, in every chat, I answer with {general.model}.{doubt}"
 
 
 def verbose(order: Order) -> Reply | str:

@@ -15,7 +15,6 @@ KEEPER = "mcp_keeper"
 KEEPER_SECONDS = 600
 LINK_MINUTES = 15
 CALLBACK = "/oauth/{issuer_hash}/callback"
-NOT_YET = {"TooManyRequestsException", "ResourceNotReadyException", "ResourceConflictException"}
 
 
 class Errand(Record):
@@ -67,7 +66,7 @@ def invoke(function: str, event: Record, *, seconds: int, start_by: float, **mor
             request = {"FunctionName": aws.function_name(function), "Payload": event.model_dump_json().encode()}
             return dict(aws.client("lambda", once_within=seconds).invoke(**request, **more))
         except ClientError as error:
-            if aws.error_code(error) not in NOT_YET:
+            if aws.error_code(error) not in aws.NOT_YET:
                 raise
         time.sleep(random.uniform(0.2, 0.6))
     raise BusyError

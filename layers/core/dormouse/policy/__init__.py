@@ -1,1 +1,1 @@
-"""Whether a call is allowed, needs approval or is denied. Nothing here reads or writes anything."""
+"""Rules for calls, and how they match. Nothing here reads or writes anything."""

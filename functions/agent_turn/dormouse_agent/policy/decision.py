@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from dormouse.identity import Role
-from dormouse.policy import links, workspace
+from dormouse.policy import links
 from dormouse.policy.rules import Permissions, Rule
 from dormouse.policy.targets import Target, targets_of
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import CallContext
+from dormouse_agent.policy import workspace
 
 MARKED = "this conversation holds text from outside"
 
