@@ -52,8 +52,7 @@ check-model: .venv/.installed
 check-deployment: .venv/.installed .tools/sam/.installed .tools/ministack/.installed
 	$(BIN)/pytest -v --durations=5 tests/deployed
 
-# All of benchmarks/, or some: make benchmark ONLY="history stop". Each fails if it misses its target.
-ONLY ?= $(basename $(notdir $(wildcard benchmarks/[a-z]*.py)))
+# Every point of the crash sweep, of which `make test` takes a few.
 check-crashes: .venv/.installed
 	EVERY_FAULT_POINT=1 $(BIN)/pytest -q -n 2 -rP --show-capture=stdout tests/crashes
 
@@ -62,8 +61,10 @@ check-crashes: .venv/.installed
 	$(UV) pip install --quiet --compile-bytecode --python .tools/nanobot nanobot-ai==0.3.5 'python-telegram-bot[socks,webhooks]>=22.6,<23' 'python-socks[asyncio]<3'
 	@touch $@
 
+# All of benchmarks/, or some: make benchmark ONLY="history stop". Each fails if it misses its target.
+ONLY ?= $(basename $(notdir $(wildcard benchmarks/[a-z]*.py)))
 benchmark: .venv/.installed .tools/nanobot/.installed
-	@for name in $(ONLY); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || exit 1; done
+	@status=0; for name in $(ONLY); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
 
 lock: $(UV)
 	requirements/lock.sh $(ARGS)
