@@ -126,3 +126,18 @@ def test_every_command_that_reaches_a_stack_takes_a_region():
     options = [{option.name for option in command.params} for command in leaves(main)]
     assert sum("stack" in names for names in options) > 15
     assert all("region" in names for names in options if "stack" in names)
+
+
+def test_an_upgrade_takes_the_webhook_back_from_another_only_when_told_to():
+    world, ours = World(Store(None)), "https://ours.example/telegram"
+    stored = {"bot-token": world.token, "webhook-secret": "secret"}
+    ssm = SimpleNamespace(get_parameter=lambda Name, **_: {"Parameter": {"Value": stored[Name.rpartition("/")[2]]}})
+    account = SimpleNamespace(name="dormouse", client=lambda service: ssm)
+    world.webhook = {"url": "https://theirs.example/"}
+    with contextlib.closing(Server(BotApi(world))) as telegram:
+        stack = SimpleNamespace(parameters={"TelegramApiUrl": telegram.url}, outputs={"WebhookUrl": ours})
+        with pytest.raises(click.ClickException, match="--take-over"):
+            Deployment(account, {}, (), None, False, take_over=False)._mend_webhook(stack)
+        assert world.webhook["url"] != ours
+        Deployment(account, {}, (), None, False, take_over=True)._mend_webhook(stack)
+    assert world.webhook["url"] == ours

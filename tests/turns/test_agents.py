@@ -149,3 +149,6 @@ def test_number_messages_and_spending_are_capped(bot, crew):
     for number in range(10):
         bot.put_item("agents", item | {"id": f"busy{number}", "status": "running"})
     assert "10 sub-agents are at work" in bot.tool("agent_spawn", task="One more").text
+    for number in range(100):
+        bot.put_item("agents", item | {"id": f"busy{number}", "status": "done"})
+    assert "100 sub-agents in a day" in bot.tool("agent_spawn", task="One more").text
