@@ -85,7 +85,7 @@ def main() -> bool:
             )
         warmed, unwarmed = (inside.cold_tool(bot, harness, f"content_block_{at}") for at in ("delta", "start"))
         table.append(("a cold tool, warmed, ms", warmed, unwarmed, "the goal is the time without warming"))
-        short, long = (inside.reads(bot, harness, 5000 + turns, turns) for turns in (20, 200))
+        short, long = (inside.reads(bot, harness, 5000 + turns, turns) for turns in (30, 300))
         for title, before, after in zip(("AWS requests", "items read"), short, long, strict=True):
             table.append((f"{title} a turn, 10 times the history", after, 1.2 * before, f"before {before:g}"))
     for title, figure, goal, beside in table:

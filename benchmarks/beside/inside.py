@@ -17,7 +17,7 @@ from dormouse_cli.local.telegram.people import Person
 from tests.support.harness import Harness
 
 DELAY = 0.2
-STRETCH = 20
+STRETCH = 10
 """Turns. Compaction bounds a stretch, so it is the number of stretches that grows."""
 CLIENTS = "[{}.client(name) for name in {!r}]"
 COLD = {
@@ -73,7 +73,7 @@ def reads(bot: Bot, harness: Harness, user_id: int, turns: int) -> tuple[float, 
         items += len(answer.get("Items", ())) + ("Item" in answer) + sum(map(len, answer.get("Responses", {}).values()))
         return response
 
-    for turn in range(turns + STRETCH // 2):
+    for turn in range(turns):
         if turn % STRETCH == 0:
             Person(bot.world, user_id, "P").say("/new")
             harness.settle()
