@@ -201,6 +201,16 @@ class Harness:
 
         wait_until(step, "the stack to fall idle")
 
+    def wait_for_a_look(self, conversation=f"{OWNER_ID}:0"):
+        """Until a turn that is held up reads its inbox again. It keeps a view a moment, and stand-ins are quicker."""
+        inbox, before = self._table("inbox"), len(self.aws_calls)
+
+        def is_look(call):
+            is_query = (call.caller, call.operation) == ("AgentFunction", "Query") and call.body["TableName"] == inbox
+            return is_query and f'{conversation}"' in json.dumps(call.body["ExpressionAttributeValues"])
+
+        wait_until(lambda: any(map(is_look, self.aws_calls[before:])), "the agent to read its inbox")
+
     def skip(self, seconds):
         clock.offset += seconds
         self.stack.processes.share_clock()

@@ -192,7 +192,11 @@ class Model:
         reply = self.script.popleft() if self.script else self.otherwise
         if reply is None:
             self.faults.append(f"An unscripted call, after: {text_of(request.last)[:300]}")
-        reply = reply(request) if callable(reply) else reply or "(unscripted)"
+        try:
+            reply = reply(request) if callable(reply) else reply or "(unscripted)"
+        except Exception as error:  # An error from the server would be retried for minutes, into the next tests.
+            self.faults.append(f"The script raised {error!r}, after: {text_of(request.last)[:300]}")
+            reply = "(unscripted)"
         return reply if isinstance(reply, Reply | Failure) else say(reply)
 
     def _events(self, request, reply):

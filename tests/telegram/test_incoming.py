@@ -72,7 +72,7 @@ def test_a_message_during_a_tool_call_steers_the_next_step(bot):
     def meanwhile(call, serve):
         bot.owner.say("In euros, please")
         wait_until(lambda: not bot.world.updates)
-        time.sleep(0.3)
+        bot.wait_for_a_look()
         return serve(call)
 
     bot.on_aws(lambda call: "_tool_" in call.target, meanwhile)

@@ -57,6 +57,7 @@ def test_research_fans_out_survives_a_kill_is_steered_and_returns_one_answer(bot
     later.wait()
     bot.owner.say("Only trains for b")
     wait_until(lambda: "Told it." in bot.texts())
+    bot.wait_for_a_look(f"agent-{agents(bot)['b']['id']}")
     bot.owner.say("/status")
     assert wait_until(lambda: [text for text in bot.texts() if "Together: $" in text])[0].count("general") == 5
     crew["parent"].append("All five, combined.")
