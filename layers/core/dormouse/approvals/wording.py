@@ -10,7 +10,7 @@ from dormouse.approvals import FOR_ANOTHER, diffs
 from dormouse.approvals.record import Approval, HeldCall
 from dormouse.identity import Conversation
 from dormouse.policy.rules import Rule
-from dormouse.telegram.pieces import Piece, Span, keyboard, split
+from dormouse.telegram.pieces import Piece, Span, keyboard, split_under
 from dormouse.text import duration, shorten
 
 SHOWN_CHARS = 6000
@@ -19,7 +19,8 @@ JOINERS = "\u200c\u200d"
 
 
 def request(approval: Approval, to: Conversation, *, to_owner: bool) -> list[Piece]:
-    text, spans, is_cut = _heading(approval, to), [], False
+    heading = _heading(approval, to)
+    text, spans, is_cut = heading, [], False
     room = max(SHOWN_CHARS // len(approval.calls), LEAST_SHOWN)
     for call in approval.calls:
         whole = action(call)
@@ -44,7 +45,8 @@ def request(approval: Approval, to: Conversation, *, to_owner: bool) -> list[Pie
         rows.append({"Show all": f"{command} show"})
         notes.append("That is not all of it: “Show all” sends the rest.")
     notes.append(f"This expires in {duration(round(approval.expires_at - clock.now(), -1))}.")
-    *pieces, last = split(text + "\n\n" + " ".join(notes), spans)
+    # Every piece begins with the heading, by which a reply to it is known to quote another conversation.
+    *pieces, last = split_under(f"{heading} (continued)\n", text + "\n\n" + " ".join(notes), spans)
     return [*pieces, last.model_copy(update={"buttons": keyboard(rows)})]
 
 

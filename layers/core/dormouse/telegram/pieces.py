@@ -74,6 +74,18 @@ def split(
     return pieces
 
 
+def split_under(heading: str, text: str, spans: Sequence[Span]) -> list[Piece]:
+    """As `split`, with this heading on each piece after the first."""
+    units = len(heading.encode("utf-16-le")) // 2
+    first, *rest = split(text, spans, MAX_UNITS - units)
+
+    def headed(piece: Piece) -> Piece:
+        entities = tuple(each.model_copy(update={"offset": each.offset + units}) for each in piece.entities)
+        return Piece(text=heading + piece.text, entities=entities)
+
+    return [first, *map(headed, rest)]
+
+
 def _skip_blank_lines(text: str, start: int) -> int:
     """The first line's indentation stays: it may be code."""
     position = start
