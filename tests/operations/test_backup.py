@@ -72,7 +72,7 @@ def test_a_new_stack_goes_on_from_a_backup_which_holds_no_secret(bot, cli, tmp_p
     later = stored(bot)
     assert "is in use" in cli("restore", file, typed="n\n", status=1)
     assert stored(bot) == later
-    cli("restore", file, "--yes")
+    assert "`dormouse push --force` before you pull" in cli("restore", file, "--yes")
     assert "mcp/mail/abc.json" in bot.objects()
     assert "later.md" not in bot.tool("memory_list").text
     assert stored(bot)["spending"] == later["spending"] != before["spending"]

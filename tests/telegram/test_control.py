@@ -93,7 +93,8 @@ def test_another_model_takes_the_conversation_over_with_no_old_thinking(bot):
     request = bot.model.requests[-1]
     assert request["model"] == "claude-opus-5-6"
     assert request["messages"][1]["content"] == [{"type": "text", "text": "Noted."}]
-    assert "claude-sonnet-5-6" in bot.chat("/model default")[0]
+    assert bot.chat("/model claude-sonet")[0].endswith("I do not know it; /model default goes back.")
+    assert bot.chat("/model default")[0].endswith("I answer with claude-sonnet-5-6.")
 
 
 def test_a_persons_zone_reaches_the_model_and_the_tools(bot):
