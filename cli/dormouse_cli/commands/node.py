@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import time
 from collections.abc import Iterator
@@ -68,7 +69,15 @@ def list_(as_json: bool, port: int | None, stack: str | None) -> None:
 
     with _attached(port, stack):
         nodes = registry.listed().values()
-    rows = [each.model_dump(include={"name", "offers", "seen_at"}) | {"online": each.is_online} for each in nodes]
+    rows = [
+        {
+            "name": each.name,
+            "offers": re.findall(r"\w+", each.offers),
+            "seen_at": each.seen_at,
+            "online": each.is_online,
+        }
+        for each in nodes
+    ]
     click.echo(json.dumps(rows, indent=2) if as_json else "\n".join(map(str, nodes)) or "No computer is paired.")
 
 
