@@ -11,6 +11,7 @@ from mcp.shared.auth import OAuthClientInformationFull
 
 from dormouse.mcp.presets import entry
 from tests.support.harness import newest_button, wait_until
+from tests.support.mcp_servers import Scripted
 from tests.support.model import use
 from tests.support.provider import Provider
 from tests.support.servers import parameters
@@ -76,6 +77,15 @@ def test_the_owner_signs_in_and_tokens_are_kept_refreshed_asked_for_again_and_re
     assert bot.chat("/disconnect mail") == ["I have deleted my tokens for mail, and it has revoked them."]
     assert (provider.refresh, parameters(bot, "sign-ins")) == ({}, [])
     assert "There is no tool" in bot.tool("mcp__mail__inbox").text
+
+
+def test_disconnecting_with_no_sign_in_says_so_and_leaves_an_open_server_at_work(bot, provider, push):
+    assert bot.chat("/disconnect mail") == ["There is no server “mail”. /mcp add NAME URL adds one."]
+    push(entry("mail", {"url": provider.url}), Scripted(bot.site, "open").entry())
+    assert bot.chat("/disconnect open")[0].startswith("You were not signed in. open is ready")
+    bot.chat("/connect mail")
+    assert bot.chat("/disconnect mail")[0].startswith("You were not signed in. mail is skipped")
+    assert parameters(bot, "sign-ins") == []
 
 
 def test_a_link_that_is_late_declined_or_not_ours_signs_nobody_in(bot, provider, push):

@@ -75,7 +75,8 @@ def _find(name: str) -> McpServer:
     plugins = config.read(Plugins, PLUGINS)
     if (server := plugins.server(name)) is None:
         wrong = f"There is no server “{shorten(name, 40)}”." if name else "Name a server."
-        raise UsageError(f"{wrong} The servers are: {', '.join(each.name for each in plugins.mcps) or 'none'}.")
+        names = ", ".join(each.name for each in plugins.mcps)
+        raise UsageError(f"{wrong} The servers are: {names}." if names else f"{wrong} /mcp add NAME URL adds one.")
     return server
 
 

@@ -16,6 +16,7 @@ from dormouse.telegram import bot
 from dormouse.telegram.failures import RefusedError
 from dormouse.telegram.pieces import Piece, keyboard, split
 from dormouse_tools.mcp import reach, refreshing, signing
+from dormouse_tools.mcp.tokens import TokenStore
 from dormouse_tools.mcp.wire import ServerError
 
 REMIND_SECONDS = 12 * 3600
@@ -57,6 +58,10 @@ async def _sign(errand: Errand, server: McpServer, to: Conversation) -> list[Pie
             refreshing.note(server, lambda last: last.model_copy(update={"reminded_at": 0}))
             await refreshing.refresh([server.name])
             return _report([server.name], "You are signed in. ")
+        case "disconnect" if not TokenStore(server.name).has_tokens():
+            TokenStore(server.name).erase()  # A link that was sent must no longer work.
+            await refreshing.refresh([server.name])
+            return _report([server.name], "You were not signed in. ")
         case "disconnect":
             is_revoked = await signing.sign_out(server)
             blank = Check(version=server.version, at=int(clock.now()), outcome="signed out")

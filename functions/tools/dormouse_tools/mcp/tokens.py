@@ -58,6 +58,9 @@ class TokenStore:
             del values[stale]
         return await asyncio.to_thread(self._replace, old, values)
 
+    def has_tokens(self) -> bool:
+        return any("tokens/" in key for key in self._load().live)
+
     def erase(self) -> None:
         while (old := self._current()).parts and not self._replace(old, {}):
             pass
