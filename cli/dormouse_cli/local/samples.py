@@ -18,6 +18,7 @@ def files(stack: LocalStack, container_host: str) -> dict[str, Any]:
     for function in stack.functions.by_name.values():
         variables = function.environment | variables
     variables.pop(settings.SHARED_TOOLS.name, None)
+    links = {name: variables[name] for name in (settings.API_URL.name, settings.CANVAS_URL.name)}  # For a browser.
     for here in ("127.0.0.1", "localhost", urlsplit(stack.url).hostname):
         variables = {name: value.replace(f"//{here}:", f"//{container_host}:") for name, value in variables.items()}
     owner_id, now = int(variables["DORMOUSE_OWNER_ID"] or OWNER_ID), int(clock.now())
@@ -34,7 +35,7 @@ def files(stack: LocalStack, container_host: str) -> dict[str, Any]:
     headers = {"X-Telegram-Bot-Api-Secret-Token": stack.secret(secrets.WEBHOOK_SECRET)}
     request = Request.from_values("/telegram", method="POST", json=update, headers=headers)
     return {
-        "env.json": {"Parameters": variables},
+        "env.json": {"Parameters": variables | links},
         "update.json": update,
         "webhook.json": http_api.event_for(request, "POST /telegram", {}),
         "tool.json": {"v": 1, "tool": "calculate", "arguments": {"expression": "2340 * 0.175"}},

@@ -43,7 +43,7 @@ def agent_spawn(
         raise ToolError("A task cannot start sub-agents. Do the work yourself.")
     profiles = config.read(Profiles, PROFILES).all
     if (profile := profiles.get(agent)) is None:
-        raise ToolError(f"agent: there are {', '.join(profiles)}.")
+        raise ToolError(f"agent: there is none of that name. Choose from {', '.join(profiles)}.")
     id_ = hashlib.sha256(call.call_id.encode()).hexdigest()[:8]
     others = [each for each in tree.listed(call.conversation) if each.id != id_]
     parent = next((each for each in others if own and each.id == own.name), None)
