@@ -17,7 +17,8 @@ from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Input, Step, Stretch
 
 INLINE_BYTES = 64_000
-WARM_CONVERSATIONS = 4
+WARM_CONVERSATIONS = 32
+WARM_BYTES = 16_000_000
 JOB_SECONDS = 60 * 86_400  # Twice the longest wait for an approval.
 
 _STEP: TypeAdapter[Step] = TypeAdapter(Step)
@@ -31,7 +32,7 @@ def open_journal(conversation: Conversation) -> "StoredJournal":
         journal = StoredJournal(conversation.key, conversation.scope)
         journal.read_last_stretch()
     _warm[conversation.key] = journal
-    if len(_warm) > WARM_CONVERSATIONS:
+    while len(_warm) > WARM_CONVERSATIONS or sum(each.size for each in _warm.values()) - journal.size > WARM_BYTES:
         _warm.popitem(last=False)
     return journal
 
@@ -67,6 +68,8 @@ def _step_of(item: Item) -> Step | None:
 class StoredJournal:
     def __init__(self, key: str, scope: int = 0) -> None:
         self.state = State()
+        self.size = 0
+        """Bytes of the stretch's steps, which `state` holds in memory."""
         self._scope = scope
         self._key = key
         self._table = Table("journal")
@@ -93,23 +96,27 @@ class StoredJournal:
         seq, token = self.state.seq + 1, uuid.uuid4().hex
         stretch_seq = seq if isinstance(step, Stretch) else self._stretch_seq
         await self.stored()
-        write = asyncio.to_thread(self._write, step, seq, stretch_seq, token, self.state.busy_since(step))
+        # Defaults are written too: a later version that changes one must not change what was stored.
+        body = step.model_dump_json().encode()
+        write = asyncio.to_thread(self._write, body, seq, stretch_seq, token, self.state.busy_since(step))
         if isinstance(step, Input) and step.wakes:
             # The model can be asked meanwhile. The inbox keeps the entry, and the next step waits, until this is done.
             self._writing = asyncio.ensure_future(write)
         else:
             await write
         self._stretch_seq, self._last_token = stretch_seq, token
-        self.state.apply(step)
+        self._apply(step, len(body))
 
     async def stored(self) -> None:
         """Returns once all of `state` is in the table. Raises what `append` would have."""
         if self._writing:
             await asyncio.shield(self._writing)
 
-    def _write(self, step: Step, seq: int, stretch_seq: int, token: str, since: float | None) -> None:
-        # Defaults are written too: a later version that changes one must not change what was stored.
-        body = step.model_dump_json().encode()
+    def _apply(self, step: Step, size: int) -> None:
+        self.size = size if isinstance(step, Stretch) else self.size + size
+        self.state.apply(step)
+
+    def _write(self, body: bytes, seq: int, stretch_seq: int, token: str, since: float | None) -> None:
         item: dict[str, Value] = {
             "conversation": self._key,
             "seq": seq,
@@ -146,8 +153,9 @@ class StoredJournal:
                 self.state.skip_unreadable()
             self.state.seq = item["seq"] - 1
             self._stretch_seq, self._last_token = item["stretch"], item["token"]
+            body = item.get("body") or bodies.get(item.get("file")) or ""
             try:
-                self.state.apply(_STEP.validate_json(item.get("body") or bodies.get(item.get("file")) or ""))
+                self._apply(_STEP.validate_json(body), len(body))
             except (ValidationError, KeyError):
                 logger.error("Skipped a damaged journal step", seq=item["seq"])
                 self.state.seq = item["seq"] - 1
