@@ -24,14 +24,24 @@ def test_a_function_is_held_to_its_role(bot):
         local_client("ssm", bot.stack.url, "WebhookFunction").get_parameter(Name="/dormouse/dormouse-local/bot-token")
 
 
-def test_a_deduplication_id_is_remembered_after_its_message_is_gone(bot):
+def test_a_deduplication_id_is_remembered_after_its_message_is_gone_but_not_for_ever(bot, monkeypatch):
     sqs, url = bot.stack.client("sqs"), bot.stack.template.queue_url(bot.stack.template.name("DeadLetterQueue"))
-    for expected in (1, 0):
+    for remembered, expected in ((300, 1), (300, 0), (0, 1)):
+        monkeypatch.setattr("dormouse_cli.local.aws.queues.DEDUPLICATION_SECONDS", remembered)
         sqs.send_message(QueueUrl=url, MessageBody="x", MessageGroupId="g", MessageDeduplicationId="same")
         messages = sqs.receive_message(QueueUrl=url).get("Messages", [])
         assert len(messages) == expected
         for message in messages:
             sqs.delete_message(QueueUrl=url, ReceiptHandle=message["ReceiptHandle"])
+
+
+def test_a_message_too_large_or_for_no_queue_is_refused(bot):
+    for name, size, words in (("DeadLetterQueue", 1_100_000, "must be shorter"), ("", 1, "does not exist")):
+        url = bot.stack.template.queue_url(bot.stack.template.name(name) if name else "none.fifo")
+        with pytest.raises(ClientError, match=words):
+            bot.stack.client("sqs").send_message(
+                QueueUrl=url, MessageBody="x" * size, MessageGroupId="g", MessageDeduplicationId="refused"
+            )
 
 
 def test_invocations_past_the_quota_or_the_payload_limit_are_refused(bot):

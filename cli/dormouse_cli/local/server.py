@@ -58,12 +58,22 @@ class _Handler(BaseHTTPRequestHandler):
     server: Server
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+    wbufsize = -1  # Headers and body go out together, which wakes the client once.
 
     def handle(self) -> None:
         self.server.connections.add(self.connection)
         with contextlib.suppress(OSError, HangUpError):
             super().handle()
         self.server.connections.discard(self.connection)
+
+    def handle_expect_100(self) -> bool:
+        super().handle_expect_100()
+        self.wfile.flush()
+        return True
+
+    def finish(self) -> None:
+        with contextlib.suppress(OSError):  # Closing flushes, and the client may be gone.
+            super().finish()
 
     def _serve(self) -> None:
         length = self.headers.get("Content-Length", "0")
@@ -113,8 +123,10 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         if response.is_streamed:
+            self.wfile.flush()
             for chunk in filter(None, response.iter_encoded()):
                 self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
+                self.wfile.flush()
             self.wfile.write(b"0\r\n\r\n")
         elif self.command != "HEAD":
             self.wfile.write(response.get_data())

@@ -5,8 +5,10 @@ import json
 import threading
 import time
 import uuid
+from collections import OrderedDict
 from typing import Any
 
+from moto.core.exceptions import ServiceException
 from moto.sqs.exceptions import ReceiptHandleIsInvalid
 from moto.sqs.models import Queue, sqs_backends
 from werkzeug import Response
@@ -18,6 +20,7 @@ from dormouse_cli.local.store import Store
 from dormouse_cli.template import ACCOUNT, REGION, Template
 
 DEDUPLICATION_SECONDS = 300
+PLAIN_FIELDS = {"QueueUrl", "MessageBody", "MessageGroupId", "MessageDeduplicationId"}
 UNCOUNTED = [name for name in Queue.BASE_ATTRIBUTES if not name.startswith("Approximate")]
 """moto counts all of a queue's messages whenever it reads any attribute, which is several times a request."""
 
@@ -30,7 +33,7 @@ class Queues:
         self._store = store
         self._moto = Moto("sqs")
         self._backend = sqs_backends[ACCOUNT][REGION]
-        self._recent: dict[tuple[str, str], float] = {}
+        self._recent: OrderedDict[tuple[str, str], float] = OrderedDict()
         self._received: dict[str, str] = {}
 
     def provision(self, client: Any) -> None:
@@ -105,7 +108,7 @@ class Queues:
             queue: Any = self._backend.queues.get(call.target)
             if queue:
                 queue.BASE_ATTRIBUTES = Queue.BASE_ATTRIBUTES if call.operation == "GetQueueAttributes" else UNCOUNTED
-            response = self._moto(call)
+            response = self._send_plain(call) or self._moto(call)
             if response.status_code == 200 and call.target.endswith(".fifo"):  # A ring is not worth keeping.
                 self._keep(call, json.loads(response.get_data() or "{}"))
         if call.operation != "ReceiveMessage":
@@ -117,10 +120,26 @@ class Queues:
             self.changes += 1
             self.changed.notify_all()
 
+    def _send_plain(self, call: Call) -> Response | None:
+        """Past moto's routing, which takes most of the time. Its checks apply, and it words any refusal."""
+        if call.operation != "SendMessage" or call.body.keys() != PLAIN_FIELDS:
+            return None
+        group, once = call.body["MessageGroupId"], call.body["MessageDeduplicationId"]
+        try:
+            sent = self._backend.send_message(
+                call.target, call.body["MessageBody"], group_id=group, deduplication_id=once
+            )
+        except ServiceException:
+            return None
+        return json_response(
+            {"MD5OfMessageBody": sent.body_md5, "MessageId": sent.id, "SequenceNumber": sent.sequence_number}
+        )
+
     def _is_repeat(self, call: Call) -> bool:
         """SQS remembers an id for five minutes, also once its message is gone. moto does not."""
         now, key = time.monotonic(), (call.target, call.body.get("MessageDeduplicationId", ""))
-        self._recent = {each: at for each, at in self._recent.items() if now - at < DEDUPLICATION_SECONDS}
+        while self._recent and now - next(iter(self._recent.values())) >= DEDUPLICATION_SECONDS:
+            self._recent.popitem(last=False)
         return bool(key[1]) and self._recent.setdefault(key, now) is not now
 
     def _keep(self, call: Call, answer: dict[str, Any]) -> None:
