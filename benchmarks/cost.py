@@ -86,6 +86,7 @@ def main() -> bool:
 
     bot.reset()
     with bot.stack:
+        bot.configure("seeds", listed=[])  # The default, with the daily reflection.
         bot.after(bot.sweep)
         bot.chat("Hello", use("memory_search", query="train"), "Hello.")
         watch(bot, used)

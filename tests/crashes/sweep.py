@@ -38,7 +38,6 @@ def find_points(bot, scenario):
 def run(bot, scenario, point=None):
     """Returns whether the point was reached: how often some calls are made depends on timing."""
     bot.reset()
-    bot.configure("seeds", listed=[{"name": "self-reflection", "cron": "0 0 * * *", "text": "x", "enabled": False}])
     bot.expect("function gave no result")
     scenario.prepare(bot)
     bot.aws_calls.clear()

@@ -130,7 +130,6 @@ def test_any_mix_of_messages_duplicates_edits_stops_taps_and_faults_keeps_the_pr
     bot.settle()
     bot._aws_traps.clear()
     bot.skip(300)
-    bot.configure("seeds", listed=[{"name": "self-reflection", "cron": "0 0 * * *", "text": "x", "enabled": False}])
     bot.after(bot.sweep)
     steps = [
         json.loads(item["body"])

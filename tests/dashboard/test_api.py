@@ -15,6 +15,7 @@ SUM = {"tool": "calculate", "args": {"expression": "6 * 7"}}
 
 @pytest.fixture
 def api(bot):
+    bot.skip_to_morning()
     return signed_in(bot)
 
 

@@ -106,6 +106,7 @@ def test_only_its_creator_or_the_owner_changes_one_and_members_have_a_limit(bot)
 
 
 def test_the_sweep_makes_a_missing_schedule_and_sends_what_was_missed_once(bot):
+    bot.skip_to_morning()
     bot.on_aws(lambda call: call.target.endswith("_reminders"), lambda call, serve: call.refusal(400, "Bad", "No"))
     set_(bot, in_seconds=600, cron_expr="0 * * * *")
     assert not bot.stack.scheduler.schedules

@@ -93,7 +93,9 @@ def test_a_task_from_a_marked_context_asks_once_for_what_it_lists(bot):
 
 
 def test_seeds_are_reconciled_and_reflection_needs_a_conversation(bot):
-    seed = {"name": "news", "cron": "0 7 1 1 *", "text": "Brief me"}
+    bot.skip_to_morning()
+    in_half_a_year = (clock.utc_now().month + 5) % 12 + 1
+    seed = {"name": "news", "cron": f"0 7 1 {in_half_a_year} *", "text": "Brief me"}
     bot.configure("seeds", listed=[seed])
     bot.after(bot.sweep)
     assert [(stored(bot, n)["origin"], stored(bot, n)["zone"]) for n in (1, 2)] == [

@@ -236,7 +236,6 @@ def test_replying_to_a_members_request_marks_the_owners_conversation(bot, bo):
 
 def test_an_expiry_that_was_cut_short_is_finished_by_the_next_sweep(bot):
     forward(bot, RULE, "Waiting.")
-    bot.configure("seeds", listed=[{"name": "self-reflection", "cron": "0 0 * * *", "text": "x", "enabled": False}])
     bot.skip(86_401)
     bot.expect("Out of order")
     bot.model.otherwise = say()

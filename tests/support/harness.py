@@ -129,6 +129,11 @@ class Harness:
         return self.stack.functions.invoke_when_free(self.stack.functions.by_name[f"{LOCAL_STACK}_{function}"], event)
 
     def sweep(self):
+        """With no daily reflection, which would run at some hours and not at others, unless the test has set seeds."""
+        if not any(item["id"] == "seeds" for item in self.items("config")):
+            self.configure(
+                "seeds", listed=[{"name": "self-reflection", "cron": "0 0 * * *", "text": "x", "enabled": False}]
+            )
         self.stack.pumps.fire(self.stack.template.properties("Sweep"))
 
     def wait(self, seconds, *replies):
@@ -214,6 +219,10 @@ class Harness:
     def skip(self, seconds):
         clock.offset += seconds
         self.stack.processes.share_clock()
+
+    def skip_to_morning(self):
+        """To the next 09:05 UTC, so that neither a day nor an hour ends by chance."""
+        self.skip((9 * 3600 + 300 - clock.now()) % 86_400)
 
     @contextlib.contextmanager
     def setting(self, logical_id, **variables):

@@ -107,7 +107,6 @@ def test_the_mark_passes_down_and_an_unanswered_request_does_not_hang_the_parent
     assert any(text.startswith("🔐") for text in forward(bot))
     crew |= {"parent": ["Nothing came of it."], "obey": ["It expired."]}
     bot.skip(86_402)
-    bot.configure("seeds", listed=[{"name": "self-reflection", "cron": "0 0 * * *", "text": "x", "enabled": False}])
     assert bot.after(bot.sweep)[0].startswith("Nothing came of it.")
 
 

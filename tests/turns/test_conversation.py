@@ -69,6 +69,7 @@ def test_messages_that_arrive_out_of_order_are_read_in_order(bot):
     for number, text in ((2, "third"), (1, "second")):
         message = first["message"] | {"message_id": 50 + number, "text": text}
         bot.post({"update_id": first["update_id"] + 1000 + number, "message": message})
+    bot.wait_for_a_look()
     bot.after(gate.open)
     text = bot.model.requests[-1].text
     assert text.index("first") < text.index("second") < text.index("third")

@@ -71,6 +71,7 @@ def test_an_album_of_receipts_becomes_a_csv(bot):
 
 
 def test_a_price_watch_stays_quiet_and_expires(bot):
+    bot.skip_to_morning()
     until = (clock.utc_now() + timedelta(hours=48)).isoformat()
     watch = use(
         "reminder_set", text="Tell me if the kettle is under 30", mode="task", cron_expr="0 9 * * *", until=until

@@ -20,7 +20,7 @@ UNREADABLE = {
         "an archive, which cannot be read. Ask for the files inside it."
     ),
     rb"OggS\0|ID3[\x02-\x04]|fLaC[\0\x80]|RIFF....WAVE|\xff[\xfb\xf3\xf2\xf1]|\0...ftypM4[AB]": (
-        "audio, which this tool cannot read. Ask for it as a voice note, or sent as music: those are transcribed."
+        "audio, which this tool cannot read. Only a voice note, or audio sent as music, can be transcribed."
     ),
     rb"\0...(?:ftyp|moov)|\x1aE\xdf\xa3|RIFF....AVI ": "a video, which cannot be read. Ask for a screenshot.",
     rb"\x7fELF|MZ.\0|\xcf\xfa\xed\xfe": "a program, which cannot be read.",
