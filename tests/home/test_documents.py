@@ -60,6 +60,7 @@ BAD = [
 
 
 def test_each_takes_effect_and_comes_back_as_it_went(bot, home):
+    bot.skip_to_morning()
     home.write(FILES).push()
     bot.settle()
     assert "denies it" in bot.tool("calculate", expression="1").text

@@ -99,6 +99,7 @@ def test_an_error_is_reported_once_until_it_has_stayed_away_for_a_day(bot):
 
 
 def test_a_dead_letter_is_listed_and_sent_again(bot, cli):
+    bot.skip_to_morning()
     bot.expect("The turn crashed", "Dead letter")
     is_journal = lambda call: call.target.endswith("JournalTable")  # noqa: E731
     trap = bot.on_aws(is_journal, lambda call, _: call.refusal(400, "ResourceNotFoundException", "Gone"), times=1000)

@@ -19,6 +19,7 @@ def costing(dollars):
 
 @pytest.fixture
 def dear(bot):
+    bot.skip_to_morning()
     bot.configure("prices", models={"claude-sonnet-5-6": {"input": 0, "output": 1000}})
 
 
