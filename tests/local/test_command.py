@@ -1,5 +1,8 @@
 import json
+import os
 import re
+import signal
+import sys
 
 import click
 import pytest
@@ -172,3 +175,13 @@ def test_sam_local_pumps_a_posted_update_through_an_invoke_endpoint_to_its_reply
         finally:
             processes.close()
             endpoint.close()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux lets a signal be aimed at a thread by its id.")
+def test_it_stops_whichever_thread_gets_the_signal(tmp_path):
+    with Running(tmp_path) as local:
+        local.texts()
+        threads = sorted(int(each) for each in os.listdir(f"/proc/{local.process.pid}/task"))
+        os.kill(next(each for each in threads if each != local.process.pid), signal.SIGTERM)
+        assert local.process.wait(20) == 0
+    assert "Stopped." in local.output

@@ -33,7 +33,7 @@ def running(data: Path, port: int, address: str = "127.0.0.1", tools: Path | Non
                 click.secho(warning, fg="yellow", err=True)
             yield stack
             while True:
-                time.sleep(3600)
+                time.sleep(0.2)  # Any thread may get a signal, but only this one acts on it, once it is awake.
     except ParameterError as error:
         raise click.ClickException(f"{options.variable_for(error.name)} {error.rule}.") from None
     except (StartError, StoreError) as error:
