@@ -3,6 +3,7 @@ import os
 import re
 import signal
 import sys
+from pathlib import Path
 
 import click
 import pytest
@@ -181,7 +182,7 @@ def test_sam_local_pumps_a_posted_update_through_an_invoke_endpoint_to_its_reply
 def test_it_stops_whichever_thread_gets_the_signal(tmp_path):
     with Running(tmp_path) as local:
         local.texts()
-        threads = sorted(int(each) for each in os.listdir(f"/proc/{local.process.pid}/task"))
+        threads = sorted(int(each.name) for each in Path(f"/proc/{local.process.pid}/task").iterdir())
         os.kill(next(each for each in threads if each != local.process.pid), signal.SIGTERM)
         assert local.process.wait(20) == 0
     assert "Stopped." in local.output
