@@ -30,7 +30,7 @@ settings.require(
 )
 
 CLOSING_SECONDS = 10
-QUEUED_SECONDS = 0.1  # Too low a guess costs a fresh wake-up one read; too high costs a stale one four requests.
+QUEUED_SECONDS = 0.5  # Well above a usual delivery, so that a fresh wake-up pays no extra read.
 LONGEST_BACKOFF = 300
 
 
