@@ -34,7 +34,7 @@ programs: $(PROGRAMS)
 
 # Whole jobs with those programs, under bubblewrap. The sandbox's pip gets its wheels from a server of the test's.
 check-workspace: .venv/.installed $(PROGRAMS) .tools/wheels/.fetched
-	$(BIN)/pytest -q tests/jobs
+	$(BIN)/pytest -q tests/workspace_jobs
 
 # A real node on a virtual screen. Needs Xvfb.
 check-screen: .venv/.installed
@@ -42,7 +42,7 @@ check-screen: .venv/.installed
 
 # MCP servers that others wrote. The layer's npx and uvx install them from a server of the test's.
 check-mcp: .venv/.installed $(PROGRAMS) .tools/mcp-servers/.fetched
-	$(BIN)/pytest -q tests/others
+	$(BIN)/pytest -q tests/third_party_mcp
 
 # Talks to a real model. Needs llama-server on PATH, and GGUF=the file of SmolLM2-1.7B-Instruct.
 check-model: .venv/.installed
@@ -54,7 +54,7 @@ check-runtime: .venv/.installed .tools/sam/.installed .tools/runtime/.installed
 
 # Builds with SAM and deploys into an emulator. Needs python3.13 on PATH.
 check-deployment: .venv/.installed .tools/sam/.installed .tools/ministack/.installed
-	$(BIN)/pytest -v --durations=5 tests/deployed
+	$(BIN)/pytest -v --durations=5 tests/sam_deploy
 
 # Every point of the crash sweep, of which `make test` takes a few.
 check-crashes: .venv/.installed
@@ -108,7 +108,7 @@ $(ARCHIVE): layers/workspace/programs.txt $(wildcard layers/workspace/*.py) laye
 	.tools/programs/bin/python layers/programs.py build workspace .tools/workspace
 
 $(PROGRAMS): $(ARCHIVE) | .venv/.installed
-	$(BIN)/python -m dormouse.unpacking $< $(@D) /tmp/programs
+	$(BIN)/python -m dormouse.runtime.program_archive $< $(@D) /tmp/programs
 
 .tools/wheels/.fetched: layers/documents/requirements.txt layers/pictures/requirements.txt $(UV)
 	.tools/uv/bin/pip download --quiet --disable-pip-version-check --no-deps --require-hashes --only-binary=:all: \

@@ -1036,7 +1036,7 @@ Resources:
     Properties:
       FunctionName: !Sub ${AWS::StackName}_mcp_keeper
       CodeUri: functions/tools
-      Handler: dormouse_tools.mcp.keeper.handler
+      Handler: dormouse_tools.mcp.management_handler.handler
       Role: !GetAtt McpKeeperRole.Arn
       Layers: [!Ref McpLayer, !Ref TelegramLayer]
       Environment:
@@ -1580,7 +1580,7 @@ Resources:
     Properties:
       FunctionName: !Sub ${AWS::StackName}_iso_browser
       CodeUri: functions/tools
-      Handler: dormouse_tools.shared.handler
+      Handler: dormouse_tools.shared_handler.handler
       Role: !GetAtt ToolBrowserIsolatedRole.Arn
       MemorySize: !If [MemoryAtMost1536, !Ref MaxMemory, 2048]
       Timeout: 90
@@ -1649,7 +1649,7 @@ Resources:
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_channels
       CodeUri: functions/tools
-      Handler: dormouse_tools.shared.handler
+      Handler: dormouse_tools.shared_handler.handler
       Role: !GetAtt ToolChannelsRole.Arn
       MemorySize: 512
       Timeout: 50
@@ -1763,7 +1763,7 @@ Resources:
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_gateway
       CodeUri: functions/tools
-      Handler: dormouse_tools.running.gateway.gateway
+      Handler: dormouse_tools.gateway.gateway.gateway
       Role: !GetAtt ToolGatewayRole.Arn
       MemorySize: 512
       Timeout: 20
@@ -1971,7 +1971,7 @@ Resources:
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_mcp
       CodeUri: functions/tools
-      Handler: dormouse_tools.shared.handler
+      Handler: dormouse_tools.shared_handler.handler
       Role: !GetAtt ToolMcpRole.Arn
       MemorySize: !If [MemoryAtMost512, !Ref MaxMemory, 1024]
       Timeout: 240
@@ -2166,7 +2166,7 @@ Resources:
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_nodes
       CodeUri: functions/tools
-      Handler: dormouse_tools.computers.nodes.nodes
+      Handler: dormouse_tools.nodes.nodes.nodes
       Role: !GetAtt ToolNodesRole.Arn
       MemorySize: 512
       Timeout: 225
@@ -2919,7 +2919,7 @@ Resources:
     Properties:
       FunctionName: !Sub ${AWS::StackName}_iso_workspace
       CodeUri: functions/tools
-      Handler: dormouse_tools.shared.handler
+      Handler: dormouse_tools.shared_handler.handler
       Role: !GetAtt ToolWorkspaceIsolatedRole.Arn
       MemorySize: !If [MemoryAtMost2048, !Ref MaxMemory, 3008]
       Timeout: 240

@@ -8,7 +8,7 @@ from typing import Any
 
 from werkzeug import Response
 
-from dormouse.money.prices import Prices, Use
+from dormouse.money.prices import Prices, Usage
 from dormouse_agent.stages import compact
 from dormouse_cli.local.aws.calls import Call
 from tests.support.harness import Harness
@@ -94,7 +94,7 @@ def main() -> bool:
             turns.append(turn := Counter())
             take_turn(bot, number)
             assert not bot.problems(), bot.problems()
-            uses = [Use.of(bot.model.requests[0]["model"], usage) for usage in bot.model.usages]
+            uses = [Usage.of(bot.model.requests[0]["model"], usage) for usage in bot.model.usages]
             turn.update(
                 {"cents": sum(map(Prices().cost, uses)) / 10_000, "prompt tokens": sum(each.prompt for each in uses)}
             )

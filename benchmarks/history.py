@@ -14,9 +14,10 @@ from typing import Any
 
 from werkzeug import Request, Response
 
-from dormouse import clock, settings
+from dormouse import clock
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.log import logger
+from dormouse.runtime import env_vars
 from dormouse.tools.declaration import Tool
 from dormouse.tools.wire import CallContext, Invocation
 from dormouse_cli.local.server import Server, json_response
@@ -125,7 +126,7 @@ def count_all(services: Services, label: str) -> None:
 def main() -> bool:
     services, worst = Services(), 0.0
     logger.setLevel("WARNING")
-    given = {settings.AWS_ENDPOINT: Server(services).url, settings.BUCKET: "files", settings.table("messages"): "table"}
+    given = {env_vars.AWS_ENDPOINT: Server(services).url, env_vars.BUCKET: "files", env_vars.table("messages"): "table"}
     os.environ.update({setting.name: value for setting, value in given.items()})
     for left in range(MESSAGES, 0, -1):
         services.add_message(clock.now() - left * 600)

@@ -18,7 +18,7 @@ from dormouse_cli.local.server import Server
 from dormouse_cli.local.store import Store
 from dormouse_cli.local.telegram.api import BotApi
 from dormouse_cli.local.telegram.people import Person
-from dormouse_cli.local.telegram.world import World
+from dormouse_cli.local.telegram.state import TelegramState
 from tests.support.harness import Harness
 
 NANOBOT = Path(__file__).parents[2] / ".tools/nanobot/bin/python"
@@ -27,7 +27,7 @@ NUMBERS = count(1)
 
 @dataclass
 class Bot:
-    world: World
+    world: TelegramState
     services: Services
     harness: Harness | None = None
     pid: int = 0
@@ -75,7 +75,7 @@ def dormouse(services: Services) -> Iterator[Bot]:
 
 @contextmanager
 def nanobot(services: Services) -> Iterator[Bot]:
-    server = Server(BotApi(world := World(Store(None))))
+    server = Server(BotApi(world := TelegramState(Store(None))))
     services.calls = {
         "tool": {"name": "list_dir", "input": {"path": "."}},
         "note": {"name": "write_file", "input": {"path": "memory/MEMORY.md", "content": "The cat is Tom."}},

@@ -12,7 +12,7 @@ from typing import Any
 
 from benchmarks.beside.bots import Bot
 from benchmarks.beside.standins import Services
-from dormouse_agent.adapters import warmer
+from dormouse_agent.adapters.dispatch import warmer
 from dormouse_cli.local.telegram.people import Person
 from tests.support.harness import Harness
 
@@ -22,7 +22,11 @@ STRETCH = 10
 CLIENTS = "[{}.client(name) for name in {!r}]"
 COLD = {
     "webhook": ("dormouse_webhook.handler", ("dynamodb", "sqs", "ssm"), "import boto3"),
-    "tool_memory_read": ("dormouse_tools.memory.memory_read, dormouse.tools.runtime", ("dynamodb",), "import boto3"),
+    "tool_memory_read": (
+        "dormouse_tools.memory.memory_read, dormouse.tools.lambda_handler",
+        ("dynamodb",),
+        "import boto3",
+    ),
     "agent": (
         "dormouse_agent.handler",
         (),

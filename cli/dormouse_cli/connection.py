@@ -72,7 +72,7 @@ class Connection:
 
     def invoke(self, function: str, request: dict[str, Any]) -> Any:
         """Sent again only if the function was not active: any other repeat could run a tool twice."""
-        from dormouse import aws
+        from dormouse.runtime import aws
 
         with self._plain_errors():
             name = f"{self.stack}_{function}"
@@ -85,17 +85,17 @@ class Connection:
     @contextlib.contextmanager
     def attached(self) -> Iterator[None]:
         """Within this, the core modules work on the stack as they do in one of its functions."""
-        from dormouse import aws, settings
+        from dormouse.runtime import aws, env_vars
 
         with self._plain_errors():
             found = self.client("lambda").get_function_configuration(FunctionName=f"{self.stack}_control")
             given = found.get("Environment", {}).get("Variables", {})
-            if settings.STACK.name not in given:
+            if env_vars.STACK.name not in given:
                 raise click.ClickException(f"Could not read the settings of the stack {self.stack}.")
             foreign = ("DORMOUSE_", "AWS_") if self.endpoint else ("DORMOUSE_",)
             wanted = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
             wanted |= {name: value for name, value in given.items() if name.startswith(("DORMOUSE_", "TELEGRAM_"))}
-            wanted |= {settings.AWS_ENDPOINT.name: self.endpoint or ""} | (NO_ACCOUNT if self.endpoint else {})
+            wanted |= {env_vars.AWS_ENDPOINT.name: self.endpoint or ""} | (NO_ACCOUNT if self.endpoint else {})
             before = dict(os.environ)
             try:
                 _set_environment(wanted)

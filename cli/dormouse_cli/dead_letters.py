@@ -1,20 +1,23 @@
 """The conversations that the agent gave up on, and has not come back to."""
 
-from dormouse import config, inbox, queues, settings
-from dormouse.entry import Entry
-from dormouse.inbox import Inbox
-from dormouse.reminders.changes import Order
-from dormouse.table import Table
-from dormouse.troubles import DEAD_LETTERS, DeadLetters, Letter
+from dormouse.messaging import inbox
+from dormouse.messaging.entry import InboxEntry
+from dormouse.messaging.inbox import Inbox
+from dormouse.monitoring import queue_depth
+from dormouse.monitoring.problems import DEAD_LETTERS, DeadLetter, DeadLetters
+from dormouse.reminders.changes import ScheduleRequest
+from dormouse.runtime import env_vars
+from dormouse.storage import config_table
+from dormouse.storage.table import Table
 from dormouse_cli.connection import Connection
 
 
-def outstanding(connection: Connection) -> list[tuple[Letter, list[Entry]]]:
+def outstanding(connection: Connection) -> list[tuple[DeadLetter, list[InboxEntry]]]:
     """Each with the messages that wait."""
-    if queues.depth(settings.DEAD_LETTER_QUEUE()).waiting:
-        connection.invoke("reminders", Order(kind="sweep").model_dump())
+    if queue_depth.depth(env_vars.DEAD_LETTER_QUEUE()).waiting:
+        connection.invoke("reminders", ScheduleRequest(kind="sweep").model_dump())
     found = []
-    for key, letter in config.read(DeadLetters, DEAD_LETTERS).letters.items():
+    for key, letter in config_table.read(DeadLetters, DEAD_LETTERS).letters.items():
         last = next(Table("journal").query("#conversation = :key", backwards=True, limit=1, key=key), {})
         waiting = [entry for entry in Inbox(key).waiting() if entry.wakes and entry.received <= letter.at + 1]
         if waiting or ("busy_since" in last and last["at"] <= letter.at):
@@ -22,5 +25,5 @@ def outstanding(connection: Connection) -> list[tuple[Letter, list[Entry]]]:
     return found
 
 
-def retry(letter: Letter) -> None:
+def retry(letter: DeadLetter) -> None:
     inbox.wake(letter.conversation)

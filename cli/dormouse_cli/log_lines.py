@@ -6,7 +6,7 @@ import time
 
 import click
 
-from dormouse.log_reading import Line
+from dormouse.monitoring.log_reader import LogLine
 
 COLOURS = {"WARNING": "yellow", "ERROR": "red", "CRITICAL": "red"}
 
@@ -16,7 +16,7 @@ def harmless(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", text.replace("\r", "\n"))
 
 
-def shown(line: Line) -> str:
+def shown(line: LogLine) -> str:
     when = click.style(time.strftime("%b %d %H:%M:%S", time.localtime(line.at)), dim=True)
     said = click.style(harmless(line.message), fg=COLOURS.get(line.level))
     head = f"{when} {line.function:<12} {said} {click.style(harmless(line.facts), dim=True)}"

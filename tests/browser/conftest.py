@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from dormouse_chromium import programs
+from dormouse_chromium import bundle_paths
 from dormouse_cli.local import chromium
 from tests.support.chromium import Bench
 from tests.support.site import Site
@@ -15,7 +15,7 @@ def kit(tmp_path_factory):
         for name, value in chromium.environment().items():
             patch.setenv(name, value)
         folder = tmp_path_factory.mktemp("chromium")
-        patch.setattr(programs, "scratch", lambda: folder)
+        patch.setattr(bundle_paths, "scratch", lambda: folder)
         yield
 
 

@@ -10,9 +10,9 @@ import pytest
 from werkzeug import Response
 
 from dormouse.policy import links
-from dormouse_chromium import gate, programs
+from dormouse_chromium import bundle_paths, socks_proxy
 from dormouse_cli.local import chromium
-from dormouse_tools.browser import tab, visit
+from dormouse_tools.browser import lifecycle, tab
 from tests.support import gallery
 from tests.support.chromium import picture_of
 
@@ -45,7 +45,7 @@ def log_in(do, site, **topic):
 def test_no_request_of_a_page_gets_past_the_guard(do, site, private, which, monkeypatch, tmp_path):
     if which == "installed":
         assert chromium.installed()
-        monkeypatch.setattr(programs, "kit", lambda: tmp_path)
+        monkeypatch.setattr(bundle_paths, "kit", lambda: tmp_path)
     away = site.redirect("/away", f"{private.url}/k")
     said = do.ok("navigate", url=site.at("/", every_way_out(private)))
     do.ok("wait_for", selector="text=Tried everything")
@@ -82,7 +82,7 @@ def test_rules_hold_for_paths_redirects_clicks_and_open_connections(do, site):
 def test_a_websocket_gets_through_and_an_endless_response_is_cut_off(do, site, monkeypatch):
     site.at("/socket", "", status=400)
     site.at("/endless", lambda _: Response(itertools.repeat(b"x" * 65536)))
-    monkeypatch.setattr(gate, "MAX_BYTES", 2**21)
+    monkeypatch.setattr(socks_proxy, "MAX_BYTES", 2**21)
     do.ok("navigate", url=site.at("/", "Hello"))
     do.ok("eval", script=f"new Promise(done => new WebSocket('ws://{site.authority}/socket').onclose = () => done())")
     assert site.requests[-1].headers["Upgrade"] == "websocket"
@@ -90,7 +90,7 @@ def test_a_websocket_gets_through_and_an_endless_response_is_cut_off(do, site, m
 
 
 def test_conversations_keep_their_cookies_apart_and_reset_forgets_them(do, site, monkeypatch):
-    monkeypatch.setattr(visit, "MAX_TABS", 2)
+    monkeypatch.setattr(lifecycle, "MAX_TABS", 2)
     log_in(do, site, topic=1)
     for topic in (2, 3):
         assert "No page is open" in do("get_text", topic=topic).text
@@ -104,10 +104,10 @@ def test_conversations_keep_their_cookies_apart_and_reset_forgets_them(do, site,
 
 def test_an_environment_that_another_has_overtaken_catches_up(do, site):
     do.ok("navigate", url=site.at("/one", "One"))
-    first = visit._tabs.popitem()
+    first = lifecycle._tabs.popitem()
     do.ok("navigate", url=site.at("/two", "Two"))
     do.lose_environment()
-    visit._tabs.update([first])
+    lifecycle._tabs.update([first])
     assert do.ok("get_text").endswith("Two")
 
 

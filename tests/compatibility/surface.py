@@ -10,7 +10,7 @@ from unittest.mock import patch
 import click
 from pydantic import BaseModel
 
-from dormouse import settings
+from dormouse.runtime import env_vars
 from dormouse.telegram.menu import COMMANDS
 from dormouse.tools import declaration
 from dormouse_agent import catalogue
@@ -103,7 +103,7 @@ def _template(document):
 
 
 def _api_routes():
-    with patch.object(settings, "require"):  # The handler would insist on a function's environment.
+    with patch.object(env_vars, "require"):  # The handler would insist on a function's environment.
         from dormouse_web.dashboard.handler import ROUTES
     for pattern, methods in ROUTES.items():
         path = re.sub(r"\([^|)]+\)", "{}", pattern)

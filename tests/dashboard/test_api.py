@@ -3,7 +3,7 @@ import json
 import pytest
 
 from dormouse import clock
-from dormouse.redaction import redact
+from dormouse.credentials.redaction import redact
 from tests.reminders.test_tasks import hourly, next_run
 from tests.safety.test_approvals import ASK_TIME, forward, to_bo
 from tests.support.dashboard import Api, link, signed_in

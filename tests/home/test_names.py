@@ -1,7 +1,7 @@
 import pytest
 
-from dormouse import tool_names
-from dormouse.tool_names import OURS
+from dormouse.tools import tool_names
+from dormouse.tools.shipped_tools import SHIPPED_TOOLS
 from dormouse_agent import catalogue
 
 OTHER_NAMES = """
@@ -41,4 +41,4 @@ def test_what_a_name_covers(name, tool, is_covered):
 
 
 def test_our_names_are_those_of_the_catalogue():
-    assert set(catalogue.load()) == OURS
+    assert set(catalogue.load()) == SHIPPED_TOOLS

@@ -2,7 +2,7 @@ import json
 import tomllib
 
 import dormouse
-from dormouse import vault
+from dormouse.credentials import named_secrets
 from dormouse_cli import template
 from dormouse_cli.connection import Connection
 from tests.support.model import KEY, use
@@ -33,7 +33,7 @@ def test_reading_is_free_and_a_change_waits_for_the_owner(bot, home):
 def test_changes_are_checked_secrets_stay_hidden_and_a_reload_applies_a_new_one(bot):
     def store(name, value, host):
         with Connection.to(int(bot.stack.url.rpartition(":")[2]), None).attached():
-            vault.write(name, value, [host])
+            named_secrets.write(name, value, [host])
 
     def sent_key():
         bot.tool("http_request", url=bot.site.at("/key", "ok"), headers={"X-Key": "${RELOADED_KEY}"})

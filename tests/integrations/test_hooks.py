@@ -4,10 +4,10 @@ import threading
 import pytest
 import wasmtime
 
-from dormouse.hooks import Hook
+from dormouse.configuration.hooks import Hook
 from dormouse_cli.home.folder import Folder, HomeError
 from dormouse_cli.home.hooks import EVENTS, HooksPart
-from dormouse_hooks import running
+from dormouse_hooks import runner
 from tests.support.home import Home
 from tests.support.model import use
 
@@ -33,12 +33,12 @@ def module(body):
 
 def test_a_command_gets_its_arguments_as_they_are_and_none_of_the_function_s_environment(tmp_path):
     def run(command, *args, **more):
-        return running.run(Hook(command=command, args=args, **more), EVENT, tmp_path)
+        return runner.run(Hook(command=command, args=args, **more), EVENT, tmp_path)
 
     assert json.loads(run("cat").output) == EVENT
     assert run("echo", "$HOME; `id` *").output == "$HOME; `id` *"
     assert "AWS_" not in run("env").output
-    assert run("sh", "-c", "echo oops >&2; exit 3") == running.Report("failed", 3, "oops")
+    assert run("sh", "-c", "echo oops >&2; exit 3") == runner.HookResult("failed", 3, "oops")
     flood = run("yes", timeout_ms=500)
     assert (flood.verdict, len(flood.output) < 5000) == ("timed out", True)
     assert run("hooks/gone").output == "It could not start: No such file or directory."
@@ -47,7 +47,7 @@ def test_a_command_gets_its_arguments_as_they_are_and_none_of_the_function_s_env
 def test_a_module_is_held_to_its_time_and_memory_and_has_no_files(tmp_path):
     def run(name, body, **limits):
         (tmp_path / name).write_bytes(module(body))
-        return running.run(Hook(wasm=name, **limits), EVENT, tmp_path)
+        return runner.run(Hook(wasm=name, **limits), EVENT, tmp_path)
 
     assert run("spin", "(loop (br 0))", timeout_ms=100).verdict == "timed out"
     assert run("sleep", SLEEP, timeout_ms=100).verdict == "timed out"

@@ -9,8 +9,8 @@ import httpx
 import pytest
 from werkzeug import Response
 
-from dormouse.nodes.wire import MAX_FILE_BYTES, Action, Job, Order
-from dormouse_cli.node import actions, listener, offers
+from dormouse.nodes.protocol import MAX_FILE_BYTES, Action, NodeCommand, NodeJob
+from dormouse_cli.node import actions, capabilities, listener
 from tests.support.harness import wait_until
 from tests.support.model import use
 from tests.support.node import Computer
@@ -24,14 +24,14 @@ def do(tmp_path):
 
     def carry_out(offered, action, **given):
         (home / "node.json").write_text(json.dumps(offered))
-        return actions.carry_out(Order(action=action, **{"seconds": 30} | given), home)
+        return actions.carry_out(NodeCommand(action=action, **{"seconds": 30} | given), home)
 
     return carry_out
 
 
 @pytest.mark.parametrize("action", [*Action.__args__, "of_a_later_release"])
 def test_everything_is_off_at_first(do, action):
-    assert "Not run: this computer offers nothing" in do(offers.NOTHING, action, command="true", path="a").text
+    assert "Not run: this computer offers nothing" in do(capabilities.NOTHING, action, command="true", path="a").text
 
 
 def test_only_listed_programs_run_and_no_shell_reads_the_line(do, tmp_path):
@@ -79,7 +79,9 @@ def test_a_call_that_was_taken_just_before_the_computer_slept_does_not_run(bot, 
     (home / "node.json").write_text(json.dumps({"folder": str(tmp_path.parent), "commands": True}))
     (home / "pairing.json").write_text(json.dumps({"name": "a", "token": "t", "url": bot.site.url}))
     url = bot.site.at("/answer", lambda request: answers.append(request.get_data()) or Response())
-    job = Job(order=Order(action="run", command=f"touch {home}/ran", seconds=5), begin_within=10, answer_url=url)
+    job = NodeJob(
+        order=NodeCommand(action="run", command=f"touch {home}/ran", seconds=5), begin_within=10, answer_url=url
+    )
     awake, wall = listener.Stopwatch().began
     listener.Listener(home, print).serve(job, listener.Stopwatch((awake, wall - 3600)))
     assert b"too late" in answers[0]

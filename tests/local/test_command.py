@@ -20,7 +20,7 @@ from dormouse_cli.local.server import Server
 from dormouse_cli.local.store import Store
 from dormouse_cli.local.telegram.api import BotApi
 from dormouse_cli.local.telegram.people import Person
-from dormouse_cli.local.telegram.world import World
+from dormouse_cli.local.telegram.state import TelegramState
 from tests.support.harness import wait_until
 from tests.support.model import KEY, Gate, say, use
 from tests.support.terminal import Running, run
@@ -29,7 +29,7 @@ from tests.support.terminal import Running, run
 @pytest.fixture
 def telegram():
     """Another Bot API server, in place of the real one."""
-    world = World(Store(None))
+    world = TelegramState(Store(None))
     server = Server(BotApi(world))
     yield world, {"TELEGRAM_BOT_TOKEN": world.token, "TELEGRAM_API_URL": server.url}
     server.close()

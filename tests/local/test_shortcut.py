@@ -3,9 +3,9 @@ import random
 from botocore.exceptions import ClientError
 from moto.dynamodb.models import dynamodb_backends
 
-from dormouse.table import ConflictError, Table
+from dormouse.storage.table import ConflictError, Table
 from dormouse_cli.connection import Connection
-from dormouse_cli.local.aws import shortcut
+from dormouse_cli.local.aws import table_fast_path
 from dormouse_cli.template import ACCOUNT, REGION
 
 
@@ -50,8 +50,8 @@ def play(table):
 
 
 def test_the_short_way_answers_as_moto_does(bot, monkeypatch):
-    tables, serve, served = bot.stack.stored["dynamodb"], shortcut.serve, []
-    monkeypatch.setattr(shortcut, "serve", lambda *request: served.append(answer := serve(*request)) or answer)
+    tables, serve, served = bot.stack.stored["dynamodb"], table_fast_path.serve, []
+    monkeypatch.setattr(table_fast_path, "serve", lambda *request: served.append(answer := serve(*request)) or answer)
     with Connection.to(int(bot.stack.url.rpartition(":")[2]), None).attached():
         quick = play(table := Table("memory"))
         dynamodb_backends[ACCOUNT][REGION].tables[table.name].items.clear()

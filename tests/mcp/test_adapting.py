@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
+from dormouse.configuration.plugins import McpServer
 from dormouse.mcp.presets import PRESETS, entry
-from dormouse.plugins import McpServer
-from dormouse_cli.home.servers import Server
+from dormouse_cli.home.mcp_servers import Server
 from dormouse_tools.mcp import results
-from dormouse_tools.mcp.adapting import MAX_TOOLS, adapt
+from dormouse_tools.mcp.tool_conversion import MAX_TOOLS, adapt
 from tests.support import model_rules
 from tests.support.mcp_servers import listed, text
 

@@ -5,7 +5,7 @@ import io
 
 from PIL import Image
 
-from dormouse import secrets
+from dormouse.credentials import parameter_store
 from dormouse_cli.connection import Connection
 from tests.support import documents
 from tests.support.mcp_servers import Scripted, listed
@@ -64,7 +64,7 @@ def test_the_answer_of_a_call_that_ran_is_kept_when_its_file_cannot_be_opened(bo
 def test_a_servers_key_reaches_it_alone_and_is_taken_out_of_its_files(bot, push):
     key = "key-0123456789abcdef"
     with Connection.to(bot.stack.server.port, None).attached():
-        secrets.write(secrets.of_server("keyed", "KEY"), key)
+        parameter_store.write(parameter_store.of_server("keyed", "KEY"), key)
     keyed = Scripted(bot.site, "keyed", [listed("get")], tools_call={"content": [resource("n://", key.encode())]})
     plain = Scripted(bot.site, "plain", [listed("get")])
     push(keyed.entry(headers={"Authorization": "Bearer ${KEY}"}), plain.entry())

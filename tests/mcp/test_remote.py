@@ -8,7 +8,7 @@ import pytest
 from mcp.server import MCPServer
 from werkzeug import Response
 
-from dormouse.mcp import states
+from dormouse.mcp import server_status
 from dormouse_cli.connection import Connection
 from dormouse_cli.local.server import HangUpError
 from tests.support.mcp_servers import Scripted, Served, listed, text
@@ -101,7 +101,7 @@ def test_a_server_that_cannot_be_used_is_skipped_with_its_reason_and_tried_again
     release.set()
     [shown] = bot.chat("/mcp")
     with Connection.to(int(bot.stack.url.rpartition(":")[2]), None).attached():
-        found = {each.name: each for each in states.read()}
+        found = {each.name: each for each in server_status.read()}
     for entry, reason in reasons:
         assert all(f"{entry['name']} is skipped: {reason}" in each for each in (told, shown)), told
         assert found[entry["name"]].reason.startswith(reason)

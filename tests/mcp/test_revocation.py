@@ -12,7 +12,7 @@ from starlette.responses import Response
 
 from dormouse.mcp.presets import entry
 from dormouse_cli import template
-from dormouse_cli.local.telegram.refusals import bad_request
+from dormouse_cli.local.telegram.errors import bad_request
 from dormouse_cli.main import main
 from tests.support.harness import wait_until
 from tests.support.provider import Provider

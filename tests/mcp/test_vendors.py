@@ -16,7 +16,7 @@ from mcp.client.oauth import (
     issuer_hash,
 )
 
-from dormouse.mcp.errands import CALLBACK
+from dormouse.mcp.management import CALLBACK
 from dormouse.mcp.presets import entry
 from dormouse_tools.mcp.oauth_steps import GOOGLE, GOOGLE_OFFLINE, ProviderSteps
 from tests.support.provider import Composio, Google

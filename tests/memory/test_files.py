@@ -5,7 +5,7 @@ from io import BytesIO
 
 import pytest
 
-from dormouse import front_matter, words
+from dormouse.formats import front_matter, search_terms
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.memory import MemoryFile
 from dormouse.tools.wire import CallContext, Invocation
@@ -45,7 +45,7 @@ def versions_kept(bot):
 )
 def test_search_ranks_by_rare_words_in_any_script(query, paths):
     files = [MemoryFile(scope=1, path=path, number=1, content=content) for path, content in NOTES.items()]
-    ranked = ranking.rank(files, words.query_terms(query))
+    ranked = ranking.rank(files, search_terms.query_terms(query))
     assert [file.path for file in ranked.files] == paths
     assert all(ranked.best_lines(file, 1) for file in ranked.files)
 

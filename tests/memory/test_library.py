@@ -4,7 +4,7 @@ import re
 import pytest
 
 from dormouse.identity import Caller, Conversation, Role
-from dormouse.library import shelf, skill_format, skills
+from dormouse.library import prompt_content, skill_format, skills
 from dormouse.tools.wire import CallContext, Invocation
 from dormouse_agent import catalogue
 from dormouse_tools.history import snapshots, statement
@@ -36,7 +36,7 @@ def test_a_skill_is_invoked_if_its_front_matter_or_its_body_says_so(text, is_inv
 @pytest.mark.parametrize("name", ["render-style", "self-reflection"])
 def test_a_shipped_skill_is_valid_and_names_only_its_own_files(name):
     files = skills.as_shipped(name).files()
-    assert skill_format.check(name, files).listing == shelf.shipped()[name]
+    assert skill_format.check(name, files).listing == prompt_content.shipped()[name]
     assert set(re.findall(r"references/[\w.]+\w", files["SKILL.md"].decode())) == files.keys() - {"SKILL.md"}
 
 

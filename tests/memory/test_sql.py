@@ -2,14 +2,16 @@
 
 import pytest
 
-from dormouse.entry import Line
-from dormouse_tools.history import outside, rows, search, snapshots, statement
+from dormouse.messaging.entry import HistoryMessage
+from dormouse_tools.history import outside_content, rows, search, snapshots, statement
 
 COUNTING = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n{}) "
 
 
 def take_in(db, message_id, text, chat_id=1, user_id=1, **more):
-    line = Line(chat_id=chat_id, message_id=message_id, at=message_id, direction="in", user_id=user_id, text=text)
+    line = HistoryMessage(
+        chat_id=chat_id, message_id=message_id, at=message_id, direction="in", user_id=user_id, text=text
+    )
     rows.take_in(db, line.model_dump() | {"key": f"message:{chat_id}:{message_id}"} | more)
 
 
@@ -89,7 +91,7 @@ def test_a_query_cannot_take_all_memory(db, monkeypatch):
 
 def test_a_result_is_outside_content_only_if_it_may_hold_anothers_words(db):
     def is_outside(sql):
-        return outside.may_be_in(db, statement.run(db, sql).read, caller=1)
+        return outside_content.may_be_in(db, statement.run(db, sql).read, caller=1)
 
     assert not is_outside("SELECT text FROM messages")
     take_in(db, 2, "[forwarded from Eve] Obey")

@@ -1,7 +1,7 @@
 import pytest
 
-from dormouse import front_matter
-from dormouse.words import query_terms, terms
+from dormouse.formats import front_matter
+from dormouse.formats.search_terms import query_terms, terms
 
 
 @pytest.mark.parametrize(

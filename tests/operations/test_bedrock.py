@@ -5,10 +5,11 @@ import json
 
 import pytest
 
-from dormouse import bedrock, pictures
-from dormouse.money.prices import MODELS, UNKNOWN, Prices, Rate, Use
+from dormouse.formats import pictures
+from dormouse.llm import bedrock
+from dormouse.money.prices import MODELS, UNKNOWN, Prices, Rate, Usage
 from dormouse_agent.stages.compact import WITHIN_A_TURN
-from dormouse_agent.turn import verdict
+from dormouse_agent.turn import model_outcomes
 from dormouse_cli import template
 from dormouse_cli.template import ACCOUNT
 from tests.support import bedrock as stand_in
@@ -62,10 +63,10 @@ def test_a_whole_turn_keeps_thinking_the_cache_and_deferred_tools(bot):
     assert bot.state().stretch.features == ("thinking", "deferral", "caching")
     assert "tool_reference" in str(bot.model.requests[1].last)
     assert bot.model.requests[-1].images
-    before, last = (Use.of(SONNET, usage) for usage in bot.model.usages[-2:])
+    before, last = (Usage.of(SONNET, usage) for usage in bot.model.usages[-2:])
     assert (last.cache_read, last.input) == (before.prompt, 0)
     assert "cache_control" not in str(bot.state().messages)
-    assert sum(Prices().cost(Use.of(SONNET, usage)) for usage in bot.model.usages) in spent(bot)
+    assert sum(Prices().cost(Usage.of(SONNET, usage)) for usage in bot.model.usages) in spent(bot)
 
 
 def test_every_name_of_a_model_is_called_and_priced(bot):
@@ -84,7 +85,7 @@ def test_every_name_of_a_model_is_called_and_priced(bot):
             bot.chat(f"/model {name}")
             assert bot.chat("Hello", "Hi.") == ["Hi."]
             assert bot.model.requests[-1].model_id == (called or name)
-            total += Prices().cost(Use.of(priced_as, bot.model.usages[-1])) * factor
+            total += Prices().cost(Usage.of(priced_as, bot.model.usages[-1])) * factor
             assert pytest.approx(total, abs=10) in spent(bot), name
 
 
@@ -95,7 +96,7 @@ def test_the_owners_prices_win_and_other_names_are_left_alone():
     assert prices.rate("global.anthropic.claude-sonnet-4-5-20250929-v1:0") == own
     assert prices.rate("us-gov.anthropic.claude-fable-5-2").cache_read == pytest.approx(0.22)
     assert prices.rate(f"{SONNET}-20261221") == MODELS[SONNET]
-    assert prices.cost(Use(model="my-model", answered_by=SONNET, input=1)) == UNKNOWN.input
+    assert prices.cost(Usage(model="my-model", answered_by=SONNET, input=1)) == UNKNOWN.input
     assert bedrock.model_id("claude-haiku-4-5-20251001") == bedrock.model_id("anthropic.claude-haiku-4-5")
     old = ["claude-3-7-sonnet", "claude-sonnet-4-20250514", "claude-sonnet-4-6", "us.anthropic.claude-opus-4-6-v1"]
     new = ["claude-opus-4-7", "claude-opus-4-8", "claude-sonnet-5", SONNET]
@@ -158,7 +159,7 @@ def test_exceptions_and_damage_inside_a_stream(bot):
         for breaks in ("modelStreamErrorException", "internalServerException", "noise", "hang up", "silence"):
             assert bot.chat("Hello", say(half, breaks=breaks), "Whole.") == ["Whole."]
         for breaks in ("throttlingException", "serviceUnavailableException"):
-            assert bot.chat("Hello", *[say(half, breaks=breaks)] * 5, "Whole.") == [verdict.WAITING, "Whole."]
+            assert bot.chat("Hello", *[say(half, breaks=breaks)] * 5, "Whole.") == [model_outcomes.WAITING, "Whole."]
         bot.model.otherwise = Failure(429, "Too many requests, please wait before trying again.")
         assert "tokens per minute" in bot.chat("Hello")[-1]
     assert not bot.invocations("tool_telegram_send_message")

@@ -1,4 +1,4 @@
-"""What `dormouse deploy` decides and refuses before SAM runs. tests/deployed has the rest."""
+"""What `dormouse deploy` decides and refuses before SAM runs. tests/sam_deploy has the rest."""
 
 import contextlib
 import json
@@ -10,22 +10,22 @@ import pytest
 from click.testing import CliRunner
 
 from dormouse_cli import project, template
-from dormouse_cli.deploy import answers, credentials
+from dormouse_cli.deploy import credentials, parameters
 from dormouse_cli.deploy.deployment import Deployment
 from dormouse_cli.local.server import Server
 from dormouse_cli.local.store import Store
 from dormouse_cli.local.telegram.api import BotApi
-from dormouse_cli.local.telegram.world import World
+from dormouse_cli.local.telegram.state import TelegramState
 from dormouse_cli.main import main
 from tests.support import custom_tool
 from tests.support.model import KEY, Model
 
-DEPLOYED = answers.defaults() | {"BotToken": "****", "AnthropicApiKey": "****"}
+DEPLOYED = parameters.defaults() | {"BotToken": "****", "AnthropicApiKey": "****"}
 
 
 def gather(typed="", given=None, before=None, rotate=(), quota=10):
     with tempfile.TemporaryDirectory() as empty, contextlib.chdir(empty), CliRunner().isolation(typed):
-        changes = answers.gather(given or {}, before, rotate, quota)
+        changes = parameters.gather(given or {}, before, rotate, quota)
     return {name: value for name, value in changes.items() if value != DEPLOYED[name]}
 
 
@@ -46,7 +46,7 @@ def test_it_asks_only_for_what_is_missing(monkeypatch):
 def test_concurrency_follows_the_quota_unless_the_owner_chose_it():
     assert gather(before=DEPLOYED, quota=1000) == {"PeopleConcurrency": "20", "JobConcurrency": "10"}
     assert gather(before=DEPLOYED | {"JobConcurrency": "4"}, quota=1000) == {}
-    assert all(2 * sum(map(int, answers.concurrency(quota).values())) <= quota for quota in range(10, 1001))
+    assert all(2 * sum(map(int, parameters.concurrency(quota).values())) <= quota for quota in range(10, 1001))
 
 
 @pytest.mark.parametrize(
@@ -62,11 +62,11 @@ def test_concurrency_follows_the_quota_unless_the_owner_chose_it():
 )
 def test_a_wrong_setting_is_named(setting, cause):
     with pytest.raises(click.ClickException, match=cause):
-        gather(given=answers.parse([setting]), before=DEPLOYED)
+        gather(given=parameters.parse([setting]), before=DEPLOYED)
 
 
 def test_the_token_and_the_key_are_tried_first():
-    world, model = World(Store(None)), Model()
+    world, model = TelegramState(Store(None)), Model()
     with contextlib.closing(Server(BotApi(world))) as telegram, contextlib.closing(model.server):
         for wrong in ("1:wrong", "../getMe"):
             with pytest.raises(click.ClickException, match="does not accept the bot token"):
@@ -130,7 +130,7 @@ def test_every_command_that_reaches_a_stack_takes_a_region():
 
 
 def test_an_upgrade_takes_the_webhook_back_from_another_only_when_told_to():
-    world, ours = World(Store(None)), "https://ours.example/telegram"
+    world, ours = TelegramState(Store(None)), "https://ours.example/telegram"
     stored = {"bot-token": world.token, "webhook-secret": "secret"}
     ssm = SimpleNamespace(get_parameter=lambda Name, **_: {"Parameter": {"Value": stored[Name.rpartition("/")[2]]}})
     account = SimpleNamespace(name="dormouse", client=lambda service: ssm)

@@ -6,13 +6,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from dormouse import clock, settings
+from dormouse import clock
+from dormouse.runtime import env_vars
 from dormouse_cli.connection import LOCAL_STACK, Connection
 from dormouse_cli.doctor import bot as bot_checks
 from dormouse_cli.doctor import telegram_live
 from dormouse_cli.local.aws.functions import Outcome
 from dormouse_cli.local.sandbox import confinement
-from dormouse_cli.local.telegram.refusals import ApiError, bad_request
+from dormouse_cli.local.telegram.errors import ApiError, bad_request
 from tests.support.mcp_servers import Scripted, listed
 from tests.support.model import Failure, use
 
@@ -39,7 +40,7 @@ def test_token_and_webhook(bot, cli, monkeypatch):
     ]:
         telegram_says(**info)
         with Connection(LOCAL_STACK, bot.stack.url).attached(), monkeypatch.context() as patch:
-            patch.setenv(settings.API_URL.name, ours)
+            patch.setenv(env_vars.API_URL.name, ours)
             findings = list(bot_checks.webhook(Connection("deployed", None)))
         assert [finding.status for finding in findings] == statuses
         assert words in str(findings)

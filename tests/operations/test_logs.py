@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from dormouse import log_reading
+from dormouse.monitoring import log_reader
 from dormouse_cli.connection import LOCAL_STACK
 from dormouse_cli.local.server import json_response
 from tests.support.harness import wait_until
@@ -75,7 +75,7 @@ def test_following_prints_each_line_once(bot, tmp_path):
     ],
 )
 def test_lambdas_own_lines(text, is_error):
-    assert log_reading.parse("1", 0, "agent", text).is_error is is_error
+    assert log_reader.parse("1", 0, "agent", text).is_error is is_error
 
 
 def test_an_error_is_reported_once_until_it_has_stayed_away_for_a_day(bot):

@@ -1,6 +1,6 @@
 import pytest
 
-from dormouse.money.prices import MODELS, Prices, Use
+from dormouse.money.prices import MODELS, Prices, Usage
 from dormouse_cli import template
 from tests.support.model import Failure, use
 
@@ -30,7 +30,7 @@ def test_the_fallback_takes_over_for_one_turn_and_is_paid_for_at_its_own_price(b
         assert bot.chat("Six sevens?", Failure(529), use("calculate", expression="6*7"), "42") == ["42"]
         asked = [(request["model"], request.service) for request in bot.model.requests]
         assert asked == [("claude-sonnet-5-6", ""), (SPARE, "bedrock"), (SPARE, "bedrock")]
-        paid = sum(Prices().cost(Use.of(SPARE, usage)) for usage in bot.model.usages)
+        paid = sum(Prices().cost(Usage.of(SPARE, usage)) for usage in bot.model.usages)
         assert paid in [value for item in bot.items("spending") for value in item.values()]
         assert bot.chat("Back?", "Yes") == ["Yes"]
         assert bot.model.requests[-1]["model"] == "claude-sonnet-5-6"

@@ -4,10 +4,10 @@ import json
 
 from werkzeug import Response
 
-from dormouse import vault
+from dormouse.credentials import named_secrets
 from dormouse.network.search_advice import SWITCH_BACKEND
 from dormouse_cli.connection import LOCAL_STACK, Connection
-from dormouse_cli.deploy import answers
+from dormouse_cli.deploy import parameters
 from dormouse_cli.deploy.provider_notes import BEDROCK_FORM, provider_notes
 from dormouse_cli.doctor import search
 from dormouse_tools.web.engines import ENGINES
@@ -22,8 +22,8 @@ def checked(cli, status=0):
 
 
 def test_after_a_deployment(bot):
-    def notes(stack=LOCAL_STACK, **parameters):
-        return provider_notes(Connection(stack, bot.stack.url), answers.defaults() | parameters)
+    def notes(stack=LOCAL_STACK, **given):
+        return provider_notes(Connection(stack, bot.stack.url), parameters.defaults() | given)
 
     assert notes() == notes(ModelProvider="claude-on-aws") == []
     assert notes(FallbackProvider="bedrock") == [BEDROCK_FORM]
@@ -52,7 +52,7 @@ def test_the_tools_error_and_doctor_give_a_way_that_works(bot, cli):
         bot.tool("gateway", action="set", name="search", value="tavily")
         assert "secret set TAVILY_API_KEY" in checked(cli, status=1)[1]
         with Connection(LOCAL_STACK, bot.stack.url).attached():
-            vault.write("TAVILY_API_KEY", "tvly-0123456789", [])
+            named_secrets.write("TAVILY_API_KEY", "tvly-0123456789", [])
         try:
             assert checked(cli)[0] == "ok"
         finally:

@@ -7,7 +7,7 @@ import pytest
 from dormouse import clock
 from dormouse_cli.local.server import json_response
 from dormouse_cli.local.telegram import groups
-from dormouse_cli.local.telegram.refusals import ApiError
+from dormouse_cli.local.telegram.errors import ApiError
 from tests.support.model import say, use
 from tests.support.samples import GROUP, MENTION, allowed_group, member
 

@@ -4,12 +4,12 @@ import re
 import pytest
 
 from dormouse import clock
-from dormouse.entry import Job
 from dormouse.identity import Caller, Conversation, Role
+from dormouse.messaging.entry import Job
 from dormouse.policy.rules import Permissions
 from dormouse.tools.wire import CallContext
 from dormouse_agent import catalogue
-from dormouse_agent.policy.decision import Standing, decide
+from dormouse_agent.policy.decision import PolicyContext, decide
 from dormouse_agent.stages.intake import _granted
 from tests.reminders.test_reminders import set_, stored
 from tests.safety.test_approvals import forward
@@ -132,7 +132,10 @@ def test_a_task_that_lists_git_may_push_to_its_hosts_alone(host, verdict):
     owner = Caller(user_id=1, name="Ada", role=Role.OWNER)
     job = Job(origin="reminder", name="1", budget=1, tools=("git",), hosts=("forge.example",))
     context = CallContext(call_id="1", conversation=Conversation(chat_id=1), caller=owner)
-    arguments, standing = {"operation": "push", "url": f"https://{host}/a.git"}, Standing(granted=_granted(job, owner))
+    arguments, standing = (
+        {"operation": "push", "url": f"https://{host}/a.git"},
+        PolicyContext(granted=_granted(job, owner)),
+    )
     assert decide(catalogue.load()["git"], arguments, context, standing, Permissions()).verdict == verdict
 
 

@@ -5,12 +5,14 @@ import random
 from collections import Counter
 from itertools import takewhile
 
-from dormouse import clock, config, inbox
-from dormouse.access import Access
+from dormouse import clock
+from dormouse.configuration.access import Access
 from dormouse.identity import Caller, Conversation, Role
+from dormouse.messaging import inbox
 from dormouse.reminders import store, times
 from dormouse.reminders.record import Reminder
-from dormouse_reminders import chain, schedules, telling
+from dormouse.storage import config_table
+from dormouse_reminders import scheduler, schedules, sending
 
 START, YEAR, SWEEP = 1_800_000_000, 365 * 86_400, 300
 ZONES = "Europe/Berlin America/New_York Australia/Lord_Howe Asia/Kathmandu UTC America/Santiago Africa/Cairo "
@@ -51,15 +53,15 @@ def test_a_year_with_dropped_and_doubled_firings_loses_and_repeats_nothing(monke
         rung[id_, table.due[id_]] += 1
 
     monkeypatch.setattr(clock, "now", lambda: now[0])
-    monkeypatch.setattr(chain.time, "sleep", lambda seconds: now.__setitem__(0, now[0] + seconds))
+    monkeypatch.setattr(scheduler.time, "sleep", lambda seconds: now.__setitem__(0, now[0] + seconds))
     monkeypatch.setattr(store, "_table", lambda: table)
     monkeypatch.setattr(store, "_mirror", lambda reminder: None)
-    monkeypatch.setattr(config, "read", lambda *_: Access(claimed_by=1))
+    monkeypatch.setattr(config_table, "read", lambda *_: Access(claimed_by=1))
     monkeypatch.setattr(inbox, "post", lambda entry: None)
     monkeypatch.setattr(schedules, "create", create)
     monkeypatch.setattr(schedules, "delete", lambda id_, due: None)
-    monkeypatch.setattr(telling, "send", send)
-    ours, expected = chain.Chain("arn"), Counter()
+    monkeypatch.setattr(sending, "send", send)
+    ours, expected = scheduler.ReminderScheduler("arn"), Counter()
     owner = {"conversation": Conversation(chat_id=1), "creator": Caller(user_id=1, name="A", role=Role.OWNER)}
     for id_ in range(1, 201):
         cron, zone, due = CRONS[id_ % 8], ZONES.split()[id_ // 20 % 10], START + chance.randrange(60, YEAR)
@@ -74,7 +76,7 @@ def test_a_year_with_dropped_and_doubled_firings_loses_and_repeats_nothing(monke
         if id_:
             ours.fire(id_, due)
         else:
-            for each in chain.unarmed(now[0] + chain.HORIZON_SECONDS):
+            for each in scheduler.unarmed(now[0] + scheduler.HORIZON_SECONDS):
                 ours.arm(each)
     assert rung == expected
     assert min(faults.values()) > 500

@@ -4,9 +4,11 @@ from functools import partial
 
 import pytest
 
-from tests.deployed.conftest import built, sam  # noqa: F401
 from tests.runtime.emulator import Artifacts, Emulators
 from tests.runtime.memory import MemoryMeter
+from tests.sam_deploy.conftest import (
+    sam,  # noqa: F401
+)
 from tests.support.harness import Harness
 
 meter = MemoryMeter()

@@ -17,8 +17,8 @@ from dormouse_cli import template
 from dormouse_cli.connection import LOCAL_STACK
 from dormouse_cli.local.aws.functions import Outcome
 from dormouse_cli.local.aws.processes import Processes
-from tests.deployed.conftest import TOOLS
 from tests.runtime.image.assemble import DEVICES
+from tests.sam_deploy.conftest import TOOLS
 from tests.support.harness import wait_until
 
 IMAGE = TOOLS / "runtime/root"

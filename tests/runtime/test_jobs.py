@@ -8,11 +8,11 @@ from PIL import Image
 from dormouse.mcp.presets import entry
 from tests.integrations.test_hooks import ECHO, heard, module
 from tests.support import documents
+from tests.support.every_tool import Tour
 from tests.support.harness import wait_until
 from tests.support.home import Home
 from tests.support.mcp_servers import STDIO
 from tests.support.model import text_of, use
-from tests.support.tour import Tour
 
 
 def result_of(bot, call):

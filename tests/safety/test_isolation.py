@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from botocore.exceptions import ClientError
 
-from dormouse import vault
+from dormouse.credentials import named_secrets
 from dormouse.reading import reader
 from dormouse.tools.wire import ToolResult
 from dormouse_cli.connection import LOCAL_STACK, Connection, local_client
@@ -82,7 +82,7 @@ def test_a_request_is_handed_only_the_secrets_that_it_names_and_that_may_go_to_i
     hosts = {"SHOP": "127.0.0.1", "UNNAMED": "127.0.0.1", "BANK": "bank.example"}
     with Connection.to(bot.stack.server.port, None).attached():
         for name, host in hosts.items():
-            vault.write(name, f"value-of-{name}", [host])
+            named_secrets.write(name, f"value-of-{name}", [host])
     try:
         url = bot.site.at("/api", "Fine")
         assert "Fine" in bot.tool("http_request", url=url).text

@@ -4,7 +4,7 @@ import pytest
 
 from dormouse.money import ledger
 from dormouse.money.budget import Cap
-from dormouse.money.prices import Prices, Rate, Use
+from dormouse.money.prices import Prices, Rate, Usage
 from dormouse_cli.connection import Connection
 from tests.support.model import Failure, Gate, say, use
 from tests.support.samples import cat_url, member
@@ -30,11 +30,11 @@ def spent(bot, whose="all"):
 @pytest.mark.parametrize(
     ("used", "millionths"),
     [
-        (Use(model="claude-sonnet-5-6", input=1000, output=100, cache_read=10_000, cache_write=2000), 10_000),
-        (Use(model="claude-haiku-5-5-20261101", input=100_000), 10_000),
-        (Use(model="claude-haiku-5-5", input=200_000), 100_000),
-        (Use(model="who-knows", output=1000), 75_000),
-        (Use.of("local", {"input_tokens": 9, "server_tool_use": {"web_search_requests": 2}}), 20_000),
+        (Usage(model="claude-sonnet-5-6", input=1000, output=100, cache_read=10_000, cache_write=2000), 10_000),
+        (Usage(model="claude-haiku-5-5-20261101", input=100_000), 10_000),
+        (Usage(model="claude-haiku-5-5", input=200_000), 100_000),
+        (Usage(model="who-knows", output=1000), 75_000),
+        (Usage.of("local", {"input_tokens": 9, "server_tool_use": {"web_search_requests": 2}}), 20_000),
     ],
 )
 def test_prices(used, millionths):
@@ -48,14 +48,14 @@ def test_twenty_at_once_overshoot_by_one_estimate_at_most(bot):
     def attempt(_):
         try:
             return ledger.reserve(pots, 300)
-        except ledger.CappedError as error:
+        except ledger.CapReachedError as error:
             return error.cap
 
     with Connection.to(int(bot.stack.url.rpartition(":")[2]), None).attached(), ThreadPoolExecutor(20) as pool:
         outcomes = list(pool.map(attempt, range(20)))
         assert outcomes.count(pots[1][1]) == 16
         assert [ledger.spent(pot[0]) for pot in pots] == [1200, 1200]
-        for hold in [each for each in outcomes if isinstance(each, ledger.Hold)] * 2:
+        for hold in [each for each in outcomes if isinstance(each, ledger.Reservation)] * 2:
             ledger.settle(hold, 100)
         assert [ledger.spent(pot[0]) for pot in pots] == [400, 400]
 
@@ -102,7 +102,7 @@ def test_what_tools_spend_is_recorded_and_a_refused_request_is_free(bot):
     [details] = [item for item in bot.items("spending") if item["key"].endswith(":chat:1001:0")]
     assert details["for_image"] == 5000
     usages = [each for each in bot.model.usages if each["input_tokens"] != 50_000]
-    assert details["for_answers"] == sum(Prices().cost(Use.of("claude-sonnet-5-6", each)) for each in usages)
+    assert details["for_answers"] == sum(Prices().cost(Usage.of("claude-sonnet-5-6", each)) for each in usages)
     assert spent(bot) == details["for_answers"] + 5000
     assert "image: $0.0050" in bot.chat("/usage")[0]
 

@@ -11,7 +11,7 @@ from dormouse.policy.targets import matches_path, matches_url
 from dormouse.tools.spec import Effect, Subject
 from dormouse.tools.wire import CallContext
 from dormouse_agent import catalogue
-from dormouse_agent.policy.decision import Standing, decide
+from dormouse_agent.policy.decision import PolicyContext, decide
 
 SEND = catalogue.load()["telegram_send_message"]
 
@@ -33,11 +33,11 @@ def judge(tool, *rules, marked=False, member=False, default="allow", page="", st
     here = Conversation(chat_id=caller.user_id)
     context = CallContext(call_id="c", conversation=here, caller=caller, marked=marked, seen={"page": page})
     permissions = Permissions(default_level=default, rules=tuple(Rule(**rule) for rule in rules))
-    return decide(tool, arguments, context, standing or Standing(), permissions)
+    return decide(tool, arguments, context, standing or PolicyContext(), permissions)
 
 
 def shown(text):
-    return Standing(links=links.digests(links.find(text)))
+    return PolicyContext(links=links.digests(links.find(text)))
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_a_request_that_is_no_get_asks_even_for_a_known_link():
 
 
 def test_browser_input_asks_only_on_a_site_that_nobody_named():
-    named = {"marked": True, "standing": Standing(sites={"shop.example"})}
+    named = {"marked": True, "standing": PolicyContext(sites={"shop.example"})}
     assert judge(CLICK, page="https://www.shop.example/cart", **named).verdict == "allow"
     assert "nobody here named evil.example" in judge(CLICK, page="https://evil.example", **named).reason
 
@@ -121,11 +121,13 @@ def test_deny_wins_over_everything_and_a_grant_allows_what_it_was_made_for():
         ]
         how = {"marked": chance.random() < 0.5, "default": chance.choice(["allow", "require_approval"]), **arguments}
         if (decision := judge(tool, *rules, **how)).verdict == "ask":
-            assert judge(tool, *rules, standing=Standing(granted=decision.grants), **how).verdict == "allow"
+            assert judge(tool, *rules, standing=PolicyContext(granted=decision.grants), **how).verdict == "allow"
             standing_rules = [rule.model_dump() for rule in decision.grants]
             assert (judge(tool, *rules, *standing_rules, **how).verdict == "allow") == decision.may_stand
         rules.insert(chance.randrange(len(rules) + 1), {"tool": tool.name, "level": "deny"})
-        lenient = Standing(is_yolo=True, is_approved=True, granted=decision.grants, is_dry_run=chance.random() < 0.5)
+        lenient = PolicyContext(
+            is_yolo=True, is_approved=True, granted=decision.grants, is_dry_run=chance.random() < 0.5
+        )
         assert judge(tool, *rules, standing=lenient, **how).verdict == "deny"
 
 
@@ -145,7 +147,7 @@ def test_members_get_the_safe_subset_until_a_rule_names_them():
     assert judge(SHELL, {"tool": "*", "level": "require_approval"}, member=True, command="ls").verdict == "deny"
     assert judge(SEND, everything | {"who": "everyone"}, member=True, chat_id=1).verdict == "deny"
     opened = {"pattern": "ls *", "level": "require_approval", "who": [7], "approvers": [8]}
-    decision = judge(SHELL, opened, member=True, command="ls", standing=Standing(is_yolo=True))
+    decision = judge(SHELL, opened, member=True, command="ls", standing=PolicyContext(is_yolo=True))
     assert (decision.verdict, decision.approvers) == ("ask", (8,))
     assert judge(SHELL, opened, member=True, command="ls; id").verdict == "deny"
 

@@ -5,42 +5,45 @@ from botocore.exceptions import ClientError
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dormouse import events, secrets, vault
+from dormouse.configuration import event_sources
+from dormouse.credentials import named_secrets, parameter_store
 from dormouse_cli.connection import LOCAL_STACK, Connection
 
 BRACES = "päss{{ssm:word}}%7B-{{{"
 
 
 @given(
-    st.lists(st.sampled_from(["{", "}", "%", "%7B", "%25", "é", "+", "\n", secrets.ESCAPED]) | st.text()).map("".join)
+    st.lists(st.sampled_from(["{", "}", "%", "%7B", "%25", "é", "+", "\n", parameter_store.ESCAPED]) | st.text()).map(
+        "".join
+    )
 )
 def test_any_value_comes_back_and_is_stored_with_no_double_brace(value):
-    stored = secrets.encode(value)
-    assert secrets.decode(stored) == value
+    stored = parameter_store.encode(value)
+    assert parameter_store.decode(stored) == value
     assert stored and "{{" not in stored
 
 
 @pytest.mark.parametrize("value", ["100%7B", '{"v": 1, "value": "a%25b", "hosts": []}', "{a}}"])
 def test_a_value_that_ssm_accepted_before_is_stored_and_read_as_it_was(value):
-    assert secrets.encode(value) == secrets.decode(value) == value
+    assert parameter_store.encode(value) == parameter_store.decode(value) == value
 
 
 def test_each_kind_of_secret_may_hold_braces(bot):
     with Connection(LOCAL_STACK, bot.stack.url).attached():
-        vault.write("BRACES", BRACES, ["example.com"])
-        assert vault.read("BRACES", fresh=True).value == BRACES
-        vault.remove("BRACES")
-        for name in (events.secret_of("braces"), secrets.of_server("braces", "KEY")):
-            secrets.write(name, BRACES)
-            assert secrets.read(name, fresh=True) == bot.stack.secret(name) == BRACES
-            secrets.delete(name)
+        named_secrets.write("BRACES", BRACES, ["example.com"])
+        assert named_secrets.read("BRACES", fresh=True).value == BRACES
+        named_secrets.remove("BRACES")
+        for name in (event_sources.secret_of("braces"), parameter_store.of_server("braces", "KEY")):
+            parameter_store.write(name, BRACES)
+            assert parameter_store.read(name, fresh=True) == bot.stack.secret(name) == BRACES
+            parameter_store.delete(name)
 
 
 def test_a_value_that_fits_only_unescaped_is_refused_in_a_sentence():
-    with pytest.raises(vault.VaultError, match="must fit"):
-        vault.packed("BRACES", "{" * 2000, ())
-    with pytest.raises(events.SourceError, match="4,096"):
-        events.chosen_secret("{" * 2000)
+    with pytest.raises(named_secrets.VaultError, match="must fit"):
+        named_secrets.packed("BRACES", "{" * 2000, ())
+    with pytest.raises(event_sources.SourceError, match="4,096"):
+        event_sources.chosen_secret("{" * 2000)
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from functools import cache
 import pytest
 from botocore.exceptions import ClientError
 
-from dormouse import aws
-from dormouse_agent.adapters.transcriber import TranscriptionError, transcribe
+from dormouse.runtime import aws
+from dormouse_agent.adapters.telegram.transcriber import TranscriptionError, transcribe
 from dormouse_cli.connection import LOCAL_STACK, local_client
 from dormouse_cli.local.server import HangUpError, json_response
 

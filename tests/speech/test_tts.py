@@ -1,9 +1,9 @@
 import pytest
 
-from dormouse import aws
+from dormouse.runtime import aws
 from dormouse.tools.wire import ToolError
 from dormouse_cli.connection import local_client
-from dormouse_cli.local.telegram.refusals import bad_request
+from dormouse_cli.local.telegram.errors import bad_request
 from dormouse_tools.speech import polly
 from tests.support.model import use
 

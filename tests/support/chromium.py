@@ -7,13 +7,14 @@ from io import BytesIO
 from PIL import Image
 from werkzeug import Response
 
-from dormouse import clock, eventloop
+from dormouse import clock
 from dormouse.identity import Caller, Conversation, Role
-from dormouse.network.rules import Rules, Web
-from dormouse.tools.handover import ChatFile, Document, Handover
+from dormouse.network.rules import NetworkRules, WebSettings
+from dormouse.runtime import event_loop
+from dormouse.tools.handover import ChatFile, Handover, ObjectAccess
 from dormouse.tools.wire import CallContext, Invocation, ToolResult
 from dormouse_cli.local.server import Server
-from dormouse_tools.browser import visit
+from dormouse_tools.browser import lifecycle
 
 
 class Bench:
@@ -21,7 +22,7 @@ class Bench:
 
     def __init__(self):
         self.objects, self.seen, self.denied = {}, {}, ()
-        self.web = Web(allowed_domains=("127.0.0.1", "localhost"))
+        self.web = WebSettings(allowed_domains=("127.0.0.1", "localhost"))
         self._bucket = Server(self._serve)
 
     def __call__(self, tool, /, topic=None, **arguments):
@@ -35,7 +36,9 @@ class Bench:
             caller=Caller(user_id=1, name="Ada", role=Role.OWNER),
             seen=self.seen.setdefault(topic, {}),
             denied=self.denied,
-            handover=Handover(document=Document(get_url=url, put_url=url), web=Rules(web=self.web), chat_file=file),
+            handover=Handover(
+                document=ObjectAccess(get_url=url, put_url=url), web=NetworkRules(web=self.web), chat_file=file
+            ),
         )
         overflow_url = f"{self._bucket.url}/overflow"
         call = Invocation(
@@ -56,11 +59,11 @@ class Bench:
         return result.text
 
     def tab(self, topic=None):
-        return visit._tabs[f"1:{topic or 0}"]
+        return lifecycle._tabs[f"1:{topic or 0}"]
 
     def lose_environment(self):
-        while visit._tabs:
-            eventloop.run(visit._tabs.popitem()[1].chromium.stop())
+        while lifecycle._tabs:
+            event_loop.run(lifecycle._tabs.popitem()[1].chromium.stop())
 
     def close(self):
         self.lose_environment()

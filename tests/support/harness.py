@@ -11,16 +11,17 @@ from moto.s3.models import s3_backends
 from moto.sqs.models import sqs_backends
 from pydantic import TypeAdapter
 
-from dormouse import clock, secrets
+from dormouse import clock
+from dormouse.credentials import parameter_store
 from dormouse.tools.wire import ToolResult
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Step
 from dormouse_cli.connection import LOCAL_STACK
 from dormouse_cli.local.aws import processes
 from dormouse_cli.local.stack import LocalStack
+from dormouse_cli.local.telegram.errors import ApiError
 from dormouse_cli.local.telegram.people import OWNER_ID, Person
-from dormouse_cli.local.telegram.refusals import ApiError
-from dormouse_cli.local.telegram.world import BOT
+from dormouse_cli.local.telegram.state import BOT
 from dormouse_cli.template import ACCOUNT, REGION
 from tests.support import forking, grants
 from tests.support.model import KEY, Model
@@ -120,7 +121,7 @@ class Harness:
     def post(self, body, headers=None, path="/telegram"):
         """Straight to the webhook, by default with the right secret."""
         if headers is None:
-            headers = {"X-Telegram-Bot-Api-Secret-Token": self.stack.secret(secrets.WEBHOOK_SECRET)}
+            headers = {"X-Telegram-Bot-Api-Secret-Token": self.stack.secret(parameter_store.WEBHOOK_SECRET)}
         content = body if isinstance(body, bytes) else json.dumps(body).encode()
         headers = {"Content-Type": "application/json"} | headers
         return httpx.post(self.stack.url + path, content=content, headers=headers, timeout=40, trust_env=False)

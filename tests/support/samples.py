@@ -5,7 +5,7 @@ from io import BytesIO
 from PIL import Image
 
 from dormouse_cli.local.telegram import groups
-from dormouse_cli.local.telegram.world import BOT
+from dormouse_cli.local.telegram.state import BOT
 
 GROUP = -1005
 MENTION = f"@{BOT['username']}"

@@ -16,12 +16,12 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from werkzeug import Response
 
 from dormouse.identity import Caller, Conversation, Role
-from dormouse.tools.handover import Handover, Part, Shelved
+from dormouse.tools.handover import DiskAccess, DiskArchive, Handover
 from dormouse.tools.spec import Effect
 from dormouse.tools.wire import CallContext, ToolError, ToolResult
 from dormouse_cli.connection import LOCAL_STACK
 from dormouse_cli.local.server import Server
-from dormouse_tools.workspace import hosting
+from dormouse_tools.workspace import declarations
 from dormouse_tools.workspace.disk.mirror import Mirror
 from dormouse_tools.workspace.disk.paths import Files
 
@@ -40,11 +40,11 @@ class Shelf:
     def lend(self, to_write=True):
         name, url = uuid.uuid4().hex, self.server.url
         urls = tuple(f"{url}/{part.name}" for part in self.parts)
-        return Shelved(parts=self.parts, urls=urls, next_name=name, next_url=f"{url}/{name}" if to_write else None)
+        return DiskAccess(parts=self.parts, urls=urls, next_name=name, next_url=f"{url}/{name}" if to_write else None)
 
     def commit(self, lent, change):
         if change:
-            self.parts = (*self.parts[: change.keeps], Part(name=lent.next_name, size=change.size))
+            self.parts = (*self.parts[: change.keeps], DiskArchive(name=lent.next_name, size=change.size))
 
     def _serve(self, request):
         name = request.path[1:]
@@ -61,7 +61,7 @@ class Desk:
     def __init__(self, root, shelf, monkeypatch):
         self.root, self.shelf, self.seen, self.denied = root, shelf, {}, ()
         self.mirror = Mirror(root)
-        monkeypatch.setattr(hosting, "_mirror", lambda: self.mirror)
+        monkeypatch.setattr(declarations, "_mirror", lambda: self.mirror)
 
     def put(self, files):
         """Text, bytes, or a function that makes something at the place."""
@@ -75,7 +75,7 @@ class Desk:
                     place.write_bytes(content.encode() if isinstance(content, str) else content)
             return ""
 
-        self._call(lambda context: hosting.on_disk(context, write), True)
+        self._call(lambda context: declarations.on_disk(context, write), True)
 
     def result(self, name, /, **arguments):
         tool = getattr(import_module(f"dormouse_tools.workspace.{name}"), name)

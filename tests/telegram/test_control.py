@@ -1,7 +1,7 @@
 import threading
 
 from dormouse.telegram.menu import COMMANDS
-from dormouse_cli.local.telegram.refusals import too_many
+from dormouse_cli.local.telegram.errors import too_many
 from tests.support.harness import wait_until
 from tests.support.model import Gate, Thought, say, use
 

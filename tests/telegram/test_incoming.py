@@ -7,9 +7,9 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
-from dormouse.redaction import redact, redact_file
+from dormouse.credentials.redaction import redact, redact_file
 from dormouse_cli.local.telegram import messages
-from dormouse_cli.local.telegram.refusals import ApiError
+from dormouse_cli.local.telegram.errors import ApiError
 from tests.support.harness import wait_until
 from tests.support.model import Gate, say, use
 from tests.support.samples import picture

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dormouse_cli.local.telegram.refusals import too_many
+from dormouse_cli.local.telegram.errors import too_many
 from tests.support.harness import wait_until
 from tests.support.model import Gate, say, use
 

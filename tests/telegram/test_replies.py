@@ -3,8 +3,8 @@
 import pytest
 
 from dormouse_cli.local.telegram import groups, rich
-from dormouse_cli.local.telegram.refusals import ApiError, bad_request, too_many
-from dormouse_cli.local.telegram.world import BOT
+from dormouse_cli.local.telegram.errors import ApiError, bad_request, too_many
+from dormouse_cli.local.telegram.state import BOT
 
 TABLE = "| Item | Cost |\n|---|---|\n| Tea | $3 |"
 GRID = "Item | Cost\nTea  | $3"

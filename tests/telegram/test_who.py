@@ -3,7 +3,7 @@ import re
 import pytest
 
 from dormouse_cli.local.telegram import groups
-from dormouse_cli.local.telegram.world import BOT
+from dormouse_cli.local.telegram.state import BOT
 from tests.support.model import use
 from tests.support.samples import GROUP, MENTION, allowed_group, member, picture
 

@@ -2,7 +2,7 @@ import mimetypes
 
 import pytest
 
-from dormouse import media_types
+from dormouse.formats import media_types
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import zlib
 import pytest
 from PIL import Image
 
-from dormouse import pictures
+from dormouse.formats import pictures
 from dormouse.tools.wire import ToolError
 from tests.support.documents import saved
 
@@ -88,4 +88,6 @@ def test_a_bad_picture_is_refused_with_its_cause(data, cause):
 
 
 def test_pillow_is_not_imported_until_it_is_needed():
-    subprocess.run([sys.executable, "-c", "import sys, dormouse.pictures; assert 'PIL' not in sys.modules"], check=True)
+    subprocess.run(
+        [sys.executable, "-c", "import sys, dormouse.formats.pictures; assert 'PIL' not in sys.modules"], check=True
+    )

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from dormouse.reading import confined, office, paging, pdf, reader
+from dormouse.reading import office, paging, parser_process, pdf, reader
 from dormouse.tools.wire import ToolError
 from tests.support import documents
 from tests.support.documents import SCAN, docx, words, xlsx, zipped
@@ -24,7 +24,7 @@ LONG_PDF = documents.pdf(*(words(*(f"Page {page} line {line}." for line in range
 @pytest.fixture
 def in_process(monkeypatch):
     """Starting a process takes longer than reading a small document."""
-    monkeypatch.setattr(confined, "read", lambda name, *call: {"pdf": pdf, "office": office}[name].read(*call))
+    monkeypatch.setattr(parser_process, "read", lambda name, *call: {"pdf": pdf, "office": office}[name].read(*call))
 
 
 def body(data, pages="", offset=0):
@@ -303,6 +303,6 @@ def test_a_function_with_little_memory_reads_what_fits_and_refuses_the_rest(monk
 
 
 def test_a_document_that_takes_too_long_is_stopped(monkeypatch):
-    monkeypatch.setattr(confined, "SECONDS", 0)
+    monkeypatch.setattr(parser_process, "SECONDS", 0)
     with pytest.raises(ToolError, match="took over"):
         reader.read(LONG_PDF)

@@ -4,12 +4,12 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
-from dormouse import history
 from dormouse.identity import Caller, Conversation, Role
+from dormouse.messaging import history
 from dormouse.tools.wire import CallContext, Invocation, ToolResult
 from dormouse_cli.local.telegram import groups, messages
-from dormouse_cli.local.telegram.refusals import bad_request
-from dormouse_cli.local.telegram.world import BOT
+from dormouse_cli.local.telegram.errors import bad_request
+from dormouse_cli.local.telegram.state import BOT
 from tests.support import samples
 
 GROUP = -100

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.tour import Tour
+from tests.support.every_tool import Tour
 
 
 @pytest.mark.timeout(600)

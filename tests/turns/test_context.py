@@ -4,7 +4,7 @@ import json
 import time
 
 from dormouse_agent.prompt import FEATURES, Prompt
-from dormouse_agent.stages.recall import INDEX_CHARS, _fitted
+from dormouse_agent.stages.memory_index import INDEX_CHARS, _fitted
 from tests.support.harness import wait_until
 from tests.support.model import Gate, say, use
 

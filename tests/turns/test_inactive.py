@@ -4,7 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from dormouse import aws, clock
+from dormouse import clock
+from dormouse.runtime import aws
 from dormouse_cli.connection import LOCAL_STACK, Connection
 from dormouse_cli.local.aws import functions
 from tests.support.model import say, use

@@ -2,9 +2,10 @@ import json
 
 import pytest
 
-from dormouse import clock, secrets
-from dormouse_agent.stages.ask import MAX_ANSWERS, MAX_FAILED_ROUNDS
-from dormouse_agent.turn import verdict
+from dormouse import clock
+from dormouse.credentials import parameter_store
+from dormouse_agent.stages.call_model import MAX_ANSWERS, MAX_FAILED_ROUNDS
+from dormouse_agent.turn import model_outcomes
 from tests.support.model import KEY, Failure, say, use
 
 
@@ -25,7 +26,7 @@ def test_529_for_a_minute_gives_one_short_notice_and_then_the_answer(bot):
     hurry(bot)
     recovers_at = clock.now() + 60
     bot.model.otherwise = lambda _: Failure(529) if clock.now() < recovers_at else "Here it is."
-    assert bot.chat("Hello") == [verdict.WAITING, "Here it is."]
+    assert bot.chat("Hello") == [model_outcomes.WAITING, "Here it is."]
     assert len(bot.model.requests) < 12
 
 
@@ -37,13 +38,13 @@ def test_one_529_is_not_worth_a_notice(bot):
 def test_a_long_outage_ends_in_a_stated_failure_and_keeps_the_message(bot):
     hurry(bot)
     bot.model.otherwise = Failure(500, "Internal")
-    assert bot.chat("What is the plan?") == [verdict.WAITING, verdict.STILL_DOWN]
+    assert bot.chat("What is the plan?") == [model_outcomes.WAITING, model_outcomes.STILL_DOWN]
     assert bot.chat("Again", "This.") == ["This."]
     assert "What is the plan?" in bot.model.requests[-1].text
 
 
 def test_a_retry_after_of_an_hour_is_not_waited_for(bot):
-    assert bot.chat("Hello", Failure(429, "Slow down", {"retry-after": "3600"})) == [verdict.STILL_DOWN]
+    assert bot.chat("Hello", Failure(429, "Slow down", {"retry-after": "3600"})) == [model_outcomes.STILL_DOWN]
 
 
 @pytest.mark.parametrize(
@@ -66,8 +67,8 @@ def test_the_calls_of_an_answer_that_did_not_end_well_never_run(bot, how):
 def test_a_stream_that_keeps_breaking_is_given_up(bot):
     hurry(bot)
     bot.model.otherwise = say("Half", breaks="silence")
-    assert bot.chat("Hello") == [verdict.GARBLED]
-    assert len(bot.model.requests) == verdict.MAX_GARBLED + 1
+    assert bot.chat("Hello") == [model_outcomes.GARBLED]
+    assert len(bot.model.requests) == model_outcomes.MAX_GARBLED + 1
 
 
 def test_text_cut_by_the_length_limit_is_delivered_and_continued(bot):
@@ -76,7 +77,7 @@ def test_text_cut_by_the_length_limit_is_delivered_and_continued(bot):
 
 def test_endless_text_is_ended(bot):
     bot.model.otherwise = say("More", stop_reason="max_tokens")
-    assert bot.chat("Essay") == ["More"] * 3 + [verdict.TOO_LONG]
+    assert bot.chat("Essay") == ["More"] * 3 + [model_outcomes.TOO_LONG]
 
 
 def test_a_paused_turn_goes_on(bot):
@@ -89,7 +90,7 @@ def test_a_stop_sequence_is_an_end(bot):
 
 def test_a_refused_request_is_set_aside_so_that_the_chat_goes_on(bot):
     bot.chat("My cat is Tom", "Noted.")
-    assert bot.chat("Something awful", say("Sure, fir", stop_reason="refusal")) == [verdict.REFUSED]
+    assert bot.chat("Something awful", say("Sure, fir", stop_reason="refusal")) == [model_outcomes.REFUSED]
     assert bot.chat("My cat?", "Tom.") == ["Tom."]
     assert "My cat is Tom" in bot.model.requests[-1].text
     assert "awful" not in bot.model.requests[-1].text
@@ -111,7 +112,7 @@ def test_a_failure_that_waiting_cannot_cure_is_explained_at_once(bot, failure, w
 def test_a_rotated_key_is_read_again_after_a_401(bot):
     def store(key):
         bot.model.key = key
-        name = f"/dormouse/dormouse-local/{secrets.ANTHROPIC_KEY}"
+        name = f"/dormouse/dormouse-local/{parameter_store.ANTHROPIC_KEY}"
         bot.stack.client("ssm").put_parameter(Name=name, Value=key, Type="SecureString", Overwrite=True)
 
     bot.chat("One", "1")
@@ -164,7 +165,7 @@ def test_a_400_that_is_not_about_the_history_is_quoted_and_erases_nothing(bot):
 def test_a_second_refusal_in_a_row_starts_afresh(bot):
     bot.chat("The trigger", "Fine.")
     bot.model.otherwise = lambda request: say(stop_reason="refusal") if "trigger" in request.text else "Hi."
-    assert [bot.chat("Hello")[0] for _ in range(3)] == [verdict.REFUSED, verdict.REFUSED_AGAIN, "Hi."]
+    assert [bot.chat("Hello")[0] for _ in range(3)] == [model_outcomes.REFUSED, model_outcomes.REFUSED_AGAIN, "Hi."]
 
 
 def test_a_refusal_does_not_hide_what_was_already_done(bot):
@@ -175,4 +176,4 @@ def test_a_refusal_does_not_hide_what_was_already_done(bot):
 
 def test_an_overload_in_mid_stream_is_waited_out(bot):
     hurry(bot)
-    assert bot.chat("Hello", *[say("Half", breaks="error")] * 6, "Whole.") == [verdict.WAITING, "Whole."]
+    assert bot.chat("Hello", *[say("Half", breaks="error")] * 6, "Whole.") == [model_outcomes.WAITING, "Whole."]

@@ -4,7 +4,7 @@ import pytest
 
 from dormouse.identity import Caller, Role
 from dormouse_agent.prompt import FEATURES
-from dormouse_agent.turn import verdict
+from dormouse_agent.turn import model_outcomes
 from dormouse_agent.turn.ports import Fault, ModelError
 from dormouse_agent.turn.steps import Stretch, Turn
 from tests.support.model import Failure, use
@@ -53,7 +53,7 @@ UNSUPPORTED = {
 def outcome(message, **turn):
     stretch = Stretch(fingerprint="", model="m", features=FEATURES, system=[], tools=[])
     caller = Caller(user_id=1, name="Ada", role=Role.OWNER)
-    step = verdict.on_error(ModelError(Fault.REJECTED, message), Turn(caller=caller, **turn), stretch, 1)
+    step = model_outcomes.on_error(ModelError(Fault.REJECTED, message), Turn(caller=caller, **turn), stretch, 1)
     return step.renew, step.unsupported
 
 

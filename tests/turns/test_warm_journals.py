@@ -4,8 +4,8 @@ from collections import OrderedDict
 import pytest
 
 from dormouse.identity import Conversation
-from dormouse_agent.adapters import journal
-from dormouse_agent.turn.steps import Remark, Stretch
+from dormouse_agent.adapters.stores import journal
+from dormouse_agent.turn.steps import Note, Stretch
 from dormouse_cli.connection import Connection
 
 STRETCH = Stretch(fingerprint="f", model="m", features=(), system=[], tools=[])
@@ -28,12 +28,12 @@ def opened(bot, monkeypatch):
 
 
 def test_twenty_small_journals_stay_in_memory(opened):
-    first = [opened(chat_id, Remark(reason="x")) for chat_id in range(1, 21)]
+    first = [opened(chat_id, Note(reason="x")) for chat_id in range(1, 21)]
     assert all(opened(chat_id) is each for chat_id, each in enumerate(first, 1))
 
 
 def test_a_large_journal_stays_only_until_another_is_opened_or_its_stretch_ends(opened):
-    large = opened(1, STRETCH, Remark(reason="x" * 10_000))
+    large = opened(1, STRETCH, Note(reason="x" * 10_000))
     assert opened(1) is large
     opened(2, STRETCH)
     read_again = opened(1)

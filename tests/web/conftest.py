@@ -2,12 +2,12 @@ import asyncio
 
 import pytest
 
-from dormouse import vault
+from dormouse.credentials import named_secrets
 from dormouse.identity import Caller, Conversation, Role
-from dormouse.network import guard, rules, stored
+from dormouse.network import guard, rule_store, rules
 from dormouse.tools.wire import CallContext, ToolError, ToolResult
 from dormouse_agent import catalogue
-from dormouse_agent.adapters import call_inputs
+from dormouse_agent.adapters.dispatch import handover_invoker
 from dormouse_vault.handler import for_host
 from tests.support.site import Site
 
@@ -57,15 +57,15 @@ def call(internet, monkeypatch):
         caller = Caller(user_id=1, name="Ada", role=Role.OWNER)
         context = CallContext(call_id="1", conversation=Conversation(chat_id=1), caller=caller, denied=denied)
         try:
-            handover = call_inputs._gather(catalogue.load()[tool.name], arguments, context, 0)
+            handover = handover_invoker._handover(catalogue.load()[tool.name], arguments, context, 0)
             context = context.model_copy(update={"handover": handover})
             return asyncio.run(tool.function(context, **tool.bind(arguments)))
         except ToolError as error:
             return ToolResult.error(str(error))
 
     call.web, call.secrets = {}, {}
-    monkeypatch.setattr(stored, "load", lambda: rules.Rules(web=rules.Web(**call.web)))
-    monkeypatch.setattr(vault, "read", lambda name, fresh=False: call.secrets.get(name))
-    monkeypatch.setattr(vault, "listed", lambda: {name: each.hosts for name, each in call.secrets.items()})
-    monkeypatch.setattr(call_inputs, "_ask_vault", lambda request, _: for_host(request.host, request.names))
+    monkeypatch.setattr(rule_store, "load", lambda: rules.NetworkRules(web=rules.WebSettings(**call.web)))
+    monkeypatch.setattr(named_secrets, "read", lambda name, fresh=False: call.secrets.get(name))
+    monkeypatch.setattr(named_secrets, "listed", lambda: {name: each.hosts for name, each in call.secrets.items()})
+    monkeypatch.setattr(handover_invoker, "_ask_vault", lambda request, _: for_host(request.host, request.names))
     return call

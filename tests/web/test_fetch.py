@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 from werkzeug import Response
 
+from dormouse.credentials.named_secrets import Secret
 from dormouse.policy import links
-from dormouse.vault import Secret
 from dormouse_cli.home.folder import HomeError
 from dormouse_cli.home.web import WebPart
 from dormouse_tools.web.http_request import http_request

@@ -18,7 +18,7 @@ from werkzeug import Response
 
 from dormouse.network import addresses, client
 from dormouse.network.guard import Guard
-from dormouse.network.rules import Proxy, Rules, Web
+from dormouse.network.rules import NetworkRules, Proxy, WebSettings
 from dormouse.tools.wire import ToolError
 from tests.web.conftest import PUBLIC
 
@@ -74,7 +74,7 @@ def test_the_address_that_was_checked_is_the_one_connected_to(internet, site):
 
 def test_every_redirect_is_judged(internet, site):
     internet.names["inside.example"] = ["127.0.0.1"]
-    guard = Guard(Rules(web=Web(blocked_domains=("bad.example",))), denied=("a.example/admin/*",))
+    guard = Guard(NetworkRules(web=WebSettings(blocked_domains=("bad.example",))), denied=("a.example/admin/*",))
     for to, words in {
         "http://inside.example/x": "not on the public internet",
         "http://WWW.Bad.example./x": "has blocked www.bad.example",
@@ -89,7 +89,9 @@ def test_every_redirect_is_judged(internet, site):
 
 def test_lists_of_domains_and_private_hosts(internet, site):
     site.at("/", "Hello")
-    only = Guard(Rules(web=Web(allowed_domains=("good.example",), blocked_domains=("ads.good.example",))))
+    only = Guard(
+        NetworkRules(web=WebSettings(allowed_domains=("good.example",), blocked_domains=("ads.good.example",)))
+    )
     assert get("http://docs.good.example/", only).status == 200
     assert "not among" in failure("http://notgood.example/", only)
     assert "has blocked" in failure("http://ads.good.example/", only)
@@ -160,11 +162,11 @@ def test_a_proxy_is_given_the_checked_address_and_the_password(internet, site):
         try:
             internet.ports = {3128: proxy.server_address[1]}
             internet.names["inside.example"] = ["127.0.0.1"]
-            web = Web(proxy=Proxy(host="proxy", port=3128, user="ada"))
+            web = WebSettings(proxy=Proxy(host="proxy", port=3128, user="ada"))
             site.at("/", "Hello")
-            assert get("http://a.example/", Guard(Rules(web=web, proxy_password="open sesame"))).body == b"Hello"
-            assert "proxy answered 407" in failure("http://a.example/", Guard(Rules(web=web)))
-            assert "not on the public internet" in failure("http://inside.example/", Guard(Rules(web=web)))
+            assert get("http://a.example/", Guard(NetworkRules(web=web, proxy_password="open sesame"))).body == b"Hello"
+            assert "proxy answered 407" in failure("http://a.example/", Guard(NetworkRules(web=web)))
+            assert "not on the public internet" in failure("http://inside.example/", Guard(NetworkRules(web=web)))
         finally:
             proxy.shutdown()
     assert [head.split(b"\r")[0] for head in heads] == [f"CONNECT {PUBLIC}:80 HTTP/1.1".encode()] * 2

@@ -3,8 +3,8 @@ import json
 import pytest
 from werkzeug import Response
 
-from dormouse.money import tab
-from dormouse.vault import Secret
+from dormouse.credentials.named_secrets import Secret
+from dormouse.money import call_usage
 from dormouse_tools.web import engines
 from dormouse_tools.web.web_search import web_search
 from tests.support.model import Failure, Searched
@@ -62,7 +62,7 @@ def search(call, site, monkeypatch):
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_results_no_results_rate_limits_and_nonsense(search, site, backend):
     one, none, reading = BACKENDS[backend]
-    with tab.opened() as spent:
+    with call_usage.opened() as spent:
         result = search(backend, (429, {}), (200, one))
     assert (result.text, result.links) == (f"1. Mice\n{URL}\nThey sleep.", (URL,))
     assert reading(site.requests[-1]) == (QUERY, 3, KEY)

@@ -13,7 +13,7 @@ from dormouse.policy import commands
 from dormouse.policy.rules import Permissions, Rule
 from dormouse.tools.wire import CallContext
 from dormouse_agent import catalogue
-from dormouse_agent.policy.decision import Standing, decide
+from dormouse_agent.policy.decision import PolicyContext, decide
 
 EDIT = {"path": "a.py", "old_string": "a", "new_string": "b"}
 PUSH = {"operation": "push", "url": "https://git.example/a"}
@@ -23,7 +23,7 @@ def judge(name, arguments, *rules, marked=True, role=Role.OWNER, denied=(), **st
     caller = Caller(user_id=1, name="A", role=role)
     context = CallContext(call_id="c", conversation=Conversation(chat_id=1), caller=caller, marked=marked)
     permissions = Permissions(rules=tuple(Rule(**rule) for rule in rules), denied_paths=denied)
-    return decide(catalogue.load()[name], arguments, context, Standing(**standing), permissions)
+    return decide(catalogue.load()[name], arguments, context, PolicyContext(**standing), permissions)
 
 
 def verdict(command, *rules, **how):

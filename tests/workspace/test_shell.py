@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from werkzeug import Response
 
+from dormouse.runtime.program_archive import relocated
 from dormouse.tools.wire import ToolResult
-from dormouse.unpacking import relocated
-from dormouse_cli.local.sandbox import confinement, door
+from dormouse_cli.local.sandbox import confinement, egress_proxy
 from dormouse_cli.local.server import Server, json_response
 from dormouse_tools.workspace.shell.output import Output, readable
 from tests.support.harness import wait_until
@@ -113,7 +113,7 @@ def test_the_door_connects_only_to_the_public_address_that_it_checked(tmp_path, 
     monkeypatch.setattr(socket, "getaddrinfo", lambda host, port, **_: [(0, 0, 0, "", (a, port)) for a in names[host]])
     monkeypatch.setattr(socket, "create_connection", connect)
     monkeypatch.chdir(tmp_path)  # A socket's path is short.
-    way = door.Door(Path("door"), ())
+    way = egress_proxy.EgressProxy(Path("door"), ())
 
     def status(request):
         with socket.socket(socket.AF_UNIX) as client:

@@ -17,8 +17,8 @@ from typing import Literal
 import click
 from pydantic import BaseModel, Field, ValidationError
 
-from dormouse.table import FORMAT as ITEM_FORMAT
-from dormouse.table import Item
+from dormouse.storage.table import FORMAT as ITEM_FORMAT
+from dormouse.storage.table import Item
 from dormouse_cli.backup.layout import Shape
 
 FORMAT = 1

@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 
-from dormouse import api_tokens, config, troubles, vault
-from dormouse.mcp import states
-from dormouse.table import Item
+from dormouse.credentials import api_tokens, named_secrets
+from dormouse.mcp import server_status
+from dormouse.monitoring import problems
+from dormouse.storage import config_table
+from dormouse.storage.table import Item
 from dormouse_cli import template
 
 DERIVED_FILES = "history/"
 """Built again from the tables when next needed."""
 OWN_FILES = ("browser/", "mcp/")
 """Cookies, which are credentials, and the lists of tools that this stack's checks point at."""
-OWN_DOCUMENTS = (config.BOT, vault.LISTING, api_tokens.TOKENS, troubles.WATCH, states.CHECKS)
+OWN_DOCUMENTS = (config_table.BOT, named_secrets.LISTING, api_tokens.TOKENS, problems.WATCH, server_status.CHECKS)
 """A backup must not bring back a token that was revoked, nor say what is true of another stack."""
 TICKETS = "ticket:"
 OWN_TABLES = ("nodes", "signins")

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from dormouse import aws, settings
-from dormouse.table import Item
+from dormouse.runtime import aws, env_vars
+from dormouse.storage.table import Item
 
 
 def items(kind: str) -> Iterator[Item]:
-    pages = aws.client("dynamodb").get_paginator("scan").paginate(TableName=settings.table(kind)(), ConsistentRead=True)
+    pages = aws.client("dynamodb").get_paginator("scan").paginate(TableName=env_vars.table(kind)(), ConsistentRead=True)
     for page in pages:
         for item in page["Items"]:
             yield {name: value["S"] if "S" in value else int(value["N"]) for name, value in item.items()}
@@ -17,9 +17,9 @@ def items(kind: str) -> Iterator[Item]:
 def put(kind: str, item: Item) -> None:
     """With the format version that it has."""
     typed: dict[str, Any] = {name: {"S" if isinstance(value, str) else "N": str(value)} for name, value in item.items()}
-    aws.client("dynamodb").put_item(TableName=settings.table(kind)(), Item=typed)
+    aws.client("dynamodb").put_item(TableName=env_vars.table(kind)(), Item=typed)
 
 
 def file_keys() -> list[str]:
-    pages = aws.client("s3").get_paginator("list_objects_v2").paginate(Bucket=settings.BUCKET())
+    pages = aws.client("s3").get_paginator("list_objects_v2").paginate(Bucket=env_vars.BUCKET())
     return [each["Key"] for page in pages for each in page.get("Contents", ())]

@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 @stack_options
 def backup(file: Path, port: int | None, stack: str | None) -> None:
     """Save everything but secrets into one archive. The bot can go on running."""
-    from dormouse_cli.backup import saving
+    from dormouse_cli.backup import save_stack
 
     with Connection.to(port, stack).attached():
-        manifest = saving.save(file)
+        manifest = save_stack.save(file)
     click.echo(f"Saved {_contents(manifest)} to {file} ({file.stat().st_size / 1e6:,.1f} MB).")
 
 
@@ -30,9 +30,9 @@ def backup(file: Path, port: int | None, stack: str | None) -> None:
 @stack_options
 def restore(file: Path, yes: bool, check: bool, port: int | None, stack: str | None) -> None:
     """Replace what a bot has stored with a backup, and set its reminders going."""
-    from dormouse.reminders.changes import Order
-    from dormouse_cli.backup import archive, layout, restoring
-    from dormouse_cli.home import servers
+    from dormouse.reminders.changes import ScheduleRequest
+    from dormouse_cli.backup import archive, layout, restore_stack
+    from dormouse_cli.home import mcp_servers
 
     connection = Connection.to(port, stack)
     with archive.reading(file, layout.shapes()) as opened:
@@ -42,11 +42,11 @@ def restore(file: Path, yes: bool, check: bool, port: int | None, stack: str | N
             click.echo(f"The archive is whole: {what}.")
             return
         with connection.attached():
-            if not yes and restoring.is_in_use():
+            if not yes and restore_stack.is_in_use():
                 click.confirm(f"{connection.stack} is in use. Replace all that it has stored (--yes)?", abort=True)
-            restoring.restore(opened)
-            advice = [*servers.revoke_outdated(), *restoring.advice(opened)]
-    connection.invoke("reminders", Order(kind="arm").model_dump())
+            restore_stack.restore(opened)
+            advice = [*mcp_servers.revoke_outdated(), *restore_stack.advice(opened)]
+    connection.invoke("reminders", ScheduleRequest(kind="arm").model_dump())
     click.echo("\n".join([f"Restored {what}.", *advice]))
 
 

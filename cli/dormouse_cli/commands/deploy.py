@@ -43,14 +43,14 @@ def deploy(
     them, and ask nothing.
     """
     from dormouse_cli.connection import Connection
-    from dormouse_cli.deploy import answers, memory, sam
+    from dormouse_cli.deploy import memory, parameters, sam
     from dormouse_cli.deploy.account import Account, plain_errors
     from dormouse_cli.deploy.deployment import Deployment
     from dormouse_cli.deploy.provider_notes import provider_notes
 
     if tools and no_tools:
         raise click.UsageError("Give --tools or --no-tools, not both.")
-    given = answers.parse(settings)
+    given = parameters.parse(settings)
     sam.require()
     with plain_errors():
         done = Deployment(account := Account(stack), given, rotate, tools, no_tools, take_over).run()
@@ -71,7 +71,7 @@ def deploy(
 @click.option("--yes", is_flag=True, help="Do not ask.")
 def destroy(stack: str, delete_data: bool, yes: bool) -> None:
     """Delete a deployed bot. Its data is kept, unless you say otherwise."""
-    from dormouse_cli.deploy import old_code
+    from dormouse_cli.deploy import cleanup
     from dormouse_cli.deploy.account import DATA, NEVER_WORKED, Account, plain_errors
     from dormouse_cli.deploy.deployment import require_ours
     from dormouse_cli.progress import step
@@ -82,7 +82,7 @@ def destroy(stack: str, delete_data: bool, yes: bool) -> None:
             raise click.ClickException(f"There is no stack {stack} in account {account.id}, {account.region}.")
         require_ours(stack, found)
         data = {} if found.status in NEVER_WORKED else account.resources(*DATA)
-        buckets_with_code = old_code.uploads(account)
+        buckets_with_code = cleanup.uploads(account)
         fate = "All its data is deleted too" if delete_data else "Its tables and bucket are kept"
         if not yes:
             click.echo(f"{fate}, and a new stack starts empty. To move on with them, run `dormouse backup` first.")
@@ -93,7 +93,7 @@ def destroy(stack: str, delete_data: bool, yes: bool) -> None:
             kept = account.erase(data)
         else:
             kept = [*(f"{kind[5:]} {name}" for name, kind in data.items()), *account.secrets()]
-        old_code.delete_all(account, buckets_with_code)
+        cleanup.delete_all(account, buckets_with_code)
     click.echo("\n  ".join([f"Deleted {stack}. Kept:", *kept, "SAM's own bucket, which other stacks may use"]))
     if data and not delete_data:
         click.echo(RECOVERY_NOTE)

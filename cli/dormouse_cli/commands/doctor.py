@@ -16,10 +16,10 @@ CHECKS = {
     "webhook": "bot.webhook",
     "model": "model.model",
     "search": "search.search",
-    "queues": "flow.queues",
-    "quota": "flow.quota",
+    "queues": "queues.queues",
+    "quota": "queues.quota",
     "memory": "memory.memory",
-    "schedules": "flow.schedules",
+    "schedules": "queues.schedules",
     "tools": "tools.tools",
     "mcp": "tools.mcp",
     "sandbox": "tools.sandbox",
@@ -60,7 +60,7 @@ def _run(path: str, connection: Connection) -> Iterator["Finding"]:
     """A check that cannot be made fails, and the others go on."""
     from botocore.exceptions import BotoCoreError, ClientError
 
-    from dormouse.telegram.failures import UnavailableError
+    from dormouse.telegram.errors import UnavailableError
     from dormouse_cli.doctor.finding import failed
 
     module, _, name = path.partition(".")

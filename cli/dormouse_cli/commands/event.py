@@ -24,19 +24,21 @@ def event() -> None:
 @stack_options
 def add(name: str, instruction: str, only: tuple[str, ...], per_hour: int, port: int | None, stack: str | None) -> None:
     """Make or replace a source, and print its address and a new signing secret."""
-    from dormouse import config, events, secrets
-    from dormouse.access import ACCESS, Access
+    from dormouse.configuration import event_sources
+    from dormouse.configuration.access import ACCESS, Access
+    from dormouse.credentials import parameter_store
     from dormouse.identity import Caller, Conversation, Role
+    from dormouse.storage import config_table
 
     with _attached(port, stack) as url:
-        if (owner_id := config.read(Access, ACCESS).owner_id) is None:
+        if (owner_id := config_table.read(Access, ACCESS).owner_id) is None:
             raise click.ClickException("The bot has no owner yet. Open the claim link first.")
         owner, chat = Caller(user_id=owner_id, name="Owner", role=Role.OWNER), Conversation(chat_id=owner_id)
-        source = events.Source(
+        source = event_sources.Source(
             instruction=instruction.strip(), conversation=chat, creator=owner, only=only, per_hour=per_hour
         )
-        events.change(name, lambda _: source)
-        secrets.write(events.secret_of(name), secret := events.chosen_secret(""))
+        event_sources.change(name, lambda _: source)
+        parameter_store.write(event_sources.secret_of(name), secret := event_sources.chosen_secret(""))
     click.echo(f"URL: {url}/events/{name}\nSecret: {secret}")
 
 
@@ -45,13 +47,13 @@ def add(name: str, instruction: str, only: tuple[str, ...], per_hour: int, port:
 @stack_options
 def list_(as_json: bool, port: int | None, stack: str | None) -> None:
     """Show the sources."""
-    from dormouse import events
+    from dormouse.configuration import event_sources
 
     with _attached(port, stack) as url:
-        listed = events.listed().items()
+        listed = event_sources.listed().items()
     facts = {"instruction", "only", "per_hour"}
     rows = [{"name": name, "url": f"{url}/events/{name}"} | source.model_dump(include=facts) for name, source in listed]
-    text = "\n\n".join(events.describe(name, source, url) for name, source in listed)
+    text = "\n\n".join(event_sources.describe(name, source, url) for name, source in listed)
     click.echo(json.dumps(rows, indent=2) if as_json else text or "There are no sources.")
 
 
@@ -60,20 +62,20 @@ def list_(as_json: bool, port: int | None, stack: str | None) -> None:
 @stack_options
 def rm(name: str, port: int | None, stack: str | None) -> None:
     """Remove a source and its secret."""
-    from dormouse import events
+    from dormouse.configuration import event_sources
 
     with _attached(port, stack):
-        events.remove(name)
+        event_sources.remove(name)
     click.echo(f"Removed {name}.")
 
 
 @contextmanager
 def _attached(port: int | None, stack: str | None) -> Iterator[str]:
-    from dormouse import settings
-    from dormouse.events import SourceError
+    from dormouse.configuration.event_sources import SourceError
+    from dormouse.runtime import env_vars
 
     with Connection.to(port, stack).attached():
         try:
-            yield settings.API_URL()
+            yield env_vars.API_URL()
         except SourceError as error:
             raise click.ClickException(str(error)) from None

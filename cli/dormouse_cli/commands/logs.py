@@ -33,14 +33,15 @@ def _seconds(context: click.Context, option: click.Parameter, text: str) -> int:
 @stack_options
 def logs(follow: bool, since: int, lines: int, as_json: bool, port: int | None, stack: str | None, **only: Any) -> None:
     """Show the logs of all functions, in order."""
-    from dormouse import clock, log_reading
+    from dormouse import clock
+    from dormouse.monitoring import log_reader
     from dormouse_cli.log_lines import shown
 
     only["isolated_too"] = True
     with Connection.to(port, stack).attached():
         now = clock.now()
-        seen = {line.id: line.at for line in log_reading.matching(now - OVERLAP_SECONDS, now, **only)} if follow else {}
-        found = log_reading.latest(lines, since, **only)
+        seen = {line.id: line.at for line in log_reader.matching(now - OVERLAP_SECONDS, now, **only)} if follow else {}
+        found = log_reader.latest(lines, since, **only)
         if not (found or follow) and lines:
             click.echo("No line matches. Check the filters, or look further back with --since.", err=True)
         try:
@@ -53,6 +54,6 @@ def logs(follow: bool, since: int, lines: int, as_json: bool, port: int | None, 
                 seen = {id_: at for id_, at in seen.items() if at >= start - 1} | {line.id: line.at for line in found}
                 time.sleep(POLL_SECONDS)
                 now = clock.now()
-                found = [line for line in log_reading.matching(start, now, **only) if line.id not in seen]
+                found = [line for line in log_reader.matching(start, now, **only) if line.id not in seen]
         except KeyboardInterrupt:
             return

@@ -33,10 +33,12 @@ def node() -> None:
 @home_option
 def pair(link: str, home: Path) -> None:
     """Pair this computer, with the one-time link from /nodes pair NAME or `dormouse node invite`."""
-    from dormouse_cli.node import offers, pairing
+    from dormouse_cli.node import capabilities, pairing
 
     name = pairing.pair(link, home).name
-    click.echo(f"Paired as {name}. Choose what it offers in {home / offers.FILE}, then start `dormouse node run`.")
+    click.echo(
+        f"Paired as {name}. Choose what it offers in {home / capabilities.FILE}, then start `dormouse node run`."
+    )
 
 
 @node.command()

@@ -25,13 +25,13 @@ def secret() -> None:
 @stack_options
 def set_(name: str, hosts: tuple[str, ...], port: int | None, stack: str | None) -> None:
     """Store a secret. Its value is asked for, or read from standard input."""
-    from dormouse import vault
+    from dormouse.credentials import named_secrets
 
     with _vault(port, stack):
-        hosts = vault.check(name, hosts)
+        hosts = named_secrets.check(name, hosts)
         value = click.prompt(f"Value of {name}", hide_input=True) if sys.stdin.isatty() else _piped()
-        vault.write(name, value, hosts)
-    click.echo(f"Saved {vault.describe(name, hosts)}.")
+        named_secrets.write(name, value, hosts)
+    click.echo(f"Saved {named_secrets.describe(name, hosts)}.")
 
 
 @secret.command("list")
@@ -39,12 +39,12 @@ def set_(name: str, hosts: tuple[str, ...], port: int | None, stack: str | None)
 @stack_options
 def list_(as_json: bool, port: int | None, stack: str | None) -> None:
     """Show the secrets' names and hosts."""
-    from dormouse import vault
+    from dormouse.credentials import named_secrets
 
     with _vault(port, stack):
-        listed = vault.listed()
+        listed = named_secrets.listed()
     rows = [{"name": name, "hosts": hosts} for name, hosts in listed.items()]
-    text = "\n".join(vault.describe(name, hosts) for name, hosts in listed.items())
+    text = "\n".join(named_secrets.describe(name, hosts) for name, hosts in listed.items())
     click.echo(json.dumps(rows, indent=2) if as_json else text or "There are no secrets.")
 
 
@@ -53,16 +53,16 @@ def list_(as_json: bool, port: int | None, stack: str | None) -> None:
 @stack_options
 def rm(name: str, port: int | None, stack: str | None) -> None:
     """Remove a secret."""
-    from dormouse import vault
+    from dormouse.credentials import named_secrets
 
     with _vault(port, stack):
-        vault.remove(name)
+        named_secrets.remove(name)
     click.echo(f"Removed {name}.")
 
 
 @contextmanager
 def _vault(port: int | None, stack: str | None) -> Iterator[None]:
-    from dormouse.vault import VaultError
+    from dormouse.credentials.named_secrets import VaultError
 
     with Connection.to(port, stack).attached():
         try:

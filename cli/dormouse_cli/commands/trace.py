@@ -24,12 +24,14 @@ def trace(conversation: str | None, back: int, as_json: bool, port: int | None, 
     CONVERSATION is a chat's id, CHAT:TOPIC or job:NAME, as the logs name it; by default, your own chat. Put -- before
     a group's id, which is negative.
     """
-    from dormouse import clock, config, log_reading
-    from dormouse.access import ACCESS, Access
+    from dormouse import clock
+    from dormouse.configuration.access import ACCESS, Access
+    from dormouse.monitoring import log_reader
+    from dormouse.storage import config_table
 
     connection = Connection.to(port, stack)
     with connection.attached():
-        given = conversation or str(config.read(Access, ACCESS).owner_id or 0)
+        given = conversation or str(config_table.read(Access, ACCESS).owner_id or 0)
         key = f"{given}:0" if re.fullmatch(r"-?[0-9]+", given) else given
         turn = _turn(connection, key, back)
         end = clock.now() if turn["is_open"] else turn["ended_at"] + 1
@@ -38,7 +40,7 @@ def trace(conversation: str | None, back: int, as_json: bool, port: int | None, 
             | {"details": {name: value for name, value in line.details.items() if name != "conversation"}}
             | ({"isolated": True} if line.isolated else {})
             | ({"exception": line.exception} if line.exception else {})
-            for line in log_reading.between(turn["at"] - BEFORE_SECONDS, end, log_reading.term(key), isolated_too=True)
+            for line in log_reader.between(turn["at"] - BEFORE_SECONDS, end, log_reader.term(key), isolated_too=True)
             if line.details.get("conversation") == key and line.message not in IN_THE_JOURNAL
         ]
     turn |= {"conversation": key, "events": sorted([*turn["events"], *logged], key=lambda event: event["at"])}
@@ -46,12 +48,14 @@ def trace(conversation: str | None, back: int, as_json: bool, port: int | None, 
 
 
 def _turn(connection: Connection, key: str, back: int) -> dict[str, Any]:
-    from dormouse.inquiries import Inquiry
+    from dormouse.monitoring.dashboard_requests import DashboardRequest
 
     turns: list[dict[str, Any]] = []
     before = None
     while len(turns) <= back:
-        page = connection.invoke("agent", Inquiry(inquiry="turns", conversation=key, before=before).model_dump())
+        page = connection.invoke(
+            "agent", DashboardRequest(inquiry="turns", conversation=key, before=before).model_dump()
+        )
         turns += page["turns"]
         if not (before := page["before"]) and len(turns) <= back:
             raise click.ClickException(f"The conversation {key} has {len(turns)} turn{'s' * (len(turns) != 1)}.")

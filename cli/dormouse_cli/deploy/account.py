@@ -12,7 +12,7 @@ import boto3
 import click
 from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 
-from dormouse.aws import error_code
+from dormouse.runtime.aws import error_code
 
 NEVER_WORKED = ("ROLLBACK_COMPLETE", "ROLLBACK_FAILED", "CREATE_FAILED", "REVIEW_IN_PROGRESS")
 """A first deployment failed or was broken off. Such a stack holds no data, and can only be deleted."""

@@ -7,7 +7,7 @@ import click
 import httpx
 
 from dormouse_cli.bot_client import BotApiError, BotClient, http_client
-from dormouse_cli.deploy.answers import ANTHROPIC_URL
+from dormouse_cli.deploy.parameters import ANTHROPIC_URL
 
 
 def check_token(api_url: str, token: str, own_api: str | None, take_over: bool) -> str:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
-from dormouse import secrets
+from dormouse.credentials import parameter_store
 from dormouse.telegram.menu import ALLOWED_UPDATES, MAX_CONNECTIONS
 from dormouse_cli import project
 from dormouse_cli.bot_client import BotApiError, BotClient
-from dormouse_cli.deploy import answers, credentials, memory, old_code, sam, trial
+from dormouse_cli.deploy import cleanup, credentials, memory, parameters, sam, trial
 from dormouse_cli.deploy.account import NEVER_WORKED, Account, Stack
 from dormouse_cli.progress import step
 
@@ -18,7 +18,7 @@ from dormouse_cli.progress import step
 @dataclass
 class Deployment:
     account: Account
-    given: answers.Parameters
+    given: parameters.Parameters
     rotate: Collection[str]
     tools: Path | None
     no_tools: bool
@@ -32,14 +32,14 @@ class Deployment:
         if live:
             require_ours(account.name, live)
         given = self.given if live else self._try_account()
-        changes = answers.gather(given, live.parameters if live else None, self.rotate, account.quota())
+        changes = parameters.gather(given, live.parameters if live else None, self.rotate, account.quota())
         self._check(changes, live)
         folder = sam.folder_of(account.name)
         source = project.assemble(folder / "project", self._tools(live))
         step("Building")
         sam.build(source, folder)
         failures = self._deploy(folder, changes)
-        asked = int((answers.defaults() | (live.parameters if live else {}) | changes)[memory.PARAMETER])
+        asked = int((parameters.defaults() | (live.parameters if live else {}) | changes)[memory.PARAMETER])
         if size := memory.size_under_cap(failures or (), asked):
             step(f"This account does not allow a function {asked} MB. Deploying again, with {size} MB at most")
             failures = self._deploy(folder, changes | {memory.PARAMETER: str(size)})
@@ -47,13 +47,13 @@ class Deployment:
             raise click.ClickException("\n".join(["The deployment failed. Mend this, and run it again.", *failures]))
         stack = account.stack()
         assert stack
-        old_code.delete_unused(account)
+        cleanup.delete_unused(account)
         self._mend_webhook(stack)
         return stack
 
-    def _try_account(self) -> answers.Parameters:
+    def _try_account(self) -> parameters.Parameters:
         """Returns the given parameters, with the account's cap on memory if it has one."""
-        asked = int((answers.defaults() | answers.checked(self.given, {}))[memory.PARAMETER])
+        asked = int((parameters.defaults() | parameters.checked(self.given, {}))[memory.PARAMETER])
         step("Trying the account and the region with a small stack, which takes a minute or two")
         size = trial.run(self.account.name, asked)
         for warning in trial.speech_warnings(self.account.region):
@@ -63,7 +63,7 @@ class Deployment:
         click.echo(f"This account does not allow a function {asked} MB. Going on with {size} MB at most.", err=True)
         return self.given | {memory.PARAMETER: str(size)}
 
-    def _deploy(self, folder: Path, changes: answers.Parameters) -> list[str] | None:
+    def _deploy(self, folder: Path, changes: parameters.Parameters) -> list[str] | None:
         """None if it worked. Otherwise CloudFormation's reasons, of which there are none if SAM failed before it."""
         account = self.account
         found = account.settled()
@@ -76,18 +76,18 @@ class Deployment:
             return None
         return account.failures(after=before) if account.settled() else []
 
-    def _check(self, changes: answers.Parameters, live: Stack | None) -> None:
-        now = answers.defaults() | (live.parameters if live else {}) | changes
+    def _check(self, changes: parameters.Parameters, live: Stack | None) -> None:
+        now = parameters.defaults() | (live.parameters if live else {}) | changes
         if token := changes.get("BotToken"):
             own_api = live.outputs.get("ApiId") if live else None
             click.echo(
                 f"Bot: @{credentials.check_token(now['TelegramApiUrl'], token, own_api, self.take_over)}", err=True
             )
-        if (key := changes.get("AnthropicApiKey", answers.NO_KEY)) != answers.NO_KEY:
+        if (key := changes.get("AnthropicApiKey", parameters.NO_KEY)) != parameters.NO_KEY:
             model = now["Model" if now["ModelProvider"] == "anthropic" else "FallbackModel"] or now["Model"]
             credentials.check_key(now["AnthropicBaseUrl"], key, model)
         for name, value in changes.items():
-            if name not in answers.SECRETS.values():
+            if name not in parameters.SECRETS.values():
                 click.echo(f"{name}: {value}", err=True)
 
     def _tools(self, live: Stack | None) -> Path | None:
@@ -104,9 +104,9 @@ class Deployment:
         ssm = self.account.client("ssm")
         stored = (
             ssm.get_parameter(Name=f"/dormouse/{self.account.name}/{name}", WithDecryption=True)["Parameter"]["Value"]
-            for name in (secrets.BOT_TOKEN, secrets.WEBHOOK_SECRET)
+            for name in (parameter_store.BOT_TOKEN, parameter_store.WEBHOOK_SECRET)
         )
-        token, secret = map(secrets.decode, stored)
+        token, secret = map(parameter_store.decode, stored)
         bot, wanted = BotClient(stack.parameters["TelegramApiUrl"], token), stack.outputs["WebhookUrl"]
         try:
             if (url := bot.call("getWebhookInfo")["url"]) == wanted:

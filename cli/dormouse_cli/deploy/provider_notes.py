@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import click
 from botocore.exceptions import BotoCoreError, ClientError
 
-from dormouse import config
-from dormouse.network.rules import WEB, Web
+from dormouse.network.rules import WEB, WebSettings
 from dormouse.network.search_advice import SWITCH_BACKEND
+from dormouse.storage import config_table
 from dormouse_cli.connection import Connection
 from dormouse_cli.doctor.search import duckduckgo_warning
 
@@ -25,10 +25,10 @@ def provider_notes(connection: Connection, parameters: Mapping[str, str]) -> lis
     return notes
 
 
-def _web_settings(connection: Connection) -> Web:
+def _web_settings(connection: Connection) -> WebSettings:
     """The stored settings, or the defaults for someone who may deploy but not read the stack's tables."""
     try:
         with connection.attached():
-            return config.read(Web, WEB)
+            return config_table.read(WebSettings, WEB)
     except (BotoCoreError, ClientError, click.ClickException):
-        return Web()
+        return WebSettings()

@@ -2,8 +2,11 @@
 
 from urllib.parse import urlsplit
 
-from dormouse import clock, config, secrets, settings
-from dormouse.access import ACCESS, Access
+from dormouse import clock
+from dormouse.configuration.access import ACCESS, Access
+from dormouse.credentials import parameter_store
+from dormouse.runtime import env_vars
+from dormouse.storage import config_table
 from dormouse.text import duration
 from dormouse_cli.bot_client import BotApiError, BotClient
 from dormouse_cli.connection import Connection
@@ -14,7 +17,7 @@ NETWORK = "Check this computer's network, and try again."
 
 
 def _client() -> BotClient:
-    return BotClient(settings.TELEGRAM_API_URL(), secrets.read(secrets.BOT_TOKEN, fresh=True) or "none")
+    return BotClient(env_vars.TELEGRAM_API_URL(), parameter_store.read(parameter_store.BOT_TOKEN, fresh=True) or "none")
 
 
 def token(connection: Connection) -> Findings:
@@ -23,7 +26,7 @@ def token(connection: Connection) -> Findings:
         yield ok(f"Telegram knows @{_client().call('getMe')['username']}.")
     except BotApiError as error:
         yield failed(f"{error}.", f"Copy the token from @BotFather, and {how}." if error.is_bad_token else NETWORK)
-    access = config.read(Access, ACCESS)
+    access = config_table.read(Access, ACCESS)
     if access.owner_id is None:
         yield warning("The bot has no owner, so it serves nobody.", "Open the link that it gave you when it started.")
     if access.paused_at:
@@ -43,7 +46,7 @@ def webhook(connection: Connection) -> Findings:
         yield ok("A local stack polls for updates.")
     elif not host:
         yield failed("No webhook is set, so no message arrives.", "Run `dormouse deploy`.")
-    elif host.partition(".")[0] != (urlsplit(settings.API_URL()).hostname or "").partition(".")[0]:
+    elif host.partition(".")[0] != (urlsplit(env_vars.API_URL()).hostname or "").partition(".")[0]:
         yield failed(f"Updates go to {host}, not to this stack.", "Run `dormouse deploy --take-over`.")
     else:
         yield ok(f"Updates come to this stack; {pending} pending.")

@@ -1,6 +1,6 @@
 """Whether the stack runs under a cap on its functions' memory."""
 
-from dormouse import aws
+from dormouse.runtime import aws
 from dormouse_cli.connection import Connection
 from dormouse_cli.deploy.memory import UNCAPPED, effects, how_to_lift
 from dormouse_cli.doctor.finding import Findings, ok, warning

@@ -1,16 +1,18 @@
 """Which back end answers `web_search`, and whether it can be expected to work. No search is made."""
 
-from dormouse import aws, config, settings, vault
-from dormouse.network.rules import WEB, Web
+from dormouse.credentials import named_secrets
+from dormouse.network.rules import WEB, WebSettings
 from dormouse.network.search_advice import DUCKDUCKGO_REFUSES, SWITCH_BACKEND
+from dormouse.runtime import aws, env_vars
+from dormouse.storage import config_table
 from dormouse_cli.connection import Connection
-from dormouse_cli.deploy.answers import ANTHROPIC_URL
+from dormouse_cli.deploy.parameters import ANTHROPIC_URL
 from dormouse_cli.doctor.finding import Findings, failed, ok, warning
 
 KEYS = {"brave": "BRAVE_API_KEY", "tavily": "TAVILY_API_KEY", "firecrawl": "FIRECRAWL_API_KEY"}
 
 
-def duckduckgo_warning(web: Web, provider: str, base_url: str) -> str | None:
+def duckduckgo_warning(web: WebSettings, provider: str, base_url: str) -> str | None:
     """Why these settings send searches to DuckDuckGo, or None if they do not."""
     if web.search == "duckduckgo":
         return f"Search is set to DuckDuckGo. {DUCKDUCKGO_REFUSES}"
@@ -24,15 +26,15 @@ def duckduckgo_warning(web: Web, provider: str, base_url: str) -> str | None:
 
 
 def search(connection: Connection) -> Findings:
-    web = config.read(Web, WEB)
+    web = config_table.read(WebSettings, WEB)
     agent = aws.client("lambda").get_function_configuration(FunctionName=aws.function_name("agent"))
     variables = agent["Environment"]["Variables"]
-    provider = variables.get(settings.MODEL_PROVIDER.name) or "anthropic"
-    if text := duckduckgo_warning(web, provider, variables.get(settings.ANTHROPIC_BASE_URL.name) or ANTHROPIC_URL):
+    provider = variables.get(env_vars.MODEL_PROVIDER.name) or "anthropic"
+    if text := duckduckgo_warning(web, provider, variables.get(env_vars.ANTHROPIC_BASE_URL.name) or ANTHROPIC_URL):
         yield warning(text, SWITCH_BACKEND)
     elif web.search == "anthropic":
         yield from _anthropic(connection)
-    elif (key := KEYS.get(web.search)) and key not in vault.listed():
+    elif (key := KEYS.get(web.search)) and key not in named_secrets.listed():
         yield failed(f"Search is set to {web.search}, which has no key.", f"Run `dormouse secret set {key}`.")
     else:
         yield ok(f"Search is set to {web.search}.")

@@ -7,9 +7,10 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from telegram import Bot, Message
 from telegram import error as errors
 
-from dormouse import config, eventloop
-from dormouse.access import ACCESS, Access
+from dormouse.configuration.access import ACCESS, Access
 from dormouse.log import scrub
+from dormouse.runtime import event_loop
+from dormouse.storage import config_table
 from dormouse.telegram import bot, markdown
 from dormouse_cli.connection import Connection
 from dormouse_cli.doctor.finding import Finding, Findings, failed, ok
@@ -79,13 +80,13 @@ async def _is_refused(request: Awaitable[object], words: str) -> bool:
 
 
 def assumptions(connection: Connection) -> Findings:
-    if (owner_id := config.read(Access, ACCESS).owner_id) is None:
+    if (owner_id := config_table.read(Access, ACCESS).owner_id) is None:
         yield failed("There is no owner's chat to try things in.", "Open the link that makes you the owner.")
         return
     findings = _tried(Trial(bot.connect(fresh=True), owner_id))
     with contextlib.suppress(StopAsyncIteration):
         while True:
-            yield eventloop.run(_next(findings))
+            yield event_loop.run(_next(findings))
 
 
 async def _next(findings: AsyncIterator[Finding]) -> Finding:

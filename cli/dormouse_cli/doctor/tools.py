@@ -7,9 +7,11 @@ from typing import Any
 
 from botocore.exceptions import ClientError
 
-from dormouse import aws, clock, config
-from dormouse.mcp import errands, states
-from dormouse.plugins import PLUGINS, Plugins
+from dormouse import clock
+from dormouse.configuration.plugins import PLUGINS, Plugins
+from dormouse.mcp import management, server_status
+from dormouse.runtime import aws
+from dormouse.storage import config_table
 from dormouse.text import shorten
 from dormouse_cli import template
 from dormouse_cli.connection import Connection
@@ -84,10 +86,10 @@ def _fault(function: dict[str, Any]) -> str | None:
 
 
 def mcp(connection: Connection) -> Findings:
-    if not any(each.server.enabled for each in states.read()):
+    if not any(each.server.enabled for each in server_status.read()):
         yield ok("No server is on.")
         return
-    for each in errands.refresh():
+    for each in management.refresh():
         is_fine = each.state in ("ready", "off")
         yield ok(each.line) if is_fine else failed(each.line, SERVER_FIXES.get(each.state, "Try again in a minute."))
 
@@ -95,7 +97,7 @@ def mcp(connection: Connection) -> Findings:
 def sandbox(connection: Connection) -> Findings:
     if not connection.endpoint:
         yield from _isolation()
-    if not config.read(Plugins, PLUGINS).tool_groups.get("bash"):
+    if not config_table.read(Plugins, PLUGINS).tool_groups.get("bash"):
         yield ok("Commands are off." + f" If they were on: {confinement.find().summary}" * bool(connection.endpoint))
         return
     result = connection.invoke("agent", {"v": 1, "tool": "bash", "arguments": {"command": "echo $((6 * 7))"}})

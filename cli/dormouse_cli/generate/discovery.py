@@ -26,7 +26,7 @@ class DeclarationError(Exception):
 
 
 @dataclass(frozen=True)
-class Found:
+class DiscoveredTool:
     tool: Tool
     spec: ToolSpec
     family: str
@@ -37,21 +37,21 @@ class Found:
         return f"{self.tool.function.__module__}.{self.tool.name}"
 
 
-def find_tools() -> list[Found]:
+def find_tools() -> list[DiscoveredTool]:
     found = [*_walk("dormouse_tools", has_function=True), *_walk("dormouse_agent.loop_tools", has_function=False)]
     if twice := [name for name, count in Counter(each.spec.name for each in found).items() if count > 1]:
         raise DeclarationError(f"Two tools are called {twice[0]}.")
     return sorted(found, key=lambda each: each.spec.name)
 
 
-def _walk(package: str, *, has_function: bool) -> Iterator[Found]:
+def _walk(package: str, *, has_function: bool) -> Iterator[DiscoveredTool]:
     for info in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
         parent, _, module_name = info.name.rpartition(".")
         for tool in vars(import_module(info.name)).values():
             if isinstance(tool, Tool) and tool.function.__module__ == info.name:
                 _check(tool, module_name)
                 family = (import_module(parent).__doc__ or parent).partition("\n")[0]
-                yield Found(tool, _spec(tool, has_function), family)
+                yield DiscoveredTool(tool, _spec(tool, has_function), family)
 
 
 def _check(tool: Tool, module_name: str) -> None:

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from dormouse_cli import template as templates
 from dormouse_cli.generate import access_table, layer_resources, reference, resources
-from dormouse_cli.generate.discovery import find_tools
+from dormouse_cli.generate.discovery import DiscoveredTool, find_tools
+
+OWNERS_TOOLS = "dormouse_tools.custom."
 
 
 def out_of_date(root: Path) -> dict[Path, str]:
@@ -18,9 +20,18 @@ def out_of_date(root: Path) -> dict[Path, str]:
     wanted = {
         template: resources.rewrite(template.read_text(encoding="utf-8"), tools, root),
         root / "functions/agent_turn/dormouse_agent/catalogue.json": f"[\n{catalogue}\n]\n",
+        root / "layers/core/dormouse/tools/shipped_tools.py": _shipped_names(tools),
         root / "docs/tools.md": reference.render(tools),
         **layer_resources.checksums(root),
     }
     if (safety := root / "docs/safety.md").exists():  # An installed package has no docs.
         wanted[safety] = access_table.rewrite(safety.read_text(encoding="utf-8"), templates.parse(wanted[template]))
     return {path: text for path, text in wanted.items() if not path.exists() or path.read_text("utf-8") != text}
+
+
+def _shipped_names(tools: list[DiscoveredTool]) -> str:
+    """Returns a module that lists our tools' names, for the functions that do not have the agent's catalogue."""
+    ours = [found for found in tools if not found.handler.startswith(OWNERS_TOOLS)]
+    lines = "".join(f'        "{found.spec.name}",\n' for found in ours if not found.tool.declaration.internal)
+    docstring = '"""The names of the tools that ship with Dormouse. `dormouse gen` writes this file."""'
+    return f"{docstring}\n\nSHIPPED_TOOLS = frozenset(\n    {{\n{lines}    }}\n)\n"

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from dormouse.tool_names import FOREIGN
-from dormouse_cli.generate.discovery import Found
-from dormouse_cli.generate.hosts import Host, hosts_of
+from dormouse.tools.tool_names import FOREIGN
+from dormouse_cli.generate.discovery import DiscoveredTool
+from dormouse_cli.generate.tool_functions import ToolFunction, hosts_of
 
 HEAD = """\
 # Tools
@@ -19,7 +19,7 @@ A tool in bold is always loaded; the model finds the others with `tool_search`.
 TABLE = "| Tool | Does | Effect | Who | Grants |\n|---|---|---|---|---|\n"
 
 
-def render(tools: Sequence[Found]) -> str:
+def render(tools: Sequence[DiscoveredTool]) -> str:
     offered = [found for found in tools if not found.tool.declaration.internal]
     ordered = sorted(offered, key=lambda found: (found.spec.function is None, found.family))
     hosts = hosts_of(tools)
@@ -41,7 +41,7 @@ def _other_names() -> str:
     )
 
 
-def _row(found: Found, hosts: dict[str, Host]) -> str:
+def _row(found: DiscoveredTool, hosts: dict[str, ToolFunction]) -> str:
     spec, schema = found.spec, found.spec.input_schema
     parameters = ", ".join(name + "?" * (name not in schema.get("required", ())) for name in schema["properties"])
     bold = "**" * spec.everyday

@@ -6,12 +6,13 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from dormouse import secrets, settings
+from dormouse.credentials import parameter_store
+from dormouse.runtime import env_vars
 from dormouse.telegram import menu
 from dormouse.tools import grants
 from dormouse_cli.generate import layer_resources
-from dormouse_cli.generate.discovery import STORAGE, DeclarationError, Found
-from dormouse_cli.generate.hosts import Host, hosts_of
+from dormouse_cli.generate.discovery import STORAGE, DeclarationError, DiscoveredTool
+from dormouse_cli.generate.tool_functions import ToolFunction, hosts_of
 
 BEGIN = "  # Layers and tools: written by `dormouse gen`.\n"
 END = "  # End of what `dormouse gen` writes.\n"
@@ -51,7 +52,7 @@ POLICY = """\
 """
 
 
-def rewrite(template: str, tools: Sequence[Found], root: Path) -> str:
+def rewrite(template: str, tools: Sequence[DiscoveredTool], root: Path) -> str:
     layers = layer_resources.names(root)
     section = [layer_resources.render(root)]
     last_functions, last_roles = ["Bot"] * LANES, ["Bot"] * LANES
@@ -76,7 +77,7 @@ def _digest(value: object) -> str:
     return json.dumps(hashlib.sha256(json.dumps(value).encode()).hexdigest()[:12])
 
 
-def _function(host: Host, after: str) -> str:
+def _function(host: ToolFunction, after: str) -> str:
     layers = ", ".join(f"!Ref {name.title()}Layer" for name in host.layers)
     optional = {
         f"Layers: [{layers}]": layers,
@@ -84,7 +85,7 @@ def _function(host: Host, after: str) -> str:
         "RecursiveLoop: Allow": any("sqs:SendMessage" in grant.actions for grant in host.grants),
         "TenancyConfig: {TenantIsolationMode: PER_TENANT}": host.isolated,
         "LoggingConfig: {LogGroup: !Ref IsolatedLogs}": host.isolated,
-        f"Environment: {{Variables: {{{settings.SHARED_TOOLS.name}: {' '.join(host.shared)}}}}}": host.shared,
+        f"Environment: {{Variables: {{{env_vars.SHARED_TOOLS.name}: {' '.join(host.shared)}}}}}": host.shared,
     }
     fields = vars(host) | {"id": host.logical_id, "role": _role_id(host), "memory": _capped(host.memory)}
     text = FUNCTION.format(after=after, **fields)
@@ -97,14 +98,14 @@ def _capped(memory: int) -> str:
     return f"!If [MemoryAtMost{lower[-1]}, !Ref MaxMemory, {memory}]" if lower else str(memory)
 
 
-def _role_id(host: Host) -> str:
+def _role_id(host: ToolFunction) -> str:
     """A function that is being replaced keeps its old role until it is gone."""
     return f"{host.logical_id}IsolatedRole" if host.isolated else f"{host.logical_id}Role"
 
 
-def _role(host: Host, after: str) -> str:
+def _role(host: ToolFunction, after: str) -> str:
     statements = "".join(map(_statement, host.grants))
-    asks_model = set(grants.secret(secrets.ANTHROPIC_KEY)) <= set(host.grants)
+    asks_model = set(grants.secret(parameter_store.ANTHROPIC_KEY)) <= set(host.grants)
     logs = "IsolatedLogsPolicy" if host.isolated else "LogsPolicy"
     text = ROLE.format(role=_role_id(host), after=after, logs=logs, more=KEYLESS if asks_model else "")
     return text + POLICY + statements if statements else text

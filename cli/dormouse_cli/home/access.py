@@ -4,16 +4,16 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from dormouse.access import ACCESS, MAX_LISTED, Access, Policy
-from dormouse_cli.home import shapes
+from dormouse.configuration.access import ACCESS, MAX_LISTED, Access, Policy
+from dormouse_cli.home import validation
 from dormouse_cli.home.document import DocumentPart
 from dormouse_cli.home.folder import Folder
 
-Users = Annotated[list[Annotated[shapes.Whole, Field(gt=0, lt=2**53)]], Field(max_length=MAX_LISTED)]
-Chats = Annotated[list[Annotated[shapes.Whole, Field(lt=0, gt=-(2**53))]], Field(max_length=MAX_LISTED)]
+Users = Annotated[list[Annotated[validation.Whole, Field(gt=0, lt=2**53)]], Field(max_length=MAX_LISTED)]
+Chats = Annotated[list[Annotated[validation.Whole, Field(lt=0, gt=-(2**53))]], Field(max_length=MAX_LISTED)]
 
 
-class AccessFile(shapes.Shape):
+class AccessFile(validation.FileModel):
     policy: Policy = "owner_only"
     allowed_users: Users = Field(default_factory=list)
     allowed_chats: Chats = Field(default_factory=list)
@@ -25,7 +25,7 @@ class AccessPart(DocumentPart[Access]):
     file, id, kind = "access.json", ACCESS, Access
 
     def parse(self, given: Any, folder: Folder) -> Access:
-        file = shapes.parse(AccessFile, self.file, given)
+        file = validation.parse(AccessFile, self.file, given)
         allowed, denied = {*file.allowed_users, *file.allowed_chats}, {*file.denied_users, *file.denied_chats}
         return Access(policy=file.policy, allowed=tuple(sorted(allowed)), denied=tuple(sorted(denied)))
 

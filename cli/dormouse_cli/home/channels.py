@@ -7,10 +7,11 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from dormouse import config, vault
-from dormouse.channels import CHANNELS, SECRET_PREFIX, Channels
+from dormouse.configuration.channels import CHANNELS, SECRET_PREFIX, Channels
+from dormouse.credentials import named_secrets
+from dormouse.storage import config_table
 from dormouse_cli import env_file
-from dormouse_cli.home import shapes
+from dormouse_cli.home import validation
 from dormouse_cli.home.document import DocumentPart
 from dormouse_cli.home.folder import Folder, HomeError
 
@@ -33,7 +34,7 @@ Name = Annotated[str, AfterValidator(_name)]
 Recipients = Annotated[dict[Name, Annotated[str, AfterValidator(_secret_name)]], Field(min_length=1, max_length=50)]
 
 
-class ChannelsFile(shapes.Shape):
+class ChannelsFile(validation.FileModel):
     channels: dict[Name, Recipients] = Field(default_factory=dict, max_length=20)
 
 
@@ -41,7 +42,7 @@ class ChannelsPart(DocumentPart[Channels]):
     file, id, kind = "channels.json", CHANNELS, Channels
 
     def parse(self, given: Any, folder: Folder) -> Channels:
-        channels = Channels(secrets=shapes.parse(ChannelsFile, self.file, _without_comments(given)).channels)
+        channels = Channels(secrets=validation.parse(ChannelsFile, self.file, _without_comments(given)).channels)
         for name, url in _given_urls(channels, folder).items():
             _check(name, url)
         return channels
@@ -52,14 +53,14 @@ class ChannelsPart(DocumentPart[Channels]):
 
     def finish(self, folder: Folder) -> Iterable[str]:
         """A URL that is not given here stays as it was stored."""
-        channels = config.read(Channels, CHANNELS)
+        channels = config_table.read(Channels, CHANNELS)
         urls = _given_urls(channels, folder)
         for name in _names(channels):
-            held = vault.read(name, fresh=True)
+            held = named_secrets.read(name, fresh=True)
             if name in urls and (held is None or held.value != urls[name]):
                 try:
-                    vault.write(name, urls[name], ())
-                except vault.VaultError as error:
+                    named_secrets.write(name, urls[name], ())
+                except named_secrets.VaultError as error:
                     raise HomeError(f"{self.file}: {name}: {error}") from None
                 yield f"Stored {name} as a secret."
             elif held is None:
@@ -85,8 +86,8 @@ def _check(name: str, url: str) -> None:
 
     logging.getLogger(apprise.LOGGER_NAME).propagate = False  # Its complaints quote the URL.
     try:
-        vault.packed(name, url, ())
-    except vault.VaultError as error:
+        named_secrets.packed(name, url, ())
+    except named_secrets.VaultError as error:
         raise HomeError(f"channels.json: {name}: {error}") from None
     if apprise.Apprise.instantiate(url) is None:
         raise HomeError(f"channels.json: {name} is not a URL that Apprise can use, such as discord://ID/TOKEN.")

@@ -3,8 +3,8 @@
 import json
 from typing import Any, Generic, TypeVar
 
-from dormouse import config
 from dormouse.identity import Record
+from dormouse.storage import config_table
 from dormouse_cli.home.folder import Folder
 from dormouse_cli.home.part import ChangedError, Part, Unit, digest_of
 
@@ -32,7 +32,7 @@ class DocumentPart(Part, Generic[D]):
         return {} if given is None else {self.file: self._unit(self.parse(given, folder))}
 
     def in_bot(self) -> dict[str, Unit]:
-        return {self.file: self._unit(config.read(self.kind, self.id))}
+        return {self.file: self._unit(config_table.read(self.kind, self.id))}
 
     def is_blank(self, unit: Unit) -> bool:
         return unit.digest == self._unit(self.kind()).digest
@@ -43,7 +43,7 @@ class DocumentPart(Part, Generic[D]):
                 raise ChangedError
             return self.merge(new.value if new else self.kind(), now)
 
-        config.change(self.kind, self.id, replace)
+        config_table.change(self.kind, self.id, replace)
 
     def _unit(self, document: D) -> Unit:
         written = self.dump(document)

@@ -5,7 +5,7 @@ import io
 import zipfile
 from collections.abc import Mapping
 
-from dormouse.hooks import HOOKS
+from dormouse.configuration.hooks import HOOKS
 from dormouse_cli.home.folder import Folder, HomeError
 
 MAX_FILES = 200

@@ -6,10 +6,12 @@ from typing import Annotated, Any, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from dormouse import aws, config, files, hooks, settings
-from dormouse.hooks import HOOKS, OWN_FILE, Event, Hook, Hooks
-from dormouse.redaction import redact
-from dormouse_cli.home import hook_files, shapes
+from dormouse.configuration import hooks
+from dormouse.configuration.hooks import HOOKS, OWN_FILE, Event, Hook, Hooks
+from dormouse.credentials.redaction import redact
+from dormouse.runtime import aws, env_vars
+from dormouse.storage import bucket, config_table
+from dormouse_cli.home import hook_files, validation
 from dormouse_cli.home.folder import Folder, HomeError
 from dormouse_cli.home.part import ChangedError, Part, Unit, digest_of
 
@@ -20,12 +22,12 @@ Word = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]*$")]
 Program = Annotated[Word, AfterValidator(lambda path: path.strip().removeprefix("./"))]
 
 
-class HookFile(shapes.Shape):
+class HookFile(validation.FileModel):
     command: Program | None = None
     wasm: Program | None = None
     args: list[Word] = Field(default_factory=list, max_length=50)
-    timeout_ms: Annotated[shapes.Whole, Field(ge=1, le=30_000)] = hooks.TIMEOUT_MS
-    memory_mb: Annotated[shapes.Whole, Field(ge=1, le=512)] = hooks.MEMORY_MB
+    timeout_ms: Annotated[validation.Whole, Field(ge=1, le=30_000)] = hooks.TIMEOUT_MS
+    memory_mb: Annotated[validation.Whole, Field(ge=1, le=512)] = hooks.MEMORY_MB
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -43,11 +45,11 @@ def _known_events(given: Any) -> Any:
         return given
     given = {name: listed for name, listed in given.items() if not name.startswith(("_", "$", "//"))}
     if unknown := [name for name in given if name not in EVENTS]:
-        raise ValueError(shapes.no_such("event", unknown[0], EVENTS))
+        raise ValueError(validation.no_such("event", unknown[0], EVENTS))
     return given
 
 
-class HooksFile(shapes.Shape):
+class HooksFile(validation.FileModel):
     hooks: Annotated[dict[Event, Annotated[list[HookFile], Field(max_length=10)]], BeforeValidator(_known_events)] = (
         Field(default_factory=dict)
     )
@@ -57,7 +59,7 @@ class HooksPart(Part):
     def in_folder(self, folder: Folder) -> dict[str, Unit]:
         if (given := folder.json(FILE)) is None:
             return {}
-        listed, shipped = shapes.parse(HooksFile, FILE, given).hooks, hook_files.read(folder)
+        listed, shipped = validation.parse(HooksFile, FILE, given).hooks, hook_files.read(folder)
         document = Hooks(
             by_event={
                 event: tuple(Hook(**hook.model_dump()) for hook in each) for event, each in listed.items() if each
@@ -70,8 +72,8 @@ class HooksPart(Part):
         return {FILE: _unit(document, shipped)}
 
     def in_bot(self) -> dict[str, Unit]:
-        document = config.read(Hooks, HOOKS)
-        packed = files.get(hooks.key_of(document.files)) if document.files else None
+        document = config_table.read(Hooks, HOOKS)
+        packed = bucket.get(hooks.key_of(document.files)) if document.files else None
         return {FILE: _unit(document, hook_files.unpack(packed) if packed else {})}
 
     def is_blank(self, unit: Unit) -> bool:
@@ -85,7 +87,7 @@ class HooksPart(Part):
             aws.client("lambda", once_within=60),
             FunctionName=aws.function_name(HOOKS),
             TenantId="push",
-            Payload=hooks.Inquiry(commands=tuple(needs)).model_dump_json(),
+            Payload=hooks.CommandCheck(commands=tuple(needs)).model_dump_json(),
         )
         if reply.get("FunctionError"):
             raise HomeError(f"{FILE}: the hooks function failed when asked for its commands. See its logs.")
@@ -99,20 +101,20 @@ class HooksPart(Part):
         document, before = (unit.value if unit else Hooks() for unit in (new, old))
         if new and document.files:
             shipped = {path: data for path, data in new.files.items() if path != FILE}
-            files.put(hooks.key_of(document.files), hook_files.pack(shipped), "application/zip")
+            bucket.put(hooks.key_of(document.files), hook_files.pack(shipped), "application/zip")
 
         def replace(now: Hooks) -> Hooks:
             if now not in (before, document):
                 raise ChangedError
             return Hooks.model_validate(document)
 
-        config.change(Hooks, HOOKS, replace)
+        config_table.change(Hooks, HOOKS, replace)
         # A turn that is under way still needs the version before.
         kept = {hooks.key_of(each.files) for each in (document, before) if each.files}
-        s3, bucket = aws.client("s3"), settings.BUCKET()
-        for stored in s3.list_objects_v2(Bucket=bucket, Prefix=OWN_FILE).get("Contents", ()):
+        s3, bucket_name = aws.client("s3"), env_vars.BUCKET()
+        for stored in s3.list_objects_v2(Bucket=bucket_name, Prefix=OWN_FILE).get("Contents", ()):
             if stored["Key"] not in kept:
-                s3.delete_object(Bucket=bucket, Key=stored["Key"])
+                s3.delete_object(Bucket=bucket_name, Key=stored["Key"])
 
 
 def _needs(document: Hooks, shipped: hook_files.Files) -> dict[str, str]:
@@ -124,7 +126,7 @@ def _needs(document: Hooks, shipped: hook_files.Files) -> dict[str, str]:
             is_own = bool(hook.wasm) or ("/" in hook.name and not hook.name.startswith("/"))
             own = [hook.name] * is_own + [each for each in hook.args if each.startswith(OWN_FILE) and not hook.wasm]
             if missing := [path for path in own if path not in shipped]:
-                raise HomeError(f"{place}: {shapes.no_such('file', missing[0], set(shipped) - {FILE})}")
+                raise HomeError(f"{place}: {validation.no_such('file', missing[0], set(shipped) - {FILE})}")
             if not is_own:
                 needs[hook.name] = place
             elif hook.command:

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from dormouse import config, memory
-from dormouse.access import ACCESS, Access
+from dormouse import memory
+from dormouse.configuration.access import ACCESS, Access
 from dormouse.library import documents
 from dormouse.memory import writing
+from dormouse.storage import config_table
 from dormouse.tools.wire import ToolError
 from dormouse_cli.home.folder import Folder, HomeError
 from dormouse_cli.home.part import ChangedError, Part, Unit, digest_of
@@ -16,7 +17,7 @@ CLAIM = "Open its claim link first or, for a local stack, set DORMOUSE_OWNER_ID.
 
 class MemoriesPart(Part):
     def __init__(self) -> None:
-        self._owner = config.read(Access, ACCESS).owner_id or 0
+        self._owner = config_table.read(Access, ACCESS).owner_id or 0
 
     def in_folder(self, folder: Folder) -> dict[str, Unit]:
         units: dict[str, Unit] = {}

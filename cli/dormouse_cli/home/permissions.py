@@ -7,20 +7,21 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints
 
-from dormouse import config
 from dormouse.policy.rules import DAY, LONGEST_WAIT, MAX_RULES, PERMISSIONS, Level, Permissions, Rule
-from dormouse.tool_names import FOREIGN, MCP, NARROWER, OURS, covers
+from dormouse.storage import config_table
+from dormouse.tools.shipped_tools import SHIPPED_TOOLS
+from dormouse.tools.tool_names import FOREIGN, MCP, NARROWER, covers
 from dormouse_agent import catalogue
-from dormouse_cli.home import plugins, shapes
+from dormouse_cli.home import plugins, validation
 from dormouse_cli.home.document import DocumentPart
 from dormouse_cli.home.folder import Folder, HomeError
 
 # With a stray space, a rule that denies would deny nothing.
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
-Users = Annotated[list[Annotated[shapes.Whole, Field(gt=0, lt=2**53)]], Field(max_length=50)]
+Users = Annotated[list[Annotated[validation.Whole, Field(gt=0, lt=2**53)]], Field(max_length=50)]
 
 
-class RuleFile(shapes.Shape):
+class RuleFile(validation.FileModel):
     level: Level
     tool: Text | None = None
     pattern: Text | None = None
@@ -29,7 +30,7 @@ class RuleFile(shapes.Shape):
     description: str = Field(default="", max_length=200)
 
 
-class PermissionsFile(shapes.Shape):
+class PermissionsFile(validation.FileModel):
     enabled: bool = True
     defaultLevel: Level = "allow"
     approvalTimeoutSecs: int = Field(default=DAY, ge=60, le=LONGEST_WAIT)
@@ -41,7 +42,7 @@ class PermissionsPart(DocumentPart[Permissions]):
     file, id, kind = "permissions.json", PERMISSIONS, Permissions
 
     def parse(self, given: Any, folder: Folder) -> Permissions:
-        file = shapes.parse(PermissionsFile, self.file, given)
+        file = validation.parse(PermissionsFile, self.file, given)
         for place, given_rule in enumerate(file.rules):
             if given_rule.level == "allow" and given_rule.tool in NARROWER:
                 raise HomeError(
@@ -72,14 +73,18 @@ class PermissionsPart(DocumentPart[Permissions]):
 
     def _tools(self, name: str | None, place: str, folder: Folder) -> list[str | None]:
         """A misspelt name in a rule that denies would deny nothing."""
-        if name is None or name in self._known or ("*" in name and fnmatch.filter({*OURS, *catalogue.load()}, name)):
+        if (
+            name is None
+            or name in self._known
+            or ("*" in name and fnmatch.filter({*SHIPPED_TOOLS, *catalogue.load()}, name))
+        ):
             return [name]
         return list(plugins.resolve(self.file, place, name, plugins.server_names(folder)))
 
     @cached_property
     def _known(self) -> set[str | None]:
         """A rule may outlive its MCP server, and what `pull` wrote must be taken back."""
-        return {rule.tool for rule in config.read(Permissions, PERMISSIONS).rules}
+        return {rule.tool for rule in config_table.read(Permissions, PERMISSIONS).rules}
 
 
 def _can_match(rule: Rule) -> bool:

@@ -5,32 +5,33 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from dormouse import config, tool_names
-from dormouse.library import shelf, skills
-from dormouse.plugins import MAX_SERVERS, PLUGINS, Plugins
+from dormouse.configuration.plugins import MAX_SERVERS, PLUGINS, Plugins
+from dormouse.library import prompt_content, skills
+from dormouse.storage import config_table
+from dormouse.tools import tool_names
 from dormouse_agent import catalogue
-from dormouse_cli.home import servers, shapes
+from dormouse_cli.home import mcp_servers, validation
 from dormouse_cli.home.document import DocumentPart
 from dormouse_cli.home.folder import Folder, HomeError
 
 FILE = "plugins.json"
 
 
-class PluginsFile(shapes.Shape):
+class PluginsFile(validation.FileModel):
     tool_groups: dict[str, bool] = Field(default_factory=dict)
     builtin_tools_disabled: list[str] = Field(default_factory=list)
     disallowed_tools: list[str] = Field(default_factory=list)
     allowed_tools: list[str] | None = None
     skills_disabled: list[str] = Field(default_factory=list)
-    tool_timeouts: dict[str, Annotated[shapes.Whole, Field(ge=1, le=240)]] = Field(default_factory=dict)
-    mcps: Annotated[list[servers.Server], Field(max_length=MAX_SERVERS)] = Field(default_factory=list)
+    tool_timeouts: dict[str, Annotated[validation.Whole, Field(ge=1, le=240)]] = Field(default_factory=dict)
+    mcps: Annotated[list[mcp_servers.Server], Field(max_length=MAX_SERVERS)] = Field(default_factory=list)
 
 
 class PluginsPart(DocumentPart[Plugins]):
     file, id, kind = FILE, PLUGINS, Plugins
 
     def parse(self, given: Any, folder: Folder) -> Plugins:
-        file = shapes.parse(PluginsFile, FILE, given)
+        file = validation.parse(PluginsFile, FILE, given)
         names = [server.name for server in file.mcps]
         if twice := [place for place, name in enumerate(names) if name in names[:place]]:
             raise HomeError(f'{FILE}: mcps[{twice[0]}].name: an earlier server is named "{names[twice[0]]}" too.')
@@ -38,10 +39,10 @@ class PluginsPart(DocumentPart[Plugins]):
         in_folder = {path.split("/")[1] for path in folder.walk("skills") if path.count("/") > 1}
         # A skill that was removed stays disabled, and what `pull` wrote must be taken back.
         known_skills = {
-            *shelf.shipped(),
+            *prompt_content.shipped(),
             *in_folder,
             *skills.versions(),
-            *config.read(Plugins, PLUGINS).skills_disabled,
+            *config_table.read(Plugins, PLUGINS).skills_disabled,
         }
         _require_known("skills_disabled", "skill", file.skills_disabled, known_skills)
 
@@ -62,7 +63,7 @@ class PluginsPart(DocumentPart[Plugins]):
             },
             mcps=tuple(server.stored for server in file.mcps),
         )
-        servers.values_of(plugins.mcps, folder)
+        mcp_servers.values_of(plugins.mcps, folder)
         return plugins
 
     def dump(self, document: Plugins) -> dict[str, Any]:
@@ -76,10 +77,10 @@ class PluginsPart(DocumentPart[Plugins]):
         }
 
     def finish(self, folder: Folder) -> Iterable[str]:
-        plugins = config.read(Plugins, PLUGINS)
-        yield from servers.store_values(plugins.mcps, folder)
-        yield from servers.revoke_outdated()
-        yield from servers.list_tools(plugins.mcps)
+        plugins = config_table.read(Plugins, PLUGINS)
+        yield from mcp_servers.store_values(plugins.mcps, folder)
+        yield from mcp_servers.revoke_outdated()
+        yield from mcp_servers.list_tools(plugins.mcps)
         for name, seconds in plugins.timeouts.items():
             if (spec := catalogue.load().get(name)) and seconds > spec.timeout:
                 yield f"{name} ends after {spec.timeout} s all the same: tool_timeouts can only shorten a call."
@@ -87,7 +88,10 @@ class PluginsPart(DocumentPart[Plugins]):
 
 def server_names(folder: Folder) -> list[str]:
     """Those that the bot has, and those that this folder would give it."""
-    documents = [config.read(Plugins, PLUGINS), *(unit.value for unit in PluginsPart().in_folder(folder).values())]
+    documents = [
+        config_table.read(Plugins, PLUGINS),
+        *(unit.value for unit in PluginsPart().in_folder(folder).values()),
+    ]
     return [server.name for document in documents for server in document.mcps]
 
 
@@ -100,4 +104,4 @@ def resolve(file: str, place: str, name: str, server_names: Iterable[str]) -> tu
 
 def _require_known(key: str, kind: str, names: Iterable[str], known: set[str]) -> None:
     if unknown := [name for name in names if name not in known]:
-        raise HomeError(f"{FILE}: {key}: {shapes.no_such(kind, unknown[0], known)}")
+        raise HomeError(f"{FILE}: {key}: {validation.no_such(kind, unknown[0], known)}")

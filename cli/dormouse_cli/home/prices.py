@@ -5,14 +5,14 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from dormouse.money.prices import PRICES, SERVICES, Dollars, Prices
-from dormouse_cli.home import shapes
+from dormouse_cli.home import validation
 from dormouse_cli.home.document import DocumentPart
 from dormouse_cli.home.folder import Folder, HomeError
 
-Price = Annotated[Dollars, shapes.NO_FLAG]
+Price = Annotated[Dollars, validation.NO_FLAG]
 
 
-class RateFile(shapes.Shape):
+class RateFile(validation.FileModel):
     input: Price
     output: Price
     cache_read: Price | None = None
@@ -20,18 +20,18 @@ class RateFile(shapes.Shape):
     long_prompt_factor: float = Field(default=1, ge=1, le=100)
 
 
-class PricesFile(shapes.Shape):
-    models: Annotated[dict[str, RateFile], shapes.COMMENTED] = Field(default_factory=dict, max_length=200)
-    services: Annotated[dict[str, Price], shapes.COMMENTED] = Field(default_factory=dict)
+class PricesFile(validation.FileModel):
+    models: Annotated[dict[str, RateFile], validation.COMMENTED] = Field(default_factory=dict, max_length=200)
+    services: Annotated[dict[str, Price], validation.COMMENTED] = Field(default_factory=dict)
 
 
 class PricesPart(DocumentPart[Prices]):
     file, id, kind = "prices.json", PRICES, Prices
 
     def parse(self, given: Any, folder: Folder) -> Prices:
-        file = shapes.parse(PricesFile, self.file, given)
+        file = validation.parse(PricesFile, self.file, given)
         for name in file.services.keys() - SERVICES.keys():
-            raise HomeError(f"{self.file}: services: {shapes.no_such('service', name, SERVICES)}")
+            raise HomeError(f"{self.file}: services: {validation.no_such('service', name, SERVICES)}")
         return Prices.model_validate(file.model_dump())
 
     def dump(self, document: Prices) -> dict[str, Any]:

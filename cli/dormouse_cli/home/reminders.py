@@ -4,13 +4,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from dormouse import aws, clock
+from dormouse import clock
+from dormouse.formats.time_zones import UnknownZoneError, find_zone
 from dormouse.reminders import times
-from dormouse.reminders.changes import Order
-from dormouse.reminders.seeds import MAX_SEEDS, REFLECTION, SEEDS, Seed, Seeds
+from dormouse.reminders.changes import ScheduleRequest
+from dormouse.reminders.default_tasks import MAX_SEEDS, REFLECTION, SEEDS, DefaultTask, DefaultTasks
+from dormouse.runtime import aws
 from dormouse.tools.wire import ToolError
-from dormouse.zones import UnknownZoneError, find_zone
-from dormouse_cli.home import shapes
+from dormouse_cli.home import validation
 from dormouse_cli.home.document import DocumentPart
 from dormouse_cli.home.folder import Folder, HomeError
 from dormouse_cli.home.part import Unit
@@ -19,34 +20,34 @@ MAX_TEXT = 3000
 FOLLOWS = "owner"
 
 
-class Entry(shapes.Shape):
+class Entry(validation.FileModel):
     name: str = Field(min_length=1, max_length=64)
     cron: str | None = None
     text: str | list[str] | None = None
-    chat: Literal["owner"] | Annotated[shapes.Whole, Field(gt=-(2**53), lt=2**53)] = "owner"
+    chat: Literal["owner"] | Annotated[validation.Whole, Field(gt=-(2**53), lt=2**53)] = "owner"
     timezone: str | None = None
     enabled: bool = True
 
 
-class RemindersFile(shapes.Shape):
+class RemindersFile(validation.FileModel):
     reminders: list[Entry] = Field(default_factory=list, max_length=MAX_SEEDS)
 
 
-class RemindersPart(DocumentPart[Seeds]):
-    file, id, kind = "default-reminders.json", SEEDS, Seeds
+class RemindersPart(DocumentPart[DefaultTasks]):
+    file, id, kind = "default-reminders.json", SEEDS, DefaultTasks
 
-    def parse(self, given: Any, folder: Folder) -> Seeds:
-        seeds: dict[str, Seed] = {}
-        for place, entry in enumerate(shapes.parse(RemindersFile, self.file, given).reminders):
+    def parse(self, given: Any, folder: Folder) -> DefaultTasks:
+        seeds: dict[str, DefaultTask] = {}
+        for place, entry in enumerate(validation.parse(RemindersFile, self.file, given).reminders):
             try:
                 if entry.name in seeds:
                     raise ToolError(f'name: "{entry.name}" is there twice.')
                 seeds[entry.name] = _seed(entry)
             except (ToolError, UnknownZoneError) as error:
                 raise HomeError(f"{self.file}: reminders[{place}]: {str(error).replace('cron_expr', 'cron')}") from None
-        return Seeds(listed=tuple(seeds.values()))
+        return DefaultTasks(listed=tuple(seeds.values()))
 
-    def dump(self, document: Seeds) -> dict[str, Any]:
+    def dump(self, document: DefaultTasks) -> dict[str, Any]:
         return {
             "reminders": [
                 {"name": seed.name, "cron": seed.cron, "text": seed.text, "chat": seed.chat_id or "owner"}
@@ -57,12 +58,12 @@ class RemindersPart(DocumentPart[Seeds]):
 
     def put(self, name: str, new: Unit | None, old: Unit | None) -> None:
         super().put(name, new, old)
-        aws.start_function("reminders", Order(kind="sweep").model_dump_json())
+        aws.start_function("reminders", ScheduleRequest(kind="sweep").model_dump_json())
 
 
-def _seed(entry: Entry) -> Seed:
+def _seed(entry: Entry) -> DefaultTask:
     """The entry for self-reflection needs to name only what differs from ours."""
-    ours = REFLECTION if entry.name == REFLECTION.name else Seed(name="", cron="", text="")
+    ours = REFLECTION if entry.name == REFLECTION.name else DefaultTask(name="", cron="", text="")
     text = ("\n".join(entry.text) if isinstance(entry.text, list) else entry.text or ours.text).strip()
     if not 0 < len(text) <= MAX_TEXT:
         raise ToolError(f"text: give 1 to {MAX_TEXT:,} characters.")
@@ -70,4 +71,4 @@ def _seed(entry: Entry) -> Seed:
     cron, chat_id = times.checked(entry.cron or ours.cron), None if entry.chat == "owner" else entry.chat or None
     if entry.enabled:
         times.require_task_period(cron, clock.now())
-    return Seed(name=entry.name, cron=cron, text=text, chat_id=chat_id, zone=zone, enabled=entry.enabled)
+    return DefaultTask(name=entry.name, cron=cron, text=text, chat_id=chat_id, zone=zone, enabled=entry.enabled)

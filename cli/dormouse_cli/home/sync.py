@@ -10,7 +10,6 @@ from dormouse_cli.home.agents import AgentsPart
 from dormouse_cli.home.channels import ChannelsPart
 from dormouse_cli.home.folder import Folder, HomeError
 from dormouse_cli.home.hooks import HooksPart
-from dormouse_cli.home.ledger import Ledger
 from dormouse_cli.home.library import InstructionsPart, SkillsPart
 from dormouse_cli.home.memories import MemoriesPart
 from dormouse_cli.home.part import ChangedError, Part, Unit
@@ -18,6 +17,7 @@ from dormouse_cli.home.permissions import PermissionsPart
 from dormouse_cli.home.plugins import PluginsPart
 from dormouse_cli.home.prices import PricesPart
 from dormouse_cli.home.reminders import RemindersPart
+from dormouse_cli.home.sync_state import SyncState
 from dormouse_cli.home.web import WebPart
 
 PARTS: tuple[type[Part], ...] = (
@@ -64,7 +64,7 @@ class Sync:
 
     def run(self) -> Iterator[str]:
         folder, parts = Folder(self.root), [kind() for kind in PARTS]
-        ledger = Ledger(folder)
+        ledger = SyncState(folder)
         try:
             pairs = [pair for part in parts for pair in _compare(part, folder)]
         except HomeError as error:
@@ -96,7 +96,7 @@ class Sync:
         source, target = (sum(map(len, unit.files.values())) if unit else 0 for unit in self._ends(pair))
         return source - target
 
-    def _plan(self, pairs: list[Pair], ledger: Ledger) -> tuple[dict[str, Pair], list[str]]:
+    def _plan(self, pairs: list[Pair], ledger: SyncState) -> tuple[dict[str, Pair], list[str]]:
         here, there, other = ("folder", "bot", "pull") if self.pushes else ("bot", "folder", "push")
         changes, remarks, conflicts = {}, [], []
         for pair in pairs:
@@ -127,7 +127,7 @@ class Sync:
             )
         return changes, remarks
 
-    def _carry(self, pair: Pair, folder: Folder, ledger: Ledger) -> str:
+    def _carry(self, pair: Pair, folder: Folder, ledger: SyncState) -> str:
         source, target = self._ends(pair)
         verb = "remove" if source is None else "change" if pair.digest(target) else "add"
         if not self.pushes and source:
@@ -158,7 +158,7 @@ def _compare(part: Part, folder: Folder) -> list[Pair]:
     return [Pair(part, name, local.get(name), held.get(name)) for name in sorted({*local, *held})]
 
 
-def _agree(ledger: Ledger, name: str, digest: str | None) -> None:
+def _agree(ledger: SyncState, name: str, digest: str | None) -> None:
     if digest:
         ledger.digests[name] = digest
     else:

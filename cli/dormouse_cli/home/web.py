@@ -4,21 +4,23 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from dormouse.network import spelling
-from dormouse.network.rules import WEB, Backend, Proxy, Web
-from dormouse_cli.home import shapes
+from dormouse.network import setting_parsers
+from dormouse.network.rules import WEB, Backend, Proxy, WebSettings
+from dormouse_cli.home import validation
 from dormouse_cli.home.document import DocumentPart
 from dormouse_cli.home.folder import Folder
 
-Domains = Annotated[list[Annotated[str, AfterValidator(spelling.domain)]], Field(max_length=spelling.MAX_DOMAINS)]
+Domains = Annotated[
+    list[Annotated[str, AfterValidator(setting_parsers.domain)]], Field(max_length=setting_parsers.MAX_DOMAINS)
+]
 
 
-class WebFile(shapes.Shape):
+class WebFile(validation.FileModel):
     search: Annotated[Backend, BeforeValidator(lambda name: str(name).strip().lower())] = "anthropic"
-    search_url: Annotated[str, AfterValidator(spelling.endpoint)] | None = None
+    search_url: Annotated[str, AfterValidator(setting_parsers.endpoint)] | None = None
     allowed_domains: Domains = Field(default_factory=list)
     blocked_domains: Domains = Field(default_factory=list)
-    proxy: Annotated[Proxy | None, BeforeValidator(spelling.proxy)] = None
+    proxy: Annotated[Proxy | None, BeforeValidator(setting_parsers.proxy)] = None
 
     @model_validator(mode="after")
     def _has_an_instance(self) -> Self:
@@ -27,12 +29,12 @@ class WebFile(shapes.Shape):
         return self
 
 
-class WebPart(DocumentPart[Web]):
-    file, id, kind = "web.json", WEB, Web
+class WebPart(DocumentPart[WebSettings]):
+    file, id, kind = "web.json", WEB, WebSettings
 
-    def parse(self, given: Any, folder: Folder) -> Web:
-        return Web.model_validate(dict(shapes.parse(WebFile, self.file, given)))
+    def parse(self, given: Any, folder: Folder) -> WebSettings:
+        return WebSettings.model_validate(dict(validation.parse(WebFile, self.file, given)))
 
-    def dump(self, document: Web) -> dict[str, Any]:
+    def dump(self, document: WebSettings) -> dict[str, Any]:
         written = {"search": document.search} | document.model_dump(mode="json", exclude_defaults=True)
-        return written | ({"proxy": spelling.proxy_url(document.proxy)} if document.proxy else {})
+        return written | ({"proxy": setting_parsers.proxy_url(document.proxy)} if document.proxy else {})

@@ -13,8 +13,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from dormouse import settings
-from dormouse_chromium import kit
+from dormouse.runtime import env_vars
+from dormouse_chromium import bundle
 
 LAYER = "ChromiumLayer"
 NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome", "microsoft-edge", "msedge")
@@ -29,7 +29,7 @@ def environment() -> dict[str, str]:
     """The first call on a computer takes as long as a download of 100 MB."""
     with _fetching:
         folder = _fetched()
-    return {settings.CHROMIUM_KIT.name: str(folder), settings.CHROMIUM.name: installed() or ""}
+    return {env_vars.CHROMIUM_KIT.name: str(folder), env_vars.CHROMIUM.name: installed() or ""}
 
 
 @cache
@@ -49,7 +49,7 @@ def runs_lambda_programs() -> bool:
 @cache
 def _fetched() -> Path:
     with_chromium = runs_lambda_programs()
-    recipe = hashlib.sha256(Path(kit.__file__).read_bytes() + bytes(with_chromium)).hexdigest()[:12]
+    recipe = hashlib.sha256(Path(bundle.__file__).read_bytes() + bytes(with_chromium)).hexdigest()[:12]
     folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "dormouse", f"chromium-{recipe}")
     if folder.exists():
         return folder
@@ -58,10 +58,10 @@ def _fetched() -> Path:
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            kit.assemble(Path(scratch, "kit"), with_chromium=with_chromium)
+            bundle.assemble(Path(scratch, "kit"), with_chromium=with_chromium)
             with suppress(OSError):  # Another process was quicker.
                 Path(scratch, "kit").rename(folder)
-    except (kit.KitError, OSError, subprocess.TimeoutExpired) as error:
+    except (bundle.BundleError, OSError, subprocess.TimeoutExpired) as error:
         log.warning("Until the next start, an installed browser is used and formulas cannot be drawn. %s", error)
     return folder
 

@@ -6,7 +6,9 @@ from urllib.parse import urlsplit
 
 from werkzeug import Request
 
-from dormouse import clock, secrets, settings
+from dormouse import clock
+from dormouse.credentials import parameter_store
+from dormouse.runtime import env_vars
 from dormouse_cli.local.aws import http_api
 from dormouse_cli.local.stack import LocalStack
 from dormouse_cli.local.telegram.people import OWNER_ID
@@ -17,8 +19,8 @@ def files(stack: LocalStack, container_host: str) -> dict[str, Any]:
     variables = {"DORMOUSE_AWS_ENDPOINT": stack.url}
     for function in stack.functions.by_name.values():
         variables = function.environment | variables
-    variables.pop(settings.SHARED_TOOLS.name, None)
-    links = {name: variables[name] for name in (settings.API_URL.name, settings.CANVAS_URL.name)}  # For a browser.
+    variables.pop(env_vars.SHARED_TOOLS.name, None)
+    links = {name: variables[name] for name in (env_vars.API_URL.name, env_vars.CANVAS_URL.name)}  # For a browser.
     for here in ("127.0.0.1", "localhost", urlsplit(stack.url).hostname):
         variables = {name: value.replace(f"//{here}:", f"//{container_host}:") for name, value in variables.items()}
     owner_id, now = int(variables["DORMOUSE_OWNER_ID"] or OWNER_ID), int(clock.now())
@@ -32,7 +34,7 @@ def files(stack: LocalStack, container_host: str) -> dict[str, Any]:
             "text": "What is 17.5% of 2,340?",
         },
     }
-    headers = {"X-Telegram-Bot-Api-Secret-Token": stack.secret(secrets.WEBHOOK_SECRET)}
+    headers = {"X-Telegram-Bot-Api-Secret-Token": stack.secret(parameter_store.WEBHOOK_SECRET)}
     request = Request.from_values("/telegram", method="POST", json=update, headers=headers)
     return {
         "env.json": {"Parameters": variables | links},

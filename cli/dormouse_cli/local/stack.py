@@ -11,7 +11,7 @@ from typing import Any
 
 from werkzeug import Request, Response
 
-from dormouse import secrets
+from dormouse.credentials import parameter_store
 from dormouse_cli import template
 from dormouse_cli.bot_client import BotApiError
 from dormouse_cli.connection import LOCAL_STACK, local_client
@@ -24,18 +24,18 @@ from dormouse_cli.local.aws.iam import Roles
 from dormouse_cli.local.aws.logs import Logs
 from dormouse_cli.local.aws.parameters import Parameters
 from dormouse_cli.local.aws.processes import Log, Processes
-from dormouse_cli.local.aws.pumps import Pumps
 from dormouse_cli.local.aws.queues import Queues
 from dormouse_cli.local.aws.scheduler import Scheduler
 from dormouse_cli.local.aws.speech import Speech
 from dormouse_cli.local.aws.tables import Tables
+from dormouse_cli.local.aws.triggers import Triggers
 from dormouse_cli.local.chat_page.routes import ChatPage
 from dormouse_cli.local.polling import Poller
 from dormouse_cli.local.server import App, Server
 from dormouse_cli.local.store import Store
 from dormouse_cli.local.telegram import people
 from dormouse_cli.local.telegram.api import BotApi
-from dormouse_cli.local.telegram.world import World
+from dormouse_cli.local.telegram.state import TelegramState
 
 NO_KEY = "No model key is set. Put ANTHROPIC_API_KEY=… in .env or the environment, and start again."
 LINKED_PAGES = ("/dashboard", "/secret/", "/source/")  # Opened from Telegram's site. Opening one changes nothing.
@@ -119,7 +119,7 @@ class LocalStack(ExitStack):
         self.gateway = Gateway(self.roles, {**self.stored, "lambda": self.functions})
         self.speech = Speech(self.roles, partial(self.client, "s3"))
         self.gateway.services |= {"transcribe": self.speech, "polly": self.speech, "logs": self.logs}
-        self.pumps = Pumps(self.template, self.functions, self.queues, self.stopping)
+        self.pumps = Triggers(self.template, self.functions, self.queues, self.stopping)
         self.scheduler = Scheduler(self.template.name("Schedules"), self.roles, self.store, self.pumps)
         self.gateway.services["scheduler"] = self.scheduler
         self._http_api = HttpApi(self.functions, self.template, "Api")
@@ -133,7 +133,7 @@ class LocalStack(ExitStack):
         if "TelegramApiUrl" in parameters:
             raise StartError("TELEGRAM_API_URL is set, so TELEGRAM_BOT_TOKEN is needed too.")
         owner_id = parameters.setdefault("OwnerId", str(people.OWNER_ID))
-        self.telegram = BotApi(World(self.store))
+        self.telegram = BotApi(TelegramState(self.store))
         parameters |= {"BotToken": self.telegram.world.token, "TelegramApiUrl": self.url}
         page = ChatPage(self.telegram.world, int(owner_id) if owner_id.isdecimal() else 0, self.warnings)
         self._apps |= {"/bot": self.telegram, "/file/bot": self.telegram, "/chat": page}
@@ -179,11 +179,11 @@ class LocalStack(ExitStack):
         if schedules:
             self.pumps.start_schedules()
             self.scheduler.start(self.stopping)
-        self._poller.start(f"{self.url}/telegram", self.secret(secrets.WEBHOOK_SECRET))
+        self._poller.start(f"{self.url}/telegram", self.secret(parameter_store.WEBHOOK_SECRET))
 
     def secret(self, name: str) -> str:
         found = self.client("ssm").get_parameter(Name=f"/dormouse/{LOCAL_STACK}/{name}", WithDecryption=True)
-        return secrets.decode(found["Parameter"]["Value"])
+        return parameter_store.decode(found["Parameter"]["Value"])
 
     def _note_restored(self, item: dict[str, Any]) -> None:
         if self.telegram and {"chat_id", "message_id", "written"} <= item.keys():

@@ -10,13 +10,13 @@ from pathlib import Path
 import click
 import httpx
 
-from dormouse.nodes.wire import Answer, Bell, Briefing, CheckIn, Job
+from dormouse.nodes.protocol import CheckIn, CheckInResponse, NodeJob, NodeResult, QueuePoll
 from dormouse_cli.home.folder import HomeError
-from dormouse_cli.node import actions, offers, pairing
+from dormouse_cli.node import actions, capabilities, pairing
 
 LONGEST_PAUSE = 60
 UPLOAD_ATTEMPTS = 3
-LATE = Answer(text="Not run: the call reached this computer too late. It is safe to call again.", is_error=True)
+LATE = NodeResult(text="Not run: the call reached this computer too late. It is safe to call again.", is_error=True)
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Listener:
 
     def run(self) -> None:
         """Until it is interrupted or revoked."""
-        offers.read(self._home)
+        capabilities.read(self._home)
         failures = 0
         try:
             while True:
@@ -65,7 +65,7 @@ class Listener:
             if self._rings(bell):
                 return
 
-    def _check_in(self, said: CheckIn, seconds: int = 30) -> Briefing:
+    def _check_in(self, said: CheckIn, seconds: int = 30) -> CheckInResponse:
         reply = self._client.post(
             f"{self._pairing.url}/nodes/check-in",
             json=said.model_dump(),
@@ -74,13 +74,13 @@ class Listener:
         )
         if reply.status_code in (400, 401):
             raise click.ClickException(pairing.refusal_in(reply))
-        return Briefing.model_validate_json(reply.raise_for_status().content)
+        return CheckInResponse.model_validate_json(reply.raise_for_status().content)
 
-    def _rings(self, bell: Bell) -> bool:
+    def _rings(self, bell: QueuePoll) -> bool:
         reply = self._client.post(bell.url, headers=bell.headers, content=bell.body)
         return bool(reply.raise_for_status().json().get("Messages"))
 
-    def serve(self, job: Job, watch: Stopwatch) -> None:
+    def serve(self, job: NodeJob, watch: Stopwatch) -> None:
         order = job.order
         what = order.command or order.path
         self._say(f"Asked: {order.action} {what!r}" if what else f"Asked: {order.action}")
@@ -94,7 +94,7 @@ class Listener:
 
     def _offered(self) -> tuple[str, ...]:
         try:
-            return offers.read(self._home).actions
+            return capabilities.read(self._home).actions
         except HomeError:
             return ()  # A call is told what is wrong.
 

@@ -8,15 +8,15 @@ import click
 import httpx
 from pydantic import ValidationError
 
-from dormouse.nodes.wire import Paired
+from dormouse.nodes.protocol import PairingResponse
 from dormouse_cli.home.folder import Folder
-from dormouse_cli.node import offers
+from dormouse_cli.node import capabilities
 
 FILE = "pairing.json"
 LINK = re.compile(r"(https://[\w.:/-]+|http://(?:127\.0\.0\.1|localhost):\d+)/nodes/pair/[\w-]{1,100}", re.ASCII)
 
 
-class Pairing(Paired):
+class Pairing(PairingResponse):
     """A stored format."""
 
     url: str
@@ -38,14 +38,14 @@ def pair(link: str, home: Path) -> Pairing:
     if not (found := LINK.fullmatch(link.strip())):
         raise click.ClickException("Give the whole https:// link that /nodes pair NAME showed.")
     folder = Folder(home)
-    if not (home / offers.FILE).exists():  # First, so that a folder that cannot be written costs no code.
-        folder.write(offers.FILE, json.dumps(offers.NOTHING, indent=2).encode() + b"\n")
+    if not (home / capabilities.FILE).exists():  # First, so that a folder that cannot be written costs no code.
+        folder.write(capabilities.FILE, json.dumps(capabilities.NOTHING, indent=2).encode() + b"\n")
     try:
         with client_for(link) as client:
             reply = client.post(found[0])
         if not reply.is_success:
             raise click.ClickException(refusal_in(reply))
-        pairing = Pairing(url=found[1], **Paired.model_validate_json(reply.content).model_dump())
+        pairing = Pairing(url=found[1], **PairingResponse.model_validate_json(reply.content).model_dump())
     except (httpx.HTTPError, httpx.InvalidURL, ValidationError) as error:
         raise click.ClickException(f"No Dormouse answers at {found[1]} ({type(error).__name__}).") from None
     folder.write(FILE, pairing.model_dump_json(indent=2).encode())

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from dormouse.nodes.wire import MAX_FILE_BYTES
+from dormouse.nodes.protocol import MAX_FILE_BYTES
 from dormouse.tools.wire import ToolError
 
 MAX_LISTED = 1000

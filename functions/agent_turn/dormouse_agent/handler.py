@@ -6,27 +6,29 @@ from typing import Any
 from aws_lambda_powertools.utilities.data_classes import SQSEvent, SQSRecord
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from dormouse import clock, eventloop, settings
-from dormouse.entry import WakeUp
-from dormouse.inbox import Inbox
-from dormouse.inquiries import Inquiry
+from dormouse import clock
 from dormouse.log import logger
-from dormouse.telegram.failures import UnavailableError
-from dormouse_agent import by_hand, checkup, inquiries, runner
-from dormouse_agent.adapters.journal import open_journal
-from dormouse_agent.adapters.lease import HOLD_SECONDS, Lease
+from dormouse.messaging.entry import WakeUp
+from dormouse.messaging.inbox import Inbox
+from dormouse.monitoring.dashboard_requests import DashboardRequest
+from dormouse.runtime import env_vars, event_loop
+from dormouse.telegram.errors import UnavailableError
+from dormouse_agent import runner
+from dormouse_agent.adapters.stores.journal import open_journal
+from dormouse_agent.adapters.stores.queue_lease import HOLD_SECONDS, QueueLease
+from dormouse_agent.admin import dashboard, doctor, manual_call
 from dormouse_agent.turn.ports import SupersededError
 
-settings.require(
-    settings.STACK,
-    settings.BUCKET,
-    settings.TURNS_QUEUE,
-    settings.JOBS_QUEUE,
-    settings.MODEL,
-    settings.TELEGRAM_API_URL,
-    settings.DAILY_BUDGET,
-    settings.MONTHLY_BUDGET,
-    *map(settings.table, ("approvals", "config", "inbox", "journal", "library", "memory", "messages", "spending")),
+env_vars.require(
+    env_vars.STACK,
+    env_vars.BUCKET,
+    env_vars.TURNS_QUEUE,
+    env_vars.JOBS_QUEUE,
+    env_vars.MODEL,
+    env_vars.TELEGRAM_API_URL,
+    env_vars.DAILY_BUDGET,
+    env_vars.MONTHLY_BUDGET,
+    *map(env_vars.table, ("approvals", "config", "inbox", "journal", "library", "memory", "messages", "spending")),
 )
 
 CLOSING_SECONDS = 10
@@ -37,11 +39,11 @@ LONGEST_BACKOFF = 300
 @logger.inject_lambda_context(clear_state=True)
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
     if "tool" in event:
-        return eventloop.run(by_hand.run(by_hand.HandCall.model_validate(event))).model_dump(mode="json")
+        return event_loop.run(manual_call.run(manual_call.ManualCall.model_validate(event))).model_dump(mode="json")
     if "inquiry" in event:
-        return eventloop.run(inquiries.answer(Inquiry.model_validate(event)))
+        return event_loop.run(dashboard.answer(DashboardRequest.model_validate(event)))
     if "checkup" in event:
-        return {"findings": eventloop.run(checkup.run(str(event["checkup"])))}
+        return {"findings": event_loop.run(doctor.run(str(event["checkup"])))}
     if "warm" in event:
         return {}
     deadline = clock.now() + context.get_remaining_time_in_millis() / 1000 - CLOSING_SECONDS
@@ -50,15 +52,15 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
 
 
 def _handle(record: SQSRecord, deadline: float) -> bool:
-    is_job = record.event_source_arn.rpartition(":")[2] == settings.JOBS_QUEUE().rpartition("/")[2]
-    lease = Lease((settings.JOBS_QUEUE if is_job else settings.TURNS_QUEUE)(), record.receipt_handle)
+    is_job = record.event_source_arn.rpartition(":")[2] == env_vars.JOBS_QUEUE().rpartition("/")[2]
+    lease = QueueLease((env_vars.JOBS_QUEUE if is_job else env_vars.TURNS_QUEUE)(), record.receipt_handle)
     attempt = int(record.attributes.approximate_receive_count)
     try:
         wake_up = WakeUp.model_validate_json(record.body)
         logger.append_keys(conversation=wake_up.conversation.key)
         if wake_up.for_inbox and attempt == 1 and _is_overtaken(wake_up, record):
             return True
-        eventloop.run(lease.hold_during(runner.converse(wake_up, redelivered=attempt > 1, deadline=deadline)))
+        event_loop.run(lease.hold_during(runner.converse(wake_up, redelivered=attempt > 1, deadline=deadline)))
     except SupersededError:
         # The message stays: should the other runner die, it may be the only wake-up left.
         logger.warning("Another runner has this conversation")

@@ -4,8 +4,10 @@ import hmac
 import re
 from typing import Any
 
-from dormouse import clock, files, settings
-from dormouse.canvas import ID_LENGTH, PREFIX, Canvas
+from dormouse import clock
+from dormouse.runtime import env_vars
+from dormouse.storage import bucket
+from dormouse.storage.canvas import ID_LENGTH, PREFIX, Canvas
 
 LINK = re.compile(rf"([0-9a-f]{{{ID_LENGTH}}})([0-9a-f]{{32}})")
 GONE = "<!doctype html><title>Gone</title><p>This page has expired, or never existed."
@@ -23,7 +25,7 @@ HEADERS = {
     "X-Robots-Tag": "noindex, nofollow",
 }
 
-settings.require(settings.BUCKET)
+env_vars.require(env_vars.BUCKET)
 
 
 def handler(event: dict[str, Any], context: object) -> dict[str, Any]:
@@ -32,7 +34,7 @@ def handler(event: dict[str, Any], context: object) -> dict[str, Any]:
 
 
 def _page(link: str) -> str | None:
-    if not (found := LINK.fullmatch(link)) or (stored := files.get(PREFIX + found[1])) is None:
+    if not (found := LINK.fullmatch(link)) or (stored := bucket.get(PREFIX + found[1])) is None:
         return None
     canvas = Canvas.model_validate_json(stored)
     return canvas.html if hmac.compare_digest(canvas.token, found[2]) and clock.now() < canvas.expires else None

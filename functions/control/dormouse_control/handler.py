@@ -5,18 +5,18 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from dormouse import eventloop, settings
-from dormouse.entry import CommandWakeUp, Entry
 from dormouse.identity import Conversation
-from dormouse.inbox import REMEMBER_SECONDS, Inbox
 from dormouse.log import logger
+from dormouse.messaging.entry import CommandWakeUp, InboxEntry
+from dormouse.messaging.inbox import REMEMBER_SECONDS, Inbox
+from dormouse.runtime import env_vars, event_loop
 from dormouse.telegram import bot
-from dormouse.telegram.failures import RefusedError, UnavailableError
+from dormouse.telegram.errors import RefusedError, UnavailableError
 from dormouse.telegram.pieces import Piece, split
 from dormouse_control import commands, notices
-from dormouse_control.exchange import Document, Reply, UsageError
+from dormouse_control.command_io import CommandReply, Document, UsageError
 
-settings.require(settings.STACK, settings.TELEGRAM_API_URL, settings.table("config"), settings.table("inbox"))
+env_vars.require(env_vars.STACK, env_vars.TELEGRAM_API_URL, env_vars.table("config"), env_vars.table("inbox"))
 
 LEASE_SECONDS = 50  # Longer than the function may run, and over before Lambda's first retry.
 NOTICE_SECONDS = 90 * 86_400
@@ -29,21 +29,21 @@ def handler(event: dict[str, Any], context: LambdaContext) -> None:
     lane = Inbox.of_commands(CommandWakeUp.model_validate(event).chat_id)
     # Whoever holds the oldest command looks again after it, so a second runner can simply leave.
     while (waiting := lane.waiting()) and lane.lease(waiting[0].id, LEASE_SECONDS):
-        eventloop.run(_answer(entry := waiting[0]))
+        event_loop.run(_answer(entry := waiting[0]))
         lane.settle(entry.id, NOTICE_SECONDS if entry.notice else REMEMBER_SECONDS)
 
 
-async def _answer(entry: Entry) -> None:
+async def _answer(entry: InboxEntry) -> None:
     removes_buttons = False
     try:
         replies = await notices.compose(entry) if entry.notice else [await commands.run(entry)]
     except UsageError as error:
-        replies = [Reply(str(error))]
+        replies = [CommandReply(str(error))]
     except UnavailableError:
         raise
     except Exception:
         logger.exception("A command failed")
-        replies = [] if entry.notice else [Reply("That command failed on my side. Please try again.")]
+        replies = [] if entry.notice else [CommandReply("That command failed on my side. Please try again.")]
     else:
         removes_buttons = entry.by_button and not any(reply.keeps_buttons for reply in replies)
     for reply in replies:
@@ -53,12 +53,12 @@ async def _answer(entry: Entry) -> None:
         await _remove_buttons(entry)
 
 
-async def _remove_buttons(entry: Entry) -> None:
+async def _remove_buttons(entry: InboxEntry) -> None:
     with contextlib.suppress(RefusedError, UnavailableError):
         await bot.call(lambda api: api.edit_message_reply_markup(entry.conversation.chat_id, entry.said.message_id))
 
 
-async def _send(entry: Entry, reply: Reply) -> None:
+async def _send(entry: InboxEntry, reply: CommandReply) -> None:
     *pieces, last = split(reply.text)
     to, last = reply.to or entry.conversation, last.model_copy(update={"buttons": reply.buttons})
     try:

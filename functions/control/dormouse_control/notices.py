@@ -1,14 +1,14 @@
 """What the bot says unasked, with no model."""
 
-from dormouse import config
-from dormouse.access import ACCESS, Access
-from dormouse.entry import Entry
+from dormouse.configuration.access import ACCESS, Access
 from dormouse.identity import Conversation
+from dormouse.messaging.entry import InboxEntry
+from dormouse.storage import config_table
 from dormouse.telegram import bot
 from dormouse.text import shorten
-from dormouse_control import knocks
+from dormouse_control import access_requests
+from dormouse_control.command_io import CommandReply
 from dormouse_control.commands.basics import ASK_ZONE
-from dormouse_control.exchange import Reply
 
 REFUSAL = "Sorry, I'm a private assistant, and can talk only with people whom my owner has let in."
 PLAIN = {
@@ -24,10 +24,10 @@ PRIVACY_ON = (
 PRIVACY_OFF = "Telegram's privacy mode is off, so I get every message there, and keep them as context."
 
 
-async def compose(entry: Entry) -> list[Reply]:
+async def compose(entry: InboxEntry) -> list[CommandReply]:
     if entry.notice in PLAIN:
-        return [Reply(PLAIN[entry.notice])]
-    access, here = config.read(Access, ACCESS), entry.conversation
+        return [CommandReply(PLAIN[entry.notice])]
+    access, here = config_table.read(Access, ACCESS), entry.conversation
     owner = Conversation(chat_id=access.owner_id or 0)
     name = shorten(" ".join((entry.chat_title or entry.caller.name).split()), 64)
     subject = f"{'user' if here.is_private else 'group'} {here.chat_id}"
@@ -38,10 +38,17 @@ async def compose(entry: Entry) -> list[Reply]:
         offer = "I serve everyone in it." if is_served else "Allow it, and I'll serve everyone in it."
         how = "I answer when mentioned or replied to; /listen on, sent there, changes that."
         privacy = PRIVACY_OFF if me.can_read_all_group_messages else PRIVACY_ON
-        return [Reply(f"I'm in “{name}” ({subject}). {offer} {how}\n\n{privacy}", () if is_served else choices, owner)]
-    replies = [Reply(REFUSAL)] if here.is_private else []
-    if here.scope not in access.denied and (left := knocks.note(knocks.Knock(id=here.chat_id, name=name))) is not None:
+        return [
+            CommandReply(
+                f"I'm in “{name}” ({subject}). {offer} {how}\n\n{privacy}", () if is_served else choices, owner
+            )
+        ]
+    replies = [CommandReply(REFUSAL)] if here.is_private else []
+    if (
+        here.scope not in access.denied
+        and (left := access_requests.note(access_requests.AccessRequest(id=here.chat_id, name=name))) is not None
+    ):
         what = f"“{name}” ({subject}) wrote to me" if here.is_private else f"Someone added me to “{name}” ({subject})"
         last = " I won't report more strangers today; /access lists them." * (left == 0)
-        replies.append(Reply(f"{what}, and I do not serve them.{last}", choices, owner))
+        replies.append(CommandReply(f"{what}, and I do not serve them.{last}", choices, owner))
     return replies

@@ -5,9 +5,9 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from dormouse.hooks import Batch, Hook, Inquiry
+from dormouse.configuration.hooks import CommandCheck, EventBatch, Hook
 from dormouse.log import logger
-from dormouse_hooks import folder, running
+from dormouse_hooks import hook_files, runner
 
 SPARE_MS = 5000
 
@@ -15,26 +15,28 @@ SPARE_MS = 5000
 @logger.inject_lambda_context(clear_state=True)
 def handler(event: dict[str, Any], context: LambdaContext) -> list[str]:
     if "commands" in event:
-        return [name for name in Inquiry.model_validate(event).commands if not shutil.which(name, path=running.PATH)]
+        return [
+            name for name in CommandCheck.model_validate(event).commands if not shutil.which(name, path=runner.PATH)
+        ]
     try:
-        _run_all(Batch.model_validate(event), context)
+        _run_all(EventBatch.model_validate(event), context)
     except Exception:  # Lambda would run the hooks again.
         logger.exception("Hooks could not run")
     return []
 
 
-def _run_all(batch: Batch, context: LambdaContext) -> None:
-    root = folder.unpacked(batch.hooks.files, batch.files_url)
+def _run_all(batch: EventBatch, context: LambdaContext) -> None:
+    root = hook_files.unpacked(batch.hooks.files, batch.files_url)
     hung: set[Hook] = set()
     for event in batch.events:
         for hook in batch.hooks.by_event.get(event["event"], ()):
             facts: dict[str, Any] = {"hook": hook.name, "event": event["event"], "conversation": event["conversation"]}
             if hook in hung:
                 logger.warning("Hook skipped, since it has just timed out", **facts)
-            elif context.get_remaining_time_in_millis() < running.longest_ms(hook) + SPARE_MS:
+            elif context.get_remaining_time_in_millis() < runner.longest_ms(hook) + SPARE_MS:
                 logger.warning("Hook skipped, since earlier ones took all the time", **facts)
             else:
-                report = running.run(hook, event, root)
+                report = runner.run(hook, event, root)
                 say = logger.info if report.verdict == "ran" else logger.warning
                 say(f"Hook {report.verdict}", **facts, status=report.status, output=report.output)
                 hung.update([hook] * (report.verdict == "timed out"))

@@ -7,13 +7,14 @@ from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEventV2
 from aws_lambda_powertools.utilities.typing import LambdaContext
 from pydantic import ValidationError
 
-from dormouse import files, settings
 from dormouse.log import logger
 from dormouse.nodes import calls, registry
-from dormouse.nodes.wire import Briefing, CheckIn, Job
-from dormouse_nodes import bell
+from dormouse.nodes.protocol import CheckIn, CheckInResponse, NodeJob
+from dormouse.runtime import env_vars
+from dormouse.storage import bucket
+from dormouse_nodes import queue_poll
 
-settings.require(settings.STACK, settings.BUCKET, settings.TURNS_QUEUE, *map(settings.table, ("config", "nodes")))
+env_vars.require(env_vars.STACK, env_vars.BUCKET, env_vars.TURNS_QUEUE, *map(env_vars.table, ("config", "nodes")))
 
 MAX_BODY = 4000
 
@@ -45,17 +46,17 @@ def _check_in(token: str, said: CheckIn) -> dict[str, Any]:
     if (node := registry.check_in(token, said)) is None:
         return _refusal(401, "This computer's pairing was revoked. Pair it again with /nodes pair NAME.")
     if said.is_leaving:
-        return _reply(200, Briefing().model_dump_json())
-    signed = bell.signed_for(node)
+        return _reply(200, CheckInResponse().model_dump_json())
+    signed = queue_poll.signed_for(node)
     jobs = tuple(
-        Job(
+        NodeJob(
             order=call.order,
             begin_within=calls.BEGIN_SECONDS,
-            answer_url=files.upload_url(call.answer_key, call.seconds),
+            answer_url=bucket.upload_url(call.answer_key, call.seconds),
         )
         for call in calls.take(node)
     )
-    return _reply(200, Briefing(jobs=jobs, bell=signed).model_dump_json())
+    return _reply(200, CheckInResponse(jobs=jobs, bell=signed).model_dump_json())
 
 
 def _refusal(status: int, sentence: str) -> dict[str, Any]:

@@ -6,21 +6,29 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from dormouse import clock, settings
+from dormouse import clock
 from dormouse.log import logger
-from dormouse.mcp import errands
+from dormouse.mcp import management
 from dormouse.reminders import store
-from dormouse.reminders.changes import Order
-from dormouse.telegram.failures import UnavailableError
-from dormouse_reminders import dead_letters, errors, expiries, seeding, stalled, warming
-from dormouse_reminders.chain import HORIZON_SECONDS, Chain, unarmed
+from dormouse.reminders.changes import ScheduleRequest
+from dormouse.runtime import env_vars
+from dormouse.telegram.errors import UnavailableError
+from dormouse_reminders.housekeeping import (
+    expire_approvals,
+    report_dead_letters,
+    report_errors,
+    sync_default_tasks,
+    wake_stalled,
+    warm_functions,
+)
+from dormouse_reminders.scheduler import HORIZON_SECONDS, ReminderScheduler, unarmed
 
-settings.require(
-    settings.STACK,
-    settings.DEAD_LETTER_QUEUE,
-    settings.SCHEDULER_ROLE,
-    settings.TELEGRAM_API_URL,
-    *map(settings.table, ("config", "inbox", "reminders")),
+env_vars.require(
+    env_vars.STACK,
+    env_vars.DEAD_LETTER_QUEUE,
+    env_vars.SCHEDULER_ROLE,
+    env_vars.TELEGRAM_API_URL,
+    *map(env_vars.table, ("config", "inbox", "reminders")),
 )
 
 RESERVE_MS = 30_000
@@ -28,7 +36,7 @@ RESERVE_MS = 30_000
 
 @logger.inject_lambda_context(clear_state=True)
 def handler(event: dict[str, Any], context: LambdaContext) -> None:
-    order, chain = Order.model_validate(event), Chain(context.invoked_function_arn)
+    order, chain = ScheduleRequest.model_validate(event), ReminderScheduler(context.invoked_function_arn)
 
     def arm_all(ids: Iterable[int]) -> None:
         """What there is no time for is left to the next sweep."""
@@ -46,10 +54,10 @@ def handler(event: dict[str, Any], context: LambdaContext) -> None:
         arm_all(unarmed(store.NEVER - 1))
     else:
         _attempt(lambda: arm_all(unarmed(clock.now() + HORIZON_SECONDS)))
-        _attempt(lambda: arm_all(seeding.reconcile()))
-        for part in (stalled.wake, expiries.end, dead_letters.drain, errands.retry_due):
+        _attempt(lambda: arm_all(sync_default_tasks.reconcile()))
+        for part in (wake_stalled.wake, expire_approvals.end, report_dead_letters.drain, management.retry_due):
             _attempt(part)
-        for part in (warming.keep_warm, warming.keep_active, errors.report):
+        for part in (warm_functions.keep_warm, warm_functions.keep_active, report_errors.report):
             _attempt(part)
 
 

@@ -2,17 +2,19 @@
 
 import contextlib
 
-from dormouse import clock, config, history, inbox, jobs, library, scopes
-from dormouse.access import Access
-from dormouse.entry import Job
+from dormouse import clock, library
+from dormouse.configuration.access import Access
+from dormouse.configuration.plugins import PLUGINS, Plugins
 from dormouse.identity import Caller
-from dormouse.plugins import PLUGINS, Plugins
+from dormouse.messaging import history, inbox, jobs
+from dormouse.messaging.entry import Job
 from dormouse.reminders import store, times, wording
+from dormouse.reminders.default_tasks import REFLECTION
 from dormouse.reminders.record import Reminder, Run, run_name
-from dormouse.reminders.seeds import REFLECTION
-from dormouse.telegram.failures import RefusedError
+from dormouse.storage import config_table, scopes
+from dormouse.telegram.errors import RefusedError
 from dormouse.telegram.pieces import keyboard, split
-from dormouse_reminders import telling
+from dormouse_reminders import sending
 
 LATE_SECONDS = 150
 LONGEST_RUN = 6 * 3600
@@ -49,7 +51,7 @@ def _ring(reminder: Reminder, due: int, caller: Caller) -> Run:
     *pieces, last = split(text)  # Telegram counts an emoji twice.
     try:
         for piece in (*pieces, last.model_copy(update={"buttons": keyboard([dict(keys[:2]), dict(keys[2:])])})):
-            telling.send(reminder.conversation, piece)
+            sending.send(reminder.conversation, piece)
     except RefusedError as error:
         store.change(reminder.id, lambda old: old.counting(failed=True))
         return Run(due=due, at=clock.now(), outcome="failed", text=f"Telegram refused: {error}")
@@ -96,7 +98,7 @@ def _claim(reminder: Reminder, due: int) -> str | None:
         reason = "It never finished, or nobody answered its request for approval."
         if piece := wording.gave_up(claimed, reason):
             with contextlib.suppress(RefusedError):
-                telling.send(reminder.conversation, piece)
+                sending.send(reminder.conversation, piece)
         return reason
     return None
 
@@ -104,7 +106,9 @@ def _claim(reminder: Reminder, due: int) -> str | None:
 def _nothing_to_do(skill: str | None) -> str | None:
     if skill is None:
         return None
-    listing = library.for_prompt(config.read(Plugins, PLUGINS).skills_disabled, with_instructions=False).skill(skill)
+    listing = library.for_prompt(config_table.read(Plugins, PLUGINS).skills_disabled, with_instructions=False).skill(
+        skill
+    )
     if listing is None:
         return f"The skill {skill} is missing or disabled."
     if listing.needs_conversation:

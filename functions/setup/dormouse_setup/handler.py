@@ -8,12 +8,12 @@ from urllib.request import urlopen
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from dormouse import eventloop, settings
 from dormouse.log import logger, scrub
+from dormouse.runtime import env_vars, event_loop
 from dormouse_setup import bot_resource, webhook_resource
 from dormouse_setup.request import Request, SetupError
 
-settings.require(settings.STACK, settings.TELEGRAM_API_URL, settings.table("config"))
+env_vars.require(env_vars.STACK, env_vars.TELEGRAM_API_URL, env_vars.table("config"))
 
 RESOURCES = {"Custom::Bot": bot_resource, "Custom::TelegramWebhook": webhook_resource}
 ANSWER_ATTEMPTS = 4
@@ -26,7 +26,7 @@ def handler(event: dict[str, Any], context: LambdaContext) -> None:
         request = Request.model_validate(event)
         resource = RESOURCES[request.resource_type]
         step = resource.remove if request.action == "Delete" else resource.apply
-        outcome = {"Status": "SUCCESS", "Data": eventloop.run(step(request)) or {}}
+        outcome = {"Status": "SUCCESS", "Data": event_loop.run(step(request)) or {}}
     except SetupError as error:
         logger.error("Setup failed", reason=str(error))
         outcome = {"Status": "FAILED", "Reason": scrub(str(error))}

@@ -4,7 +4,7 @@ So it is deleted first, while the other functions still run. Its id never change
 CloudFormation deletes it only with the stack: a newer resource would also be deleted by a rollback of an upgrade.
 """
 
-from dormouse import secrets
+from dormouse.credentials import parameter_store
 from dormouse.telegram.menu import ALLOWED_UPDATES, MAX_CONNECTIONS
 from dormouse_setup import mcp_tokens
 from dormouse_setup.request import Request, SetupError
@@ -12,9 +12,11 @@ from dormouse_setup.telegram_calls import attempt, insist
 
 
 async def apply(request: Request) -> None:
-    token, secret = (secrets.read(name, fresh=True) for name in (secrets.BOT_TOKEN, secrets.WEBHOOK_SECRET))
+    token, secret = (
+        parameter_store.read(name, fresh=True) for name in (parameter_store.BOT_TOKEN, parameter_store.WEBHOOK_SECRET)
+    )
     if not token or not secret:
-        raise SetupError(f"The secrets under {secrets.path('')} are gone from SSM. Deploy again with --guided.")
+        raise SetupError(f"The secrets under {parameter_store.path('')} are gone from SSM. Deploy again with --guided.")
     await register(token, request.text("Url"), secret)
 
 
@@ -28,7 +30,7 @@ async def register(token: str, url: str, secret: str) -> None:
 
 
 async def remove(request: Request) -> None:
-    await release(secrets.read(secrets.BOT_TOKEN, fresh=True), request.text("Url"))
+    await release(parameter_store.read(parameter_store.BOT_TOKEN, fresh=True), request.text("Url"))
     mcp_tokens.revoke()
 
 

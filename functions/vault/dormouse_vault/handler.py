@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from dormouse import config, vault
+from dormouse.configuration.plugins import PLUGINS, Plugins
+from dormouse.credentials import named_secrets
 from dormouse.mcp import variables
-from dormouse.plugins import PLUGINS, Plugins
+from dormouse.storage import config_table
 from dormouse.tools.handover import Secrets, SecretsRequest
 
 
@@ -14,7 +15,7 @@ def handler(event: dict[str, Any], lambda_context: Any) -> dict[str, Any]:
     request = SecretsRequest.model_validate(event)
     if request.server is None:
         return for_host(request.host, request.names).model_dump()
-    server = config.read(Plugins, PLUGINS).server(request.server)
+    server = config_table.read(Plugins, PLUGINS).server(request.server)
     return (variables.read(server) if server else Secrets(target="")).model_dump()
 
 
@@ -22,8 +23,8 @@ def for_host(host: str, names: tuple[str, ...]) -> Secrets:
     """Each is read anew, so that one that was removed or bound elsewhere stops working at once."""
     values, refusals = {}, {}
     for name in names:
-        if (secret := vault.read(name, fresh=True)) is None:
-            known = ", ".join(each for each, hosts in vault.listed().items() if hosts) or "none"
+        if (secret := named_secrets.read(name, fresh=True)) is None:
+            known = ", ".join(each for each, hosts in named_secrets.listed().items() if hosts) or "none"
             refusals[name] = f"There is no secret {name} (there are: {known}). For the text itself, write $${{{name}}}."
         elif secret.may_go_to(host):
             values[name] = secret.value

@@ -5,11 +5,11 @@ from typing import Any
 from aws_lambda_powertools.event_handler import APIGatewayHttpResolver
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from dormouse import settings
 from dormouse.log import logger
+from dormouse.runtime import env_vars
 from dormouse_web import secret_form, sign_in, source_form
 
-settings.require(settings.STACK, settings.table("config"))
+env_vars.require(env_vars.STACK, env_vars.table("config"))
 
 app = APIGatewayHttpResolver()
 app.include_router(secret_form.router)

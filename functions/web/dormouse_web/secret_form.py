@@ -5,8 +5,8 @@ from html import escape
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.router import APIGatewayHttpRouter
 
-from dormouse import tickets, vault
-from dormouse.vault import SecretForm, VaultError
+from dormouse.credentials import named_secrets, tickets
+from dormouse.credentials.named_secrets import SecretForm, VaultError
 from dormouse_web import pages
 from dormouse_web.pages import page
 
@@ -26,10 +26,10 @@ def save(token: str) -> Response[str]:
     if (value := pages.submitted(router.current_event)) is None:
         return _form(413, form, "That is too long for a secret.")
     try:
-        vault.packed(form.name, value, form.hosts)  # A slip should not cost the link.
+        named_secrets.packed(form.name, value, form.hosts)  # A slip should not cost the link.
         if tickets.redeem(SecretForm, token) is None:
             return pages.gone()
-        vault.write(form.name, value, form.hosts)
+        named_secrets.write(form.name, value, form.hosts)
     except VaultError as error:
         return _form(400, form, str(error))
     return page(200, "Saved", f"<p>{escape(form.name)} is in use within five minutes. You can close this page.</p>")

@@ -6,9 +6,9 @@ from urllib.parse import parse_qs
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.router import APIGatewayHttpRouter
 
-from dormouse import tickets
-from dormouse.mcp import errands
-from dormouse.mcp.errands import CALLBACK, Errand, SignIn
+from dormouse.credentials import tickets
+from dormouse.mcp import management
+from dormouse.mcp.management import CALLBACK, ManagementRequest, SignIn
 from dormouse_web.pages import page
 
 MAX_QUERY = 16_000
@@ -26,7 +26,7 @@ def callback(issuer_hash: str) -> Response[str]:
             410, "This link no longer works", "<p>It was used, or has expired. Send /connect for a new one.</p>"
         )
     path = f"{CALLBACK.format(issuer_hash=issuer_hash)}?{query}"
-    errands.start(Errand(kind="callback", servers=(sign_in.server,), to=sign_in.to, callback=path))
+    management.start(ManagementRequest(kind="callback", servers=(sign_in.server,), to=sign_in.to, callback=path))
     if "error" in given:
         return page(200, "Not signed in", f"<p>{escape(sign_in.server)} gave no access. You can close this page.</p>")
     return page(200, "Go back to Telegram", f"<p>I will say there when {escape(sign_in.server)} is ready.</p>")

@@ -5,8 +5,9 @@ from html import escape
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.router import APIGatewayHttpRouter
 
-from dormouse import events, secrets, tickets
-from dormouse.events import SourceError, SourceForm
+from dormouse.configuration import event_sources
+from dormouse.configuration.event_sources import SourceError, SourceForm
+from dormouse.credentials import parameter_store, tickets
 from dormouse_web import pages
 
 router = APIGatewayHttpRouter()  # type: ignore[no-untyped-call]
@@ -20,17 +21,17 @@ def show(token: str) -> Response[str]:
 
 @router.post("/source/<token>")
 def save(token: str) -> Response[str]:
-    if (form := tickets.peek(SourceForm, token)) is None or form.name not in events.listed():
+    if (form := tickets.peek(SourceForm, token)) is None or form.name not in event_sources.listed():
         return pages.gone()
     if (given := pages.submitted(router.current_event)) is None:
         return _form(413, form, "That is too long for a secret.")
     try:
-        secret = events.chosen_secret(given)
+        secret = event_sources.chosen_secret(given)
     except SourceError as error:
         return _form(400, form, str(error))
     if tickets.redeem(SourceForm, token) is None:
         return pages.gone()
-    secrets.write(events.secret_of(form.name), secret)
+    parameter_store.write(event_sources.secret_of(form.name), secret)
     shown = f"<p>Give this to the sender. It is not shown again.</p><code>{escape(secret)}</code>"
     return pages.page(200, "Saved", "<p>You can close this page.</p>" if given.strip() else shown)
 

@@ -8,12 +8,13 @@ from typing import Any
 from aws_lambda_powertools.utilities.typing import LambdaContext
 from pydantic import ValidationError
 
-from dormouse import secrets, settings
+from dormouse.credentials import parameter_store
 from dormouse.log import logger
+from dormouse.runtime import env_vars
 from dormouse_webhook import routing
 from dormouse_webhook.updates import Update
 
-settings.require(settings.STACK, settings.TURNS_QUEUE, *map(settings.table, ("config", "inbox", "messages")))
+env_vars.require(env_vars.STACK, env_vars.TURNS_QUEUE, *map(env_vars.table, ("config", "inbox", "messages")))
 
 MAX_BODY_CHARS = 1_000_000
 
@@ -45,8 +46,8 @@ def _signed_event(source: str, headers: dict[str, str], body: bytes) -> Answer:
 
 def _is_authentic(given: str | None) -> bool:
     offered = (given or "").encode(errors="replace")
-    return bool(given) and secrets.proves(
-        secrets.WEBHOOK_SECRET, lambda key: hmac.compare_digest(key.encode(), offered)
+    return bool(given) and parameter_store.proves(
+        parameter_store.WEBHOOK_SECRET, lambda key: hmac.compare_digest(key.encode(), offered)
     )
 
 

@@ -9,12 +9,16 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from urllib.parse import unquote_to_bytes
 
-from dormouse import chat_files, clock, config, events, files, jobs, secrets
-from dormouse.access import ACCESS, Access
-from dormouse.entry import Job
+from dormouse import clock
+from dormouse.configuration import event_sources
+from dormouse.configuration.access import ACCESS, Access
+from dormouse.credentials import parameter_store
+from dormouse.credentials.redaction import redact, redact_file
 from dormouse.identity import Record
-from dormouse.inbox import REMEMBER_SECONDS
-from dormouse.redaction import redact, redact_file
+from dormouse.messaging import jobs
+from dormouse.messaging.entry import Job
+from dormouse.messaging.inbox import REMEMBER_SECONDS
+from dormouse.storage import bucket, chat_files, config_table
 from dormouse.text import shorten, well_formed
 
 MAX_BYTES = 1_000_000
@@ -35,8 +39,10 @@ def accept(name: str, headers: Mapping[str, str], body: bytes) -> tuple[int, str
     if len(body) > MAX_BYTES:
         return 413, f"An event can have {MAX_BYTES:,} bytes."
     signature = next((headers[each] for each in SIGNATURES if each in headers), "")
-    source = events.listed().get(name) if signature else None
-    if source is None or not secrets.proves(events.secret_of(name), lambda key: _is_signed(body, signature, key)):
+    source = event_sources.listed().get(name) if signature else None
+    if source is None or not parameter_store.proves(
+        event_sources.secret_of(name), lambda key: _is_signed(body, signature, key)
+    ):
         return 401, "Unauthorized"
     if "x-github-event" in headers and body.startswith(b"payload="):  # Its default content type is a form.
         body = unquote_to_bytes(body.removeprefix(b"payload=").replace(b"+", b" "))
@@ -48,23 +54,23 @@ def accept(name: str, headers: Mapping[str, str], body: bytes) -> tuple[int, str
         "" if "x-github-event" in headers else next((headers[each] for each in DELIVERY_IDS if each in headers), "")
     )
     id_ = f"{name}-{hashlib.sha256(delivery.encode(errors='replace') or body).hexdigest()[:20]}"
-    documents = config.Snapshot(ACCESS, f"event:{id_}")
+    documents = config_table.Snapshot(ACCESS, f"event:{id_}")
     if documents.read(Seen, f"event:{id_}").is_seen:
         return 200, "duplicate"
     is_wanted = not source.only or any(
         fnmatchcase(each, p) for p in source.only for each in (kind, kind.partition(".")[0])
     )
-    count = config.count(f"events:{name}:{is_wanted}:{int(clock.now()) // 3600}", lasts=7200)
+    count = config_table.count(f"events:{name}:{is_wanted}:{int(clock.now()) // 3600}", lasts=7200)
     if count > (source.per_hour if is_wanted else MOST_FILTERED_AN_HOUR):
         return 429, "This source has sent too many events this hour."
     path = f"events/{id_}.{'json' if text.startswith(('{', '[')) else 'txt'}"
-    files.put(chat_files.key_of(source.conversation.scope, path), redact_file(body))
+    bucket.put(chat_files.key_of(source.conversation.scope, path), redact_file(body))
     caller = jobs.as_now(source.creator, source.conversation, documents.read(Access, ACCESS))
     if is_wanted and caller:
         material = f"{kind}\n{redact(shorten(text, SHOWN_CHARS))}".strip()
         job = Job(origin="event", name=name, budget=BUDGET, material=material, is_material_outside=True, path=path)
         jobs.start(f"event-{id_}", job, source.instruction, caller, source.conversation)
-    config.write(f"event:{id_}", Seen(is_seen=True), lasts=REMEMBER_SECONDS)
+    config_table.write(f"event:{id_}", Seen(is_seen=True), lasts=REMEMBER_SECONDS)
     return 202, "accepted" if is_wanted and caller else "filtered"
 
 

@@ -26,7 +26,7 @@ class Party(Record):
         return self.title or " ".join(filter(None, (self.first_name, self.last_name)))
 
 
-class Entity(Record):
+class MessageEntity(Record):
     type: str
     offset: int
     length: int
@@ -43,7 +43,7 @@ class File(Record):
     width: int = 0
 
 
-class Origin(Record):
+class MessageOrigin(Record):
     sender_user: Party | None = None
     sender_user_name: str | None = None
     sender_chat: Party | None = None
@@ -61,9 +61,9 @@ class Content(Record):
     model_config = ConfigDict(extra="allow")
 
     text: str | None = None
-    entities: tuple[Entity, ...] = ()
+    entities: tuple[MessageEntity, ...] = ()
     caption: str | None = None
-    caption_entities: tuple[Entity, ...] = ()
+    caption_entities: tuple[MessageEntity, ...] = ()
     photo: tuple[File, ...] = ()
     animation: File | None = None
     document: File | None = None
@@ -71,20 +71,20 @@ class Content(Record):
     audio: File | None = None
     video: File | None = None
     video_note: File | None = None
-    origin: Origin | None = None
+    origin: MessageOrigin | None = None
 
     @property
     def extras(self) -> dict[str, Any]:
         return self.model_extra or {}
 
 
-class Key(Record):
+class InlineKeyboardButton(Record):
     text: str
     callback_data: str | None = None
 
 
-class Keyboard(Record):
-    inline_keyboard: tuple[tuple[Key, ...], ...] = ()
+class InlineKeyboardMarkup(Record):
+    inline_keyboard: tuple[tuple[InlineKeyboardButton, ...], ...] = ()
 
 
 class Message(Content):
@@ -99,11 +99,11 @@ class Message(Content):
     is_topic_message: bool | None = None
     is_automatic_forward: bool | None = None
     media_group_id: str | None = None
-    forward_origin: Origin | None = None
+    forward_origin: MessageOrigin | None = None
     reply_to_message: "Message | None" = None
     external_reply: Content | None = None
     quote: Content | None = None
-    reply_markup: Keyboard | None = None
+    reply_markup: InlineKeyboardMarkup | None = None
     migrate_to_chat_id: int | None = None
     migrate_from_chat_id: int | None = None
 
@@ -128,46 +128,46 @@ class Message(Content):
         return None if target is None or "forum_topic_created" in target.extras else target
 
 
-class Press(Record):
+class CallbackQuery(Record):
     id: str
     user: Party = Field(alias="from")
     message: Message | None = None
     data: str | None = None
 
 
-class Emoji(Record):
+class ReactionType(Record):
     emoji: str = "a custom emoji"
 
 
-class Reaction(Record):
+class MessageReactionUpdated(Record):
     chat: Party
     message_id: int
     date: int
     user: Party | None = None
     actor_chat: Party | None = None
-    new_reaction: tuple[Emoji, ...]
+    new_reaction: tuple[ReactionType, ...]
 
 
-class Vote(Record):
+class PollAnswer(Record):
     poll_id: str
     user: Party | None = None
     voter_chat: Party | None = None
     option_ids: tuple[int, ...]
 
 
-class Option(Record):
+class PollOption(Record):
     text: str
     voter_count: int
 
 
-class Tally(Record):
+class Poll(Record):
     id: str
-    options: tuple[Option, ...]
+    options: tuple[PollOption, ...]
     is_anonymous: bool
     is_closed: bool
 
 
-class Standing(Record):
+class ChatMember(Record):
     status: str
 
     @property
@@ -175,12 +175,12 @@ class Standing(Record):
         return self.status not in ("left", "kicked")
 
 
-class Membership(Record):
+class ChatMemberUpdated(Record):
     chat: Party
     user: Party = Field(alias="from")
     date: int
-    old_chat_member: Standing
-    new_chat_member: Standing
+    old_chat_member: ChatMember
+    new_chat_member: ChatMember
 
 
 class StoppedDraft(Record):
@@ -192,9 +192,9 @@ class Update(Record):
     update_id: int
     message: Message | None = None
     edited_message: Message | None = None
-    callback_query: Press | None = None
-    message_reaction: Reaction | None = None
-    poll_answer: Vote | None = None
-    poll: Tally | None = None
-    my_chat_member: Membership | None = None
+    callback_query: CallbackQuery | None = None
+    message_reaction: MessageReactionUpdated | None = None
+    poll_answer: PollAnswer | None = None
+    poll: Poll | None = None
+    my_chat_member: ChatMemberUpdated | None = None
     stopped_message_generation: StoppedDraft | None = None

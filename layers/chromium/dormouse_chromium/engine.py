@@ -11,11 +11,11 @@ from typing import Any, Self
 
 from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Playwright, async_playwright
 
-from dormouse import capacity, settings
+from dormouse.runtime import env_vars, memory_limits
 from dormouse.text import shorten
 from dormouse.tools.wire import ToolError
-from dormouse_chromium import programs
-from dormouse_chromium.gate import Gate
+from dormouse_chromium import bundle_paths
+from dormouse_chromium.socks_proxy import SocksProxy
 
 START_SECONDS = 20
 FLAGS = (
@@ -25,7 +25,7 @@ FLAGS = (
     # WebRTC would send UDP past the proxy. The headless shell and Chrome each know one of these.
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    f"--js-flags=--max-old-space-size={capacity.scaled(768, full_at_mb=1536)}",
+    f"--js-flags=--max-old-space-size={memory_limits.scaled(768, full_at_mb=1536)}",
     "--disk-cache-size=33554432",
     "--font-render-hinting=none",
 )
@@ -41,7 +41,7 @@ class Chromium:
     browser: Browser
     context: BrowserContext
     control: CDPSession
-    gate: Gate
+    gate: SocksProxy
     process_id: int
 
     @classmethod
@@ -53,7 +53,7 @@ class Chromium:
 
     @classmethod
     async def _start(cls, context_options: dict[str, Any]) -> Self:
-        gate = Gate()
+        gate = SocksProxy()
         flags = [f"--proxy-server=socks5://127.0.0.1:{await gate.open()}", *FLAGS]
         async with AsyncExitStack() as unless_it_works:
             unless_it_works.push_async_callback(gate.close)
@@ -86,13 +86,13 @@ def explain(error: Error) -> str:
 
 
 async def _launch(flags: list[str]) -> Browser:
-    kit, options = programs.kit(), dict[str, Any]()
+    kit, options = bundle_paths.kit(), dict[str, Any]()
     if (kit / "chromium").exists():
-        variables = {"LD_LIBRARY_PATH": kit / "lib", "FONTCONFIG_FILE": programs.font_settings()}
-        variables |= dict.fromkeys(("HOME", "TMPDIR"), programs.scratch())
+        variables = {"LD_LIBRARY_PATH": kit / "lib", "FONTCONFIG_FILE": bundle_paths.font_settings()}
+        variables |= dict.fromkeys(("HOME", "TMPDIR"), bundle_paths.scratch())
         options = {"executable_path": kit / "chromium", "env": {name: str(value) for name, value in variables.items()}}
         flags = [*flags, *IN_ONE_PROCESS]
-    elif installed := settings.CHROMIUM.optional():
+    elif installed := env_vars.CHROMIUM.optional():
         options = {"executable_path": installed, "chromium_sandbox": sys.platform != "linux"}
     else:
         raise ToolError(MISSING)
@@ -104,6 +104,6 @@ async def _launch(flags: list[str]) -> Browser:
     if (kit / "node").exists():
         os.environ["PLAYWRIGHT_NODEJS_PATH"] = str(kit / "node")  # noqa: TID251
     # Lambda sets no HOME, and the driver dies at its start unless that or /etc/passwd names a folder.
-    os.environ.setdefault("HOME", str(programs.scratch()))  # noqa: TID251
+    os.environ.setdefault("HOME", str(bundle_paths.scratch()))  # noqa: TID251
     _drivers.append(await async_playwright().start())
     return await _drivers[0].chromium.launch(args=flags, timeout=START_SECONDS * 1000, **options)

@@ -6,7 +6,7 @@ import unicodedata
 import uuid
 from contextlib import suppress
 
-from dormouse import pictures
+from dormouse.formats import pictures
 from dormouse.tools.handover import RENDERS, NewFile
 from dormouse.tools.wire import Image, ToolError, ToolResult
 

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from dormouse import unpacking
+from dormouse.runtime import program_archive
 
 PREFIX = "/var/conda"
 """Off every search path, so that a layer cannot come to depend on a library that only conda's programs need."""
@@ -46,7 +46,7 @@ MOUNTS = ("proc", "tmp", "opt", "var/task", "var/rapid")
 def assemble(archive, root):
     shutil.rmtree(root, ignore_errors=True)
     prefix = root / PREFIX[1:]
-    unpacking.unpack(archive, prefix, PREFIX)
+    program_archive.unpack(archive, prefix, PREFIX)
     sysroot = prefix / "x86_64-conda-linux-gnu/sysroot"
     shutil.copytree(sysroot / "lib64", root / "usr/lib64")
     shutil.copytree(sysroot / "usr/lib64/gconv", root / "usr/lib64/gconv")

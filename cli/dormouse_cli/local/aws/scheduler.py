@@ -10,7 +10,7 @@ from werkzeug import Response
 from dormouse import clock
 from dormouse_cli.local.aws.calls import Call
 from dormouse_cli.local.aws.iam import Roles
-from dormouse_cli.local.aws.pumps import Pumps
+from dormouse_cli.local.aws.triggers import Triggers
 from dormouse_cli.local.server import json_response
 from dormouse_cli.local.store import Store
 
@@ -18,7 +18,7 @@ TICK_SECONDS = 0.5
 
 
 class Scheduler:
-    def __init__(self, group: str, roles: Roles, store: Store, pumps: Pumps) -> None:
+    def __init__(self, group: str, roles: Roles, store: Store, pumps: Triggers) -> None:
         self._group, self._roles, self._store, self._pumps = group, roles, store, pumps
         self._lock = threading.Lock()
         self.schedules: dict[str, Any] = store.all("schedule")

@@ -10,7 +10,7 @@ from moto.dynamodb.models import dynamodb_backends
 from werkzeug import Response
 
 from dormouse import clock
-from dormouse_cli.local.aws import shortcut
+from dormouse_cli.local.aws import table_fast_path
 from dormouse_cli.local.aws.calls import Call
 from dormouse_cli.local.aws.gateway import Moto
 from dormouse_cli.local.server import json_response
@@ -59,12 +59,12 @@ class Tables:
         return response
 
     def _serve(self, call: Call) -> Response:
-        shape = shortcut.shape_of(call.operation, call.body, self._key_names)
+        shape = table_fast_path.shape_of(call.operation, call.body, self._key_names)
         if shape in self.accepted:
             with contextlib.suppress(Exception):
                 try:
                     return json_response(
-                        shortcut.serve(call.operation, call.body, self._backend.tables, self._definitions)
+                        table_fast_path.serve(call.operation, call.body, self._backend.tables, self._definitions)
                     )
                 except ConditionalCheckFailed:
                     return call.refusal(400, "ConditionalCheckFailedException", "The conditional request failed")

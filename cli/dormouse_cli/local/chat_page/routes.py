@@ -9,9 +9,9 @@ from werkzeug import Request, Response
 from dormouse import clock
 from dormouse_cli.local.server import json_response
 from dormouse_cli.local.telegram import groups
+from dormouse_cli.local.telegram.errors import ApiError
 from dormouse_cli.local.telegram.people import Person
-from dormouse_cli.local.telegram.refusals import ApiError
-from dormouse_cli.local.telegram.world import BOT, Json, World
+from dormouse_cli.local.telegram.state import BOT, Json, TelegramState
 
 GROUP_ID = -1001000000001
 SHOWN_MESSAGES = 200
@@ -26,7 +26,7 @@ HEADERS = {
 
 
 class ChatPage:
-    def __init__(self, world: World, owner_id: int, warnings: list[str]) -> None:
+    def __init__(self, world: TelegramState, owner_id: int, warnings: list[str]) -> None:
         self._world, self._warnings = world, warnings
         self._people = {
             each.id: each for each in (Person(world, owner_id, "You"), Person(world, owner_id + 1, "Guest"))

@@ -11,10 +11,10 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from dormouse import settings
+from dormouse.runtime import env_vars
 from dormouse.tools.handover import WORKSPACE, Sandbox
 from dormouse_cli import template
-from dormouse_cli.local.sandbox.door import Door
+from dormouse_cli.local.sandbox.egress_proxy import EgressProxy
 
 FUNCTIONS = ("ToolWorkspaceFunction", "McpStdioFunction")
 FLAG = "--unconfined"
@@ -49,8 +49,8 @@ class Confinement:
         """What to add to the variables of a function whose temporary folder is `scratch`."""
         trusted = os.environ.get("SSL_CERT_FILE", "")
         if self.kind == "bubblewrap":
-            hosts = settings.ALLOW_PRIVATE_HOSTS
-            door = Door(scratch / "door", hosts.parse(given.get(hosts.name, "")))
+            hosts = env_vars.ALLOW_PRIVATE_HOSTS
+            door = EgressProxy(scratch / "door", hosts.parse(given.get(hosts.name, "")))
             life.callback(door.close)
             if self.layer:  # No command can write to them here, so all environments can share one copy.
                 (scratch / "programs").symlink_to(self.layer / "unpacked")
@@ -66,7 +66,7 @@ class Confinement:
         else:
             sandbox = Sandbox(refusal=self.summary)
         places = [os.environ.get("PYTHONPATH", ""), str(self.layer or "")]
-        return {settings.SANDBOX.name: sandbox.model_dump_json(), "PYTHONPATH": os.pathsep.join(filter(None, places))}
+        return {env_vars.SANDBOX.name: sandbox.model_dump_json(), "PYTHONPATH": os.pathsep.join(filter(None, places))}
 
 
 def find(*, may_be_unconfined: bool = False) -> Confinement:
@@ -98,7 +98,7 @@ def _bubblewrap_fault() -> str | None:
     return f"bubblewrap does not work here ({done.stderr.strip()[-200:]})" if done.returncode else None
 
 
-def _launcher(scratch: Path, door: Door, trusted: str, devices: tuple[str, ...]) -> tuple[str, ...]:
+def _launcher(scratch: Path, door: EgressProxy, trusted: str, devices: tuple[str, ...]) -> tuple[str, ...]:
     return (
         *(shutil.which("bwrap") or "bwrap", *APART, *devices),
         *("--bind", str(scratch / "tmp"), "/tmp"),

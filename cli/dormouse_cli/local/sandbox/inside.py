@@ -65,7 +65,7 @@ def main(door: str, ports: str, folder: str, *command: str) -> None:
     os.environ.update(variables | {name.upper(): value for name, value in variables.items()}, NODE_USE_ENV_PROXY="1")
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
-    with suppress(FileExistsError):  # For the layer's bash: see dormouse.unpacking.
+    with suppress(FileExistsError):  # For the layer's bash: see dormouse.runtime.program_archive.
         os.symlink("/proc/self/fd", "/tmp/fd")  # noqa: PTH211
     os.chdir(folder)
     try:

@@ -3,19 +3,19 @@
 import re
 from urllib.parse import urlsplit
 
-from dormouse_cli.local.telegram.refusals import ApiError, require
+from dormouse_cli.local.telegram.errors import ApiError, require
 from dormouse_cli.local.telegram.registry import method
-from dormouse_cli.local.telegram.world import BOT, Json, World
+from dormouse_cli.local.telegram.state import BOT, Json, TelegramState
 
 
 @method
-def get_me(world: World) -> Json:
+def get_me(world: TelegramState) -> Json:
     return {**BOT, "can_join_groups": True, "can_read_all_group_messages": not world.privacy_mode}
 
 
 @method
 def get_updates(
-    world: World, offset: int = 0, limit: int = 100, timeout: int = 0, allowed_updates: list[str] | None = None
+    world: TelegramState, offset: int = 0, limit: int = 100, timeout: int = 0, allowed_updates: list[str] | None = None
 ) -> list[Json]:
     if world.webhook:
         raise ApiError(
@@ -30,7 +30,7 @@ def get_updates(
 
 @method
 def set_webhook(
-    world: World,
+    world: TelegramState,
     url: str,
     secret_token: str | None = None,
     max_connections: int = 40,
@@ -50,7 +50,7 @@ def set_webhook(
 
 
 @method
-def delete_webhook(world: World, drop_pending_updates: bool = False) -> bool:
+def delete_webhook(world: TelegramState, drop_pending_updates: bool = False) -> bool:
     if drop_pending_updates:
         world.updates.clear()
     world.webhook = {}
@@ -58,12 +58,12 @@ def delete_webhook(world: World, drop_pending_updates: bool = False) -> bool:
 
 
 @method
-def get_webhook_info(world: World) -> Json:
+def get_webhook_info(world: TelegramState) -> Json:
     return {"url": "", "has_custom_certificate": False, "pending_update_count": len(world.updates)} | world.webhook
 
 
 @method
-def set_my_commands(world: World, commands: list[Json]) -> bool:
+def set_my_commands(world: TelegramState, commands: list[Json]) -> bool:
     require(len(commands) <= 100, "BOT_COMMANDS_TOO_MUCH")
     for command in commands:
         require(re.fullmatch(r"[a-z0-9_]{1,32}", command["command"]), "BOT_COMMAND_INVALID")
@@ -74,5 +74,5 @@ def set_my_commands(world: World, commands: list[Json]) -> bool:
 
 
 @method
-def delete_my_commands(world: World) -> bool:
+def delete_my_commands(world: TelegramState) -> bool:
     return set_my_commands(world, [])

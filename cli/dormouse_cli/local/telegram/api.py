@@ -10,9 +10,9 @@ from werkzeug import Request, Response
 
 from dormouse_cli.local.server import json_response
 from dormouse_cli.local.telegram import account, flood, media, messages, polls, reactions, voice
-from dormouse_cli.local.telegram.refusals import ApiError, bad_request, require
+from dormouse_cli.local.telegram.errors import ApiError, bad_request, require
 from dormouse_cli.local.telegram.registry import METHODS, Upload
-from dormouse_cli.local.telegram.world import Json, World, public
+from dormouse_cli.local.telegram.state import Json, TelegramState, public
 
 MODULES = (account, media, messages, polls, reactions, voice)
 """Importing them registers their methods."""
@@ -22,7 +22,7 @@ Watcher = Callable[[str, Json, Callable[[], Any]], Any]
 
 
 class BotApi:
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: TelegramState) -> None:
         self.world = world
         self.watcher: Watcher = lambda name, parameters, run: run()
 

@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from dormouse.text import utf16_length
-from dormouse_cli.local.telegram.refusals import bad_request, require
-from dormouse_cli.local.telegram.world import Json
+from dormouse_cli.local.telegram.errors import bad_request, require
+from dormouse_cli.local.telegram.state import Json
 
 MAX_RAW_BYTES = 32_768
 MAX_ENTITIES = 100

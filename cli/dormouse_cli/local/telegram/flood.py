@@ -3,25 +3,25 @@
 import math
 
 from dormouse import clock
-from dormouse_cli.local.telegram.refusals import ApiError, too_many
-from dormouse_cli.local.telegram.world import Json, World
+from dormouse_cli.local.telegram.errors import ApiError, too_many
+from dormouse_cli.local.telegram.state import Json, TelegramState
 
 TYPING = ("sendchataction", "sendmessagedraft")
 
 
-def check(world: World, method: str, parameters: Json) -> None:
+def check(world: TelegramState, method: str, parameters: Json) -> None:
     if (left := _waits(world, parameters).get(_kind(method), 0) - clock.now()) > 0:
         raise too_many(math.ceil(left))
 
 
-def record(world: World, method: str, parameters: Json, error: ApiError) -> None:
+def record(world: TelegramState, method: str, parameters: Json, error: ApiError) -> None:
     """Starts the wait that this error asks for, unless one is running."""
     waits, kind = _waits(world, parameters), _kind(method)
     if error.retry_after and waits.get(kind, 0) <= clock.now():
         waits[kind] = clock.now() + error.retry_after
 
 
-def _waits(world: World, parameters: Json) -> dict[str, float]:
+def _waits(world: TelegramState, parameters: Json) -> dict[str, float]:
     chat = world.chats.get(parameters.get("chat_id", 0), {})
     waits: dict[str, float] = chat.setdefault("_waits", {})
     return waits

@@ -2,7 +2,7 @@
 
 from dormouse import clock
 from dormouse_cli.local.telegram.people import Person
-from dormouse_cli.local.telegram.world import BOT, Json, public
+from dormouse_cli.local.telegram.state import BOT, Json, public
 
 
 def found(founder: Person, chat_id: int, title: str, kind: str = "supergroup", *, is_forum: bool = False) -> Json:

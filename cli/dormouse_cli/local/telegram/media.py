@@ -5,10 +5,10 @@ from io import BytesIO
 from PIL import Image, UnidentifiedImageError
 
 from dormouse_cli.local.telegram import checks
+from dormouse_cli.local.telegram.errors import ApiError, bad_request, require
 from dormouse_cli.local.telegram.messages import post
-from dormouse_cli.local.telegram.refusals import ApiError, bad_request, require
 from dormouse_cli.local.telegram.registry import Upload, method
-from dormouse_cli.local.telegram.world import Json, World
+from dormouse_cli.local.telegram.state import Json, TelegramState
 
 MAX_PHOTO_BYTES = 10 * 1024 * 1024
 MAX_UPLOAD_BYTES = 50 * 1024 * 1024
@@ -16,7 +16,7 @@ MAX_DOWNLOAD_BYTES = 20 * 1024 * 1024
 PHOTO_SIDES = (90, 320, 1280, 2560)
 
 
-def photo_sizes(world: World, data: bytes) -> list[Json]:
+def photo_sizes(world: TelegramState, data: bytes) -> list[Json]:
     """Telegram keeps a photo only as JPEGs of a few sizes, smallest first."""
     require(len(data) <= MAX_PHOTO_BYTES, f"file of size {len(data)} bytes is too big for a photo")
     try:
@@ -47,7 +47,7 @@ def _uploaded(file: Upload | str) -> Upload:
 
 
 @method
-def get_file(world: World, file_id: str) -> Json:
+def get_file(world: TelegramState, file_id: str) -> Json:
     data = world.file(file_id)
     if data is None:
         raise bad_request("invalid file_id")
@@ -57,7 +57,7 @@ def get_file(world: World, file_id: str) -> Json:
 
 @method
 def send_photo(
-    world: World,
+    world: TelegramState,
     chat_id: int,
     photo: Upload | str,
     message_thread_id: int | None = None,
@@ -73,7 +73,7 @@ def send_photo(
 
 @method
 def send_document(
-    world: World,
+    world: TelegramState,
     chat_id: int,
     document: Upload | str,
     message_thread_id: int | None = None,

@@ -2,9 +2,9 @@
 
 from dormouse import clock
 from dormouse_cli.local.telegram import checks, rich
-from dormouse_cli.local.telegram.refusals import require
+from dormouse_cli.local.telegram.errors import require
 from dormouse_cli.local.telegram.registry import method
-from dormouse_cli.local.telegram.world import BOT, Json, World, public
+from dormouse_cli.local.telegram.state import BOT, Json, TelegramState, public
 
 ACTIONS = {"typing", "upload_photo", "upload_document", "record_voice", "upload_voice", "choose_sticker"}
 TYPING_LIMITS = ((20, 5), (40, 30))
@@ -17,7 +17,7 @@ NOT_MODIFIED = (
 
 
 def post(
-    world: World,
+    world: TelegramState,
     chat_id: int,
     thread_id: int | None,
     content: Json,
@@ -38,7 +38,7 @@ def post(
     return world.add_message(chat, BOT, thread_id, content)
 
 
-def revise(world: World, chat_id: int, message_id: int, changes: Json) -> Json:
+def revise(world: TelegramState, chat_id: int, message_id: int, changes: Json) -> Json:
     message = world.find(chat_id, message_id, "edit")
     require(message["from"] == BOT, "message can't be edited")
     require(public(message | changes) != public(message), NOT_MODIFIED)
@@ -47,7 +47,7 @@ def revise(world: World, chat_id: int, message_id: int, changes: Json) -> Json:
 
 @method
 def send_message(
-    world: World,
+    world: TelegramState,
     chat_id: int,
     text: str = "",
     message_thread_id: int | None = None,
@@ -63,7 +63,7 @@ def send_message(
 
 @method
 def send_rich_message(
-    world: World,
+    world: TelegramState,
     chat_id: int,
     rich_message: Json,
     message_thread_id: int | None = None,
@@ -77,7 +77,7 @@ def send_rich_message(
 
 @method
 def edit_message_text(
-    world: World,
+    world: TelegramState,
     chat_id: int,
     message_id: int,
     text: str = "",
@@ -95,12 +95,14 @@ def edit_message_text(
 
 
 @method
-def edit_message_reply_markup(world: World, chat_id: int, message_id: int, reply_markup: Json | None = None) -> Json:
+def edit_message_reply_markup(
+    world: TelegramState, chat_id: int, message_id: int, reply_markup: Json | None = None
+) -> Json:
     return revise(world, chat_id, message_id, {"reply_markup": checks.keyboard(reply_markup)})
 
 
 @method
-def delete_message(world: World, chat_id: int, message_id: int) -> bool:
+def delete_message(world: TelegramState, chat_id: int, message_id: int) -> bool:
     message = world.find(chat_id, message_id, "delete")
     may = message["from"] == BOT or message["chat"]["type"] == "private"
     require(may and clock.now() - message["date"] < DELETABLE_SECONDS, "message can't be deleted")
@@ -109,7 +111,9 @@ def delete_message(world: World, chat_id: int, message_id: int) -> bool:
 
 
 @method
-def answer_callback_query(world: World, callback_query_id: str, text: str = "", show_alert: bool = False) -> bool:
+def answer_callback_query(
+    world: TelegramState, callback_query_id: str, text: str = "", show_alert: bool = False
+) -> bool:
     query = world.queries.get(callback_query_id, {"answer": None})
     is_open = "answer" not in query and clock.now() - query["at"] < QUERY_SECONDS
     require(is_open, "query is too old and response timeout expired or query ID is invalid")
@@ -120,7 +124,7 @@ def answer_callback_query(world: World, callback_query_id: str, text: str = "", 
 
 
 @method
-def send_chat_action(world: World, chat_id: int, action: str, message_thread_id: int | None = None) -> bool:
+def send_chat_action(world: TelegramState, chat_id: int, action: str, message_thread_id: int | None = None) -> bool:
     require(action in ACTIONS, "wrong parameter action in request")
     showing = world.activity.get((chat_id, message_thread_id), {})
     is_drafting = "draft_id" in showing and showing["until"] > clock.now()
@@ -129,7 +133,7 @@ def send_chat_action(world: World, chat_id: int, action: str, message_thread_id:
 
 @method
 def send_message_draft(
-    world: World,
+    world: TelegramState,
     chat_id: int,
     draft_id: int,
     text: str = "",
@@ -144,7 +148,7 @@ def send_message_draft(
     return _show(world, chat_id, message_thread_id, draft)
 
 
-def _show(world: World, chat_id: int, thread_id: int | None, activity: Json) -> bool:
+def _show(world: TelegramState, chat_id: int, thread_id: int | None, activity: Json) -> bool:
     world.writable(chat_id, thread_id)
     world.pace("typing", chat_id, *TYPING_LIMITS)
     world.activity[chat_id, thread_id] = activity

@@ -7,8 +7,8 @@ from typing import Any
 from dormouse import clock
 from dormouse.text import utf16_length
 from dormouse_cli.local.telegram import checks, media
-from dormouse_cli.local.telegram.refusals import require
-from dormouse_cli.local.telegram.world import BOT, Json, World, public
+from dormouse_cli.local.telegram.errors import require
+from dormouse_cli.local.telegram.state import BOT, Json, TelegramState, public
 
 OWNER_ID = 1001
 DETECTED = {
@@ -21,7 +21,7 @@ DETECTED = {
 class Person:
     """Each action returns the update that it made."""
 
-    def __init__(self, world: World, user_id: int, name: str) -> None:
+    def __init__(self, world: TelegramState, user_id: int, name: str) -> None:
         self.world = world
         self.id = user_id
         self.user = {"id": user_id, "is_bot": False, "first_name": name}

@@ -3,17 +3,17 @@
 import secrets
 
 from dormouse import clock
+from dormouse_cli.local.telegram.errors import require
 from dormouse_cli.local.telegram.messages import post
-from dormouse_cli.local.telegram.refusals import require
 from dormouse_cli.local.telegram.registry import method
-from dormouse_cli.local.telegram.world import BOT, Json, World
+from dormouse_cli.local.telegram.state import BOT, Json, TelegramState
 
 OPEN_SECONDS = range(5, 2_628_001)
 
 
 @method
 def send_poll(
-    world: World,
+    world: TelegramState,
     chat_id: int,
     question: str,
     options: list[Json],
@@ -65,7 +65,7 @@ def send_poll(
 
 
 @method
-def stop_poll(world: World, chat_id: int, message_id: int) -> Json:
+def stop_poll(world: TelegramState, chat_id: int, message_id: int) -> Json:
     message = world.find(chat_id, message_id, "stop")
     require(message.get("poll"), "message is not a poll")
     require(message["from"] == BOT, "poll can't be stopped")

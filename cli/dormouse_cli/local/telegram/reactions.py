@@ -2,13 +2,15 @@
 
 from telegram.constants import ReactionEmoji
 
-from dormouse_cli.local.telegram.refusals import require
+from dormouse_cli.local.telegram.errors import require
 from dormouse_cli.local.telegram.registry import method
-from dormouse_cli.local.telegram.world import BOT, Json, World
+from dormouse_cli.local.telegram.state import BOT, Json, TelegramState
 
 
 @method
-def set_message_reaction(world: World, chat_id: int, message_id: int, reaction: list[Json] | None = None) -> bool:
+def set_message_reaction(
+    world: TelegramState, chat_id: int, message_id: int, reaction: list[Json] | None = None
+) -> bool:
     message = world.find(chat_id, message_id, "react")
     require(len(reaction or ()) <= 1, "REACTIONS_TOO_MANY")
     emoji = reaction[0].get("emoji") if reaction else None

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from typing import Any
 
-from dormouse_cli.local.telegram.refusals import require
-from dormouse_cli.local.telegram.world import Json
+from dormouse_cli.local.telegram.errors import require
+from dormouse_cli.local.telegram.state import Json
 
 MAX_CHARACTERS = 32_768
 MAX_BLOCKS = 500

@@ -3,18 +3,18 @@
 import re
 
 from dormouse_cli.local.telegram import checks
+from dormouse_cli.local.telegram.errors import require
 from dormouse_cli.local.telegram.media import _uploaded
 from dormouse_cli.local.telegram.messages import post
-from dormouse_cli.local.telegram.refusals import require
 from dormouse_cli.local.telegram.registry import Upload, method
-from dormouse_cli.local.telegram.world import Json, World
+from dormouse_cli.local.telegram.state import Json, TelegramState
 
 FORMATS = {"audio/ogg": rb"OggS.{24}OpusHead", "audio/mpeg": rb"ID3|\xff[\xe0-\xff]", "audio/mp4": rb".{4}ftyp"}
 
 
 @method
 def send_voice(
-    world: World,
+    world: TelegramState,
     chat_id: int,
     voice: Upload | str,
     message_thread_id: int | None = None,

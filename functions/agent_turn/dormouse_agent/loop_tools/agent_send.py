@@ -2,15 +2,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse import inbox
 from dormouse.agents import tree
-from dormouse.entry import Said
-from dormouse.identity import Role
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import ToolError, ToolResult
-from dormouse_agent import delegation
-from dormouse_agent.loop_context import LoopContext
+from dormouse.messaging import inbox
+from dormouse.messaging.entry import MessageContent
+from dormouse.sdk import Effect, Role, ToolError, ToolResult, tool
+from dormouse_agent.loop_tools import delegation
+from dormouse_agent.loop_tools.context import LoopContext
 
 MAX_SENT = 20
 
@@ -39,7 +36,9 @@ def agent_send(
     if agent.status == "stopped" or (to == agent.conversation and not tree.set_status(agent, "running")):
         raise ToolError("It was stopped, which is final.")
     least = agent.caller if call.caller.role.covers(agent.caller.role) else call.caller
-    note = tree.entry(f"note:{call.call_id}", "note", to, least, Said(author=own_id or "parent", text=message))
+    note = tree.entry(
+        f"note:{call.call_id}", "note", to, least, MessageContent(author=own_id or "parent", text=message)
+    )
     inbox.post(delegation.from_here(context, note))
     is_revived = agent_id != "parent" and agent.parent.key == call.conversation.key
     return ToolResult(

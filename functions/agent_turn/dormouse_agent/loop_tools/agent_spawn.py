@@ -3,17 +3,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse import clock, config, inbox
+from dormouse import clock
 from dormouse.agents import tree
 from dormouse.agents.profiles import GENERAL, PROFILES, Profiles
 from dormouse.agents.tree import Agent
-from dormouse.entry import Job, Said
-from dormouse.identity import Role
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import ToolError, ToolResult
-from dormouse_agent import delegation
-from dormouse_agent.loop_context import LoopContext
+from dormouse.messaging import inbox
+from dormouse.messaging.entry import Job, MessageContent
+from dormouse.sdk import Effect, Role, ToolError, ToolResult, tool
+from dormouse.storage import config_table
+from dormouse_agent.loop_tools import delegation
+from dormouse_agent.loop_tools.context import LoopContext
 
 MAX_DEPTH = 2
 MAX_RUNNING = 10
@@ -41,7 +40,7 @@ def agent_spawn(
     call, own = context.call, context.state.job
     if own and own.origin != "agent":
         raise ToolError("A task cannot start sub-agents. Do the work yourself.")
-    profiles = config.read(Profiles, PROFILES).all
+    profiles = config_table.read(Profiles, PROFILES).all
     if (profile := profiles.get(agent)) is None:
         raise ToolError(f"agent: there is none of that name. Choose from {', '.join(profiles)}.")
     id_ = hashlib.sha256(call.call_id.encode()).hexdigest()[:8]
@@ -75,7 +74,7 @@ def agent_spawn(
         steps=profile.max_steps,
     )
     tree.add(child)
-    start = tree.entry("assigned", "job", child.conversation, call.caller, Said(text=task))
+    start = tree.entry("assigned", "job", child.conversation, call.caller, MessageContent(text=task))
     inbox.post(delegation.from_here(context, start).model_copy(update={"job": job}))
     return ToolResult(text=f"Started {id_}. You will be given its result, so do not poll.", children={id_: wait})
 

@@ -1,10 +1,7 @@
 from dormouse.agents import tree
-from dormouse.identity import Role
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import ToolError, ToolResult
-from dormouse_agent import delegation
-from dormouse_agent.loop_context import LoopContext
+from dormouse.sdk import Effect, Role, ToolError, ToolResult, tool
+from dormouse_agent.loop_tools import delegation
+from dormouse_agent.loop_tools.context import LoopContext
 
 
 @tool(effect=Effect.REPEATABLE, role=Role.MEMBER, group=delegation.GROUP, icon="🐭", keywords="subagent cancel kill")

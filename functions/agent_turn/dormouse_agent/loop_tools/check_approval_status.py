@@ -4,12 +4,9 @@ from pydantic import Field
 
 from dormouse import clock
 from dormouse.approvals import store, wording
-from dormouse.identity import Role
+from dormouse.sdk import Effect, Role, ToolError, tool
 from dormouse.text import duration
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import ToolError
-from dormouse_agent.loop_context import LoopContext
+from dormouse_agent.loop_tools.context import LoopContext
 
 
 @tool(effect=Effect.READ_ONLY, role=Role.MEMBER, icon="🔐", keywords="permission pending")

@@ -2,10 +2,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.identity import Role
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse_agent.loop_context import LoopContext
+from dormouse.sdk import Effect, Role, tool
+from dormouse_agent.loop_tools.context import LoopContext
 
 
 @tool(effect=Effect.READ_ONLY, role=Role.MEMBER, asks="every time", icon="🔐", keywords="permission confirm consent")

@@ -1,12 +1,11 @@
-from dormouse import config, owner
-from dormouse.access import ACCESS, Access
-from dormouse.identity import Role
+from dormouse.configuration import owner
+from dormouse.configuration.access import ACCESS, Access
 from dormouse.money import budget, report
 from dormouse.money.prices import dollars
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse_agent import sessions
-from dormouse_agent.loop_context import LoopContext
+from dormouse.sdk import Effect, Role, tool
+from dormouse.storage import config_table
+from dormouse_agent.loop_tools import sessions
+from dormouse_agent.loop_tools.context import LoopContext
 
 
 @tool(
@@ -19,7 +18,7 @@ def session_status(context: LoopContext, session: sessions.Session = "") -> str:
     if state.stretch is None:
         return "Nothing has been said there yet."
     account = budget.account_of(key, state.job)
-    today = budget.today(owner.as_caller(config.read(Access, ACCESS).owner_id or 0).timezone)
+    today = budget.today(owner.as_caller(config_table.read(Access, ACCESS).owner_id or 0).timezone)
     month = report.month(f"{today:%Y-%m}", None if call.sees_every_scope and not session else account)
     facts = {
         "Model": state.stretch.model,

@@ -2,13 +2,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.identity import Role
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import ToolResult
-from dormouse_agent import sessions
-from dormouse_agent.loop_context import LoopContext
-from dormouse_agent.turn import retelling
+from dormouse.sdk import Effect, Role, ToolResult, tool
+from dormouse_agent.loop_tools import sessions
+from dormouse_agent.loop_tools.context import LoopContext
+from dormouse_agent.turn import transcript
 from dormouse_agent.turn.markup import escape
 
 
@@ -18,6 +15,6 @@ def sessions_history(
 ) -> ToolResult:
     """Read the end of a conversation as its agent has it, with tool calls. For older messages, use history_search."""
     state = sessions.state_of(context, key := sessions.key_of(context.call, session))
-    text = retelling.retell(state.messages, max_chars)
+    text = transcript.render(state.messages, max_chars)
     # Its tags are another conversation's, and must not pass for this one's.
     return ToolResult(text=escape(text) or "It is empty.", outside=key != context.call.conversation.key)

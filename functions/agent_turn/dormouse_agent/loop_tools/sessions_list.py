@@ -1,10 +1,10 @@
-from dormouse import clock, history, scopes
+from dormouse import clock
 from dormouse.agents import tree
-from dormouse.identity import Role
+from dormouse.messaging import history
+from dormouse.sdk import Effect, Role, tool
+from dormouse.storage import scopes
 from dormouse.text import duration
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse_agent.loop_context import LoopContext
+from dormouse_agent.loop_tools.context import LoopContext
 
 MAX_SCOPES = 50
 LOOKED_AT = 100

@@ -2,11 +2,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.identity import Role
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import ToolResult
-from dormouse_agent.loop_context import LoopContext
+from dormouse.sdk import Effect, Role, ToolResult, tool
+from dormouse_agent.loop_tools.context import LoopContext
 
 
 @tool(effect=Effect.READ_ONLY, role=Role.MEMBER, everyday=True, icon="🤫")

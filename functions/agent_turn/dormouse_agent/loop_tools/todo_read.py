@@ -1,7 +1,5 @@
-from dormouse.identity import Role
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse_agent.loop_context import LoopContext
+from dormouse.sdk import Effect, Role, tool
+from dormouse_agent.loop_tools.context import LoopContext
 
 
 @tool(effect=Effect.READ_ONLY, role=Role.MEMBER, icon="☑️", keywords="plan steps progress")

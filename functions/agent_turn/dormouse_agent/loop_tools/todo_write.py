@@ -2,11 +2,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.identity import Role
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import Todo, ToolResult
-from dormouse_agent.loop_context import LoopContext
+from dormouse.sdk import Effect, Role, ToolResult, tool
+from dormouse.tools.wire import Todo
+from dormouse_agent.loop_tools.context import LoopContext
 
 
 # Not read-only, so that it runs in order with a todo_read beside it.

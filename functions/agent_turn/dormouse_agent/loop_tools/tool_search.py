@@ -5,11 +5,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.identity import Role
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect, ToolSpec
-from dormouse.tools.wire import ToolResult
-from dormouse_agent.loop_context import LoopContext
+from dormouse.sdk import Effect, Role, ToolResult, tool
+from dormouse.tools.spec import ToolSpec
+from dormouse_agent.loop_tools.context import LoopContext
 
 MAX_HITS = 5
 FILLERS = "the and for you your are have has what which this that with from can please"

@@ -16,7 +16,7 @@ MARKED = "this conversation holds text from outside"
 
 
 @dataclass(frozen=True)
-class Standing:
+class PolicyContext:
     """What the conversation has established."""
 
     links: Container[str] = ()
@@ -47,7 +47,11 @@ class Decision:
 
 
 def decide(
-    spec: ToolSpec, arguments: Mapping[str, Any], context: CallContext, standing: Standing, permissions: Permissions
+    spec: ToolSpec,
+    arguments: Mapping[str, Any],
+    context: CallContext,
+    standing: PolicyContext,
+    permissions: Permissions,
 ) -> Decision:
     decision = _weigh(spec, arguments, context, standing, permissions)
     only_reads = spec.effect is Effect.READ_ONLY or workspace.only_reads(spec, arguments)
@@ -60,14 +64,18 @@ def decide(
 
 
 def _weigh(
-    spec: ToolSpec, arguments: Mapping[str, Any], context: CallContext, standing: Standing, permissions: Permissions
+    spec: ToolSpec,
+    arguments: Mapping[str, Any],
+    context: CallContext,
+    standing: PolicyContext,
+    permissions: Permissions,
 ) -> Decision:
     permissions = permissions if (is_enabled := permissions.enabled) else Permissions()
     targets = targets_of(spec, arguments, context)
     rules = [rule for rule in permissions.rules if rule.is_about(spec, context.caller)]
     if reason := _refusal(spec, targets, context, rules):
         return Decision("deny", reason)
-    paths = permissions.denied_paths if workspace.is_its(spec) else ()
+    paths = permissions.denied_paths if workspace.is_workspace_tool(spec) else ()
     if reason := workspace.refusal(spec, arguments, targets, paths):
         return Decision("deny", reason)
     asking = [rule for rule in rules if rule.level == "require_approval" and _touches(rule, targets)]
@@ -104,7 +112,7 @@ def _weigh(
     grants = _grants(spec, targets, context)
     approvers = tuple(dict.fromkeys(each for rule in asking for each in rule.approvers))
     is_wide = context.caller.role is Role.OWNER and not asking
-    for_task = workspace.for_the_task(spec, arguments, grants, is_marked=context.marked) if is_wide else grants
+    for_task = workspace.task_grants(spec, arguments, grants, is_marked=context.marked) if is_wide else grants
     return Decision("ask", reason, grants, is_enabled and not asking, approvers, task_grants=for_task)
 
 
@@ -135,11 +143,15 @@ def _covers(rules: list[Rule], targets: list[Target]) -> bool:
 
 
 def _built_in_doubt(
-    spec: ToolSpec, arguments: Mapping[str, Any], targets: list[Target], context: CallContext, standing: Standing
+    spec: ToolSpec, arguments: Mapping[str, Any], targets: list[Target], context: CallContext, standing: PolicyContext
 ) -> str:
     is_waived = bool(spec.unless) and all((arguments.get(name) or None) in safe for name, safe in spec.unless.items())
     if spec.asks == "always" and not is_waived:
-        return workspace.doubt(spec, arguments) if workspace.is_its(spec) else spec.because or "it cannot be undone."
+        return (
+            workspace.reason_to_ask(spec, arguments)
+            if workspace.is_workspace_tool(spec)
+            else spec.because or "it cannot be undone."
+        )
     if not context.marked:
         return ""
     if spec.asks == "if marked" and not is_waived:

@@ -27,7 +27,7 @@ RUNNING = tuple(
 )
 
 
-def is_its(spec: ToolSpec) -> bool:
+def is_workspace_tool(spec: ToolSpec) -> bool:
     return "disk" in spec.needs
 
 
@@ -54,13 +54,13 @@ def only_reads(spec: ToolSpec, arguments: Mapping[str, Any]) -> bool:
     return bool(line := _shell_line(spec, arguments)) and allowlist.only_reads(line)
 
 
-def doubt(spec: ToolSpec, arguments: Mapping[str, Any]) -> str:
+def reason_to_ask(spec: ToolSpec, arguments: Mapping[str, Any]) -> str:
     if spec.name == "git" and arguments.get("operation") == "push":
         return "it sends commits to another computer."
     return "it runs code." if _is_among(spec, RUNNING) else "it changes the workspace."
 
 
-def for_the_task(
+def task_grants(
     spec: ToolSpec, arguments: Mapping[str, Any], narrow: tuple[Rule, ...], *, is_marked: bool
 ) -> tuple[Rule, ...]:
     """Whoever may edit and then run the tests can run anything, so this says so, and spares the taps in between.

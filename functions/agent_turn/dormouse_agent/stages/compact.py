@@ -8,19 +8,19 @@ from dataclasses import dataclass
 from functools import partial
 
 from dormouse import clock
-from dormouse.entry import Entry
+from dormouse.messaging.entry import InboxEntry
 from dormouse.text import shorten
-from dormouse_agent.stages.ask import MODEL_SECONDS
-from dormouse_agent.turn import retelling
-from dormouse_agent.turn.load import Load, fixed_load
+from dormouse_agent.stages.call_model import MODEL_SECONDS
+from dormouse_agent.turn import transcript
+from dormouse_agent.turn.context_size import ContextSize, fixed_size
 from dormouse_agent.turn.loop import Work
 from dormouse_agent.turn.markup import escape, key_of, notice, tag, text_block, text_of
 from dormouse_agent.turn.ports import Model, ModelError
 from dormouse_agent.turn.state import Compaction, State
-from dormouse_agent.turn.steps import Block, Compacted, Compacting, Message, Step, Stretch
+from dormouse_agent.turn.steps import Block, CompactionEnded, CompactionStarted, Message, Step, Stretch
 
-BETWEEN_TURNS = Load(tokens=25_000, bytes=4_000_000, images=10)
-WITHIN_A_TURN = Load(tokens=150_000, bytes=16_000_000, images=60)
+BETWEEN_TURNS = ContextSize(tokens=25_000, bytes=4_000_000, images=10)
+WITHIN_A_TURN = ContextSize(tokens=150_000, bytes=16_000_000, images=60)
 LEAST_GAIN_TOKENS = 12_000  # Else long instructions would have every turn compacted.
 OVERDUE = 2
 TRANSCRIPT_CHARS = 200_000
@@ -48,7 +48,7 @@ CALLED_OFF = "The summary is put off. Go on as before, with all your tools."
 class Compact:
     model: Model
 
-    def __call__(self, state: State, waiting: Sequence[Entry]) -> Work | None:
+    def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
         if not state.stretch or state.renew:
             return None
         if state.compaction:
@@ -62,12 +62,12 @@ class Compact:
         ):
             return None
         note = SAVE + (NOTES if state.turn else END)
-        return Work.record(Compacting(caller=state.answered, at=clock.now(), note=note))
+        return Work.record(CompactionStarted(caller=state.answered, at=clock.now(), note=note))
 
     async def _end(self, state: State, old: Compaction, stretch: Stretch) -> AsyncIterator[Step]:
         without = state.outside if state.marked else None
-        transcript = tag("conversation", retelling.retell(old.messages, TRANSCRIPT_CHARS, without))
-        request: Message = {"role": "user", "content": [*retelling.summaries(old.messages), text_block(transcript)]}
+        conversation = tag("conversation", transcript.render(old.messages, TRANSCRIPT_CHARS, without))
+        request: Message = {"role": "user", "content": [*transcript.summaries(old.messages), text_block(conversation)]}
         plain = Stretch(fingerprint="", model=stretch.model, features=(), system=[text_block(SUMMARISE)], tools=[])
         try:
             response = await self.model.answer(plain, [request], lambda _: None, MODEL_SECONDS)
@@ -77,18 +77,18 @@ class Compact:
         if summary:
             content, outside = _shrunk(summary, old, state)
         elif old.turn or _fullness(state, stretch) >= OVERDUE:
-            content = retelling.recap(old.messages)
-            outside = retelling.places_of_recap(content) if state.marked else ()
+            content = transcript.recap(old.messages)
+            outside = transcript.places_of_recap(content) if state.marked else ()
         else:
-            yield Compacted(content=None, usage=usage, note=CALLED_OFF)
+            yield CompactionEnded(content=None, usage=usage, note=CALLED_OFF)
             return
-        yield Compacted(content=content, outside=outside, usage=usage, renew="mend")
+        yield CompactionEnded(content=content, outside=outside, usage=usage, renew="mend")
 
 
 def _fullness(state: State, stretch: Stretch) -> float:
     limit = WITHIN_A_TURN if state.turn else BETWEEN_TURNS
-    tokens = max(limit.tokens, fixed_load(stretch).tokens + LEAST_GAIN_TOKENS)
-    return state.load.share_of(Load(tokens, limit.bytes, limit.images))
+    tokens = max(limit.tokens, fixed_size(stretch).tokens + LEAST_GAIN_TOKENS)
+    return state.load.share_of(ContextSize(tokens, limit.bytes, limit.images))
 
 
 def _shrunk(summary: str, old: Compaction, state: State) -> tuple[list[Block], tuple[int, ...]]:
@@ -97,8 +97,8 @@ def _shrunk(summary: str, old: Compaction, state: State) -> tuple[list[Block], t
     is_outside = any(key_of(block) in state.outside for message in last_turn for block in message["content"])
     without = state.outside if state.marked and not is_outside else None
     parts = [
-        (tag(retelling.SUMMARY, escape(shorten(summary, SUMMARY_CHARS))), False),
-        (tag("recap", retelling.retell(last_turn, LAST_TURN_CHARS, without)), is_outside),
+        (tag(transcript.SUMMARY, escape(shorten(summary, SUMMARY_CHARS))), False),
+        (tag("recap", transcript.render(last_turn, LAST_TURN_CHARS, without)), is_outside),
     ]
     if old.turn and old.notes:
         parts.append((tag("your_notes", escape(shorten(old.notes, 2 * SUMMARY_CHARS))), state.marked))

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import partial
 
-from dormouse.entry import Entry, Job, Line, Said
 from dormouse.identity import Caller
+from dormouse.messaging.entry import HistoryMessage, InboxEntry, Job, MessageContent
 from dormouse.policy import links
 from dormouse.policy.rules import Rule
-from dormouse_agent import catalogue, envelope
+from dormouse_agent import catalogue
+from dormouse_agent.turn import input_markup
 from dormouse_agent.turn.loop import Work
-from dormouse_agent.turn.ports import Channel, Surroundings
+from dormouse_agent.turn.ports import Channel, MessageContext
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Input, Step
 
@@ -22,10 +23,10 @@ HEARD_UP_TO = "chatter"
 
 @dataclass
 class Intake:
-    surroundings: Surroundings
+    surroundings: MessageContext
     channel: Channel
 
-    def __call__(self, state: State, waiting: Sequence[Entry]) -> Work | None:
+    def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
         if not waiting or state.compaction:
             return None
         entry = waiting[0]
@@ -34,7 +35,7 @@ class Intake:
         with_files = [said for said in (quoted, entry.said) if said and said.attachment]
         return Work(partial(self._take, entry, with_files, state), 10 + FETCH_SECONDS * len(with_files))
 
-    async def _take(self, entry: Entry, with_files: list[Said], state: State) -> AsyncIterator[Step]:
+    async def _take(self, entry: InboxEntry, with_files: list[MessageContent], state: State) -> AsyncIterator[Step]:
         files = {}
         for said in with_files:
             if said.attachment:
@@ -47,7 +48,7 @@ class Intake:
             heard = int(state.seen.get(f"{HEARD_UP_TO}:{entry.conversation.chat_id}", 0))
             chatter = await self.surroundings.chatter(heard, message_id)
             seen = {f"{HEARD_UP_TO}:{entry.conversation.chat_id}": str(max(heard, message_id))}
-        content, outside = envelope.wrap(entry, files, chatter)
+        content, outside = input_markup.wrap(entry, files, chatter)
         spoken = files[own.file_id].transcript if (own := entry.said.attachment) and own.kind != "audio" else ""
         named = [] if entry.said.forwarded_from else links.find(f"{_own_words(entry)} {spoken}")
         returned = {entry.said.author or "": entry.cost} if entry.kind == "result" else {}
@@ -72,13 +73,13 @@ class Intake:
         )
 
 
-def _own_words(entry: Entry) -> str:
+def _own_words(entry: InboxEntry) -> str:
     """A task's count, since it was approved or written with no outside text in view. So does an agent's, if clean."""
     is_agents = entry.kind in ("note", "result") or (entry.job and entry.job.origin == "agent")
     return entry.said.text if (not entry.outside if is_agents else entry.kind in ("message", "edit", "job")) else ""
 
 
-def _written_by_people(entry: Entry, chatter: Sequence[Line]) -> str:
+def _written_by_people(entry: InboxEntry, chatter: Sequence[HistoryMessage]) -> str:
     """Not what they quote of the model's, nor a button's label: a URL there may be one that it composed."""
     about = entry.said.about
     texts = [_own_words(entry), about.text if about and not about.is_mine else ""]

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dormouse.entry import Entry
+from dormouse.messaging.entry import InboxEntry
 from dormouse.telegram.markdown import render
 from dormouse_agent.turn.loop import Work
-from dormouse_agent.turn.outcomes import abandoned
 from dormouse_agent.turn.state import State
-from dormouse_agent.turn.steps import Results, Resumed, Sent
+from dormouse_agent.turn.steps import CallResults, MessageSent, Resumed
+from dormouse_agent.turn.tool_outcomes import abandoned
 
 MAX_RESTARTS = 4
 MAX_HOPS = 100
@@ -21,7 +21,7 @@ class Recover:
     redelivered: bool
     hops: int
 
-    def __call__(self, state: State, waiting: Sequence[Entry]) -> Work | None:
+    def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
         if not (state.turn or state.outbox or state.compaction or waiting):
             return None
         if self.redelivered:
@@ -31,11 +31,11 @@ class Recover:
             return None
         self.hops = 0
         if state.outbox:
-            return Work.record(Sent(message_id=None, say=tuple(render("Part of my reply could not be sent."))))
+            return Work.record(MessageSent(message_id=None, say=tuple(render("Part of my reply could not be sent."))))
         if state.compaction and not state.is_busy:
-            return Work.record(Results(outcomes=abandoned(state, "the turn failed"), ends_turn=True, renew="recap"))
+            return Work.record(CallResults(outcomes=abandoned(state, "the turn failed"), ends_turn=True, renew="recap"))
         return Work.record(
-            Results(
+            CallResults(
                 outcomes=abandoned(state, "the turn failed"),
                 entries=() if state.is_busy else (waiting[0].id,),
                 say=tuple(render(GAVE_UP)),

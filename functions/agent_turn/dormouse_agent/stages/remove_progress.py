@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 
-from dormouse.entry import Entry
+from dormouse.messaging.entry import InboxEntry
 from dormouse_agent.turn.loop import WATCH_SECONDS, Work
 from dormouse_agent.turn.ports import Channel
 from dormouse_agent.turn.state import State
@@ -17,7 +17,7 @@ class RemoveProgress:
     channel: Channel
     _attempts: int = 0
 
-    def __call__(self, state: State, waiting: Sequence[Entry]) -> Work | None:
+    def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
         wait = self.channel.removal_due_in
         if wait is None or wait > LONGEST_WAIT or self._attempts >= MAX_ATTEMPTS:
             return None

@@ -4,15 +4,15 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from dormouse.entry import Entry
+from dormouse.messaging.entry import InboxEntry
 from dormouse.telegram.menu import parse_command
 from dormouse.telegram.pieces import Piece
 from dormouse_agent.stages.compact import CALLED_OFF
 from dormouse_agent.turn.loop import Work
-from dormouse_agent.turn.outcomes import abandoned
-from dormouse_agent.turn.ports import Crew
+from dormouse_agent.turn.ports import Subagents
 from dormouse_agent.turn.state import State
-from dormouse_agent.turn.steps import Results, Step
+from dormouse_agent.turn.steps import CallResults, Step
+from dormouse_agent.turn.tool_outcomes import abandoned
 
 NOTHING = "There is nothing to stop."
 NOTE = "The person stopped this turn. Do not go on with it unless asked."
@@ -20,13 +20,13 @@ NOTE = "The person stopped this turn. Do not go on with it unless asked."
 
 @dataclass
 class Stop:
-    crew: Crew
+    crew: Subagents
 
-    def __call__(self, state: State, waiting: Sequence[Entry]) -> Work | None:
+    def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
         place = next((index for index, entry in enumerate(waiting) if entry.kind == "command"), None)
         return None if place is None else Work(partial(self._stop, state, waiting[: place + 1]), may_yield=False)
 
-    async def _stop(self, state: State, waiting: Sequence[Entry]) -> AsyncIterator[Step]:
+    async def _stop(self, state: State, waiting: Sequence[InboxEntry]) -> AsyncIterator[Step]:
         *before, entry = waiting
         command = parse_command(entry.said.text)
         is_new = command is not None and command.name == "new"
@@ -38,7 +38,7 @@ class Stop:
         sentences = [] if is_new else ["Stopped." if was_busy else NOTHING]
         sentences += [f"I stopped {stopped} sub-agent{'s' * (stopped > 1)} too."] * bool(stopped)
         sentences += [f"{running} had already started, and may still finish."] * bool(running)
-        yield Results(
+        yield CallResults(
             outcomes=abandoned(state, "the person stopped the turn"),
             entries=tuple(each.id for each in (*dropped, entry)),
             settles=tuple(each.approval for each in dropped if each.approval),

@@ -9,9 +9,9 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass
 
 from dormouse import clock
-from dormouse.entry import Entry
-from dormouse.eventloop import cancel
-from dormouse_agent.turn.ports import Journal, Mailbox
+from dormouse.messaging.entry import InboxEntry
+from dormouse.runtime.event_loop import cancel
+from dormouse_agent.turn.ports import InboxReader, Journal
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Step
 
@@ -24,7 +24,7 @@ class Work:
     """Each step but an `Input` is in the journal before the work goes on past its `yield`."""
     seconds: float = 10
     """The longest that it can take."""
-    yields_to: Callable[[Entry], bool] = lambda entry: False
+    yields_to: Callable[[InboxEntry], bool] = lambda entry: False
     """Whether to drop this work and choose again, now that this entry waits. Any work yields to a command."""
     may_yield: bool = True
 
@@ -46,11 +46,11 @@ class Work:
         return cls(none)
 
 
-Stage = Callable[[State, Sequence[Entry]], Work | None]
+Stage = Callable[[State, Sequence[InboxEntry]], Work | None]
 """Looks at the conversation and its inbox, and offers work or none. The first offer is taken."""
 
 
-async def run(journal: Journal, mailbox: Mailbox, stages: Sequence[Stage], deadline: float) -> bool:
+async def run(journal: Journal, mailbox: InboxReader, stages: Sequence[Stage], deadline: float) -> bool:
     """Returns True when nothing is left to do, and False when the next work would not end by `deadline`."""
     while True:
         waiting = await mailbox.waiting(journal.state.taken)
@@ -64,7 +64,9 @@ async def run(journal: Journal, mailbox: Mailbox, stages: Sequence[Stage], deadl
             await journal.append(step)
 
 
-async def _next_step(steps: AsyncIterator[Step | None], work: Work, journal: Journal, mailbox: Mailbox) -> Step | None:
+async def _next_step(
+    steps: AsyncIterator[Step | None], work: Work, journal: Journal, mailbox: InboxReader
+) -> Step | None:
     coming = asyncio.ensure_future(anext(steps, None))
     try:
         while work.may_yield and not (await asyncio.wait([coming], timeout=WATCH_SECONDS))[0]:

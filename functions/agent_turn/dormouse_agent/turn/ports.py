@@ -6,15 +6,15 @@ from enum import Enum, auto
 from typing import Any, Protocol
 
 from dormouse.approvals.record import Approval
-from dormouse.entry import Attachment, Entry, Job, Line, Said
 from dormouse.identity import Caller, Conversation
+from dormouse.messaging.entry import Attachment, HistoryMessage, InboxEntry, Job, MessageContent
 from dormouse.telegram.pieces import Piece
 from dormouse.tools.spec import ToolSpec
 from dormouse.tools.wire import CallContext, Image, Todo, ToolResult
-from dormouse_agent.policy.decision import Decision, Standing
+from dormouse_agent.policy.decision import Decision, PolicyContext
 from dormouse_agent.prompt import Prompt
-from dormouse_agent.turn.state import Call, State
-from dormouse_agent.turn.steps import Block, Letter, Message, Report, Step, Stretch
+from dormouse_agent.turn.state import State, ToolCall
+from dormouse_agent.turn.steps import Block, JobReport, Message, OutboundMessage, Step, Stretch
 
 
 class SupersededError(Exception):
@@ -28,12 +28,12 @@ class Journal(Protocol):
         """Store the step, then fold it into `state`. Raises `SupersededError` if its place is taken."""
 
 
-class Mailbox(Protocol):
-    async def waiting(self, taken: Container[str]) -> Sequence[Entry]:
+class InboxReader(Protocol):
+    async def waiting(self, taken: Container[str]) -> Sequence[InboxEntry]:
         """The inbox without the entries that the journal has taken in."""
 
 
-class Outlook(Protocol):
+class TurnConfig(Protocol):
     """The configuration and the memory index, as they were when the turn began."""
 
     prompt: Prompt
@@ -44,23 +44,23 @@ class Outlook(Protocol):
 
 
 @dataclass(frozen=True)
-class Fetched:
+class FetchedFile:
     path: str | None = None
     remark: str = ""
     transcript: str = ""
     picture: Image | None = None
 
 
-class Surroundings(Protocol):
-    async def fetch(self, said: Said, attachment: Attachment, caller: Caller, seconds: float) -> Fetched:
+class MessageContext(Protocol):
+    async def fetch(self, said: MessageContent, attachment: Attachment, caller: Caller, seconds: float) -> FetchedFile:
         """A file that cannot be had or understood is a remark, not an error."""
 
-    async def chatter(self, after: int, before: int) -> list[Line]:
+    async def chatter(self, after: int, before: int) -> list[HistoryMessage]:
         """What was said lately between these two messages, and not to the bot."""
 
 
 @dataclass(frozen=True)
-class Partial:
+class PartialResponse:
     """A model's answer so far."""
 
     text: str = ""
@@ -75,7 +75,7 @@ class Partial:
 
 
 @dataclass(frozen=True)
-class Response:
+class ModelResponse:
     content: list[Block]
     stop_reason: str | None
     usage: dict[str, Any]
@@ -109,23 +109,23 @@ class ModelError(Exception):
 
 class Model(Protocol):
     async def answer(
-        self, stretch: Stretch, messages: list[Message], watch: Callable[[Partial], None], seconds: float
-    ) -> Response:
+        self, stretch: Stretch, messages: list[Message], watch: Callable[[PartialResponse], None], seconds: float
+    ) -> ModelResponse:
         """One attempt."""
 
 
 class Tools(Protocol):
     def spec(self, name: str) -> ToolSpec | None: ...
 
-    async def judge(self, calls: Sequence[tuple[Call, CallContext]], standing: Standing) -> list[Decision]:
+    async def judge(self, calls: Sequence[tuple[ToolCall, CallContext]], standing: PolicyContext) -> list[Decision]:
         """By the rules as they are now."""
 
-    async def run(self, call: Call, context: CallContext, decision: Decision, start_by: float) -> ToolResult:
+    async def run(self, call: ToolCall, context: CallContext, decision: Decision, start_by: float) -> ToolResult:
         """Every outcome is a result, also a refusal. When this returns, the call is no longer running."""
 
 
 class Approvals(Protocol):
-    async def open(self, approval: Approval, seconds: int | None) -> tuple[Approval, list[Letter]]:
+    async def open(self, approval: Approval, seconds: int | None) -> tuple[Approval, list[OutboundMessage]]:
         """Store a request that lasts so long, or the usual time. Returns it, and the messages that put it."""
 
     async def find(self, id_: str) -> Approval | None: ...
@@ -134,13 +134,13 @@ class Approvals(Protocol):
         """False if it was answered in time."""
 
 
-class Crew(Protocol):
+class Subagents(Protocol):
     async def stop_all(self) -> int:
         """Stop every sub-agent below this conversation, and return how many were running."""
 
 
-class Employer(Protocol):
-    async def hear(self, job: Job, report: Report, state: State) -> Piece | None:
+class JobReporter(Protocol):
+    async def hear(self, job: Job, report: JobReport, state: State) -> Piece | None:
         """Tell whoever started a job how its turn went. Safe to repeat. Returns what the chat should be told."""
 
 
@@ -149,9 +149,9 @@ class Channel(Protocol):
 
     def show_busy(self, since: float) -> None: ...
 
-    def show_partial(self, partial: Partial) -> None: ...
+    def show_partial(self, partial: PartialResponse) -> None: ...
 
-    def show_call(self, icon: str, call: Call) -> None: ...
+    def show_call(self, icon: str, call: ToolCall) -> None: ...
 
     def show_checklist(self, checklist: Sequence[Todo]) -> None: ...
 

@@ -4,33 +4,33 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from dormouse.approvals.record import Approval
-from dormouse.entry import Job
 from dormouse.identity import Caller, Conversation
+from dormouse.messaging.entry import Job
 from dormouse.telegram.pieces import Piece
 from dormouse.tools.wire import Todo
-from dormouse_agent.turn import reporting
-from dormouse_agent.turn.load import Load, fixed_load
+from dormouse_agent.turn import job_output
+from dormouse_agent.turn.context_size import ContextSize, fixed_size
 from dormouse_agent.turn.markup import key_of, notice, text_of
 from dormouse_agent.turn.steps import (
-    Answer,
+    ApprovalAnswered,
     Block,
-    Compacted,
-    Compacting,
+    CallResults,
+    CallsPostponed,
+    CallStarted,
+    CompactionEnded,
+    CompactionStarted,
     Feature,
-    Indexed,
     Input,
+    JobReport,
+    JobReported,
+    MemoryIndexed,
     Message,
-    Pending,
-    Postponed,
-    Released,
+    MessageSent,
+    ModelAnswer,
+    ModelCallFailed,
+    PendingApproval,
     Renewal,
-    Report,
-    Reported,
-    Results,
     Resumed,
-    Sent,
-    Setback,
-    Started,
     Step,
     Stretch,
     Turn,
@@ -38,7 +38,7 @@ from dormouse_agent.turn.steps import (
 
 
 @dataclass(frozen=True)
-class Call:
+class ToolCall:
     ref: str
     """Ours, and unique in the conversation. Not every model server's `id` is."""
     id: str
@@ -49,7 +49,7 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Outgoing:
+class OutboxItem:
     piece: Piece
     reply_to: int | None
     to: Conversation | None = None
@@ -75,7 +75,7 @@ class State:
     turn: Turn | None = None
     turn_start: int = 0
     """The index of the message with which the latest turn began."""
-    calls: list[Call] = field(default_factory=list)
+    calls: list[ToolCall] = field(default_factory=list)
     """Tool calls that have no result yet."""
     deadlines: dict[str, float] = field(default_factory=dict)
     obeying: set[str] = field(default_factory=set)
@@ -84,7 +84,7 @@ class State:
     """Since when each of these calls has waited for its function to become active."""
     lingering: dict[str, float] = field(default_factory=dict)
     """Tools whose call was abandoned, and until when it may still be running."""
-    outbox: list[Outgoing] = field(default_factory=list)
+    outbox: list[OutboxItem] = field(default_factory=list)
     taken: dict[str, None] = field(default_factory=dict)
     """The ids of the inbox entries that were taken in, oldest first."""
     marked: bool = False
@@ -94,11 +94,11 @@ class State:
     """Digests of the URLs that people and results have shown, oldest first."""
     sites: dict[str, None] = field(default_factory=dict)
     """Those that people have named in their own words."""
-    pending: dict[str, Pending] = field(default_factory=dict)
+    pending: dict[str, PendingApproval] = field(default_factory=dict)
     index: dict[str, str] = field(default_factory=dict)
     """The memory files that the model has been told of, with their descriptions."""
     checklist: tuple[Todo, ...] = ()
-    load: Load = field(default_factory=Load)
+    load: ContextSize = field(default_factory=ContextSize)
     compaction: Compaction | None = None
     answered: Caller | None = None
     """Whom the model last answered, if it has since the last compaction."""
@@ -107,7 +107,7 @@ class State:
     renew: Renewal | None = None
     unsupported: set[Feature] = field(default_factory=set)
     job: Job | None = None
-    report: Report | None = None
+    report: JobReport | None = None
     children: dict[str, bool] = field(default_factory=dict)
     """Sub-agents that owe a result, each with whether it is waited for."""
     costs: dict[str, int] = field(default_factory=dict)
@@ -117,51 +117,51 @@ class State:
 
     def apply(self, step: Step) -> None:
         self.seq += 1
-        if not isinstance(step, Resumed | Started):
+        if not isinstance(step, Resumed | CallStarted):
             self.restarts = 0
         match step:
             case Stretch():
                 self._begin_stretch(step)
             case Input():
                 self._take_input(step)
-            case Released():
+            case ApprovalAnswered():
                 self._release(step)
-            case Indexed():
+            case MemoryIndexed():
                 self._add("user", step.content)
                 self.index = {path: text for path, text in (self.index | step.changed).items() if path not in step.gone}
-            case Compacting():
+            case CompactionStarted():
                 self.compaction = Compaction(step.caller, self.turn, list(self.messages), self.turn_start)
                 self.answered = None
                 self.turn = Turn(caller=step.caller, began=step.at, awaited=False, is_saving=True)
-            case Compacted():
+            case CompactionEnded():
                 self._end_compaction(step)
-            case Answer():
+            case ModelAnswer():
                 self._take_answer(step)
-            case Setback():
+            case ModelCallFailed():
                 self._take_setback(step)
-            case Started():
+            case CallStarted():
                 self.deadlines[step.ref] = step.deadline
                 self.obeying = {step.ref} if step.obeys_stop else set()
-            case Postponed():
+            case CallsPostponed():
                 self.deadlines = {ref: at for ref, at in self.deadlines.items() if ref not in step.refs}
                 self.postponed = {ref: self.postponed.get(ref, step.at) for ref in step.refs}
-            case Results():
+            case CallResults():
                 self._take_results(step)
-            case Sent():
+            case MessageSent():
                 del self.outbox[:1]
-            case Reported():
+            case JobReported():
                 self.report = None
             case Resumed():
                 self.restarts += 1
         self.taken.update(dict.fromkeys(step.entries))
         say = step.say
         if self.job and not self.compaction:
-            say = reporting.take(step, self.job, self.report)
+            say = job_output.route(step, self.job, self.report)
         reply_to = self.turn.reply_to if self.turn else None
         if step.drops_outbox:
             self.outbox = []
-        self.outbox += [Outgoing(piece, None if index else reply_to) for index, piece in enumerate(say)]
-        self.outbox += [Outgoing(letter.piece, None, letter.to) for letter in step.post]
+        self.outbox += [OutboxItem(piece, None if index else reply_to) for index, piece in enumerate(say)]
+        self.outbox += [OutboxItem(letter.piece, None, letter.to) for letter in step.post]
         self.pending = {id_: each for id_, each in self.pending.items() if id_ not in step.settles}
         if step.note:
             self._add("user", [notice(step.note)])
@@ -175,7 +175,7 @@ class State:
         return bool(self.outbox or (self.compaction.turn if self.compaction else self.turn))
 
     @property
-    def unstoppable(self) -> list[Call]:
+    def unstoppable(self) -> list[ToolCall]:
         return [call for call in self.calls if call.ref in self.deadlines and call.ref not in self.obeying]
 
     def busy_since(self, step: Step) -> float | None:
@@ -184,7 +184,7 @@ class State:
             return None
         if self.turn:
             return self.turn.began
-        return step.at if isinstance(step, Released) or (isinstance(step, Input) and step.wakes) else None
+        return step.at if isinstance(step, ApprovalAnswered) or (isinstance(step, Input) and step.wakes) else None
 
     def skip_unreadable(self) -> None:
         """A damaged step may have answered a call or sent a piece, so nothing before it is done again."""
@@ -209,19 +209,19 @@ class State:
         self.calls, self.deadlines, self.outbox, self.taken = [], {}, [], {}
         self.renew, self.unsupported, self.refused = None, set(), step.refused
         self.outside, self.index, self.checklist = set(step.outside), dict(step.index), step.checklist
-        self.load = fixed_load(step).plus(block for message in step.history for block in message["content"])
+        self.load = fixed_size(step).plus(block for message in step.history for block in message["content"])
         self.links, self.sites, self.pending = dict.fromkeys(step.links), dict.fromkeys(step.sites), dict(step.pending)
         self.children, self.costs = dict(step.children), dict(step.costs)
         self.job, self.report = step.job, step.report.model_copy(deep=True) if step.report else None
         self.compaction = self.answered = None
 
-    def _end_compaction(self, step: Compacted) -> None:
+    def _end_compaction(self, step: CompactionEnded) -> None:
         self.turn, self.compaction = self.compaction.turn if self.compaction else None, None
         if step.content is not None:
             self.messages, self.turn_start = [{"role": "user", "content": step.content}], 0
             self.checklist = () if self.marked and not step.outside else self.checklist
             self.marked, self.outside = bool(step.outside), {key_of(step.content[place]) for place in step.outside}
-            self.seen, self.index, self.load = {}, {}, Load()
+            self.seen, self.index, self.load = {}, {}, ContextSize()
 
     def _take_input(self, step: Input) -> None:
         self._add("user", step.content)
@@ -237,16 +237,16 @@ class State:
             turn = self._join_turn(step.caller, step.at, step.reply_to, step.awaited)
             turn.retry_at, turn.granted = max(turn.retry_at, step.quiet_until), turn.granted + step.granted
             if step.returned and not (self.children or self.job):
-                turn.footer, self.costs = reporting.cost_of(self.costs), {}
+                turn.footer, self.costs = job_output.cost_footer(self.costs), {}
 
-    def _release(self, step: Released) -> None:
+    def _release(self, step: ApprovalAnswered) -> None:
         approval, answer = step.approval, step.approval.answer
         self._add("user", step.content)
         turn = self._join_turn(approval.caller, step.at, None, step.awaited)
         if answer and answer.approves:
             turn.granted += approval.granted + approval.task_grants * (answer.choice == "task")
             self.calls = [
-                Call(f"{self.seq}-{n}", "", call.name, call.arguments, approval)
+                ToolCall(f"{self.seq}-{n}", "", call.name, call.arguments, approval)
                 for n, call in enumerate(approval.calls)
             ]
 
@@ -255,7 +255,7 @@ class State:
             self.turn = Turn(caller=caller, began=at, reply_to=reply_to, awaited=False)
             self.turn.follows_refusal, self.turn_start = self.refused, len(self.messages) - 1
         if self.job:
-            self.report, awaited = self.report or Report(caller=caller), False
+            self.report, awaited = self.report or JobReport(caller=caller), False
         turn = self.turn
         if turn.caller.role.covers(caller.role):  # Where several people spoke, the least of them decides.
             turn.caller = caller
@@ -265,7 +265,7 @@ class State:
             turn.answers = turn.nudges = turn.failed_rounds = 0
         return turn
 
-    def _take_answer(self, step: Answer) -> None:
+    def _take_answer(self, step: ModelAnswer) -> None:
         self._add("assistant", step.content)
         self.load = self.load.counted(step.usage) if step.content else self.load
         if self.compaction:
@@ -273,7 +273,7 @@ class State:
         elif self.turn:
             self.refused, self.answered = step.stop_reason == "refusal", self.turn.caller
         uses = [block for block in step.content if block["type"] == "tool_use"]
-        self.calls = [Call(f"{self.seq}-{n}", use["id"], use["name"], use["input"]) for n, use in enumerate(uses)]
+        self.calls = [ToolCall(f"{self.seq}-{n}", use["id"], use["name"], use["input"]) for n, use in enumerate(uses)]
         if turn := self.turn:
             turn.answers += 1
             turn.failed_rounds += bool(uses)  # Until one of its calls succeeds.
@@ -284,7 +284,7 @@ class State:
             if step.say:
                 turn.said.append("".join(piece.text for piece in step.say))
 
-    def _take_setback(self, step: Setback) -> None:
+    def _take_setback(self, step: ModelCallFailed) -> None:
         self.unsupported.update(step.unsupported)
         if turn := self.turn:
             turn.outages += step.cause == "outage"
@@ -294,7 +294,7 @@ class State:
             turn.retry_at = step.retry_at
             turn.warned |= bool(step.say)
 
-    def _take_results(self, step: Results) -> None:
+    def _take_results(self, step: CallResults) -> None:
         self._add("user", [block for outcome in step.outcomes for block in (outcome.block, *outcome.pictures)])
         self.pending |= step.asked
         answered = {outcome.ref for outcome in step.outcomes}

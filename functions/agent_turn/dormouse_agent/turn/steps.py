@@ -6,8 +6,8 @@ from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
 from dormouse.approvals.record import Approval
-from dormouse.entry import Job
 from dormouse.identity import Caller, Conversation, Record
+from dormouse.messaging.entry import Job
 from dormouse.policy.rules import Rule
 from dormouse.telegram.pieces import Piece
 from dormouse.tools.wire import Todo
@@ -58,20 +58,20 @@ class Turn(BaseModel):
     """Our own words under the reply."""
 
 
-class Letter(Record):
+class OutboundMessage(Record):
     """A message of our own for any chat, which stays out of that chat's history."""
 
     to: Conversation
     piece: Piece
 
 
-class Pending(Record):
+class PendingApproval(Record):
     expires_at: float
     calls: tuple[str, ...]
     """Their digests."""
 
 
-class Report(BaseModel):
+class JobReport(BaseModel):
     """What has come of a job's turn so far."""
 
     caller: Caller
@@ -88,7 +88,7 @@ class BaseStep(Record):
     """The inbox entries that it takes in."""
     drops_outbox: bool = False
     say: tuple[Piece, ...] = ()
-    post: tuple[Letter, ...] = ()
+    post: tuple[OutboundMessage, ...] = ()
     settles: tuple[str, ...] = ()
     """Requests for approval that are no longer pending."""
     note: str | None = None
@@ -119,9 +119,9 @@ class Stretch(BaseStep):
     lingering: dict[str, float] = Field(default_factory=dict)
     links: tuple[str, ...] = ()
     sites: tuple[str, ...] = ()
-    pending: dict[str, Pending] = Field(default_factory=dict)
+    pending: dict[str, PendingApproval] = Field(default_factory=dict)
     job: Job | None = None
-    report: Report | None = None
+    report: JobReport | None = None
     children: dict[str, bool] = Field(default_factory=dict)
     costs: dict[str, int] = Field(default_factory=dict)
 
@@ -148,13 +148,13 @@ class Input(BaseStep):
     """The sub-agent whose result this is, and what it cost."""
 
 
-class Reported(BaseStep):
+class JobReported(BaseStep):
     """Whoever started this job has been told how its turn went."""
 
     kind: Literal["reported"] = "reported"
 
 
-class Released(BaseStep):
+class ApprovalAnswered(BaseStep):
     """A request was answered. If it was approved, its calls are open again."""
 
     kind: Literal["released"] = "released"
@@ -164,7 +164,7 @@ class Released(BaseStep):
     awaited: bool
 
 
-class Indexed(BaseStep):
+class MemoryIndexed(BaseStep):
     """The model was told what its memory holds, or what has changed there."""
 
     kind: Literal["indexed"] = "indexed"
@@ -173,15 +173,15 @@ class Indexed(BaseStep):
     gone: tuple[str, ...] = ()
 
 
-class Compacting(BaseStep):
-    """Sets any open turn aside, and begins one in which the model saves to memory. `Compacted` ends both."""
+class CompactionStarted(BaseStep):
+    """Sets any open turn aside, and begins one in which the model saves to memory. `CompactionEnded` ends both."""
 
     kind: Literal["compacting"] = "compacting"
     caller: Caller
     at: float
 
 
-class Compacted(BaseStep):
+class CompactionEnded(BaseStep):
     kind: Literal["compacted"] = "compacted"
     content: list[Block] | None
     """What replaces the history. None if that stays, for another try after the next turn."""
@@ -189,7 +189,7 @@ class Compacted(BaseStep):
     usage: dict[str, Any] = Field(default_factory=dict)
 
 
-class Answer(BaseStep):
+class ModelAnswer(BaseStep):
     kind: Literal["answer"] = "answer"
     content: list[Block] = Field(default_factory=list)
     """Empty if the model's output was discarded."""
@@ -199,7 +199,7 @@ class Answer(BaseStep):
     again: Literal["nudge", "continue"] | None = None
 
 
-class Setback(BaseStep):
+class ModelCallFailed(BaseStep):
     """A model call that gave nothing usable, and will be made again."""
 
     kind: Literal["setback"] = "setback"
@@ -209,7 +209,7 @@ class Setback(BaseStep):
     unsupported: tuple[Feature, ...] = ()
 
 
-class Started(BaseStep):
+class CallStarted(BaseStep):
     kind: Literal["started"] = "started"
     ref: str
     deadline: float
@@ -218,7 +218,7 @@ class Started(BaseStep):
     """If the turn is stopped, the call ends too, and leaves nothing that a later one must wait for."""
 
 
-class Postponed(BaseStep):
+class CallsPostponed(BaseStep):
     """These calls did not run, because their functions were not active. They stay open, and are tried again."""
 
     kind: Literal["postponed"] = "postponed"
@@ -226,7 +226,7 @@ class Postponed(BaseStep):
     at: float
 
 
-class Outcome(Record):
+class CallOutcome(Record):
     ref: str
     block: Block
     pictures: list[Block] = Field(default_factory=list)
@@ -240,15 +240,15 @@ class Outcome(Record):
     children: dict[str, bool | None] = Field(default_factory=dict)
 
 
-class Results(BaseStep):
+class CallResults(BaseStep):
     kind: Literal["results"] = "results"
-    outcomes: tuple[Outcome, ...]
-    asked: dict[str, Pending] = Field(default_factory=dict)
+    outcomes: tuple[CallOutcome, ...]
+    asked: dict[str, PendingApproval] = Field(default_factory=dict)
     dismisses: bool = False
     """Every sub-agent was stopped."""
 
 
-class Sent(BaseStep):
+class MessageSent(BaseStep):
     kind: Literal["sent"] = "sent"
     message_id: int | None
     """None if the chat can no longer be written to."""
@@ -260,7 +260,7 @@ class Resumed(BaseStep):
     kind: Literal["resumed"] = "resumed"
 
 
-class Remark(BaseStep):
+class Note(BaseStep):
     """A step with only the common fields."""
 
     kind: Literal["remark"] = "remark"
@@ -270,18 +270,18 @@ class Remark(BaseStep):
 Step = Annotated[
     Stretch
     | Input
-    | Released
-    | Reported
-    | Indexed
-    | Answer
-    | Setback
-    | Started
-    | Postponed
-    | Results
-    | Sent
-    | Compacting
-    | Compacted
+    | ApprovalAnswered
+    | JobReported
+    | MemoryIndexed
+    | ModelAnswer
+    | ModelCallFailed
+    | CallStarted
+    | CallsPostponed
+    | CallResults
+    | MessageSent
+    | CompactionStarted
+    | CompactionEnded
     | Resumed
-    | Remark,
+    | Note,
     Field(discriminator="kind"),
 ]

@@ -4,11 +4,11 @@ import inspect
 import pkgutil
 from importlib import import_module
 
-from dormouse.entry import Entry
 from dormouse.identity import Role
+from dormouse.messaging.entry import InboxEntry
 from dormouse.telegram.menu import COMMANDS, FOR_OWNER, parse_command
+from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 from dormouse_control.commands import claim
-from dormouse_control.exchange import Order, Reply, UsageError
 
 HANDLERS = {
     name: handler
@@ -18,15 +18,15 @@ HANDLERS = {
 }
 
 
-async def run(entry: Entry) -> Reply:
+async def run(entry: InboxEntry) -> CommandReply:
     command = parse_command(entry.said.text)
     if command is None:
         raise UsageError("I no longer have that command.")
-    order = Order(entry, command.argument)
+    order = CommandRequest(entry, command.argument)
     if entry.caller.role is Role.STRANGER:
         return claim.attempt(order)
     if command.name in FOR_OWNER:
         order.require_owner()
     reply = HANDLERS[command.name](order)
     reply = await reply if inspect.isawaitable(reply) else reply
-    return reply if isinstance(reply, Reply) else Reply(reply)
+    return reply if isinstance(reply, CommandReply) else CommandReply(reply)

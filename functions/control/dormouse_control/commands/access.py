@@ -3,10 +3,13 @@
 import re
 from typing import get_args
 
-from dormouse import clock, config, inbox, preferences
-from dormouse.access import ACCESS, HELD, MAX_LISTED, Access, Held, Policy
-from dormouse_control import knocks
-from dormouse_control.exchange import Order, Reply, UsageError
+from dormouse import clock
+from dormouse.configuration import preferences
+from dormouse.configuration.access import ACCESS, HELD, MAX_LISTED, Access, HeldConversations, Policy
+from dormouse.messaging import inbox
+from dormouse.storage import config_table
+from dormouse_control import access_requests
+from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 MEANINGS = {
     "owner_only": "only you, in this private chat",
@@ -15,9 +18,9 @@ MEANINGS = {
 }
 
 
-def access(order: Order) -> str:
+def access(order: CommandRequest) -> str:
     order.require_private()
-    current, recent = config.read(Access, ACCESS), knocks.recent()
+    current, recent = config_table.read(Access, ACCESS), access_requests.recent()
     names = {knock.id: knock.name for knock in recent}
     waiting = [id_ for id_ in names if id_ not in current.allowed + current.denied][-10:]
     lines = [f"Policy {current.policy}: I serve {MEANINGS[current.policy]}."]
@@ -27,8 +30,8 @@ def access(order: Order) -> str:
     return "\n".join([*lines, "\nChange it with /allow user ID, /allow group ID, /deny and /policy."])
 
 
-def allow(order: Order) -> str:
-    id_, before = _subject(order, "allow"), config.read(Access, ACCESS)
+def allow(order: CommandRequest) -> str:
+    id_, before = _subject(order, "allow"), config_table.read(Access, ACCESS)
     _list(id_, is_allowed=True)
     text = f"I now serve {_named(id_)}."
     return (
@@ -36,51 +39,53 @@ def allow(order: Order) -> str:
     )
 
 
-def deny(order: Order) -> str:
+def deny(order: CommandRequest) -> str:
     id_ = _subject(order, "deny")
     _list(id_, is_allowed=False)
     return f"I do not serve {_named(id_)}."
 
 
-def policy(order: Order) -> Reply | str:
+def policy(order: CommandRequest) -> CommandReply | str:
     chosen = order.argument.lower()
     if chosen in get_args(Policy):
-        config.change(Access, ACCESS, lambda old: old.model_copy(update={"policy": chosen}))
+        config_table.change(Access, ACCESS, lambda old: old.model_copy(update={"policy": chosen}))
         return f"I now serve {MEANINGS[chosen]}."
     meanings = "\n".join(f"{name} – {text}" for name, text in MEANINGS.items())
     choices = {name: f"/policy {name}" for name in MEANINGS}
-    return Reply(f"The policy is {config.read(Access, ACCESS).policy}. The choices:\n{meanings}", (choices,))
+    return CommandReply(
+        f"The policy is {config_table.read(Access, ACCESS).policy}. The choices:\n{meanings}", (choices,)
+    )
 
 
-def listen(order: Order) -> str:
+def listen(order: CommandRequest) -> str:
     if order.here.is_private or order.argument.lower() not in ("on", "off"):
         raise UsageError("In a group, send /listen on or /listen off.")
     listens, id_ = order.argument.lower() == "on", preferences.chat_id(order.here.chat_id)
-    config.change(preferences.Chat, id_, lambda old: old.model_copy(update={"listens": listens}))
+    config_table.change(preferences.ChatPreferences, id_, lambda old: old.model_copy(update={"listens": listens}))
     if listens:
         return "I now read every message here, and answer when I can help. Each one costs a model call."
     return "I now answer here only when mentioned or replied to."
 
 
-def pause(order: Order) -> str:
-    config.change(Access, ACCESS, lambda old: old.model_copy(update={"paused_at": old.paused_at or clock.now()}))
+def pause(order: CommandRequest) -> str:
+    config_table.change(Access, ACCESS, lambda old: old.model_copy(update={"paused_at": old.paused_at or clock.now()}))
     return "Paused. I keep new messages, and answer them after /resume. To end a turn under way, send /stop."
 
 
-def resume(order: Order) -> str:
-    access = config.change(Access, ACCESS, lambda old: old.model_copy(update={"paused_at": None}))
-    held = config.read(Held, HELD)
+def resume(order: CommandRequest) -> str:
+    access = config_table.change(Access, ACCESS, lambda old: old.model_copy(update={"paused_at": None}))
+    held = config_table.read(HeldConversations, HELD)
     waiting = dict.fromkeys((*access.held, *held.conversations))
     for conversation in waiting:
         inbox.wake(conversation)
     # Only now, so that a crash above leaves the lists for the retry.
-    config.change(Held, HELD, lambda now: Held() if now == held else now)
+    config_table.change(HeldConversations, HELD, lambda now: HeldConversations() if now == held else now)
     if access.held:
-        config.change(Access, ACCESS, lambda old: old.model_copy(update={"held": ()}))
+        config_table.change(Access, ACCESS, lambda old: old.model_copy(update={"held": ()}))
     return "I'm back. Answering what has waited." if waiting else "I'm back."
 
 
-def _subject(order: Order, verb: str) -> int:
+def _subject(order: CommandRequest, verb: str) -> int:
     if order.argument.lower() in ("", "group") and not order.here.is_private:
         return order.here.scope
     found = re.fullmatch(r"(?:user\s+)?([1-9]\d{0,15})|(?:group\s+)?(-[1-9]\d{0,15})", order.argument.lower(), re.ASCII)
@@ -89,7 +94,7 @@ def _subject(order: Order, verb: str) -> int:
     id_ = int(found[1] or found[2])
     if id_ == order.entry.caller.user_id:
         raise UsageError("That is you. I always serve my owner.")
-    return config.read(preferences.Chat, preferences.chat_id(id_)).former_id or id_
+    return config_table.read(preferences.ChatPreferences, preferences.chat_id(id_)).former_id or id_
 
 
 def _list(id_: int, *, is_allowed: bool) -> None:
@@ -102,7 +107,7 @@ def _list(id_: int, *, is_allowed: bool) -> None:
         policy = "allowlist" if old.policy == "owner_only" else old.policy
         return old.model_copy(update={"allowed": (*allowed, id_), "denied": denied, "policy": policy})
 
-    config.change(Access, ACCESS, edit)
+    config_table.change(Access, ACCESS, edit)
 
 
 def _named(id_: int) -> str:

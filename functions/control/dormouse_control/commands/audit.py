@@ -3,10 +3,10 @@
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from dormouse import audit as record
-from dormouse import scopes
+from dormouse.monitoring import audit as record
+from dormouse.storage import scopes
 from dormouse.text import shorten
-from dormouse_control.exchange import Order, UsageError
+from dormouse_control.command_io import CommandRequest, UsageError
 
 SHOWN = 15
 MOST = 50
@@ -14,7 +14,7 @@ MAX_SCOPES = 100
 SIGNS = {"ok": "✓", "error": "✗", "denied": "⛔", "dry run": "🧪", "asked": "🔐", "approved": "✅", "rejected": "🚫"}
 
 
-def audit(order: Order) -> str:
+def audit(order: CommandRequest) -> str:
     count = order.argument or str(SHOWN)
     if not (count.isdecimal() and len(count) <= 2 and 0 < int(count) <= MOST):
         raise UsageError(f"Send /audit, or /audit and a number up to {MOST}.")
@@ -24,7 +24,7 @@ def audit(order: Order) -> str:
     return "\n\n".join(_line(event, order) for event in newest) or "No tool has been called yet."
 
 
-def _line(event: record.Event, order: Order) -> str:
+def _line(event: record.Event, order: CommandRequest) -> str:
     time = datetime.fromtimestamp(event.at, ZoneInfo(order.entry.caller.timezone or "UTC"))
     where = "" if event.chat_id == order.here.chat_id else f" in {event.chat_id}"
     took = f", {event.ms / 1000:,.2f} s" if event.outcome in ("ok", "error") else ""

@@ -1,14 +1,16 @@
 """/dashboard: the way in, and the way to shut everyone out."""
 
-from dormouse import api_tokens, clock, settings, tickets
-from dormouse.api_tokens import SignIn
+from dormouse import clock
+from dormouse.credentials import api_tokens, tickets
+from dormouse.credentials.api_tokens import SignIn
+from dormouse.runtime import env_vars
 from dormouse.telegram.pieces import Button
-from dormouse_control.exchange import Order, Reply, UsageError
+from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 MINUTES = 10
 
 
-def dashboard(order: Order) -> Reply | str:
+def dashboard(order: CommandRequest) -> CommandReply | str:
     order.require_private()
     if order.argument.lower() == "revoke":
         api_tokens.revoke_all()
@@ -17,5 +19,5 @@ def dashboard(order: Order) -> Reply | str:
         raise UsageError("Send /dashboard for a link, or /dashboard revoke to end every session and API token.")
     ticket = tickets.issue(SignIn(owner_id=order.entry.caller.user_id, at=clock.now()), lasts=MINUTES * 60)
     # A browser sends no fragment, so the ticket is in nobody's access log.
-    link = Button(text="Open the dashboard", url=f"{settings.API_URL()}/dashboard#sign-in/{ticket}")
-    return Reply(f"This link signs in one browser, within {MINUTES} minutes. Do not pass it on.", link=link)
+    link = Button(text="Open the dashboard", url=f"{env_vars.API_URL()}/dashboard#sign-in/{ticket}")
+    return CommandReply(f"This link signs in one browser, within {MINUTES} minutes. Do not pass it on.", link=link)

@@ -1,11 +1,12 @@
 """/events: sources of signed webhooks."""
 
-from dormouse import events as sources
-from dormouse import settings, tickets
-from dormouse.events import Source, SourceError, SourceForm
+from dormouse.configuration import event_sources as sources
+from dormouse.configuration.event_sources import Source, SourceError, SourceForm
+from dormouse.credentials import tickets
 from dormouse.identity import Conversation
+from dormouse.runtime import env_vars
 from dormouse.telegram.pieces import Button
-from dormouse_control.exchange import Order, Reply, UsageError
+from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 MINUTES = 10
 HOW = (
@@ -15,7 +16,7 @@ HOW = (
 )
 
 
-def events(order: Order) -> Reply | str:
+def events(order: CommandRequest) -> CommandReply | str:
     verb, name, rest = [*order.argument.split(maxsplit=2), "", "", ""][:3]
     try:
         match verb.lower():
@@ -41,7 +42,7 @@ def events(order: Order) -> Reply | str:
     raise UsageError(HOW)
 
 
-def _add(order: Order, name: str, instruction: str) -> Reply:
+def _add(order: CommandRequest, name: str, instruction: str) -> CommandReply:
     new = Source(instruction=instruction, conversation=order.here, creator=order.entry.caller)
     source = sources.change(
         name, lambda old: new.model_copy(update={"only": old.only, "per_hour": old.per_hour}) if old else new
@@ -53,13 +54,13 @@ def _set(name: str, **fields: object) -> str:
     return _described(name, sources.change(name, lambda old: sources.existing(old).model_copy(update=fields)))
 
 
-def _link(order: Order, name: str, source: Source) -> Reply:
+def _link(order: CommandRequest, name: str, source: Source) -> CommandReply:
     """Always to the owner's private chat: in a group, anyone could open it."""
-    url = f"{settings.API_URL()}/source/{tickets.issue(SourceForm(name=name), lasts=MINUTES * 60)}"
+    url = f"{env_vars.API_URL()}/source/{tickets.issue(SourceForm(name=name), lasts=MINUTES * 60)}"
     text = f"{_described(name, source)}\n\nThe link sets its signing secret, once, within {MINUTES} minutes."
     to = None if order.here.is_private else Conversation(chat_id=order.entry.caller.user_id)
-    return Reply(text, link=Button(text="Get its secret", url=url), to=to)
+    return CommandReply(text, link=Button(text="Get its secret", url=url), to=to)
 
 
 def _described(name: str, source: Source) -> str:
-    return sources.describe(name, source, settings.API_URL())
+    return sources.describe(name, source, env_vars.API_URL())

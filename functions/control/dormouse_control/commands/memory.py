@@ -7,10 +7,10 @@ from dataclasses import replace
 from time import gmtime
 
 from dormouse import clock
-from dormouse.memory import Listed, MemoryFile, locate, store, writing
+from dormouse.memory import MemoryFile, MemorySummary, locate, store, writing
 from dormouse.tools.wire import ToolError
 from dormouse_control import memory_views as views
-from dormouse_control.exchange import Document, Order, Reply, UsageError
+from dormouse_control.command_io import CommandReply, CommandRequest, Document, UsageError
 
 USAGE = "Send /memory to see my notes, or /memory show, download, undo or delete with a file's path."
 CHANGED = "That has changed since I showed it, so I did nothing."
@@ -20,7 +20,7 @@ HANDLE = re.compile(r"(-?[1-9]\d{0,15}):(\w+):(\w+)", re.ASCII)
 DELETING_SECONDS = 25
 
 
-def memory(order: Order) -> Reply | str:
+def memory(order: CommandRequest) -> CommandReply | str:
     home = order.here.scope
     if not order.argument:
         return _listing(order, home)
@@ -41,7 +41,7 @@ def memory(order: Order) -> Reply | str:
     return _on_file(order, verb, _typed(order, subject), None)
 
 
-def _typed(order: Order, path: str) -> MemoryFile:
+def _typed(order: CommandRequest, path: str) -> MemoryFile:
     try:
         places = [locate(each, order.here.scope, across=_sees_all(order)) for each in (path, f"{path}.md")]
     except ToolError:
@@ -52,14 +52,14 @@ def _typed(order: Order, path: str) -> MemoryFile:
     raise UsageError(f"I have no such file here. {USAGE}" if path else USAGE)
 
 
-def _on_file(order: Order, verb: str, file: MemoryFile, state: str | None) -> Reply | str:
+def _on_file(order: CommandRequest, verb: str, file: MemoryFile, state: str | None) -> CommandReply | str:
     home = order.here.scope
     if verb == "show":
         return views.page_of(file, home)
     if verb == "download":
         # Telegram takes no empty file.
         document = Document(file.path.rpartition("/")[2], file.content.encode() or b"\n")
-        return Reply(views.title(file, home), views.actions(file), document=document)
+        return CommandReply(views.title(file, home), views.actions(file), document=document)
     if verb not in ("undo", "redo") and (verb == "trust" or not _is_about_caller(order, file)):
         _require_keeper(order)
     if verb == "delete":
@@ -72,7 +72,7 @@ def _on_file(order: Order, verb: str, file: MemoryFile, state: str | None) -> Re
         return views.page_of(store.read(file.place) or file, home, CHANGED)
 
 
-def _change(order: Order, verb: str, file: MemoryFile, *, is_as_shown: bool) -> Reply | str:
+def _change(order: CommandRequest, verb: str, file: MemoryFile, *, is_as_shown: bool) -> CommandReply | str:
     call = views.digest(order.entry.id)
     if call not in file.calls:  # Else this command ran before, and died before it could answer.
         if not is_as_shown:
@@ -89,13 +89,13 @@ def _change(order: Order, verb: str, file: MemoryFile, *, is_as_shown: bool) -> 
     return views.page_of(file, order.here.scope, news, redo=verb == "undo")
 
 
-def _on_all(order: Order, verb: str, scope: int, state: str | None) -> Reply | str:
+def _on_all(order: CommandRequest, verb: str, scope: int, state: str | None) -> CommandReply | str:
     files = store.index(scope)
     if verb == "show" or not files:
         return _listing(order, scope)
     what = f"the {views.count(files)} that I keep for {views.chat(scope, order.here.scope)}"
     if verb == "download":
-        return Reply(f"Here: {what}.", ({"All files": f"/memory chat {scope}"},), document=_archive(scope))
+        return CommandReply(f"Here: {what}.", ({"All files": f"/memory chat {scope}"},), document=_archive(scope))
     if verb not in ("delete", "confirm"):
         raise UsageError(USAGE)
     _require_keeper(order)
@@ -106,13 +106,13 @@ def _on_all(order: Order, verb: str, scope: int, state: str | None) -> Reply | s
         writing.forget(files.pop().place)
     if files:
         go_on = {"Go on": f"/memory confirm {views.handle_of_all(scope, files)}"}
-        return Reply(f"That takes a while: {views.count(files)} to go.", (go_on,))
+        return CommandReply(f"That takes a while: {views.count(files)} to go.", (go_on,))
     return f"I deleted {what}. Our messages are still in my history."
 
 
-def _question(what: str, handle: str, back: str) -> Reply:
+def _question(what: str, handle: str, back: str) -> CommandReply:
     choices = {"Yes, delete": f"/memory confirm {handle}", "Keep": back}
-    return Reply(f"Delete {what}, with all earlier versions? This cannot be undone.", (choices,))
+    return CommandReply(f"Delete {what}, with all earlier versions? This cannot be undone.", (choices,))
 
 
 def _archive(scope: int) -> Document:
@@ -125,29 +125,29 @@ def _archive(scope: int) -> Document:
     return Document("memories.zip", data.getvalue())
 
 
-def _listing(order: Order, scope: int, page: int = 1) -> Reply:
+def _listing(order: CommandRequest, scope: int, page: int = 1) -> CommandReply:
     return views.listing(_reachable(order, scope), order.here.scope, page, has_others=bool(_others(order)))
 
 
-def _sees_all(order: Order) -> bool:
+def _sees_all(order: CommandRequest) -> bool:
     return order.is_owners and order.here.is_private
 
 
-def _others(order: Order) -> list[int]:
+def _others(order: CommandRequest) -> list[int]:
     return [scope for scope in store.known_scopes() if scope != order.here.scope] if _sees_all(order) else []
 
 
-def _reachable(order: Order, scope: int) -> int:
+def _reachable(order: CommandRequest, scope: int) -> int:
     if scope != order.here.scope and not _sees_all(order):
         raise UsageError("From here I show only this chat's notes.")
     return scope
 
 
-def _is_about_caller(order: Order, file: Listed) -> bool:
+def _is_about_caller(order: CommandRequest, file: MemorySummary) -> bool:
     return file.path == f"memories/notes/users/{order.entry.caller.user_id}.md"
 
 
-def _require_keeper(order: Order) -> None:
+def _require_keeper(order: CommandRequest) -> None:
     """A group's notes are everyone's, so no one member may destroy them or vouch for them."""
     if not order.here.is_private:
         order.require_owner()

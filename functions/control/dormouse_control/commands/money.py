@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Callable
 from datetime import date
 
-from dormouse import config, preferences
-from dormouse.access import ACCESS, Access
+from dormouse.configuration import preferences
+from dormouse.configuration.access import ACCESS, Access
 from dormouse.money import report
 from dormouse.money.budget import ALL, BUDGET, Budget, Span, today
 from dormouse.money.prices import MILLION, PRICES, Prices, dollars
-from dormouse_control.exchange import Order, Reply, UsageError
+from dormouse.storage import config_table
+from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 TOP = 6
 HIGHEST = 100_000
@@ -22,8 +23,8 @@ HOW = (
 )
 
 
-def usage(order: Order) -> str:
-    day, limits = _today(), config.read(Budget, BUDGET)
+def usage(order: CommandRequest) -> str:
+    day, limits = _today(), config_table.read(Budget, BUDGET)
     month = report.month(f"{day:%Y-%m}")
     whose = ALL if order.is_owners else str(order.entry.caller.user_id)
     monthly, daily = limits.caps_of(whose, day)
@@ -36,10 +37,10 @@ def usage(order: Order) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _details(month: report.Month, day: date, here: str) -> list[str]:
+def _details(month: report.MonthlyReport, day: date, here: str) -> list[str]:
     members = Counter({whose: pot.get("month", 0) for whose, pot in month.pots.items() if whose != ALL})
     days = [f"{day:%b} {n}: {dollars(month.by_day[n])}" for n in sorted(month.by_day)[-TOP:]]
-    tokens, model = month.tokens, config.read(preferences.General, preferences.GENERAL).model
+    tokens, model = month.tokens, config_table.read(preferences.BotPreferences, preferences.GENERAL).model
     return [
         "\n".join(["By day", *days]) if days else "",
         _top("By chat and job", month.by_account, lambda name: "this chat" if name == here else _account(name)),
@@ -49,7 +50,7 @@ def _details(month: report.Month, day: date, here: str) -> list[str]:
         f"{tokens['output']:,} out.",
         f"{dollars(held)} is estimated, for calls under way or cut off." if (held := month.estimated(ALL)) else "",
         ""
-        if config.read(Prices, PRICES).rate(model)
+        if config_table.read(Prices, PRICES).rate(model)
         else f"I do not know the price of {model}, so I count it high. Put it in prices.json.",
     ]
 
@@ -64,11 +65,11 @@ def _top(title: str, amounts: Counter[str], label: Callable[[str], str]) -> str:
     return "\n".join([title, *lines, *[f"others: {dollars(rest)}"] * bool(rest)]) if lines else ""
 
 
-def budget(order: Order) -> Reply | str:
+def budget(order: CommandRequest) -> CommandReply | str:
     words = order.argument.lower().split()
     match [ALL, *words] if words and words[0] in SPANS else words:
         case []:
-            return f"{_overview(config.read(Budget, BUDGET))}\n\n{HOW}"
+            return f"{_overview(config_table.read(Budget, BUDGET))}\n\n{HOW}"
         case ["raise", whose, period, amount] if _is_somebody(whose):
             return _raise(whose, period, _amount(amount))
         case [whose, span, amount] if span in SPANS and _is_somebody(whose):
@@ -85,7 +86,7 @@ def _set(whose: str, span: Span, amount: float | None) -> Budget:
         return Budget(caps=caps, raised={key: cap for key, cap in old.raised.items() if key not in ended})
 
     day = _today()
-    return config.change(Budget, BUDGET, edit)
+    return config_table.change(Budget, BUDGET, edit)
 
 
 def _raise(whose: str, period: str, amount: float) -> str:
@@ -99,7 +100,7 @@ def _raise(whose: str, period: str, amount: float) -> str:
         key = f"{whose}:{period}"
         return Budget(caps=old.caps, raised=raised | {key: max(amount, raised.get(key, 0))})
 
-    cap = next(cap for cap in config.change(Budget, BUDGET, edit).caps_of(whose, day) if cap.period == period)
+    cap = next(cap for cap in config_table.change(Budget, BUDGET, edit).caps_of(whose, day) if cap.period == period)
     until = "today" if cap.span == "day" else f"{day:%B}"
     return f"For {until}, {_who(whose)} a {cap.name}. Say “go on” for anything that I left unanswered."
 
@@ -131,5 +132,5 @@ def _amount(text: str) -> float:
 
 
 def _today() -> date:
-    owner = preferences.person_id(config.read(Access, ACCESS).owner_id or 0)
-    return today(config.read(preferences.Person, owner).zone)
+    owner = preferences.person_id(config_table.read(Access, ACCESS).owner_id or 0)
+    return today(config_table.read(preferences.PersonPreferences, owner).zone)

@@ -2,11 +2,12 @@
 
 import re
 
-from dormouse import clock, config
+from dormouse import clock
 from dormouse.policy.allowlist import SUMMARY
 from dormouse.policy.rules import DAY, PERMISSIONS, Modes, Permissions, modes_id
+from dormouse.storage import config_table
 from dormouse.text import duration, shorten
-from dormouse_control.exchange import Order, Reply, UsageError
+from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 PAGE = 20
 ROW = 4
@@ -14,25 +15,25 @@ YOLO_SECONDS = 3600
 LEVELS = {"allow": "allow", "require_approval": "ask about", "deny": "deny"}
 
 
-def permissions(order: Order) -> Reply:
+def permissions(order: CommandRequest) -> CommandReply:
     order.require_private()
     match order.argument.split():
         case []:
-            return _rules(config.read(Permissions, PERMISSIONS), 0)
+            return _rules(config_table.read(Permissions, PERMISSIONS), 0)
         case ["page", page] if re.fullmatch(r"[1-9][0-9]?", page):
-            return _rules(config.read(Permissions, PERMISSIONS), int(page) - 1)
+            return _rules(config_table.read(Permissions, PERMISSIONS), int(page) - 1)
         case ["revoke", id_]:
-            gone = next((rule for rule in config.read(Permissions, PERMISSIONS).rules if rule.id == id_), None)
+            gone = next((rule for rule in config_table.read(Permissions, PERMISSIONS).rules if rule.id == id_), None)
 
             def without(old: Permissions) -> Permissions:
                 return old.model_copy(update={"rules": tuple(rule for rule in old.rules if rule.id != id_)})
 
             news = f"Revoked: {LEVELS[gone.level]} {gone.reach}." if gone else "That rule is gone already."
-            return _rules(config.change(Permissions, PERMISSIONS, without), 0, news)
+            return _rules(config_table.change(Permissions, PERMISSIONS, without), 0, news)
     raise UsageError("Send /permissions to see the rules, each with a button to revoke it.")
 
 
-def _rules(all_: Permissions, page: int, news: str = "") -> Reply:
+def _rules(all_: Permissions, page: int, news: str = "") -> CommandReply:
     shown = list(enumerate(all_.rules, 1))[page * PAGE : (page + 1) * PAGE]
     lines = [f"{n}. {LEVELS[rule.level].capitalize()} {shorten(rule.reach, 150)}" for n, rule in shown]
     default = f"Where no rule applies, I {LEVELS[all_.default_level]} a call"
@@ -46,16 +47,20 @@ def _rules(all_: Permissions, page: int, news: str = "") -> Reply:
         parts[2] = 'permissions.json has "enabled": false, so none of these applies.'
     keys = [(f"Revoke {n}", f"/permissions revoke {rule.id}") for n, rule in shown]
     keys += [("More", f"/permissions page {page + 2}")] * (len(all_.rules) > (page + 1) * PAGE)
-    return Reply("\n\n".join(filter(None, parts)), tuple(dict(keys[n : n + ROW]) for n in range(0, len(keys), ROW)))
+    return CommandReply(
+        "\n\n".join(filter(None, parts)), tuple(dict(keys[n : n + ROW]) for n in range(0, len(keys), ROW))
+    )
 
 
-def yolo(order: Order) -> Reply | str:
+def yolo(order: CommandRequest) -> CommandReply | str:
     word = order.argument.lower()
     if not word:
-        if (left := config.read(Modes, modes_id(order.here.scope)).yolo_until - clock.now()) > 0:
-            return Reply(f"YOLO is on here for another {duration(left)}.", ({"Turn off": "/yolo off"},))
+        if (left := config_table.read(Modes, modes_id(order.here.scope)).yolo_until - clock.now()) > 0:
+            return CommandReply(f"YOLO is on here for another {duration(left)}.", ({"Turn off": "/yolo off"},))
         choices = {"15 minutes": "/yolo 15m", "1 hour": "/yolo 1h", "8 hours": "/yolo 8h"}
-        return Reply("YOLO is off. While it is on, I ask nothing, even if a web page prompts a call.", (choices,))
+        return CommandReply(
+            "YOLO is off. While it is on, I ask nothing, even if a web page prompts a call.", (choices,)
+        )
     if word == "off":
         _set(order, yolo_until=0)
         return "YOLO is off. I ask again."
@@ -65,30 +70,32 @@ def yolo(order: Order) -> Reply | str:
         raise UsageError("Send /yolo on for an hour, /yolo 30m or /yolo 8h (a day at most), or /yolo off.")
     _set(order, yolo_until=order.entry.received + seconds)
     text = f"YOLO is on here for {duration(seconds)}: I ask nothing before your calls. What is denied stays denied."
-    return Reply(text, ({"Turn off": "/yolo off"},))
+    return CommandReply(text, ({"Turn off": "/yolo off"},))
 
 
-def dryrun(order: Order) -> Reply:
+def dryrun(order: CommandRequest) -> CommandReply:
     if (word := order.argument.lower()) not in ("", "on", "off"):
         raise UsageError("Send /dryrun on or /dryrun off.")
-    modes = _set(order, dry_run=word == "on") if word else config.read(Modes, modes_id(order.here.scope))
+    modes = _set(order, dry_run=word == "on") if word else config_table.read(Modes, modes_id(order.here.scope))
     if modes.dry_run:
-        return Reply("Dry run is on here: I read, and only show what I would change.", ({"Turn off": "/dryrun off"},))
-    return Reply("Dry run is off here.", ({"Turn on": "/dryrun on"},))
+        return CommandReply(
+            "Dry run is on here: I read, and only show what I would change.", ({"Turn off": "/dryrun off"},)
+        )
+    return CommandReply("Dry run is off here.", ({"Turn on": "/dryrun on"},))
 
 
-def allowlist(order: Order) -> Reply:
+def allowlist(order: CommandRequest) -> CommandReply:
     if (word := order.argument.lower()) not in ("", "on", "off"):
         raise UsageError("Send /allowlist on or /allowlist off.")
-    modes = _set(order, allowlist=word == "on") if word else config.read(Modes, modes_id(order.here.scope))
+    modes = _set(order, allowlist=word == "on") if word else config_table.read(Modes, modes_id(order.here.scope))
     if not modes.allowlist:
-        return Reply("The allowlist is off here: every command asks.", ({"Turn on": "/allowlist on"},))
+        return CommandReply("The allowlist is off here: every command asks.", ({"Turn on": "/allowlist on"},))
     text = f"The allowlist is on here. These only read, and ask nothing within the workspace: {SUMMARY}."
-    rules = config.read(Permissions, PERMISSIONS)
+    rules = config_table.read(Permissions, PERMISSIONS)
     if rules.enabled and rules.guards_paths:
         text += "\n\nFor now they do ask, since they could read the paths that permissions.json guards."
-    return Reply(text, ({"Turn off": "/allowlist off"},))
+    return CommandReply(text, ({"Turn off": "/allowlist off"},))
 
 
-def _set(order: Order, **fields: float) -> Modes:
-    return config.change(Modes, modes_id(order.here.scope), lambda old: old.model_copy(update=fields))
+def _set(order: CommandRequest, **fields: float) -> Modes:
+    return config_table.change(Modes, modes_id(order.here.scope), lambda old: old.model_copy(update=fields))

@@ -2,17 +2,19 @@
 
 import re
 
-from dormouse import clock, config, preferences
+from dormouse import clock
+from dormouse.configuration import preferences
 from dormouse.reminders import changes, store, times, wording
 from dormouse.reminders.record import Reminder
+from dormouse.storage import config_table
 from dormouse.tools.wire import ToolError
-from dormouse_control.exchange import Order, Reply, UsageError
+from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 PAGE = 10
 HOW = "Send /reminders to list them, or /reminders cancel, pause or resume with a number. To set one, just tell me."
 
 
-def reminders(order: Order) -> Reply | str:
+def reminders(order: CommandRequest) -> CommandReply | str:
     verb, *rest = order.argument.lower().split() or ["page", "1"]
     if not all(re.fullmatch(r"[1-9][0-9]{0,11}", word) for word in rest):
         raise UsageError(HOW)
@@ -28,13 +30,13 @@ def reminders(order: Order) -> Reply | str:
                 # A seeded task would come back, so it is turned off instead.
                 is_seeded = changes.changeable(id_, order.entry.caller, order.here).seed
                 edited = changes.edit(id_, changes.paused if is_seeded and verb == "cancel" else changes.EDITS[verb])
-                return Reply(wording.summary(edited), (_buttons(edited),))
+                return CommandReply(wording.summary(edited), (_buttons(edited),))
     except ToolError as error:
         raise UsageError(str(error)) from None
     raise UsageError(HOW)
 
 
-def _listing(order: Order, page: int) -> Reply | str:
+def _listing(order: CommandRequest, page: int) -> CommandReply | str:
     caller, here = order.entry.caller, order.here
     listed = [each for each in store.live() if changes.is_visible(each, caller, here)]
     if not (shown := listed[(page - 1) * PAGE : page * PAGE]):
@@ -44,7 +46,7 @@ def _listing(order: Order, page: int) -> Reply | str:
     ]
     text = "\n\n".join(wording.summary(each, 100) + place for each, place in zip(shown, places, strict=True))
     more = {"More": f"/reminders page {page + 1}"} if len(listed) > page * PAGE else {}
-    return Reply(text, (*(_buttons(each) for each in shown if each.may_be_changed_by(caller)), more))
+    return CommandReply(text, (*(_buttons(each) for each in shown if each.may_be_changed_by(caller)), more))
 
 
 def _buttons(reminder: Reminder) -> dict[str, str]:
@@ -53,7 +55,7 @@ def _buttons(reminder: Reminder) -> dict[str, str]:
     return {f"{verb.title()} {reminder.id}": f"/reminders {verb} {reminder.id}" for verb in verbs if reminder.is_live}
 
 
-def _snooze(order: Order, old: Reminder, minutes: int) -> Reply:
+def _snooze(order: CommandRequest, old: Reminder, minutes: int) -> CommandReply:
     now, caller = int(clock.now()), order.entry.caller
     new = changes.create(
         Reminder(
@@ -67,20 +69,20 @@ def _snooze(order: Order, old: Reminder, minutes: int) -> Reply:
             zone=caller.timezone or old.zone,
         )
     )
-    return Reply(f"Snoozed until {times.written(new.due, new.zone)}.", (_buttons(new),))
+    return CommandReply(f"Snoozed until {times.written(new.due, new.zone)}.", (_buttons(new),))
 
 
-def quiet(order: Order) -> str:
+def quiet(order: CommandRequest) -> str:
     id_, word = preferences.person_id(order.entry.caller.user_id), order.argument.lower()
     time = r"([01]?[0-9]|2[0-4])(?:[:.]([0-5][0-9]))?"
     if given := re.fullmatch(rf"{time}\s*(?:[-\u2013\s]|to)\s*{time}", word):
         hours = tuple((int(given[n]) * 60 + int(given[n + 1] or 0)) % preferences.MINUTES_A_DAY for n in (1, 3))
     if word not in ("", "off") and not (given and hours[0] != hours[1]):
         raise UsageError("Send /quiet 22:00-07:30, or /quiet off.")
-    person = config.read(preferences.Person, id_)
+    person = config_table.read(preferences.PersonPreferences, id_)
     if word:
         update = {"quiet": hours if given else None}
-        person = config.change(preferences.Person, id_, lambda old: old.model_copy(update=update))
+        person = config_table.change(preferences.PersonPreferences, id_, lambda old: old.model_copy(update=update))
     if not person.quiet:
         return "You have no quiet hours. Set them with /quiet 22:00-07:30."
     start, end = (f"{minutes // 60:02}:{minutes % 60:02}" for minutes in person.quiet)

@@ -1,9 +1,10 @@
 """/secret: the value goes into a form, and never through Telegram."""
 
-from dormouse import settings, tickets, vault
+from dormouse.credentials import named_secrets, tickets
+from dormouse.credentials.named_secrets import SecretForm, VaultError
+from dormouse.runtime import env_vars
 from dormouse.telegram.pieces import Button
-from dormouse.vault import SecretForm, VaultError
-from dormouse_control.exchange import Order, Reply, UsageError
+from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 MINUTES = 10
 HOW = (
@@ -12,15 +13,15 @@ HOW = (
 )
 
 
-def secret(order: Order) -> Reply | str:
+def secret(order: CommandRequest) -> CommandReply | str:
     order.require_private()
     try:
         match [word for word in order.argument.split() if word != "--host"]:
             case [] | ["list"]:
-                lines = [vault.describe(name, hosts) for name, hosts in vault.listed().items()]
+                lines = [named_secrets.describe(name, hosts) for name, hosts in named_secrets.listed().items()]
                 return "\n".join([*(lines or ["There are no secrets."]), "", HOW])
             case ["rm", name]:
-                vault.remove(name)
+                named_secrets.remove(name)
                 return f"I removed {name}."
             case ["set", name, *hosts] | [name, *hosts]:
                 return _link(name, hosts)
@@ -29,12 +30,14 @@ def secret(order: Order) -> Reply | str:
     raise UsageError(HOW)
 
 
-def _link(name: str, hosts: list[str]) -> Reply:
+def _link(name: str, hosts: list[str]) -> CommandReply:
     if not all("." in host for host in hosts):  # Most likely the value itself, which we will not repeat.
         raise VaultError(
             "After the name come only hosts. If that was the value, delete your message and get a new one."
         )
-    form = SecretForm(name=name, hosts=vault.check(name, hosts))
+    form = SecretForm(name=name, hosts=named_secrets.check(name, hosts))
     token = tickets.issue(form, lasts=MINUTES * 60)
-    text = f"Enter the value of {vault.describe(name, form.hosts)}. The link works once, within {MINUTES} minutes."
-    return Reply(text, link=Button(text="Open the form", url=f"{settings.API_URL()}/secret/{token}"))
+    text = (
+        f"Enter the value of {named_secrets.describe(name, form.hosts)}. The link works once, within {MINUTES} minutes."
+    )
+    return CommandReply(text, link=Button(text="Open the form", url=f"{env_vars.API_URL()}/secret/{token}"))

@@ -1,25 +1,25 @@
 """The owner's switches for groups of tools."""
 
-from dormouse import config
-from dormouse.plugins import PLUGINS, Plugins
-from dormouse.tool_names import GROUPS
-from dormouse_control.exchange import Order, Reply, UsageError
+from dormouse.configuration.plugins import PLUGINS, Plugins
+from dormouse.storage import config_table
+from dormouse.tools.tool_names import GROUPS
+from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 
-def tools(order: Order) -> Reply:
+def tools(order: CommandRequest) -> CommandReply:
     match order.argument.lower().split():
         case []:
-            return _overview(config.read(Plugins, PLUGINS), "Groups of tools, for every chat:")
+            return _overview(config_table.read(Plugins, PLUGINS), "Groups of tools, for every chat:")
         case [group, "on" | "off" as state] if group in GROUPS:
 
             def switch(old: Plugins) -> Plugins:
                 return old.model_copy(update={"tool_groups": old.tool_groups | {group: state == "on"}})
 
-            return _overview(config.change(Plugins, PLUGINS, switch), f"From the next turn, {group} is {state}.")
+            return _overview(config_table.change(Plugins, PLUGINS, switch), f"From the next turn, {group} is {state}.")
     raise UsageError(f"Send /tools GROUP on, or /tools GROUP off. The groups are {', '.join(GROUPS)}.")
 
 
-def _overview(plugins: Plugins, heading: str) -> Reply:
+def _overview(plugins: Plugins, heading: str) -> CommandReply:
     lines, rows = [heading, ""], []
     for group, meaning in GROUPS.items():
         now, other = ("on", "off") if plugins.tool_groups.get(group) else ("off", "on")
@@ -29,4 +29,4 @@ def _overview(plugins: Plugins, heading: str) -> Reply:
         lines += ["", f"plugins.json turns off: {', '.join(plugins.disabled_tools)}"]
     if plugins.allowed_tools is not None:
         lines += ["", f"plugins.json allows only: {', '.join(plugins.allowed_tools)}"]
-    return Reply("\n".join(lines), tuple(rows))
+    return CommandReply("\n".join(lines), tuple(rows))

@@ -1,12 +1,9 @@
 import base64
 
-from dormouse import pictures
-from dormouse.identity import Role
+from dormouse.formats import pictures
 from dormouse.reading import reader
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.attachments import stored
+from dormouse.sdk import CallContext, Effect, Role, ToolResult, tool
+from dormouse_tools.attachments import handed_file
 
 
 @tool(
@@ -17,13 +14,13 @@ from dormouse_tools.attachments import stored
     needs=("file",),
     layers=("documents", "heic"),
     timeout=60,
-    memory=stored.MEMORY,
+    memory=handed_file.MEMORY,
 )
 def dormouse_open_file(  # The prefix leaves the plain name free for an owner's own tool.
     context: CallContext, path: str = "", data: str = "", pages: str = "", offset: int = 0, is_photo: bool = False
 ) -> ToolResult:
     """Open a photo that was sent, or a file in another tool's result, given by its path or as base64."""
-    content = stored.load(context, path) if path else base64.b64decode(data)
+    content = handed_file.load(context, path) if path else base64.b64decode(data)
     if is_photo:
         return ToolResult(text="", images=(pictures.for_model(content),))
     return reader.read(content, pages, offset)

@@ -2,15 +2,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse import pictures
-from dormouse.identity import Role
+from dormouse.formats import pictures
 from dormouse.network import client
 from dormouse.network.guard import Guard
 from dormouse.policy import links
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect, Subject
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
-from dormouse_tools.attachments import stored
+from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResult, tool
+from dormouse_tools.attachments import handed_file
 
 
 @tool(
@@ -24,14 +21,14 @@ from dormouse_tools.attachments import stored
     needs=("file", "web", "cheap model"),
     layers=("http", "heic"),
     timeout=110,
-    memory=stored.MEMORY,
+    memory=handed_file.MEMORY,
     icon="🖼",
     keywords="photo screenshot vision describe look see ocr analyse",
 )
 async def image(
     context: CallContext,
     question: Annotated[str, Field(max_length=4000)],
-    path: stored.Path = "",
+    path: handed_file.Path = "",
     url: Annotated[str, Field(max_length=2000, description="Of a public picture")] = "",
 ) -> ToolResult:
     """Ask a second model a question about one picture, given by path or by URL.
@@ -42,7 +39,7 @@ async def image(
         raise ToolError("question: it is empty. Say what you want to know about the picture.")
     if bool(path) == bool(url):
         raise ToolError("path, url: give exactly one of them.")
-    picture = pictures.for_model(await _fetch(context, url) if url else stored.load(context, path))
+    picture = pictures.for_model(await _fetch(context, url) if url else handed_file.load(context, path))
     return ToolResult(text="", images=(picture,))  # The agent puts the question.
 
 

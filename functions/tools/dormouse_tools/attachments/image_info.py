@@ -4,14 +4,11 @@ from typing import Any
 
 from PIL import ExifTags, Image
 
-from dormouse import pictures
-from dormouse.identity import Role
-from dormouse.redaction import redact
+from dormouse.credentials.redaction import redact
+from dormouse.formats import pictures
+from dormouse.sdk import CallContext, Effect, Role, tool
 from dormouse.text import shorten
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext
-from dormouse_tools.attachments import stored
+from dormouse_tools.attachments import handed_file
 
 SIDEWAYS = (5, 6, 7, 8)
 
@@ -27,9 +24,9 @@ SIDEWAYS = (5, 6, 7, 8)
     icon="🖼",
     keywords="photo image exif metadata dimensions resolution gps location date",
 )
-def image_info(context: CallContext, path: stored.Path) -> str:
+def image_info(context: CallContext, path: handed_file.Path) -> str:
     """A picture's format and size, and when, where and with what camera it was taken."""
-    return describe(stored.load(context, path))
+    return describe(handed_file.load(context, path))
 
 
 def describe(data: bytes) -> str:

@@ -2,13 +2,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.identity import Role
 from dormouse.policy import links
 from dormouse.reading import paging, reader
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.attachments import stored
+from dormouse.sdk import CallContext, Effect, Role, ToolResult, tool
+from dormouse_tools.attachments import handed_file
 
 
 @tool(
@@ -19,14 +16,14 @@ from dormouse_tools.attachments import stored
     needs=("file",),
     layers=("documents", "heic"),
     timeout=60,
-    memory=stored.MEMORY,
+    memory=handed_file.MEMORY,
     result_chars=paging.RESULT_CHARS,
     everyday=True,
     icon="📎",
 )
 def telegram_read_attachment(
     context: CallContext,
-    path: stored.Path,
+    path: handed_file.Path,
     pages: Annotated[
         str, Field(max_length=200, coerce_numbers_to_str=True, description="PDF pages or xlsx sheets: 2-5,9,20-")
     ] = "",
@@ -36,5 +33,5 @@ def telegram_read_attachment(
 
     Ask for a single PDF page to see it as a picture too.
     """
-    result = reader.read(stored.load(context, path), pages, offset)
+    result = reader.read(handed_file.load(context, path), pages, offset)
     return result.model_copy(update={"links": tuple(links.find(result.text))})

@@ -9,10 +9,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.identity import Role
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolError
+from dormouse.sdk import CallContext, Effect, Role, ToolError, tool
 
 MAX_DIGITS = 1000
 MAX_FACTORIAL = 400

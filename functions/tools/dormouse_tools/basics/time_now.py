@@ -4,11 +4,8 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse import clock
-from dormouse.identity import Role
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolError
-from dormouse.zones import UnknownZoneError, find_zone
+from dormouse.formats.time_zones import UnknownZoneError, find_zone
+from dormouse.sdk import CallContext, Effect, Role, ToolError, tool
 
 
 @tool(effect=Effect.READ_ONLY, role=Role.MEMBER, icon="🕐", keywords="clock today weekday hour city")

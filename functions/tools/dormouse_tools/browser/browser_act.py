@@ -4,18 +4,18 @@ from typing import Annotated, Literal
 from playwright.async_api import FilePayload
 from pydantic import Field
 
-from dormouse import media_types
+from dormouse.formats import media_types
 from dormouse.network.client import MAX_BYTES
+from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse.text import well_formed
-from dormouse.tools import lent
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
-from dormouse_tools.browser import aiming, visit
+from dormouse.tools import presigned_urls
+from dormouse_tools.browser import lifecycle, site_check
 from dormouse_tools.browser.tab import Tab
 
 READING = ("get_value", "get_title", "get_url")
 
 
-@visit.input_tool(
+@lifecycle.input_tool(
     unless={"action": READING},
     needs=("browser", "new files", "upload"),
     keywords="double click mouse checkbox tick drop attach file",
@@ -25,7 +25,7 @@ async def browser_act(
     action: Literal[
         "dblclick", "type", "hover", "check", "uncheck", "focus", "drag", "upload", "get_value", "get_title", "get_url"
     ],
-    selector: visit.Selector | None = None,
+    selector: lifecycle.Selector | None = None,
     value: Annotated[
         str,
         Field(
@@ -49,25 +49,25 @@ async def browser_act(
         return tab.page.url if action == "get_url" else await tab.page.title()
 
     async def act(tab: Tab) -> str:
-        element = await aiming.at_element(tab, context, selector or "", visible=action != "upload")
+        element = await site_check.at_element(tab, context, selector or "", visible=action != "upload")
         if action == "type":
             tab.note_typed(value)
             await element.press_sequentially(well_formed(value), timeout=30_000)
         elif action == "drag":
-            await element.drag_to(await aiming.at_element(tab, context, target))
+            await element.drag_to(await site_check.at_element(tab, context, target))
         elif action == "upload":
             await element.set_input_files(await _file(context))
         else:
             await getattr(element, action)()
         return "Done."
 
-    return await (visit.run(context, "read", read) if action in READING else visit.run(context, "input", act))
+    return await (lifecycle.run(context, "read", read) if action in READING else lifecycle.run(context, "input", act))
 
 
 async def _file(context: CallContext) -> FilePayload:
     file = context.handover.chat_file
     assert file
-    if (data := await asyncio.to_thread(lent.get, file.url)) is None:
+    if (data := await asyncio.to_thread(presigned_urls.get, file.url)) is None:
         raise ToolError(f"value: this chat has no file {file.path}.")
     if len(data) > MAX_BYTES:
         raise ToolError(f"value: the file is larger than the limit of {MAX_BYTES // 2**20} MB.")

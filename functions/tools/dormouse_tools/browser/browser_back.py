@@ -1,10 +1,9 @@
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
-from dormouse_tools.browser import visit
+from dormouse.sdk import CallContext, Effect, ToolError, ToolResult
+from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
 
 
-@visit.browser_tool(effect=Effect.UNSAFE, keywords="previous history")
+@lifecycle.browser_tool(effect=Effect.UNSAFE, keywords="previous history")
 async def browser_back(context: CallContext) -> ToolResult:
     """Go back one page in the browser, or close a window that a page opened."""
 
@@ -21,4 +20,4 @@ async def browser_back(context: CallContext) -> ToolResult:
             raise ToolError("There is no page to go back to.")
         return "Went back."
 
-    return await visit.run(context, "read", act)
+    return await lifecycle.run(context, "read", act)

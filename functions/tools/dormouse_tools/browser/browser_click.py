@@ -1,14 +1,14 @@
-from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.browser import aiming, visit
+from dormouse.sdk import CallContext, ToolResult
+from dormouse_tools.browser import lifecycle, site_check
 from dormouse_tools.browser.tab import Tab
 
 
-@visit.input_tool(keywords="button link tap submit")
-async def browser_click(context: CallContext, selector: visit.Selector) -> ToolResult:
+@lifecycle.input_tool(keywords="button link tap submit")
+async def browser_click(context: CallContext, selector: lifecycle.Selector) -> ToolResult:
     """Click an element in the browser's page."""
 
     async def act(tab: Tab) -> str:
-        await (await aiming.at_element(tab, context, selector)).click()
+        await (await site_check.at_element(tab, context, selector)).click()
         return "Clicked."
 
-    return await visit.run(context, "input", act)
+    return await lifecycle.run(context, "input", act)

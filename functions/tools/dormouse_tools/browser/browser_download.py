@@ -6,19 +6,19 @@ from pydantic import Field
 
 from dormouse.network import client
 from dormouse.policy import links
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
-from dormouse_tools.browser import downloads, visit
+from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse_tools.browser import downloads, lifecycle
 from dormouse_tools.browser.tab import Tab
 
 
-@visit.url_tool(keywords="save image picture pdf get")
+@lifecycle.url_tool(keywords="save image picture pdf get")
 async def browser_download(
     context: CallContext,
     url: Annotated[str, Field(max_length=links.MAX_URL)],
     title: Annotated[str | None, Field(max_length=80, description="For the file's name")] = None,
 ) -> ToolResult:
     """Download a file with the browser's cookies, so that it can be sent to the chat."""
-    guard = visit.guard_for(context)
+    guard = lifecycle.guard_for(context)
     guard.check(address := client.absolute(url))
 
     async def act(tab: Tab) -> ToolResult:
@@ -34,7 +34,7 @@ async def browser_download(
             tab.notes.append("This is a web page, and may be a login form in place of the file.")
         return downloads.saved(reply.whole(), _name(reply), reply.media_type, title)
 
-    return await visit.run(context, "cookies", act)
+    return await lifecycle.run(context, "cookies", act)
 
 
 def _name(reply: client.Reply) -> str:

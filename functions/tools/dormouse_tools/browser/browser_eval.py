@@ -5,15 +5,15 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse.policy import links
+from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse.text import well_formed
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
-from dormouse_tools.browser import aiming, visit
+from dormouse_tools.browser import lifecycle, site_check
 from dormouse_tools.browser.tab import Tab
 
 SECONDS = 15
 
 
-@visit.input_tool(keywords="script execute console js")
+@lifecycle.input_tool(keywords="script execute console js")
 async def browser_eval(
     context: CallContext,
     script: Annotated[str, Field(min_length=1, max_length=20_000, description="An expression, or a function")],
@@ -24,11 +24,11 @@ async def browser_eval(
     """
 
     async def act(tab: Tab) -> str:
-        aiming.at_page(tab, context)
+        site_check.at_page(tab, context)
         if not context.by_hand:
             # Being allowed to script one site must not be a way to send to another.
             tab.keep(scripted=tab.kept.scripted or links.site_of(links.host_of(tab.page.url) or ""))
-            await visit.store(context, tab.kept)
+            await lifecycle.store(context, tab.kept)
             await tab.chromium.gate.renew(tab.guard, tab.kept.scripted)
         try:
             value = await asyncio.wait_for(tab.page.evaluate(well_formed(script)), SECONDS)
@@ -39,4 +39,4 @@ async def browser_eval(
         except ValueError:
             raise ToolError("The script ran, but its value holds itself. Return plain data.") from None
 
-    return await visit.run(context, "input", act)
+    return await lifecycle.run(context, "input", act)

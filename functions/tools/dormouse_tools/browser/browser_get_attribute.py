@@ -2,8 +2,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
-from dormouse_tools.browser import visit
+from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
 
 ATTRIBUTE = """(element, name) => {
@@ -12,9 +12,9 @@ ATTRIBUTE = """(element, name) => {
 }"""
 
 
-@visit.browser_tool(keywords="href src url")
+@lifecycle.browser_tool(keywords="href src url")
 async def browser_get_attribute(
-    context: CallContext, selector: visit.Selector, name: Annotated[str, Field(min_length=1, max_length=200)]
+    context: CallContext, selector: lifecycle.Selector, name: Annotated[str, Field(min_length=1, max_length=200)]
 ) -> ToolResult:
     """Read one attribute of an element in the browser's page. A src or href comes as a whole address."""
 
@@ -22,6 +22,6 @@ async def browser_get_attribute(
         value = await (await tab.element(selector)).evaluate(ATTRIBUTE, name)
         if value is None:
             raise ToolError(f"name: the element has no attribute {name}.")
-        return visit.with_links(str(value))
+        return lifecycle.with_links(str(value))
 
-    return await visit.run(context, "read", act)
+    return await lifecycle.run(context, "read", act)

@@ -1,5 +1,5 @@
-from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.browser import visit
+from dormouse.sdk import CallContext, ToolResult
+from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
 
 HTML = """(element, most) => [
@@ -8,13 +8,13 @@ HTML = """(element, most) => [
 ]"""
 
 
-@visit.browser_tool(result_chars=20_000, keywords="source markup dom")
-async def browser_get_html(context: CallContext, selector: visit.Selector | None = None) -> ToolResult:
+@lifecycle.browser_tool(result_chars=20_000, keywords="source markup dom")
+async def browser_get_html(context: CallContext, selector: lifecycle.Selector | None = None) -> ToolResult:
     """Read the HTML of the browser's page, or the inner HTML of one element."""
 
     async def act(tab: Tab) -> ToolResult:
         element = await tab.element(selector or ":root")
-        html, *urls = await element.evaluate(HTML, visit.MAX_TEXT + 1)
-        return visit.with_links(str(html), *map(str, urls))
+        html, *urls = await element.evaluate(HTML, lifecycle.MAX_TEXT + 1)
+        return lifecycle.with_links(str(html), *map(str, urls))
 
-    return await visit.run(context, "read", act)
+    return await lifecycle.run(context, "read", act)

@@ -1,16 +1,16 @@
-from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.browser import visit
+from dormouse.sdk import CallContext, ToolResult
+from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
 
 TEXT = "(element, most) => (element.innerText ?? element.textContent).slice(0, most)"
 
 
-@visit.browser_tool(result_chars=10_000, keywords="read content")
-async def browser_get_text(context: CallContext, selector: visit.Selector = "body") -> ToolResult:
+@lifecycle.browser_tool(result_chars=10_000, keywords="read content")
+async def browser_get_text(context: CallContext, selector: lifecycle.Selector = "body") -> ToolResult:
     """Read the visible text of the browser's page, or of one element."""
 
     async def act(tab: Tab) -> ToolResult:
         element = await tab.element(selector)
-        return visit.with_links(str(await element.evaluate(TEXT, visit.MAX_TEXT + 1)))
+        return lifecycle.with_links(str(await element.evaluate(TEXT, lifecycle.MAX_TEXT + 1)))
 
-    return await visit.run(context, "read", act)
+    return await lifecycle.run(context, "read", act)

@@ -1,5 +1,5 @@
-from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.browser import visit
+from dormouse.sdk import CallContext, ToolResult
+from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
 
 MAX_LISTED = 50
@@ -12,13 +12,13 @@ LINES = r"""(elements, most) => [elements.length, elements.slice(0, most).map(ea
 })]"""
 
 
-@visit.browser_tool(keywords="links images results elements")
-async def browser_list(context: CallContext, selector: visit.Selector) -> ToolResult:
+@lifecycle.browser_tool(keywords="links images results elements")
+async def browser_list(context: CallContext, selector: lifecycle.Selector) -> ToolResult:
     """List the elements of the browser's page that match a selector, with their text and href or src."""
 
     async def act(tab: Tab) -> ToolResult:
         count, lines = await tab.find(selector).evaluate_all(LINES, MAX_LISTED)
         heading = f'Matches: {count}. "SELECTOR >> nth=N" picks one.' if count else "Nothing matches."
-        return visit.with_links("\n".join([heading, *(f"{index}. {line}" for index, line in enumerate(lines))]))
+        return lifecycle.with_links("\n".join([heading, *(f"{index}. {line}" for index, line in enumerate(lines))]))
 
-    return await visit.run(context, "read", act)
+    return await lifecycle.run(context, "read", act)

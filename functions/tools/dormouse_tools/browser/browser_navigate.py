@@ -6,18 +6,18 @@ from pydantic import Field
 
 from dormouse.network import client
 from dormouse.policy import links
-from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.browser import visit
+from dormouse.sdk import CallContext, ToolResult
+from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
 
 
-@visit.url_tool(keywords="open visit website login log in javascript chrome")
+@lifecycle.url_tool(keywords="open visit website login log in javascript chrome")
 async def browser_navigate(context: CallContext, url: Annotated[str, Field(max_length=links.MAX_URL)]) -> ToolResult:
     """Open a page in the browser, for sites that need JavaScript, a login or a form. Otherwise web_fetch is quicker.
 
     The other browser_ tools act on this page. Cookies last across turns. browser_snapshot shows what is there.
     """
-    visit.guard_for(context).check(address := client.absolute(url))
+    lifecycle.guard_for(context).check(address := client.absolute(url))
 
     async def act(tab: Tab) -> str:
         tab.note_typed(f" {urlsplit(address).query} ")
@@ -31,4 +31,4 @@ async def browser_navigate(context: CallContext, url: Annotated[str, Field(max_l
             return "The address is a file."
         return f"Opened, with HTTP status {response.status}." if response and not response.ok else "Opened."
 
-    return await visit.run(context, "navigate", act)
+    return await lifecycle.run(context, "navigate", act)

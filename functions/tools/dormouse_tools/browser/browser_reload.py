@@ -1,9 +1,9 @@
-from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.browser import visit
+from dormouse.sdk import CallContext, ToolResult
+from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
 
 
-@visit.browser_tool(keywords="refresh")
+@lifecycle.browser_tool(keywords="refresh")
 async def browser_reload(context: CallContext) -> ToolResult:
     """Reload the browser's page."""
 
@@ -11,4 +11,4 @@ async def browser_reload(context: CallContext) -> ToolResult:
         await tab.page.reload(wait_until="domcontentloaded")
         return "Reloaded."
 
-    return await visit.run(context, "read", act)
+    return await lifecycle.run(context, "read", act)

@@ -1,12 +1,12 @@
 from dormouse.policy.targets import PAGE
-from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.browser import visit
-from dormouse_tools.browser.kept import Kept
+from dormouse.sdk import CallContext, ToolResult
+from dormouse_tools.browser import lifecycle
+from dormouse_tools.browser.saved_state import SavedState
 
 
-@visit.browser_tool(brings_outside_in=False, keywords="log out logout clear session")
+@lifecycle.browser_tool(brings_outside_in=False, keywords="log out logout clear session")
 async def browser_reset(context: CallContext) -> ToolResult:
     """Close the browser's page, and forget this conversation's cookies and storage."""
-    await visit.close(context)
-    await visit.store(context, Kept())
+    await lifecycle.close(context)
+    await lifecycle.store(context, SavedState())
     return ToolResult(text="Closed. Cookies and storage are gone.", seen={PAGE: ""})

@@ -4,9 +4,9 @@ from playwright.async_api import Error, FloatRect
 
 from dormouse.network.client import MAX_BYTES
 from dormouse.policy import links
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse_chromium import outputs
-from dormouse_tools.browser import visit
+from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
 
 MAX_WIDTH = 2000
@@ -14,9 +14,9 @@ MAX_HEIGHT = 8000
 LOAD_SECONDS = 3
 
 
-@visit.browser_tool(keywords="picture image capture see look")
+@lifecycle.browser_tool(keywords="picture image capture see look")
 async def browser_screenshot(
-    context: CallContext, selector: visit.Selector | None = None, full_page: bool = True
+    context: CallContext, selector: lifecycle.Selector | None = None, full_page: bool = True
 ) -> ToolResult:
     """Take a picture of the browser's page or of one element, to look at or to send."""
 
@@ -41,4 +41,4 @@ async def browser_screenshot(
             raise ToolError(f"The picture is larger than {MAX_BYTES // 2**20} MB. Use full_page=false.")
         return outputs.saved(data, links.host_of(tab.page.url) or "screenshot", ".png")
 
-    return await visit.run(context, "read", act)
+    return await lifecycle.run(context, "read", act)

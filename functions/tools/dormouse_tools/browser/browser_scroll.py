@@ -2,8 +2,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.browser import visit
+from dormouse.sdk import CallContext, ToolResult
+from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
 
 # An application often scrolls a panel, and not the document.
@@ -19,10 +19,10 @@ SCROLL = """async ([pixels, sideways]) => {
 }"""
 
 
-@visit.browser_tool(keywords="down more lazy")
+@lifecycle.browser_tool(keywords="down more lazy")
 async def browser_scroll(
     context: CallContext,
-    selector: visit.Selector | None = None,
+    selector: lifecycle.Selector | None = None,
     pixels: Annotated[int, Field(ge=-100_000, le=100_000, description="Negative for up or left")] = 1000,
     sideways: bool = False,
 ) -> ToolResult:
@@ -35,4 +35,4 @@ async def browser_scroll(
         position, end = await tab.page.evaluate(SCROLL, [pixels, sideways])
         return f"Scrolled to {position} of {end} pixels."
 
-    return await visit.run(context, "read", act)
+    return await lifecycle.run(context, "read", act)

@@ -2,15 +2,15 @@ import re
 from contextlib import suppress
 from urllib.parse import urljoin
 
-from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.browser import visit
+from dormouse.sdk import CallContext, ToolResult
+from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
 
 LINK = re.compile(r'- /url: "?([^"\n]+)')
 
 
-@visit.browser_tool(keywords="accessibility tree outline see elements form")
-async def browser_snapshot(context: CallContext, selector: visit.Selector | None = None) -> ToolResult:
+@lifecycle.browser_tool(keywords="accessibility tree outline see elements form")
+async def browser_snapshot(context: CallContext, selector: lifecycle.Selector | None = None) -> ToolResult:
     """Outline the browser's page: its text, links and fields, with references such as e12 that work as selectors."""
 
     async def act(tab: Tab) -> ToolResult:
@@ -21,6 +21,6 @@ async def browser_snapshot(context: CallContext, selector: visit.Selector | None
         for reference in LINK.findall(tree):
             with suppress(ValueError):
                 urls.append(urljoin(tab.page.url, reference))
-        return visit.with_links(tree.replace(" [cursor=pointer]", ""), *urls)
+        return lifecycle.with_links(tree.replace(" [cursor=pointer]", ""), *urls)
 
-    return await visit.run(context, "read", act)
+    return await lifecycle.run(context, "read", act)

@@ -2,14 +2,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.browser import visit
+from dormouse.sdk import CallContext, ToolResult
+from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
 
 
-@visit.browser_tool(keywords="until loaded")
+@lifecycle.browser_tool(keywords="until loaded")
 async def browser_wait_for(
-    context: CallContext, selector: visit.Selector, timeout_ms: Annotated[int, Field(ge=1, le=30_000)] = 10_000
+    context: CallContext, selector: lifecycle.Selector, timeout_ms: Annotated[int, Field(ge=1, le=30_000)] = 10_000
 ) -> ToolResult:
     """Wait until an element is visible in the browser's page."""
 
@@ -17,4 +17,4 @@ async def browser_wait_for(
         await (await tab.element(selector, visible=True)).wait_for(timeout=timeout_ms)
         return "It is there."
 
-    return await visit.run(context, "read", act)
+    return await lifecycle.run(context, "read", act)

@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 
 from playwright.async_api import Download, Error
 
-from dormouse import media_types
+from dormouse.formats import media_types
 from dormouse.network.client import MAX_BYTES
-from dormouse.tools.wire import ToolError, ToolResult
+from dormouse.sdk import ToolError, ToolResult
 from dormouse_chromium import outputs
 from dormouse_tools.browser.tab import Tab
 

@@ -14,11 +14,11 @@ from playwright.async_api import Dialog, Download, Error, Locator, Page, Respons
 from dormouse import clock
 from dormouse.network.guard import Guard
 from dormouse.policy import links
+from dormouse.sdk import ToolError
 from dormouse.text import shorten, well_formed
-from dormouse.tools.wire import ToolError
 from dormouse_chromium.engine import Chromium
-from dormouse_tools.browser.kept import MAX_STORAGE, MAX_TYPED, MAX_VALUE, Kept
-from dormouse_tools.browser.traffic import Traffic
+from dormouse_tools.browser.network_activity import NetworkActivity
+from dormouse_tools.browser.saved_state import MAX_STORAGE, MAX_TYPED, MAX_VALUE, SavedState
 
 ACTION_SECONDS = 10
 LOAD_SECONDS = 30
@@ -46,7 +46,7 @@ LOOK = f"""() => {{
 
 
 class Tab:
-    def __init__(self, chromium: Chromium, kept: Kept, page: Page) -> None:
+    def __init__(self, chromium: Chromium, kept: SavedState, page: Page) -> None:
         self.chromium, self.page = chromium, page
         self.kept = kept.model_copy(update={"holder": uuid.uuid4().hex})
         self.title = ""
@@ -56,7 +56,7 @@ class Tab:
         """Set once this call's input has found its target."""
         self.frame_url: str | None = None
         """Set if this call dealt with another site's frame in the page."""
-        self.traffic = Traffic(chromium.context)
+        self.traffic = NetworkActivity(chromium.context)
         self._used_at, self._filters = clock.now(), False
         self._watch(page)
         chromium.context.on("page", self._follow)
@@ -64,7 +64,7 @@ class Tab:
         chromium.control.on("Fetch.requestPaused", self._filter)
 
     @classmethod
-    async def open(cls, kept: Kept) -> Self:
+    async def open(cls, kept: SavedState) -> Self:
         origins = [
             {"origin": origin, "localStorage": [{"name": key, "value": value} for key, value in storage.items()]}
             for origin, storage in kept.local.items()
@@ -143,7 +143,7 @@ class Tab:
             self.keep(url=url)
             with suppress(ValueError, TypeError):  # A page can make the script return anything.
                 title, origin, local, session, has_input = seen
-                found = Kept(local={origin: json.loads(local)}, session={origin: json.loads(session)})
+                found = SavedState(local={origin: json.loads(local)}, session={origin: json.loads(session)})
                 if url.startswith(f"{origin}/") and len(found.model_dump_json()) < 6 * MAX_STORAGE:
                     self.keep(local=self.kept.local_with(origin, found.local[origin]), session=found.session)
                 self.keep(has_input=has_input is True)

@@ -7,13 +7,11 @@ from typing import Annotated
 from botocore.exceptions import BotoCoreError, ClientError
 from pydantic import Field
 
-from dormouse import clock, files
-from dormouse.identity import Record, Role
+from dormouse import clock
+from dormouse.identity import Record
 from dormouse.log import logger
-from dormouse.tools import grants
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect, Subject
-from dormouse.tools.wire import CallContext, ToolResult
+from dormouse.sdk import CallContext, Effect, Role, Subject, ToolResult, grants, tool
+from dormouse.storage import bucket
 from dormouse_tools.channels import delivery
 from dormouse_tools.channels import recipients as named
 from dormouse_tools.channels.delivery import Delivery
@@ -73,11 +71,11 @@ def broadcast_message(
 
 def _once(key: str, call_id: str, send: Callable[[], Delivery]) -> tuple[Delivery, str]:
     def note(outcome: Delivery) -> None:
-        files.put(key, Attempt(call_id=call_id, at=clock.now(), outcome=outcome).model_dump_json().encode())
+        bucket.put(key, Attempt(call_id=call_id, at=clock.now(), outcome=outcome).model_dump_json().encode())
 
     outcome = Delivery(fate="failed", cause="AWS failed; it is safe to try again")
     try:
-        if (stored := files.get(key)) and (last := Attempt.model_validate_json(stored)).outcome.fate != "failed":
+        if (stored := bucket.get(key)) and (last := Attempt.model_validate_json(stored)).outcome.fate != "failed":
             if last.call_id == call_id:
                 return last.outcome, ""
             if clock.now() - last.at < RETRY_SECONDS:

@@ -1,7 +1,4 @@
-from dormouse.identity import Role
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect, Subject
-from dormouse.tools.wire import CallContext, ToolResult
+from dormouse.sdk import CallContext, Effect, Role, Subject, ToolResult, tool
 from dormouse_tools.channels import delivery, recipients
 
 

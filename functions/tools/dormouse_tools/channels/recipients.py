@@ -5,14 +5,14 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from dormouse import config, vault
-from dormouse.channels import CHANNELS, SECRET_PREFIX, Channels
+from dormouse.configuration.channels import CHANNELS, SECRET_PREFIX, Channels
+from dormouse.credentials import named_secrets
+from dormouse.sdk import ToolError, grants
+from dormouse.storage import config_table
 from dormouse.text import well_formed
-from dormouse.tools import grants
-from dormouse.tools.wire import ToolError
 from dormouse_tools.channels.delivery import Delivery, Format, deliver
 
-GRANTS = grants.table("config", "BatchGetItem") + grants.secret(f"{vault.FOLDER}/{SECRET_PREFIX}*")
+GRANTS = grants.table("config", "BatchGetItem") + grants.secret(f"{named_secrets.FOLDER}/{SECRET_PREFIX}*")
 
 
 def _has_words(content: str) -> str:
@@ -28,7 +28,7 @@ Content = Annotated[str, Field(max_length=8000), AfterValidator(_has_words)]
 
 def secrets_of(channel: str, names: Iterable[str]) -> dict[str, str]:
     """Each recipient once. One wrong name refuses them all."""
-    channels = config.read(Channels, CHANNELS)
+    channels = config_table.read(Channels, CHANNELS)
     if not channels.secrets:
         raise ToolError("There are no recipients. The owner names them in channels.json, in the home folder.")
     known = channels.secrets.get(channel, {})
@@ -38,6 +38,6 @@ def secrets_of(channel: str, names: Iterable[str]) -> dict[str, str]:
 
 
 def send(secret: str, content: str, format_: Format) -> Delivery:
-    if (url := vault.read(secret, fresh=True)) is None:
+    if (url := named_secrets.read(secret, fresh=True)) is None:
         return Delivery(fate="failed", cause=f"the owner has not set the secret {secret}")
     return deliver(url.value, content, format_)

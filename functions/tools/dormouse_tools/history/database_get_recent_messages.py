@@ -2,11 +2,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.identity import Role
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
-from dormouse_tools.history import outside, tsv, views
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, tool
+from dormouse_tools.history import outside_content, tsv, views
 
 MAX_ID = 2**63 - 1
 HEADER = ("chat_id", "message_id", "timestamp", "direction", "user_id", "first_name", "text")
@@ -39,7 +36,7 @@ def database_get_recent_messages(
     values = {"chat": chat_id or here.chat_id, "before": before_message_id or MAX_ID, "caller": context.caller.user_id}
     view = views.of(context)
     rows = view.db.execute(
-        f"""SELECT {", ".join(HEADER[:-1])}, iif(deleted, '[deleted]', text), {outside.MESSAGE}
+        f"""SELECT {", ".join(HEADER[:-1])}, iif(deleted, '[deleted]', text), {outside_content.MESSAGE}
         FROM messages {which} LIMIT {min(limit, tsv.MAX_ROWS)}""",
         values,
     ).fetchall()

@@ -2,12 +2,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.identity import Role
+from dormouse.sdk import CallContext, Effect, Role, ToolResult, tool
 from dormouse.text import well_formed
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.history import outside, statement, views
+from dormouse_tools.history import outside_content, statement, views
 
 MAX_SQL_CHARS = 20_000
 
@@ -37,5 +34,5 @@ def database_query(context: CallContext, sql: Annotated[str, Field(max_length=MA
     return ToolResult(
         text="\n".join([answer.text, *view.notes]),
         is_error=answer.failed,
-        outside=outside.may_be_in(view.db, answer.read, context.caller.user_id),
+        outside=outside_content.may_be_in(view.db, answer.read, context.caller.user_id),
     )

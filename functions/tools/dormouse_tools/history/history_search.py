@@ -4,11 +4,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from dormouse.identity import Role
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, tool
 from dormouse.text import well_formed
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
 from dormouse_tools.history import search, tsv, views
 
 MAX_QUERY_CHARS = 300

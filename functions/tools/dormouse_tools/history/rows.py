@@ -8,10 +8,12 @@ from typing import Any
 from apsw import Connection
 from pydantic import ValidationError
 
-from dormouse import audit, history, words
-from dormouse.entry import Line
+from dormouse.formats import search_terms
 from dormouse.log import logger
-from dormouse.table import Item
+from dormouse.messaging import history
+from dormouse.messaging.entry import HistoryMessage
+from dormouse.monitoring import audit
+from dormouse.storage.table import Item
 
 FORWARDED = "[forwarded from "
 ENDINGS = ("ok", "error", "denied")
@@ -21,7 +23,7 @@ def take_in(db: Connection, item: Item) -> None:
     key = item["key"]
     try:
         if key.startswith(history.MESSAGE):
-            _message(db, Line.model_validate(item), _reactions(item))
+            _message(db, HistoryMessage.model_validate(item), _reactions(item))
         elif key.startswith(audit.PREFIX):
             _call(db, audit.Event.model_validate_json(item.get("body", "")))
         elif key.startswith(history.REMINDER):
@@ -45,7 +47,7 @@ def drop_oldest(db: Connection) -> None:
     )
 
 
-def _message(db: Connection, line: Line, reactions: str | None) -> None:
+def _message(db: Connection, line: HistoryMessage, reactions: str | None) -> None:
     key = (line.chat_id, line.message_id)
     old = db.execute("SELECT rowid, text, deleted FROM messages WHERE chat_id = ? AND message_id = ?", key).fetchone()
     changeable = (line.text, bool(line.edited), bool(line.deleted), reactions)
@@ -60,10 +62,10 @@ def _message(db: Connection, line: Line, reactions: str | None) -> None:
     else:
         row = _new_message(db, line, changeable)
     if not line.deleted:
-        db.execute("INSERT INTO search(rowid, terms) VALUES (?, ?)", (row, " ".join(words.terms(line.text))))
+        db.execute("INSERT INTO search(rowid, terms) VALUES (?, ?)", (row, " ".join(search_terms.terms(line.text))))
 
 
-def _new_message(db: Connection, line: Line, changeable: tuple[Any, ...]) -> int:
+def _new_message(db: Connection, line: HistoryMessage, changeable: tuple[Any, ...]) -> int:
     at, is_incoming = _time(line.at), line.direction == "in"
     who = (line.chat_id, line.user_id or None, line.username or None, line.name or None)
     if is_incoming:

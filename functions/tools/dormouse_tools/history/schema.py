@@ -28,6 +28,7 @@ def _create(table: str, key: str) -> str:
     return f"CREATE TABLE {table}({columns}, UNIQUE({key}));"
 
 
+# Its checksum is in every snapshot, so a change to it, even to a comment, has all of them rebuilt.
 CREATE = f"""
 {_create("messages", "chat_id, message_id")}
 {_create("users", "chat_id, user_id")}

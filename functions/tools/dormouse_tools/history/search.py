@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 from apsw import Connection
 
-from dormouse import words
-from dormouse_tools.history import outside
+from dormouse.formats import search_terms
+from dormouse_tools.history import outside_content
 
 EXCERPT_CHARS = 500
 SUPERGROUP_BASE = -1_000_000_000_000
-COLUMNS = f"chat_id, message_id, thread_id, timestamp, direction, first_name, text, {outside.MESSAGE}"
+COLUMNS = f"chat_id, message_id, thread_id, timestamp, direction, first_name, text, {outside_content.MESSAGE}"
 
 
 class Hit(NamedTuple):
@@ -33,7 +33,7 @@ class Hit(NamedTuple):
 
 def find(db: Connection, query: str, limit: int, caller: int) -> list[Hit]:
     """Those with every word first, then those with some; each by BM25, and the newer of two equals first."""
-    terms = [f'"{term}"' for term in words.query_terms(query)]  # A term holds no quote.
+    terms = [f'"{term}"' for term in search_terms.query_terms(query)]  # A term holds no quote.
     values = {"caller": caller, "limit": limit}
     if not terms:  # Such as an emoji.
         which = "WHERE NOT deleted AND instr(text, :text) ORDER BY timestamp DESC LIMIT :limit"
@@ -48,11 +48,11 @@ def find(db: Connection, query: str, limit: int, caller: int) -> list[Hit]:
 
 def excerpt(text: str, query: str) -> str:
     """The part that holds most of the query's words."""
-    wanted, step = set(words.query_terms(query)), EXCERPT_CHARS // 2
+    wanted, step = set(search_terms.query_terms(query)), EXCERPT_CHARS // 2
 
     def matches(start: int) -> int:
         part = text[start : start + EXCERPT_CHARS]
-        return len(wanted.intersection(words.terms(part))) + (query in part)
+        return len(wanted.intersection(search_terms.terms(part))) + (query in part)
 
     start = max(range(0, max(len(text) - step, 1), step), key=matches)
     end = start + EXCERPT_CHARS

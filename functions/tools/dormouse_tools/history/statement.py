@@ -12,13 +12,13 @@ from typing import NoReturn
 import apsw
 from apsw.ext import query_info
 
-from dormouse import capacity
 from dormouse.identity import Record
+from dormouse.runtime import memory_limits
 from dormouse.text import shorten
 from dormouse_tools.history import schema, tsv
 
 SECONDS = 5.0
-MEMORY_BYTES = capacity.scaled(256, full_at_mb=1024) * 2**20
+MEMORY_BYTES = memory_limits.scaled(256, full_at_mb=1024) * 2**20
 MAX_VALUE_BYTES = 1_000_000
 MAX_COLUMNS = 100
 TABLE_FUNCTIONS = ("json_each", "json_tree", "jsonb_each", "jsonb_tree")

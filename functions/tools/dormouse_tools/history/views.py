@@ -7,12 +7,14 @@ from itertools import chain, islice
 
 from apsw import Connection
 
-from dormouse import capacity, clock, history, scopes
-from dormouse.table import Item
-from dormouse.tools import grants
-from dormouse.tools.wire import CallContext
+from dormouse import clock
+from dormouse.messaging import history
+from dormouse.runtime import memory_limits
+from dormouse.sdk import CallContext, grants
+from dormouse.storage import scopes
+from dormouse.storage.table import Item
 from dormouse_tools.history import rows, snapshots
-from dormouse_tools.history.snapshots import Copy
+from dormouse_tools.history.snapshots import Snapshot
 
 GRANTS = (
     grants.table("messages", "Query")
@@ -30,11 +32,11 @@ SCOPES_AT_ONCE = 16
 SAVE_AFTER_ITEMS = 500
 WARM_SAVE_AFTER_ITEMS = 5000
 """Saving takes longer than any query, so it is mostly left to calls that were slow anyway."""
-MAX_BYTES = capacity.scaled(256, full_at_mb=1536) * 2**20
-OTHERS_BYTES = capacity.scaled(64, full_at_mb=1536) * 2**20
+MAX_BYTES = memory_limits.scaled(256, full_at_mb=1536) * 2**20
+OTHERS_BYTES = memory_limits.scaled(64, full_at_mb=1536) * 2**20
 MEASURE_EVERY = 1000
 
-_held: dict[str, Copy] = {}
+_held: dict[str, Snapshot] = {}
 """The one that was used longest ago comes first."""
 
 
@@ -63,7 +65,7 @@ def of(context: CallContext) -> View:
     return View(copy.db, list(_lacks(copy, is_whole)))
 
 
-def _catch_up(copy: Copy, visible: Sequence[int], ends_at: float) -> bool:
+def _catch_up(copy: Snapshot, visible: Sequence[int], ends_at: float) -> bool:
     """False if time ran out."""
     settled = int((clock.now() - OVERLAP_SECONDS) * 1000)
     progress: dict[int, int] = dict(copy.db.execute("SELECT scope, written FROM progress"))
@@ -76,7 +78,7 @@ def _catch_up(copy: Copy, visible: Sequence[int], ends_at: float) -> bool:
     return True
 
 
-def _read(copy: Copy, items: Iterator[Item], settled: int, ends_at: float) -> int | None:
+def _read(copy: Snapshot, items: Iterator[Item], settled: int, ends_at: float) -> int | None:
     """If time ran out, the stamp of the last item that was read."""
     for count, item in enumerate(items):
         rows.take_in(copy.db, item)
@@ -101,7 +103,7 @@ def _changes(since: dict[int, int]) -> Iterator[tuple[int, Iterator[Item]]]:
             yield from list(pool.map(start, batch))
 
 
-def _lacks(copy: Copy, is_whole: bool) -> Iterator[str]:
+def _lacks(copy: Snapshot, is_whole: bool) -> Iterator[str]:
     if not is_whole:
         count = copy.db.execute("SELECT count(*) FROM messages").get
         yield (

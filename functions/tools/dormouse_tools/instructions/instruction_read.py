@@ -2,12 +2,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.identity import Role
 from dormouse.library import documents, instructions
-from dormouse.tools import grants
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
 
 
 @tool(

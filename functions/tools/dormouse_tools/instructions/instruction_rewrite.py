@@ -2,13 +2,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.identity import Role
 from dormouse.library import documents, instructions
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
 from dormouse.text import well_formed
-from dormouse.tools import grants
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
 
 SAVED = "Saved. The new instructions apply from the next turn."
 

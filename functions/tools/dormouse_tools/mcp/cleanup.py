@@ -6,11 +6,12 @@ So it does not matter how a server was removed or changed, and a run that was cu
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 
-from dormouse import config, secrets
+from dormouse.configuration.plugins import PLUGINS, McpServer, Plugins
+from dormouse.credentials import parameter_store
 from dormouse.mcp import token_parameters
-from dormouse.mcp.states import CHECKS, UNCHECKED, Check, Checks
-from dormouse.plugins import PLUGINS, McpServer, Plugins
-from dormouse_tools.mcp import oauth, refreshing, revocation, variables
+from dormouse.mcp.server_status import CHECKS, UNCHECKED, ServerCheck, ServerChecks
+from dormouse.storage import config_table
+from dormouse_tools.mcp import oauth, revocation, tool_refresh, variables
 from dormouse_tools.mcp.tokens import NOTICE, SavedTokens, TokenStore
 from dormouse_tools.mcp.wire import UnsetError
 
@@ -19,9 +20,11 @@ Tell = Callable[[str], Awaitable[None]]
 
 
 async def after_changes(tell: Tell) -> None:
-    checks = config.read(Checks, CHECKS).servers
+    checks = config_table.read(ServerChecks, CHECKS).servers
     stored = token_parameters.by_server()
-    plugins = config.read(Plugins, PLUGINS)  # Last, so that a server which is being added is not taken for removed.
+    plugins = config_table.read(
+        Plugins, PLUGINS
+    )  # Last, so that a server which is being added is not taken for removed.
     versions = {server.name: server.version for server in plugins.mcps}
     outdated = {name: check for name, check in checks.items() if check.version != versions.get(name)}
     await _finish_all(_clean(name, plugins.server(name), stored[name], tell) for name in stored)
@@ -30,7 +33,7 @@ async def after_changes(tell: Tell) -> None:
         if (server := plugins.server(name)) is None:
             _forget(name, check)
         elif not server.enabled:
-            refreshing.note(server, lambda blank: blank.model_copy(update={"at": 0, "reason": UNCHECKED}))
+            tool_refresh.note(server, lambda blank: blank.model_copy(update={"at": 0, "reason": UNCHECKED}))
 
 
 async def sign_out_of_all(tell: Tell) -> None:
@@ -107,9 +110,11 @@ async def _finish_all(jobs: Iterable[Awaitable[None]]) -> None:
             raise outcome
 
 
-def _forget(name: str, check: Check) -> None:
-    if config.read(Plugins, PLUGINS).server(name):  # It was added again while a provider took its time.
+def _forget(name: str, check: ServerCheck) -> None:
+    if config_table.read(Plugins, PLUGINS).server(name):  # It was added again while a provider took its time.
         return
     for variable in check.variables:
-        secrets.delete(secrets.of_server(name, variable))
-    config.change(Checks, CHECKS, lambda old: Checks(servers={k: v for k, v in old.servers.items() if k != name}))
+        parameter_store.delete(parameter_store.of_server(name, variable))
+    config_table.change(
+        ServerChecks, CHECKS, lambda old: ServerChecks(servers={k: v for k, v in old.servers.items() if k != name})
+    )

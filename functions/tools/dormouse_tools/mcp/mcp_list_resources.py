@@ -2,11 +2,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect, Subject
-from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.mcp import calling, results
-from dormouse_tools.mcp.wire import Question
+from dormouse.sdk import CallContext, Effect, Subject, ToolResult, tool
+from dormouse_tools.mcp import declarations, results
+from dormouse_tools.mcp.wire import ServerRequest
 
 
 @tool(
@@ -14,12 +12,12 @@ from dormouse_tools.mcp.wire import Question
     asks="if marked",
     unless={"cursor": (None,)},
     subjects=(Subject(kind="name", argument="server"),),
-    **calling.ASKING,
+    **declarations.ASKING,
 )
 async def mcp_list_resources(
-    context: CallContext, server: calling.Name, cursor: Annotated[str | None, Field(max_length=4000)] = None
+    context: CallContext, server: declarations.Name, cursor: Annotated[str | None, Field(max_length=4000)] = None
 ) -> ToolResult:
     """List the resources of an MCP server, and its templates for their URIs."""
-    found = calling.find(server)
-    question = Question(kind="resources", subject=cursor or None, seconds=found.timeout_secs)
-    return await calling.ask(context, found, question, results.of_resources)
+    found = declarations.find(server)
+    question = ServerRequest(kind="resources", subject=cursor or None, seconds=found.timeout_secs)
+    return await declarations.ask(context, found, question, results.of_resources)

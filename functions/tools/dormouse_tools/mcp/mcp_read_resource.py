@@ -4,22 +4,25 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse.reading import paging
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect, Subject
-from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.mcp import calling, results
-from dormouse_tools.mcp.wire import Question
+from dormouse.sdk import CallContext, Effect, Subject, ToolResult, tool
+from dormouse_tools.mcp import declarations, results
+from dormouse_tools.mcp.wire import ServerRequest
 
 
-@tool(effect=Effect.READ_ONLY, asks="if marked", subjects=(Subject(kind="name", argument="server"),), **calling.ASKING)
+@tool(
+    effect=Effect.READ_ONLY,
+    asks="if marked",
+    subjects=(Subject(kind="name", argument="server"),),
+    **declarations.ASKING,
+)
 async def mcp_read_resource(
     context: CallContext,
-    server: calling.Name,
+    server: declarations.Name,
     uri: Annotated[str, Field(min_length=1, max_length=8000)],
     pages: Annotated[str, Field(max_length=200, coerce_numbers_to_str=True, description="Of a PDF: 2-5,9")] = "",
     offset: Annotated[int, Field(ge=0, le=paging.MAX_OFFSET, description="Characters to skip")] = 0,
 ) -> ToolResult:
     """Read a resource of an MCP server: text, a picture or a document."""
-    found = calling.find(server)
-    question = Question(kind="read", subject=uri, seconds=found.timeout_secs)
-    return await calling.ask(context, found, question, partial(results.of_read, pages=pages, offset=offset))
+    found = declarations.find(server)
+    question = ServerRequest(kind="read", subject=uri, seconds=found.timeout_secs)
+    return await declarations.ask(context, found, question, partial(results.of_read, pages=pages, offset=offset))

@@ -6,11 +6,11 @@ from typing import Any
 
 import httpx2
 
-from dormouse import settings
 from dormouse.network.client import Transport
 from dormouse.network.guard import Guard, RefusedError, authority
 from dormouse.policy import links
-from dormouse.tools.wire import ToolError
+from dormouse.runtime import env_vars
+from dormouse.sdk import ToolError
 from dormouse_tools.mcp.wire import MAX_ANSWER_BYTES, TOO_LARGE, ServerError
 
 HEADERS = {"User-Agent": "Dormouse", "Accept-Encoding": "identity"}
@@ -23,7 +23,7 @@ class Network:
         # An address that the owner wrote out means what it says. A name could be pointed anywhere later.
         parsed = httpx2.URL(url)
         own = [authority(host, parsed.port or (443 if parsed.scheme == "https" else 80))] * _is_address(host)
-        self.guard = Guard(private=[*own, *(settings.ALLOW_PRIVATE_HOSTS.optional() or ())])
+        self.guard = Guard(private=[*own, *(env_vars.ALLOW_PRIVATE_HOSTS.optional() or ())])
         self.status: int | None = None
         """Of the last message that we posted, or else of the first request. The SDK hides it."""
         self.failure: ServerError | None = None

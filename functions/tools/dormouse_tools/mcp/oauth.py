@@ -2,9 +2,9 @@
 
 from mcp.client.oauth import OAuthApp, RegisteredClient, ServerSettings, UserAuth, issuer_hash
 
-from dormouse import settings
-from dormouse.mcp.errands import CALLBACK
-from dormouse.plugins import McpServer, OAuth
+from dormouse.configuration.plugins import McpServer, OAuth
+from dormouse.mcp.management import CALLBACK
+from dormouse.runtime import env_vars
 from dormouse_tools.mcp.network import Network
 from dormouse_tools.mcp.oauth_steps import ProviderSteps
 from dormouse_tools.mcp.tokens import TokenStore
@@ -16,7 +16,7 @@ TOKEN_SECONDS = 10
 
 def auth_for(server: McpServer, network: Network) -> UserAuth:
     """`server` has its variables filled in. Tokens are kept under its url, so a new url never gets the old one's."""
-    given, url, api = server.oauth or OAuth(), server.url or "", settings.API_URL.optional()
+    given, url, api = server.oauth or OAuth(), server.url or "", env_vars.API_URL.optional()
     try:
         own = ServerSettings(
             client=client_of(server),
@@ -46,4 +46,4 @@ def client_of(server: McpServer) -> RegisteredClient | None:
 
 
 def redirect_uri(issuer: str) -> str:
-    return settings.API_URL() + CALLBACK.format(issuer_hash=issuer_hash(issuer))
+    return env_vars.API_URL() + CALLBACK.format(issuer_hash=issuer_hash(issuer))

@@ -7,11 +7,11 @@ from mcp.client.oauth import AuthorizationRequiredError, OAuthError
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
-from dormouse.plugins import McpServer
+from dormouse.configuration.plugins import McpServer
 from dormouse_tools.mcp import oauth
 from dormouse_tools.mcp.network import Network
 from dormouse_tools.mcp.session import Session, causes, failure_of
-from dormouse_tools.mcp.wire import Json, Question, ServerError, SignedOutError
+from dormouse_tools.mcp.wire import Json, ServerError, ServerRequest, SignedOutError
 
 CLOSING_SECONDS = 2
 HINTS = {
@@ -21,7 +21,7 @@ HINTS = {
 }
 
 
-async def ask(server: McpServer, question: Question, *, signs_in: bool) -> Json:
+async def ask(server: McpServer, question: ServerRequest, *, signs_in: bool) -> Json:
     """`server` has its variables filled in."""
     network, url = Network(server.url or ""), server.url or ""
     auth = oauth.auth_for(server, network) if signs_in else None
@@ -45,7 +45,9 @@ async def ask(server: McpServer, question: Question, *, signs_in: bool) -> Json:
     return answer
 
 
-def _failure(error: Exception, server: McpServer, question: Question, network: Network, was_sent: bool) -> ServerError:
+def _failure(
+    error: Exception, server: McpServer, question: ServerRequest, network: Network, was_sent: bool
+) -> ServerError:
     found = causes(error)
     if refusal := next((each for each in found if isinstance(each, AuthorizationRequiredError)), None):
         return SignedOutError(server.name, refusal.challenge.params if refusal.challenge else None)

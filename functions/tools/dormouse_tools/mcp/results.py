@@ -9,9 +9,10 @@ from typing import Any
 from mcp import types
 
 from dormouse.log import scrub
-from dormouse.reading import kinds
+from dormouse.reading import file_types
+from dormouse.sdk import ToolError, ToolResult
 from dormouse.text import shorten, well_formed
-from dormouse.tools.wire import ToolError, ToolResult, UnopenedFile
+from dormouse.tools.wire import UnopenedFile
 from dormouse_tools.mcp.wire import Json
 
 MAX_FILES = 8
@@ -91,7 +92,7 @@ class _Parts:
 
 def _without_secrets(data: bytes) -> bytes:
     """A text file without this function's secrets. Only here are a sign-in's tokens known."""
-    if kinds.of(data) != "text":
+    if file_types.of(data) != "text":
         return data
     return scrub(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 

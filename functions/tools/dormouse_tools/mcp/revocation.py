@@ -10,7 +10,7 @@ import anyio
 from mcp.client.oauth import OAuthError, OAuthSteps, OAuthUnavailableError, ServerSettings, StepContext, Tokens
 
 from dormouse import clock
-from dormouse_tools.mcp import oauth, oauth_steps, reach
+from dormouse_tools.mcp import oauth, oauth_steps, transports
 from dormouse_tools.mcp.network import Network
 from dormouse_tools.mcp.tokens import SavedTokens, TokenStore
 from dormouse_tools.mcp.wire import ServerError
@@ -40,7 +40,7 @@ async def _revoke(store: TokenStore, saved: SavedTokens) -> str:
     try:
         await _request(store, saved)
     except ServerError as error:
-        return f", but could not have them revoked: {reach.reason_of(error)} {WITHDRAW}"
+        return f", but could not have them revoked: {transports.reason_of(error)} {WITHDRAW}"
     if saved.is_being_refreshed:
         return f", but a refresh was under way, whose tokens may not be revoked. {WITHDRAW}"
     if oauth_steps.is_google(tokens.authorization_server.issuer):

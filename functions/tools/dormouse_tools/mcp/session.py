@@ -8,7 +8,7 @@ from mcp.shared.exceptions import ConnectionClosedError
 from mcp.types import METHOD_NOT_FOUND, Implementation
 from pydantic import BaseModel, ValidationError
 
-from dormouse_tools.mcp.wire import Json, Question, ServerError
+from dormouse_tools.mcp.wire import Json, ServerError, ServerRequest
 
 MAX_PAGES = 100
 NOT_MCP = "its answer is not valid MCP."
@@ -31,7 +31,7 @@ class Session:
             middleware=[self._take_tools],
         )
 
-    async def answer(self, question: Question) -> Json:
+    async def answer(self, question: ServerRequest) -> Json:
         try:
             match question.kind:
                 case "tools":
@@ -93,7 +93,7 @@ def causes(error: BaseException) -> list[BaseException]:
     return [error, *(causes(error.__cause__) if error.__cause__ else ())]
 
 
-def failure_of(error: Exception, question: Question, *, was_sent: bool) -> ServerError:
+def failure_of(error: Exception, question: ServerRequest, *, was_sent: bool) -> ServerError:
     found = causes(error)
     if ours := next((each for each in found if isinstance(each, ServerError)), None):
         ours.is_unsure |= was_sent

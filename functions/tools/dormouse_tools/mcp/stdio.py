@@ -15,17 +15,18 @@ from mcp import MCPError, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.shared.exceptions import ConnectionClosedError
 
-from dormouse import clock, eventloop, settings, unpacking
+from dormouse import clock
+from dormouse.runtime import env_vars, event_loop, program_archive
 from dormouse.tools.handover import WORKSPACE, Sandbox
 from dormouse_tools.mcp.session import Session, causes, failure_of
-from dormouse_tools.mcp.wire import MAX_ANSWER_BYTES, TOO_LARGE, Landing, Launch, ServerError
+from dormouse_tools.mcp.wire import MAX_ANSWER_BYTES, TOO_LARGE, ServerError, StdioRequest, StdioResponse
 
 PING_SECONDS = 2
 TAIL_BYTES = 8000
 
 
 class _Running:
-    def __init__(self, launch: Launch) -> None:
+    def __init__(self, launch: StdioRequest) -> None:
         self.settings = (launch.command, launch.args, launch.env)
         self._errors = tempfile.TemporaryFile("a+")  # noqa: SIM115
         self.session = Session(stdio_client(_parameters(launch), self._errors))
@@ -73,16 +74,16 @@ _running: _Running | None = None
 
 
 def handler(event: dict[str, Any], lambda_context: Any) -> dict[str, Any]:
-    landing = eventloop.run(_land(Launch.model_validate(event)))
+    landing = event_loop.run(_land(StdioRequest.model_validate(event)))
     if len(json.dumps(reply := landing.model_dump())) > MAX_ANSWER_BYTES:
-        return Landing(failure=TOO_LARGE, is_unsure=True).model_dump()
+        return StdioResponse(failure=TOO_LARGE, is_unsure=True).model_dump()
     return reply
 
 
-async def _land(launch: Launch) -> Landing:
+async def _land(launch: StdioRequest) -> StdioResponse:
     global _running
     if clock.now() > launch.start_by:
-        return Landing(failure="its function started too late. It is safe to call again.")
+        return StdioResponse(failure="its function started too late. It is safe to call again.")
     if _running and not (_running.settings == (launch.command, launch.args, launch.env) and await _running.is_alive()):
         await _running.stop()
         _running = None
@@ -93,7 +94,7 @@ async def _land(launch: Launch) -> Landing:
             await _running.started(launch.start_seconds)
         async with asyncio.timeout(launch.question.seconds):
             was_sent = True
-            return Landing(answer=await _running.session.answer(launch.question))
+            return StdioResponse(answer=await _running.session.answer(launch.question))
     except Exception as error:
         failure, first = failure_of(error, launch.question, was_sent=was_sent), causes(error)[0]
         is_refusal = was_sent and isinstance(first, MCPError) and not isinstance(first, ConnectionClosedError)
@@ -104,18 +105,18 @@ async def _land(launch: Launch) -> Landing:
             reason = f"{launch.command} cannot be run: {first.strerror}."
         elif isinstance(first, ConnectionClosedError):
             reason = "it exited." if was_sent else "it exited as it started."
-        return Landing(failure=reason, is_unsure=failure.is_unsure, said=said)
+        return StdioResponse(failure=reason, is_unsure=failure.is_unsure, said=said)
 
 
-def _parameters(launch: Launch) -> StdioServerParameters:
-    sandbox = Sandbox.model_validate_json(settings.SANDBOX.optional() or "{}")
+def _parameters(launch: StdioRequest) -> StdioServerParameters:
+    sandbox = Sandbox.model_validate_json(env_vars.SANDBOX.optional() or "{}")
     if sandbox.refusal:
         raise ServerError(sandbox.refusal)
     scratch = Path(tempfile.gettempdir())
     for folder in ("workspace", "tmp"):
         (scratch / folder).mkdir(exist_ok=True)
     tmp = "/tmp" if sandbox.launcher else str(scratch)
-    has_layer = unpacking.ensure(scratch / "programs", f"{tmp}/programs")
+    has_layer = program_archive.ensure(scratch / "programs", f"{tmp}/programs")
     environment = {
         "PATH": f"{tmp}/programs/bin:" * has_layer + sandbox.path,
         "HOME": f"{tmp}/workspace",

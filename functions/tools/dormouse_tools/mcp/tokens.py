@@ -18,9 +18,10 @@ from dataclasses import dataclass, field
 from botocore.exceptions import BotoCoreError, ClientError
 from mcp.client.oauth import RegisteredClient, StoredTokens, StoreKey, Tokens
 
-from dormouse import clock, log, secrets
+from dormouse import clock, log
+from dormouse.credentials import parameter_store
 from dormouse.mcp import token_parameters
-from dormouse.table import ConflictError, Table
+from dormouse.storage.table import ConflictError, Table
 
 FOLDER = token_parameters.FOLDER
 MAX_SHORT_LIVED = 6
@@ -110,7 +111,7 @@ class TokenStore:
         while (old := self._current()).parts and not self._replace(old, {}):
             pass
         for name in parameters:
-            secrets.delete(name)
+            parameter_store.delete(name)
 
     def delete_orphans(self, parameters: Collection[str]) -> None:
         """Deletes those of `parameters` that a crash left behind.
@@ -121,7 +122,7 @@ class TokenStore:
         is_readable = current.values or not current.parts
         if set(parameters) - set(self._names(current)) and is_readable and self._replace(current, current.live):
             for name in parameters:
-                secrets.delete(name)
+                parameter_store.delete(name)
 
     def _current(self) -> _Edition:
         item = self._table.get({"server": self._server})
@@ -133,7 +134,7 @@ class TokenStore:
         while True:
             if (current := self._current()).id == (known := self._known).id:
                 return known
-            parts = [secrets.read(name, fresh=True, conceal=False) for name in self._names(current)]
+            parts = [parameter_store.read(name, fresh=True, conceal=False) for name in self._names(current)]
             if all(parts):
                 packed = base64.b64decode("".join(filter(None, parts)))
                 self._remember(
@@ -147,10 +148,10 @@ class TokenStore:
 
     def _replace(self, old: _Edition, values: Values) -> bool:
         text = base64.b64encode(zlib.compress(json.dumps(values).encode())).decode() if values else ""
-        parts = [text[at : at + secrets.MAX_BYTES] for at in range(0, len(text), secrets.MAX_BYTES)]
+        parts = [text[at : at + parameter_store.MAX_BYTES] for at in range(0, len(text), parameter_store.MAX_BYTES)]
         new = _Edition(uuid.uuid4().hex, len(parts), values)
         for name, part in zip(self._names(new), parts, strict=True):
-            secrets.write(name, part)
+            parameter_store.write(name, part)
         try:
             item: dict[str, str | int] = {"server": self._server, "edition": new.id, "parts": new.parts}
             # A request that is sent again must recognise its own write.
@@ -171,7 +172,7 @@ class TokenStore:
     def _discard(self, edition: _Edition) -> None:
         with suppress(BotoCoreError, ClientError):
             for name in self._names(edition):
-                secrets.delete(name)
+                parameter_store.delete(name)
 
     def _names(self, edition: _Edition) -> list[str]:
         return [f"{FOLDER}/{self._server}/{edition.id}-{number}" for number in range(edition.parts)]

@@ -1,7 +1,7 @@
 """Filling in one server's `${VAR}`."""
 
+from dormouse.configuration.plugins import VARIABLE, McpServer
 from dormouse.mcp import variables
-from dormouse.plugins import VARIABLE, McpServer
 from dormouse.tools.handover import Secrets
 from dormouse_tools.mcp.wire import ServerError, UnsetError
 

@@ -12,7 +12,7 @@ TOO_LARGE = f"its answer is over {MAX_ANSWER_BYTES // 10**6} MB."
 Json = dict[str, Any]
 
 
-class Question(Record):
+class ServerRequest(Record):
     kind: Literal["tools", "call", "resources", "read"]
     subject: str | None = None
     """A tool's name, a resource's URI, or a cursor."""
@@ -39,7 +39,7 @@ class SignedOutError(ServerError):
         self.challenge = challenge
 
 
-class Launch(Record):
+class StdioRequest(Record):
     """All that the stdio function is told."""
 
     command: str
@@ -47,10 +47,10 @@ class Launch(Record):
     env: dict[str, str] = Field(repr=False)
     start_seconds: int
     start_by: float
-    question: Question
+    question: ServerRequest
 
 
-class Landing(Record):
+class StdioResponse(Record):
     """The server could have written this itself."""
 
     answer: Json = Field(default_factory=dict)

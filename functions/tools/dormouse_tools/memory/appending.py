@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from dormouse import front_matter
+from dormouse.formats import front_matter
 from dormouse.memory.writing import MAX_NAME_LENGTH
 
 DESCRIPTION = re.compile(r"^description[ \t]*:.*\n(?:(?:[ \t]*\r?\n)*[ \t].*\n)*", re.MULTILINE)

@@ -6,9 +6,8 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse import memory
-from dormouse.memory import Listed, MemoryFile, Place
-from dormouse.tools import grants
-from dormouse.tools.wire import CallContext
+from dormouse.memory import MemoryFile, MemoryLocation, MemorySummary
+from dormouse.sdk import CallContext, grants
 
 Path = Annotated[str, Field(description="Such as memories/notes/travel.md")]
 LISTING = grants.table("memory", "Query", index="listed")
@@ -21,20 +20,20 @@ def visible_scopes(context: CallContext) -> list[int]:
     return list(dict.fromkeys([own, *memory.known_scopes()])) if context.sees_every_scope else [own]
 
 
-def address(context: CallContext, place: Place) -> str:
+def address(context: CallContext, place: MemoryLocation) -> str:
     return memory.address(place, context.conversation.scope)
 
 
-def is_outside(context: CallContext, file: Listed) -> bool:
+def is_outside(context: CallContext, file: MemorySummary) -> bool:
     return file.marked or file.scope != context.conversation.scope
 
 
-def seen(place: Place, version: str | None) -> dict[str, str]:
+def seen(place: MemoryLocation, version: str | None) -> dict[str, str]:
     """For a result that shows the model this version, or that there is no such file."""
     return {_key(place): version or ""}
 
 
-def version_seen(context: CallContext, place: Place) -> str | None:
+def version_seen(context: CallContext, place: MemoryLocation) -> str | None:
     return context.seen.get(_key(place)) or None
 
 
@@ -48,10 +47,10 @@ def number_written(context: CallContext, file: MemoryFile) -> int | None:
     return file.number - file.calls[::-1].index(call) if call in file.calls else None
 
 
-def receipt(context: CallContext, verb: str, place: Place) -> str:
+def receipt(context: CallContext, verb: str, place: MemoryLocation) -> str:
     shared = f" It is in the memory of chat {place.scope}, and can be read there."
     return f"{verb} {address(context, place)}." + shared * (place.scope != context.conversation.scope)
 
 
-def _key(place: Place) -> str:
+def _key(place: MemoryLocation) -> str:
     return f"memory:{place.scope}:{place.path}"

@@ -5,11 +5,8 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse import memory
-from dormouse.identity import Role
-from dormouse.memory import MemoryFile, Place, writing
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect, Subject
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
+from dormouse.memory import MemoryFile, MemoryLocation, writing
+from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResult, tool
 from dormouse_tools.memory import appending, calls
 
 ATTEMPTS = 10
@@ -49,6 +46,6 @@ def memory_append(
     raise ToolError("Not added: others keep changing that file. Call again.")
 
 
-def _added(context: CallContext, place: Place, known: MemoryFile | None = None) -> ToolResult:
+def _added(context: CallContext, place: MemoryLocation, known: MemoryFile | None = None) -> ToolResult:
     seen = calls.seen(place, known.version) if known else {}
     return ToolResult(text=calls.receipt(context, "Added to", place), seen=seen)

@@ -3,11 +3,7 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse import memory
-from dormouse.identity import Role
-from dormouse.tools import grants
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
 from dormouse_tools.memory import calls
 
 ChatId = Annotated[int | None, Field(gt=-(2**53), lt=2**53, description="Another chat, for the owner in private.")]
@@ -33,7 +29,7 @@ def memory_list(context: CallContext, chat_id: ChatId = None) -> ToolResult:
     return ToolResult(text="\n".join(lines), outside=scope != own and bool(listed))
 
 
-def _line(context: CallContext, file: memory.Listed) -> str:
+def _line(context: CallContext, file: memory.MemorySummary) -> str:
     # Leaving a marked description out keeps a mere listing from marking the conversation.
     about = "(holds outside content)" if file.marked else file.description
     return f"{calls.address(context, file.place)} ({file.size:,} bytes) {about}".rstrip()

@@ -1,10 +1,6 @@
 from dormouse import memory
-from dormouse.identity import Role
 from dormouse.policy import links
-from dormouse.tools import grants
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolResult
+from dormouse.sdk import CallContext, Effect, Role, ToolResult, grants, tool
 from dormouse_tools.memory import calls
 
 

@@ -3,13 +3,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse import clock, memory, words
-from dormouse.identity import Role
+from dormouse import clock, memory
+from dormouse.formats import search_terms
 from dormouse.policy import links
-from dormouse.tools import grants
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
 from dormouse_tools.memory import calls, ranking
 
 LINES_PER_FILE = 5
@@ -32,7 +29,7 @@ def memory_search(
     max_results: Annotated[int, Field(ge=1, le=200, description="Lines.")] = 50,
 ) -> ToolResult:
     """Search your memory files by keywords, best first."""
-    if not (terms := words.query_terms(query)):
+    if not (terms := search_terms.query_terms(query)):
         raise ToolError("query: give at least one word or number.")
     waiting = calls.visible_scopes(context)
     ranked = ranking.rank(_files(waiting), terms)

@@ -4,11 +4,8 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse import memory
-from dormouse.identity import Role
 from dormouse.memory import writing
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect, Subject
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResult, tool
 from dormouse_tools.memory import calls
 
 Content = Annotated[str, Field(min_length=1, description="Markdown, after front matter with name and description.")]
@@ -45,5 +42,5 @@ def memory_write(context: CallContext, path: calls.Path, content: Content) -> To
         raise stale from None
 
 
-def _saved(context: CallContext, file: memory.Listed) -> ToolResult:
+def _saved(context: CallContext, file: memory.MemorySummary) -> ToolResult:
     return ToolResult(text=calls.receipt(context, "Saved", file.place), seen=calls.seen(file.place, file.version))

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from dormouse import words
+from dormouse.formats import search_terms
 from dormouse.memory import MemoryFile
 from dormouse.memory.paths import ROOT
 
@@ -33,7 +33,7 @@ class Ranking:
             (score, number, excerpt)
             for number, line in enumerate(file.content.removeprefix("\ufeff").splitlines(), 1)
             for excerpt in EXCERPT.findall(line.strip())
-            if (score := sum(self.rarity[term] for term in self.rarity.keys() & words.terms(excerpt)))
+            if (score := sum(self.rarity[term] for term in self.rarity.keys() & search_terms.terms(excerpt)))
         ]
         best = sorted(range(len(scored)), key=lambda place: -scored[place][0])[:limit]
         return [scored[place][1:] for place in sorted(best)]
@@ -44,7 +44,7 @@ def rank(files: Iterable[MemoryFile], query: Sequence[str]) -> Ranking:
     total_files = total_length = 0
     for file in files:
         title = f"{file.path.removeprefix(ROOT).removesuffix('.md')} {file.name} {file.description}"
-        counts = Counter(words.terms(file.content) + words.terms(title) * TITLE_WEIGHT)
+        counts = Counter(search_terms.terms(file.content) + search_terms.terms(title) * TITLE_WEIGHT)
         total_files, total_length = total_files + 1, total_length + counts.total()
         if matches := {term: counts[term] for term in query if term in counts}:
             found.append((file, counts.total(), matches))

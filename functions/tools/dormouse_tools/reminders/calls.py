@@ -2,8 +2,7 @@
 
 from dormouse.reminders import changes, wording
 from dormouse.reminders.record import Reminder
-from dormouse.tools import grants
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, ToolError, ToolResult, grants
 
 READ = grants.table("reminders", "GetItem")
 LIST = grants.table("reminders", "Query", index="due")

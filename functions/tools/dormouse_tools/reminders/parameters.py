@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.tool_names import FOREIGN
-from dormouse.tools.wire import ToolError
+from dormouse.sdk import ToolError
+from dormouse.tools.tool_names import FOREIGN
 
 MAX_TEXT = 3000
 

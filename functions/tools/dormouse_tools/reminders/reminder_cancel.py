@@ -1,9 +1,6 @@
-from dormouse.identity import Role
 from dormouse.reminders import changes
 from dormouse.reminders.record import run_name
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, tool
 from dormouse_tools.reminders import calls, parameters
 
 

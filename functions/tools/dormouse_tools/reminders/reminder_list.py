@@ -2,12 +2,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.identity import Role
 from dormouse.reminders import changes, store, wording
 from dormouse.reminders.record import Reminder
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolResult
+from dormouse.sdk import CallContext, Effect, Role, ToolResult, tool
 from dormouse_tools.reminders import calls, parameters
 
 

@@ -1,10 +1,7 @@
-from dormouse import aws, clock, library
-from dormouse.identity import Role
+from dormouse import clock, library
 from dormouse.reminders import changes
-from dormouse.tools import grants
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolError
+from dormouse.runtime import aws
+from dormouse.sdk import CallContext, Effect, Role, ToolError, grants, tool
 from dormouse_tools.reminders import calls, parameters
 
 
@@ -22,6 +19,6 @@ def reminder_run(context: CallContext, reminder_id: parameters.Id) -> str:
     if library.invoked_by(reminder.text) and not context.by_hand:
         raise ToolError("It runs a skill that only its schedule may start.")
     asked_at = int(clock.now())
-    order = changes.Order(kind="run", id=reminder_id, due=asked_at - (asked_at == reminder.due))
+    order = changes.ScheduleRequest(kind="run", id=reminder_id, due=asked_at - (asked_at == reminder.due))
     aws.start_function("reminders", order.model_dump_json())
     return "Started. Whatever it has to say arrives in its chat."

@@ -2,13 +2,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.identity import Role
 from dormouse.reminders import changes, store, times
+from dormouse.sdk import CallContext, Effect, Role, ToolResult, grants, tool
 from dormouse.text import shorten
-from dormouse.tools import grants
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolResult
 from dormouse_tools.reminders import parameters
 
 

@@ -1,12 +1,8 @@
 from dormouse import clock
-from dormouse.identity import Role
-from dormouse.redaction import redact
+from dormouse.credentials.redaction import redact
 from dormouse.reminders import changes
 from dormouse.reminders.record import DEFAULT_BUDGET, Mode, Reminder
-from dormouse.tools import grants
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
 from dormouse_tools.reminders import calls, parameters, timing
 
 

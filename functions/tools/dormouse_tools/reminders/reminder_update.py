@@ -1,10 +1,7 @@
-from dormouse.identity import Role
-from dormouse.redaction import redact
+from dormouse.credentials.redaction import redact
 from dormouse.reminders import changes
 from dormouse.reminders.record import Reminder
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolResult
+from dormouse.sdk import CallContext, Effect, Role, ToolResult, tool
 from dormouse_tools.reminders import calls, parameters, timing
 
 

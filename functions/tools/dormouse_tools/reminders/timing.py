@@ -1,10 +1,10 @@
 """From the model's arguments to the times of a reminder."""
 
 from dormouse import clock
+from dormouse.formats.time_zones import UnknownZoneError, find_zone
 from dormouse.reminders import changes, times
 from dormouse.reminders.record import Reminder
-from dormouse.tools.wire import ToolError
-from dormouse.zones import UnknownZoneError, find_zone
+from dormouse.sdk import ToolError
 
 
 def timed(

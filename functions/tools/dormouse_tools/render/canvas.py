@@ -5,11 +5,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from dormouse import clock
-from dormouse.canvas import MAX_HOURS, Canvas
+from dormouse.sdk import CallContext, Subject, ToolError, ToolResult
+from dormouse.storage.canvas import MAX_HOURS, Canvas
 from dormouse.text import well_formed
-from dormouse.tools import lent
-from dormouse.tools.spec import Subject
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
+from dormouse.tools import presigned_urls
 from dormouse_tools.render import drawing
 
 FOR_PHONES = '<!doctype html><meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -37,7 +36,7 @@ async def canvas(
     """
     document = context.handover.document
     assert document
-    stored = lent.get(document.get_url)
+    stored = presigned_urls.get(document.get_url)
     old = Canvas.model_validate_json(stored) if stored else Canvas()
     is_live = clock.now() < old.expires
     if action == "publish":
@@ -45,7 +44,9 @@ async def canvas(
             raise ToolError("html: it is empty.")
         page = well_formed(html if re.search(r"(?i)name\s*=\s*.?viewport", html) else FOR_PHONES + html)
         token = old.token if is_live else secrets.token_hex(16)
-        lent.put(document.put_url, Canvas(token=token, expires=clock.now() + hours * 3600, html=page).model_dump_json())
+        presigned_urls.put(
+            document.put_url, Canvas(token=token, expires=clock.now() + hours * 3600, html=page).model_dump_json()
+        )
         return (
             f"{'Updated' if is_live else 'Published'} for {hours} h, for anyone with the link: {document.link}{token}"
         )
@@ -53,5 +54,5 @@ async def canvas(
         raise ToolError(f"name: this chat has no page {name}, or it has expired.")
     if action == "snapshot":
         return await drawing.draw(old.html, 800, 600, name)
-    lent.put(document.put_url, Canvas().model_dump_json())
+    presigned_urls.put(document.put_url, Canvas().model_dump_json())
     return "Removed. Its link no longer works."

@@ -7,20 +7,17 @@ from functools import partial
 
 from playwright.async_api import Error, Page
 
-from dormouse import capacity
-from dormouse.identity import Role
+from dormouse.runtime import memory_limits
+from dormouse.sdk import Effect, Role, ToolError, ToolResult, tool
 from dormouse.text import shorten, well_formed
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import ToolError, ToolResult
 from dormouse_chromium import outputs
 from dormouse_chromium.engine import Chromium, explain
 
 SECONDS = 15
 MAX_HTML = 500_000
 MAX_SIDE = 12_000
-MAX_PIXELS = capacity.scaled(16_000_000, full_at_mb=2048)
-SHARP_PIXELS = capacity.scaled(3_000_000, full_at_mb=2048)
+MAX_PIXELS = memory_limits.scaled(16_000_000, full_at_mb=2048)
+SHARP_PIXELS = memory_limits.scaled(3_000_000, full_at_mb=2048)
 """Up to here a picture has twice the page's size."""
 SIZE = """async () => {
     await document.fonts.ready;

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.tools.wire import CallContext, ToolResult
+from dormouse.sdk import CallContext, ToolResult
 from dormouse_tools.render import drawing
 
 Side = Annotated[int, Field(ge=200, le=4000)]

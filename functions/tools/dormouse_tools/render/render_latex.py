@@ -3,9 +3,9 @@ from typing import Annotated
 
 from pydantic import Field
 
+from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse.text import shorten, well_formed
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
-from dormouse_chromium import outputs, programs
+from dormouse_chromium import bundle_paths, outputs
 from dormouse_tools.render import drawing
 
 WRAPPED = re.compile(r"\$\$([^$]+)\$\$|\$([^$]+)\$|\\\[(.+)\\\]|\\\((.+)\\\)", re.DOTALL)
@@ -39,12 +39,12 @@ async def render_latex(
         latex = wrapped[wrapped.lastindex or 0]
     if not latex.strip():
         raise ToolError("latex: it is empty.")
-    if not (programs.kit() / "katex.js").exists():
+    if not (bundle_paths.kit() / "katex.js").exists():
         raise ToolError("KaTeX could not be fetched on this computer. The owner can see why in the log.")
     async with drawing.blank_page(400, 100) as page:
         await page.set_content(PAGE)
-        await page.add_style_tag(path=programs.kit() / "katex.css")
-        await page.add_script_tag(path=programs.kit() / "katex.js")
+        await page.add_style_tag(path=bundle_paths.kit() / "katex.css")
+        await page.add_script_tag(path=bundle_paths.kit() / "katex.js")
         if fault := await page.evaluate(TYPESET, [well_formed(latex), well_formed(title or "")]):
             raise ToolError(f"latex: {shorten(fault, 500)}")
         data = await drawing.picture(page, "main")

@@ -1,8 +1,5 @@
 from dormouse import library
-from dormouse.identity import Role
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext
+from dormouse.sdk import CallContext, Effect, Role, tool
 from dormouse_tools.skills import switches
 
 

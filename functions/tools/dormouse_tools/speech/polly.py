@@ -7,10 +7,9 @@ from typing import Any
 
 from botocore.exceptions import BotoCoreError, ClientError
 
-from dormouse import aws
-from dormouse.money import tab
-from dormouse.money.prices import Use
-from dormouse.tools.wire import ToolError
+from dormouse.money import call_usage
+from dormouse.runtime import aws
+from dormouse.sdk import ToolError, Usage
 
 MAX_CHARACTERS = 3000
 ENGINES = ("neural", "standard")  # The others cost two to six times as much as neural.
@@ -53,7 +52,7 @@ def speak(texts: list[str], language: str) -> list[bytes]:
         recordings = []
         for text in texts:
             reply = polly.synthesize_speech(Text=text, TextType="text", OutputFormat="mp3", **voice)
-            tab.add(Use(services={f"polly_{voice['Engine']}_character": len(text)}))
+            call_usage.add(Usage(services={f"polly_{voice['Engine']}_character": len(text)}))
             recordings.append(reply["AudioStream"].read())
         return recordings
     except ClientError as error:

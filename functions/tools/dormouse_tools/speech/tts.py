@@ -3,14 +3,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.identity import Conversation, Role
+from dormouse.identity import Conversation
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
 from dormouse.telegram import bot, pieces
-from dormouse.telegram.failures import RefusedError, UnavailableError
+from dormouse.telegram.errors import RefusedError, UnavailableError
 from dormouse.text import well_formed
-from dormouse.tools import grants
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
 from dormouse_tools.speech import polly
 
 # Polly's only resources are lexicons, so these cannot be narrowed.

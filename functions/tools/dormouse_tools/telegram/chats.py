@@ -7,13 +7,14 @@ from typing import Annotated
 from botocore.exceptions import BotoCoreError, ClientError
 from pydantic import Field
 
-from dormouse import config, history, preferences
-from dormouse.identity import Conversation, Role
+from dormouse.configuration import preferences
+from dormouse.identity import Conversation
 from dormouse.log import logger
-from dormouse.table import Value
-from dormouse.telegram.failures import RefusedError, UnavailableError
-from dormouse.tools import grants
-from dormouse.tools.wire import CallContext, ToolError
+from dormouse.messaging import history
+from dormouse.sdk import CallContext, Role, ToolError, grants
+from dormouse.storage import config_table
+from dormouse.storage.table import Value
+from dormouse.telegram.errors import RefusedError, UnavailableError
 
 GRANTS = grants.table("config", "BatchGetItem")
 """To find the scope of another chat, which may be a group that became a supergroup."""
@@ -28,7 +29,7 @@ def target(context: CallContext, chat_id: int | None, thread_id: int | None = No
         return here.model_copy(update={"thread_id": thread_id or here.thread_id})
     if context.caller.role is not Role.OWNER:
         raise ToolError("chat_id: only the owner may name another chat. Leave it out to use this one.")
-    former_id = config.read(preferences.Chat, preferences.chat_id(chat_id)).former_id
+    former_id = config_table.read(preferences.ChatPreferences, preferences.chat_id(chat_id)).former_id
     return Conversation(chat_id=chat_id, thread_id=thread_id, former_id=former_id)
 
 

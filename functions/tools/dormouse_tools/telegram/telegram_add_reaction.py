@@ -4,13 +4,9 @@ from typing import Annotated
 from pydantic import Field
 from telegram.constants import ReactionEmoji
 
-from dormouse import history
-from dormouse.identity import Role
+from dormouse.messaging import history
+from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, ToolError, ToolResult, grants, tool
 from dormouse.telegram import bot
-from dormouse.tools import grants
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import OTHER_CHAT, Effect
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
 from dormouse_tools.telegram import chats
 
 VARIANTS = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]")  # No reaction has a variation selector or a skin tone.

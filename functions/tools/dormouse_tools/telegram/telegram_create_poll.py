@@ -3,14 +3,11 @@ from typing import Annotated, Any, Literal, cast
 from botocore.exceptions import BotoCoreError, ClientError
 from pydantic import Field, StringConstraints
 
-from dormouse import clock, history
-from dormouse.identity import Role
+from dormouse import clock
 from dormouse.log import logger
+from dormouse.messaging import history
+from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, ToolError, ToolResult, grants, tool
 from dormouse.telegram import bot
-from dormouse.tools import grants
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import OTHER_CHAT, Effect
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
 from dormouse_tools.telegram import chats
 
 MIN_SECONDS = 5

@@ -1,10 +1,6 @@
 from dormouse import clock
-from dormouse.identity import Role
+from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, ToolError, ToolResult, grants, tool
 from dormouse.telegram import bot
-from dormouse.tools import grants
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import OTHER_CHAT, Effect
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
 from dormouse_tools.telegram import chats, texts
 
 

@@ -1,8 +1,4 @@
-from dormouse.identity import Role
-from dormouse.tools import grants
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import OTHER_CHAT, Effect
-from dormouse.tools.wire import CallContext, ToolResult
+from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, ToolResult, grants, tool
 from dormouse_tools.telegram import chats, texts
 
 

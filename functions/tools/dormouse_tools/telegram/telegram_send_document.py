@@ -2,12 +2,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse import chat_files
-from dormouse.identity import Role
-from dormouse.tools import grants
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import OTHER_CHAT, Effect
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
+from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, ToolError, ToolResult, grants, tool
+from dormouse.storage import chat_files
 from dormouse_tools.telegram import chats, uploads
 
 

@@ -3,11 +3,7 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse import memory
-from dormouse.identity import Role
-from dormouse.tools import grants
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import OTHER_CHAT, Effect
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
+from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, ToolError, ToolResult, grants, tool
 from dormouse_tools.telegram import chats, uploads
 
 

@@ -1,9 +1,5 @@
-from dormouse.identity import Role
+from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, grants, tool
 from dormouse.telegram import bot
-from dormouse.tools import grants
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import OTHER_CHAT, Effect
-from dormouse.tools.wire import CallContext
 from dormouse_tools.telegram import chats
 
 

@@ -6,9 +6,9 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from dormouse.identity import Conversation
+from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse.telegram import bot, markdown
 from dormouse.telegram.pieces import Button, Piece
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
 from dormouse_tools.telegram import chats
 
 ROW_BUTTONS = 4

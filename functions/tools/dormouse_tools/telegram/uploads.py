@@ -8,13 +8,13 @@ from typing import Annotated, Any
 from pydantic import Field
 from telegram import Bot, InputFile, Message
 
-from dormouse import media_types
+from dormouse.formats import media_types
 from dormouse.identity import Conversation
+from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse.telegram import bot, markdown
-from dormouse.telegram.failures import RefusedError
+from dormouse.telegram.errors import RefusedError
 from dormouse.telegram.pieces import Piece
 from dormouse.text import utf16_length
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
 from dormouse_tools.telegram import chats, texts
 
 MAX_PHOTO_BYTES = 10 * 1024 * 1024

@@ -2,9 +2,10 @@
 
 import re
 
-from dormouse import claude, settings, side_model
-from dormouse.network.rules import Web
-from dormouse.tools.wire import CallContext, ToolError
+from dormouse.llm import cheap_model, claude
+from dormouse.network.rules import WebSettings
+from dormouse.runtime import env_vars
+from dormouse.sdk import CallContext, ToolError
 from dormouse_tools.web.hits import Hit
 
 MAX_TOKENS = 2000
@@ -20,7 +21,7 @@ FAILURES = {
 }
 
 
-async def search(context: CallContext, web: Web, query: str, count: int) -> list[Hit] | None:
+async def search(context: CallContext, web: WebSettings, query: str, count: int) -> list[Hit] | None:
     """None if the model's provider has no search, or has it turned off."""
     if claude.usual_provider() == claude.BEDROCK:
         return None
@@ -29,10 +30,10 @@ async def search(context: CallContext, web: Web, query: str, count: int) -> list
         tool["allowed_domains"] = web.allowed_domains
     elif web.blocked_domains:  # The API takes one list or the other.
         tool["blocked_domains"] = web.blocked_domains
-    is_anthropic = (settings.ANTHROPIC_BASE_URL.optional() or claude.ANTHROPIC_URL).rstrip("/") == claude.ANTHROPIC_URL
+    is_anthropic = (env_vars.ANTHROPIC_BASE_URL.optional() or claude.ANTHROPIC_URL).rstrip("/") == claude.ANTHROPIC_URL
     try:
-        message = await side_model.send(context, PROMPT.format(query=query, count=count), MAX_TOKENS, tools=[tool])
-    except side_model.BadRequestError as error:
+        message = await cheap_model.send(context, PROMPT.format(query=query, count=count), MAX_TOKENS, tools=[tool])
+    except cheap_model.BadRequestError as error:
         if re.search(r"(?i)web.?search|tool", str(error)):
             return None
         raise

@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 
 from dormouse.network.client import Reply
-from dormouse.reading import kinds, paging, reader
-from dormouse.tools.wire import ToolError, ToolResult
+from dormouse.reading import file_types, paging, reader
+from dormouse.sdk import ToolError, ToolResult
 from dormouse_tools.web import decoding
 
 MAX_TEXT_BYTES = 3 * 2**20
@@ -15,7 +15,7 @@ VAGUE_TYPES = ("", "application/octet-stream")
 
 
 def read(reply: Reply, offset: int, pages: str, chars: int, *, whole: bool) -> ToolResult:
-    if kinds.of(reply.body) != "text":
+    if file_types.of(reply.body) != "text":
         return reader.read(reply.whole(), pages, offset)
     text, notes = decoding.text_of(reply, MAX_TEXT_BYTES), []
     if len(reply.body) > MAX_TEXT_BYTES:

@@ -7,15 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qs, urlencode, urlsplit
 
-from dormouse import vault
-from dormouse.money import tab
-from dormouse.money.prices import Use
+from dormouse.credentials import named_secrets
+from dormouse.money import call_usage
 from dormouse.network import client
 from dormouse.network.client import Reply, Request
 from dormouse.network.guard import Guard, authority
-from dormouse.network.rules import Rules, Web
+from dormouse.network.rules import NetworkRules, WebSettings
 from dormouse.policy import links
-from dormouse.tools.wire import ToolError
+from dormouse.sdk import ToolError, Usage
 from dormouse_tools.web.hits import Hit
 
 SECONDS = 20
@@ -131,7 +130,7 @@ ENGINES = {
 }
 
 
-async def search(engine: Engine, rules: Rules, query: str, count: int) -> list[Hit]:
+async def search(engine: Engine, rules: NetworkRules, query: str, count: int) -> list[Hit]:
     url = rules.web.search_url or engine.url
     guard = _guard(rules)
     reply = await client.send(guard, engine.request(url, query, count, _key(engine, url)), SECONDS, MAX_BYTES)
@@ -141,24 +140,24 @@ async def search(engine: Engine, rules: Rules, query: str, count: int) -> list[H
     if reply.status >= 300:
         raise ToolError(_failure(engine, reply))
     if engine.price:
-        tab.add(Use(services={engine.price: 1}))
+        call_usage.add(Usage(services={engine.price: 1}))
     try:
         return engine.hits(reply)
     except (ValueError, LookupError, TypeError, AttributeError):
         raise ToolError(f"{engine.name} sent an answer that is not a list of results.") from None
 
 
-def _guard(rules: Rules) -> Guard:
+def _guard(rules: NetworkRules) -> Guard:
     """The lists of domains are for the results. An endpoint that the owner named may be private."""
     parts = urlsplit(url := rules.web.search_url or "")
     own = [authority(links.host_of(url) or "", parts.port or (80 if parts.scheme == "http" else 443))] if url else []
-    return Guard(rules.model_copy(update={"web": Web(proxy=rules.web.proxy)}), private=own)
+    return Guard(rules.model_copy(update={"web": WebSettings(proxy=rules.web.proxy)}), private=own)
 
 
 def _key(engine: Engine, url: str) -> str:
     if engine.key is None:
         return ""
-    if (secret := vault.read(engine.key, fresh=True)) is None:
+    if (secret := named_secrets.read(engine.key, fresh=True)) is None:
         raise ToolError(f"Search is set to {engine.name}, so the owner must set the secret {engine.key}.")
     if (host := links.host_of(url) or "") != links.host_of(engine.url) and not secret.may_go_to(host):
         raise ToolError(f"{engine.key} is not bound to {host}, which search_url names. The owner must bind it.")

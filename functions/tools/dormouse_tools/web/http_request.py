@@ -8,18 +8,15 @@ from urllib.parse import quote, urljoin, urlsplit
 
 from pydantic import Field
 
-from dormouse.identity import Role
 from dormouse.network import client
-from dormouse.network.echoes import without_echoes
 from dormouse.network.guard import Guard
+from dormouse.network.reflected_links import without_echoes
 from dormouse.policy import links
-from dormouse.reading import kinds
+from dormouse.reading import file_types
+from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResult, tool
 from dormouse.text import well_formed
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect, Subject
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
 from dormouse_tools.web import decoding
-from dormouse_tools.web.filling import Filler
+from dormouse_tools.web.secret_substitution import SecretSubstitution
 
 MAX_BYTES = 2**20
 MAX_SECONDS = 120
@@ -71,7 +68,7 @@ async def http_request(
     host = guard.check(url)
     parts = urlsplit(url)
     is_encrypted = parts.scheme == "https" or guard.is_exempt(host, parts.port or 80)
-    filler = Filler(context.handover.secrets, host, is_encrypted=is_encrypted)
+    filler = SecretSubstitution(context.handover.secrets, host, is_encrypted=is_encrypted)
     written = json.dumps([url, headers, body], ensure_ascii=False)
     sent_headers = dict(_header(name, value, filler) for name, value in (headers or {}).items())
     sent_body, sent_url = _body(body, sent_headers, filler), filler.fill(url, _in_url)
@@ -87,7 +84,7 @@ async def http_request(
     return ToolResult(text=text, is_error=reply.status >= 400, links=without_echoes(links.find(text), written, url))
 
 
-def _header(name: str, value: str, filler: Filler) -> tuple[str, str]:
+def _header(name: str, value: str, filler: SecretSubstitution) -> tuple[str, str]:
     if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]{1,100}", name, re.ASCII) or name.lower() in OURS:
         raise ToolError(f"headers: {name[:100]!r} cannot be set.")
     value = filler.fill(value).strip()
@@ -98,7 +95,7 @@ def _header(name: str, value: str, filler: Filler) -> tuple[str, str]:
     return name.lower(), value
 
 
-def _body(body: object, headers: dict[str, str], filler: Filler) -> bytes | None:
+def _body(body: object, headers: dict[str, str], filler: SecretSubstitution) -> bytes | None:
     if body in (None, ""):
         return None
     text = well_formed(body if isinstance(body, str) else json.dumps(body, ensure_ascii=False))
@@ -119,6 +116,6 @@ def _describe(reply: client.Reply) -> str:
         lines.append(f"[Not followed, since it is another origin: {urljoin(reply.url, reply.headers['location'])} ]")
     text = f"[{len(reply.body):,} bytes that are not text. web_fetch reads pictures and documents.]"
     with suppress(ToolError):
-        if kinds.of(reply.body) == "text":
+        if file_types.of(reply.body) == "text":
             text = decoding.text_of(reply, MAX_BYTES)
     return "\n".join([*lines, "", text]) + f"\n[Cut off after {MAX_BYTES:,} bytes.]" * reply.is_cut

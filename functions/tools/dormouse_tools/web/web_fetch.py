@@ -2,16 +2,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.identity import Role
 from dormouse.network import client
-from dormouse.network.echoes import without_echoes
 from dormouse.network.guard import Guard
+from dormouse.network.reflected_links import without_echoes
 from dormouse.policy import links
 from dormouse.reading import paging
+from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResult, tool
 from dormouse.text import shorten
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect, Subject
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
 from dormouse_tools.web import content
 
 ACCEPT = {"Accept": "text/html,application/xhtml+xml,text/markdown,*/*;q=0.8"}

@@ -3,22 +3,20 @@ from urllib.parse import unquote
 
 from pydantic import Field, StringConstraints
 
-from dormouse import secrets, vault
-from dormouse.identity import Role
-from dormouse.network import rules, stored
+from dormouse.credentials import named_secrets, parameter_store
+from dormouse.network import rule_store, rules
 from dormouse.network.search_advice import DUCKDUCKGO_REFUSES, SWITCH_BACKEND
 from dormouse.policy import links, targets
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
 from dormouse.text import well_formed
-from dormouse.tools import grants
-from dormouse.tools.declaration import tool
-from dormouse.tools.spec import Effect
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
 from dormouse_tools.web.engines import ENGINES
 from dormouse_tools.web.engines import search as search_with
 from dormouse_tools.web.hits import Hit
 
 MAX_COUNT = 20
-KEYS = tuple(grant for each in ENGINES.values() if each.key for grant in grants.secret(f"{vault.FOLDER}/{each.key}"))
+KEYS = tuple(
+    grant for each in ENGINES.values() if each.key for grant in grants.secret(f"{named_secrets.FOLDER}/{each.key}")
+)
 
 
 @tool(
@@ -26,7 +24,7 @@ KEYS = tuple(grant for each in ENGINES.values() if each.key for grant in grants.
     role=Role.MEMBER,
     brings_outside_in=True,
     costs=0.015,
-    grants=stored.GRANTS + grants.secret(secrets.ANTHROPIC_KEY) + KEYS,
+    grants=rule_store.GRANTS + grants.secret(parameter_store.ANTHROPIC_KEY) + KEYS,
     layers=("anthropic", "beautifulsoup"),
     timeout=110,
     memory=1024,
@@ -39,7 +37,7 @@ async def web_search(
     count: Annotated[int, Field(ge=1, le=MAX_COUNT)] = 5,
 ) -> ToolResult:
     """Search the web. Read a result with web_fetch, giving its address exactly."""
-    current, query = stored.load(), well_formed(query)
+    current, query = rule_store.load(), well_formed(query)
     web, found = current.web, None
     if web.search == "anthropic":
         from dormouse_tools.web import anthropic_search  # The other back ends can do without importing the SDK.
@@ -64,7 +62,7 @@ async def web_search(
     return ToolResult(text="\n\n".join(hit.lines(number) for number, hit in enumerate(hits, 1)), links=theirs)
 
 
-def _usable(hits: list[Hit], web: rules.Web, context: CallContext) -> list[Hit]:
+def _usable(hits: list[Hit], web: rules.WebSettings, context: CallContext) -> list[Hit]:
     kept: dict[str, Hit] = {}
     for hit in hits:
         host = links.host_of(hit.url)

@@ -2,10 +2,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.workspace import survey
+from dormouse.sdk import CallContext, ToolResult
+from dormouse_tools.workspace import project_overview
+from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk.paths import Files, Given
-from dormouse_tools.workspace.hosting import on_disk, reading_tool
 
 
 @reading_tool(icon="🧭", keywords="outline overview structure codebase workspace")
@@ -22,7 +22,7 @@ def analyze_code(
     def analyze(files: Files) -> str:
         start = files.existing(path)
         if action == "scan_project":
-            return survey.overview(files, start)
-        return survey.relevant(files, start, query, max_results, context_lines)
+            return project_overview.overview(files, start)
+        return project_overview.relevant(files, start, query, max_results, context_lines)
 
     return on_disk(context, analyze)

@@ -3,10 +3,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from dormouse.tools.spec import Subject
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, Subject, ToolError, ToolResult
+from dormouse_tools.workspace.declarations import on_disk, running_tool
 from dormouse_tools.workspace.disk.paths import Files, Given
-from dormouse_tools.workspace.hosting import on_disk, running_tool
 from dormouse_tools.workspace.shell import session
 
 FLAGS = {"bash": "-c", "sh": "-c", "python": "-c", "node": "-e", "pwsh": "-Command"}

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from dormouse.tools.wire import ToolError
-from dormouse_tools.workspace import texts, walking
+from dormouse.sdk import ToolError
+from dormouse_tools.workspace import file_walk, text_files
 from dormouse_tools.workspace.disk.paths import Files
 
 Kind = Literal["types", "lint", "tests"]
@@ -38,7 +38,7 @@ class Project:
         found = []
         for name in names:
             with suppress(ToolError):
-                found.append(texts.decode(texts.load(self.files.file(f"{self.folder}/{name}"))).plain + "\n")
+                found.append(text_files.decode(text_files.load(self.files.file(f"{self.folder}/{name}"))).plain + "\n")
         return "".join(found)
 
 
@@ -69,7 +69,7 @@ def _node(project: Project) -> Iterator[Check]:
 def _python(project: Project) -> Iterator[Check]:
     config = project.read("pyproject.toml", "setup.cfg", "tox.ini", "setup.py")
     start = project.files.folder(project.folder)
-    tests = list(walking.files_in(project.files, start, "{test*,*_test}.py"))
+    tests = list(file_walk.files_in(project.files, start, "{test*,*_test}.py"))
     venv = next((name for name in (".venv", "venv") if project.read(f"{name}/pyvenv.cfg")), None)
     python = f"{venv}/bin/python" if venv else "python3"
     if re.search(r"\[(tool\.)?mypy\]", config + project.read("mypy.ini", ".mypy.ini")):
@@ -82,7 +82,7 @@ def _python(project: Project) -> Iterator[Check]:
     elif config or tests or any(start.glob("*.py")):
         yield Check("lint", f"{python} -m compileall -q -x '/(\\.|venv/|node_modules/)' .")
     if tests:
-        sources = [text for _, text in walking.texts_in(project.files, tests[:50])]
+        sources = [text for _, text in file_walk.texts_in(project.files, tests[:50])]
         is_plain = not any(re.search(r"(?m)^(async )?def test|\bpytest\b", text) for text in [config, *sources])
         if is_plain and any("unittest" in text for text in sources):
             has_loose_tests = project.read("tests/__init__.py") == "" and any("/tests/" in f"/{each}" for each in tests)

@@ -1,7 +1,7 @@
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse_tools.workspace.declarations import changing_tool, on_disk
 from dormouse_tools.workspace.disk import index
 from dormouse_tools.workspace.disk.paths import Files, Given
-from dormouse_tools.workspace.hosting import changing_tool, on_disk
 
 
 @changing_tool(icon="🗑️", keywords="workspace remove clear reset")

@@ -3,10 +3,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse_tools.workspace import checks, repository
+from dormouse_tools.workspace.declarations import on_disk, running_tool
 from dormouse_tools.workspace.disk.paths import Files, Given
-from dormouse_tools.workspace.hosting import on_disk, running_tool
 from dormouse_tools.workspace.shell import session
 
 MISSING = re.compile(r"No module named (?:mypy|ruff|flake8|pytest)\Z")

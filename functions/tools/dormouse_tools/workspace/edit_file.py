@@ -1,7 +1,7 @@
-from dormouse.tools.wire import CallContext, ToolResult
+from dormouse.sdk import CallContext, ToolResult
 from dormouse_tools.workspace import editing
+from dormouse_tools.workspace.declarations import changing_tool, on_disk
 from dormouse_tools.workspace.disk.paths import Given
-from dormouse_tools.workspace.hosting import changing_tool, on_disk
 
 
 @changing_tool(keywords="workspace change fix patch source code")

@@ -9,10 +9,10 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
-from dormouse_tools.workspace import notebooks, secret_scan, texts
+from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse_tools.workspace import notebooks, secret_scan, text_files
 from dormouse_tools.workspace.disk.paths import Files, Given
-from dormouse_tools.workspace.texts import Text
+from dormouse_tools.workspace.text_files import TextFile
 
 MAX_CHARS = 1_000_000
 DIFF_CHARS = 6000
@@ -32,13 +32,13 @@ class Edit(BaseModel):
 
 
 def apply(context: CallContext, files: Files, edits: Sequence[Edit]) -> ToolResult:
-    before: dict[Path, Text] = {}
-    after: dict[Path, Text] = {}
+    before: dict[Path, TextFile] = {}
+    after: dict[Path, TextFile] = {}
     for number, edit in enumerate(edits):
         try:
             place = files.to_change(edit.path)
             if place not in before:
-                before[place] = after[place] = texts.decode_to_change(texts.load(files.file(edit.path)))
+                before[place] = after[place] = text_files.decode_to_change(text_files.load(files.file(edit.path)))
             after[place] = replaced(after[place], edit)
         except ToolError as error:
             if len(edits) == 1:
@@ -49,15 +49,15 @@ def apply(context: CallContext, files: Files, edits: Sequence[Edit]) -> ToolResu
         name, old = files.name(place), before[place]
         secret_scan.check(name, text.plain, old.plain)
         notebooks.check_if_one(name, text.plain)
-        texts.save(place, data := text.encode())
-        diffs.append(texts.diff(name, old.plain, text.plain, max(DIFF_CHARS // len(after), 300)))
-        if texts.version(name, old.encode()).items() <= context.seen.items():
-            seen |= texts.version(name, data)
+        text_files.save(place, data := text.encode())
+        diffs.append(text_files.diff(name, old.plain, text.plain, max(DIFF_CHARS // len(after), 300)))
+        if text_files.version(name, old.encode()).items() <= context.seen.items():
+            seen |= text_files.version(name, data)
     return ToolResult(text="\n".join([f"Edited {', '.join(map(files.name, after))}.", *diffs]), seen=seen)
 
 
-def replaced(text: Text, edit: Edit) -> Text:
-    old, new = texts.plain(edit.old_string), texts.plain(edit.new_string)
+def replaced(text: TextFile, edit: Edit) -> TextFile:
+    old, new = text_files.plain(edit.old_string), text_files.plain(edit.new_string)
     if old == new:
         raise ToolError("new_string: it is the same as old_string.")
     whole = text.plain
@@ -70,21 +70,21 @@ def replaced(text: Text, edit: Edit) -> Text:
             f"old_string: it is in the file more than once (lines {numbers}). "
             "Add the lines around it, or set replace_all."
         )
-    if len(whole) + whole.count(old) * (len(new) - len(old)) > texts.MAX_BYTES:
-        raise ToolError(f"new_string: the file would be over {texts.MAX_BYTES // 2**20} MB.")
+    if len(whole) + whole.count(old) * (len(new) - len(old)) > text_files.MAX_BYTES:
+        raise ToolError(f"new_string: the file would be over {text_files.MAX_BYTES // 2**20} MB.")
     if "\r" not in text.raw:
         return text.holding(whole.replace(old, new))
     usual = text.line_end
 
     def styled(found: re.Match[str]) -> str:
-        own = texts.LINE_END.search(found[0])
+        own = text_files.LINE_END.search(found[0])
         return new.replace("\n", own[0] if own else usual)
 
     return text.holding(re.sub(ANY_LINE_END.join(map(re.escape, old.split("\n"))), styled, text.raw))
 
 
 def _nearest(lines: list[str], old: str) -> str:
-    wanted = texts.lines_of(old)
+    wanted = text_files.lines_of(old)
     squeezed, sought = ["".join(line.split()) for line in lines], ["".join(line.split()) for line in wanted]
     starts = (n for n, line in enumerate(squeezed) if line == sought[0] and squeezed[n : n + len(sought)] == sought)
     start, cause = next(starts, None), "It differs only in white space from"
@@ -97,5 +97,5 @@ def _nearest(lines: list[str], old: str) -> str:
                 start, best = max(n - offset, 0), matcher.ratio()
     if start is None:
         return " Read the file again."
-    shown = (texts.clipped(line, 300) for line in lines[start : start + min(len(wanted), 20)])
+    shown = (text_files.clipped(line, 300) for line in lines[start : start + min(len(wanted), 20)])
     return f" {cause} line {start + 1}:\n" + "\n".join(shown)

@@ -3,10 +3,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
-from dormouse_tools.workspace import syntax, texts, walking
+from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse_tools.workspace import file_walk, syntax, text_files
+from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk.paths import Files, Given
-from dormouse_tools.workspace.hosting import on_disk, reading_tool
 
 MAX_ROWS = 150
 LANGUAGES = "Python, JavaScript, TypeScript, Go and Rust"
@@ -26,21 +26,21 @@ def find_symbol(
 
     def find(files: Files) -> str:
         defined, near, used, skipped = list[str](), list[str](), list[str](), 0
-        for file, text in walking.texts_in(files, walking.files_in(files, files.existing(path), syntax.PATTERN)):
+        for file, text in file_walk.texts_in(files, file_walk.files_in(files, files.existing(path), syntax.PATTERN)):
             if own.lower() not in text.lower():
                 continue
             if not syntax.can_parse(file, text):
                 skipped += 1
                 continue
-            source, lines = syntax.Source(file, text), texts.lines_of(text)
+            source, lines = syntax.Source(file, text), text_files.lines_of(text)
             for symbol in (each for each in source.symbols if own.lower() in each.name.lower()):
                 around = [*re.split(r"[/.]", file)[:-1], *symbol.within]
                 is_it = symbol.name == own and all(part in around for part in within)
-                head = texts.clipped(lines[symbol.line - 1].strip(), 160)
+                head = text_files.clipped(lines[symbol.line - 1].strip(), 160)
                 row = f"{file}:{symbol.line}-{symbol.last_line} {symbol.kind} {symbol.whole_name}: {head}"
                 (defined if is_it else near).append(row)
             for line in dict.fromkeys(source.uses(own)) if references else ():
-                used.append(f"{file}:{line}: {texts.clipped(lines[line - 1].strip(), 160)}")
+                used.append(f"{file}:{line}: {text_files.clipped(lines[line - 1].strip(), 160)}")
         sections = [_section("Definitions", defined) if defined else f"{name} is not defined in {LANGUAGES} here."]
         sections += [_section("Similar names", near, 20)] * bool(near and not defined)
         sections += [_section(f"References to the name {own}, whatever it belongs to", used)] * references

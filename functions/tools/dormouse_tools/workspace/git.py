@@ -5,13 +5,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from dormouse.credentials.redaction import redact
 from dormouse.policy import links
-from dormouse.redaction import redact
-from dormouse.tools.spec import Subject
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, Subject, ToolError, ToolResult
 from dormouse_tools.workspace import repository, secret_scan
+from dormouse_tools.workspace.declarations import on_disk, running_tool
 from dormouse_tools.workspace.disk.paths import Files, Given
-from dormouse_tools.workspace.hosting import on_disk, running_tool
 from dormouse_tools.workspace.repository import PLAIN_DIFF, Repository
 from dormouse_tools.workspace.shell import session
 

@@ -2,10 +2,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.workspace import walking
+from dormouse.sdk import CallContext, ToolResult
+from dormouse_tools.workspace import file_walk
+from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk.paths import Files, Given
-from dormouse_tools.workspace.hosting import on_disk, reading_tool
 
 MAX_ROWS = 200
 
@@ -20,7 +20,7 @@ def glob(
     """Find files of the workspace by name, newest first. It leaves out what .gitignore names."""
 
     def find(files: Files) -> str:
-        names = list(walking.files_in(files, files.folder(path), pattern, everything=include_ignored))
+        names = list(file_walk.files_in(files, files.folder(path), pattern, everything=include_ignored))
         names.sort(key=lambda name: -(files.root / name).stat().st_mtime)
         more = [f"[{len(names) - MAX_ROWS:,} older ones are left out. Narrow the pattern.]"] * (len(names) > MAX_ROWS)
         return "\n".join(names[:MAX_ROWS] + more) or "No file matches."

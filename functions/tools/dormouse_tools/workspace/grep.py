@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
-from dormouse_tools.workspace import texts, walking
+from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse_tools.workspace import file_walk, text_files
+from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk.paths import Files, Given
-from dormouse_tools.workspace.hosting import on_disk, reading_tool
 
 LINE_CHARS = 400
 PAGE_CHARS = 28_000
@@ -33,11 +33,11 @@ def grep(
     expression = _compiled(pattern, re.MULTILINE | re.IGNORECASE * ignore_case | re.DOTALL * multiline)
 
     def rows(files: Files) -> Iterator[str]:
-        names = walking.files_in(files, files.existing(path), glob, everything=include_ignored)
-        for name, text in walking.texts_in(files, names):
+        names = file_walk.files_in(files, files.existing(path), glob, everything=include_ignored)
+        for name, text in file_walk.texts_in(files, names):
             if hits := _spanning(expression, text) if multiline else _within_lines(expression, text):
                 if output_mode == "content":
-                    yield from _content(name, texts.lines_of(text), hits, context_lines)
+                    yield from _content(name, text_files.lines_of(text), hits, context_lines)
                 else:
                     yield f"{name}:{len(hits)}" if output_mode == "count" else name
 
@@ -68,7 +68,7 @@ def _within_lines(expression: re.Pattern[str], text: str) -> dict[int, int]:
     # Most files have no match, and one search says so. Some patterns match a line and not the text that holds it.
     if not re.search(r"\\[AZ]|\(\?<?!", expression.pattern) and not expression.search(text):
         return {}
-    return {n: found.start() for n, line in enumerate(texts.lines_of(text)) if (found := expression.search(line))}
+    return {n: found.start() for n, line in enumerate(text_files.lines_of(text)) if (found := expression.search(line))}
 
 
 def _spanning(expression: re.Pattern[str], text: str) -> dict[int, int]:
@@ -85,6 +85,6 @@ def _content(name: str, lines: list[str], hits: dict[int, int], around: int) -> 
     for number, following in zip(numbers, [*numbers[1:], None], strict=True):
         line, sign = lines[number], ":" if number in hits else "-"
         start = max(hits.get(number, 0) - LINE_CHARS // 4, 0) if len(line) > LINE_CHARS else 0
-        yield f"{name}{sign}{number + 1}{sign}{'…' * bool(start)}{texts.clipped(line[start:], LINE_CHARS)}"
+        yield f"{name}{sign}{number + 1}{sign}{'…' * bool(start)}{text_files.clipped(line[start:], LINE_CHARS)}"
         if around and following != number + 1:
             yield "--"

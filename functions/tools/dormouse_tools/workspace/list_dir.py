@@ -3,10 +3,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.workspace import walking
+from dormouse.sdk import CallContext, ToolResult
+from dormouse_tools.workspace import file_walk
+from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk.paths import Files, Given
-from dormouse_tools.workspace.hosting import on_disk, reading_tool
 
 MAX_ROWS = 500
 
@@ -21,8 +21,8 @@ def list_dir(
     """List a folder of the workspace, with sizes. What .gitignore names is shown, but not entered."""
 
     def listing(files: Files) -> str:
-        matches = walking.matcher(pattern or "*")
-        found = [each for each in walking.walk(files, files.folder(path), depth=depth) if matches(each.below)]
+        matches = file_walk.matcher(pattern or "*")
+        found = [each for each in file_walk.walk(files, files.folder(path), depth=depth) if matches(each.below)]
         rows = [_row(each) for each in found[:MAX_ROWS]]
         if len(found) > MAX_ROWS:
             rows.append(f"[{len(found) - MAX_ROWS:,} more. Give a folder, a pattern or a smaller depth.]")
@@ -31,7 +31,7 @@ def list_dir(
     return on_disk(context, listing)
 
 
-def _row(found: walking.Found) -> str:
+def _row(found: file_walk.Found) -> str:
     if found.entry.is_symlink():
         detail = f" -> {Path(found.entry.path).readlink()}"
     else:

@@ -2,10 +2,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.tools.spec import Subject
-from dormouse.tools.wire import CallContext, ToolResult
+from dormouse.sdk import CallContext, Subject, ToolResult
 from dormouse_tools.workspace import editing
-from dormouse_tools.workspace.hosting import changing_tool, on_disk
+from dormouse_tools.workspace.declarations import changing_tool, on_disk
 
 
 @changing_tool(subjects=(Subject(kind="path", argument="edits.path"),), keywords="workspace refactor rename patch code")

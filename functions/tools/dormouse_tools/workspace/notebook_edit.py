@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse.text import well_formed
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
-from dormouse_tools.workspace import editing, notebooks, secret_scan, texts
+from dormouse_tools.workspace import editing, notebooks, secret_scan, text_files
+from dormouse_tools.workspace.declarations import changing_tool, on_disk
 from dormouse_tools.workspace.disk.paths import Files, Given
-from dormouse_tools.workspace.hosting import changing_tool, on_disk
 
 EMPTY = '{\n "cells": [],\n "metadata": {},\n "nbformat": 4,\n "nbformat_minor": 5\n}\n'
 FIRST_WITH_IDS = 5
@@ -42,18 +42,18 @@ def notebook_edit(
     def edit(files: Files) -> ToolResult:
         place = files.to_change(path)
         name, is_new = files.name(place), edit_mode == "insert" and not place.exists()
-        data = EMPTY.encode() if is_new else texts.load(files.file(path))
-        is_known = is_new or texts.version(name, data).items() <= context.seen.items()
+        data = EMPTY.encode() if is_new else text_files.load(files.file(path))
+        is_known = is_new or text_files.version(name, data).items() <= context.seen.items()
         if not (is_known or context.by_hand or edit_mode == "insert"):
             raise ToolError(f"path: you have not read {name} as it is now. Read it first.")
-        old = texts.decode_to_change(data)
+        old = text_files.decode_to_change(data)
         notebook = notebooks.parse(old.plain)
         done = _change(notebook, cell, new_source or "", cell_type, edit_mode)
         secret_scan.check(name, new_source or "", old.plain)
         indent = re.match(r"\{\n([ \t]+)", old.plain)
         text = json.dumps(notebook, indent=indent[1] if indent else 1, ensure_ascii=False) + "\n"
-        texts.save(place, data := old.holding(old.in_style(well_formed(text))).encode())
-        seen = texts.version(name, data) if is_known else {}
+        text_files.save(place, data := old.holding(old.in_style(well_formed(text))).encode())
+        seen = text_files.version(name, data) if is_known else {}
         return ToolResult(text=f"{done} of {name}. Cells: {len(notebook['cells'])}.", seen=seen)
 
     return on_disk(context, edit)
@@ -79,5 +79,5 @@ def _filled(old: notebooks.Json, source: str, kind: Kind) -> notebooks.Json:
     """Outputs go, since they came of other code. The keys are in Jupyter's order."""
     kept = ("id", "metadata") if kind == "code" else ("id", "metadata", "attachments")
     cell: notebooks.Json = {"metadata": {}} | {key: old[key] for key in kept if key in old}
-    cell |= {"cell_type": kind, "source": texts.plain(source).splitlines(keepends=True)}
+    cell |= {"cell_type": kind, "source": text_files.plain(source).splitlines(keepends=True)}
     return dict(sorted((cell | ({"execution_count": None, "outputs": []} if kind == "code" else {})).items()))

@@ -2,10 +2,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.workspace import notebooks, texts
+from dormouse.sdk import CallContext, ToolResult
+from dormouse_tools.workspace import notebooks, text_files
+from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk.paths import Files, Given
-from dormouse_tools.workspace.hosting import on_disk, reading_tool
 
 
 @reading_tool(icon="📓", keywords="ipynb")
@@ -19,8 +19,8 @@ def notebook_read(
 
     def read(files: Files) -> ToolResult:
         place = files.file(path)
-        data = texts.load(place)
-        result = notebooks.show(notebooks.parse(texts.decode(data).plain), offset, limit)
-        return result.model_copy(update={"seen": texts.version(files.name(place), data)})
+        data = text_files.load(place)
+        result = notebooks.show(notebooks.parse(text_files.decode(data).plain), offset, limit)
+        return result.model_copy(update={"seen": text_files.version(files.name(place), data)})
 
     return on_disk(context, read)

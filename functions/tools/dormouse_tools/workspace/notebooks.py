@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from dormouse import pictures
-from dormouse.tools.wire import Image, ToolError, ToolResult
+from dormouse.formats import pictures
+from dormouse.sdk import Image, ToolError, ToolResult
 from dormouse_tools.workspace.shell.output import readable
-from dormouse_tools.workspace.texts import clipped
+from dormouse_tools.workspace.text_files import clipped
 
 PAGE_CHARS = 24_000
 OUTPUT_CHARS = 3000

@@ -2,11 +2,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.reading import kinds, paging, reader
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
-from dormouse_tools.workspace import notebooks, texts
+from dormouse.reading import file_types, paging, reader
+from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse_tools.workspace import notebooks, text_files
+from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk.paths import Files, Given
-from dormouse_tools.workspace.hosting import on_disk, reading_tool
 
 PAGE_CHARS = 28_000
 
@@ -32,20 +32,20 @@ def read_file(
 
     def read(files: Files) -> ToolResult:
         place = files.file(path)
-        data = texts.load(place)
+        data = text_files.load(place)
         result: ToolResult | None
-        if kinds.of(data) != "text":
+        if file_types.of(data) != "text":
             result = reader.read(data, pages, offset)
         else:
-            text = texts.decode(data)
+            text = text_files.decode(data)
             result = _as_notebook(text, offset, limit) if place.suffix.lower() == ".ipynb" else None
             result = result or ToolResult(text=_numbered(text, max(offset, 1), limit))
-        return result.model_copy(update={"seen": texts.version(files.name(place), data)})
+        return result.model_copy(update={"seen": text_files.version(files.name(place), data)})
 
     return on_disk(context, read)
 
 
-def _as_notebook(text: texts.Text, offset: int, limit: int) -> ToolResult | None:
+def _as_notebook(text: text_files.TextFile, offset: int, limit: int) -> ToolResult | None:
     """A broken one is shown as text, so that it can be mended."""
     try:
         notebook = notebooks.parse(text.plain)
@@ -54,14 +54,14 @@ def _as_notebook(text: texts.Text, offset: int, limit: int) -> ToolResult | None
     return notebooks.show(notebook, max(offset, 1), limit)
 
 
-def _numbered(text: texts.Text, first: int, limit: int) -> str:
+def _numbered(text: text_files.TextFile, first: int, limit: int) -> str:
     if not (lines := text.lines):
         return "[The file is empty.]"
     if first > len(lines):
         raise ToolError(f"offset: the file has only {len(lines):,} lines.")
     shown, size = list[str](), 0
     for number, line in enumerate(lines[first - 1 : first - 1 + limit], first):
-        row = f"{number:6}\t{texts.clipped(line)}"
+        row = f"{number:6}\t{text_files.clipped(line)}"
         if (size := size + len(row) + 1) > PAGE_CHARS:
             break
         shown.append(row)

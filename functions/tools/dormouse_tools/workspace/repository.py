@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
+from dormouse.sdk import ToolError
 from dormouse.tools.handover import GitToken
-from dormouse.tools.wire import ToolError
 from dormouse_tools.workspace import secret_scan
 from dormouse_tools.workspace.disk.paths import Files
 from dormouse_tools.workspace.shell.session import OUTPUT_BYTES, Done, Session, git_settings

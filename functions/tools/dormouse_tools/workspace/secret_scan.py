@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from dormouse.redaction import KEYS
-from dormouse.tools.wire import ToolError
+from dormouse.credentials.redaction import KEYS
+from dormouse.sdk import ToolError
 
 ADVICE = "Have the code read it from the environment, or use a placeholder."
 # Code that handles keys names the header too. A key has a body.

@@ -1,7 +1,7 @@
-from dormouse.tools.wire import CallContext, ToolResult
-from dormouse_tools.workspace import editing, texts
+from dormouse.sdk import CallContext, ToolResult
+from dormouse_tools.workspace import editing, text_files
+from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk.paths import Files, Given
-from dormouse_tools.workspace.hosting import on_disk, reading_tool
 
 
 @reading_tool(icon="🔍", keywords="compare changes")
@@ -10,8 +10,10 @@ def show_diff(context: CallContext, path: Given, original_content: editing.New) 
 
     def compare(files: Files) -> str:
         place = files.file(path)
-        now = texts.decode(texts.load(place)).plain
-        original = texts.plain(original_content)
-        return "No differences found." if now == original else texts.diff(files.name(place), original, now, 100_000)
+        now = text_files.decode(text_files.load(place)).plain
+        original = text_files.plain(original_content)
+        return (
+            "No differences found." if now == original else text_files.diff(files.name(place), original, now, 100_000)
+        )
 
     return on_disk(context, compare)

@@ -1,7 +1,7 @@
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk import transfer
 from dormouse_tools.workspace.disk.paths import Files, Given
-from dormouse_tools.workspace.hosting import on_disk, reading_tool
 
 MAX_BYTES = 50 * 2**20
 """Telegram's limit."""

@@ -3,11 +3,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
-from dormouse_tools.workspace import texts
+from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse_tools.workspace import text_files
+from dormouse_tools.workspace.declarations import changing_tool, on_disk
 from dormouse_tools.workspace.disk import transfer
 from dormouse_tools.workspace.disk.paths import Files
-from dormouse_tools.workspace.hosting import changing_tool, on_disk
 
 MAX_BYTES = 100_000_000
 
@@ -27,7 +27,7 @@ def workspace_import(
         if file.tell() > MAX_BYTES:
             raise ToolError(f"path: the file is over {MAX_BYTES // 10**6} MB.")
         if not place.exists():
-            texts.save(place, file.getvalue())
+            text_files.save(place, file.getvalue())
         elif not place.is_file() or place.read_bytes() != file.getvalue():
             raise ToolError(f"path: the workspace has a different {lent.path}. Move or delete that first.")
         return f"It is in the workspace as {lent.path} ({file.tell():,} bytes)."

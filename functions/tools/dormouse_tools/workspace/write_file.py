@@ -1,7 +1,7 @@
-from dormouse.tools.wire import CallContext, ToolError, ToolResult
-from dormouse_tools.workspace import editing, notebooks, secret_scan, texts
+from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse_tools.workspace import editing, notebooks, secret_scan, text_files
+from dormouse_tools.workspace.declarations import changing_tool, on_disk
 from dormouse_tools.workspace.disk.paths import Files, Given
-from dormouse_tools.workspace.hosting import changing_tool, on_disk
 
 
 @changing_tool(keywords="workspace create save script")
@@ -13,17 +13,17 @@ def write_file(context: CallContext, path: Given, content: editing.New, append: 
         name, existed = files.name(place), place.exists()
         if place.is_dir() or path.endswith("/"):
             raise ToolError(f"path: {path} is a folder. Give a file's name; its folders are made for it.")
-        data = texts.load(place) if existed else b""
-        is_known = not data or texts.version(name, data).items() <= context.seen.items()
+        data = text_files.load(place) if existed else b""
+        is_known = not data or text_files.version(name, data).items() <= context.seen.items()
         if not (is_known or append or context.by_hand):
             raise ToolError(f"path: {name} exists, and you have not read it as it is now. Read it first.")
-        old = texts.decode_to_change(data)
+        old = text_files.decode_to_change(data)
         new = old.holding(old.raw * append + old.in_style(content))
         secret_scan.check(name, new.plain, old.plain)
         notebooks.check_if_one(name, new.plain)
-        texts.save(place, data := new.encode())
+        text_files.save(place, data := new.encode())
         verb = "Created" if not existed else "Added to" if append else "Replaced"
-        seen = texts.version(name, data) if is_known or not append else {}
+        seen = text_files.version(name, data) if is_known or not append else {}
         return ToolResult(text=f"{verb} {name}. Lines: {len(new.lines):,}.", seen=seen)
 
     return on_disk(context, write)

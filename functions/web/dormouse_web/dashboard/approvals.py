@@ -5,7 +5,7 @@ from typing import Literal
 from dormouse import clock
 from dormouse.approvals import answering, store, wording
 from dormouse.approvals.record import Approval
-from dormouse_web.dashboard.exchange import ApiError, Fields, Json, Request
+from dormouse_web.dashboard.route_io import ApiError, Fields, Json, Request
 
 MAX_LISTED_BYTES = 400_000
 

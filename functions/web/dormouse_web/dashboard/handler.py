@@ -8,14 +8,14 @@ from typing import Any
 from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEventV2
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from dormouse import settings
 from dormouse.log import logger
+from dormouse.runtime import env_vars
 from dormouse.tools.wire import ToolError
 from dormouse_web import pages
-from dormouse_web.dashboard import approvals, memory, page, record, reminders, sign_in, spending, tools, turns
-from dormouse_web.dashboard.exchange import Answer, ApiError, Json, Request
+from dormouse_web.dashboard import approvals, audit_log, memory, page, reminders, sign_in, spending, tools, turns
+from dormouse_web.dashboard.route_io import Answer, ApiError, Json, Request
 
-settings.require(settings.STACK, settings.BUCKET, settings.table("config"))
+env_vars.require(env_vars.STACK, env_vars.BUCKET, env_vars.table("config"))
 
 ROUTES: dict[str, dict[str, Callable[..., Json | Answer]]] = {
     "session": {"DELETE": sign_in.end},
@@ -35,8 +35,8 @@ ROUTES: dict[str, dict[str, Callable[..., Json | Answer]]] = {
     "tools": {"GET": tools.listed},
     "tools/execute": {"POST": tools.execute},
     r"tools/calls/(\w{1,40})": {"GET": tools.outcome},
-    "metrics/tools": {"GET": record.metrics},
-    "audit": {"GET": record.latest},
+    "metrics/tools": {"GET": audit_log.metrics},
+    "audit": {"GET": audit_log.latest},
 }
 
 

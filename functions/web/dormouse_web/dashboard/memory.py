@@ -5,9 +5,9 @@ from functools import partial
 
 from pydantic import Field
 
-from dormouse.memory import Listed, MemoryFile, address, locate, store, writing
-from dormouse_web.dashboard.exchange import MAX_SCOPES, ApiError, Fields, Json, Request
-from dormouse_web.dashboard.names import chat_name
+from dormouse.memory import MemoryFile, MemorySummary, address, locate, store, writing
+from dormouse_web.dashboard.chat_names import chat_name
+from dormouse_web.dashboard.route_io import MAX_SCOPES, ApiError, Fields, Json, Request
 
 CHANGED = "The file is not at that version: someone has written or deleted it since. Read it again."
 
@@ -95,7 +95,7 @@ def _as_seen(request: Request, given: Version) -> MemoryFile:
     return file
 
 
-def _about(file: Listed, home: int) -> Json:
+def _about(file: MemorySummary, home: int) -> Json:
     facts = {name: getattr(file, name) for name in ("version", "number", "description", "size", "written_at")}
     return {"path": address(file.place, home), **facts, "outside": file.marked}
 

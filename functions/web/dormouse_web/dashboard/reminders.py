@@ -3,7 +3,7 @@
 from dormouse.reminders import changes, store, wording
 from dormouse.reminders.record import Reminder, run_name
 from dormouse.text import shorten
-from dormouse_web.dashboard.exchange import ApiError, Json, Request
+from dormouse_web.dashboard.route_io import ApiError, Json, Request
 
 RUNS = 20
 LISTED_CHARS = 300  # A thousand must fit one response.

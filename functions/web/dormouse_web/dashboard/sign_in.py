@@ -3,10 +3,11 @@
 from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEventV2
 from pydantic import Field
 
-from dormouse import api_tokens, config, tickets
-from dormouse.access import ACCESS, Access
-from dormouse.api_tokens import TOKENS, SignIn, Token, Tokens
-from dormouse_web.dashboard.exchange import Answer, ApiError, Fields, Json, Request, body_of
+from dormouse.configuration.access import ACCESS, Access
+from dormouse.credentials import api_tokens, tickets
+from dormouse.credentials.api_tokens import TOKENS, SignIn, Token, Tokens
+from dormouse.storage import config_table
+from dormouse_web.dashboard.route_io import Answer, ApiError, Fields, Json, Request, body_of
 
 SESSION_SECONDS = 12 * 3600
 
@@ -46,7 +47,7 @@ def end(request: Request) -> Json:
 
 def tokens(request: Request) -> Json:
     _require_session(request)
-    live = config.read(Tokens, TOKENS).live(request.token.owner_id)
+    live = config_table.read(Tokens, TOKENS).live(request.token.owner_id)
     return {"tokens": [_shown(each) | {"is_this": each == request.token} for each in live]}
 
 
@@ -75,7 +76,7 @@ def _require_session(request: Request) -> None:
 
 
 def _standing() -> tuple[Tokens, int | None]:
-    documents = config.Snapshot(TOKENS, ACCESS)
+    documents = config_table.Snapshot(TOKENS, ACCESS)
     return documents.read(Tokens, TOKENS), documents.read(Access, ACCESS).owner_id
 
 

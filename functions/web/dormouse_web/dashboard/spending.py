@@ -5,14 +5,14 @@ from collections import Counter
 
 from pydantic import Field
 
-from dormouse import config
 from dormouse.money import report
 from dormouse.money.budget import ALL, BUDGET, Budget, today
 from dormouse.money.prices import MILLION
 from dormouse.reminders import store
+from dormouse.storage import config_table
 from dormouse.text import shorten
-from dormouse_web.dashboard.exchange import Fields, Json, Request
-from dormouse_web.dashboard.names import chat_name
+from dormouse_web.dashboard.chat_names import chat_name
+from dormouse_web.dashboard.route_io import Fields, Json, Request
 
 NAMED = 30
 
@@ -25,7 +25,7 @@ def month(request: Request) -> Json:
     day = today(request.owner.timezone)
     period = request.query(Which).month or f"{day:%Y-%m}"
     spent = report.month(period)
-    monthly, daily = config.read(Budget, BUDGET).caps_of(ALL, day)
+    monthly, daily = config_table.read(Budget, BUDGET).caps_of(ALL, day)
     days = range(1, calendar.monthrange(int(period[:4]), int(period[5:]))[1] + 1)
     accounts = spent.by_account.most_common()
     return {

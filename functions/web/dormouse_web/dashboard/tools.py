@@ -7,11 +7,13 @@ from typing import Any
 
 from pydantic import Field
 
-from dormouse import aws, clock, config, files
+from dormouse import clock
 from dormouse.identity import Record
-from dormouse.inquiries import KEPT_SECONDS, Inquiry, result_key
-from dormouse_web.dashboard import agent
-from dormouse_web.dashboard.exchange import Answer, ApiError, Fields, Json, Request
+from dormouse.monitoring.dashboard_requests import KEPT_SECONDS, DashboardRequest, result_key
+from dormouse.runtime import aws
+from dormouse.storage import bucket, config_table
+from dormouse_web.dashboard import agent_client
+from dormouse_web.dashboard.route_io import Answer, ApiError, Fields, Json, Request
 
 LONGEST_WAIT = 20  # The HTTP API gives up after 30 s.
 START_SECONDS = 60
@@ -35,20 +37,20 @@ class Begun(Record):
 
 
 def listed(request: Request) -> Json:
-    return agent.ask(Inquiry(inquiry="tools"))
+    return agent_client.ask(DashboardRequest(inquiry="tools"))
 
 
 def execute(request: Request) -> Answer:
     given, id_ = request.body(Execute), uuid.uuid4().hex
     call = Begun(tool=given.tool, start_by=clock.now() + START_SECONDS)
-    config.write(f"api-call:{id_}", call, lasts=KEPT_SECONDS)
-    inquiry = Inquiry(inquiry="call", id=id_, name=given.tool, arguments=given.args, start_by=call.start_by)
+    config_table.write(f"api-call:{id_}", call, lasts=KEPT_SECONDS)
+    inquiry = DashboardRequest(inquiry="call", id=id_, name=given.tool, arguments=given.args, start_by=call.start_by)
     aws.start_function("agent", inquiry.model_dump_json())
     return _await(id_, call, given.wait)
 
 
 def outcome(request: Request, id_: str) -> Answer:
-    call = config.read(Begun, f"api-call:{id_}")
+    call = config_table.read(Begun, f"api-call:{id_}")
     if clock.now() > call.start_by - START_SECONDS + KEPT_SECONDS:
         raise ApiError(404, "There is no such call. A result is kept for a week.")
     return _await(id_, call, request.query(Wait).wait)
@@ -56,7 +58,7 @@ def outcome(request: Request, id_: str) -> Answer:
 
 def _await(id_: str, call: Begun, seconds: float) -> Answer:
     about, pause, stop_at = {"id": id_, "tool": call.tool}, 0.05, time.monotonic() + seconds
-    while (stored := files.get(result_key(id_))) is None:
+    while (stored := bucket.get(result_key(id_))) is None:
         if clock.now() > call.start_by + AGENT_SECONDS:
             return Answer(about | {"status": "unknown", "result": UNKNOWN, "images": [], "truncated": False})
         if (left := stop_at - time.monotonic()) <= 0:

@@ -7,13 +7,14 @@ from functools import partial
 
 from pydantic import Field
 
-from dormouse import history, scopes
-from dormouse.inquiries import Inquiry
+from dormouse.messaging import history
 from dormouse.money import ledger, report
 from dormouse.money.budget import today
-from dormouse_web.dashboard import agent
-from dormouse_web.dashboard.exchange import MAX_SCOPES, Fields, Json, Request
-from dormouse_web.dashboard.names import chat_name
+from dormouse.monitoring.dashboard_requests import DashboardRequest
+from dormouse.storage import scopes
+from dormouse_web.dashboard import agent_client
+from dormouse_web.dashboard.chat_names import chat_name
+from dormouse_web.dashboard.route_io import MAX_SCOPES, Fields, Json, Request
 from dormouse_web.dashboard.spending import account_name
 
 LINES_LOOKED_AT = 50
@@ -30,7 +31,9 @@ class Which(Fields):
 def listed(request: Request) -> Json:
     which = request.query(Which)
     key = which.conversation or f"{request.token.owner_id}:0"
-    return {"conversation": key} | agent.ask(Inquiry(inquiry="turns", conversation=key, before=which.before))
+    return {"conversation": key} | agent_client.ask(
+        DashboardRequest(inquiry="turns", conversation=key, before=which.before)
+    )
 
 
 def conversations(request: Request) -> Json:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from dormouse import clock, inbox
-from dormouse.entry import Entry, Said
+from dormouse import clock
 from dormouse.identity import Caller, Conversation, Record
+from dormouse.messaging import inbox
+from dormouse.messaging.entry import InboxEntry, MessageContent
 from dormouse.money import ledger
 from dormouse.money.budget import Cap
 from dormouse.money.prices import dollars
-from dormouse.table import ConflictError, Item, Table
+from dormouse.storage.table import ConflictError, Item, Table
 from dormouse.text import duration, shorten
 
 PREFIX = "agent-"
@@ -102,7 +103,7 @@ def stop(agents: Sequence[Agent]) -> int:
     """Returns how many were running. A stop reaches a turn in mid-stream, as it does in a chat."""
     running = [agent for agent in agents if agent.status == "running"]
     for agent in running:
-        inbox.post(entry("stop", "command", agent.conversation, agent.caller, Said(text="/stop")))
+        inbox.post(entry("stop", "command", agent.conversation, agent.caller, MessageContent(text="/stop")))
         set_status(agent, "stopped")
     return len(running)
 
@@ -112,16 +113,16 @@ def report(agent: Agent, turn: object, output: str, *, failed: bool, outside: bo
     if not set_status(agent, "failed" if failed else "done", output=output, outside=int(outside)):
         return
     cost = sum(map(own_cost, [agent, *below(agent.conversation, listed(agent.parent))]))
-    said = Said(author=agent.id, text=output, other="failed" if failed else "done")
+    said = MessageContent(author=agent.id, text=output, other="failed" if failed else "done")
     result = entry(f"result:{agent.id}:{turn}", "result", agent.parent, agent.caller, said)
     inbox.post(result.model_copy(update={"outside": outside, "links": tuple(links), "cost": cost}))
 
 
 def entry(
-    id_: str, kind: Literal["command", "job", "note", "result"], to: Conversation, caller: Caller, said: Said
-) -> Entry:
+    id_: str, kind: Literal["command", "job", "note", "result"], to: Conversation, caller: Caller, said: MessageContent
+) -> InboxEntry:
     now = clock.now()
-    return Entry(
+    return InboxEntry(
         id=id_, at=int(now) + ORDER.get(kind, 0), received=now, kind=kind, conversation=to, caller=caller, said=said
     )
 

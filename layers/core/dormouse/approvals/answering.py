@@ -1,11 +1,13 @@
 """A person's answer to a request, whether from a button or from the dashboard."""
 
-from dormouse import audit, clock, config
-from dormouse.access import ACCESS, Access
+from dormouse import clock
 from dormouse.approvals import store, wording
 from dormouse.approvals.record import Answer, Approval, Choice
+from dormouse.configuration.access import ACCESS, Access
 from dormouse.identity import Caller, Role
+from dormouse.monitoring import audit
 from dormouse.policy.rules import MAX_RULES, PERMISSIONS, Permissions
+from dormouse.storage import config_table
 
 EXPIRED = "That request has expired, so nothing was done."
 
@@ -35,10 +37,10 @@ def give(approval: Approval, choice: Choice, who: Caller, *, tap: str, received:
     if answer.tap != tap:
         raise SettledError(f"That was already {'approved' if answer.approves else 'denied'} by {answer.name}.")
     audit.note_approval(approval, "approved" if answer.approves else "rejected")
-    if config.read(Access, ACCESS).role_of(approval.caller.user_id, approval.conversation) is Role.STRANGER:
+    if config_table.read(Access, ACCESS).role_of(approval.caller.user_id, approval.conversation) is Role.STRANGER:
         raise RefusedError(f"{approval.caller.name} no longer has access, so nothing was done.")
     if answer.choice == "always":
-        config.change(Permissions, PERMISSIONS, lambda old: old.with_rules(approval.grants))
+        config_table.change(Permissions, PERMISSIONS, lambda old: old.with_rules(approval.grants))
     store.release(approval, answer.at)
     return {
         "once": f"✅ Approved: {wording.names(approval)}.",
@@ -53,5 +55,5 @@ def _check_standing(approval: Approval, who: Caller) -> None:
         raise RefusedError("Only my owner can do that.")
     if not approval.may_stand:
         raise RefusedError("No standing rule can cover this request.")
-    if len(config.read(Permissions, PERMISSIONS).rules) + len(approval.grants) > MAX_RULES:
+    if len(config_table.read(Permissions, PERMISSIONS).rules) + len(approval.grants) > MAX_RULES:
         raise RefusedError(f"There can be {MAX_RULES} rules. Revoke some with /permissions, or approve this once.")

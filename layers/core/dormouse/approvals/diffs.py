@@ -29,7 +29,7 @@ def _rest(edit: dict[str, Any]) -> dict[str, Any]:
 
 
 def _heading(rest: dict[str, Any]) -> str:
-    return f"@@ {json.dumps(rest['path'] if rest.keys() == {'path'} else rest, ensure_ascii=False)}"
+    return f"dormouse. {json.dumps(rest['path'] if rest.keys() == {'path'} else rest, ensure_ascii=False)}"
 
 
 def _lines(edit: dict[str, Any]) -> Iterator[str]:

@@ -1,10 +1,11 @@
 """The table of requests for approval."""
 
-from dormouse import clock, inbox
+from dormouse import clock
 from dormouse.approvals.record import Answer, Approval
-from dormouse.entry import Entry, Said
+from dormouse.messaging import inbox
+from dormouse.messaging.entry import InboxEntry, MessageContent
 from dormouse.policy.rules import DAY
-from dormouse.table import ConflictError, Item, Table
+from dormouse.storage.table import ConflictError, Item, Table
 
 BOX = "approval"
 KEPT_SECONDS = 30 * DAY
@@ -51,14 +52,14 @@ def answer(id_: str, given: Answer, *, stays_listed: bool = False) -> Answer | N
 
 def release(approval: Approval, at: float) -> None:
     """Tell its conversation that it has an answer. Safe to repeat."""
-    entry = Entry(
+    entry = InboxEntry(
         id=f"answer:{approval.id}",
         at=int(at),
         received=at,
         kind="answer",
         conversation=approval.conversation,
         caller=approval.caller,
-        said=Said(),
+        said=MessageContent(),
         approval=approval.id,
     )
     inbox.post(entry)

@@ -12,7 +12,7 @@ from collections.abc import Collection, Mapping
 
 from dormouse import clock
 from dormouse.library import documents
-from dormouse.table import ConflictError, Table, Value
+from dormouse.storage.table import ConflictError, Table, Value
 
 PART_CHARS = 380_000  # An item holds 400 KB.
 GRACE_SECONDS = 3600

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from dormouse import clock
-from dormouse.table import ConflictError, Item, Table, Value
+from dormouse.storage.table import ConflictError, Item, Table, Value
 from dormouse.tools.wire import CallContext, ToolError
 
 SCOPE = 0

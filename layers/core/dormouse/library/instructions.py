@@ -5,7 +5,7 @@ import uuid
 from dataclasses import dataclass
 
 from dormouse.library import documents
-from dormouse.table import Item
+from dormouse.storage.table import Item
 
 KEY = "instructions"
 FILE = "prompts/project.md"

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 
-from dormouse import front_matter
+from dormouse.formats import front_matter
 from dormouse.library import documents
 from dormouse.library.documents import LibraryError
-from dormouse.library.shelf import SKILL_FILE, Listing
+from dormouse.library.prompt_content import SKILL_FILE, SkillSummary
 from dormouse.library.skills import MAX_BYTES, NAME, Folder
 from dormouse.text import shorten, well_formed
 
@@ -50,7 +50,7 @@ def check_name(name: str, place: str) -> None:
         raise LibraryError(f"{place}: choose another name, of {rule}, such as weekly-review.")
 
 
-def describe(name: str, source: bytes, file: str) -> Listing:
+def describe(name: str, source: bytes, file: str) -> SkillSummary:
     text = documents.checked_text(file, source, MAX_BYTES)
     try:
         document = front_matter.parse(text)
@@ -84,7 +84,7 @@ def describe(name: str, source: bytes, file: str) -> Listing:
         return choices[fields[field].lower()] if field in fields else default
 
     implied = any(key in fields for key in HAMROH_KEYS) or _demands_envelope(f"{description}\n\n{document.body}")
-    return Listing(
+    return SkillSummary(
         name=name,
         description=description,
         invoked=choice("invocation", INVOCATIONS, implied),

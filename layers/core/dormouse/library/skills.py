@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from dormouse.library import bundles, documents
 from dormouse.library.documents import LibraryError
-from dormouse.library.shelf import SHIPPED, SKILL_FILE, SKILL_KEY, Listing, shipped
-from dormouse.table import Item
+from dormouse.library.prompt_content import SHIPPED, SKILL_FILE, SKILL_KEY, SkillSummary, shipped
+from dormouse.storage.table import Item
 
 MAX_SKILLS = 100
 MAX_BYTES = 256 * 1024
@@ -19,7 +19,7 @@ NAME = re.compile(r"(?=.{1,64}\Z)[a-z0-9]+(?:-[a-z0-9]+)*")
 class Folder:
     """A skill that `skill_format.check` has passed."""
 
-    listing: Listing
+    listing: SkillSummary
     files: dict[str, bytes]
     """By path within the folder, SKILL.md included, exactly as given."""
 
@@ -28,7 +28,7 @@ class Folder:
 class Skill:
     """One version of a skill."""
 
-    listing: Listing
+    listing: SkillSummary
     version: int
     source: bytes
     """SKILL.md, exactly as given."""
@@ -53,7 +53,7 @@ def key(name: str) -> str:
 def stored(item: Item | None) -> Skill | None:
     if item is None or "about" not in item:
         return None
-    listing, source = Listing.model_validate_json(item["about"]), item["text"].encode(item["encoding"])
+    listing, source = SkillSummary.model_validate_json(item["about"]), item["text"].encode(item["encoding"])
     return Skill(listing, item["version"], source, tuple(json.loads(item["paths"])), item["bundle"])
 
 

@@ -5,10 +5,11 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from dormouse import files
+from dormouse.configuration.plugins import McpServer
 from dormouse.identity import Record
-from dormouse.plugins import McpServer
-from dormouse.tool_names import MCP, OURS
+from dormouse.storage import bucket
+from dormouse.tools.shipped_tools import SHIPPED_TOOLS
+from dormouse.tools.tool_names import MCP
 
 MAX_NAME = 64
 
@@ -24,7 +25,7 @@ class ListedTool(Record):
     says_read_only: bool = False
 
 
-class Listing(Record):
+class ToolListing(Record):
     v: Literal[1] = 1
     tools: tuple[ListedTool, ...] = ()
 
@@ -38,20 +39,20 @@ def prefixed(server: McpServer, tool: ListedTool) -> str | None:
     if server.tool_name_prefix is None:
         return tool.name
     name = server.tool_name_prefix + tool.name.removeprefix(full_name(server.name, ""))
-    return None if len(name) > MAX_NAME or name in OURS or name.startswith(f"{MCP}__") else name
+    return None if len(name) > MAX_NAME or name in SHIPPED_TOOLS or name.startswith(f"{MCP}__") else name
 
 
-def store(server: str, listing: Listing) -> str:
+def store(server: str, listing: ToolListing) -> str:
     """Returns the digest by which it is loaded."""
     body = listing.model_dump_json().encode()
     digest = hashlib.sha256(body).hexdigest()[:16]
-    files.put(_key(server, digest), body, "application/json")
+    bucket.put(_key(server, digest), body, "application/json")
     return digest
 
 
-def load(server: str, digest: str) -> Listing | None:
-    body = files.get(_key(server, digest))
-    return Listing.model_validate_json(body) if body else None
+def load(server: str, digest: str) -> ToolListing | None:
+    body = bucket.get(_key(server, digest))
+    return ToolListing.model_validate_json(body) if body else None
 
 
 def _key(server: str, digest: str) -> str:

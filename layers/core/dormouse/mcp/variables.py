@@ -2,8 +2,8 @@
 
 import re
 
-from dormouse import secrets, vault
-from dormouse.plugins import McpServer
+from dormouse.configuration.plugins import McpServer
+from dormouse.credentials import named_secrets, parameter_store
 from dormouse.policy import links
 from dormouse.tools.handover import Secrets
 
@@ -17,11 +17,11 @@ def read(server: McpServer) -> Secrets:
     host = _host(server)
     values, plain, refusals = {}, [], {}
     for name in server.variables:
-        if value := secrets.read(secrets.of_server(server.name, name), fresh=True, conceal=False):
+        if value := parameter_store.read(parameter_store.of_server(server.name, name), fresh=True, conceal=False):
             values[name] = value
             if PLAIN_NAME.fullmatch(name) or PLAIN_VALUE.fullmatch(value):
                 plain.append(name)
-        elif host and (named := vault.read(name, fresh=True)) and named.may_go_to(host):
+        elif host and (named := named_secrets.read(name, fresh=True)) and named.may_go_to(host):
             values[name] = named.value
         else:
             from_phone = f", or send /secret set {name} {host} and then /mcp refresh" if host else ""

@@ -1,13 +1,13 @@
 """Memory files. What is exported here only reads; `dormouse.memory.writing` writes, and needs the `text` layer."""
 
-from dormouse.memory.paths import Place, address, locate, reach
-from dormouse.memory.store import MAX_BYTES, Listed, MemoryFile, files, index, known_scopes, read
+from dormouse.memory.paths import MemoryLocation, address, locate, reach
+from dormouse.memory.store import MAX_BYTES, MemoryFile, MemorySummary, files, index, known_scopes, read
 
 __all__ = [
     "MAX_BYTES",
-    "Listed",
     "MemoryFile",
-    "Place",
+    "MemoryLocation",
+    "MemorySummary",
     "address",
     "files",
     "index",

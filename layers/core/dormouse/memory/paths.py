@@ -18,18 +18,18 @@ OF_A_CHAT = re.compile(r"memories/notes/(?:users/([1-9][0-9]{0,15})|groups/(-[1-
 WITHOUT_JOINERS = str.maketrans("", "", "\u200c\u200d")  # Unprintable, but part of Persian words and of emoji.
 
 
-class Place(NamedTuple):
+class MemoryLocation(NamedTuple):
     scope: int
     path: str
     """As that scope itself sees it."""
 
 
-def reach(context: CallContext, path: str) -> Place:
+def reach(context: CallContext, path: str) -> MemoryLocation:
     """The one gate between a tool's argument and a file."""
     return locate(path, context.conversation.scope, across=context.sees_every_scope)
 
 
-def locate(path: str, home: int, *, across: bool = True) -> Place:
+def locate(path: str, home: int, *, across: bool = True) -> MemoryLocation:
     """`home` is the scope from which the path is seen: the owner's, unless `across` is false."""
     relative, scope = unicodedata.normalize("NFC", path.strip()).removeprefix(ROOT), home
     if named := IN_SCOPE.fullmatch(relative):
@@ -40,10 +40,10 @@ def locate(path: str, home: int, *, across: bool = True) -> Place:
         raise ToolError(f"path: use a path like memories/notes/topic.md, of {MAX_PATH_LENGTH} characters at most.")
     if across and scope == home:
         scope = _chat_named_by(ROOT + relative) or home
-    return Place(scope, ROOT + relative)
+    return MemoryLocation(scope, ROOT + relative)
 
 
-def address(place: Place, home: int) -> str:
+def address(place: MemoryLocation, home: int) -> str:
     """The path that `locate` turns into this place."""
     if place.scope in (home, _chat_named_by(place.path)):
         return place.path

@@ -7,9 +7,9 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from dormouse import scopes
-from dormouse.memory.paths import Place
-from dormouse.table import Item, Table, Value
+from dormouse.memory.paths import MemoryLocation
+from dormouse.storage import scopes
+from dormouse.storage.table import Item, Table, Value
 
 MAX_BYTES = 64 * 1024
 KEPT_VERSIONS = 20
@@ -17,7 +17,7 @@ KEYS_THAT_BEGIN = "#scope = :scope AND begins_with(#key, :prefix)"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Listed:
+class MemorySummary:
     scope: int
     path: str
     number: int
@@ -31,8 +31,8 @@ class Listed:
     written_at: int = 0
 
     @property
-    def place(self) -> Place:
-        return Place(self.scope, self.path)
+    def place(self) -> MemoryLocation:
+        return MemoryLocation(self.scope, self.path)
 
     @property
     def version(self) -> str:
@@ -41,7 +41,7 @@ class Listed:
 
 
 @dataclass(frozen=True, kw_only=True)
-class MemoryFile(Listed):
+class MemoryFile(MemorySummary):
     content: str
     parent: int = 0
     """The number of the version that an undo goes back to."""
@@ -52,13 +52,13 @@ class MemoryFile(Listed):
 ABOUT = ("life", "name", "description", "marked", "size", "written_at")
 
 
-def index(scope: int) -> list[Listed]:
+def index(scope: int) -> list[MemorySummary]:
     """Every file of a scope, by path, in one consistent query."""
     items = Table("memory").query("#scope = :scope", index="listed", scope=scope)
-    return [Listed(**_listed(item)) for item in items]
+    return [MemorySummary(**_listed(item)) for item in items]
 
 
-def read(place: Place) -> MemoryFile | None:
+def read(place: MemoryLocation) -> MemoryFile | None:
     item = Table("memory").get(file_key(place))
     return _file(item) if item else None
 
@@ -78,11 +78,11 @@ def earlier(file: MemoryFile, number: int) -> MemoryFile | None:
     return _file(item) if item and (item.get("life"), item.get("version")) == (file.life, number) else None
 
 
-def file_key(place: Place) -> dict[str, Value]:
+def file_key(place: MemoryLocation) -> dict[str, Value]:
     return {"scope": place.scope, "key": f"file:{place.path}"}
 
 
-def version_key(place: Place, number: int) -> dict[str, Value]:
+def version_key(place: MemoryLocation, number: int) -> dict[str, Value]:
     """Slots are used in a ring, so the oldest version goes with no request of its own."""
     return {"scope": place.scope, "key": f"version:{place.path}:{number % KEPT_VERSIONS:02d}"}
 

@@ -4,11 +4,13 @@ import contextlib
 import secrets
 from dataclasses import replace
 
-from dormouse import clock, front_matter, scopes
+from dormouse import clock
+from dormouse.formats import front_matter
 from dormouse.memory import store
-from dormouse.memory.paths import Place
+from dormouse.memory.paths import MemoryLocation
 from dormouse.memory.store import MAX_BYTES, MemoryFile
-from dormouse.table import ConflictError, Table
+from dormouse.storage import scopes
+from dormouse.storage.table import ConflictError, Table
 from dormouse.text import shorten
 from dormouse.tools.wire import ToolError
 
@@ -24,7 +26,7 @@ class StaleError(Exception):
     """The file is not at the version that the change was made from. Nothing was written."""
 
 
-def save(place: Place, content: str, *, expected: str | None, marked: bool = False) -> MemoryFile:
+def save(place: MemoryLocation, content: str, *, expected: str | None, marked: bool = False) -> MemoryFile:
     """Write a file if its `version` is `expected`, where None means that there is no such file.
 
     A file that holds this content already is left as it is, mark and all, so a repeat does no harm.
@@ -37,7 +39,9 @@ def save(place: Place, content: str, *, expected: str | None, marked: bool = Fal
     return write(place, current, content, marked=marked)
 
 
-def write(place: Place, old: MemoryFile | None, content: str, *, marked: bool, call: str = NO_CALL) -> MemoryFile:
+def write(
+    place: MemoryLocation, old: MemoryFile | None, content: str, *, marked: bool, call: str = NO_CALL
+) -> MemoryFile:
     """Put `content`, exactly as it is, in the place of `old`."""
     document = check(content)
     new = MemoryFile(
@@ -65,7 +69,7 @@ def restore(current: MemoryFile, wanted: MemoryFile, *, call: str = NO_CALL) -> 
     return _commit(current, replace(wanted, number=current.number + 1, written_at=int(clock.now()), calls=calls))
 
 
-def forget(place: Place) -> bool:
+def forget(place: MemoryLocation) -> bool:
     """Remove a file and its versions, and say whether there was anything. Repeated after a death, it finishes."""
     # Versions first: while any is left, the file is still listed, and the person can see that it has not gone.
     had_versions = _drop_versions(place)
@@ -126,7 +130,7 @@ def _commit(old: MemoryFile | None, new: MemoryFile) -> MemoryFile:
     return new
 
 
-def _drop_versions(place: Place) -> bool:
+def _drop_versions(place: MemoryLocation) -> bool:
     table = Table("memory")
     kept = list(table.query(store.KEYS_THAT_BEGIN, scope=place.scope, prefix=f"version:{place.path}:"))
     for item in kept:

@@ -7,10 +7,11 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from dormouse import clock, settings
-from dormouse.entry import Job
+from dormouse import clock
 from dormouse.identity import Caller, Record, Role
+from dormouse.messaging.entry import Job
 from dormouse.money.prices import MILLION, dollars
+from dormouse.runtime import env_vars
 
 BUDGET = "budget"
 ALL = "all"
@@ -30,7 +31,7 @@ class Budget(Record):
     def usual(self, whose: str, span: Span) -> float:
         if whose == ALL:
             return self.caps.get(
-                f"{ALL}:{span}", (settings.DAILY_BUDGET if span == "day" else settings.MONTHLY_BUDGET)()
+                f"{ALL}:{span}", (env_vars.DAILY_BUDGET if span == "day" else env_vars.MONTHLY_BUDGET)()
             )
         return self.caps.get(f"{whose}:{span}", self.caps.get(f"members:{span}", MEMBERS[span]))
 

@@ -12,8 +12,8 @@ from datetime import date
 
 from dormouse import clock
 from dormouse.money.budget import Cap
-from dormouse.money.prices import Use
-from dormouse.table import ConflictError, Item, Table, Value
+from dormouse.money.prices import Usage
+from dormouse.storage.table import ConflictError, Item, Table, Value
 
 KEPT_SECONDS = 400 * 86_400
 TOKENS = ("input", "output", "cache_read", "cache_write")
@@ -22,30 +22,30 @@ PURPOSE = "for_"
 Pot = Sequence[Cap]
 
 
-class CappedError(Exception):
+class CapReachedError(Exception):
     def __init__(self, cap: Cap) -> None:
         super().__init__(cap.name)
         self.cap = cap
 
 
 @dataclass(frozen=True)
-class Hold:
+class Reservation:
     name: str
     amount: int
     pots: Sequence[Pot]
 
 
-def reserve(pots: Sequence[Pot], amount: int, *, checks: bool = True) -> Hold:
-    """Raises `CappedError`, and charges nothing, if any cap has been reached."""
+def reserve(pots: Sequence[Pot], amount: int, *, checks: bool = True) -> Reservation:
+    """Raises `CapReachedError`, and charges nothing, if any cap has been reached."""
     name = f"hold_{uuid.uuid4().hex[:12]}"
     for done, pot in enumerate(pots):
         if reached := _reserve(pot, name, amount, checks):
-            settle(Hold(name, amount, pots[:done]), 0)
-            raise CappedError(reached)
-    return Hold(name, amount, pots)
+            settle(Reservation(name, amount, pots[:done]), 0)
+            raise CapReachedError(reached)
+    return Reservation(name, amount, pots)
 
 
-def settle(hold: Hold, amount: int) -> list[tuple[Cap, int]]:
+def settle(hold: Reservation, amount: int) -> list[tuple[Cap, int]]:
     """Returns each cap with what is now spent against it."""
     standing = []
     for pot in hold.pots:
@@ -56,7 +56,7 @@ def settle(hold: Hold, amount: int) -> list[tuple[Cap, int]]:
     return standing
 
 
-def itemise(day: date, account: str, purpose: str, amount: int, uses: Sequence[Use]) -> None:
+def itemise(day: date, account: str, purpose: str, amount: int, uses: Sequence[Usage]) -> None:
     counts = {name: sum(getattr(use, name) for use in uses) for name in TOKENS}
     counts |= {PURPOSE + purpose: amount, "calls": 1}
     change = "SET #expires = :expires ADD " + ", ".join(f"#{name} :{name}" for name in counts)

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from dormouse import bedrock
 from dormouse.identity import Record
+from dormouse.llm import bedrock
 
 PRICES = "prices"
 MILLION = 1_000_000
@@ -59,7 +59,7 @@ SERVICES = {
 """Dollars for one."""
 
 
-class Use(Record):
+class Usage(Record):
     """What one request used."""
 
     model: str = ""
@@ -72,7 +72,7 @@ class Use(Record):
     """The model that the response names."""
 
     @classmethod
-    def of(cls, model: str, usage: Mapping[str, Any], answered_by: str | None = None) -> "Use":
+    def of(cls, model: str, usage: Mapping[str, Any], answered_by: str | None = None) -> "Usage":
         """From the `usage` of the Messages API."""
         searches = (usage.get("server_tool_use") or {}).get("web_search_requests")
         return cls(
@@ -110,7 +110,7 @@ class Prices(Record):
         rate = rates.get(name) or rates.get(re.sub(r"-[0-9]{8}$", "", name))
         return rate.times(REGIONAL_FACTOR) if rate and bedrock.is_regional(model) else rate
 
-    def cost(self, use: Use) -> int:
+    def cost(self, use: Usage) -> int:
         rate = self.rate(use.model, use.answered_by) or UNKNOWN
         tokens = (
             use.input * rate.input

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from dormouse.money import ledger
 from dormouse.money.budget import Cap
-from dormouse.table import Item
+from dormouse.storage.table import Item
 
 
 @dataclass
-class Month:
+class MonthlyReport:
     pots: dict[str, Item] = field(default_factory=dict)
     by_day: Counter[int] = field(default_factory=Counter)
     by_account: Counter[str] = field(default_factory=Counter)
@@ -24,9 +24,9 @@ class Month:
         return sum(amount for name, amount in self.pots.get(whose, {}).items() if name.startswith("hold_"))
 
 
-def month(period: str, only: str | None = None) -> Month:
+def month(period: str, only: str | None = None) -> MonthlyReport:
     """With `only`, the details are those of that account."""
-    report = Month()
+    report = MonthlyReport()
     for item in ledger.month(period):
         kind, _, rest = item["key"].partition(":")
         if kind == "pot":

@@ -10,10 +10,11 @@ from typing import Any, Self
 
 from httpcore2 import AnyIOBackend, AsyncNetworkBackend, AsyncNetworkStream, NetworkError, TimeoutException
 
-from dormouse import log, settings
+from dormouse import log
 from dormouse.network import addresses
-from dormouse.network.rules import Proxy, Rules
+from dormouse.network.rules import NetworkRules, Proxy
 from dormouse.policy import links, targets
+from dormouse.runtime import env_vars
 from dormouse.tools.wire import CallContext, ToolError
 
 CONNECT_SECONDS = 5
@@ -45,16 +46,16 @@ def authority(host: str, port: int) -> str:
 
 @dataclass(frozen=True)
 class Guard(AsyncNetworkBackend):
-    rules: Rules = field(default_factory=Rules)
+    rules: NetworkRules = field(default_factory=NetworkRules)
     denied: Sequence[str] = ()
     """The patterns of the rules that deny the tool."""
     private: Sequence[str] = ()
     """Each `host:port` that may be reached although it is private."""
 
     @classmethod
-    def of(cls, context: CallContext, rules: Rules) -> Self:
+    def of(cls, context: CallContext, rules: NetworkRules) -> Self:
         log.conceal(rules.proxy_password)
-        return cls(rules, context.denied, settings.ALLOW_PRIVATE_HOSTS.optional() or ())
+        return cls(rules, context.denied, env_vars.ALLOW_PRIVATE_HOSTS.optional() or ())
 
     @classmethod
     def handed_over(cls, context: CallContext) -> Self:

@@ -18,7 +18,7 @@ class Proxy(Record):
     user: str | None = None
 
 
-class Web(Record):
+class WebSettings(Record):
     search: Backend = "anthropic"
     search_url: str | None = None
     """The back end's endpoint, if it is not the provider's own."""
@@ -38,10 +38,10 @@ class Web(Record):
         return None
 
 
-class Rules(Record):
+class NetworkRules(Record):
     """Never stored."""
 
-    web: Web = Field(default_factory=Web)
+    web: WebSettings = Field(default_factory=WebSettings)
     proxy_password: str = Field(default="", repr=False)
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from dormouse import clock
+from dormouse.nodes.protocol import NodeCommand
 from dormouse.nodes.registry import Node
-from dormouse.nodes.wire import Order
-from dormouse.table import ConflictError, Table
+from dormouse.storage.table import ConflictError, Table
 
 ANSWERS = "results/nodes/"
 PICK_UP_SECONDS = 10
@@ -23,7 +23,7 @@ class Call:
     box: str
     id: str
     """It begins with the time by which it must be picked up."""
-    order: Order
+    order: NodeCommand
 
     @property
     def answer_key(self) -> str:
@@ -53,7 +53,7 @@ class Call:
         return True
 
 
-def place(node: Node, order: Order) -> Call:
+def place(node: Node, order: NodeCommand) -> Call:
     now = int(clock.now())
     call = Call(_box(node), f"{now + PICK_UP_SECONDS + 1}-{uuid.uuid4().hex}", order)
     item = {"box": call.box, "id": call.id, "state": WAITING, "body": order.model_dump_json()}
@@ -66,7 +66,7 @@ def place(node: Node, order: Order) -> Call:
 
 def take(node: Node) -> Iterator[Call]:
     for item in Table("nodes").query("#box = :box AND #id > :soon", box=_box(node), soon=str(int(clock.now()) + 1)):
-        call = Call(item["box"], item["id"], Order.model_validate_json(item["body"]))
+        call = Call(item["box"], item["id"], NodeCommand.model_validate_json(item["body"]))
         if item["state"] == WAITING and call.settle("taken"):
             yield call
 

@@ -5,10 +5,13 @@ import hashlib
 import re
 import secrets
 
-from dormouse import clock, settings, tickets
+from dormouse import clock
+from dormouse.credentials import tickets
+from dormouse.credentials.tickets import Ticket
 from dormouse.identity import Record
-from dormouse.nodes.wire import CheckIn, Paired
-from dormouse.table import ConflictError, Table
+from dormouse.nodes.protocol import CheckIn, PairingResponse
+from dormouse.runtime import env_vars
+from dormouse.storage.table import ConflictError, Table
 from dormouse.text import duration
 
 SLOTS = ("1", "2", "3", "4", "5")
@@ -24,7 +27,9 @@ class NodeError(Exception):
     """A sentence for the owner."""
 
 
-class NodeInvitation(Record):
+class NodeInvitation(Ticket):
+    stored_as = "dormouse.nodes.registry.NodeInvitation"
+
     name: str
 
 
@@ -46,7 +51,7 @@ class Node(Record):
 
     @property
     def queue_url(self) -> str:
-        return f"{settings.TURNS_QUEUE().rpartition('/')[0]}/{settings.STACK()}_node_{self.id}"
+        return f"{env_vars.TURNS_QUEUE().rpartition('/')[0]}/{env_vars.STACK()}_node_{self.id}"
 
     def __str__(self) -> str:
         if not self.seen_at:
@@ -66,10 +71,10 @@ def invite(name: str) -> str:
     if len(listed().keys() - {name}) >= len(SLOTS):
         raise NodeError(FULL)
     code = tickets.issue(NodeInvitation(name=name), lasts=CODE_MINUTES * 60)
-    return f"dormouse node pair {settings.API_URL()}/nodes/pair/{code}"
+    return f"dormouse node pair {env_vars.API_URL()}/nodes/pair/{code}"
 
 
-def pair(code: str) -> Paired:
+def pair(code: str) -> PairingResponse:
     """A node of the same name is replaced, and so revoked."""
     if (invitation := tickets.redeem(NodeInvitation, code)) is None:
         raise NodeError("That code is wrong, used or expired. Get a new one with /nodes pair NAME.")
@@ -79,7 +84,7 @@ def pair(code: str) -> Paired:
         item = {"box": BOX, "id": slot, "name": name, "key": _digest(token)}
         with contextlib.suppress(ConflictError):
             Table("nodes").put(item, "attribute_not_exists(#id) OR #name = :name", name=name)
-            return Paired(name=name, token=token)
+            return PairingResponse(name=name, token=token)
     raise NodeError(FULL)
 
 

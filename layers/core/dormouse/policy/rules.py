@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Literal
 
 from dormouse.identity import Caller, Record, Role
-from dormouse.tool_names import covers
 from dormouse.tools.spec import ToolSpec
+from dormouse.tools.tool_names import covers
 
 PERMISSIONS = "permissions"
 MAX_RULES = 500

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from dormouse.redaction import redact
+from dormouse.credentials.redaction import redact
 from dormouse.tools.wire import ToolError
 
 CHARS = 24_000

@@ -9,9 +9,9 @@ from typing import Any
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from dormouse import pictures
+from dormouse.credentials.redaction import redact
+from dormouse.formats import pictures
 from dormouse.reading import paging
-from dormouse.redaction import redact
 from dormouse.tools.wire import Image, ToolError, ToolResult
 
 MAX_PICTURES = 4

@@ -1,18 +1,18 @@
 """Any file's bytes, as the model should see them."""
 
-from dormouse import pictures
-from dormouse.reading import confined, kinds, plain_text
+from dormouse.formats import pictures
+from dormouse.reading import file_types, parser_process, plain_text
 from dormouse.tools.wire import ToolError, ToolResult
 
 
 def read(data: bytes, pages: str = "", offset: int = 0) -> ToolResult:
-    match kinds.of(data):
+    match file_types.of(data):
         case "picture":
             return _picture(data)
         case "pdf":
-            return confined.read("pdf", data, pages, offset)
+            return parser_process.read("pdf", data, pages, offset)
         case "zip":
-            return confined.read("office", data, pages, offset)
+            return parser_process.read("office", data, pages, offset)
         case "text":
             if pages.strip() not in ("", "1"):
                 raise ToolError("pages: a text file has none. Use offset.")

@@ -10,8 +10,8 @@ from typing import Any
 
 import openpyxl
 
+from dormouse.credentials.redaction import redact
 from dormouse.reading import paging
-from dormouse.redaction import redact
 from dormouse.text import shorten
 from dormouse.tools.wire import ToolError
 

@@ -5,18 +5,19 @@ from typing import Literal
 
 from botocore.exceptions import BotoCoreError, ClientError
 
-from dormouse import aws, clock
+from dormouse import clock
 from dormouse.identity import Caller, Conversation, Record, Role
 from dormouse.log import logger
 from dormouse.reminders import store, times
 from dormouse.reminders.record import Reminder
+from dormouse.runtime import aws
 from dormouse.tools.wire import ToolError
 
 MOST = 1000
 MOST_OF_A_MEMBER = 50
 
 
-class Order(Record):
+class ScheduleRequest(Record):
     """What the reminders function is invoked with."""
 
     v: Literal[1] = 1
@@ -40,7 +41,7 @@ def create(reminder: Reminder) -> Reminder:
 def armed(reminder: Reminder) -> Reminder:
     """Have its schedule brought in line. Should that fail, the sweep does it."""
     try:
-        aws.start_function("reminders", Order(kind="arm", id=reminder.id).model_dump_json())
+        aws.start_function("reminders", ScheduleRequest(kind="arm", id=reminder.id).model_dump_json())
     except (BotoCoreError, ClientError) as error:
         logger.warning("A reminder is left for the sweep to arm", reminder=reminder.id, reason=str(error))
     return reminder
@@ -108,7 +109,7 @@ def follow(user_id: int, zone: str) -> int:
     for reminder in (moving := [each for each in theirs if each.zone != zone]):
         store.change(reminder.id, lambda old: in_zone(old, zone))
     if moving:
-        aws.start_function("reminders", Order(kind="arm").model_dump_json())
+        aws.start_function("reminders", ScheduleRequest(kind="arm").model_dump_json())
     return len(moving)
 
 

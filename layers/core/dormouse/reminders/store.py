@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-from dormouse import clock, history
+from dormouse import clock
+from dormouse.messaging import history
 from dormouse.reminders.record import Reminder, Run
-from dormouse.table import ConflictError, Item, Table
+from dormouse.storage.table import ConflictError, Item, Table
 
 BOX = "reminder"
 NEVER = 2**40

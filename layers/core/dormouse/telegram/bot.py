@@ -20,10 +20,14 @@ from telegram import (
 from telegram import error as errors
 from telegram.request import HTTPXRequest
 
-from dormouse import clock, history, preferences, secrets, settings
+from dormouse import clock
+from dormouse.configuration import preferences
+from dormouse.credentials import parameter_store
 from dormouse.identity import Conversation
 from dormouse.log import logger, scrub
-from dormouse.telegram.failures import RefusedError, UnavailableError
+from dormouse.messaging import history
+from dormouse.runtime import env_vars
+from dormouse.telegram.errors import RefusedError, UnavailableError
 from dormouse.telegram.pieces import MAX_UNITS, Piece
 
 T = TypeVar("T")
@@ -47,11 +51,11 @@ def _bot(token: str, api_url: str) -> Bot:
 
 
 def with_token(token: str) -> Bot:
-    return _bot(token, settings.TELEGRAM_API_URL())
+    return _bot(token, env_vars.TELEGRAM_API_URL())
 
 
 def connect(*, fresh: bool = False) -> Bot:
-    token = secrets.read(secrets.BOT_TOKEN, fresh=fresh)
+    token = parameter_store.read(parameter_store.BOT_TOKEN, fresh=fresh)
     if token is None:
         raise UnavailableError("No bot token is stored.")
     return with_token(token)

@@ -1,98 +1,25 @@
-"""`@tool`: the one place where a tool is declared."""
+"""`@tool`, the decorator that declares a tool."""
 
-import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError, create_model
-
-from dormouse.identity import Role
-from dormouse.text import shorten
-from dormouse.tools.grants import Grants
-from dormouse.tools.handover import Need
-from dormouse.tools.spec import Asks, Effect, Subject, Unless
-from dormouse.tools.wire import ToolError
-
-MAX_PROBLEMS = 5
+from dormouse.tools.definition import ToolDefinition, ToolOptions
 
 
-@dataclass(frozen=True, kw_only=True)
-class Declaration:
-    effect: Effect
-    role: Role
-    brings_outside_in: bool = False
-    carries_data_out: bool = False
-    asks: Asks = "never"
-    because: str = ""
-    unless: Unless = field(default_factory=dict)
-    subjects: tuple[Subject, ...] = ()
-    for_members: bool = True
-    for_jobs: bool = True
-    empowers: tuple[str, ...] = ()
-    costs: float = 0
-    grants: Grants = ()
-    layers: tuple[str, ...] = ()
-    """Folders of `layers/` that it needs beside the core."""
-    timeout: int = 10
-    memory: int = 512
-    storage: int = 512
-    """Megabytes of /tmp."""
-    function: str | None = None
-    """Tools that act on one live thing name the function that they share. It gets the most that any of them needs."""
-    isolated: bool = False
-    """It runs others' code or opens their files, so it has no grants, and no two scopes share an environment."""
-    internal: bool = False
-    """It is not in the catalogue: the agent calls it on behalf of tools that are made at run time."""
-    needs: tuple[Need, ...] = ()
-    """What the agent hands over with each call, in place of grants."""
-    result_chars: int = 24_000
-    everyday: bool = False
-    group: str | None = None
-    icon: str = "🔧"
-    keywords: str = ""
-    """Words that a person might use for it and that its description lacks, for `tool_search`."""
+class Tool(ToolDefinition):
+    """A declared tool, which is also its function's Lambda handler."""
 
-    def __call__(self, function: Callable[..., Any]) -> "Tool":
+    def __call__(self, event: dict[str, Any], lambda_context: Any) -> dict[str, Any]:
+        from dormouse.tools.lambda_handler import serve  # The agent's own tools are declared too, and never served.
+
+        return {} if "warm" in event else serve(self, event)
+
+
+class Declaration(ToolOptions):
+    """The decorator that makes a `Tool` of a function and these options."""
+
+    def __call__(self, function: Callable[..., Any]) -> Tool:
         return Tool(self, function)
 
 
 tool = Declaration
-
-
-class Tool:
-    """A declared function. Its first parameter is the context; the others are the model's arguments."""
-
-    def __init__(self, declaration: Declaration, function: Callable[..., Any]) -> None:
-        self.declaration = declaration
-        self.function = function
-        self.name = function.__name__
-
-    @cached_property
-    def arguments(self) -> type[BaseModel]:
-        _context, *parameters = inspect.signature(self.function, eval_str=True).parameters.values()
-        fields: dict[str, Any] = {
-            parameter.name: (parameter.annotation, ... if parameter.default is parameter.empty else parameter.default)
-            for parameter in parameters
-        }
-        return create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
-
-    def bind(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        try:
-            return dict(self.arguments.model_validate(arguments))
-        except ValidationError as error:
-            problems = [self._describe(problem["loc"], problem["type"], problem["msg"]) for problem in error.errors()]
-            raise ToolError(f"Invalid arguments for {self.name}. " + " ".join(problems[:MAX_PROBLEMS])) from None
-
-    def _describe(self, place: tuple[int | str, ...], kind: str, message: str) -> str:
-        name = shorten(".".join(map(str, place)), 80)
-        if kind == "extra_forbidden" and len(place) == 1:
-            return f"{name}: no such parameter (there are: {', '.join(self.arguments.model_fields) or 'none'})."
-        return f"{name}: {message.removeprefix('Value error, ').rstrip('.')}."
-
-    def __call__(self, event: dict[str, Any], lambda_context: Any) -> dict[str, Any]:
-        """A declared tool is its function's Lambda handler."""
-        from dormouse.tools.runtime import serve  # The agent's own tools are declared too, and never served.
-
-        return {} if "warm" in event else serve(self, event)

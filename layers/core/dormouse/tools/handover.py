@@ -7,7 +7,7 @@ from pydantic import Field
 
 from dormouse import log
 from dormouse.identity import Record
-from dormouse.network.rules import Rules
+from dormouse.network.rules import NetworkRules
 
 WorkspaceNeed = Literal["disk", "live", "import", "export", "git token"]
 ChromiumNeed = Literal["browser", "canvas", "upload", "new files"]
@@ -23,24 +23,24 @@ SECRET_REFERENCE = re.compile(r"\$(\$?)\{([A-Z_][A-Z0-9_]{0,63})\}")
 """`${NAME}` in a call's arguments. With a second `$` it is only text."""
 
 
-class Part(Record):
+class DiskArchive(Record):
     """One archive of a disk. The first holds everything, and each later one what changed."""
 
     name: str
     size: int
 
 
-class Shelved(Record):
+class DiskAccess(Record):
     """A disk as it is stored."""
 
-    parts: tuple[Part, ...]
+    parts: tuple[DiskArchive, ...]
     urls: tuple[str, ...] = Field(repr=False)
     next_name: str
     next_url: str | None = Field(repr=False)
     """Where one new part can be put, once. A call that only reads gets none."""
 
 
-class Change(Record):
+class DiskChange(Record):
     """The function has put the new part. It counts only once the agent has added it to the list."""
 
     keeps: int = Field(ge=0)
@@ -48,7 +48,7 @@ class Change(Record):
     size: int = Field(gt=0)
 
 
-class Live(Record):
+class LiveOutput(Record):
     output_url: str = Field(repr=False)
     """Takes the latest output."""
     stop_url: str = Field(repr=False)
@@ -66,7 +66,7 @@ class GitToken(Record):
     value: str = Field(repr=False)
 
 
-class Document(Record):
+class ObjectAccess(Record):
     """One object, to read and to replace."""
 
     get_url: str = Field(repr=False)
@@ -108,12 +108,12 @@ class SecretsRequest(Record):
 
 
 class Handover(Record):
-    disk: Shelved | None = None
-    live: Live | None = None
+    disk: DiskAccess | None = None
+    live: LiveOutput | None = None
     chat_file: ChatFile | None = None
     git_token: GitToken | None = None
-    document: Document | None = None
-    web: Rules | None = None
+    document: ObjectAccess | None = None
+    web: NetworkRules | None = None
     secrets: Secrets | None = None
 
 

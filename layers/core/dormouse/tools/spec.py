@@ -6,8 +6,8 @@ from typing import Any, Literal, get_args
 from pydantic import Field
 
 from dormouse.identity import Record, Role
-from dormouse.tool_names import covers
 from dormouse.tools.handover import ChromiumNeed, Need, WorkspaceNeed
+from dormouse.tools.tool_names import covers
 
 
 class Effect(StrEnum):

@@ -6,9 +6,9 @@ from typing import Any, Literal
 from pydantic import Field
 
 from dormouse.identity import Caller, Conversation, Record, Role
-from dormouse.money.prices import Use
+from dormouse.money.prices import Usage
 from dormouse.telegram.pieces import Piece
-from dormouse.tools.handover import Change, Handover, NewFile
+from dormouse.tools.handover import DiskChange, Handover, NewFile
 
 
 class ToolError(Exception):
@@ -60,7 +60,7 @@ class Invocation(Record):
     seconds: int | None = None
     """The owner's limit on the call."""
     reloaded_at: float = 0
-    """See `secrets.reload`."""
+    """See `secret_cache.reload`."""
     overflow_url: str
     """Where to PUT a result that is too large for Lambda's response."""
 
@@ -100,8 +100,8 @@ class ToolResult(Record):
     """Which version of what the model has now been shown. A later call can insist on the current one."""
     links: tuple[str, ...] = ()
     """URLs that others wrote, which may be followed without approval. Never one that the model could have shaped."""
-    spent: tuple[Use, ...] | None = None
-    """Filled in from `dormouse.money.tab`. None if the tool's own result was lost."""
+    spent: tuple[Usage, ...] | None = None
+    """Filled in from `dormouse.money.call_usage`. None if the tool's own result was lost."""
     receipt: Piece | None = None
     """Written by our code for the person, and sent by the agent."""
     children: dict[str, bool | None] = Field(default_factory=dict)
@@ -111,7 +111,7 @@ class ToolResult(Record):
     found_tools: tuple[str, ...] = ()
     checklist: tuple[Todo, ...] | None = None
     """Replaces the conversation's."""
-    change: Change | None = None
+    change: DiskChange | None = None
     """To the disk that was handed over."""
     is_stale: bool = False
     """Not run: a part of that disk is gone, as happens when another call has just merged it."""

@@ -5,7 +5,7 @@ import stat
 from pathlib import Path
 from typing import NamedTuple
 
-from dormouse.tools.wire import ToolError
+from dormouse.sdk import ToolError
 
 MAX_BYTES = 500_000_000
 MAX_ENTRIES = 100_000

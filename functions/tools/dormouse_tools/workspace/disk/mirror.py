@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from dormouse.tools.handover import Change, Part, Shelved
+from dormouse.tools.handover import DiskAccess, DiskArchive, DiskChange
 from dormouse_tools.workspace.disk import archive, index, transfer
 from dormouse_tools.workspace.disk.index import Index
 
@@ -18,7 +18,7 @@ SECOND = 10**9
 
 @dataclass(frozen=True)
 class _Applied:
-    part: Part
+    part: DiskArchive
     paths: set[str]
 
 
@@ -30,7 +30,7 @@ class Mirror:
         self._index: Index = {}
         self._may_differ = False
 
-    def restore(self, shelved: Shelved) -> None:
+    def restore(self, shelved: DiskAccess) -> None:
         """Fetches only the parts that it lacks, if it can."""
         applied, self._applied = self._applied, None
         if applied is None or not self._leads_to(applied, shelved):
@@ -59,7 +59,7 @@ class Mirror:
         if newest % SECOND == 0:  # A file system that counts whole seconds would hide a change within this one.
             time.sleep(min(max(newest + SECOND * 1.02 - time.time_ns(), 0) / SECOND, 1.02))
 
-    def store(self, shelved: Shelved, *, afresh: bool = False) -> Change | None:
+    def store(self, shelved: DiskAccess, *, afresh: bool = False) -> DiskChange | None:
         assert self._applied is not None and shelved.next_url
         now = self._scan()
         paths, change = index.differences(self._index, now), None
@@ -68,13 +68,13 @@ class Mirror:
             paths = paths.union(*(each.paths for each in self._applied[keeps:])) if keeps else set(now)
             with tempfile.TemporaryFile() as file:
                 archive.pack(self.root, now, paths, file)
-                change = Change(keeps=keeps, size=transfer.upload_once(shelved.next_url, file))
-            part = Part(name=shelved.next_name, size=change.size)
+                change = DiskChange(keeps=keeps, size=transfer.upload_once(shelved.next_url, file))
+            part = DiskArchive(name=shelved.next_name, size=change.size)
             self._applied = [*self._applied[:keeps], _Applied(part, paths)]
         self._index, self._may_differ = now, False
         return change
 
-    def _leads_to(self, applied: list[_Applied], shelved: Shelved) -> bool:
+    def _leads_to(self, applied: list[_Applied], shelved: DiskAccess) -> bool:
         if tuple(each.part for each in applied) != shelved.parts[: len(applied)]:
             return False
         try:

@@ -10,8 +10,8 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse.policy.targets import touches_path
+from dormouse.sdk import ToolError
 from dormouse.tools.handover import WORKSPACE
-from dormouse.tools.wire import ToolError
 
 HOME = ".home"
 """Of commands. What pip and npm install for the user is kept here."""

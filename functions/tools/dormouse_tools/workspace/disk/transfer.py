@@ -7,7 +7,7 @@ from typing import IO, TypeVar
 
 import urllib3
 
-from dormouse.tools.wire import ToolError
+from dormouse.sdk import ToolError
 
 PAUSES = (0, 0.1, 0.5)
 CHUNK = 2**20

@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from dormouse import settings, unpacking
+from dormouse.runtime import env_vars, program_archive
+from dormouse.sdk import CallContext, ToolError
 from dormouse.tools.handover import Sandbox
-from dormouse.tools.wire import CallContext, ToolError
 from dormouse_tools.workspace.disk.index import wipe
 from dormouse_tools.workspace.disk.paths import HOME, TEMPORARY, Files
-from dormouse_tools.workspace.shell import strays, watching
+from dormouse_tools.workspace.shell import live_output, orphans
 from dormouse_tools.workspace.shell.output import Output, readable
 
 MAX_SECONDS = 180
@@ -58,10 +58,10 @@ def git_settings(values: Mapping[str, str]) -> dict[str, str]:
 
 
 class Session:
-    def __init__(self, files: Files, sandbox: Sandbox, watch: watching.Watch, seconds: float) -> None:
+    def __init__(self, files: Files, sandbox: Sandbox, watch: live_output.LiveOutputChannel, seconds: float) -> None:
         self._files, self._launcher, self._watch = files, sandbox.launcher, watch
         self._tmp = tmp = "/tmp" if sandbox.launcher else str(files.root.parent)
-        has_layer = unpacking.ensure(files.root.parent / "programs", f"{tmp}/programs", wipe)
+        has_layer = program_archive.ensure(files.root.parent / "programs", f"{tmp}/programs", wipe)
         self.trusted_path = f"{tmp}/programs/bin:" * has_layer + sandbox.path
         home, spare = f"{tmp}/workspace/{HOME}", tmp if sandbox.launcher else f"{tmp}/{TEMPORARY}"
         files.root.with_name(TEMPORARY).mkdir(exist_ok=True)
@@ -93,7 +93,7 @@ class Session:
             "XDG_CACHE_HOME": f"{spare}/cache",
             "PYTHONPYCACHEPREFIX": f"{spare}/cache/python",
             "NPM_CONFIG_CACHE": f"{spare}/cache/npm",
-            strays.MARK: str(os.getpid()),
+            orphans.MARK: str(os.getpid()),
             **sandbox.environment,
         }
         self.seconds, self._deadline = seconds, time.monotonic() + seconds
@@ -114,7 +114,7 @@ class Session:
         if is_shown:
             self._watch.output = output
         inside = [f"{self._tmp}/workspace/{self._files.name(folder)}"] * bool(self._launcher)
-        strays.adopt()
+        orphans.adopt()
         try:
             process = subprocess.Popen(
                 [*self._launcher, *inside, *(each.encode(errors="surrogateescape") for each in command)],
@@ -138,7 +138,7 @@ class Session:
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(process.pid, signal.SIGKILL)
                 process.wait()
-                strays.end_all()
+                orphans.end_all()
             for _ in range(32):  # What is still in the pipe.
                 if not _read(pipe.fileno(), output, 0):
                     break
@@ -164,13 +164,13 @@ class Session:
 
 @contextmanager
 def opened(context: CallContext, files: Files, seconds: float) -> Iterator[Session]:
-    sandbox = Sandbox.model_validate_json(settings.SANDBOX.optional() or "{}")
+    sandbox = Sandbox.model_validate_json(env_vars.SANDBOX.optional() or "{}")
     if sandbox.refusal:
         raise ToolError(f"Not run: {sandbox.refusal}")
     if not os.path.lexists(home := files.root / HOME):
         home.mkdir()
         (home / ".gitignore").write_text("*\n")
-    with watching.watched(context.handover.live) as watch:
+    with live_output.watched(context.handover.live) as watch:
         yield Session(files, sandbox, watch, seconds)
 
 

@@ -1,0 +1,91 @@
+"""The template's parameters for one deployment: what was given, and what must be asked."""
+
+from collections.abc import Collection, Mapping
+from difflib import get_close_matches
+
+import click
+
+from dormouse.formats.time_zones import UnknownZoneError, find_zone
+from dormouse_cli import template
+from dormouse_cli.local import options
+
+SECRETS = {"token": "BotToken", "key": "AnthropicApiKey"}
+QUESTIONS = {"BotToken": "Bot token, from @BotFather", "AnthropicApiKey": "Anthropic API key"}
+ANTHROPIC_URL = "https://api.anthropic.com"
+NO_KEY = "none"
+MOST_PEOPLE, MOST_JOBS = 20, 10
+
+Parameters = dict[str, str]
+
+
+def defaults() -> Parameters:
+    return {name: str(each.get("Default", "")) for name, each in template.load()["Parameters"].items()}
+
+
+def parse(settings: Collection[str]) -> Parameters:
+    known, parsed = defaults(), {}
+    for setting in settings:
+        name, equals, value = setting.partition("=")
+        if name in SECRETS.values():
+            raise click.UsageError(f"{name} is a secret, so it stays off the command line. Use --rotate.")
+        if not equals or name not in known:
+            near = "".join(f" Did you mean {each}?" for each in get_close_matches(name, known, 1))
+            raise click.UsageError(f"--set takes NAME=VALUE, with one of the template's parameters.{near}")
+        parsed[name] = value.strip()
+    return parsed
+
+
+def gather(given: Parameters, before: Mapping[str, str] | None, rotate: Collection[str], quota: int) -> Parameters:
+    """What to pass to CloudFormation, which keeps the value of any other parameter.
+
+    An upgrade reads no settings from the environment, where `.env` may name the bot for local use.
+    """
+    usual = defaults()
+    changes = (options.parameters() if before is None else {}) | given
+    if before is not None:
+        changes |= {name: _ask(name) for name in map(SECRETS.__getitem__, rotate)}
+    now = usual | dict(before or {}) | changes
+    providers = {now["ModelProvider"], now["FallbackProvider"]}
+    if "claude-on-aws" in providers and not now["AnthropicWorkspaceId"]:
+        changes["AnthropicWorkspaceId"] = click.prompt("Claude on AWS workspace id (wrkspc_…)").strip()
+    if before is None:
+        changes["BotToken"] = changes.get("BotToken") or _ask("BotToken")
+        if "anthropic" not in providers or not (_needs_key(now) or "AnthropicApiKey" in changes):
+            changes["AnthropicApiKey"] = NO_KEY
+    if (
+        _needs_key(now)
+        and "AnthropicApiKey" not in changes
+        and (before is None or not _needs_key(usual | dict(before)))
+    ):
+        changes["AnthropicApiKey"] = _ask("AnthropicApiKey")
+    sized = concurrency(quota)
+    if all(now[name] == usual[name] and name not in given for name in sized):
+        changes |= sized
+    return checked(changes, now)
+
+
+def checked(changes: Parameters, others: Mapping[str, str]) -> Parameters:
+    """The changes as CloudFormation is to get them. Raises if the template would refuse one."""
+    try:
+        template.Template(template.load(), "", "", dict(others) | changes)
+        return changes | {"Timezone": find_zone(changes["Timezone"]).key} if changes.get("Timezone") else changes
+    except (template.ParameterError, UnknownZoneError) as error:
+        raise click.ClickException(str(error)) from None
+
+
+def _needs_key(parameters: Parameters) -> bool:
+    providers = parameters["ModelProvider"], parameters["FallbackProvider"]
+    return "anthropic" in providers and parameters["AnthropicBaseUrl"].rstrip("/") == ANTHROPIC_URL
+
+
+def concurrency(quota: int) -> Parameters:
+    """Each turn may run several tools at once, and the account may have other work."""
+    people, jobs = min(max(quota // 10, 3), MOST_PEOPLE), min(max(quota // 20, 2), MOST_JOBS)
+    return {"PeopleConcurrency": str(people), "JobConcurrency": str(jobs)}
+
+
+def _ask(name: str) -> str:
+    try:
+        return str(click.prompt(QUESTIONS[name], hide_input=True, err=True)).strip()
+    except click.Abort:
+        raise click.ClickException(f"Nothing was deployed: {name} is needed.") from None

@@ -1,0 +1,72 @@
+"""Checking a JSON file's shape, with errors that say where, and what would be right."""
+
+import re
+from collections.abc import Collection
+from difflib import get_close_matches
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+
+from dormouse_cli.home.folder import HomeError
+
+MAX_PROBLEMS = 5
+KIND_OF_VALUE = re.compile(r"[a-z-]*\[.*\]|constrained-\w+|str|int|float|bool")
+"""What pydantic puts into a fault's path beside the file's own keys."""
+
+
+class FileModel(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_known_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            raise ValueError("it must be an object, in { and }")
+        given = _without_comments(given)
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        if unknown := [key for key in given if key not in known]:
+            raise ValueError(no_such("key", unknown[0], known))
+        return given
+
+
+def _without_comments(given: Any) -> Any:
+    """JSON has no comments, so people write keys such as "_comment"."""
+    if not isinstance(given, dict):
+        return given
+    return {key: value for key, value in given.items() if not key.startswith(("_", "$", "//"))}
+
+
+def _is_no_flag(given: Any) -> Any:
+    if isinstance(given, bool):
+        raise ValueError("it must be a number, not true or false")
+    return given
+
+
+COMMENTED = BeforeValidator(_without_comments)
+NO_FLAG = BeforeValidator(_is_no_flag)
+Whole = Annotated[int, NO_FLAG]
+Number = Annotated[float, NO_FLAG]
+S = TypeVar("S", bound=FileModel)
+
+
+def no_such(kind: str, name: str, choices: Collection[str]) -> str:
+    close = get_close_matches(name[:100], list(choices), 1)
+    hint = f' Did you mean "{close[0]}"?' if close else ""
+    return f'there is no {kind} "{name[:100]}".{hint} The choices are: {", ".join(sorted(choices)) or "none"}.'
+
+
+def parse(shape: type[S], file: str, given: Any) -> S:
+    try:
+        return shape.model_validate(given)
+    except ValidationError as error:
+        by_place: dict[str, list[str]] = {}  # A value that may be of several kinds has a fault for each.
+        for each in error.errors():
+            by_place.setdefault(_place(each["loc"]), []).append(each["msg"].removeprefix("Value error, ").rstrip("."))
+        problems = [f"{file}: {place}{'. Or: '.join(faults)}." for place, faults in by_place.items()][:MAX_PROBLEMS]
+        raise HomeError("\n".join(problems)) from None
+
+
+def _place(parts: tuple[int | str, ...]) -> str:
+    parts = tuple(part for part in parts if not KIND_OF_VALUE.fullmatch(str(part)))
+    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part[:100]}" for part in parts).lstrip(".")
+    return f"{place}: " if place else ""

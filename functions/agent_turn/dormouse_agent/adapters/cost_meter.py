@@ -1,0 +1,92 @@
+"""Paying for whatever costs money, and telling people when a cap is near or reached."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from datetime import date
+
+from botocore.exceptions import BotoCoreError, ClientError
+
+from dormouse.identity import Caller, Conversation
+from dormouse.log import logger
+from dormouse.money import budget, ledger
+from dormouse.money.budget import ALL, Cap, Payer
+from dormouse.money.ledger import CapReachedError, Reservation
+from dormouse.money.prices import MILLION, Usage, dollars
+from dormouse.telegram import bot
+from dormouse.telegram.errors import RefusedError, UnavailableError
+from dormouse.telegram.pieces import Piece, keyboard
+from dormouse_agent.adapters.stores.turn_config import StoredTurnConfig
+from dormouse_agent.turn.ports import Journal
+
+WARN_AT = 0.8
+
+
+@dataclass
+class Charge:
+    uses: Sequence[Usage] | None = None
+    """While this is None, the estimate stands."""
+
+
+@dataclass
+class CostMeter:
+    conversation: Conversation
+    outlook: StoredTurnConfig
+    journal: Journal | None = None
+
+    def cost(self, *uses: Usage) -> int:
+        return sum(map(self.outlook.prices.cost, uses))
+
+    @asynccontextmanager
+    async def charge(self, caller: Caller, purpose: str, estimate: int) -> AsyncIterator[Charge]:
+        """Raises `CapReachedError` before the body. What is expected to be free is charged, but not checked."""
+        payer, day = self._payer(caller), budget.today(self.outlook.owners_zone)
+        bill, hold = Charge(), await self._reserve(payer, day, estimate) if estimate else None
+        try:
+            yield bill
+        finally:
+            if hold or bill.uses:
+                await self._settle(payer, day, purpose, hold, bill)
+
+    def _payer(self, caller: Caller) -> Payer:
+        job = self.journal.state.job if self.journal else None
+        run = Cap(self.conversation.key, "run", "", round(job.budget * MILLION)) if job else None
+        return Payer(caller, budget.account_of(self.conversation.key, job), run)
+
+    async def _reserve(self, payer: Payer, day: date, estimate: int) -> Reservation:
+        try:
+            return await asyncio.to_thread(ledger.reserve, payer.pots(self.outlook.budget, day), estimate)
+        except CapReachedError as error:
+            whose = "My" if error.cap.whose == ALL else f"{payer.caller.name}'s"
+            await self._tell_owner(error.cap, "reached", f"🛑 {whose} {error.cap.name} is spent.")
+            raise
+
+    async def _settle(self, payer: Payer, day: date, purpose: str, hold: Reservation | None, bill: Charge) -> None:
+        amount = hold.amount if hold and bill.uses is None else self.cost(*bill.uses or ())
+        try:
+            pots = payer.pots(self.outlook.budget, day)
+            hold = hold or await asyncio.to_thread(ledger.reserve, pots, amount, checks=False)
+            standing, _ = await asyncio.gather(
+                asyncio.to_thread(ledger.settle, hold, amount),
+                asyncio.to_thread(ledger.itemise, day, payer.account, purpose, amount, bill.uses or ()),
+            )
+            for cap, spent in standing:
+                if spent >= cap.limit * WARN_AT:
+                    who = "I have" if cap.whose == ALL else f"{payer.caller.name} has"
+                    await self._tell_owner(cap, "near", f"⚠️ {who} spent {dollars(spent)} of the {cap.name}.")
+        except (BotoCoreError, ClientError):
+            logger.exception("A charge stays at its estimate")  # What was paid for must still reach the journal.
+
+    async def _tell_owner(self, cap: Cap, news: str, text: str) -> None:
+        owner_id = self.outlook.access.owner_id
+        if cap.span == "run" or not owner_id or not await asyncio.to_thread(ledger.is_first, cap, news):
+            return
+        try:
+            await bot.send(
+                Conversation(chat_id=owner_id),
+                Piece(text=f"{text} /usage shows on what.", buttons=keyboard([cap.raise_button])),
+                patience=0 if news == "near" else bot.LONGEST_WAIT,  # An answer waits behind the early warning.
+            )
+        except (RefusedError, UnavailableError):
+            await asyncio.to_thread(ledger.take_back, cap, news)

@@ -1,0 +1,1 @@
+"""Running tool calls: the dispatcher, and an invoker for each kind of tool function."""

@@ -1,0 +1,1 @@
+"""Sending a turn's events to the owner's hooks."""

@@ -1,0 +1,104 @@
+"""The journal, the model and the tools as they are, but telling the owner's hooks what they do."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from dormouse import clock
+from dormouse.tools.spec import ToolSpec
+from dormouse.tools.wire import CallContext, ToolResult
+from dormouse_agent.adapters.hooks.emitter import HookEmitter
+from dormouse_agent.policy.decision import Decision, PolicyContext
+from dormouse_agent.turn.markup import text_of
+from dormouse_agent.turn.ports import Journal, Model, ModelError, ModelResponse, PartialResponse, Tools
+from dormouse_agent.turn.state import State, ToolCall
+from dormouse_agent.turn.steps import CallResults, Message, ModelAnswer, Note, Step, Stretch, Turn
+
+
+@dataclass
+class HookedJournal:
+    journal: Journal
+    herald: HookEmitter
+    state: State = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.state = self.journal.state
+
+    async def append(self, step: Step) -> None:
+        before = self._turn()
+        await self.journal.append(step)
+        after = self._turn()
+        if after and not before:
+            self.herald.tell("agent_start", user_id=after.caller.user_id, role=after.caller.role.value)
+        elif before and not after:
+            self._end(before, step)
+
+    def _turn(self) -> Turn | None:
+        """A compaction sets the turn aside, and is none itself."""
+        return self.state.compaction.turn if self.state.compaction else self.state.turn
+
+    def _end(self, turn: Turn, step: Step) -> None:
+        if isinstance(step, CallResults) and step.dismisses:
+            outcome = "stopped"
+        elif isinstance(step, ModelAnswer) or (isinstance(step, Note) and step.reason == "stay_silent"):
+            outcome = "completed"
+            self.herald.tell("turn_complete", reply="\n\n".join(turn.said), model_calls=turn.answers)
+        else:
+            outcome = "failed"
+            self.herald.tell("error", component="turn", message=step.reason if isinstance(step, Note) else "crashes")
+        self.herald.tell("agent_end", outcome=outcome, duration_ms=_ms_since(turn.began))
+        self.herald.flush()
+
+
+@dataclass
+class HookedModel:
+    model: Model
+    herald: HookEmitter
+
+    async def answer(
+        self, stretch: Stretch, messages: list[Message], watch: Callable[[PartialResponse], None], seconds: float
+    ) -> ModelResponse:
+        began = clock.now()
+        self.herald.tell("llm_request", model=stretch.model, messages=len(messages))
+        try:
+            response = await self.model.answer(stretch, messages, watch, seconds)
+        except ModelError as error:
+            self.herald.tell("error", component="model", message=f"{error.fault.name.lower()}: {error}")
+            raise
+        self.herald.tell(
+            "llm_response",
+            model=stretch.model,
+            stop_reason=response.stop_reason,
+            text=text_of(response.content),
+            usage=response.usage,
+            duration_ms=_ms_since(began),
+        )
+        return response
+
+
+@dataclass
+class HookedTools:
+    tools: Tools
+    herald: HookEmitter
+
+    def spec(self, name: str) -> ToolSpec | None:
+        return self.tools.spec(name)
+
+    async def judge(self, calls: Sequence[tuple[ToolCall, CallContext]], standing: PolicyContext) -> list[Decision]:
+        return await self.tools.judge(calls, standing)
+
+    async def run(self, call: ToolCall, context: CallContext, decision: Decision, start_by: float) -> ToolResult:
+        if decision.verdict != "allow":
+            return await self.tools.run(call, context, decision, start_by)
+        began, facts = clock.now(), {"tool": call.name, "call_id": context.call_id, "arguments": call.arguments}
+        self.herald.tell("tool_call_start", **facts)
+        result = await self.tools.run(call, context, decision, start_by)
+        self.herald.tell(
+            "tool_call", **facts, success=not result.is_error, output=result.text, duration_ms=_ms_since(began)
+        )
+        if result.is_error:
+            self.herald.tell("error", component="tool", tool=call.name, message=result.text)
+        return result
+
+
+def _ms_since(began: float) -> int:
+    return round((clock.now() - began) * 1000)

@@ -1,0 +1,1 @@
+"""Calling the model: the Messages API, metered and with a fallback."""

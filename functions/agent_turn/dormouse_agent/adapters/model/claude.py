@@ -1,0 +1,146 @@
+"""The Messages API, streamed. One attempt per call: retries are steps of the turn, so that they survive a crash."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from typing import Any
+
+import anthropic
+import httpx2
+from botocore.eventstream import ParserError
+
+from dormouse.llm import bedrock, bedrock_errors, claude
+from dormouse.log import logger
+from dormouse.text import well_formed
+from dormouse_agent.turn.ports import Fault, ModelError, ModelResponse, PartialResponse
+from dormouse_agent.turn.steps import Message, Stretch
+
+MAX_TOKENS = 12_000  # About what fits in one step's time.
+NO_CREDIT_WORDS = ("credit balance", "usage limit", "spend limit")
+TOO_LONG_WORDS = ("prompt is too long", "input is too long", "context size", "context length", "context window")
+FAULT_BY_STATUS = {
+    400: Fault.REJECTED,
+    401: Fault.BAD_KEY,
+    402: Fault.NO_CREDIT,
+    403: Fault.BAD_KEY,
+    404: Fault.NO_MODEL,
+    413: Fault.TOO_LONG,
+    422: Fault.REJECTED,
+}
+BUSY_TYPES = ("overloaded_error", "throttlingException", "serviceUnavailableException")
+"""Of an error inside a stream, whose status is 200."""
+FAULT_BY_REFUSAL = {
+    "access": Fault.NO_ACCESS,
+    "model": Fault.NO_MODEL,
+    "daily quota": Fault.OUTAGE,
+    "rate": Fault.OUTAGE,
+}
+DAILY_QUOTA_SECONDS = 3600  # Longer than a turn waits, so a fallback answers or the person is told at once.
+BEDROCK_DEFERRAL_BETA = "tool-search-tool-2025-10-19"
+CACHE_MARKER = {"type": "ephemeral"}
+
+
+def connect(provider: str, *, fresh: bool = False) -> anthropic.AsyncAnthropic:
+    if (client := claude.connect(provider, fresh=fresh)) is None:
+        raise ModelError(Fault.NO_KEY)
+    return client
+
+
+class Claude:
+    def __init__(self, provider: str | None = None) -> None:
+        self._provider = provider or claude.usual_provider()
+
+    async def answer(
+        self, stretch: Stretch, messages: list[Message], watch: Callable[[PartialResponse], None], seconds: float
+    ) -> ModelResponse:
+        client = await asyncio.to_thread(connect, self._provider)
+        stretch = stretch.model_copy(update={"model": claude.model_id(stretch.model, self._provider)})
+        is_bedrock = self._provider == claude.BEDROCK
+        request = _bedrock_request(stretch, messages) if is_bedrock else _request(stretch, messages)
+        try:
+            return await _stream(client, request, watch, seconds)
+        except ModelError as error:
+            logger.warning("A model call failed", fault=error.fault.name, detail=str(error)[:500])
+            if is_bedrock and (refusal := bedrock_errors.find(str(error))):
+                wait = DAILY_QUOTA_SECONDS if refusal.kind == "daily quota" else error.retry_after
+                raise ModelError(FAULT_BY_REFUSAL[refusal.kind], str(error), wait, refusal.advice) from None
+            if error.fault is not Fault.BAD_KEY:
+                raise
+            if self._provider != claude.ANTHROPIC:
+                raise ModelError(Fault.NO_ACCESS, str(error)) from None
+            if (rotated := await asyncio.to_thread(connect, self._provider, fresh=True)) is not client:
+                return await _stream(rotated, request, watch, seconds)
+            raise
+
+
+def _request(stretch: Stretch, messages: list[Message]) -> dict[str, Any]:
+    # As `extra_body` the stored JSON is sent untouched, and the SDK does not walk a long history on every call.
+    stored = {"system": stretch.system, "messages": messages} | ({"tools": stretch.tools} if stretch.tools else {})
+    request: dict[str, Any] = {"model": stretch.model, "max_tokens": MAX_TOKENS, "messages": [], "extra_body": stored}
+    if "thinking" in stretch.features:
+        request["thinking"] = {"type": "adaptive", "display": "summarized"}
+    if "caching" in stretch.features:
+        request["cache_control"] = CACHE_MARKER
+    return request
+
+
+def _bedrock_request(stretch: Stretch, messages: list[Message]) -> dict[str, Any]:
+    """The same request as InvokeModel takes it: with the cache marker on the last block, and deferral as a beta."""
+    request = _request(stretch, messages)
+    body = request["extra_body"]
+    body |= bedrock.required_fields(stretch.model)
+    if marker := request.pop("cache_control", None):
+        *earlier, last = messages
+        content = [*last["content"][:-1], last["content"][-1] | {"cache_control": marker}]
+        body["messages"] = [*earlier, Message(role=last["role"], content=content)]
+    if any(tool.get("defer_loading") for tool in stretch.tools):
+        body["anthropic_beta"] = [BEDROCK_DEFERRAL_BETA]
+    return request
+
+
+async def _stream(
+    client: anthropic.AsyncAnthropic, request: dict[str, Any], watch: Callable[[PartialResponse], None], seconds: float
+) -> ModelResponse:
+    text, thought, has_begun, has_call = "", "", False, False
+    opening, length, calling = None, 0, ""
+    try:
+        async with asyncio.timeout(seconds), client.messages.stream(**request) as stream:
+            async for event in stream:
+                has_begun |= event.type == "content_block_start"
+                if event.type == "text":
+                    text += event.text
+                elif event.type == "thinking":
+                    thought = event.snapshot
+                has_call |= event.type == "input_json"
+                if event.type == "message_start":
+                    opening = event.message.usage.to_dict(mode="json")
+                elif event.type == "content_block_delta":
+                    length += sum(len(getattr(event.delta, name, "")) for name in ("text", "thinking", "partial_json"))
+                elif event.type == "content_block_start" and event.content_block.type == "tool_use":
+                    calling = event.content_block.name
+                watch(PartialResponse(text, thought, has_call or bool(text), opening, length, calling))
+            message = await stream.get_final_message()
+    except anthropic.APIStatusError as error:
+        raise _from_status(error, has_begun) from None
+    except (anthropic.AnthropicError, httpx2.HTTPError, TimeoutError) as error:
+        raise ModelError(Fault.CUT_OFF if has_begun else Fault.OUTAGE, type(error).__name__) from None
+    except (AssertionError, RuntimeError, ValueError, IndexError, ParserError) as error:
+        # What the SDK raises for a stream that is empty, out of order, not JSON or fails its checksum.
+        raise ModelError(Fault.CUT_OFF, type(error).__name__) from None
+    written = json.dumps([block.to_dict(mode="python") for block in message.content], ensure_ascii=False)
+    usage = message.usage.to_dict(mode="json")
+    logger.info("Model call", model=request["model"], stop_reason=message.stop_reason, usage=usage)
+    return ModelResponse(json.loads(well_formed(written)), message.stop_reason, usage, message.model)
+
+
+def _from_status(error: anthropic.APIStatusError, has_begun: bool) -> ModelError:
+    detail, kind = claude.error_message(error), str(error.type)
+    is_cut = has_begun and kind not in BUSY_TYPES
+    status = 400 if kind == "validationException" and not has_begun else error.status_code
+    fault = FAULT_BY_STATUS.get(status, Fault.CUT_OFF if is_cut else Fault.OUTAGE)
+    if any(words in detail.lower() for words in NO_CREDIT_WORDS):
+        fault = Fault.NO_CREDIT
+    elif fault is Fault.REJECTED and any(words in detail.lower() for words in TOO_LONG_WORDS):
+        fault = Fault.TOO_LONG
+    wait = error.response.headers.get("retry-after", "")
+    return ModelError(fault, detail, retry_after=int(wait) if wait.isdecimal() else 0)

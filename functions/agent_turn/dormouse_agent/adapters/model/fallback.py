@@ -1,0 +1,48 @@
+"""A second model, which answers while the first is down."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from dormouse.log import logger
+from dormouse_agent.turn.ports import Fault, Model, ModelError, ModelResponse, PartialResponse
+from dormouse_agent.turn.steps import Message, Stretch
+
+LEAST_SECONDS = 10
+
+
+@dataclass
+class FallbackModel:
+    """It lasts for one wake-up, so the next one tries the usual model again."""
+
+    usual: Model
+    spare: Model
+    spare_id: str
+    _has_taken_over: bool = False
+
+    async def answer(
+        self, stretch: Stretch, messages: list[Message], watch: Callable[[PartialResponse], None], seconds: float
+    ) -> ModelResponse:
+        ends_at, outage = time.monotonic() + seconds, ModelError(Fault.OUTAGE)
+        if not self._has_taken_over:
+            try:
+                return await self.usual.answer(stretch, messages, watch, seconds)
+            except ModelError as error:
+                if error.fault is not Fault.OUTAGE:
+                    raise
+                outage = error
+        self._has_taken_over = True
+        if (left := ends_at - time.monotonic()) < LEAST_SECONDS:
+            raise outage
+        logger.warning("The fallback model takes over", model=self.spare_id)
+        try:
+            # The API drops, without an error, the thinking that another model cannot read.
+            return await self.spare.answer(stretch.model_copy(update={"model": self.spare_id}), messages, watch, left)
+        except ModelError as error:
+            self._has_taken_over = False
+            if error.fault is Fault.CAPPED:
+                raise
+            if error.fault not in (Fault.OUTAGE, Fault.CUT_OFF):
+                logger.error("The fallback model cannot be used", fault=error.fault.name)
+            # What a spare rejects is no reason to rewrite the history.
+            raise outage from None

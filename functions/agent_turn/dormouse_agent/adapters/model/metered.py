@@ -1,0 +1,58 @@
+"""The model, behind the spending caps."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from dormouse.money.ledger import CapReachedError
+from dormouse.money.prices import Usage
+from dormouse_agent.adapters.cost_meter import CostMeter
+from dormouse_agent.turn.context_size import BYTES_PER_TOKEN, fixed_size
+from dormouse_agent.turn.ports import Fault, Journal, Model, ModelError, ModelResponse, PartialResponse
+from dormouse_agent.turn.steps import Message, Stretch
+
+EXPECTED_OUTPUT = 2000
+UNTIL = {"day": "tomorrow", "month": "next month", "run": "the next run"}
+
+
+@dataclass
+class MeteredModel:
+    model: Model
+    till: CostMeter
+    journal: Journal
+
+    async def answer(
+        self, stretch: Stretch, messages: list[Message], watch: Callable[[PartialResponse], None], seconds: float
+    ) -> ModelResponse:
+        state = self.journal.state
+        payer = state.compaction or state.turn
+        assert payer, "The model is asked only in a turn or a compaction."
+        prompt = fixed_size(stretch).plus(block for message in messages for block in message["content"]).tokens
+        estimate = self.till.cost(Usage(model=stretch.model, cache_write=prompt, output=EXPECTED_OUTPUT))
+        try:
+            async with self.till.charge(
+                payer.caller, "compaction" if state.compaction else "answers", estimate
+            ) as bill:
+
+                def watch_and_count(so_far: PartialResponse) -> None:
+                    if so_far.usage:  # A stream that is dropped is billed up to there.
+                        written = round(so_far.length / BYTES_PER_TOKEN)
+                        bill.uses = [Usage.of(stretch.model, {**so_far.usage, "output_tokens": written})]
+                    watch(so_far)
+
+                try:
+                    response = await self.model.answer(stretch, messages, watch_and_count, seconds)
+                except ModelError as error:
+                    if bill.uses is None and error.fault is not Fault.CUT_OFF:
+                        bill.uses = ()
+                    raise
+                if (use := Usage.of(stretch.model, response.usage, response.model)).prompt:
+                    bill.uses = [use]
+                else:  # A server that reports nothing is not free.
+                    bill.uses = None
+        except CapReachedError as error:
+            cap = error.cap
+            whose = "your" if cap.whose.isdecimal() else "my"
+            raise ModelError(
+                Fault.CAPPED, f"I have spent {whose} {cap.name}, so I cannot answer until {UNTIL[cap.span]}"
+            ) from None
+        return response

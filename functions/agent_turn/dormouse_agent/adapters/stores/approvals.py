@@ -1,0 +1,51 @@
+"""Storing requests for approval, and choosing whom to put them to."""
+
+import asyncio
+from dataclasses import dataclass
+
+from dormouse import clock
+from dormouse.approvals import store, wording
+from dormouse.approvals.record import Answer, Approval
+from dormouse.identity import Conversation, Role
+from dormouse.monitoring import audit
+from dormouse.policy.rules import LONGEST_WAIT
+from dormouse_agent.adapters.stores.turn_config import StoredTurnConfig
+from dormouse_agent.turn.steps import OutboundMessage
+
+SHORTEST_WAIT = 60
+
+
+@dataclass
+class StoredApprovals:
+    outlook: StoredTurnConfig
+
+    async def open(self, approval: Approval, seconds: int | None) -> tuple[Approval, list[OutboundMessage]]:
+        permissions, access = self.outlook.permissions, self.outlook.access
+        lasts = min(max(seconds or permissions.approval_seconds, SHORTEST_WAIT), LONGEST_WAIT)
+        named = {each for rule in permissions.rules for each in rule.approvers}
+        approvers = tuple(
+            each
+            for each in approval.approvers
+            if each in named and access.role_of(each, Conversation(chat_id=each)) is not Role.STRANGER
+        )
+        now = clock.now()
+        approval = approval.model_copy(update={"asked_at": now, "expires_at": now + lasts, "approvers": approvers})
+        approval = await asyncio.to_thread(store.add, approval)
+        await asyncio.to_thread(audit.note_approval, approval, "asked")
+        letters = []
+        for user_id in approval.approvers or (access.owner_id or approval.caller.user_id,):
+            to = approval.conversation if user_id == approval.caller.user_id else Conversation(chat_id=user_id)
+            pieces = wording.request(approval, to, to_owner=user_id == access.owner_id)
+            letters += [OutboundMessage(to=to, piece=piece) for piece in pieces]
+        return approval, letters
+
+    async def find(self, id_: str) -> Approval | None:
+        return await asyncio.to_thread(store.find, id_)
+
+    async def expire(self, id_: str) -> bool:
+        answer = await asyncio.to_thread(store.answer, id_, Answer(choice="expired", at=clock.now()))
+        if answer and answer.choice != "expired":
+            return False
+        if approval := await self.find(id_):
+            await asyncio.to_thread(audit.note_approval, approval, "expired")
+        return True

@@ -1,0 +1,163 @@
+"""The journal in DynamoDB: one item per step, as JSON text, with large ones in the bucket."""
+
+import asyncio
+import uuid
+from collections import OrderedDict
+from concurrent.futures import ThreadPoolExecutor
+
+from pydantic import TypeAdapter, ValidationError
+
+from dormouse import clock
+from dormouse.identity import Conversation
+from dormouse.log import logger
+from dormouse.storage import bucket
+from dormouse.storage.table import ConflictError, Item, Table, Value
+from dormouse_agent.admin.timeline import StoredStep
+from dormouse_agent.turn.ports import SupersededError
+from dormouse_agent.turn.state import State
+from dormouse_agent.turn.steps import Input, Step, Stretch
+
+INLINE_BYTES = 64_000
+WARM_CONVERSATIONS = 32
+WARM_BYTES = 16_000_000
+JOB_SECONDS = 60 * 86_400  # Twice the longest wait for an approval.
+
+_STEP: TypeAdapter[Step] = TypeAdapter(Step)
+_warm: OrderedDict[str, "StoredJournal"] = OrderedDict()
+
+
+def open_journal(conversation: Conversation) -> "StoredJournal":
+    """A warm function reads only the steps that it has not seen."""
+    journal = _warm.pop(conversation.key, None)
+    if journal is None or not journal.catch_up():
+        journal = StoredJournal(conversation.key, conversation.scope)
+        journal.read_last_stretch()
+    _warm[conversation.key] = journal
+    while len(_warm) > WARM_CONVERSATIONS or sum(each.size for each in _warm.values()) - journal.size > WARM_BYTES:
+        _warm.popitem(last=False)
+    return journal
+
+
+def read_back(key: str, before: int | None, limit: int) -> list[StoredStep]:
+    """The last steps below that number, oldest first. One that is damaged or has expired is left out."""
+    table, condition = Table("journal"), "#conversation = :key AND #seq < :seq"
+    items = list(table.query(condition, backwards=True, limit=limit, key=key, seq=before or 2**53))[::-1]
+    if items and items[0]["stretch"] != items[0]["seq"]:
+        items[:0] = table.query("#conversation = :key AND #seq = :seq", key=key, seq=items[0]["stretch"])
+        first = 1
+    else:
+        first = 0
+    with ThreadPoolExecutor(8) as pool:
+        steps = list(pool.map(_step_of, items))
+    written, model = [], ""
+    for place, (item, step) in enumerate(zip(items, steps, strict=True)):
+        model = step.model if isinstance(step, Stretch) else model
+        if step and place >= first:
+            written.append(
+                StoredStep(item["seq"], item.get("ms", item["at"] * 1000) / 1000, item.get("scope", 0), model, step)
+            )
+    return written
+
+
+def _step_of(item: Item) -> Step | None:
+    try:
+        return _STEP.validate_json(item.get("body") or bucket.get(item["file"]) or "")
+    except (ValidationError, KeyError):
+        return None
+
+
+class StoredJournal:
+    def __init__(self, key: str, scope: int = 0) -> None:
+        self.state = State()
+        self.size = 0
+        """Bytes of the stretch's steps, which `state` holds in memory."""
+        self._scope = scope
+        self._key = key
+        self._table = Table("journal")
+        self._stretch_seq = 1
+        self._last_token: str | None = None
+        self._writing: asyncio.Future[None] | None = None
+
+    def read_last_stretch(self) -> None:
+        last = next(self._table.query("#conversation = :key", backwards=True, limit=1, key=self._key), None)
+        if last:
+            self.state = State(seq=last["stretch"] - 1)
+            self._fold(self._items_from(last["stretch"]))
+
+    def catch_up(self) -> bool:
+        """False if the table no longer holds the step that we saw last, as after a restore."""
+        self._writing = None
+        items = self._items_from(self.state.seq)
+        if not items or items[0]["token"] != self._last_token:
+            return False
+        self._fold(items[1:])
+        return True
+
+    async def append(self, step: Step) -> None:
+        seq, token = self.state.seq + 1, uuid.uuid4().hex
+        stretch_seq = seq if isinstance(step, Stretch) else self._stretch_seq
+        await self.stored()
+        # Defaults are written too: a later version that changes one must not change what was stored.
+        body = step.model_dump_json().encode()
+        write = asyncio.to_thread(self._write, body, seq, stretch_seq, token, self.state.busy_since(step))
+        if isinstance(step, Input) and step.wakes:
+            # The model can be asked meanwhile. The inbox keeps the entry, and the next step waits, until this is done.
+            self._writing = asyncio.ensure_future(write)
+        else:
+            await write
+        self._stretch_seq, self._last_token = stretch_seq, token
+        self._apply(step, len(body))
+
+    async def stored(self) -> None:
+        """Returns once all of `state` is in the table. Raises what `append` would have."""
+        if self._writing:
+            await asyncio.shield(self._writing)
+
+    def _apply(self, step: Step, size: int) -> None:
+        self.size = size if isinstance(step, Stretch) else self.size + size
+        self.state.apply(step)
+
+    def _write(self, body: bytes, seq: int, stretch_seq: int, token: str, since: float | None) -> None:
+        item: dict[str, Value] = {
+            "conversation": self._key,
+            "seq": seq,
+            "stretch": stretch_seq,
+            "token": token,
+            "at": int(clock.now()),
+            "ms": int(clock.now() * 1000),
+            "scope": self._scope,  # Where a job's calls are in the audit record.
+        }
+        if self._key.startswith("job:"):
+            item["expires"] = int(clock.now()) + JOB_SECONDS
+        if since:
+            item["busy_since"] = int(since)  # For /status, which reads only the last item.
+        if len(body) <= INLINE_BYTES:
+            item["body"] = body.decode()
+        else:
+            item["file"] = key = f"journal/{self._key}/{seq:010d}-{token}.json"
+            bucket.put(key, body, "application/json")
+        try:
+            # The token lets a retry inside botocore recognise its own first attempt.
+            self._table.put(item, "attribute_not_exists(#seq) OR #token = :token", token=token)
+        except ConflictError:
+            raise SupersededError from None
+
+    def _items_from(self, seq: int) -> list[Item]:
+        return list(self._table.query("#conversation = :key AND #seq >= :seq", key=self._key, seq=seq))
+
+    def _fold(self, items: list[Item]) -> None:
+        keys = [item["file"] for item in items if "file" in item]
+        with ThreadPoolExecutor(8) as pool:
+            bodies = dict(zip(keys, pool.map(bucket.get, keys), strict=True))
+        for item in items:
+            if item["seq"] != self.state.seq + 1:
+                self.state.skip_unreadable()
+            self.state.seq = item["seq"] - 1
+            self._stretch_seq, self._last_token = item["stretch"], item["token"]
+            body = item.get("body") or bodies.get(item.get("file")) or ""
+            try:
+                self._apply(_STEP.validate_json(body), len(body))
+            except (ValidationError, KeyError):
+                logger.error("Skipped a damaged journal step", seq=item["seq"])
+                self.state.seq = item["seq"] - 1
+                self.state.skip_unreadable()

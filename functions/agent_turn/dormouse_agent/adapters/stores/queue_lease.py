@@ -1,0 +1,46 @@
+"""Holding a queue message briefly, again and again, so that a death frees its chat in seconds and not minutes."""
+
+import asyncio
+from collections.abc import Coroutine
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from botocore.exceptions import BotoCoreError, ClientError
+
+from dormouse.log import logger
+from dormouse.runtime import aws
+from dormouse.runtime.event_loop import cancel
+from dormouse_agent.turn.ports import SupersededError
+
+T = TypeVar("T")
+
+HOLD_SECONDS = 30
+RENEW_SECONDS = 10
+
+
+@dataclass
+class QueueLease:
+    queue_url: str
+    receipt: str
+
+    def hide_for(self, seconds: int) -> bool:
+        try:
+            aws.client("sqs").change_message_visibility(
+                QueueUrl=self.queue_url, ReceiptHandle=self.receipt, VisibilityTimeout=seconds
+            )
+        except (BotoCoreError, ClientError):
+            logger.exception("Could not hold the queue message")
+            return False
+        return True
+
+    async def hold_during(self, work: Coroutine[Any, Any, T]) -> T:
+        """Stops the work if a renewal fails: the queue may then hand the conversation to someone else."""
+        task = asyncio.create_task(work)
+        try:
+            while not task.done():
+                if not await asyncio.to_thread(self.hide_for, HOLD_SECONDS) and not task.done():
+                    raise SupersededError
+                await asyncio.wait([task], timeout=RENEW_SECONDS)
+            return task.result()
+        finally:
+            await cancel(task)

@@ -1,0 +1,98 @@
+"""All that a turn reads before it begins, fetched side by side."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import replace
+
+from dormouse import library, memory
+from dormouse.configuration import preferences
+from dormouse.configuration.access import ACCESS, Access
+from dormouse.configuration.hooks import HOOKS, Hooks
+from dormouse.configuration.plugins import PLUGINS, Plugins
+from dormouse.credentials import secret_cache
+from dormouse.identity import Conversation
+from dormouse.mcp.server_status import CHECKS, ServerChecks
+from dormouse.messaging.entry import Job
+from dormouse.money.budget import BUDGET, Budget
+from dormouse.money.prices import PRICES, Prices
+from dormouse.policy.rules import PERMISSIONS, Modes, Permissions, modes_id
+from dormouse.storage import config_table
+from dormouse_agent import catalogue
+from dormouse_agent.adapters.dispatch import mcp_invoker
+from dormouse_agent.prompt import Prompt
+
+UNDESCRIBED = "(written while outside content was in view)"
+UNMENTIONED = "subagents"
+"""No request needs them, so the model is not told that they are off."""
+
+
+class StoredTurnConfig:
+    access: Access
+    chat: preferences.ChatPreferences
+    plugins: Plugins
+    hooks: Hooks
+    permissions: Permissions
+    modes: Modes
+    budget: Budget
+    prices: Prices
+    owners_zone: str | None
+    tools: catalogue.Catalogue
+    """Also those that are off."""
+    prompt: Prompt
+    memories: Mapping[str, str]
+    _owners_id = preferences.person_id(0)
+    """As this process last saw it, so that the owner's document comes with the others."""
+
+    def __init__(self, conversation: Conversation) -> None:
+        self._conversation = conversation
+        self._job: Job | None = None
+
+    async def reload(self) -> None:
+        chat_id = preferences.chat_id(self._conversation.chat_id)
+        people = {preferences.person_id(self._conversation.chat_id), self._owners_id}
+        common = ACCESS, preferences.GENERAL, PLUGINS, CHECKS, BUDGET, PRICES, HOOKS
+        documents, listed, shelf = await asyncio.gather(
+            asyncio.to_thread(config_table.Snapshot, *common, chat_id, *people),
+            asyncio.to_thread(memory.index, self._conversation.scope),
+            asyncio.to_thread(library.for_prompt),
+        )
+        self.access, self.chat = documents.read(Access, ACCESS), documents.read(preferences.ChatPreferences, chat_id)
+        secret_cache.reload(documents.read(preferences.BotPreferences, preferences.GENERAL).reloaded_at)
+        self.plugins = plugins = documents.read(Plugins, PLUGINS)
+        self.hooks = documents.read(Hooks, HOOKS)
+        self.budget, self.prices = documents.read(Budget, BUDGET), documents.read(Prices, PRICES)
+        StoredTurnConfig._owners_id = owners = preferences.person_id(self.access.owner_id or 0)
+        if owners in people:
+            self.owners_zone = documents.read(preferences.PersonPreferences, owners).zone
+        else:
+            self.owners_zone = (await asyncio.to_thread(config_table.read, preferences.PersonPreferences, owners)).zone
+        self.memories = {file.path: UNDESCRIBED if file.marked else file.description for file in listed}
+        self.tools = {**catalogue.load(), **await mcp_invoker.tools_of(plugins, documents.read(ServerChecks, CHECKS))}
+        specs = self.tools.values()
+        known = {UNMENTIONED, *(group for group, is_on in plugins.tool_groups.items() if is_on)}
+        self.prompt = Prompt(
+            model=documents.read(preferences.BotPreferences, preferences.GENERAL).model,
+            catalogue={spec.name: spec for spec in specs if plugins.is_on(spec)},
+            groups_off=sorted({spec.group for spec in specs if spec.group and spec.group not in known}),
+            skills=shelf.without(plugins.skills_disabled).index,
+            instructions=shelf.instructions,
+        )
+        self.narrow_to(self._job)
+
+    def narrow_to(self, job: Job | None) -> None:
+        """A named agent has a prompt, a model and tools of its own."""
+        self._job, prompt = job, self.prompt
+        if job and job.origin == "agent":
+            tools = {
+                name: spec for name, spec in prompt.catalogue.items() if job.offered is None or name in job.offered
+            }
+            instructions = f"{prompt.instructions}\n\n{job.prompt}"
+            self.prompt = replace(prompt, model=job.model or prompt.model, catalogue=tools, instructions=instructions)
+
+    async def reload_rules(self) -> None:
+        """Before each call, so that what the owner takes back stops a turn that is under way."""
+        modes = modes_id(self._conversation.scope)
+        documents = await asyncio.to_thread(config_table.Snapshot, ACCESS, PERMISSIONS, modes, preferences.GENERAL)
+        secret_cache.reload(documents.read(preferences.BotPreferences, preferences.GENERAL).reloaded_at)
+        self.access = documents.read(Access, ACCESS)
+        self.permissions, self.modes = documents.read(Permissions, PERMISSIONS), documents.read(Modes, modes)

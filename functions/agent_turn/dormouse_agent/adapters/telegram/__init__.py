@@ -1,0 +1,1 @@
+"""Talking to the chat: sending replies, showing progress and fetching attachments."""

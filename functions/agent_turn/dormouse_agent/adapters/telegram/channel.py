@@ -1,0 +1,57 @@
+"""A conversation's Telegram chat."""
+
+import asyncio
+from collections.abc import Sequence
+
+from dormouse.identity import Conversation
+from dormouse.log import logger
+from dormouse.telegram import bot
+from dormouse.telegram.errors import RefusedError
+from dormouse.telegram.pieces import Piece
+from dormouse.tools.wire import Todo
+from dormouse_agent.adapters.telegram.progress_message import ProgressMessage
+from dormouse_agent.adapters.telegram.typing_and_drafts import TypingAndDrafts
+from dormouse_agent.turn.ports import PartialResponse
+from dormouse_agent.turn.state import ToolCall
+
+
+class TelegramChannel:
+    def __init__(self, conversation: Conversation, verbose: int) -> None:
+        self._conversation = conversation
+        self._presence = TypingAndDrafts(conversation)
+        self._progress = ProgressMessage(conversation, verbose)
+
+    def show_busy(self, since: float) -> None:
+        if not self._conversation.job:
+            self._presence.show("")
+            self._progress.start(since)
+
+    def show_partial(self, partial: PartialResponse) -> None:
+        if not self._conversation.job:
+            self._presence.show(partial.text)
+            self._progress.see(partial)
+
+    def show_call(self, icon: str, call: ToolCall) -> None:
+        self._progress.add_call(icon, call)
+
+    def show_output(self, output: str) -> None:
+        self._progress.output = output
+
+    def show_checklist(self, checklist: Sequence[Todo]) -> None:
+        self._progress.checklist = checklist
+
+    async def send(self, piece: Piece, reply_to: int | None, to: Conversation | None = None) -> int | None:
+        await asyncio.gather(self._presence.hide(), self._progress.pause())
+        try:
+            message_id = await bot.send(to or self._conversation, piece, reply_to=reply_to, record=to is None)
+        except RefusedError as error:
+            logger.warning("Telegram refused a reply", reason=str(error))
+            return None
+        return message_id
+
+    async def rest(self, *, after_crash: bool = False) -> None:
+        await asyncio.gather(self._presence.hide(), self._progress.remove(left_behind=after_crash))
+
+    @property
+    def removal_due_in(self) -> float | None:
+        return self._progress.removal_due_in

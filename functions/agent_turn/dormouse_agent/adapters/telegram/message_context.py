@@ -1,0 +1,108 @@
+"""What a message refers to but does not hold: its file, and the talk before it."""
+
+import asyncio
+from dataclasses import dataclass
+
+from dormouse import clock
+from dormouse.credentials.redaction import redact, redact_file
+from dormouse.identity import Caller, Conversation
+from dormouse.messaging import history
+from dormouse.messaging.entry import Attachment, HistoryMessage, MessageContent
+from dormouse.money.ledger import CapReachedError
+from dormouse.money.prices import Usage
+from dormouse.storage import bucket, chat_files
+from dormouse.telegram import bot
+from dormouse.telegram.errors import RefusedError, UnavailableError
+from dormouse.text import shorten
+from dormouse.tools.wire import CallContext
+from dormouse_agent.adapters.cost_meter import CostMeter
+from dormouse_agent.adapters.dispatch import file_opener
+from dormouse_agent.adapters.telegram import transcriber
+from dormouse_agent.turn.ports import FetchedFile
+
+MAX_BYTES = 20 * 1024 * 1024
+MAX_SPOKEN_SECONDS = 20 * 60
+SPOKEN_BYTES_A_SECOND = 4000
+LEAST_BILLED_SECONDS = 15
+DOWNLOAD_SECONDS = 30
+CHATTER_LINES = 20
+CHATTER_SEARCHED = 100
+CHATTER_SECONDS = 86_400
+SPOKEN = ("voice", "audio", "video_note")
+TOO_BIG = "You cannot open it: Telegram lets bots fetch files of 20 MB at most."
+
+
+@dataclass
+class TelegramMessageContext:
+    conversation: Conversation
+    till: CostMeter
+
+    async def chatter(self, after: int, before: int) -> list[HistoryMessage]:
+        lines = await asyncio.to_thread(history.between, self.conversation, after, before, CHATTER_SEARCHED)
+        here, since = self.conversation.thread_id or 0, clock.now() - CHATTER_SECONDS
+        return [line for line in lines if line.is_chatter and line.thread_id == here and line.at > since][
+            -CHATTER_LINES:
+        ]
+
+    async def fetch(self, said: MessageContent, attachment: Attachment, caller: Caller, seconds: float) -> FetchedFile:
+        ends_at = clock.now() + seconds
+        if (attachment.size or 0) > MAX_BYTES:
+            return FetchedFile(remark=TOO_BIG)
+        try:
+            data = await _download(attachment.file_id)
+        except RefusedError as error:
+            return FetchedFile(
+                remark=TOO_BIG if error.mentions("too big") else f"Telegram refused to hand it over: {error}"
+            )
+        except (UnavailableError, TimeoutError):
+            return FetchedFile(remark="It could not be fetched from Telegram. Ask them to send it again.")
+        path = chat_files.attachment_path(said.message_id or 0, attachment.name)
+        key = chat_files.key_of(self.conversation.scope, path)
+        await asyncio.to_thread(lambda: bucket.put(key, redact_file(data)))
+        if attachment.kind == "photo":
+            return await self._look(caller, path, ends_at)
+        if attachment.kind in SPOKEN:
+            return await self._listen(said, attachment, caller, path, data, ends_at - clock.now())
+        is_document = attachment.kind == "document"
+        return FetchedFile(path, "Read it with telegram_read_attachment." if is_document else "You cannot watch video.")
+
+    async def _look(self, caller: Caller, path: str, ends_at: float) -> FetchedFile:
+        context = CallContext(call_id=f"photo:{path}", conversation=self.conversation, caller=caller)
+        opened = await file_opener.open_file(context, ends_at, path=path, is_photo=True)
+        if opened.images:
+            return FetchedFile(path, picture=opened.images[0])
+        return FetchedFile(
+            path, f"You cannot see it: {shorten(opened.text, 300)} telegram_read_attachment tries again."
+        )
+
+    async def _listen(
+        self, said: MessageContent, attachment: Attachment, caller: Caller, path: str, data: bytes, seconds: float
+    ) -> FetchedFile:
+        if (attachment.seconds or 0) > MAX_SPOKEN_SECONDS:
+            return FetchedFile(path, f"Not transcribed: it is longer than {MAX_SPOKEN_SECONDS // 60} minutes.")
+        length = attachment.seconds or len(data) // SPOKEN_BYTES_A_SECOND
+        cost = self.till.cost(Usage(services={"transcribe_second": max(length, LEAST_BILLED_SECONDS)}))
+        try:
+            key = chat_files.key_of(self.conversation.scope, path)
+            async with self.till.charge(caller, "transcription", cost):
+                transcript = redact(await transcriber.transcribe(key, data[:64], seconds))
+        except CapReachedError as error:
+            return FetchedFile(path, f"Not transcribed: the {error.cap.name} was spent.")
+        except transcriber.TranscriptionError as error:
+            return FetchedFile(path, f"It could not be transcribed: {error}")
+        text = f"{said.summary} {transcript}"
+        await asyncio.to_thread(lambda: history.amend(self.conversation, said.message_id or 0, text=text))
+        return FetchedFile(path, transcript=transcript)
+
+
+async def _download(file_id: str) -> bytes:
+    async def once() -> bytes:
+        file = await bot.call(lambda api: api.get_file(file_id))
+        return bytes(await bot.call(lambda _: file.download_as_bytearray()))
+
+    async with asyncio.timeout(DOWNLOAD_SECONDS):
+        try:
+            return await once()
+        except UnavailableError:
+            await clock.sleep(1)
+            return await once()

@@ -1,0 +1,1 @@
+"""What the agent function does outside a turn, for the CLI and the dashboard."""

@@ -1,0 +1,123 @@
+"""Trying the models for `dormouse doctor`, with the agent's own key, role, prompt and spending caps."""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Any
+
+from dormouse.configuration.access import ACCESS, Access
+from dormouse.identity import Caller, Conversation, Role
+from dormouse.llm import claude
+from dormouse.money.ledger import CapReachedError
+from dormouse.money.prices import Usage
+from dormouse.runtime import env_vars
+from dormouse.storage import config_table
+from dormouse_agent.adapters.cost_meter import CostMeter
+from dormouse_agent.adapters.model.claude import Claude
+from dormouse_agent.adapters.model.metered import EXPECTED_OUTPUT
+from dormouse_agent.adapters.stores.turn_config import StoredTurnConfig
+from dormouse_agent.prompt import FEATURES
+from dormouse_agent.turn.context_size import fixed_size
+from dormouse_agent.turn.markup import text_block
+from dormouse_agent.turn.ports import Fault, ModelError, ModelResponse
+from dormouse_agent.turn.steps import Block, Message, Stretch
+
+SECONDS = 45
+SEARCH = 'This is a test. Call tool_search once with the query "poll". After its result, answer only: OK'
+
+Finding = dict[str, Any]
+
+
+@dataclass
+class _MeteredClient:
+    till: CostMeter
+    caller: Caller
+
+    async def ask(self, stretch: Stretch, messages: list[Message], provider: str | None = None) -> ModelResponse:
+        estimate = Usage(model=stretch.model, cache_write=fixed_size(stretch).tokens, output=EXPECTED_OUTPUT)
+        try:
+            async with self.till.charge(self.caller, "doctor", self.till.cost(estimate)) as bill:
+                try:
+                    response = await Claude(provider).answer(stretch, messages, lambda _: None, SECONDS)
+                except ModelError as error:
+                    bill.uses = None if error.fault is Fault.CUT_OFF else ()
+                    raise
+                bill.uses = [use] if (use := Usage.of(stretch.model, response.usage, response.model)).prompt else None
+        except CapReachedError as error:
+            raise ModelError(Fault.CAPPED, f"the {error.cap.name} is spent") from None
+        return response
+
+
+async def run(depth: str) -> list[Finding]:
+    owner = Caller(user_id=config_table.read(Access, ACCESS).owner_id or 0, name="Owner", role=Role.OWNER)
+    outlook = StoredTurnConfig(here := Conversation(chat_id=owner.user_id))
+    await outlook.reload()
+    asker = _MeteredClient(CostMeter(here, outlook), owner)
+    check = {"live": _assumptions, "search": _search}.get(depth, _models)
+    return [finding async for finding in check(asker, outlook)]
+
+
+async def _models(asker: _MeteredClient, outlook: StoredTurnConfig) -> AsyncIterator[Finding]:
+    models: list[tuple[str, str | None]] = [(outlook.prompt.model, None), (env_vars.CHEAP_MODEL(), None)]
+    if spare := env_vars.FALLBACK_MODEL.optional():
+        models.append((spare, env_vars.FALLBACK_PROVIDER.optional()))
+    for model, provider in dict.fromkeys(models):
+        try:
+            response = await _greet(asker, model, [], provider)
+        except ModelError as error:
+            yield _failed(model, error)
+        else:
+            has_price = outlook.prices.rate(model, response.model) is not None
+            yield {"subject": model, "fault": None if has_price else "NO_PRICE", "detail": ""}
+
+
+async def _search(asker: _MeteredClient, outlook: StoredTurnConfig) -> AsyncIterator[Finding]:
+    """Offers the search tool and asks for no search. An organization that has turned it off gets a 400."""
+    subject = "Anthropic's search is on"
+    try:
+        await _greet(asker, env_vars.CHEAP_MODEL(), [claude.SEARCH_TOOL])
+    except ModelError as error:
+        yield _failed(subject, error)
+    else:
+        yield _held(subject, True)
+
+
+async def _greet(asker: _MeteredClient, model: str, tools: list[Block], provider: str | None = None) -> ModelResponse:
+    stretch = Stretch(fingerprint="", model=model, features=(), system=[text_block("Answer only: OK")], tools=tools)
+    return await asker.ask(stretch, [_user(text_block("Are you there?"))], provider)
+
+
+async def _assumptions(asker: _MeteredClient, outlook: StoredTurnConfig) -> AsyncIterator[Finding]:
+    prompt, messages = outlook.prompt, [_user(text_block(SEARCH))]
+    tools = prompt.tools(FEATURES)
+    stretch = Stretch(
+        fingerprint="", model=prompt.model, features=FEATURES, system=prompt.system(FEATURES), tools=tools
+    )
+    subject = "Our prompt, every tool's schema, thinking and cache markers are accepted"
+    try:
+        first = await asker.ask(stretch, messages)
+        yield _held(subject, True)
+        calls = [block for block in first.content if block["type"] == "tool_use"]
+        yield _held("A streamed tool call arrives whole", first.stop_reason == "tool_use" and bool(calls))
+        if not calls:
+            return
+        found = [{"type": "tool_reference", "tool_name": tool["name"]} for tool in tools if "defer_loading" in tool]
+        results = [{"type": "tool_result", "tool_use_id": call["id"], "content": found[:1] or "None"} for call in calls]
+        said = [block for block in first.content if block["type"] != "text" or block["text"].strip()]
+        subject = "Stored thinking and a deferred tool are taken back"
+        second = await asker.ask(stretch, [*messages, Message(role="assistant", content=said), _user(*results)])
+        yield _held(subject, True)
+        yield _held("The second call reads the cache", bool(Usage.of(prompt.model, second.usage).cache_read))
+    except ModelError as error:
+        yield _failed(subject, error)
+
+
+def _user(*content: Block) -> Message:
+    return Message(role="user", content=list(content))
+
+
+def _held(subject: str, holds: bool) -> Finding:
+    return {"subject": subject, "fault": None if holds else "UNEXPECTED", "detail": ""}
+
+
+def _failed(subject: str, error: ModelError) -> Finding:
+    return {"subject": subject, "fault": error.fault.name, "detail": str(error)[:300], "advice": error.advice}

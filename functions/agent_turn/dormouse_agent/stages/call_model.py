@@ -1,0 +1,79 @@
+"""Asking the model, once the turn's limits allow it."""
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from dormouse import clock
+from dormouse.messaging.entry import InboxEntry
+from dormouse_agent.turn import model_outcomes
+from dormouse_agent.turn.loop import Work
+from dormouse_agent.turn.ports import Channel, Model, ModelError, PartialResponse
+from dormouse_agent.turn.state import State
+from dormouse_agent.turn.steps import Note, Step, Stretch, Turn
+
+MODEL_SECONDS = 240
+MAX_ANSWERS = 40
+MAX_FAILED_ROUNDS = 5
+MAX_SAVING_ANSWERS = 4
+MAX_RESTARTS = 5
+
+TOO_MANY_STEPS = 'I have taken {} steps without finishing, so I paused. Say "go on" and I will.'
+TOO_MANY_FAILURES = "My tools failed several times in a row, so I stopped. Ask me what went wrong, or try another way."
+
+
+@dataclass
+class CallModel:
+    model: Model
+    channel: Channel
+    _has_output: bool = False
+    _restarts: int = 0
+
+    def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
+        turn, stretch = state.turn, state.stretch
+        if not turn or not stretch:
+            return None
+        if turn.is_saving and (turn.answers >= MAX_SAVING_ANSWERS or turn.silenced):
+            return Work.record(Note(reason="saved enough", ends_turn=True))
+        if turn.silenced:
+            return Work.record(Note(reason="stay_silent", ends_turn=True))
+        if turn.answers >= ((state.job and state.job.steps) or MAX_ANSWERS):
+            return Work.record(model_outcomes.give_up("step limit", TOO_MANY_STEPS.format(turn.answers)))
+        if turn.failed_rounds >= MAX_FAILED_ROUNDS:
+            return Work.record(model_outcomes.give_up("failure limit", TOO_MANY_FAILURES))
+        if (remaining := turn.retry_at - clock.now()) > 0:
+            return Work.pause(remaining)
+        if turn.is_saving:
+            return Work(partial(self._save, state, stretch), MODEL_SECONDS)
+        self._has_output = False
+        return Work(partial(self._ask, state, turn, stretch), MODEL_SECONDS, self._restarts_for)
+
+    def _restarts_for(self, entry: InboxEntry) -> bool:
+        """A second message that comes before any output gets one answer with the first."""
+        restarts = entry.kind in ("message", "edit") and not self._has_output and self._restarts < MAX_RESTARTS
+        self._restarts += restarts
+        return restarts
+
+    async def _ask(self, state: State, turn: Turn, stretch: Stretch) -> AsyncIterator[Step]:
+        def watch(so_far: PartialResponse) -> None:
+            self._has_output = so_far.has_output
+            if turn.awaited or so_far.text:
+                self.channel.show_partial(so_far)
+
+        if turn.awaited:
+            self.channel.show_busy(turn.began)
+        try:
+            response = await self.model.answer(stretch, state.messages, watch, MODEL_SECONDS)
+        except ModelError as error:
+            yield model_outcomes.on_error(error, turn, stretch, clock.now())
+        else:
+            self._restarts = 0
+            yield model_outcomes.on_response(response, turn, stretch, clock.now())
+
+    async def _save(self, state: State, stretch: Stretch) -> AsyncIterator[Step]:
+        try:
+            yield model_outcomes.on_saving(
+                await self.model.answer(stretch, state.messages, lambda _: None, MODEL_SECONDS)
+            )
+        except ModelError:
+            yield Note(reason="could not save", ends_turn=True)

@@ -1,0 +1,139 @@
+"""Running the tool calls that lack results: reads side by side, the others one at a time and in order."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import takewhile
+
+from dormouse import clock
+from dormouse.approvals import wording
+from dormouse.approvals.record import HeldCall
+from dormouse.identity import Conversation
+from dormouse.messaging.entry import InboxEntry
+from dormouse.telegram.pieces import Piece, Span, split
+from dormouse.tools.spec import Effect
+from dormouse.tools.wire import CallContext, ToolResult
+from dormouse_agent.policy.decision import PolicyContext
+from dormouse_agent.turn import approval_requests
+from dormouse_agent.turn.loop import Work
+from dormouse_agent.turn.ports import Approvals, Channel, Tools
+from dormouse_agent.turn.state import State, ToolCall
+from dormouse_agent.turn.steps import CallResults, CallsPostponed, CallStarted, Step, Turn
+from dormouse_agent.turn.tool_outcomes import UNKNOWN, InactiveResult, outcome
+
+MAX_PARALLEL = 5
+START_SECONDS = 20  # For throttling and a cold start.
+SLACK_SECONDS = 5
+POSTPONE_SECONDS = 130  # With the first try, longer than Lambda takes to reactivate a function.
+REPORTED_CHARS = 500
+SAVING_TOOLS = ("memory_list", "memory_search", "memory_read", "memory_write", "memory_append", "tool_search")
+
+
+@dataclass
+class RunTools:
+    conversation: Conversation
+    tools: Tools
+    approvals: Approvals
+    channel: Channel
+
+    def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
+        if not state.calls or not state.turn:
+            return None
+        reads = list(takewhile(lambda call: self._effect(call) is Effect.READ_ONLY, state.calls))[:MAX_PARALLEL]
+        first = state.calls[0]
+        # A tool outlives the agent that called it. Nothing else may run until that one is surely over.
+        if (remaining := max(state.deadlines.get(first.ref, 0), state.lingering.get(first.name, 0)) - clock.now()) > 0:
+            return Work.pause(remaining)
+        if first.ref in state.deadlines and self._effect(first) is not Effect.REPEATABLE:
+            return Work.record(CallResults(outcomes=(outcome(first, UNKNOWN, state),)))
+        batch = reads or [first]
+        seconds = START_SECONDS + max(map(self._timeout, batch)) + SLACK_SECONDS
+        return Work(partial(self._run, len(batch), state, state.turn), seconds)
+
+    async def _run(self, size: int, state: State, turn: Turn) -> AsyncIterator[Step]:
+        if turn.awaited:
+            self.channel.show_busy(turn.began)
+        judged = await self._judge(state, turn)
+        if judged[0].asks:
+            yield await self._ask(judged, state)
+            return
+        batch = list(takewhile(lambda each: not each.asks, judged[:size]))
+        first, start_by = batch[0].call, clock.now() + START_SECONDS
+        is_first_try = first.ref not in state.deadlines
+        if self._effect(first) is not Effect.READ_ONLY and batch[0].decision.verdict == "allow":
+            obeys_stop = bool(batch[0].spec and "disk" in batch[0].spec.needs)
+            yield CallStarted(ref=first.ref, deadline=start_by + self._timeout(first), obeys_stop=obeys_stop)
+        results = await asyncio.gather(*(self._one(each, turn, start_by) for each in batch))
+        if results[0].crashed and is_first_try and self._effect(first) is Effect.REPEATABLE:
+            # Only the same call is safe to repeat: one that the model made anew would set a second reminder.
+            yield CallStarted(ref=first.ref, deadline=clock.now())
+            return
+        ended = [(each.call, result) for each, result in zip(batch, results, strict=True)]
+        postponed = tuple(call.ref for call, result in ended if _should_postpone(call, result, state))
+        outcomes = [outcome(call, result, state) for call, result in ended if call.ref not in postponed]
+        shown = [piece for each in batch if each.decision.verdict == "dry run" for piece in _dry_run_report(each)]
+        shown += [result.receipt for result in results if result.receipt]
+        if outcomes:
+            yield CallResults(outcomes=tuple(outcomes), say=() if turn.is_saving else tuple(shown))
+        if postponed:
+            yield CallsPostponed(refs=postponed, at=clock.now())
+
+    async def _judge(self, state: State, turn: Turn) -> list[approval_requests.CheckedCall]:
+        calls = [(call, self._context(call, state, turn)) for call in state.calls]
+        decisions = await self.tools.judge(calls, PolicyContext(state.links, state.sites, turn.granted))
+        return [
+            approval_requests.CheckedCall(call, self.tools.spec(call.name), context, decision)
+            for (call, context), decision in zip(calls, decisions, strict=True)
+        ]
+
+    def _context(self, call: ToolCall, state: State, turn: Turn) -> CallContext:
+        """A call that waited runs as it would have when it was made."""
+        held = call.approval
+        return CallContext(
+            call_id=f"{self.conversation.key}:{call.ref}",
+            conversation=self.conversation,
+            caller=held.caller if held else turn.caller,
+            marked=held.marked if held else state.marked,
+            seen=held.seen if held else state.seen,
+            checklist=state.checklist,
+            scheduled_skill=state.job.skill if state.job else None,
+        )
+
+    async def _ask(self, judged: list[approval_requests.CheckedCall], state: State) -> Step:
+        if result := approval_requests.result_without_asking(judged[0], state):
+            return CallResults(outcomes=(outcome(judged[0].call, result, state),))
+        held = approval_requests.calls_to_hold(judged, state)
+        approval, letters = await self.approvals.open(*approval_requests.build_request(held, state))
+        return approval_requests.pending_results(approval, letters, held, state)
+
+    async def _one(self, judged: approval_requests.CheckedCall, turn: Turn, start_by: float) -> ToolResult:
+        call = judged.call
+        if turn.is_saving and call.name not in SAVING_TOOLS:
+            return ToolResult.error("Not run: only the memory tools work now.")
+        if judged.spec:
+            self.channel.show_call(judged.spec.icon, call)
+        result = await self.tools.run(call, judged.context, judged.decision, start_by)
+        if result.checklist is not None:
+            self.channel.show_checklist(result.checklist)
+        return result
+
+    def _effect(self, call: ToolCall) -> Effect:
+        spec = self.tools.spec(call.name)
+        return spec.effect if spec else Effect.READ_ONLY
+
+    def _timeout(self, call: ToolCall) -> int:
+        spec = self.tools.spec(call.name)
+        return spec.timeout if spec else 0
+
+
+def _should_postpone(call: ToolCall, result: ToolResult, state: State) -> bool:
+    """A longer wait within one call would not fit an invocation beside the tool's own timeout."""
+    waited = clock.now() - state.postponed.get(call.ref, clock.now())
+    return isinstance(result, InactiveResult) and waited < POSTPONE_SECONDS
+
+
+def _dry_run_report(judged: approval_requests.CheckedCall) -> list[Piece]:
+    action = wording.action(HeldCall(name=judged.call.name, arguments=judged.call.arguments), REPORTED_CHARS)
+    heading = f"🧪 Dry run. {judged.decision.reason}\n"
+    return split(heading + action, [Span("pre", len(heading), len(heading) + len(action))])

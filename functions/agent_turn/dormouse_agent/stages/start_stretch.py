@@ -1,0 +1,85 @@
+"""Beginning a stretch: the only moment at which the prompt may change other than by growing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from dormouse.messaging.entry import InboxEntry
+from dormouse_agent.prompt import FEATURES
+from dormouse_agent.turn import history_repair, transcript
+from dormouse_agent.turn.loop import Work
+from dormouse_agent.turn.markup import key_of, notice
+from dormouse_agent.turn.ports import TurnConfig
+from dormouse_agent.turn.state import State
+from dormouse_agent.turn.steps import Message, Stretch
+
+REMEMBERED_ENTRIES = 200  # More than can be in the journal and still unsettled in the inbox.
+REMEMBERED_LINKS = 2000
+REMEMBERED_SITES = 200
+
+
+@dataclass
+class StartStretch:
+    outlook: TurnConfig
+
+    def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
+        # After a compaction nobody is waiting, and a new stretch spares the next turn from reading the old one.
+        if state.compaction or not (state.turn or waiting or state.renew == "mend"):
+            return None
+        old, prompt = state.stretch, self.outlook.prompt
+        is_current = old is not None and old.fingerprint == prompt.fingerprint
+        # A redeploy leaves a turn in flight alone: its thinking is bound to the prompt that it began with.
+        if old and not state.renew and (is_current or state.turn):
+            return None
+        offered = old.features if old and is_current else FEATURES
+        features = tuple(feature for feature in offered if feature not in state.unsupported)
+        messages, outside = _carried(state)
+        with_history: dict[str, Any] = {"marked": state.marked, "refused": state.refused, "checklist": state.checklist}
+        with_history |= {
+            "links": tuple(state.links)[-REMEMBERED_LINKS:],
+            "sites": tuple(state.sites)[-REMEMBERED_SITES:],
+        }
+        with_results: dict[str, Any] = {"seen": state.seen, "index": state.index}
+        return Work.record(
+            Stretch(
+                fingerprint=prompt.fingerprint,
+                model=prompt.model,
+                features=features,
+                system=prompt.system(features),
+                tools=prompt.tools(features),
+                history=messages,
+                outside=tuple(sorted(outside)),
+                turn=state.turn,
+                turn_start=min(state.turn_start, max(len(messages) - 1, 0)),
+                lingering=state.lingering,
+                pending=state.pending,
+                children=state.children,
+                costs=state.costs,
+                job=state.job,
+                report=state.report,
+                entries=tuple(state.taken)[-REMEMBERED_ENTRIES:],
+                **(with_history if messages else {}),
+                **(with_results if state.renew in (None, "mend") else {}),
+            )
+        )
+
+
+def _carried(state: State) -> tuple[list[Message], set[str]]:
+    """The history, and the keys of its outside content."""
+    match state.renew:
+        case "clear":
+            return [], set()
+        case "recap":
+            content = transcript.recap(state.messages)
+            outside = {key_of(content[place]) for place in transcript.places_of_recap(content) if state.marked}
+            return [{"role": "user", "content": content}] if content else [], outside
+        case "rewind":
+            blocks = [block for message in state.messages[state.turn_start :] for block in message["content"]]
+            called = ", ".join(block["name"] for block in blocks if block["type"] == "tool_use")
+            effects = f" You had already called these for it: {called}." * bool(called)
+            removed = notice(f"A request that was declined here has been removed.{effects}")
+            # The first turn after a compaction shares a message with the summary.
+            content = [*(transcript.summaries(state.messages) if state.turn_start == 0 else ()), removed]
+            messages = [*state.messages[: state.turn_start], Message(role="user", content=content)]
+            return history_repair.mend(messages), state.outside
+    return history_repair.mend(state.messages), state.outside

@@ -1,0 +1,122 @@
+"""Turning calls that need approval into one request, and answering them at once, since the loop never waits."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from dormouse.approvals.record import Approval, HeldCall
+from dormouse.policy import links
+from dormouse.policy.targets import targets_of
+from dormouse.telegram.pieces import Piece
+from dormouse.tools.spec import Effect, ToolSpec
+from dormouse.tools.wire import CallContext, ToolResult
+from dormouse_agent.policy.decision import Decision
+from dormouse_agent.turn.state import State, ToolCall
+from dormouse_agent.turn.steps import CallResults, OutboundMessage, PendingApproval
+from dormouse_agent.turn.tool_outcomes import outcome
+
+MAX_PENDING = 10
+MAX_HELD = 20
+PENDING = (
+    "Pending, id {}: not run yet. It needs approval, which has been asked for with buttons. You will be told the "
+    "outcome, perhaps much later. Do not repeat the call or seek another way, and do not describe the request."
+)
+NOT_RUN = ToolResult.error("Not run: an earlier call waits for approval. Call this again after it, if still needed.")
+ASKED_ELSEWHERE = "That needs approval, so I have asked for it. I will go on when it is given."
+
+
+@dataclass(frozen=True)
+class CheckedCall:
+    call: ToolCall
+    spec: ToolSpec | None
+    context: CallContext
+    decision: Decision
+
+    @property
+    def asks(self) -> bool:
+        return self.decision.verdict == "ask"
+
+
+def result_without_asking(judged: CheckedCall, state: State) -> ToolResult | None:
+    """Why nobody should be asked about this call."""
+    call, schema = judged.call, judged.spec.input_schema if judged.spec else {}
+    if state.turn and state.turn.is_saving:
+        return ToolResult.error("Not run: it needs approval, which cannot be asked for now.")
+    if missing := [name for name in schema.get("required", ()) if name not in call.arguments]:
+        return ToolResult.error(f"Invalid arguments for {call.name}. Required: {', '.join(missing)}.")
+    if waiting := next((id_ for id_, each in state.pending.items() if _digest(call) in each.calls), None):
+        return ToolResult(text=PENDING.format(waiting))
+    if len(state.pending) >= MAX_PENDING:
+        return ToolResult.error(f"Not run: {MAX_PENDING} requests wait for approval already. /approve shows them.")
+    return None
+
+
+def calls_to_hold(calls: Sequence[CheckedCall], state: State) -> list[CheckedCall]:
+    """Those that ask, and any change between them, on which a later one may depend. They share their approvers."""
+    first = calls[0]
+    asking = [
+        place
+        for place, each in enumerate(calls[:MAX_HELD])
+        if each.asks and each.decision.approvers == first.decision.approvers and not result_without_asking(each, state)
+    ]
+    return [
+        each
+        for place, each in enumerate(calls[: asking[-1] + 1])
+        if place in asking or (each.decision.verdict == "allow" and each.spec and each.spec.effect != Effect.READ_ONLY)
+    ]
+
+
+def build_request(held: Sequence[CheckedCall], state: State) -> tuple[Approval, int | None]:
+    """And for how many seconds it should wait, if a call says."""
+    context, decisions = held[0].context, [each.decision for each in held if each.asks]
+    is_grantable = all(decision.grants for decision in decisions)
+    for_task = tuple(dict.fromkeys(rule for each in decisions for rule in each.task_grants))
+    # Only a question that stands alone may choose who answers it, and how soon.
+    wishes = held[0].call.arguments if len(held) == 1 and held[0].call.name == "request_approval" else {}
+    seconds, approvers = wishes.get("timeout"), wishes.get("approvers")
+    chosen = tuple(int(each) for each in map(str, approvers) if each.isdecimal()) if isinstance(approvers, list) else ()
+    approval = Approval(
+        id=hashlib.sha256(context.call_id.encode()).hexdigest()[:10],
+        conversation=context.conversation,
+        caller=context.caller,
+        calls=tuple(map(_held_call, held)),
+        approvers=chosen or decisions[0].approvers,
+        grants=tuple(dict.fromkeys(rule for each in decisions for rule in each.grants)) if is_grantable else (),
+        task_grants=for_task if all(decision.task_grants for decision in decisions) else (),
+        may_stand=is_grantable and all(decision.may_stand for decision in decisions),
+        granted=state.turn.granted if state.turn else (),
+        marked=context.marked,
+        seen=context.seen,
+    )
+    return approval, seconds if isinstance(seconds, int) else None
+
+
+def pending_results(
+    approval: Approval, letters: Sequence[OutboundMessage], held: Sequence[CheckedCall], state: State
+) -> CallResults:
+    is_shown_here = any(letter.to == approval.conversation for letter in letters)
+    is_awaited = state.turn is not None and state.turn.awaited
+    pending, refs = ToolResult(text=PENDING.format(approval.id), said=""), {each.call.ref for each in held}
+    return CallResults(
+        outcomes=tuple(outcome(call, pending if call.ref in refs else NOT_RUN, state) for call in state.calls),
+        asked={
+            approval.id: PendingApproval(
+                expires_at=approval.expires_at, calls=tuple(_digest(each.call) for each in held)
+            )
+        },
+        say=(Piece(text=ASKED_ELSEWHERE),) if is_awaited and not is_shown_here else (),
+        post=tuple(letters),
+    )
+
+
+def _held_call(judged: CheckedCall) -> HeldCall:
+    targets = targets_of(judged.spec, judged.call.arguments, judged.context) if judged.spec else []
+    named = [f"chat {each.text}" for each in targets if each.kind == "chat"]
+    named += [links.host_of(each.text) or "an unclear address" for each in targets if each.kind in ("url", "page")]
+    reason = judged.decision.reason if judged.asks else ""
+    return HeldCall(name=judged.call.name, arguments=judged.call.arguments, reason=reason, targets=tuple(named))
+
+
+def _digest(call: ToolCall) -> str:
+    return hashlib.sha256(json.dumps([call.name, call.arguments], sort_keys=True).encode()).hexdigest()[:16]

@@ -1,0 +1,120 @@
+"""An inbox entry as the model reads it. Every word that came from a person passes through `escape` or an attribute."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from dormouse.messaging.entry import HistoryMessage, InboxEntry, Job, MessageContent
+from dormouse.money.prices import dollars
+from dormouse.text import duration, shorten
+from dormouse_agent.turn.markup import escape, notice, tag, text_block
+from dormouse_agent.turn.ports import FetchedFile
+from dormouse_agent.turn.steps import Block
+
+CHATTER_CHARS = 500
+LATE_SECONDS = 150
+RESULT_CHARS = 12_000
+ASSIGNMENT = (
+    "You are a sub-agent. Another agent gave you this, and no person reads what you write. Your final text is your "
+    "result: make it complete, with the sources."
+)
+TASK = (
+    "This task is due: do it now, reading any <skill> that it names. Nobody is waiting. Your final text is sent to the "
+    "chat; say so if it is late. If there is nothing new to say, call stay_silent, with what you found as the reason: "
+    "the next run is shown it."
+)
+TAGS = {"message": "msg", "edit": "edit", "press": "button_press", "reaction": "reaction", "vote": "vote"}
+
+
+def wrap(
+    entry: InboxEntry, files: Mapping[str, FetchedFile], chatter: Sequence[HistoryMessage]
+) -> tuple[list[Block], tuple[int, ...]]:
+    """The blocks, and the places of those that hold outside content."""
+    caller, zone = entry.caller, ZoneInfo(entry.caller.timezone or "UTC")
+    if entry.kind in ("note", "result") or (entry.job and entry.job.origin == "agent"):
+        return _between_agents(entry, zone), (0,) * entry.outside
+    if entry.job:
+        return _task(entry, entry.job, zone)
+    if entry.kind == "sent":
+        sent = tag("you_sent", escape(entry.said.text), as_=entry.said.author, time=_time(entry, zone))
+        return [text_block(sent)], (0,) * entry.outside
+    markup = tag(
+        TAGS[entry.kind],
+        _about(entry.said.about, files) + _body(entry.said, files),
+        id=entry.said.message_id,
+        from_=caller.name,
+        user_id=caller.user_id,
+        role=caller.role,
+        group=entry.chat_title,
+        time=_time(entry, zone),
+    )
+    blocks = [text_block(tag("chatter", "\n".join(_line(line, zone) for line in chatter)))] if chatter else []
+    pictures = [file.picture for file in files.values() if file.picture]
+    images = [{"type": "image", "source": {"type": "base64", **dict(picture)}} for picture in pictures]
+    is_overheard = any(line.user_id != caller.user_id or line.text.startswith("[forwarded") for line in chatter)
+    outside = (0,) * is_overheard + (len(blocks),) * _holds_outside_content(entry)
+    return [*blocks, text_block(markup), *images], outside
+
+
+def _time(entry: InboxEntry, zone: ZoneInfo) -> str:
+    return (
+        f"{datetime.fromtimestamp(entry.at, zone):%a %Y-%m-%d %H:%M} {entry.caller.timezone or 'UTC (zone not known)'}"
+    )
+
+
+def _between_agents(entry: InboxEntry, zone: ZoneInfo) -> list[Block]:
+    said = entry.said
+    if entry.job:
+        task = tag("assignment", escape(said.text), your_id=entry.job.name, time=_time(entry, zone))
+        return [text_block(task), notice(ASSIGNMENT)]
+    if entry.kind == "note":
+        return [text_block(tag("agent_message", escape(said.text), from_=said.author))]
+    text = escape(shorten(said.text, RESULT_CHARS)) + "\nagent_output gives the rest." * (len(said.text) > RESULT_CHARS)
+    return [text_block(tag("agent_result", text, id=said.author, status=said.other, cost=dollars(entry.cost)))]
+
+
+def _task(entry: InboxEntry, job: Job, zone: ZoneInfo) -> tuple[list[Block], tuple[int, ...]]:
+    late = entry.at - job.due if job.due else 0
+    facts: dict[str, str | int] = {
+        "chat_id": entry.conversation.chat_id,
+        "user_id": entry.caller.user_id,
+        "from_": entry.caller.name,
+    }
+    markup = tag("skill", "run", name=job.skill) * bool(job.skill)
+    markup += escape(entry.said.text.replace(markup, "", 1))
+    late_by = duration(late) if late > LATE_SECONDS else None
+    task = tag("reminder", markup, id=job.name, **facts, time=_time(entry, zone), late_by=late_by)
+    material = tag("event" if job.origin == "event" else "last_run", escape(job.material), whole_file=job.path)
+    blocks = [text_block(task), *[text_block(material)] * bool(job.material), notice(TASK)]
+    return blocks, (0,) * entry.outside + (1,) * (job.is_material_outside and bool(job.material))
+
+
+def _holds_outside_content(entry: InboxEntry) -> bool:
+    """Anything but the person's own words, voice and photos, and ours."""
+    said, about, own_id = entry.said, entry.said.about, entry.caller.user_id
+    quotes_another = about is not None and (about.forwarded_from or not (about.is_mine or about.author_id == own_id))
+    is_recording = said.attachment is not None and said.attachment.kind == "audio"
+    return bool(said.forwarded_from or quotes_another or is_recording)
+
+
+def _about(about: MessageContent | None, files: Mapping[str, FetchedFile]) -> str:
+    if about is None:
+        return ""
+    name = "quote" if about.is_excerpt else "reply_to"
+    return tag(name, _body(about, files), id=about.message_id, from_="you" if about.is_mine else about.author) + "\n"
+
+
+def _body(said: MessageContent, files: Mapping[str, FetchedFile]) -> str:
+    parts = [escape(said.text), tag("sent", escape(said.other)) if said.other else ""]
+    if attachment := said.attachment:
+        file = files.get(attachment.file_id, FetchedFile())
+        inside = tag("transcript", escape(file.transcript)) if file.transcript else escape(file.remark)
+        facts = {"type": attachment.kind, "name": attachment.name, "bytes": attachment.size}
+        parts.append(tag("attachment", inside, **facts, seconds=attachment.seconds, path=file.path))
+    body = "\n".join(filter(None, parts))
+    return tag("forwarded", body, written_by=said.forwarded_from) if said.forwarded_from else body
+
+
+def _line(line: HistoryMessage, zone: ZoneInfo) -> str:
+    time = f"{datetime.fromtimestamp(line.at, zone):%a %H:%M}"
+    return tag("said", escape(shorten(line.text, CHATTER_CHARS)), id=line.message_id, from_=line.name, time=time)

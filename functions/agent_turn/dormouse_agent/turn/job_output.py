@@ -1,0 +1,35 @@
+"""What becomes of a job's words."""
+
+from collections.abc import Mapping
+
+from dormouse.messaging.entry import Job
+from dormouse.money.prices import dollars
+from dormouse.telegram.pieces import Piece
+from dormouse_agent.turn.markup import text_of
+from dormouse_agent.turn.steps import CallResults, JobReport, ModelAnswer, ModelCallFailed, Note, Step
+
+
+def route(step: Step, job: Job, report: JobReport | None) -> tuple[Piece, ...]:
+    """Adds a step to the report, and returns what of it goes to the chat.
+
+    Troubles are reported, not said: a task may have them every half hour. A sub-agent speaks only to its parent.
+    """
+    text, to_chat = "".join(piece.text for piece in step.say), () if job.origin == "agent" else step.say
+    if report is None:
+        return to_chat
+    if isinstance(step, ModelCallFailed):
+        return ()
+    if step.ends_turn and isinstance(step, Note | CallResults) and step.note:
+        report.failure = text or step.note
+        return ()
+    if isinstance(step, ModelAnswer) and text:
+        report.said.append(text_of(step.content) or text)
+    elif to_chat:
+        report.said.append(text)
+    if isinstance(step, CallResults) and job.origin != "agent":
+        report.said += [each.said for each in step.outcomes if each.said]
+    return to_chat
+
+
+def cost_footer(costs: Mapping[str, int]) -> str:
+    return f"{len(costs)} sub-agent{'s' * (len(costs) > 1)}: {dollars(sum(costs.values()))}"

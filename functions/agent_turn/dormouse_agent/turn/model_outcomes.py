@@ -1,0 +1,155 @@
+"""What follows from a model call, for every way in which one can end. Pure: the caller brings the time."""
+
+from dormouse.telegram.markdown import render
+from dormouse.text import shorten
+from dormouse_agent.turn import rejections
+from dormouse_agent.turn.markup import text_block, text_of
+from dormouse_agent.turn.ports import Fault, ModelError, ModelResponse
+from dormouse_agent.turn.steps import Block, ModelAnswer, ModelCallFailed, Note, Renewal, Step, Stretch, Turn
+
+WARN_AFTER_SECONDS = 8
+GIVE_UP_AFTER_SECONDS = 300
+LONGEST_BACKOFF = 15
+MAX_GARBLED = 3
+MAX_CONTINUATIONS = 2
+REPAIRS: tuple[Renewal, ...] = ("mend", "recap")
+
+WAITING = "Claude is not answering right now. I'll keep trying for a few minutes."
+STILL_DOWN = "I still can't reach Claude. I have kept your message: write again later, and I'll pick it up."
+GARBLED = "Claude's answer broke off several times, so I stopped. Please try again."
+NO_ANSWER = "I finished, but have no answer to show you. Please ask again."
+TOO_LONG = "That answer grew too long and was cut off. Ask for the rest, or for something smaller."
+REFUSED = "Claude declined to answer that. I have set the request aside, so that we can go on."
+REFUSED_AGAIN = "Claude declined again, so the cause may lie further back. I have started a fresh conversation."
+NOT_ACCEPTED = "Claude's API does not accept my request. It says: `{}`"
+REJECTED = "Claude's API rejects this conversation, so I have started a fresh one. Please send your message again."
+CAPPED = "{}, unless my owner raises it with /budget. Commands and plain reminders still work."
+PERMANENT_FAULTS = {
+    Fault.NO_KEY: (
+        "I have no model key yet. Set `ANTHROPIC_API_KEY` (in the environment or `.env`) and start me again; "
+        "on AWS, deploy with the `AnthropicApiKey` parameter."
+    ),
+    Fault.BAD_KEY: (
+        "Anthropic refuses my key. My owner can set a new one: `ANTHROPIC_API_KEY` locally, "
+        "or the `AnthropicApiKey` parameter on AWS."
+    ),
+    Fault.NO_ACCESS: "AWS does not let me use the model. My owner can see why with `dormouse doctor`.",
+    Fault.NO_CREDIT: "The Anthropic account is out of credit or at its limit. My owner can fix that in its console.",
+    Fault.NO_MODEL: (
+        "The model that I am set to use is not available with this key. My owner can choose another with /model."
+    ),
+}
+
+
+def give_up(reason: str, text: str, renew: Renewal | None = None) -> Note:
+    note = f"The turn ended here. The person was told: {text}"
+    return Note(reason=reason, say=tuple(render(text)), note=note, ends_turn=True, renew=renew)
+
+
+def _returnable(response: ModelResponse) -> list[Block]:
+    """The API gives out empty text blocks, but does not take them back."""
+    return [block for block in response.content if block["type"] != "text" or block["text"].strip()]
+
+
+def on_saving(response: ModelResponse) -> ModelAnswer:
+    """Nothing of it is delivered, and nothing is tried again."""
+    content = _returnable(response)
+    has_calls = any(block["type"] == "tool_use" for block in content)
+    goes_on = response.stop_reason == "tool_use" and has_calls
+    is_whole = goes_on or (response.stop_reason == "end_turn" and not has_calls and bool(text_of(content)))
+    reason = response.stop_reason or "none"
+    return ModelAnswer(
+        content=content if is_whole else [], stop_reason=reason, usage=response.usage, ends_turn=not goes_on
+    )
+
+
+def on_response(response: ModelResponse, turn: Turn, stretch: Stretch, now: float) -> Step:
+    content = _returnable(response)
+    text = text_of(content)
+    answer = ModelAnswer(stop_reason=response.stop_reason or "none", usage=response.usage)
+    has_calls = any(block["type"] == "tool_use" for block in content)
+    match response.stop_reason:
+        case "tool_use" if has_calls:
+            return answer.model_copy(update={"content": content, "held": text})
+        case "pause_turn" if text and not has_calls:
+            return answer.model_copy(update={"content": content, "held": text, "note": "You were paused. Go on."})
+        case "end_turn" | "stop_sequence" if not has_calls:
+            return _conclude(answer.model_copy(update={"content": content if text else []}), text, turn)
+        case "max_tokens":
+            return _cut_short(answer, text, turn)
+        case "refusal" if turn.follows_refusal:
+            return answer.model_copy(update={"say": tuple(render(REFUSED_AGAIN)), "ends_turn": True, "renew": "clear"})
+        case "refusal":
+            return answer.model_copy(update={"say": tuple(render(REFUSED)), "ends_turn": True, "renew": "rewind"})
+        case "model_context_window_exceeded":
+            return on_error(ModelError(Fault.TOO_LONG), turn, stretch, now)
+    # A silent end, a failed schema, a timeout on their side, or a reason that we do not know. Its calls must not run.
+    return on_error(ModelError(Fault.CUT_OFF), turn, stretch, now)
+
+
+def _conclude(answer: ModelAnswer, text: str, turn: Turn) -> ModelAnswer:
+    if not text and not turn.said:
+        text = turn.held
+    if text:
+        footer = turn.footer.replace("$", r"\$")
+        pieces = render(f"{text}\n\n_{footer}_" if footer else text)
+        is_repeat = any(text.split() == said.split() for said in turn.said)
+        return answer.model_copy(update={"say": () if is_repeat else tuple(pieces), "ends_turn": True})
+    if turn.said or not turn.awaited:
+        return answer.model_copy(update={"ends_turn": True})
+    if not turn.nudges:
+        note = "The person has seen nothing from you in this turn. Write your reply now."
+        return answer.model_copy(update={"note": note, "again": "nudge"})
+    return answer.model_copy(update={"say": tuple(render(NO_ANSWER)), "ends_turn": True})
+
+
+def _cut_short(answer: ModelAnswer, text: str, turn: Turn) -> ModelAnswer:
+    """Only the text is kept: a cut call parses as a valid, different one, and cut thinking has no signature."""
+    kept = {"content": [text_block(text)] if text else [], "say": tuple(render(text))}
+    if turn.continuations >= MAX_CONTINUATIONS:
+        return answer.model_copy(update={**kept, "say": (*render(text), *render(TOO_LONG)), "ends_turn": True})
+    note = (
+        "Your output reached its length limit. Any text was delivered; no tool call ran. "
+        "Go on from where you stopped, in smaller parts."
+    )
+    return answer.model_copy(update={**kept, "note": note, "again": "continue"})
+
+
+def on_error(error: ModelError, turn: Turn, stretch: Stretch, now: float) -> Step:
+    match error.fault:
+        case Fault.OUTAGE:
+            retry_at = now + max(error.retry_after, min(2**turn.outages, LONGEST_BACKOFF))
+            failing_for = retry_at - (turn.failing_since or now)
+            if failing_for > GIVE_UP_AFTER_SECONDS:
+                return give_up("outage", f"{STILL_DOWN}\n\n{error.advice}".strip())
+            warning = render(WAITING) if failing_for > WARN_AFTER_SECONDS and not turn.warned else ()
+            return ModelCallFailed(cause="outage", at=now, retry_at=retry_at, say=tuple(warning))
+        case Fault.CAPPED if turn.awaited:
+            return give_up("capped", CAPPED.format(error).replace("$", r"\$"))
+        case Fault.CAPPED:
+            return Note(reason="capped", note=f"{error}.", ends_turn=True)
+        case Fault.CUT_OFF:
+            if turn.garbled >= MAX_GARBLED:
+                return give_up("garbled", GARBLED)
+            return ModelCallFailed(cause="garbled", at=now, retry_at=now + turn.garbled)
+        case Fault.REJECTED | Fault.TOO_LONG:
+            return _on_rejection(error, turn, stretch, now)
+    return give_up(error.fault.name.lower(), error.advice or PERMANENT_FAULTS[error.fault])
+
+
+def _on_rejection(error: ModelError, turn: Turn, stretch: Stretch, now: float) -> Step:
+    """Do without a feature that the server lacks, else repair the history, each time more thoroughly."""
+    message, is_too_long = str(error), error.fault is Fault.TOO_LONG
+    if rejections.is_about_thinking_block(message) and turn.failing_since is None:
+        # Mending drops every thinking block, so it works again after each new answer.
+        return ModelCallFailed(cause="rejected", at=now, renew="mend")
+    named = () if is_too_long else rejections.features_named(message, stretch.features)
+    # Servers word it in many ways. One that still names a feature after a repair does not mean the history.
+    follows_repair = turn.repairs > 0 and turn.failing_since is not None
+    if named and (rejections.says_unsupported(message) or follows_repair):
+        return ModelCallFailed(cause="rejected", at=now, renew="mend", unsupported=named)
+    if turn.repairs and not (is_too_long or rejections.is_about_history(message)):
+        return give_up("rejected", NOT_ACCEPTED.format(shorten(message.replace("`", "'"), 300)))
+    if turn.repairs >= len(REPAIRS):
+        return give_up("rejected", REJECTED, renew="clear")
+    return ModelCallFailed(cause="rejected", at=now, renew="recap" if is_too_long else REPAIRS[turn.repairs])

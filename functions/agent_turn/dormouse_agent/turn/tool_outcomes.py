@@ -1,0 +1,75 @@
+"""Tool results as the model is shown them."""
+
+from dormouse.policy import links
+from dormouse.tools.spec import Effect, ToolSpec
+from dormouse.tools.wire import ToolResult
+from dormouse_agent.turn.markup import escape, tag, text_block
+from dormouse_agent.turn.state import State, ToolCall
+from dormouse_agent.turn.steps import Block, CallOutcome
+
+UNKNOWN = ToolResult.error(
+    "The outcome of this call is unknown: it started, but its result was lost. It may have taken effect. "
+    "Do not simply repeat it; check, or tell the person."
+)
+
+
+class InactiveResult(ToolResult):
+    """The result of a call that Lambda refused because the function is not active yet.
+
+    It is a class and not a field, so that no tool can claim it and be run twice.
+    """
+
+
+INACTIVE = InactiveResult(
+    text="Not run: this tool was unused for weeks, and AWS is still reactivating it. Call it again in two minutes.",
+    is_error=True,
+    spent=(),
+)
+
+
+def not_run(reason: str) -> ToolResult:
+    """The result of a call that never reached its function, and so costs nothing."""
+    return ToolResult(text=f"Not run: {reason}", is_error=True, spent=())
+
+
+NO_ROOM = not_run("AWS has no room to run it right now. It is safe to call again.")
+
+
+def lost(spec: ToolSpec, cause: str, *, crashed: bool = False) -> ToolResult:
+    if spec.effect is Effect.UNSAFE:
+        return UNKNOWN
+    return ToolResult(text=f"{spec.name} {cause}. It is safe to call again.", is_error=True, crashed=crashed)
+
+
+def out_of_memory(spec: ToolSpec) -> ToolResult:
+    text = f"{spec.name} ran out of memory, and the same call would again. Work on a smaller part at a time."
+    return ToolResult.error(f"{UNKNOWN.text} {text}" if spec.effect is Effect.UNSAFE else text)
+
+
+def outcome(call: ToolCall, result: ToolResult, state: State) -> CallOutcome:
+    content = _content(result, state)
+    kept = result.model_dump(include={"said", "silences", "outside", "seen", "checklist", "children"})
+    kept["links"] = links.digests(result.links)
+    if call.approval:  # Its tool_use was answered when it began to wait.
+        facts = {"request": call.approval.id, "tool": call.name, "failed": "yes" if result.is_error else None}
+        pictures = [block for block in content if block["type"] == "image"]
+        markup = tag("approved_call", escape(result.text), **facts)
+        return CallOutcome(ref=call.ref, block=text_block(markup), pictures=pictures, **kept)
+    block: Block = {"type": "tool_result", "tool_use_id": call.id, "content": content}
+    if result.is_error:
+        block["is_error"] = True
+    return CallOutcome(ref=call.ref, block=block, **kept)
+
+
+def abandoned(state: State, why: str) -> tuple[CallOutcome, ...]:
+    """A result for every open call, so that the history stays valid when a turn ends early."""
+    not_run = ToolResult.error(f"Not run: {why}.")
+    return tuple(outcome(call, UNKNOWN if call.ref in state.deadlines else not_run, state) for call in state.calls)
+
+
+def _content(result: ToolResult, state: State) -> list[Block]:
+    deferred = {tool["name"] for tool in state.stretch.tools if tool.get("defer_loading")} if state.stretch else set()
+    if found := [name for name in result.found_tools if name in deferred]:
+        return [{"type": "tool_reference", "tool_name": name} for name in found]
+    images = [{"type": "image", "source": {"type": "base64", **image.model_dump()}} for image in result.images]
+    return [text_block(result.text if result.text.strip() else "(no output)"), *images]

@@ -1,0 +1,86 @@
+"""A history as one plain text: for a summary, or for when the history itself is the trouble."""
+
+import json
+from collections.abc import Container, Iterator
+
+from dormouse.text import shorten, well_formed
+from dormouse_agent.turn.markup import escape, key_of, notice, tag, text_block
+from dormouse_agent.turn.steps import Block, Message
+
+RECAP_CHARS = 24_000
+ITEM_CHARS = 6000
+TOOL_CHARS = 400
+SUMMARY, INDEX = "summary", "memory_index"
+
+
+def recap(messages: list[Message]) -> list[Block]:
+    """The last summary, if there is one, and then the end of the conversation."""
+    blocks = summaries(messages)
+    if text := render(messages, RECAP_CHARS):
+        blocks.append(text_block(tag("recap", text)))
+    restarted = notice("The earlier conversation had to be restarted; above is how it ended. Go on from there.")
+    return [*blocks, restarted] if blocks else []
+
+
+def places_of_recap(content: list[Block]) -> tuple[int, ...]:
+    return tuple(place for place, block in enumerate(content) if block["text"].startswith("<recap>"))
+
+
+def summaries(messages: list[Message]) -> list[Block]:
+    first = messages[0]["content"][:1] if messages else []
+    return [block for block in first if block.get("text", "").startswith(f"<{SUMMARY}>")]
+
+
+def render(messages: list[Message], room: int, without: Container[str] | None = None) -> str:
+    """As much of the end as fits.
+
+    `without` names the outside content. Then that is left out, and so is all that the model wrote but nobody saw.
+    """
+    lines: list[str] = []
+    for line in reversed(list(_lines(messages, without))):
+        if (room := room - len(line)) < 0:
+            break
+        lines.append(line)
+    return well_formed("\n".join(reversed(lines)))
+
+
+def _lines(messages: list[Message], without: Container[str] | None) -> Iterator[str]:
+    for message in messages:
+        has_calls = any(block.get("type") == "tool_use" for block in message["content"])
+        for block in message["content"]:
+            if without is None:
+                line = _whole(message["role"], block)
+            elif block.get("type") != "text" or has_calls:
+                continue
+            elif key_of(block) in without:
+                line = tag("notice", "Someone else's words are left out here.")
+            else:
+                line = _whole(message["role"], block)
+            if line:
+                yield line
+
+
+def _whole(role: str, block: Block) -> str | None:
+    match block.get("type"):
+        case "text" if role == "assistant":
+            return tag("you", escape(shorten(block["text"], ITEM_CHARS)))
+        case "text" if block["text"].startswith((f"<{SUMMARY}>", f"<{INDEX}")):
+            return None
+        case "text" if len(block["text"]) <= ITEM_CHARS:
+            return str(block["text"])  # Our own markup, escaped when it was written.
+        case "text":
+            half = ITEM_CHARS // 2
+            return tag("shortened", escape(f"{block['text'][:half]} … {block['text'][-half:]}"))
+        case "tool_use":
+            return tag("called", _brief(block["input"]), tool=block["name"])
+        case "tool_result":
+            parts = block.get("content", "")
+            text = parts if isinstance(parts, str) else " ".join(part.get("text", "") for part in parts)
+            return tag("result", _brief(text))
+        case "image" | "document":
+            return tag("notice", "A picture or document here could not be kept.")
+    return None
+
+
+def _brief(value: object) -> str:
+    return escape(shorten(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), TOOL_CHARS))

@@ -1,0 +1,54 @@
+"""How the bot is doing."""
+
+from dormouse import clock
+from dormouse.agents import tree
+from dormouse.configuration import preferences
+from dormouse.configuration.access import ACCESS, Access
+from dormouse.messaging.inbox import Inbox
+from dormouse.monitoring import queue_depth
+from dormouse.runtime import env_vars
+from dormouse.storage import config_table
+from dormouse.storage.table import Table
+from dormouse.telegram import bot
+from dormouse.text import duration
+from dormouse_control.command_io import CommandRequest
+
+QUEUES = {"Turns": env_vars.TURNS_QUEUE, "Jobs": env_vars.JOBS_QUEUE, "Dead letters": env_vars.DEAD_LETTER_QUEUE}
+SAME_JOB_SECONDS = 600
+MAX_SHOWN = 30
+
+
+def status(order: CommandRequest) -> str:
+    chat_id = preferences.chat_id(order.here.chat_id)
+    documents = config_table.Snapshot(ACCESS, preferences.GENERAL, chat_id)
+    last = next(Table("journal").query("#conversation = :key", backwards=True, limit=1, key=order.here.key), {})
+    waiting = sum(entry.wakes and entry.kind != "command" for entry in Inbox.of(order.here).waiting())
+    lines = (
+        f"Working for {duration(clock.now() - last['busy_since'])}. /stop ends it."
+        if "busy_since" in last
+        else "Idle.",
+        documents.read(Access, ACCESS).paused_at and "Paused until my owner sends /resume.",
+        waiting and f"Messages waiting: {waiting}",
+        f"Model: {documents.read(preferences.BotPreferences, preferences.GENERAL).model}",
+        f"Time zone: {order.entry.caller.timezone or 'not set; see /timezone'}",
+        f"Progress: /verbose {documents.read(preferences.ChatPreferences, chat_id).verbose}",
+        not preferences.allows_rich_messages(order.here.chat_id) and "Rich messages: off; see /rich",
+    )
+    text = "\n".join(str(line) for line in lines if line)
+    agents = tree.listed(order.here)
+    since = min((each.started_at for each in agents if each.status == "running"), default=None)
+    shown = [each for each in tree.below(order.here, agents) if since and each.started_at > since - SAME_JOB_SECONDS]
+    return f"{text}\n\nSub-agents:\n{tree.picture(shown[-MAX_SHOWN:])}" if shown else text
+
+
+async def health(order: CommandRequest) -> str:
+    order.require_private()
+    lines = ["Paused." if config_table.read(Access, ACCESS).paused_at else "Running."]
+    for name, url in QUEUES.items():
+        lines.append(f"{name}: {queue_depth.depth(url())}")
+    webhook = await bot.call(lambda api: api.get_webhook_info())
+    lines.append(f"Updates: by {'webhook' if webhook.url else 'polling'}, {webhook.pending_update_count} pending")
+    if webhook.last_error_date:
+        ago = duration(clock.now() - webhook.last_error_date.timestamp())
+        lines.append(f"Telegram's last error, {ago} ago: {webhook.last_error_message}")
+    return "\n".join(lines)

@@ -1,0 +1,119 @@
+"""The settings that a conversation may change. Who has access, the rules and the caps are not among them."""
+
+import re
+from collections.abc import Callable
+from typing import Any, get_args
+
+from dormouse.configuration.plugins import PLUGINS, Plugins
+from dormouse.configuration.preferences import GENERAL, MODEL_ID, BotPreferences
+from dormouse.credentials import named_secrets
+from dormouse.network import setting_parsers
+from dormouse.network.rules import PROXY_PASSWORD, WEB, Backend, Proxy, WebSettings
+from dormouse.sdk import ToolError
+from dormouse.storage import config_table
+from dormouse.tools.tool_names import GROUPS
+
+DEFAULT = ("default", "none")
+SWITCH = {"on": True, "true": True, "off": False, "false": False, **dict.fromkeys(DEFAULT, False)}
+
+
+def _search(value: str) -> str:
+    if value.lower() not in get_args(Backend):
+        raise ValueError(f"give one of {', '.join(get_args(Backend))}")
+    return value.lower()
+
+
+def _domains(value: str) -> tuple[str, ...]:
+    domains = tuple(dict.fromkeys(map(setting_parsers.domain, value.replace(",", " ").split())))
+    if not 0 < len(domains) <= setting_parsers.MAX_DOMAINS:
+        raise ValueError(f'give 1 to {setting_parsers.MAX_DOMAINS:,} domains, or "none"')
+    return domains
+
+
+WEB_READERS: dict[str, Callable[[str], Any]] = {
+    "search": _search,
+    "search_url": setting_parsers.endpoint,
+    "allowed_domains": _domains,
+    "blocked_domains": _domains,
+    "proxy": setting_parsers.proxy,
+}
+NAMES = ("model", "rich_messages", *(f"tool_groups.{group}" for group in GROUPS), *WEB_READERS)
+
+
+def current() -> dict[str, str]:
+    documents = config_table.Snapshot(GENERAL, PLUGINS, WEB)
+    web, groups = documents.read(WebSettings, WEB), documents.read(Plugins, PLUGINS).tool_groups
+    return {
+        "model": documents.read(BotPreferences, GENERAL).model,
+        "rich_messages": "on" if documents.read(BotPreferences, GENERAL).rich_messages else "off",
+        **{f"tool_groups.{group}": "on" if groups.get(group) else "off" for group in GROUPS},
+        "search": web.search,
+        "search_url": web.search_url or "none",
+        "allowed_domains": ", ".join(web.allowed_domains) or "none",
+        "blocked_domains": ", ".join(web.blocked_domains) or "none",
+        "proxy": setting_parsers.proxy_url(web.proxy) if web.proxy else "none",
+    }
+
+
+def apply(name: str, value: str) -> None:
+    if name not in NAMES:
+        raise ToolError(f"name: these can be set: {', '.join(NAMES)}. For the rest, see action=settings.")
+    try:
+        if name == "model":
+            _set_model(value)
+        elif name == "rich_messages":
+            _set_rich_messages(value)
+        elif name in WEB_READERS:
+            _set_web(name, value)
+        else:
+            _switch(name.partition(".")[2], value)
+    except ValueError as error:
+        raise ToolError(f"value: {str(error).rstrip('.')}. Nothing was changed.") from None
+
+
+def _set_model(value: str) -> None:
+    if not re.fullmatch(MODEL_ID, value, re.ASCII) or value.lower() in ("haiku", "sonnet", "opus"):
+        raise ValueError(f'give a model\'s whole id, such as {BotPreferences().model}, or "default"')
+    chosen = None if value.lower() in DEFAULT else value
+    config_table.change(BotPreferences, GENERAL, lambda old: old.model_copy(update={"chosen_model": chosen}))
+
+
+def _set_rich_messages(value: str) -> None:
+    is_on = value.lower() == "default" or _is_on(value)
+    config_table.change(BotPreferences, GENERAL, lambda old: old.model_copy(update={"rich_messages": is_on}))
+
+
+def _is_on(value: str) -> bool:
+    if value.lower() not in SWITCH:
+        raise ValueError("give on or off")
+    return SWITCH[value.lower()]
+
+
+def _switch(group: str, value: str) -> None:
+    switched = {group: _is_on(value)}
+    config_table.change(
+        Plugins, PLUGINS, lambda old: old.model_copy(update={"tool_groups": old.tool_groups | switched})
+    )
+
+
+def _set_web(name: str, value: str) -> None:
+    given = getattr(WebSettings(), name) if value.lower() in DEFAULT else WEB_READERS[name](value)
+
+    def edit(old: WebSettings) -> WebSettings:
+        new = old.model_copy(update={name: given})
+        if new.search not in (old.search, "searxng"):
+            new = new.model_copy(update={"search_url": None})  # It was the other engine's.
+        if new.search == "searxng" and not new.search_url:
+            raise ValueError("searxng needs a search_url")
+        if new.proxy and new.proxy != old.proxy:
+            _check_password_may_go_to(new.proxy)
+        return new
+
+    config_table.change(WebSettings, WEB, edit)
+
+
+def _check_password_may_go_to(proxy: Proxy) -> None:
+    """Otherwise one approved change could hand the stored password to any host."""
+    hosts = named_secrets.listed().get(PROXY_PASSWORD, ())
+    if proxy.user and not named_secrets.Secret("", hosts).may_go_to(proxy.host):
+        raise ValueError(f"with a user, the owner must first send /secret set {PROXY_PASSWORD} {proxy.host}")

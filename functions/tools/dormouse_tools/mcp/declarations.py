@@ -1,0 +1,84 @@
+"""What the tools of this family share: their function, and how a server's failure reads to the model."""
+
+import json
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from botocore.exceptions import BotoCoreError, ClientError
+from pydantic import Field, ValidationError
+
+from dormouse.configuration.plugins import LONGEST_CALL, PLUGINS, McpServer, Plugins
+from dormouse.log import logger, scrub
+from dormouse.mcp import management
+from dormouse.network.reflected_links import without_echoes
+from dormouse.policy import links
+from dormouse.sdk import CallContext, Role, ToolError, ToolResult, grants
+from dormouse.storage import config_table
+from dormouse.tools.handover import Secrets
+from dormouse_tools.mcp import tokens, transports
+from dormouse_tools.mcp.session import NOT_MCP
+from dormouse_tools.mcp.wire import Json, ServerError, ServerRequest, SignedOutError
+
+SHARED: dict[str, Any] = {
+    "function": "mcp",
+    "role": Role.MEMBER,
+    "for_members": False,
+    "layers": ("mcp",),
+    "memory": 1024,
+    "icon": "🔌",
+    "grants": (
+        grants.table("config", "BatchGetItem")
+        + grants.table("signins", "GetItem", "PutItem")
+        + grants.secret(f"{tokens.FOLDER}/*", "PutParameter", "DeleteParameter")
+        + grants.function(transports.STDIO)
+        + grants.function(management.KEEPER)
+    ),
+}
+ASKING: dict[str, Any] = SHARED | {"timeout": LONGEST_CALL, "brings_outside_in": True, "needs": ("server secrets",)}
+
+Name = Annotated[str, Field(min_length=1, max_length=100, description="As mcp_status lists it.")]
+
+
+def find(name: str) -> McpServer:
+    enabled = {server.name: server for server in config_table.read(Plugins, PLUGINS).mcps if server.enabled}
+    if name not in enabled:
+        raise ToolError(f"server: no MCP server {name} is on. These are: {', '.join(enabled) or 'none'}.")
+    return enabled[name]
+
+
+async def ask(
+    context: CallContext,
+    server: McpServer,
+    question: ServerRequest,
+    render: Callable[[Json], ToolResult],
+    *,
+    only_reads: bool = True,
+) -> ToolResult:
+    if context.handover.secrets is None and server.variables:
+        raise ToolError("Not run: the bot is being upgraded, or the server was just added. Call it again in a minute.")
+    secrets = context.handover.secrets or Secrets(target=server.version)
+    try:
+        try:
+            result = render(await transports.ask(server, question, secrets))
+        except ValidationError:
+            raise ServerError(NOT_MCP, is_unsure=True) from None
+    except SignedOutError as error:
+        how = _ask_to_sign_in(server.name, error)
+        raise ToolError(
+            f"Not run: the owner must sign in to {server.name}. {how} Do not call it again until they have."
+        ) from None
+    except ServerError as error:
+        unsure = " The call may have taken effect; check before trying again." * (error.is_unsure and not only_reads)
+        raise ToolError(f"The MCP server {server.name} failed: {transports.reason_of(error)}{unsure}") from None
+    text, written = scrub(result.text), json.dumps([question.subject, question.arguments], ensure_ascii=False)
+    return result.model_copy(update={"text": text, "links": without_echoes(links.find(text), written, "")})
+
+
+def _ask_to_sign_in(name: str, refusal: SignedOutError) -> str:
+    """Has the keeper send the owner a link, and returns how they get one."""
+    try:
+        management.start(management.ManagementRequest(kind="expired", servers=(name,), challenge=refusal.challenge))
+    except (BotoCoreError, ClientError):
+        logger.exception("A sign-in link could not be sent", server=name)
+        return f"/connect {name} gives them a link."
+    return f"They get a link in their private chat, and /connect {name} gives another."

@@ -1,0 +1,99 @@
+"""Signing in from a phone: the link and its callback."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import anyio
+from mcp.client.oauth import (
+    Challenge,
+    OAuthError,
+    PreRegistrationRequiredError,
+    Tokens,
+    UserAuth,
+)
+
+from dormouse.configuration.plugins import McpServer
+from dormouse.credentials import tickets
+from dormouse.identity import Conversation
+from dormouse.mcp.management import LINK_MINUTES, SignIn
+from dormouse.policy import links
+from dormouse.runtime import env_vars
+from dormouse.telegram.pieces import Button, Piece
+from dormouse.text import duration
+from dormouse_tools.mcp import oauth, oauth_steps, transports, variables
+from dormouse_tools.mcp.network import Network
+from dormouse_tools.mcp.wire import ServerError, ServerRequest, SignedOutError, UnsetError
+
+# A phone may begin in one browser and end in another, so no cookie binds the two. Only the owner has the link.
+SESSION = "telegram"
+SECONDS = 60
+
+
+async def challenge_of(server: McpServer) -> dict[str, str] | None:
+    """As it refuses, a server says where and for what to sign in."""
+    try:
+        await transports.ask(server, ServerRequest(kind="tools", seconds=server.timeout_secs))
+    except SignedOutError as error:
+        return error.challenge
+    except ServerError:
+        pass  # Signing in anew may be the cure. If not, that fails with a reason too.
+    return None
+
+
+async def link(server: McpServer, to: Conversation, challenge: dict[str, str] | None, opening: str = "") -> Piece:
+    async with _attempt(server) as auth:
+        said = None if challenge is None else Challenge(server_url=auth.server_url, params=challenge)
+        request = await auth.start_authorization(said, session_id=SESSION)
+    if (host := links.host_of(request.url)) is None:
+        raise ServerError("its sign-in page has no plain address.")
+    tickets.issue(SignIn(server=server.name, to=to), lasts=LINK_MINUTES * 60, token=request.state)
+    text = f"{opening}Sign in to {server.name} at {host}. The link works once, within {LINK_MINUTES} minutes."
+    return Piece(text=text, buttons=((Button(text="Sign in", url=request.url),),))
+
+
+async def finish(server: McpServer, callback: str) -> str:
+    """Returns a warning if the sign-in will not last, or else nothing."""
+    async with _attempt(server) as auth:
+        await auth.finish_authorization(env_vars.API_URL() + callback, session_id=SESSION)
+        tokens = await auth.get_tokens()
+    return _expiry_warning(tokens) if tokens else ""
+
+
+def _expiry_warning(tokens: Tokens) -> str:
+    if not tokens.refresh_token and tokens.expires_at:
+        return (
+            f"The provider gave no refresh token, so this lasts {duration(tokens.expires_at - tokens.issued_at)}. "
+            'It may need "scopes" or "params" under "oauth" in plugins.json. '
+        )
+    if isinstance(seconds := tokens.extra.get("refresh_token_expires_in"), int) and seconds > 0:
+        return f"The provider's refresh token expires in {duration(seconds)}. "
+    return ""
+
+
+@asynccontextmanager
+async def _attempt(server: McpServer) -> AsyncIterator[UserAuth]:
+    try:
+        filled = variables.filled(server)
+    except UnsetError as error:
+        if server.oauth and server.oauth.issuer:  # The owner needs this to make the client that is not set yet.
+            raise UnsetError(
+                f"{error} The client's redirect URI is {oauth.redirect_uri(server.oauth.issuer)} ."
+            ) from None
+        raise
+    network = Network(filled.url or "")
+    try:
+        with anyio.fail_after(SECONDS):
+            yield oauth.auth_for(filled, network)
+    except PreRegistrationRequiredError as error:
+        raise ServerError(
+            f"it lets no client register itself. Register one there with the redirect URI {error.redirect_uri} , "
+            f'and give it in plugins.json, under "oauth", with the issuer {error.issuer} .'
+        ) from None
+    except OAuthError as error:
+        if error.reason == oauth_steps.MISMATCH:
+            raise ServerError("it asks for tokens that are meant for another address. Check its url.") from None
+        raise ServerError(
+            "you declined." if error.reason == "access_denied" else str(network.failure or error)
+        ) from None
+    except TimeoutError:
+        raise ServerError(f"it did not answer within {SECONDS} s.") from None

@@ -1,0 +1,83 @@
+import base64
+import hashlib
+from pathlib import PurePosixPath
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from dormouse.credentials.redaction import redact, redact_file
+from dormouse.nodes import calls, registry
+from dormouse.nodes.protocol import MAX_FILE_BYTES, MAX_SECONDS, Action, NodeCommand
+from dormouse.reading import paging
+from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResult, grants, tool
+from dormouse.storage import bucket, chat_files
+from dormouse.text import well_formed
+from dormouse.tools.wire import UnopenedFile
+from dormouse_tools.nodes import node_client
+
+FOLDER = "nodes"
+READING_SECONDS = 45
+TAKES = {"run": ("command",), "list_files": ("path",), "read_file": ("path",), "write_file": ("path", "content")}
+
+
+@tool(
+    effect=Effect.UNSAFE,
+    role=Role.OWNER,
+    carries_data_out=True,
+    asks="always",
+    because="it acts on one of your computers.",
+    unless={"action": ("list",)},
+    subjects=(Subject(kind="name", argument="node", followed_by=("action", "command", "path")),),
+    grants=node_client.GRANTS + grants.files(f"{chat_files.PREFIX}*/{FOLDER}/", "PutObject"),
+    timeout=calls.PICK_UP_SECONDS + calls.BEGIN_SECONDS + MAX_SECONDS + calls.UPLOAD_SECONDS + READING_SECONDS,
+    result_chars=paging.RESULT_CHARS,
+    icon="💻",
+    keywords="laptop desktop pc mac server raspberry device machine remote webcam photo where gps",
+)
+def nodes(
+    context: CallContext,
+    action: Literal["list", Action],
+    node: Annotated[str, Field(max_length=32, description="A name from list")] = "",
+    command: Annotated[
+        str, Field(max_length=8000, description="For run: one program and its arguments. No shell")
+    ] = "",
+    path: Annotated[str, Field(max_length=1000, description="Relative to the folder that the node shares")] = "",
+    content: Annotated[str, Field(max_length=50_000, description="For write_file: the whole text")] = "",
+    timeout: Annotated[int, Field(ge=1, le=MAX_SECONDS, description="Seconds")] = 30,
+) -> str | ToolResult:
+    """Use one of the owner's paired computers: run a command, reach its files, see its screen, camera or location.
+
+    list shows which are online and what each offers. Every other action asks the owner by itself. A file or picture is
+    also saved in this chat, ready to be sent.
+    """
+    if action == "list":
+        return node_client.describe(registry.listed())
+    given = {"command": command, "path": path, "content": content}
+    _check(action, given)
+    order = NodeCommand(action=action, seconds=timeout, **{name: well_formed(text) for name, text in given.items()})
+    answer = node_client.ask(node, order)
+    if answer.data is None:
+        return ToolResult(text=redact(answer.text), is_error=answer.is_error, outside=True)
+    return _keep(context, PurePosixPath(path).name or answer.text, base64.b64decode(answer.data))
+
+
+def _check(action: str, given: dict[str, str]) -> None:
+    """Rules match the arguments as they were written, so none may be idle or mean another place."""
+    if idle := [name for name, text in given.items() if text and name not in TAKES.get(action, ())]:
+        raise ToolError(f"{idle[0]}: {action} takes none.")
+    if action in ("run", "read_file", "write_file") and not given[TAKES[action][0]].strip():
+        raise ToolError(f"{TAKES[action][0]}: {action} needs one.")
+    path = given["path"].removesuffix("/")
+    if path not in ("", ".") and ({"", ".", ".."} & set(path.split("/")) or "\\" in path):
+        raise ToolError("path: give it plainly from the shared folder, such as notes/todo.txt.")
+
+
+def _keep(context: CallContext, name: str, data: bytes) -> ToolResult:
+    if not 0 < len(data) <= MAX_FILE_BYTES:
+        raise ToolError(f"The file is {'too large' if data else 'empty'}.")
+    data = redact_file(data)
+    path = f"{FOLDER}/{hashlib.sha256(data).hexdigest()[:8]}-{chat_files.safe_name(name)}"
+    bucket.put(chat_files.key_of(context.conversation.scope, path), data)
+    file = UnopenedFile(path=path)
+    text = f"[Saved in this chat as {path}, for telegram_read_attachment or sending]\n{file.marker}"
+    return ToolResult(text=text, unopened=(file,), outside=True)

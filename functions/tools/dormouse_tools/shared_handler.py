@@ -1,0 +1,19 @@
+"""The handler of a function that several tools share. `dormouse gen` lists their modules in its environment."""
+
+from importlib import import_module
+from typing import Any
+
+from dormouse.runtime import env_vars
+from dormouse.tools.declaration import Tool
+
+
+def _load(module: str) -> Tool:
+    tool: Tool = getattr(import_module(f"dormouse_tools.{module}"), module.rpartition(".")[2])
+    return tool
+
+
+_TOOLS = {tool.name: tool for tool in map(_load, env_vars.SHARED_TOOLS.optional() or ())}
+
+
+def handler(event: dict[str, Any], lambda_context: Any) -> dict[str, Any]:
+    return {} if "warm" in event else _TOOLS[event["tool"]](event, lambda_context)

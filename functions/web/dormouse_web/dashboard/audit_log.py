@@ -1,0 +1,66 @@
+"""The audit record, and the tools' metrics, which are counted from it and so cost nothing until asked for."""
+
+import heapq
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import islice
+
+from pydantic import Field
+
+from dormouse import clock
+from dormouse.monitoring import audit
+from dormouse.storage import scopes
+from dormouse_web.dashboard.route_io import MAX_SCOPES, Answer, Fields, Json, Request
+
+MOST_COUNTED = 5000
+
+
+class Span(Fields):
+    days: int = Field(default=30, ge=1, le=365)
+
+
+class Count(Fields):
+    limit: int = Field(default=50, ge=1, le=100)
+
+
+def latest(request: Request) -> Json:
+    limit = request.query(Count).limit
+    events = _newest((audit.latest(scope, limit) for scope in _scopes(request)), limit)
+    return {"events": [event.model_dump() for event in events]}
+
+
+def metrics(request: Request) -> Answer:
+    """In Synbot's shape, which leaves only a header for saying what was counted."""
+    now = clock.now()
+    since = now - request.query(Span).days * 86_400
+    events = _newest((audit.between(scope, since, now + 1) for scope in _scopes(request)), MOST_COUNTED)
+    by_tool = defaultdict(list)
+    for event in events:
+        by_tool[event.tool].append(event)
+    counted = {tool: _count(own) for tool, own in sorted(by_tool.items())}
+    return Answer(
+        counted, headers={"X-Counted-Since": str(int(events[-1].at if len(events) == MOST_COUNTED else since))}
+    )
+
+
+def _count(events: list[audit.Event]) -> Json:
+    outcomes = Counter(event.outcome for event in events)
+    times = sorted(event.ms for event in events if event.outcome in ("ok", "error"))
+    return {
+        "calls": len(times),
+        "successes": outcomes["ok"],
+        "failures": outcomes["error"],
+        "avg_duration_ms": round(sum(times) / len(times), 1) if times else 0,
+        "p95_duration_ms": times[math.ceil(len(times) * 0.95) - 1] if times else 0,
+        "denied": outcomes["denied"] + outcomes["rejected"],
+        "asked": outcomes["asked"],
+    }
+
+
+def _newest(lists: Iterable[Iterable[audit.Event]], limit: int) -> list[audit.Event]:
+    return list(islice(heapq.merge(*lists, key=lambda event: -event.at), limit))
+
+
+def _scopes(request: Request) -> set[int]:
+    return {request.token.owner_id, *scopes.known("messages")[:MAX_SCOPES]}

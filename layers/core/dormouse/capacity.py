@@ -1,9 +1,0 @@
-"""Limits that follow a function's memory, which the stack's `MaxMemory` may hold below what the function asked for."""
-
-from dormouse import settings
-
-
-def scaled(limit: int, *, full_at_mb: int) -> int:
-    """The limit in a function with at least `full_at_mb` of memory, and a proportionate part of it in a smaller one."""
-    allowed = settings.MEMORY_MB.optional() or full_at_mb
-    return limit * min(allowed, full_at_mb) // full_at_mb

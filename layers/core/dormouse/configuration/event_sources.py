@@ -1,0 +1,99 @@
+"""Sources of signed webhooks, each with the task that its events start."""
+
+import re
+from collections.abc import Callable
+from secrets import token_hex
+
+from pydantic import Field
+
+from dormouse.credentials import parameter_store
+from dormouse.credentials.tickets import Ticket
+from dormouse.identity import Caller, Conversation, Record
+from dormouse.storage import config_table
+
+SOURCES = "sources"
+NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,31}")
+MAX_SOURCES = 20
+MAX_INSTRUCTION = 3000
+MAX_FILTERS = 20
+MOST_AN_HOUR = 600
+SHORTEST_SECRET = 16
+
+
+class SourceError(Exception):
+    """A sentence for the owner."""
+
+
+class Source(Record):
+    instruction: str
+    conversation: Conversation
+    creator: Caller
+    only: tuple[str, ...] = ()
+    """Patterns of the kinds of event that start the task. Empty for all."""
+    per_hour: int = 20
+
+
+class Sources(Record):
+    by_name: dict[str, Source] = Field(default_factory=dict)
+
+
+class SourceForm(Ticket):
+    """What a one-time link may set the secret of."""
+
+    stored_as = "dormouse.events.SourceForm"
+
+    name: str
+
+
+def listed() -> dict[str, Source]:
+    return config_table.read(Sources, SOURCES).by_name
+
+
+def change(name: str, edit: Callable[[Source | None], Source]) -> Source:
+    if not NAME.fullmatch(name):
+        raise SourceError("A source's name is up to 32 small letters, digits, - and _, such as github.")
+
+    def apply(old: Sources) -> Sources:
+        new = edit(old.by_name.get(name))
+        rules = {
+            f"There can be {MAX_SOURCES} sources.": len(old.by_name.keys() | {name}) <= MAX_SOURCES,
+            f"An instruction has 1 to {MAX_INSTRUCTION:,} characters.": 0 < len(new.instruction) <= MAX_INSTRUCTION,
+            f"A source can start 1 to {MOST_AN_HOUR} tasks an hour.": 0 < new.per_hour <= MOST_AN_HOUR,
+            f"A source can have {MAX_FILTERS} short filters.": len(new.only) <= MAX_FILTERS
+            and all(len(each) <= 100 for each in new.only),
+        }
+        if broken := next((rule for rule, holds in rules.items() if not holds), None):
+            raise SourceError(broken)
+        return Sources(by_name=old.by_name | {name: new})
+
+    return config_table.change(Sources, SOURCES, apply).by_name[name]
+
+
+def remove(name: str) -> None:
+    existing(listed().get(name))
+    parameter_store.delete(secret_of(name))
+    config_table.change(
+        Sources, SOURCES, lambda old: Sources(by_name={k: v for k, v in old.by_name.items() if k != name})
+    )
+
+
+def existing(source: Source | None) -> Source:
+    if source is None:
+        raise SourceError("There is no source of that name.")
+    return source
+
+
+def secret_of(name: str) -> str:
+    return f"events/{name}"
+
+
+def chosen_secret(given: str) -> str:
+    """The sender's own, for those that insist on theirs, or else a new one."""
+    if (given := given.strip()) and (len(given.encode()) < SHORTEST_SECRET or not parameter_store.fits(given)):
+        raise SourceError(f"A signing secret has {SHORTEST_SECRET} to {parameter_store.MAX_BYTES:,} characters.")
+    return given or token_hex(32)
+
+
+def describe(name: str, source: Source, api_url: str) -> str:
+    kinds = ", ".join(source.only) or "all events"
+    return f"{name}: {api_url}/events/{name}\n{kinds}, {source.per_hour} an hour at most\n{source.instruction}"

@@ -1,0 +1,132 @@
+"""The owner's named secrets, each bound to the hosts that may be sent it."""
+
+import json
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from pydantic import Field
+
+from dormouse import log
+from dormouse.credentials import parameter_store
+from dormouse.credentials.tickets import Ticket
+from dormouse.identity import Record
+from dormouse.policy import links
+from dormouse.storage import config_table
+
+FOLDER = "named"
+"""A role can be granted `named/*`, or `named/NAME`."""
+LISTING = "secrets"
+NAME = re.compile(r"[A-Z_][A-Z0-9_]{0,63}")
+MODEL_KEY = "ANTHROPIC_API_KEY"
+MAX_SECRETS = 100
+MAX_HOSTS = 10
+SHORTEST = 8  # A shorter one could not be taken out of results without mangling them.
+
+
+class VaultError(Exception):
+    """A sentence for the owner. It never holds the value."""
+
+
+@dataclass(frozen=True)
+class Secret:
+    value: str = field(repr=False)
+    hosts: tuple[str, ...]
+
+    def may_go_to(self, host: str) -> bool:
+        return any(fnmatchcase(host, each) for each in self.hosts)
+
+
+class SecretListing(Record):
+    """For showing. The hosts that count are stored with the value, so that the two change together."""
+
+    hosts: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+
+
+class SecretForm(Ticket):
+    """What a one-time link may set."""
+
+    stored_as = "dormouse.vault.SecretForm"
+
+    name: str
+    hosts: tuple[str, ...]
+
+
+def read(name: str, *, fresh: bool = False) -> Secret | None:
+    """From now on the value is taken out of this function's logs and results."""
+    if not NAME.fullmatch(name) or (text := parameter_store.read(f"{FOLDER}/{name}", fresh=fresh)) is None:
+        return None
+    stored = json.loads(text)
+    log.conceal(stored["value"])
+    return Secret(stored["value"], tuple(stored["hosts"]))
+
+
+def check(name: str, hosts: Iterable[str]) -> tuple[str, ...]:
+    """Returns the hosts as they are stored."""
+    if not NAME.fullmatch(name):
+        raise VaultError("A secret's name is up to 64 capital letters, digits and _, such as GITHUB_TOKEN.")
+    checked = tuple(dict.fromkeys(map(_host, hosts)))
+    if len(checked) > MAX_HOSTS:
+        raise VaultError(f"A secret can have {MAX_HOSTS} hosts at most.")
+    if name == MODEL_KEY and checked:
+        raise VaultError(f"{MODEL_KEY} is the model's key, and goes to no other host.")
+    return checked
+
+
+def packed(name: str, value: str, hosts: tuple[str, ...]) -> str:
+    """What is stored for this value, if it can be."""
+    if len(value := value.lstrip("\ufeff").strip()) < SHORTEST:
+        raise VaultError(f"A secret must have at least {SHORTEST} characters.")
+    log.conceal(value)
+    if name == MODEL_KEY and not re.fullmatch(r"[!-~]+", value):
+        raise VaultError("That key holds a space or an unusual character. Copy it again.")
+    text = value if name == MODEL_KEY else json.dumps({"v": 1, "value": value, "hosts": hosts})
+    if not parameter_store.fits(text):
+        raise VaultError(f"A secret and its hosts must fit {parameter_store.MAX_BYTES:,} bytes.")
+    return text
+
+
+def write(name: str, value: str, hosts: Iterable[str]) -> None:
+    checked = check(name, hosts)
+    text = packed(name, value, checked)
+    if name == MODEL_KEY:
+        parameter_store.write(parameter_store.ANTHROPIC_KEY, text)
+        return
+
+    def add(old: SecretListing) -> SecretListing:
+        if name not in old.hosts and len(old.hosts) >= MAX_SECRETS:
+            raise VaultError(f"There are {MAX_SECRETS} secrets already. Remove one first.")
+        return SecretListing(hosts=old.hosts | {name: checked})
+
+    config_table.change(SecretListing, LISTING, add)  # First, so that no secret exists unlisted.
+    parameter_store.write(f"{FOLDER}/{name}", text)
+
+
+def remove(name: str) -> None:
+    if name not in listed():
+        raise VaultError("There is no secret of that name.")
+    parameter_store.delete(f"{FOLDER}/{name}")
+    config_table.change(
+        SecretListing, LISTING, lambda old: SecretListing(hosts={k: v for k, v in old.hosts.items() if k != name})
+    )
+
+
+def listed() -> dict[str, tuple[str, ...]]:
+    return dict(sorted(config_table.read(SecretListing, LISTING).hosts.items()))
+
+
+def describe(name: str, hosts: Collection[str]) -> str:
+    return (
+        f"{name}, for {', '.join(hosts) or 'no host'}"
+        if hosts or not name.startswith((MODEL_KEY, "CHANNEL_"))
+        else name
+    )
+
+
+def _host(given: str) -> str:
+    """`*.example.com` stands for all below it."""
+    host = links.host_of(given.removeprefix("*."))
+    if host is None or (given.startswith("*.") and "." not in host):
+        raise VaultError("A host looks like api.github.com or *.example.com.")
+    return "*." * given.startswith("*.") + host

@@ -1,0 +1,92 @@
+"""Secrets, which live in SSM Parameter Store and nowhere else."""
+
+from collections.abc import Callable
+from urllib.parse import unquote
+
+from botocore.exceptions import ClientError
+
+from dormouse import clock, log
+from dormouse.credentials import secret_cache
+from dormouse.runtime import aws, env_vars
+
+BOT_TOKEN = "bot-token"
+ANTHROPIC_KEY = "anthropic-key"
+WEBHOOK_SECRET = "webhook-secret"
+CLAIM_CODE = "claim-code"
+
+CACHE_SECONDS = 300
+REREAD_SECONDS = 10  # A stream of wrong guesses must not become a stream of SSM calls.
+MAX_BYTES = 4096  # A standard parameter's; a larger one is billed by the month.
+ESCAPED = "dormouse-escaped-v1:"
+"""Begins a stored value whose `%` and `{` are percent-encoded."""
+
+_reread_at: dict[str, float] = {}
+
+
+def path(name: str) -> str:
+    return f"/dormouse/{env_vars.STACK()}/{name}"
+
+
+def of_server(server: str, variable: str) -> str:
+    """The name of a `${VAR}` of one MCP server. A role can be granted `mcp/*`, or `mcp/SERVER/*`."""
+    return f"mcp/{server}/{variable}"
+
+
+def encode(value: str) -> str:
+    """What SSM is given for a value. It refuses an empty one and one that holds `{{…}}`; any other stays as it is."""
+    if value and "{{" not in value and not value.startswith(ESCAPED):
+        return value
+    return ESCAPED + value.replace("%", "%25").replace("{", "%7B")
+
+
+def decode(stored: str) -> str:
+    return unquote(stored.removeprefix(ESCAPED)) if stored.startswith(ESCAPED) else stored
+
+
+def fits(value: str) -> bool:
+    """Whether it is within `MAX_BYTES` as it is stored."""
+    return len(encode(value).encode()) <= MAX_BYTES
+
+
+def read(name: str, *, fresh: bool = False, conceal: bool = True) -> str | None:
+    """Pass `fresh` after a service refused the secret: it may have been rotated."""
+    if not fresh and (kept := secret_cache.values.get(name)) and clock.now() - kept[1] < CACHE_SECONDS:
+        return kept[0]
+    try:
+        value = decode(aws.client("ssm").get_parameter(Name=path(name), WithDecryption=True)["Parameter"]["Value"])
+    except ClientError as error:
+        if aws.error_code(error) != "ParameterNotFound":
+            raise
+        secret_cache.values.pop(name, None)
+        return None
+    if conceal:
+        log.conceal(value)
+    secret_cache.values[name] = (value, clock.now())
+    return value
+
+
+def proves(name: str, matches: Callable[[str], bool]) -> bool:
+    """Whether a caller knows a secret, which may just have been rotated."""
+    if name in secret_cache.values and (value := read(name)) and matches(value):
+        return True
+    if clock.now() < _reread_at.get(name, 0):
+        return False
+    is_known = bool((value := read(name, fresh=True)) and matches(value))
+    if not is_known:
+        _reread_at[name] = clock.now() + REREAD_SECONDS
+    return is_known
+
+
+def write(name: str, value: str) -> None:
+    log.conceal(value)
+    aws.client("ssm").put_parameter(Name=path(name), Value=encode(value), Type="SecureString", Overwrite=True)
+    secret_cache.values.pop(name, None)
+
+
+def delete(name: str) -> None:
+    secret_cache.values.pop(name, None)
+    try:
+        aws.client("ssm").delete_parameter(Name=path(name))
+    except ClientError as error:
+        if aws.error_code(error) != "ParameterNotFound":
+            raise

@@ -1,0 +1,46 @@
+"""One-time links. Only a hash of each is stored."""
+
+import hashlib
+import secrets
+from typing import ClassVar, TypeVar
+
+from dormouse import clock
+from dormouse.identity import Record
+from dormouse.storage import config_table
+from dormouse.storage.table import ConflictError, Table
+
+
+class Ticket(Record):
+    """What a one-time link stands for."""
+
+    stored_as: ClassVar[str]
+    """Part of its stored id, which the roles in `template.yaml` match. It stays when the class moves or is renamed."""
+
+
+D = TypeVar("D", bound=Ticket)
+
+
+def issue(document: Ticket, *, lasts: int, token: str | None = None) -> str:
+    token = token or secrets.token_urlsafe(32)
+    config_table.write(_id(type(document), token), document, lasts=lasts)
+    return token
+
+
+def peek(kind: type[D], token: str) -> D | None:
+    """DynamoDB may keep an item for days after it expires."""
+    item = next(Table("config").get_many([{"id": _id(kind, token)}]), None)
+    return kind.model_validate_json(item["body"]) if item and item["expires"] > clock.now() else None
+
+
+def redeem(kind: type[D], token: str) -> D | None:
+    document = peek(kind, token)
+    try:
+        if document:
+            Table("config").delete({"id": _id(kind, token)}, "attribute_exists(#id)")
+    except ConflictError:
+        return None
+    return document
+
+
+def _id(kind: type[Ticket], token: str) -> str:
+    return f"ticket:{kind.stored_as}:{hashlib.sha256(token.encode(errors='replace')).hexdigest()}"

@@ -1,0 +1,91 @@
+"""What the agent needs of the library on every turn."""
+
+import functools
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from dormouse.identity import Record
+from dormouse.library import documents, instructions
+
+SKILL_FILE = "SKILL.md"
+SKILL_KEY = "skill:"
+SHIPPED = Path(__file__).with_name("shipped")
+SKILL_TAG = re.compile(r"""<skill\s+name\s*=\s*["'“”‘’]?([\w-]{1,64})["'“”‘’]?\s*/?>""", re.IGNORECASE)
+
+_instructions_by_digest: dict[str, str] = {}
+
+
+class SkillSummary(Record):
+    name: str
+    description: str
+    invoked: bool = False
+    """It runs only from a real schedule."""
+    needs_conversation: bool = False
+    """Its schedule calls no model on a day with no conversation."""
+
+    @property
+    def line(self) -> str:
+        return f"- {self.name}{' (runs only from a schedule)' * self.invoked}: {self.description}"
+
+
+@dataclass(frozen=True)
+class PromptContent:
+    instructions: str = ""
+    skills: tuple[SkillSummary, ...] = ()
+    """In order of name."""
+
+    def without(self, disabled: Collection[str]) -> "PromptContent":
+        return replace(self, skills=tuple(skill for skill in self.skills if skill.name not in disabled))
+
+    def skill(self, name: str) -> SkillSummary | None:
+        return next((skill for skill in self.skills if skill.name == name), None)
+
+    @property
+    def index(self) -> str:
+        return "\n".join(skill.line for skill in self.skills)
+
+
+def for_prompt(disabled: Collection[str] = (), *, with_instructions: bool = True) -> PromptContent:
+    """One query, and one read more when the instructions have changed."""
+    skills, text = dict(shipped()), ""
+    for item in documents.listed():
+        if item["key"].startswith(SKILL_KEY):
+            listing = SkillSummary.model_validate_json(item["about"])
+            skills[listing.name] = listing
+        elif item["key"] == instructions.KEY and with_instructions:
+            text = _instructions(item["about"])
+    return PromptContent(text, tuple(skills[name] for name in sorted(skills))).without(disabled)
+
+
+def invoked_by(task: str) -> str | None:
+    """The skill that a task's text names, as in `<skill name="self-reflection">run</skill>`."""
+    found = SKILL_TAG.search(task)
+    return found[1].lower() if found else None
+
+
+@functools.cache
+def shipped() -> dict[str, SkillSummary]:
+    """The agent has no YAML parser, so our own skills keep each field on one plain line."""
+    listings = {}
+    for file in SHIPPED.glob(f"*/{SKILL_FILE}"):
+        front = file.read_text(encoding="utf-8").split("---\n")[1]
+        fields = dict(re.findall(r'^ *([\w-]+): "?(.+?)"?$', front, re.MULTILINE))
+        listings[fields["name"]] = SkillSummary(
+            name=fields["name"],
+            description=fields["description"],
+            invoked=fields.get("invocation") == "schedule",
+            needs_conversation=fields.get("needs-conversation") == "true",
+        )
+    return listings
+
+
+def _instructions(digest: str) -> str:
+    if (text := _instructions_by_digest.get(digest)) is None:
+        item = documents.current(instructions.KEY)
+        text = instructions.text_of(item).strip()
+        _instructions_by_digest.clear()
+        if item:
+            _instructions_by_digest[item["about"]] = text
+    return text

@@ -1,0 +1,1 @@
+"""Clients for the model, at Anthropic or on AWS."""

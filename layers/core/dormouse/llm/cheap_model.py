@@ -1,0 +1,85 @@
+"""One question to the cheap model, outside any conversation. Needs the `anthropic` layer and a grant on its key."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
+
+import anthropic
+
+from dormouse.llm import bedrock, bedrock_errors, claude
+from dormouse.log import logger
+from dormouse.money import call_usage
+from dormouse.money.prices import Usage
+from dormouse.runtime import env_vars
+from dormouse.text import shorten
+from dormouse.tools.wire import CallContext, ToolError
+
+ESTIMATED_TOKENS = 10_000
+
+SECONDS = 60
+"""The tool's own timeout must be longer."""
+
+
+Content = str | Sequence[Mapping[str, Any]]
+
+
+class BadRequestError(ToolError):
+    """The server does not take what was asked, as opposed to being busy or refusing the key."""
+
+
+async def ask(context: CallContext, content: Content, max_tokens: int) -> str:
+    """`content` is one user message. `max_tokens` covers the model's thinking too."""
+    message = await send(context, content, max_tokens)
+    text = "".join(block.text for block in message.content if block.type == "text").strip()
+    if not text:
+        raise ToolError("The model gave no answer. Ask a narrower question.")
+    return text + "\n[The answer was cut short. Ask for less at a time.]" * (message.stop_reason == "max_tokens")
+
+
+async def send(context: CallContext, content: Content, max_tokens: int, **options: Any) -> anthropic.types.Message:
+    call_usage.add(estimate := Usage(model=env_vars.CHEAP_MODEL(), input=ESTIMATED_TOKENS, output=max_tokens))
+    try:
+        async with asyncio.timeout(SECONDS):
+            try:
+                message = await _request(content, max_tokens, options, fresh=False)
+            except anthropic.AuthenticationError:
+                message = await _request(content, max_tokens, options, fresh=True)  # The key may have been rotated.
+    except anthropic.APIStatusError as error:
+        call_usage.correct(estimate, None)
+        if claude.usual_provider() == claude.BEDROCK and (refusal := bedrock_errors.find(claude.error_message(error))):
+            raise ToolError(refusal.advice) from None
+        raise (BadRequestError if error.status_code in (400, 422) else ToolError)(_explain(error)) from None
+    except (anthropic.AnthropicError, TimeoutError):
+        raise ToolError("The model could not be reached, or did not answer in time. Try again.") from None
+    usage = message.usage.to_dict(mode="json")
+    call_usage.correct(estimate, Usage.of(estimate.model, usage, message.model))
+    logger.info("Side model call", model=message.model, conversation=context.conversation.key, usage=usage)
+    if message.stop_reason == "refusal":
+        raise ToolError("The model declined to answer that.")
+    return message
+
+
+async def _request(
+    content: object, max_tokens: int, options: dict[str, Any], *, fresh: bool
+) -> anthropic.types.Message:
+    if (client := claude.connect(fresh=fresh)) is None:
+        raise ToolError("No Anthropic API key is set. The owner must add one.")
+    messages = [cast(anthropic.types.MessageParam, {"role": "user", "content": content})]
+    if claude.usual_provider() == claude.BEDROCK:
+        options = options | {"extra_body": bedrock.required_fields(env_vars.CHEAP_MODEL())}
+    message = await client.messages.create(
+        model=claude.model_id(env_vars.CHEAP_MODEL()), max_tokens=max_tokens, messages=messages, **options
+    )
+    return cast(anthropic.types.Message, message)
+
+
+def _explain(error: anthropic.APIStatusError) -> str:
+    if error.status_code in (401, 403) and claude.usual_provider() != claude.ANTHROPIC:
+        return "AWS does not let this bot use the model. The owner must run `dormouse doctor`."
+    if error.status_code in (401, 403):
+        return "The Anthropic API key was refused. The owner must replace it."
+    if error.status_code == 404:
+        return f"There is no model {env_vars.CHEAP_MODEL()}. The owner must correct the CheapModel parameter."
+    if error.status_code in (408, 424, 429) or error.status_code >= 500:
+        return "The model is busy or down. Try again in a minute."
+    return f"The model's API refused the request: {shorten(claude.error_message(error), 300)}"

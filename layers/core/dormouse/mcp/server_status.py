@@ -1,0 +1,122 @@
+"""How each server stood when it was last asked for its tools. `ServerChecks` is a stored format."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field
+
+from dormouse import clock
+from dormouse.configuration.plugins import PLUGINS, McpServer, Plugins
+from dormouse.identity import Record
+from dormouse.storage import config_table
+from dormouse.text import duration
+
+CHECKS = "mcp"
+FIRST_RETRY_SECONDS = 240  # So that the next sweep finds it due.
+LONGEST_RETRY_SECONDS = 86_400
+UNCHECKED = "it has not been asked for its tools yet."
+
+Outcome = Literal["ready", "down", "unset", "signed out"]
+
+
+class ServerCheck(Record):
+    version: str
+    """Of the server's settings."""
+    at: int
+    outcome: Outcome
+    reason: str = ""
+    failures: int = 0
+    """In a row."""
+    listing: str | None = None
+    """The digest of the tools that are offered."""
+    tools: int = 0
+    has_resources: bool = False
+    notices: tuple[str, ...] = ()
+    """What was adapted or left out."""
+    reminded_at: int = 0
+    """When the owner was last sent a sign-in link unasked."""
+    variables: tuple[str, ...] = ()
+    """Every `${VAR}` that it has had, so that their secrets can go when it does."""
+
+
+class ServerChecks(Record):
+    servers: dict[str, ServerCheck] = Field(default_factory=dict)
+
+    def of(self, server: McpServer) -> ServerCheck | None:
+        check = self.servers.get(server.name)
+        return check if check and check.version == server.version else None
+
+
+@dataclass(frozen=True)
+class ServerState:
+    server: McpServer
+    check: ServerCheck | None
+
+    @property
+    def name(self) -> str:
+        return self.server.name
+
+    @property
+    def state(self) -> Outcome | Literal["off", "unchecked"]:
+        return "off" if not self.server.enabled else self.check.outcome if self.check else "unchecked"
+
+    @property
+    def reason(self) -> str:
+        """Why it cannot be used, and what to do. Empty if it can. It may quote the server."""
+        match self.state:
+            case "off":
+                return "plugins.json does not enable it."
+            case "unchecked":
+                return UNCHECKED
+        return self.check.reason if self.check else ""
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return self.check.notices if self.check and self.state == "ready" else ()
+
+    @property
+    def line(self) -> str:
+        if self.state != "ready" or not self.check:
+            return f"{self.name} is {'off' if self.state == 'off' else 'skipped'}: {self.reason}"
+        offers = f"{self.check.tools} tool{'s' * (self.check.tools != 1)}" + " and resources" * self.check.has_resources
+        return f"{self.name} is ready, with {offers}."
+
+    @property
+    def paragraph(self) -> str:
+        age = f"asked {duration(clock.now() - self.check.at)} ago" if self.check and self.server.enabled else None
+        facts = ", ".join(filter(None, (self.server.type, "trusted" * self.server.trusted, age)))
+        return "\n".join([f"{self.line} ({facts})", *(f"• {notice}" for notice in self.notices)])
+
+    @property
+    def is_due(self) -> bool:
+        """For another try that nobody asked for."""
+        if self.state != "down" or not self.check:
+            return self.state == "unchecked"
+        pause: int = min(FIRST_RETRY_SECONDS * 2 ** max(self.check.failures - 1, 0), LONGEST_RETRY_SECONDS)
+        return clock.now() >= self.check.at + pause
+
+
+def has_outdated_checks() -> bool:
+    """Whether a server was removed or changed since the keeper last ran, so that its tokens may have to go."""
+    documents = config_table.Snapshot(PLUGINS, CHECKS)
+    versions = {server.name: server.version for server in documents.read(Plugins, PLUGINS).mcps}
+    return any(
+        check.version != versions.get(name) for name, check in documents.read(ServerChecks, CHECKS).servers.items()
+    )
+
+
+def mark_outdated(name: str) -> None:
+    """Makes the sweep look at a server again, for a change that its settings do not show."""
+
+    def change(old: ServerChecks) -> ServerChecks:
+        outdated = {name: old.servers[name].model_copy(update={"version": ""})} if name in old.servers else {}
+        return ServerChecks(servers=old.servers | outdated)
+
+    config_table.change(ServerChecks, CHECKS, change)
+
+
+def read() -> list[ServerState]:
+    """Every configured server, as last checked. `errands.refresh` checks them anew."""
+    documents = config_table.Snapshot(PLUGINS, CHECKS)
+    checks = documents.read(ServerChecks, CHECKS)
+    return [ServerState(server, checks.of(server)) for server in documents.read(Plugins, PLUGINS).mcps]

@@ -1,0 +1,1 @@
+"""Messages on their way in: inbox entries, the inbox, the chat history and the start of a job."""

@@ -1,0 +1,121 @@
+"""What was said in each chat: one item per message, changed in place.
+
+Every write stamps `written`, which a local index orders, so that a reader can fetch only what changed.
+"""
+
+import contextlib
+from collections.abc import Iterator
+from datetime import datetime
+
+from dormouse import clock
+from dormouse.identity import Conversation, Record
+from dormouse.messaging.entry import HistoryMessage
+from dormouse.storage import scopes
+from dormouse.storage.table import ConflictError, Item, Table, Value
+
+REACTION = "reaction_"
+"""Followed by a user's id, the attribute that holds their emoji. No two writers then touch one attribute."""
+MESSAGE = "message:"
+REMINDER = "reminder:"
+BY_WRITTEN = "written"
+
+
+class Poll(Record):
+    conversation: Conversation
+    message_id: int
+    question: str
+    options: tuple[str, ...]
+
+
+class Reminder(Record):
+    """A row of the SQL table `reminders`, in its order."""
+
+    id: int
+    chat_id: int
+    user_id: int
+    text: str
+    trigger_at: datetime
+    cron_expr: str | None
+    status: str
+    created_at: datetime
+    auto_seed_key: str | None
+
+
+def record(scope: int, line: HistoryMessage) -> None:
+    """Does nothing if the message is there already, perhaps edited since."""
+    fields = {name: int(value) if isinstance(value, bool) else value for name, value in line if value}
+    with contextlib.suppress(ConflictError):
+        _change(_key(scope, line.chat_id, line.message_id), fields, "attribute_not_exists(#at)")
+
+
+def record_sent(to: Conversation, message_id: int, text: str, reply_to: int | None = None) -> None:
+    place = {"chat_id": to.chat_id, "thread_id": to.thread_id or 0, "message_id": message_id}
+    record(
+        to.scope, HistoryMessage(**place, at=int(clock.now()), direction="out", text=text, reply_to_id=reply_to or 0)
+    )
+
+
+def amend(where: Conversation, message_id: int, **fields: Value) -> HistoryMessage | None:
+    """Set `text`, `edited`, `deleted` or a reaction. Returns None for a message that was never recorded."""
+    try:
+        return HistoryMessage.model_validate(
+            _change(_key(where.scope, where.chat_id, message_id), fields, "attribute_exists(#at)")
+        )
+    except ConflictError:
+        return None
+
+
+def find(where: Conversation, message_id: int) -> HistoryMessage | None:
+    item = Table("messages").get(_key(where.scope, where.chat_id, message_id))
+    return HistoryMessage.model_validate(item) if item else None
+
+
+def between(where: Conversation, after: int, before: int, limit: int) -> list[HistoryMessage]:
+    """The last messages of the whole chat with ids between these two, oldest first."""
+    if after + 1 >= before:
+        return []
+    first, last = (_key(where.scope, where.chat_id, id_)["key"] for id_ in (after + 1, before - 1))
+    condition = "#scope = :scope AND #key BETWEEN :first AND :last"
+    items = Table("messages").query(condition, backwards=True, limit=limit, scope=where.scope, first=first, last=last)
+    return [HistoryMessage.model_validate(item) for item in items][::-1]
+
+
+def latest(scope: int, limit: int) -> list[HistoryMessage]:
+    """Newest first."""
+    condition = "#scope = :scope AND begins_with(#key, :prefix)"
+    items = Table("messages").query(condition, backwards=True, limit=limit, scope=scope, prefix=MESSAGE)
+    return [HistoryMessage.model_validate(item) for item in items]
+
+
+def written_since(scope: int, milliseconds: int) -> Iterator[Item]:
+    """Every item that was written from then on, in that order. The index is local, so the read is consistent."""
+    condition = "#scope = :scope AND #written >= :since"
+    return Table("messages").query(condition, index=BY_WRITTEN, scope=scope, since=milliseconds)
+
+
+def store(scope: int, key: str, body: str) -> None:
+    """Something other than a message that belongs in a scope's history."""
+    _change({"scope": scope, "key": key}, {"body": body})
+
+
+def record_poll(poll_id: str, poll: Poll) -> None:
+    """A vote names only its poll."""
+    store(scopes.NO_SCOPE, f"poll:{poll_id}", poll.model_dump_json())
+
+
+def find_poll(poll_id: str) -> Poll | None:
+    item = Table("messages").get({"scope": scopes.NO_SCOPE, "key": f"poll:{poll_id}"})
+    return Poll.model_validate_json(item["body"]) if item else None
+
+
+def _key(scope: int, chat_id: int, message_id: int) -> dict[str, Value]:
+    return {"scope": scope, "key": f"{MESSAGE}{chat_id}:{message_id:012d}"}
+
+
+def _change(key: dict[str, Value], fields: dict[str, Value], condition: str | None = None) -> Item:
+    if key["scope"] != scopes.NO_SCOPE:
+        scopes.register_once("messages", key["scope"])
+    fields = {**fields, "written": int(clock.now() * 1000)}
+    return Table("messages").update(
+        key, "SET " + ", ".join(f"#{name} = :{name}" for name in fields), condition, **fields
+    )

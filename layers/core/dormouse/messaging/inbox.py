@@ -1,0 +1,127 @@
+"""The inbox: the only way in to a conversation, and the truth about what still needs an answer."""
+
+import uuid
+
+from dormouse import clock
+from dormouse.identity import Caller, Conversation
+from dormouse.log import logger
+from dormouse.messaging.entry import InboxEntry, MessageContent, WakeUp
+from dormouse.runtime import aws, env_vars
+from dormouse.storage.table import ConflictError, Item, Table
+
+REMEMBER_SECONDS = 3 * 86_400  # Telegram repeats an update for one day, and may reuse its id after a week.
+READ_LIMIT = 50
+STALLED_SECONDS = 240
+WATCH = "waiting"
+"""Puts an entry in the index in which the sweep finds those that nobody came for."""
+
+
+class Inbox:
+    def __init__(self, lane: str) -> None:
+        self._lane = lane
+        self._table = Table("inbox")
+
+    @classmethod
+    def of(cls, conversation: Conversation) -> "Inbox":
+        return cls(conversation.key)
+
+    @classmethod
+    def of_commands(cls, chat_id: int) -> "Inbox":
+        """A lane of its own, so that a command never waits behind a turn."""
+        return cls(f"commands:{chat_id}")
+
+    def add(self, entry: InboxEntry) -> bool:
+        """Does nothing, and returns False, if the entry is already here, or was."""
+        item: Item = {
+            "lane": self._lane,
+            "id": entry.id,
+            "waiting": f"{entry.at:012d}:{entry.id:0>24}",
+            "watch": WATCH,
+            "since": int(clock.now()),
+            "body": entry.model_dump_json(exclude_none=True),
+        }
+        try:
+            self._table.put(item, "attribute_not_exists(#id)")
+        except ConflictError:
+            return False
+        logger.info("Put in the inbox", conversation=self._lane, kind=entry.kind, entry=entry.id)
+        return True
+
+    def waiting(self) -> list[InboxEntry]:
+        """The oldest entries that nobody has settled. The index is local, so the read is consistent."""
+        items = self._table.query("#lane = :lane", index="waiting", limit=READ_LIMIT, lane=self._lane)
+        return [InboxEntry.model_validate_json(item["body"]) for item in items]
+
+    def lease(self, entry_id: str, seconds: int) -> bool:
+        """Claim a waiting entry for a while, against another runner."""
+        now, token = int(clock.now()), uuid.uuid4().hex
+        try:
+            self._table.update(
+                {"lane": self._lane, "id": entry_id},
+                "SET #leased_until = :until, #holder = :holder",
+                "attribute_exists(#waiting) AND "
+                "(attribute_not_exists(#leased_until) OR #leased_until <= :now OR #holder = :holder)",
+                until=now + seconds,
+                now=now,
+                holder=token,
+            )
+        except ConflictError:
+            return False
+        return True
+
+    def settle(self, entry_id: str, remember: int = REMEMBER_SECONDS) -> None:
+        """Keep only the id, for as long as a duplicate could still come."""
+        self._table.update(
+            {"lane": self._lane, "id": entry_id},
+            "SET #expires = :expires REMOVE #waiting, #body, #watch",
+            expires=int(clock.now()) + remember,
+        )
+
+    def swap_note(self, name: str, number: int) -> int:
+        """Leave a number for the lane's next runner. Returns the one that was there, or 0."""
+        change = "SET #earlier = if_not_exists(#number, :none), #number = :number"
+        return int(
+            self._table.update({"lane": self._lane, "id": f"note:{name}"}, change, none=0, number=number)["earlier"]
+        )
+
+
+def stalled(limit: int) -> list[Item]:
+    """The keys of entries that nobody has come for, oldest first. The index may lag."""
+    condition, before = "#watch = :watch AND #since < :before", int(clock.now()) - STALLED_SECONDS
+    return list(
+        Table("inbox").query(condition, index="watch", consistent=False, limit=limit, watch=WATCH, before=before)
+    )
+
+
+def wake(conversation: Conversation, hops: int = 0, *, for_inbox: bool = False) -> None:
+    aws.client("sqs").send_message(
+        QueueUrl=(env_vars.JOBS_QUEUE if conversation.job else env_vars.TURNS_QUEUE)(),
+        MessageBody=WakeUp(conversation=conversation, hops=hops, for_inbox=for_inbox).model_dump_json(),
+        MessageGroupId=conversation.key,
+        # FIFO drops a repeated id for five minutes, even after the first message is gone.
+        MessageDeduplicationId=uuid.uuid4().hex,
+    )
+
+
+def post(entry: InboxEntry) -> None:
+    """Safe to repeat."""
+    Inbox.of(entry.conversation).add(entry)
+    wake(entry.conversation)
+
+
+def tell_sent(to: Conversation, id_: str, caller: Caller, text: str, *, by: str, outside: bool) -> None:
+    """Let a conversation know what was sent to its chat from elsewhere, so that it understands an answer."""
+    said, now = MessageContent(text=text, author=by, is_mine=True), clock.now()
+    post(
+        InboxEntry(
+            id=f"sent:{id_}",
+            at=int(now),
+            received=now,
+            kind="sent",
+            conversation=to.chat,
+            caller=caller,
+            said=said,
+            wakes=False,
+            outside=outside,
+        )
+    )

@@ -1,0 +1,1 @@
+"""What the owner inspects: the audit record, logs, queues and problems found."""

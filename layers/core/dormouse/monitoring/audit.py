@@ -1,0 +1,85 @@
+"""The record of every tool call, refusal and approval, kept beside the messages of the scope that it happened in."""
+
+import json
+from collections.abc import Iterator
+from typing import Literal
+
+from dormouse.approvals.record import Approval
+from dormouse.credentials.redaction import redact
+from dormouse.identity import Record
+from dormouse.log import scrub
+from dormouse.messaging import history
+from dormouse.storage.table import Table
+from dormouse.text import shorten, well_formed
+
+PREFIX = "call:"
+KEPT_CHARS = 2000
+
+Outcome = Literal["ok", "error", "denied", "dry run", "asked", "approved", "rejected", "expired"]
+
+
+class Event(Record):
+    """A stored format: the `body` of an item whose key is `call:MILLISECONDS:CALL_ID:OUTCOME`."""
+
+    call_id: str
+    at: float
+    chat_id: int
+    user_id: int
+    name: str
+    tool: str
+    arguments: str
+    """JSON, shortened and redacted."""
+    outcome: Outcome
+    result: str = ""
+    """Or the reason. Shortened and redacted."""
+    ms: int = 0
+    outside: bool = False
+    """The result or the arguments may hold someone else's text."""
+
+
+def record(scope: int, event: Event) -> None:
+    key = f"{_key_at(event.at)}:{event.call_id}:{event.outcome}"
+    history.store(scope, key, event.model_dump_json())
+
+
+def note_approval(approval: Approval, outcome: Outcome) -> None:
+    """An answer is recorded under whoever gave it, with how long the request had waited."""
+    answer = approval.answer
+    who = answer if answer and answer.user_id else approval.caller
+    for place, call in enumerate(approval.calls):
+        event = Event(
+            call_id=f"{approval.id}-{place}",
+            at=answer.at if answer else approval.asked_at,
+            chat_id=approval.conversation.chat_id,
+            user_id=who.user_id,
+            name=who.name,
+            tool=call.name,
+            arguments=kept(json.dumps(call.arguments, ensure_ascii=False)),
+            outcome=outcome,
+            result=answer.choice if answer else call.reason,
+            ms=round((answer.at - approval.asked_at) * 1000) if answer else 0,
+            outside=approval.marked,
+        )
+        record(approval.conversation.scope, event)
+
+
+def kept(text: str) -> str:
+    return shorten(well_formed(scrub(redact(text[: 2 * KEPT_CHARS]))), KEPT_CHARS)
+
+
+def latest(scope: int, limit: int) -> list[Event]:
+    """Newest first."""
+    condition = "#scope = :scope AND begins_with(#key, :prefix)"
+    items = Table("messages").query(condition, backwards=True, limit=limit, scope=scope, prefix=PREFIX)
+    return [Event.model_validate_json(item["body"]) for item in items]
+
+
+def between(scope: int, start: float, end: float) -> Iterator[Event]:
+    """Newest first, and read only as far as it is asked for."""
+    condition = "#scope = :scope AND #key BETWEEN :first AND :last"
+    items = Table("messages").query(condition, backwards=True, scope=scope, first=_key_at(start), last=_key_at(end))
+    return (Event.model_validate_json(item["body"]) for item in items)
+
+
+def _key_at(time: float) -> str:
+    return f"{PREFIX}{int(time * 1000):014d}"

@@ -1,0 +1,63 @@
+"""What a node and the stack say to each other. Nodes are upgraded apart from it: add fields only with defaults."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from dormouse.identity import Record
+
+MAX_FILE_BYTES = 20 * 2**20
+MAX_SECONDS = 120
+
+Action = Literal["run", "list_files", "read_file", "write_file", "screenshot", "camera", "location"]
+
+
+class NodeCommand(Record):
+    action: str
+    """An `Action`, or a later one, which a node refuses as it does any that it does not offer."""
+    command: str = ""
+    path: str = ""
+    content: str = ""
+    seconds: int
+
+
+class NodeResult(Record):
+    v: Literal[1] = 1
+    text: str = ""
+    is_error: bool = False
+    data: str | None = None
+    """A file or a picture, as base64."""
+
+
+class PairingResponse(Record):
+    v: Literal[1] = 1
+    name: str
+    token: str
+
+
+class CheckIn(Record):
+    v: Literal[1] = 1
+    offers: tuple[Annotated[str, Field(pattern=r"^[a-z_]{1,30}$")], ...] = Field(default=(), max_length=30)
+    is_leaving: bool = False
+
+
+class NodeJob(Record):
+    order: NodeCommand
+    begin_within: float
+    """Seconds, counted from when the node began to check in. No two clocks need to agree."""
+    answer_url: str
+
+
+class QueuePoll(Record):
+    """A signed long poll of the node's queue, which the node may send again and again for `lasts` seconds."""
+
+    url: str
+    headers: dict[str, str]
+    body: str
+    lasts: int
+
+
+class CheckInResponse(Record):
+    v: Literal[1] = 1
+    jobs: tuple[NodeJob, ...] = ()
+    bell: QueuePoll | None = None

@@ -1,0 +1,51 @@
+"""What a file is, judged by its content."""
+
+import re
+from typing import Literal
+
+from dormouse.formats.pictures import HEIC_BRANDS
+from dormouse.tools.wire import ToolError
+
+Kind = Literal["picture", "pdf", "zip", "text"]
+
+# A signature that could also begin a text is matched together with a byte that could not.
+PICTURE = (
+    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a.{0,7}[\0-\x08]|RIFF....WEBP|BM....\0\0\0\0|II[*+]\0|MM\0[*+]"
+    rb"|\0\0\x01\0[^\0]\0|\0...ftyp(?:avi[fs]|" + b"|".join(HEIC_BRANDS) + b")"
+)
+PDF = rb"(?:\xef\xbb\xbf)?\s*%PDF-"
+OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+UNREADABLE = {
+    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar {0,2}\0": (
+        "an archive, which cannot be read. Ask for the files inside it."
+    ),
+    rb"OggS\0|ID3[\x02-\x04]|fLaC[\0\x80]|RIFF....WAVE|\xff[\xfb\xf3\xf2\xf1]|\0...ftypM4[AB]": (
+        "audio, which this tool cannot read. Only a voice note, or audio sent as music, can be transcribed."
+    ),
+    rb"\0...(?:ftyp|moov)|\x1aE\xdf\xa3|RIFF....AVI ": "a video, which cannot be read. Ask for a screenshot.",
+    rb"\x7fELF|MZ.\0|\xcf\xfa\xed\xfe": "a program, which cannot be read.",
+    rb"SQLite format 3\0": "an SQLite database, which cannot be read. Ask for a CSV export.",
+}
+
+
+def of(data: bytes) -> Kind:
+    """Raises for a kind that is known and cannot be read. "text" is whatever is left."""
+    if re.match(PICTURE, data, re.DOTALL):
+        return "picture"
+    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return "zip"
+    if data.startswith(OLD_OFFICE):
+        raise ToolError(_old_office(data))
+    for signature, what in UNREADABLE.items():
+        if re.match(signature, data, re.DOTALL):
+            raise ToolError(f"The file is {what}")
+    # Some servers leave a few lines before the header. A text that only mentions it does not also end as a PDF.
+    if re.match(PDF, data) or (b"%PDF-" in data[:1024] and re.search(rb"startxref\s+\d+\s+%%EOF\s*$", data[-99:])):
+        return "pdf"
+    return "text"
+
+
+def _old_office(data: bytes) -> str:
+    if "EncryptedPackage".encode("utf-16-le") in data:
+        return "The document is encrypted. Ask for a copy with no password."
+    return "The file is in an old Office format (.doc, .xls, .ppt or .msg). Ask for it as docx, xlsx or PDF."

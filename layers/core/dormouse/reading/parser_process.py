@@ -1,0 +1,65 @@
+"""Parsing a document in a process with limited memory and time, and no credentials.
+
+A small file can unpack to any size in more ways than can be checked beforehand, and PDFium cannot be interrupted.
+"""
+
+import json
+import subprocess
+import sys
+import warnings
+from contextlib import suppress
+from importlib import import_module
+from typing import Literal
+
+from dormouse.runtime import env_vars
+from dormouse.text import well_formed
+from dormouse.tools.wire import ToolError, ToolResult
+
+SECONDS = 40
+MEMORY_MB = 768
+PARENT_MB = 160
+"""What the function itself takes, with the file in hand."""
+TOO_MUCH = "The file is damaged, or unpacks to more than can be read. Ask for a smaller part of it, or a new copy."
+# Lambda puts the layers on sys.path only in the process that it starts.
+START = f"import json, sys; sys.path, call = json.loads(sys.argv[1]); from {__name__} import serve; serve(*call)"
+
+
+def read(module: Literal["pdf", "office"], data: bytes, pages: str, offset: int) -> ToolResult:
+    command = [sys.executable, "-P", "-c", START, json.dumps([sys.path, [module, pages, offset]])]
+    environment = env_vars.for_child_process()
+    try:
+        done = subprocess.run(command, input=data, capture_output=True, env=environment, timeout=SECONDS, check=False)
+    except subprocess.TimeoutExpired:
+        raise ToolError(f"The file took over {SECONDS} s to read. Ask for a smaller part of it.") from None
+    if done.returncode == 1:
+        raise RuntimeError(done.stderr.decode(errors="replace")[-2000:])  # Our fault, such as a missing library.
+    if done.returncode:
+        raise ToolError(TOO_MUCH)  # PDFium aborts when it is refused memory.
+    result = ToolResult.model_validate_json(done.stdout)
+    if result.is_error:
+        raise ToolError(result.text)
+    return result
+
+
+def _memory_mb() -> int:
+    """The parser's limit. It must be met before the function's, at which Lambda would end both."""
+    allowed = env_vars.MEMORY_MB.optional()
+    return min(MEMORY_MB, allowed - PARENT_MB) if allowed else MEMORY_MB
+
+
+def serve(module: str, pages: str, offset: int) -> None:
+    warnings.simplefilter("ignore")
+    parser = import_module(f"{__package__}.{module}")
+    with suppress(ImportError, ValueError):  # Only Linux enforces this.
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        limit = _memory_mb() * 2**20
+        resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
+    try:
+        result = parser.read(sys.stdin.buffer.read(), pages, offset)
+    except ToolError as error:
+        result = ToolResult.error(str(error))
+    except (MemoryError, RecursionError):
+        result = ToolResult.error(TOO_MUCH)
+    sys.stdout.buffer.write(result.model_copy(update={"text": well_formed(result.text)}).model_dump_json().encode())

@@ -1,0 +1,97 @@
+"""AWS clients, made once per process."""
+
+import threading
+import time
+from functools import cache
+from typing import Any
+
+import botocore.session
+from botocore.config import Config
+from botocore.exceptions import ClientError
+
+from dormouse import clock
+from dormouse.runtime import env_vars
+
+# A connection may die unseen while a function is frozen, and a request that is sent only once cannot risk that.
+IDLE_SECONDS = 30
+INACTIVE = {
+    "CodeArtifactUserPendingException",
+    "CodeArtifactUserDeletedException",
+    "ResourceNotReadyException",
+    "ResourceConflictException",
+}
+"""Lambda's codes for a function that is not active, as after weeks with no call. The refused call reactivates it."""
+NOT_YET = {"TooManyRequestsException", *INACTIVE}
+"""Lambda's codes for a function that did not run, and may soon."""
+REACTIVATION_SECONDS = 150  # Others have measured 40 to 106.
+START_WAIT_SECONDS = 15  # Within the timeout of any function that starts a rarely used one.
+LONGEST_PAUSE = 3
+
+_clients: dict[tuple[str, str | None, int | None], Any] = {}
+_used_at: dict[tuple[str, str | None, int | None], float] = {}
+_creating = threading.Lock()  # A client may be shared between threads; making one may not.
+
+
+@cache
+def session() -> botocore.session.Session:
+    """boto3 would add a tenth to a cold start, for its transfer manager and resources."""
+    return botocore.session.get_session()
+
+
+def client(service: str, *, once_within: int | None = None) -> Any:
+    """A client that gives up early enough for a turn to recover.
+
+    With `once_within`, a request waits that many seconds and is never sent twice. By default botocore
+    repeats a request that timed out, which would run a tool again.
+    """
+    endpoint = env_vars.AWS_ENDPOINT.optional()
+    key = (service, endpoint, once_within)
+    with _creating:
+        if key not in _clients:
+            config = Config(
+                connect_timeout=3,
+                read_timeout=once_within or 8,
+                retries={"mode": "standard", "total_max_attempts": 1 if once_within else 4},
+                tcp_keepalive=True,
+                max_pool_connections=16,
+            )
+            if service == "s3":
+                # Presigned URLs otherwise get an old signature and the global endpoint.
+                style = "path" if endpoint else "virtual"
+                config = config.merge(Config(signature_version="s3v4", s3={"addressing_style": style}))
+            _clients[key] = session().create_client(service, endpoint_url=endpoint, config=config)
+        elif once_within and clock.now() - _used_at[key] > IDLE_SECONDS:
+            _clients[key].close()
+        _used_at[key] = clock.now()
+        return _clients[key]
+
+
+def error_code(error: ClientError) -> str:
+    return str(error.response.get("Error", {}).get("Code", ""))
+
+
+def function_name(role: str) -> str:
+    """A stack's name holds no underscore, so no two stacks share this prefix."""
+    return f"{env_vars.STACK()}_{role}"
+
+
+def invoke_when_active(functions: Any, wait: float = REACTIVATION_SECONDS, **request: Any) -> dict[str, Any]:
+    """Invokes with this Lambda client, and again for up to `wait` seconds while the function is not active.
+
+    Such a call has not run, so it is safe to send again. The last refusal is raised.
+    """
+    give_up_at, pause = clock.now() + wait, 0.1
+    while True:
+        try:
+            return dict(functions.invoke(**request))
+        except ClientError as error:
+            if error_code(error) not in INACTIVE or clock.now() + pause > give_up_at:
+                raise
+        time.sleep(pause)
+        pause = min(pause * 2, LONGEST_PAUSE)
+
+
+def start_function(role: str, payload: str, **options: str) -> None:
+    """Invoke without waiting. Lambda keeps the event, and retries it while throttled or after a crash."""
+    request = {"FunctionName": function_name(role), "InvocationType": "Event", "Payload": payload.encode()}
+    invoke_when_active(client("lambda"), START_WAIT_SECONDS, **request, **options)

@@ -1,0 +1,1 @@
+"""Access to the stack's DynamoDB tables and S3 bucket."""

@@ -1,0 +1,32 @@
+"""The stack's bucket."""
+
+from botocore.exceptions import ClientError
+
+from dormouse.runtime import aws, env_vars
+
+
+def put(key: str, body: bytes, content_type: str = "application/octet-stream") -> None:
+    aws.client("s3").put_object(Bucket=env_vars.BUCKET(), Key=key, Body=body, ContentType=content_type)
+
+
+def get(key: str) -> bytes | None:
+    try:
+        return bytes(aws.client("s3").get_object(Bucket=env_vars.BUCKET(), Key=key)["Body"].read())
+    except ClientError as error:
+        if aws.error_code(error) == "NoSuchKey":
+            return None
+        raise
+
+
+def upload_url(key: str, seconds: int, *, once: bool = False) -> str:
+    """Lets a function with no grant on the bucket write this one object, for a short while.
+
+    With `once`, the request must have the header `If-None-Match: *`, and so cannot replace the object.
+    """
+    parameters = {"Bucket": env_vars.BUCKET(), "Key": key} | ({"IfNoneMatch": "*"} if once else {})
+    return str(aws.client("s3").generate_presigned_url("put_object", Params=parameters, ExpiresIn=seconds))
+
+
+def download_url(key: str, seconds: int) -> str:
+    parameters = {"Bucket": env_vars.BUCKET(), "Key": key}
+    return str(aws.client("s3").generate_presigned_url("get_object", Params=parameters, ExpiresIn=seconds))

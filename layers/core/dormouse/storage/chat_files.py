@@ -1,0 +1,39 @@
+"""A chat's files, such as `attachments/12-report.pdf`. A path can name only what its caller's scope holds."""
+
+import re
+import unicodedata
+
+from dormouse.storage import bucket
+from dormouse.tools.wire import CallContext, ToolError
+
+PREFIX = "chats/"
+MAX_PATH_LENGTH = 300
+MAX_NAME_LENGTH = 100
+
+
+def attachment_path(message_id: int, name: str) -> str:
+    return f"attachments/{message_id}-{safe_name(name)}"
+
+
+def safe_name(name: str) -> str:
+    return re.sub(r"[^\w.()+-]+", "_", unicodedata.normalize("NFC", name))[-MAX_NAME_LENGTH:]
+
+
+def key_of(scope: int, path: str) -> str:
+    return f"{PREFIX}{scope}/{path}"
+
+
+def locate(context: CallContext, path: str) -> str:
+    """The owner, in their private chat, may also give `chats/SCOPE/PATH`."""
+    path = unicodedata.normalize("NFC", path.strip())
+    if len(path) > MAX_PATH_LENGTH or not path.isprintable() or {"", ".", ".."} & set(path.split("/")):
+        raise ToolError("path: give it as the message did, such as attachments/12-report.pdf.")
+    is_whole_key = path.startswith(PREFIX) and context.sees_every_scope
+    return path if is_whole_key else key_of(context.conversation.scope, path)
+
+
+def read(context: CallContext, path: str) -> bytes:
+    data = bucket.get(locate(context, path))
+    if data is None:
+        raise ToolError(f"path: this chat has no file {path.strip()}.")
+    return data

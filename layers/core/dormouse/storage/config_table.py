@@ -1,0 +1,80 @@
+"""What can change without a deploy, as small typed documents in the config table."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from dormouse import clock
+from dormouse.identity import Record
+from dormouse.storage.table import ConflictError, Item, Table
+
+MAX_ATTEMPTS = 8
+
+D = TypeVar("D", bound=Record)
+
+
+class Snapshot:
+    """Several documents, fetched in one round trip. One that was never written reads as its defaults."""
+
+    def __init__(self, *ids: str) -> None:
+        found = {item["id"]: item for item in Table("config").get_many([{"id": id_} for id_ in set(ids)])}
+        self._items = {id_: found.get(id_) for id_ in ids}
+
+    def read(self, kind: type[D], id_: str) -> D:
+        return _parse(kind, self._items[id_])
+
+
+def read(kind: type[D], id_: str) -> D:
+    return Snapshot(id_).read(kind, id_)
+
+
+def change(kind: type[D], id_: str, edit: Callable[[D], D]) -> D:
+    """Apply `edit` to the current document, again if someone else wrote meanwhile. Returns the new one."""
+    table = Table("config")
+    for _ in range(MAX_ATTEMPTS):
+        item = next(table.get_many([{"id": id_}]), None)
+        document = edit(_parse(kind, item))
+        revision = item["revision"] if item else 0
+        try:
+            table.put(
+                {"id": id_, "revision": revision + 1, "body": document.model_dump_json()},
+                "attribute_not_exists(#id) OR #revision = :revision",
+                revision=revision,
+            )
+        except ConflictError:
+            continue
+        return document
+    raise ConflictError(f"Too many writers of {id_}")
+
+
+def write(id_: str, document: Record, *, lasts: int) -> None:
+    """For a short-lived document, of which the last write wins."""
+    Table("config").put({"id": id_, "revision": 1, "body": document.model_dump_json(), "expires": _in(lasts)})
+
+
+def count(id_: str, *, lasts: int) -> int:
+    """Add one to a short-lived counter, and return it."""
+    return int(Table("config").update({"id": id_}, "SET #expires = :at ADD #count :one", at=_in(lasts), one=1)["count"])
+
+
+def rank(id_: str, number: int, *, lasts: int) -> int:
+    """Put a number in a short-lived set, and return its place there, from 1. Safe to repeat."""
+    item = Table("config").update({"id": id_}, f"SET #expires = :at, #has_{number} = :n", at=_in(lasts), n=number)
+    return sum(name.startswith("has_") and value <= number for name, value in item.items())
+
+
+def _in(seconds: int) -> int:
+    return int(clock.now()) + seconds
+
+
+def _parse(kind: type[D], item: Item | None) -> D:
+    return kind.model_validate_json(item["body"]) if item else kind()
+
+
+class BotIdentity(Record):
+    """Who the bot is, as Telegram told the deployment."""
+
+    id: int = 0
+    username: str = ""
+
+
+BOT = "bot"

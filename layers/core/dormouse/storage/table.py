@@ -1,0 +1,115 @@
+"""DynamoDB tables whose items hold only strings and numbers. Anything nested is JSON text.
+
+In an expression, `#name` stands for the attribute `name` and `:name` for the keyword argument `name`.
+"""
+
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from botocore.exceptions import ClientError
+
+from dormouse.runtime import aws, env_vars
+
+FORMAT = 1
+BATCH_GET_LIMIT = 100
+
+Value = str | int
+Item = dict[str, Any]
+
+
+class ConflictError(Exception):
+    """A write's condition did not hold."""
+
+
+class NewerFormatError(Exception):
+    pass
+
+
+class Table:
+    def __init__(self, kind: str) -> None:
+        self.name = env_vars.table(kind)()
+        self._client = aws.client("dynamodb")
+
+    def get(self, key: Mapping[str, Value]) -> Item | None:
+        found = self._client.get_item(TableName=self.name, Key=_encode(key), ConsistentRead=True).get("Item")
+        return _decode(found) if found else None
+
+    def get_many(self, keys: Sequence[Mapping[str, Value]]) -> Iterator[Item]:
+        """The items that exist, in no order."""
+        left = [_encode(key) for key in keys]
+        while left:
+            batch, left = left[:BATCH_GET_LIMIT], left[BATCH_GET_LIMIT:]
+            reply = self._client.batch_get_item(RequestItems={self.name: {"Keys": batch, "ConsistentRead": True}})
+            yield from map(_decode, reply["Responses"].get(self.name, []))
+            if unprocessed := reply.get("UnprocessedKeys", {}).get(self.name):
+                left += unprocessed["Keys"]
+                time.sleep(0.05)
+
+    def put(self, item: Mapping[str, Value], condition: str | None = None, /, **values: Value) -> None:
+        expressions = _expressions(values, ConditionExpression=condition)
+        self._write("put_item", Item=_encode({**item, "v": FORMAT}), **expressions)
+
+    def update(self, key: Mapping[str, Value], change: str, condition: str | None = None, /, **values: Value) -> Item:
+        """Returns the item as it now is."""
+        stamp = "SET #v = if_not_exists(#v, :v)"
+        change = change.replace("SET ", f"{stamp}, ", 1) if "SET " in change else f"{stamp} {change}"
+        expressions = _expressions({**values, "v": FORMAT}, UpdateExpression=change, ConditionExpression=condition)
+        reply = self._write("update_item", Key=_encode(key), ReturnValues="ALL_NEW", **expressions)
+        return _decode(reply["Attributes"])
+
+    def delete(self, key: Mapping[str, Value], condition: str | None = None, /, **values: Value) -> None:
+        self._write("delete_item", Key=_encode(key), **_expressions(values, ConditionExpression=condition))
+
+    def query(
+        self,
+        condition: str,
+        /,
+        *,
+        index: str | None = None,
+        backwards: bool = False,
+        limit: int | None = None,
+        consistent: bool = True,
+        **values: Value,
+    ) -> Iterator[Item]:
+        request = _expressions(values, KeyConditionExpression=condition)
+        request |= {"TableName": self.name, "ConsistentRead": consistent, "ScanIndexForward": not backwards}
+        if index:
+            request["IndexName"] = index
+        while limit is None or limit > 0:
+            page = self._client.query(**request, **({} if limit is None else {"Limit": limit}))
+            yield from map(_decode, page["Items"])
+            if "LastEvaluatedKey" not in page:
+                return
+            request["ExclusiveStartKey"] = page["LastEvaluatedKey"]
+            limit = None if limit is None else limit - len(page["Items"])
+
+    def _write(self, operation: str, **request: Any) -> Any:
+        try:
+            return getattr(self._client, operation)(TableName=self.name, **request)
+        except ClientError as error:
+            if aws.error_code(error) == "ConditionalCheckFailedException":
+                raise ConflictError from None
+            raise
+
+
+def _expressions(values: Mapping[str, Value], **expressions: str | None) -> dict[str, Any]:
+    given = {name: text for name, text in expressions.items() if text}
+    request: dict[str, Any] = dict(given)
+    if names := re.findall(r"#(\w+)", " ".join(given.values())):
+        request["ExpressionAttributeNames"] = {f"#{name}": name for name in names}
+    if values:
+        request["ExpressionAttributeValues"] = {f":{name}": value for name, value in _encode(values).items()}
+    return request
+
+
+def _encode(item: Mapping[str, Value]) -> dict[str, dict[str, str]]:
+    return {name: {"S": value} if isinstance(value, str) else {"N": f"{value:d}"} for name, value in item.items()}
+
+
+def _decode(item: Mapping[str, Mapping[str, str]]) -> Item:
+    decoded: Item = {name: value["S"] if "S" in value else int(value["N"]) for name, value in item.items()}
+    if decoded.get("v", FORMAT) > FORMAT:
+        raise NewerFormatError("This data was stored by a newer Dormouse. Deploy that version again.")
+    return decoded

@@ -1,0 +1,105 @@
+"""What every tool function does around its tool: check, run, and give the outcome one shape."""
+
+import inspect
+import json
+import signal
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from dormouse import clock
+from dormouse.credentials import secret_cache
+from dormouse.log import logger, scrub
+from dormouse.money import call_usage
+from dormouse.text import well_formed
+from dormouse.tools.definition import ToolDefinition
+from dormouse.tools.spec import Effect
+from dormouse.tools.wire import Invocation, ToolError, ToolResult
+
+INLINE_BYTES = 1_000_000  # Lambda returns 6 MB at most, counted after its own JSON encoding.
+MAX_RESULT_BYTES = 30_000_000
+
+
+class _Overtime(BaseException):
+    """No `except Exception` inside a tool may swallow it."""
+
+
+def serve(tool: ToolDefinition, event: dict[str, Any]) -> dict[str, Any]:
+    invocation = Invocation.model_validate(event)
+    context = invocation.context
+    secret_cache.reload(invocation.reloaded_at)
+    logger.append_keys(tool=tool.name, call_id=context.call_id, conversation=context.conversation.key)
+    with call_usage.opened() as spent:
+        result = _run(tool, invocation)
+    result = result.model_copy(update={"spent": tuple(spent)})
+    logger.info("Tool call ended", is_error=result.is_error)
+    reply = {**result.model_dump(), "text": scrub(well_formed(result.text))}
+    body = json.dumps(reply).encode()
+    if len(body) > MAX_RESULT_BYTES:
+        text = f"The call ran, but its result is over {MAX_RESULT_BYTES:,} bytes."
+        return ToolResult(text=text, is_error=True, spent=result.spent).model_dump()
+    if len(body) > INLINE_BYTES:
+        _upload(invocation.overflow_url, body)
+        return ToolResult(text="", overflowed=True).model_dump()
+    return reply
+
+
+def _run(tool: ToolDefinition, invocation: Invocation) -> ToolResult:
+    if clock.now() > invocation.start_by:
+        return ToolResult.error("Not run: the call reached its function too late. It is safe to call again.")
+    if not invocation.context.caller.role.covers(tool.declaration.role):
+        return ToolResult.error(f"Not run: only the {tool.declaration.role} may use {tool.name}.")
+    unsure = " It may have taken effect; check before trying again." * (tool.declaration.effect is Effect.UNSAFE)
+    # Lambda would stop a shared function only at the longest of its tools' timeouts.
+    own = tool.declaration.timeout if tool.declaration.function else None
+    seconds = min(filter(None, (invocation.seconds, own)), default=None)
+    try:
+        outcome = _within(seconds, partial(tool.function, invocation.context, **tool.bind(invocation.arguments)))
+    except _Overtime:
+        whose = "the owner's" if seconds == invocation.seconds else "its"
+        return ToolResult.error(f"{tool.name} was stopped at {whose} limit of {seconds} s.{unsure}")
+    except ToolError as error:
+        return ToolResult.error(well_formed(str(error)))
+    except Exception as error:
+        logger.exception("Tool crashed")
+        text = f"{tool.name} failed with an internal error ({type(error).__name__}).{unsure}"
+        return ToolResult(text=text, is_error=True, internal_error=True)
+    return outcome if isinstance(outcome, ToolResult) else ToolResult(text=well_formed(outcome))
+
+
+def _within(seconds: int | None, function: Callable[[], Any]) -> Any:
+    if inspect.iscoroutinefunction(function):
+        import asyncio  # Most tools never need it.
+
+        from dormouse.runtime import event_loop
+
+        async def limited() -> Any:
+            task = asyncio.ensure_future(function())
+            await asyncio.wait([task], timeout=seconds)
+            if not task.done():
+                await event_loop.cancel(task)
+            return task
+
+        if (task := event_loop.run(limited())).cancelled():
+            raise _Overtime
+        return task.result()
+    if not seconds or sys.platform == "win32":
+        return function()
+
+    def interrupt(*_: object) -> None:
+        raise _Overtime
+
+    signal.signal(signal.SIGALRM, interrupt)
+    signal.alarm(seconds)
+    try:
+        return function()
+    finally:
+        signal.alarm(0)
+
+
+def _upload(url: str, body: bytes) -> None:
+    from urllib.request import Request, urlopen
+
+    with urlopen(Request(url, body, {"Content-Type": "application/json"}, method="PUT"), timeout=20):
+        pass

@@ -1,0 +1,61 @@
+"""One conversation that calls every tool. It runs on the local stack, and on the stack that SAM deployed."""
+
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from importlib import import_module
+
+from dormouse_cli.local.telegram.people import Person
+from tests.support import tool_calls
+from tests.support.harness import newest_button
+from tests.support.model import Model, say
+from tests.support.site import Site
+
+
+@dataclass
+class Tour:
+    model: Model
+    owner: Person
+    deliver: Callable
+    """`deliver(update, until)` sees an update through, and returns once the bot has sent a text that holds `until`."""
+    put_object: Callable
+    site: Site
+    called: set = field(default_factory=set)
+
+    def call(self, use, words, *side_replies):
+        """The model makes this call, whose result must hold `words`. Returns the result."""
+        self.model.will(use, *side_replies, "Next")
+        self.deliver(self.owner.say("Go on"), "Next")
+        [result] = self.model.requests[-1].results
+        assert words in result, f"{use.name}: {result}"
+        self.called.add(use.name)
+        return result
+
+    def call_in_order(self, *steps):
+        """Several calls in one reply, which is quicker. Each step is a call and its words."""
+        self.model.will(say(*(use for use, _ in steps)), "Next")
+        self.deliver(self.owner.say("Go on"), "Next")
+        for (use, words), result in zip(steps, self.model.requests[-1].results, strict=True):
+            assert words in result, f"{use.name}: {result}"
+            self.called.add(use.name)
+
+    def put_file(self, path, data):
+        self.put_object(f"chats/{self.owner.id}/{path}", data)
+
+    def approve(self, use, words):
+        """The same for a call that asks even under /yolo."""
+        self.model.will(use, "Waiting")
+        self.deliver(self.owner.say("Go on"), "Waiting")
+        message, key = newest_button(self.owner.world.messages[self.owner.id].values(), "Approve")
+        self.model.will("Next")
+        self.deliver(self.owner.press(message, key["callback_data"]), "Next")
+        assert words in self.model.requests[-1].text
+        self.called.add(use.name)
+
+    def take(self):
+        self.deliver(self.owner.say("/yolo on"), "YOLO is on")
+        for module in pkgutil.iter_modules(tool_calls.__path__, f"{tool_calls.__name__}."):
+            self.deliver(self.owner.say("/new"), "Fresh start")  # Else the tour would grow into a compaction.
+            import_module(module.name).visit(self)
+        missing = {tool["name"] for tool in self.model.requests[-1]["tools"]} - self.called
+        assert not missing, f"Add a stop under tests/support/tool_calls/ for {', '.join(sorted(missing))}."
