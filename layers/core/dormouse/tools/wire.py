@@ -15,6 +15,7 @@ class ToolError(Exception):
     """A failure that the model can act on. The message names the field and the fix."""
 
 
+# One item of the checklist. A docstring here would become part of the prompt.
 class Todo(Record):
     content: str = Field(min_length=1, max_length=200)
     status: Literal["pending", "in_progress", "completed"] = "pending"
@@ -25,7 +26,7 @@ class Todo(Record):
 
 
 class CallContext(Record):
-    """Set by our code. Nothing that the model writes reaches it."""
+    """Who makes a call, and from where. Our code sets it: nothing that the model writes reaches it."""
 
     call_id: str
     conversation: Conversation
@@ -33,7 +34,7 @@ class CallContext(Record):
     marked: bool = False
     """Whether the model's context holds outside content."""
     by_hand: bool = False
-    """The owner made this call with no model."""
+    """Whether the owner made this call with no model, as with `dormouse tool`."""
     seen: dict[str, str] = Field(default_factory=dict)
     """The `seen` of earlier results in this context."""
     checklist: tuple[Todo, ...] = ()
@@ -46,83 +47,108 @@ class CallContext(Record):
 
     @property
     def sees_every_scope(self) -> bool:
-        """True only for the owner, in their private chat."""
+        """Whether the call may read every chat's data, as only the owner may, in their private chat."""
         return self.caller.role is Role.OWNER and self.conversation.chat_id == self.caller.user_id
 
 
 class Invocation(Record):
+    """The event with which the agent invokes a tool's function."""
+
     v: Literal[1] = 1
     tool: str
     arguments: dict[str, Any]
     context: CallContext
     start_by: float
-    """After this the agent may have given the call up, so it must not begin."""
+    """The latest time at which the call may begin. After it, the agent may have given the call up."""
     seconds: int | None = None
     """The owner's limit on the call."""
     reloaded_at: float = 0
-    """See `secret_cache.reload`."""
+    """When the owner last reloaded the secrets. See `secret_cache.reload`."""
     overflow_url: str
     """Where to PUT a result that is too large for Lambda's response."""
 
 
 class Image(Record):
+    """A picture for the model."""
+
     media_type: Literal["image/jpeg", "image/png", "image/gif", "image/webp"]
     data: str
-    """Base64."""
+    """The picture, in base64."""
 
 
 class UnopenedFile(Record):
     """A file in a result, which the agent has an isolated function open. A function with grants opens none."""
 
     marker: str = Field(default_factory=lambda: f"[file {os.urandom(16).hex()}]")
-    """Stands in the result's text where the file's content belongs."""
+    """The placeholder in the result's text where the file's content belongs."""
     name: str = ""
     data: str = Field(default="", repr=False)
-    """Base64, unless it has a `path`."""
+    """The file in base64, unless it has a `path`."""
     path: str = ""
-    """Among the chat's files."""
+    """Its path among the chat's files."""
     pages: str = ""
     offset: int = 0
 
 
-class ToolResult(Record):
-    """The one shape of every outcome: done, invalid, refused, crashed or unknown."""
+class TurnEffects(Record):
+    """The fields of a result that change the turn or show something in the chat."""
+
+    said: str | None = None
+    """The text that the call showed in this conversation: "" for something with no text, None for nothing."""
+    receipt: Piece | None = None
+    """A message for the person, written by our code and sent by the agent."""
+    silences: bool = False
+    """Whether the turn ends with no reply."""
+    found_tools: tuple[str, ...] = ()
+    """The tools that the model may now call, from `tool_search`."""
+    checklist: tuple[Todo, ...] | None = None
+    """The conversation's new checklist."""
+    children: dict[str, bool | None] = Field(default_factory=dict)
+    """Sub-agents that now owe a result, each with whether to wait for it. None for one that no longer does."""
+
+
+class FileEffects(Record):
+    """The fields of a result that ask the agent to store or open files, which the tool's own role may not."""
+
+    change: DiskChange | None = None
+    """The change to the disk that was handed over."""
+    is_stale: bool = False
+    """Whether the call did not run because a part of that disk is gone, as when another call has just merged it."""
+    files: tuple[NewFile, ...] = ()
+    """New files of this chat."""
+    unopened: tuple[UnopenedFile, ...] = ()
+
+
+class RunFacts(Record):
+    """The fields of a result that say how the call ran. The tool's handler or the agent sets them, not the tool."""
+
+    spent: tuple[Usage, ...] | None = None
+    """What the tool reported to `dormouse.money.call_usage`. None if its result was lost."""
+    internal_error: bool = False
+    """Whether the tool raised an error that it did not expect."""
+    overflowed: bool = False
+    """Whether the real result was too large for Lambda's response, and is at the invocation's `overflow_url`."""
+    crashed: bool = False
+    """Whether the tool's function died."""
+
+
+class ToolResult(TurnEffects, FileEffects, RunFacts):
+    """The result of a call, however it ended: done, invalid, refused, crashed or unknown.
+
+    Most tools need only the fields below. The rarer ones are grouped in the base classes and not nested, since they are
+    public as keyword arguments, and functions of two releases exchange them during an upgrade.
+    """
 
     v: Literal[1] = 1
     text: str
     is_error: bool = False
     images: tuple[Image, ...] = ()
-    said: str | None = None
-    """Set if the call showed something in this conversation: its text, or "" for something with none."""
     outside: bool = False
-    """Holds outside content, although the tool does not always."""
-    seen: dict[str, str] = Field(default_factory=dict)
-    """Which version of what the model has now been shown. A later call can insist on the current one."""
+    """Whether this result holds outside content, for a tool whose results do not always."""
     links: tuple[str, ...] = ()
     """URLs that others wrote, which may be followed without approval. Never one that the model could have shaped."""
-    spent: tuple[Usage, ...] | None = None
-    """Filled in from `dormouse.money.call_usage`. None if the tool's own result was lost."""
-    receipt: Piece | None = None
-    """Written by our code for the person, and sent by the agent."""
-    children: dict[str, bool | None] = Field(default_factory=dict)
-    """Sub-agents that now owe a result, each with whether to wait for it. None for one that no longer does."""
-    silences: bool = False
-    """The turn ends with no reply."""
-    found_tools: tuple[str, ...] = ()
-    checklist: tuple[Todo, ...] | None = None
-    """Replaces the conversation's."""
-    change: DiskChange | None = None
-    """To the disk that was handed over."""
-    is_stale: bool = False
-    """Not run: a part of that disk is gone, as happens when another call has just merged it."""
-    files: tuple[NewFile, ...] = ()
-    """For the agent to store as files of this chat."""
-    unopened: tuple[UnopenedFile, ...] = ()
-    internal_error: bool = False
-    """The tool raised an error that it did not expect."""
-    overflowed: bool = False
-    crashed: bool = False
-    """Its function died. Set by the agent."""
+    seen: dict[str, str] = Field(default_factory=dict)
+    """Which version of what the model has now been shown. A later call can insist on the current one."""
 
     @classmethod
     def error(cls, text: str) -> "ToolResult":
