@@ -1,4 +1,4 @@
-"""What the tools of this family share: their function, and how a server's failure reads to the model."""
+"""What the MCP tools share: their `@tool` options, and how a server's answer or failure reaches the model."""
 
 import json
 from collections.abc import Callable
@@ -19,7 +19,7 @@ from dormouse_tools.mcp import tokens, transports
 from dormouse_tools.mcp.session import NOT_MCP
 from dormouse_tools.mcp.wire import Json, ServerError, ServerRequest, SignedOutError
 
-SHARED: dict[str, Any] = {
+TOOL_OPTIONS: dict[str, Any] = {
     "function": "mcp",
     "role": Role.MEMBER,
     "for_members": False,
@@ -34,32 +34,41 @@ SHARED: dict[str, Any] = {
         + grants.function(management.KEEPER)
     ),
 }
-ASKING: dict[str, Any] = SHARED | {"timeout": LONGEST_CALL, "brings_outside_in": True, "needs": ("server secrets",)}
+REQUEST_TOOL_OPTIONS: dict[str, Any] = TOOL_OPTIONS | {
+    "timeout": LONGEST_CALL,
+    "brings_outside_in": True,
+    "needs": ("server secrets",),
+}
 
 Name = Annotated[str, Field(min_length=1, max_length=100, description="As mcp_status lists it.")]
 
 
-def find(name: str) -> McpServer:
+def find_server(name: str) -> McpServer:
+    """Returns the enabled server of this name, or raises `ToolError`."""
     enabled = {server.name: server for server in config_table.read(Plugins, PLUGINS).mcps if server.enabled}
     if name not in enabled:
         raise ToolError(f"server: no MCP server {name} is on. These are: {', '.join(enabled) or 'none'}.")
     return enabled[name]
 
 
-async def ask(
+async def send(
     context: CallContext,
     server: McpServer,
-    question: ServerRequest,
+    request: ServerRequest,
     render: Callable[[Json], ToolResult],
     *,
     only_reads: bool = True,
 ) -> ToolResult:
+    """Sends a request to the server, and returns its rendered answer without secrets.
+
+    A failure becomes a `ToolError`.
+    """
     if context.handover.secrets is None and server.variables:
         raise ToolError("Not run: the bot is being upgraded, or the server was just added. Call it again in a minute.")
     secrets = context.handover.secrets or Secrets(target=server.version)
     try:
         try:
-            result = render(await transports.ask(server, question, secrets))
+            result = render(await transports.send(server, request, secrets))
         except ValidationError:
             raise ServerError(NOT_MCP, is_unsure=True) from None
     except SignedOutError as error:
@@ -68,14 +77,18 @@ async def ask(
             f"Not run: the owner must sign in to {server.name}. {how} Do not call it again until they have."
         ) from None
     except ServerError as error:
-        unsure = " The call may have taken effect; check before trying again." * (error.is_unsure and not only_reads)
+        may_have_acted = error.is_unsure and not only_reads
+        unsure = " The call may have taken effect; check before trying again." if may_have_acted else ""
         raise ToolError(f"The MCP server {server.name} failed: {transports.reason_of(error)}{unsure}") from None
-    text, written = scrub(result.text), json.dumps([question.subject, question.arguments], ensure_ascii=False)
+    text, written = scrub(result.text), json.dumps([request.subject, request.arguments], ensure_ascii=False)
     return result.model_copy(update={"text": text, "links": without_echoes(links.find(text), written, "")})
 
 
 def _ask_to_sign_in(name: str, refusal: SignedOutError) -> str:
-    """Has the keeper send the owner a link, and returns how they get one."""
+    """Has the MCP management function (`mcp_keeper`) send the owner a sign-in link.
+
+    Returns a sentence that tells the model how the owner gets one.
+    """
     try:
         management.start(management.ManagementRequest(kind="expired", servers=(name,), challenge=refusal.challenge))
     except (BotoCoreError, ClientError):

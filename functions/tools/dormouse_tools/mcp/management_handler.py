@@ -1,4 +1,8 @@
-"""The keeper's entry point. It does for the owner what is too slow for a command or a page, and calls no tool."""
+"""The entry point of the MCP management function (`mcp_keeper`).
+
+It lists servers' tools, signs in and out, and cleans up: work for the owner that is too slow for a command or a page.
+It calls no tool.
+"""
 
 from functools import partial
 from typing import Any
@@ -33,21 +37,24 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
     return event_loop.run(_run(ManagementRequest.model_validate(event))).model_dump()
 
 
-async def _run(errand: ManagementRequest) -> ManagementResponse:
-    to = errand.to or Conversation(chat_id=config_table.read(Access, ACCESS).owner_id or 0)
+async def _run(request: ManagementRequest) -> ManagementResponse:
+    to = request.to or Conversation(chat_id=config_table.read(Access, ACCESS).owner_id or 0)
     notices: list[str] = []
-    tell = partial(_tell, to, notices)
-    if errand.kind == "disconnect_all":
-        await cleanup.sign_out_of_all(tell)
+    notify = partial(_notify, to, notices)
+    if request.kind == "disconnect_all":
+        await cleanup.sign_out_of_all(notify)
     else:
-        await cleanup.after_changes(tell)
-        if errand.kind != "cleanup":
-            await _answer(errand, to, tell)
+        await cleanup.after_changes(notify)
+        if request.kind != "cleanup":
+            await _handle_and_reply(request, to, notify)
     return ManagementResponse(notices=tuple(notices))
 
 
-async def _tell(to: Conversation, notices: list[str], notice: str) -> None:
-    """Says what became of some tokens. Telegram's failure must not hold up the others."""
+async def _notify(to: Conversation, notices: list[str], notice: str) -> None:
+    """Tells the owner what became of some tokens, and adds that to `notices`.
+
+    A failure of Telegram is only logged, so that it does not hold up the other servers.
+    """
     notices.append(notice)
     try:
         await bot.send(to, Piece(text=notice))
@@ -55,51 +62,58 @@ async def _tell(to: Conversation, notices: list[str], notice: str) -> None:
         logger.warning("Could not tell the owner what became of some tokens", notice=notice, reason=str(error))
 
 
-async def _answer(errand: ManagementRequest, to: Conversation, tell: cleanup.Tell) -> None:
-    if errand.kind == "refresh":
-        await tool_refresh.refresh(errand.servers)
-        pieces = _report(errand.servers) if errand.to else []
-    elif server := config_table.read(Plugins, PLUGINS).server(errand.servers[0]):
+async def _handle_and_reply(request: ManagementRequest, to: Conversation, notify: cleanup.Notify) -> None:
+    """Carries out a refresh or a sign-in step, and sends the outcome to the chat."""
+    if request.kind == "refresh":
+        await tool_refresh.refresh(request.servers)
+        pieces = _status_messages(request.servers) if request.to else []
+    elif server := config_table.read(Plugins, PLUGINS).server(request.servers[0]):
         try:
-            pieces = await _sign(errand, server, to, tell)
+            pieces = await _sign_in_or_out(request, server, to, notify)
         except ServerError as error:
             pieces = split(f"I could not sign in to {server.name}: {transports.reason_of(error)}")
     else:
-        pieces = split(f"There is no longer a server {errand.servers[0]}.")
+        pieces = split(f"There is no longer a server {request.servers[0]}.")
     try:
         for piece in pieces:
             await bot.send(to, piece)
     except RefusedError as error:
         logger.warning("Telegram refused a message about an MCP server", reason=str(error))
         if any(button.url for piece in pieces for row in piece.buttons for button in row):
-            await bot.send(to, Piece(text=f"Telegram does not accept the sign-in link of {errand.servers[0]}."))
+            await bot.send(to, Piece(text=f"Telegram does not accept the sign-in link of {request.servers[0]}."))
 
 
-async def _sign(errand: ManagementRequest, server: McpServer, to: Conversation, tell: cleanup.Tell) -> list[Piece]:
-    match errand.kind:
+async def _sign_in_or_out(
+    request: ManagementRequest, server: McpServer, to: Conversation, notify: cleanup.Notify
+) -> list[Piece]:
+    """Carries out a connect, callback, disconnect or expired request, and returns the messages to send."""
+    match request.kind:
         case "connect":
             return [await sign_in.link(server, to, await sign_in.challenge_of(server))]
         case "callback":
-            warning = await sign_in.finish(server, errand.callback)
-            await cleanup.after_changes(tell)  # It keeps the client's secret, and the server may just have gone.
-            tool_refresh.note(server, lambda last: last.model_copy(update={"reminded_at": 0}))
+            warning = await sign_in.finish(server, request.callback)
+            await cleanup.after_changes(notify)  # Saves the client's secret, or revokes if the server is gone.
+            tool_refresh.update_check(server, lambda last: last.model_copy(update={"reminded_at": 0}))
             await tool_refresh.refresh([server.name])
-            return _report([server.name], f"You are signed in. {warning}")
+            return _status_messages([server.name], f"You are signed in. {warning}")
         case "disconnect" if not TokenStore(server.name).saved_tokens():
-            await cleanup.sign_out(server.name, tell)
+            await cleanup.sign_out(server.name, notify)
             await tool_refresh.refresh([server.name])
-            return _report([server.name], "You were not signed in. ")
+            return _status_messages([server.name], "You were not signed in. ")
         case "disconnect":
-            await cleanup.sign_out(server.name, tell)
+            await cleanup.sign_out(server.name, notify)
             blank = ServerCheck(version=server.version, at=int(clock.now()), outcome="signed out")
-            tool_refresh.note(server, lambda _: tool_refresh.signed_out(blank, server))
+            tool_refresh.update_check(server, lambda _: tool_refresh.signed_out(blank, server))
             return []
-    opening = f"I tried to use {server.name}, and it wants you to sign in. "
-    return [await sign_in.link(server, to, errand.challenge, opening)] if _is_time_to_remind(server) else []
+    prefix = f"I tried to use {server.name}, and it wants you to sign in. "
+    return [await sign_in.link(server, to, request.challenge, prefix)] if _is_time_to_remind(server) else []
 
 
 def _is_time_to_remind(server: McpServer) -> bool:
-    """A task that runs every few minutes must not send as many links."""
+    """Records that the server is signed out, and returns whether another sign-in link is due.
+
+    A task that runs every few minutes must not send as many links.
+    """
     is_time = False
 
     def edit(last: ServerCheck) -> ServerCheck:
@@ -107,13 +121,14 @@ def _is_time_to_remind(server: McpServer) -> bool:
         is_time = last.at - last.reminded_at >= REMIND_SECONDS
         return tool_refresh.signed_out(last, server).model_copy(update={"reminded_at": last.at} if is_time else {})
 
-    tool_refresh.note(server, edit)
+    tool_refresh.update_check(server, edit)
     return is_time
 
 
-def _report(names: list[str] | tuple[str, ...], opening: str = "") -> list[Piece]:
-    found = [each for each in server_status.read() if not names or each.name in names]
-    lines = [line for each in found for line in (each.line, *(f"• {notice}" for notice in each.notices))]
-    *pieces, last = split(opening + "\n".join(lines) or "There are no MCP servers.")
-    rows = ({f"Connect {each.name}": f"/connect {each.name}"} for each in found if each.state == "signed out")
+def _status_messages(names: list[str] | tuple[str, ...], prefix: str = "") -> list[Piece]:
+    """Returns messages with the status of the named servers, or of all, and a button for each that is signed out."""
+    states = [each for each in server_status.read() if not names or each.name in names]
+    lines = [line for each in states for line in (each.line, *(f"• {notice}" for notice in each.notices))]
+    *pieces, last = split(prefix + "\n".join(lines) or "There are no MCP servers.")
+    rows = ({f"Connect {each.name}": f"/connect {each.name}"} for each in states if each.state == "signed out")
     return [*pieces, last.model_copy(update={"buttons": keyboard(rows)})]

@@ -5,7 +5,7 @@ from dormouse_tools.mcp import declarations, results
 from dormouse_tools.mcp.wire import ServerRequest
 
 
-@tool(effect=Effect.UNSAFE, internal=True, **declarations.ASKING)
+@tool(effect=Effect.UNSAFE, internal=True, **declarations.REQUEST_TOOL_OPTIONS)
 async def mcp_call(
     context: CallContext,
     server: str,
@@ -16,8 +16,8 @@ async def mcp_call(
     only_reads: bool,
 ) -> ToolResult:
     """Call a server's tool, once the policy has allowed it."""
-    found = declarations.find(server)
-    if found.version != version:
+    configured = declarations.find_server(server)
+    if configured.version != version:
         raise ToolError(f"Not run: the owner has just changed the settings of {server}. Its tools may have changed.")
-    question = ServerRequest(kind="call", subject=tool, arguments=arguments, seconds=seconds)
-    return await declarations.ask(context, found, question, results.of_call, only_reads=only_reads)
+    request = ServerRequest(kind="call", subject=tool, arguments=arguments, seconds=seconds)
+    return await declarations.send(context, configured, request, results.of_call, only_reads=only_reads)

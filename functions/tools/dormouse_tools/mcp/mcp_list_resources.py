@@ -12,12 +12,12 @@ from dormouse_tools.mcp.wire import ServerRequest
     asks="if marked",
     unless={"cursor": (None,)},
     subjects=(Subject(kind="name", argument="server"),),
-    **declarations.ASKING,
+    **declarations.REQUEST_TOOL_OPTIONS,
 )
 async def mcp_list_resources(
     context: CallContext, server: declarations.Name, cursor: Annotated[str | None, Field(max_length=4000)] = None
 ) -> ToolResult:
     """List the resources of an MCP server, and its templates for their URIs."""
-    found = declarations.find(server)
-    question = ServerRequest(kind="resources", subject=cursor or None, seconds=found.timeout_secs)
-    return await declarations.ask(context, found, question, results.of_resources)
+    configured = declarations.find_server(server)
+    request = ServerRequest(kind="resources", subject=cursor or None, seconds=configured.timeout_secs)
+    return await declarations.send(context, configured, request, results.of_resources)

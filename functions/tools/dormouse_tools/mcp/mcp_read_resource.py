@@ -13,7 +13,7 @@ from dormouse_tools.mcp.wire import ServerRequest
     effect=Effect.READ_ONLY,
     asks="if marked",
     subjects=(Subject(kind="name", argument="server"),),
-    **declarations.ASKING,
+    **declarations.REQUEST_TOOL_OPTIONS,
 )
 async def mcp_read_resource(
     context: CallContext,
@@ -23,6 +23,6 @@ async def mcp_read_resource(
     offset: Annotated[int, Field(ge=0, le=paging.MAX_OFFSET, description="Characters to skip")] = 0,
 ) -> ToolResult:
     """Read a resource of an MCP server: text, a picture or a document."""
-    found = declarations.find(server)
-    question = ServerRequest(kind="read", subject=uri, seconds=found.timeout_secs)
-    return await declarations.ask(context, found, question, partial(results.of_read, pages=pages, offset=offset))
+    configured = declarations.find_server(server)
+    request = ServerRequest(kind="read", subject=uri, seconds=configured.timeout_secs)
+    return await declarations.send(context, configured, request, partial(results.of_read, pages=pages, offset=offset))

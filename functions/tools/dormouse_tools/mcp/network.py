@@ -1,4 +1,4 @@
-"""HTTP to a remote server, and to wherever it sends us for signing in."""
+"""Guarded HTTP clients for a remote MCP server, and for the addresses that its sign-in leads to."""
 
 import ipaddress
 from collections.abc import AsyncIterator, Mapping
@@ -17,29 +17,37 @@ HEADERS = {"User-Agent": "Dormouse", "Accept-Encoding": "identity"}
 
 
 class Network:
+    """Makes the HTTP clients for one server, and records the status and failure that the SDK would hide."""
+
     def __init__(self, url: str) -> None:
         if (host := links.host_of(url)) is None or not url.startswith(("https://", "http://")):
             raise ServerError("its url is not an http:// or https:// address, with no user name in it.")
-        # An address that the owner wrote out means what it says. A name could be pointed anywhere later.
+        # An IP address that the owner wrote out may be private. A name may not: it could be pointed anywhere later.
         parsed = httpx2.URL(url)
-        own = [authority(host, parsed.port or (443 if parsed.scheme == "https" else 80))] * _is_address(host)
-        self.guard = Guard(private=[*own, *(env_vars.ALLOW_PRIVATE_HOSTS.optional() or ())])
+        port = parsed.port or (443 if parsed.scheme == "https" else 80)
+        allowed_private = [authority(host, port)] if _is_literal_address(host) else []
+        self.guard = Guard(private=[*allowed_private, *(env_vars.ALLOW_PRIVATE_HOSTS.optional() or ())])
         self.status: int | None = None
-        """Of the last message that we posted, or else of the first request. The SDK hides it."""
+        """The HTTP status of the last POST, or else of the first request. The SDK hides it."""
         self.failure: ServerError | None = None
-        """The SDK may swallow it."""
+        """The first failure of the transport. It is kept here because the SDK may swallow it."""
 
     def client(self, headers: Mapping[str, str] | None = None, auth: Any = None, **_: Any) -> httpx2.AsyncClient:
         given = httpx2.Headers(HEADERS, encoding="utf-8")
         given.update(httpx2.Headers(headers, encoding="utf-8"))
-        return httpx2.AsyncClient(transport=_Watched(self), headers=given, auth=auth, timeout=None, trust_env=False)
+        return httpx2.AsyncClient(
+            transport=_RecordingTransport(self), headers=given, auth=auth, timeout=None, trust_env=False
+        )
 
     def fail(self, reason: str) -> ServerError:
+        """Records a failure unless there is one already, and returns the recorded one."""
         self.failure = self.failure or ServerError(reason)
         return self.failure
 
 
-class _Watched(Transport):
+class _RecordingTransport(Transport):
+    """A guarded transport that records statuses and failures in its `Network`, and refuses compressed answers."""
+
     def __init__(self, network: Network) -> None:
         super().__init__(network.guard)
         self._network = network
@@ -62,11 +70,13 @@ class _Watched(Transport):
         if response.headers.get("Content-Encoding", "identity") != "identity":
             await response.aclose()
             raise httpx2.ReadError("Compressed") from network.fail("it compressed its answer, though told not to.")
-        response.stream = _Limited(response.stream, network)
+        response.stream = _SizeLimitedStream(response.stream, network)
         return response
 
 
-class _Limited(httpx2.AsyncByteStream):
+class _SizeLimitedStream(httpx2.AsyncByteStream):
+    """A response body that fails once it is over `MAX_ANSWER_BYTES`."""
+
     def __init__(self, stream: Any, network: Network) -> None:
         self._stream, self._network = stream, network
 
@@ -81,7 +91,8 @@ class _Limited(httpx2.AsyncByteStream):
         await self._stream.aclose()
 
 
-def _is_address(host: str) -> bool:
+def _is_literal_address(host: str) -> bool:
+    """Returns whether `host` is localhost, or an IP address that is not link-local."""
     try:
         return host == "localhost" or not ipaddress.ip_address(host).is_link_local
     except ValueError:

@@ -1,4 +1,4 @@
-"""The SDK's OAuth client, set up for one server. A bot has one account at each: its owner's."""
+"""Sets up the SDK's OAuth client for one server. A bot has one account at each server: its owner's."""
 
 from mcp.client.oauth import OAuthApp, RegisteredClient, ServerSettings, UserAuth, issuer_hash
 
@@ -15,10 +15,13 @@ TOKEN_SECONDS = 10
 
 
 def auth_for(server: McpServer, network: Network) -> UserAuth:
-    """`server` has its variables filled in. Tokens are kept under its url, so a new url never gets the old one's."""
+    """Returns the OAuth authentication for a server whose variables are filled in.
+
+    Tokens are kept under its url, so a new url never gets the old one's.
+    """
     given, url, api = server.oauth or OAuth(), server.url or "", env_vars.API_URL.optional()
     try:
-        own = ServerSettings(
+        settings = ServerSettings(
             client=client_of(server),
             issuer=given.issuer,
             scopes=given.scopes,
@@ -31,7 +34,7 @@ def auth_for(server: McpServer, network: Network) -> UserAuth:
         "Dormouse",
         store=TokenStore(server.name),
         redirect_uri=api and api + CALLBACK,
-        server_settings={url: own},
+        server_settings={url: settings},
         steps=ProviderSteps(),
         http_client_factory=network.client,
     )
@@ -39,7 +42,7 @@ def auth_for(server: McpServer, network: Network) -> UserAuth:
 
 
 def client_of(server: McpServer) -> RegisteredClient | None:
-    """The client that the owner registered, if any. `server` has its variables filled in."""
+    """Returns the client that the owner registered, if any. `server` has its variables filled in."""
     if not (given := server.oauth) or not given.client_id:
         return None
     return RegisteredClient(issuer=given.issuer or "", client_id=given.client_id, client_secret=given.client_secret)

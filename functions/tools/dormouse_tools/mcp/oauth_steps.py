@@ -16,13 +16,18 @@ from mcp.client.oauth import (
 
 GOOGLE = "https://accounts.google.com"
 GOOGLE_OFFLINE = {"access_type": "offline", "prompt": "consent"}
-"""Google refuses the scope `offline_access`, and gives a second refresh token only after a new consent."""
+"""The parameters that make Google issue a refresh token.
+
+It refuses the scope `offline_access`, and gives a second refresh token only after a new consent.
+"""
 OFFLINE = "offline_access"
 IDENTITY_SCOPES = ("openid", "profile", "email")
 MISMATCH = "resource_mismatch"
 
 
 class ProviderSteps(OAuthSteps):
+    """The SDK's OAuth steps, with workarounds for Google and for providers that need `offline_access`."""
+
     async def discover(self, ctx: StepContext, /) -> Discovery:
         """Falls back on the metadata at the server's own address, if its challenge points at another resource's.
 

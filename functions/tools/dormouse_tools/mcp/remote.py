@@ -1,4 +1,7 @@
-"""A server behind HTTP or SSE. Each question gets a connection of its own: none would outlive a frozen function."""
+"""Sends requests to a remote MCP server, over HTTP or SSE.
+
+Each request gets a connection of its own: none would outlive a frozen function.
+"""
 
 from contextlib import AsyncExitStack
 
@@ -21,39 +24,40 @@ HINTS = {
 }
 
 
-async def ask(server: McpServer, question: ServerRequest, *, signs_in: bool) -> Json:
-    """`server` has its variables filled in."""
+async def send(server: McpServer, request: ServerRequest, *, signs_in: bool) -> Json:
+    """Connects, sends one request and returns the answer. `server` has its variables filled in."""
     network, url = Network(server.url or ""), server.url or ""
     auth = oauth.auth_for(server, network) if signs_in else None
     answer, was_sent = None, False
     try:
-        with anyio.fail_after(question.seconds) as scope:
+        with anyio.fail_after(request.seconds) as scope:
             async with AsyncExitStack() as stack:
                 if server.type == "sse":
-                    how = {"httpx_client_factory": network.client, "auth": auth, "max_sse_event_size": None}
-                    session = Session(sse_client(url, server.headers, **how), "legacy")  # type: ignore[arg-type]
+                    options = {"httpx_client_factory": network.client, "auth": auth, "max_sse_event_size": None}
+                    session = Session(sse_client(url, server.headers, **options), "legacy")  # type: ignore[arg-type]
                 else:
                     client = await stack.enter_async_context(network.client(server.headers, auth))
                     session = Session(streamable_http_client(url, http_client=client, max_sse_event_size=None))
                 await stack.enter_async_context(session.client)
                 was_sent = True
-                answer = await session.answer(question)
+                answer = await session.send(request)
                 scope.deadline = anyio.current_time() + CLOSING_SECONDS
     except Exception as error:
         if answer is None:
-            raise _failure(error, server, question, network, was_sent) from None
+            raise _server_error(error, server, request, network, was_sent) from None
     return answer
 
 
-def _failure(
-    error: Exception, server: McpServer, question: ServerRequest, network: Network, was_sent: bool
+def _server_error(
+    error: Exception, server: McpServer, request: ServerRequest, network: Network, was_sent: bool
 ) -> ServerError:
-    found = causes(error)
-    if refusal := next((each for each in found if isinstance(each, AuthorizationRequiredError)), None):
+    """Turns an exception into the `ServerError` that best explains it."""
+    errors = causes(error)
+    if refusal := next((each for each in errors if isinstance(each, AuthorizationRequiredError)), None):
         return SignedOutError(server.name, refusal.challenge.params if refusal.challenge else None)
-    if trouble := next((each for each in found if isinstance(each, OAuthError)), None):
-        return ServerError(f"its sign-in failed. {network.failure or trouble}")
-    failure, status = failure_of(network.failure or error, question, was_sent=was_sent), network.status or 200
+    if oauth_error := next((each for each in errors if isinstance(each, OAuthError)), None):
+        return ServerError(f"its sign-in failed. {network.failure or oauth_error}")
+    failure, status = failure_of(network.failure or error, request, was_sent=was_sent), network.status or 200
     if status < 400 or network.failure or (was_sent and status in (400, 404)):
-        return failure  # With those two, a server that we have reached says what was wrong with the question.
+        return failure  # With 400 or 404, a server that we have reached says what was wrong with the request.
     return ServerError(f"it answered HTTP {status}.{HINTS.get(status, '')}", is_unsure=was_sent and status >= 500)

@@ -1,4 +1,4 @@
-"""What a server answered, as the model should see it."""
+"""Turns an MCP server's answers into tool results for the model."""
 
 import base64
 import json
@@ -16,46 +16,51 @@ from dormouse.tools.wire import UnopenedFile
 from dormouse_tools.mcp.wire import Json
 
 MAX_FILES = 8
-"""Pictures and documents that are opened for one result."""
+"""How many pictures and documents are opened for one result."""
 MAX_DESCRIPTION = 300
 
 
 def of_call(answer: Json) -> ToolResult:
+    """Renders the answer to a tool call."""
     result = types.CallToolResult.model_validate(answer)
-    parts = _Parts()
+    builder = _ResultBuilder()
     for block in result.content:
         if isinstance(block, types.TextContent):
-            parts.add(ToolResult(text=block.text))
+            builder.add(ToolResult(text=block.text))
         elif isinstance(block, types.ImageContent):
-            parts.add_file("A picture", block.data)
+            builder.add_file("A picture", block.data)
         elif isinstance(block, types.AudioContent):
-            parts.add(ToolResult(text=f"[Audio ({block.mime_type}), which cannot be heard here.]"))
+            builder.add(ToolResult(text=f"[Audio ({block.mime_type}), which cannot be heard here.]"))
         elif isinstance(block, types.ResourceLink):
-            parts.add(ToolResult(text=f"[Resource, for mcp_read_resource: {_line(block.uri, block)}]"))
+            builder.add(ToolResult(text=f"[Resource, for mcp_read_resource: {_resource_line(block.uri, block)}]"))
         else:
-            parts.add_resource(block.resource)
+            builder.add_resource(block.resource)
     if result.structured_content is not None and not _is_repeated(result.structured_content, answer["content"]):
-        parts.add(ToolResult(text=json.dumps(result.structured_content, ensure_ascii=False)))
-    return parts.whole.model_copy(update={"is_error": bool(result.is_error)})
+        builder.add(ToolResult(text=json.dumps(result.structured_content, ensure_ascii=False)))
+    return builder.result.model_copy(update={"is_error": bool(result.is_error)})
 
 
 def of_read(answer: Json, pages: str, offset: int) -> ToolResult:
-    parts = _Parts(pages, offset)
+    """Renders the contents of a resource."""
+    builder = _ResultBuilder(pages, offset)
     for each in types.ReadResourceResult.model_validate(answer).contents:
-        parts.add_resource(each)
-    return parts.whole
+        builder.add_resource(each)
+    return builder.result
 
 
 def of_resources(answer: Json) -> ToolResult:
+    """Renders a page of the list of resources, with their templates."""
     page = types.ListResourcesResult.model_validate(answer)
     templates = types.ListResourceTemplatesResult.model_validate({"resourceTemplates": [], **answer})
-    lines = [_line(each.uri, each) for each in page.resources]
-    lines += [f"Template: {_line(each.uri_template, each)}" for each in templates.resource_templates]
+    lines = [_resource_line(each.uri, each) for each in page.resources]
+    lines += [f"Template: {_resource_line(each.uri_template, each)}" for each in templates.resource_templates]
     more = [f"[There are more: cursor={json.dumps(page.next_cursor)}]"] if page.next_cursor else []
     return ToolResult(text="\n".join([*lines, *more]) or "It lists no resources.")
 
 
-class _Parts:
+class _ResultBuilder:
+    """Collects the text and files of an answer into one `ToolResult`."""
+
     def __init__(self, pages: str = "", offset: int = 0) -> None:
         self._pages, self._offset, self._files = pages, offset, 0
         self._parts: list[ToolResult] = []
@@ -70,7 +75,10 @@ class _Parts:
             self.add_file(resource.uri, resource.blob)
 
     def add_file(self, name: str, encoded: str) -> None:
-        """The agent has it opened, by its content: the model refuses a picture that is not of its stated type."""
+        """Adds a base64 file for the agent to have opened, or a note on why it is left out.
+
+        It is opened by its content, since the model refuses a picture that is not of its stated type.
+        """
         self._files += 1
         try:
             if self._files > MAX_FILES:
@@ -85,26 +93,29 @@ class _Parts:
             self.add(ToolResult(text=file.marker, unopened=(file,)))
 
     @property
-    def whole(self) -> ToolResult:
+    def result(self) -> ToolResult:
         unopened = tuple(file for part in self._parts for file in part.unopened)
         return ToolResult(text="\n".join(part.text for part in self._parts), unopened=unopened)
 
 
 def _without_secrets(data: bytes) -> bytes:
-    """A text file without this function's secrets. Only here are a sign-in's tokens known."""
+    """Removes this function's secrets from a text file. Only here are a sign-in's tokens known."""
     if file_types.of(data) != "text":
         return data
     return scrub(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
 
-def _line(uri: str, resource: types.Resource | types.ResourceTemplate) -> str:
+def _resource_line(uri: str, resource: types.Resource | types.ResourceTemplate) -> str:
     facts: Iterable[str | None] = (uri, resource.name, resource.mime_type, resource.description)
     first, *rest = (" ".join(fact.split()) for fact in facts if fact is not None)
     return " | ".join([first, *(shorten(fact, MAX_DESCRIPTION) for fact in rest if fact)])
 
 
 def _is_repeated(structured: Any, blocks: list[Json]) -> bool:
-    """Servers are told to say it in both ways. One whose result is no object wraps it in one."""
+    """Returns whether the structured content only repeats the content blocks.
+
+    Servers are told to give a result in both ways. One whose result is not an object wraps it in one.
+    """
     texts = [block["text"] for block in blocks if block.get("type") == "text"]
     parsed: list[Any] = []
     for text in texts:

@@ -1,4 +1,4 @@
-"""Asking a provider to revoke tokens (RFC 7009), and then deleting them.
+"""Asks a provider to revoke tokens (RFC 7009), and then deletes them.
 
 The SDK deletes first, so a crash would leave valid tokens that nobody can revoke.
 """
@@ -21,24 +21,28 @@ REFRESH_WAIT_SECONDS = 10
 WITHDRAW = "Withdraw the bot's access in your account there."
 
 
-async def revoke_and_delete(server: str, saved: SavedTokens, opening: str) -> None:
-    """They are deleted even if not revoked. The store then has a notice of what happened, which `opening` begins."""
+async def revoke_and_delete(server: str, saved: SavedTokens, prefix: str) -> None:
+    """Revokes the tokens if it can, and deletes them in any case.
+
+    The store then holds a notice of what happened, which starts with `prefix`.
+    """
     store, wait_until = TokenStore(server), clock.now() + REFRESH_WAIT_SECONDS
-    while now := next((each for each in store.saved_tokens() if each.key == saved.key), None):
-        if now.is_being_refreshed and clock.now() < wait_until:
+    while current := next((each for each in store.saved_tokens() if each.key == saved.key), None):
+        if current.is_being_refreshed and clock.now() < wait_until:
             await asyncio.sleep(0.2)
             continue
-        outcome = await _revoke(store, now)
+        outcome = await _revoke(store, current)
         # This fails if a refresh has replaced them, and the next round revokes the new ones.
-        store.delete_tokens(now, f"{opening}I have deleted my tokens for {server}{outcome}")
+        store.delete_tokens(current, f"{prefix}I have deleted my tokens for {server}{outcome}")
 
 
 async def _revoke(store: TokenStore, saved: SavedTokens) -> str:
+    """Tries to revoke the tokens, and returns the end of the owner's notice, which says how that went."""
     tokens = saved.tokens
     if not tokens.authorization_server.revocation_endpoint:
         return f". Its provider offers no way to revoke them. {WITHDRAW}"
     try:
-        await _request(store, saved)
+        await _request_revocation(store, saved)
     except ServerError as error:
         return f", but could not have them revoked: {transports.reason_of(error)} {WITHDRAW}"
     if saved.is_being_refreshed:
@@ -48,7 +52,8 @@ async def _revoke(store: TokenStore, saved: SavedTokens) -> str:
     return ", and it has revoked them."
 
 
-async def _request(store: TokenStore, saved: SavedTokens) -> None:
+async def _request_revocation(store: TokenStore, saved: SavedTokens) -> None:
+    """Asks the provider to revoke the tokens, with one retry if it is unavailable. Raises `ServerError`."""
     network, tokens = Network(saved.url), saved.tokens
     client = store.saved_client(tokens.client) if tokens.client else None
     settings = ServerSettings(client=client, token_timeout=oauth.TOKEN_SECONDS)

@@ -1,4 +1,7 @@
-"""A server's schema for a tool's input, as the model accepts it. One that it refused would fail every request."""
+"""Converts the input schema of an MCP tool into one that the model accepts.
+
+A schema that the model refused would fail every request.
+"""
 
 import hashlib
 import re
@@ -15,113 +18,137 @@ from dormouse_tools.mcp.wire import Json
 MAX_NAME = 64
 MAX_DEPTH = 30
 MAX_BRANCHES = 200
-ONE = ("items", "additionalProperties", "not", "if", "then", "else", "contains", "propertyNames")
-SEVERAL = ("anyOf", "oneOf", "allOf", "prefixItems")
-BY_NAME = ("properties", "patternProperties", "$defs", "definitions", "dependentSchemas")
-DROPPED = ("$schema", "$id", "id", "$comment", "$dynamicRef", "$recursiveRef")
-AT_ROOT = ("description", "additionalProperties", "$defs", "definitions")
+SUBSCHEMA_KEYWORDS = ("items", "additionalProperties", "not", "if", "then", "else", "contains", "propertyNames")
+SUBSCHEMA_LIST_KEYWORDS = ("anyOf", "oneOf", "allOf", "prefixItems")
+SUBSCHEMA_MAP_KEYWORDS = ("properties", "patternProperties", "$defs", "definitions", "dependentSchemas")
+DROPPED_KEYWORDS = ("$schema", "$id", "id", "$comment", "$dynamicRef", "$recursiveRef")
+ROOT_KEYWORDS = ("description", "additionalProperties", "$defs", "definitions")
 
 
-class UnfitError(Exception):
-    """A clause that says why."""
+class UnsupportedToolError(Exception):
+    """A tool cannot be offered to the model. The message is a clause that says why."""
 
 
 @dataclass(frozen=True)
-class Fitted:
+class ConvertedSchema:
+    """An input schema as the model is offered it."""
+
     schema: Json
     renamed: dict[str, str]
+    """The server's name for each parameter that was renamed, by its new name."""
     hint: str
-    """For the tool's description: what the schema no longer says."""
+    """What the converted schema no longer says, for the tool's description."""
 
 
-def fit(given: Any) -> Fitted:
+def convert_schema(given: Any) -> ConvertedSchema:
+    """Converts a schema into one flat object with safe parameter names, or raises `UnsupportedToolError`."""
     if not isinstance(given := {} if given is None else given, dict):
-        raise UnfitError("its schema is not an object")
-    root = _modern(given, given, 0)
-    flat, choices = _flat(root, root, 0)
+        raise UnsupportedToolError("its schema is not an object")
+    root = _upgrade(given, given, 0)
+    flat, choices = _flatten(root, root, 0)
     properties: Json = {}
     renamed = {}
     for name, each in flat["properties"].items():
-        ours = safe_name(name, r"[^A-Za-z0-9_.-]", MAX_NAME, {*flat["properties"], *properties})
-        properties[ours] = each
-        if ours != name:
-            renamed[ours] = name
-    theirs = {name: ours for ours, name in renamed.items()}
-    schema = {"type": "object", "properties": properties, **{key: root[key] for key in AT_ROOT if key in root}}
+        new_name = safe_name(name, r"[^A-Za-z0-9_.-]", MAX_NAME, {*flat["properties"], *properties})
+        properties[new_name] = each
+        if new_name != name:
+            renamed[new_name] = name
+    new_names = {name: new_name for new_name, name in renamed.items()}
+    schema = {"type": "object", "properties": properties, **{key: root[key] for key in ROOT_KEYWORDS if key in root}}
     if flat["required"]:
-        schema["required"] = [theirs.get(name, name) for name in flat["required"]]
-    schema = _modern(schema, schema, 0)  # A reference may have led to what has just been moved.
+        schema["required"] = [new_names.get(name, name) for name in flat["required"]]
+    schema = _upgrade(schema, schema, 0)  # A reference may have led to what has just been moved.
     try:
         Draft202012Validator.check_schema(schema)
     except SchemaError as error:
-        raise UnfitError(f"its schema is invalid at {shorten(error.json_path, 60)}") from None
-    ways = ["(" + ", ".join(theirs.get(name, name) for name in names) + ")" for names in choices]
-    hint = f"Give one of these sets of parameters: {' or '.join(dict.fromkeys(ways))}." * any(choices)
-    return Fitted(schema, renamed, hint)
+        raise UnsupportedToolError(f"its schema is invalid at {shorten(error.json_path, 60)}") from None
+    alternatives = ["(" + ", ".join(new_names.get(name, name) for name in names) + ")" for names in choices]
+    hint = f"Give one of these sets of parameters: {' or '.join(dict.fromkeys(alternatives))}." if any(choices) else ""
+    return ConvertedSchema(schema, renamed, hint)
 
 
 def safe_name(name: str, unsafe: str, limit: int, taken: Container[str]) -> str:
-    """A name that is fine stays. Any other gets a digest if it would otherwise be too long or not its own."""
+    """Returns `name` with `_` for each character that matches `unsafe`.
+
+    A valid name stays as it is. Any other gets a digest if it would be empty, too long or already taken.
+    """
     plain = re.sub(unsafe, "_", name)
     if 0 < len(plain) <= limit and (plain == name or plain not in taken):
         return plain
     return f"{plain[: limit - 9]}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 
 
-def _modern(schema: Any, root: Json, depth: int) -> Any:
-    """Earlier drafts as 2020-12, without what cannot be followed or compiled."""
+def _upgrade(schema: Any, root: Json, depth: int) -> Any:
+    """Rewrites a schema of an earlier draft as 2020-12, without references and patterns that do not work."""
     if depth > MAX_DEPTH:
-        raise UnfitError(f"its schema is over {MAX_DEPTH} levels deep")
+        raise UnsupportedToolError(f"its schema is over {MAX_DEPTH} levels deep")
     if not isinstance(schema, dict):
         return schema
-    new = {key: value for key, value in schema.items() if key not in DROPPED and (value is not None or key == "const")}
+    new = _upgrade_keywords(schema, root)
+    required = new.pop("required", None)
+    names = [name for name in required if isinstance(name, str)] if isinstance(required, list) else []
+    for key, value in tuple(new.items()):
+        if key in SUBSCHEMA_KEYWORDS:
+            new[key] = _upgrade(value, root, depth + 1)
+        elif key in SUBSCHEMA_LIST_KEYWORDS and isinstance(value, list):
+            new[key] = [_upgrade(each, root, depth + 1) for each in value]
+        elif key in SUBSCHEMA_MAP_KEYWORDS and isinstance(value, dict):
+            new[key] = {name: _upgrade(each, root, depth + 1) for name, each in value.items()}
+            if key == "properties":  # Draft 3 marks a required property in its own schema.
+                names += [
+                    name for name, each in value.items() if isinstance(each, dict) and each.get("required") is True
+                ]
+    return new | ({"required": list(dict.fromkeys(names))} if names else {})
+
+
+def _upgrade_keywords(schema: Json, root: Json) -> Json:
+    """Returns a copy of one schema with its own keywords upgraded, and its subschemas left as they are."""
+    new = {
+        key: value
+        for key, value in schema.items()
+        if key not in DROPPED_KEYWORDS and (value is not None or key == "const")
+    }
     if isinstance(new.get("items"), list):
         new["prefixItems"] = new.pop("items")
     for bound, exclusive in (("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")):
         if isinstance(new.get(exclusive), bool) and new.pop(exclusive) and bound in new:
             new[exclusive] = new.pop(bound)
-    if "$ref" in new and _target(new["$ref"], root) is None:
+    if "$ref" in new and _resolve(new["$ref"], root) is None:
         del new["$ref"]
     if "pattern" in new and not _compiles(new["pattern"]):
         del new["pattern"]
-    required = new.pop("required", None)
-    names = [name for name in required if isinstance(name, str)] if isinstance(required, list) else []
-    for key, value in tuple(new.items()):
-        if key in ONE:
-            new[key] = _modern(value, root, depth + 1)
-        elif key in SEVERAL and isinstance(value, list):
-            new[key] = [_modern(each, root, depth + 1) for each in value]
-        elif key in BY_NAME and isinstance(value, dict):
-            new[key] = {name: _modern(each, root, depth + 1) for name, each in value.items()}
-            flagged = (name for name, each in value.items() if isinstance(each, dict) and each.get("required") is True)
-            names += flagged if key == "properties" else ()
-    return new | ({"required": list(dict.fromkeys(names))} if names else {})
+    return new
 
 
-def _flat(schema: Any, root: Json, depth: int, seen: list[Any] | None = None) -> tuple[Json, list[list[str]]]:
-    """The parameters of all its branches, those that every branch requires, and what each requires besides."""
+def _flatten(schema: Any, root: Json, depth: int, seen: list[Any] | None = None) -> tuple[Json, list[list[str]]]:
+    """Merges a schema's branches (`$ref`, `allOf`, `anyOf`, `oneOf`) into one object.
+
+    Returns that object, with the parameters of all branches and those that every branch requires, and what each
+    alternative requires.
+    """
     (seen := [] if seen is None else seen).append(schema)
     if depth > MAX_DEPTH or len(seen) > MAX_BRANCHES:
-        raise UnfitError("its schema refers to itself, or has too many branches")
+        raise UnsupportedToolError("its schema refers to itself, or has too many branches")
     schema = schema if isinstance(schema, dict) else {}
     kinds = schema.get("type", "object")
     if depth == 0 and "object" not in (kinds if isinstance(kinds, list) else [kinds]):
-        raise UnfitError("its input is not an object")
+        raise UnsupportedToolError("its input is not an object")
     own = schema.get("properties") or {}
-    if not isinstance(own, dict) or not all(isinstance(schema.get(key, []), list) for key in SEVERAL):
-        raise UnfitError("its schema is malformed")
+    if not isinstance(own, dict) or not all(isinstance(schema.get(key, []), list) for key in SUBSCHEMA_LIST_KEYWORDS):
+        raise UnsupportedToolError("its schema is malformed")
     variants: dict[str, list[Any]] = {}
     required, choices = list(schema.get("required", ())), []
 
     def branches(listed: list[Any]) -> list[list[str]]:
-        flats = [_flat(each, root, depth + 1, seen) for each in listed]
+        flats = [_flatten(each, root, depth + 1, seen) for each in listed]
         for flat, inner in flats:
             choices.extend(inner)
             for name, each in flat["properties"].items():
-                variants.setdefault(name, []).extend([each] * (each not in variants.get(name, ())))
+                if each not in variants.setdefault(name, []):
+                    variants[name].append(each)
         return [flat["required"] for flat, _ in flats]
 
-    referred = [_target(schema["$ref"], root)] if "$ref" in schema else []
+    referred = [_resolve(schema["$ref"], root)] if "$ref" in schema else []
     required += [name for names in branches([*referred, *schema.get("allOf", ())]) for name in names]
     for options in filter(None, (branches(schema.get(key, [])) for key in ("anyOf", "oneOf"))):
         required += [name for name in options[0] if all(name in names for names in options)]
@@ -130,13 +157,14 @@ def _flat(schema: Any, root: Json, depth: int, seen: list[Any] | None = None) ->
     return {"properties": merged | own, "required": list(dict.fromkeys(required))}, choices
 
 
-def _target(reference: Any, root: Json) -> Any:
+def _resolve(reference: Any, root: Json) -> Any:
+    """Returns the subschema that a local `$ref` points at, or None."""
     if not isinstance(reference, str) or not (reference == "#" or reference.startswith("#/")):
         return None
     found: Any = root
     for step in (unquote(each).replace("~1", "/").replace("~0", "~") for each in reference.split("/")[1:]):
-        places = dict(zip(map(str, range(len(found))), found, strict=True)) if isinstance(found, list) else found
-        found = places.get(step) if isinstance(places, dict) else None
+        children = dict(zip(map(str, range(len(found))), found, strict=True)) if isinstance(found, list) else found
+        found = children.get(step) if isinstance(children, dict) else None
     return found if isinstance(found, dict) else None
 
 

@@ -1,4 +1,4 @@
-"""Putting a question to a connected server, whatever the transport."""
+"""Sends requests to a connected MCP server, whatever the transport."""
 
 import logging
 from typing import Any
@@ -13,13 +13,13 @@ from dormouse_tools.mcp.wire import Json, ServerError, ServerRequest
 MAX_PAGES = 100
 NOT_MCP = "its answer is not valid MCP."
 
-# They quote addresses and messages, which may hold secrets.
+# These loggers quote addresses and messages, which may hold secrets.
 for _name in ("mcp", "client", "httpx2"):
     logging.getLogger(_name).setLevel(logging.CRITICAL)
 
 
 class Session:
-    """Enter its `client` first."""
+    """A connection to one MCP server. Enter its `client` before sending anything."""
 
     def __init__(self, transport: Any, mode: str = "auto") -> None:
         self._listed: list[Any] | None = None
@@ -28,25 +28,26 @@ class Session:
             mode=mode,
             client_info=Implementation(name="Dormouse", version="1"),
             validate_tool_results=False,
-            middleware=[self._take_tools],
+            middleware=[self._collect_tools],
         )
 
-    async def answer(self, question: ServerRequest) -> Json:
+    async def send(self, request: ServerRequest) -> Json:
+        """Sends one request, and returns the server's answer as JSON."""
         try:
-            match question.kind:
+            match request.kind:
                 case "tools":
                     return await self._tools()
                 case "resources":
-                    return await self._resources(question.subject)
+                    return await self._resources(request.subject)
                 case "read":
-                    return _plain(await self.client.read_resource(question.subject or ""))
+                    return _as_json(await self.client.read_resource(request.subject or ""))
                 case "call":
-                    return _plain(await self.client.call_tool(question.subject or "", question.arguments))
+                    return _as_json(await self.client.call_tool(request.subject or "", request.arguments))
         except ValidationError:
             raise ServerError(NOT_MCP, is_unsure=True) from None
 
     async def _tools(self) -> Json:
-        offers, listed, cursor = self.client.server_capabilities, list[Any](), None
+        capabilities, listed, cursor = self.client.server_capabilities, list[Any](), None
         self._listed = listed
         try:
             for _ in range(MAX_PAGES):
@@ -55,21 +56,21 @@ class Session:
             else:
                 raise ServerError(f"its list of tools has over {MAX_PAGES} pages.")
         except MCPError:
-            if offers.tools is not None or offers.resources is None:
+            if capabilities.tools is not None or capabilities.resources is None:
                 raise
         finally:
             self._listed = None
-        return {"tools": listed, "has_resources": offers.resources is not None}
+        return {"tools": listed, "has_resources": capabilities.resources is not None}
 
     async def _resources(self, cursor: str | None) -> Json:
         if self.client.server_capabilities.resources is None:
             return {"resources": []}
-        page = _plain(await self.client.list_resources(cursor=cursor))
+        page = _as_json(await self.client.list_resources(cursor=cursor))
         templates: list[Json] = []
         try:
             for _ in range(0 if cursor else MAX_PAGES):
                 more = await self.client.list_resource_templates(cursor=cursor)
-                templates += map(_plain, more.resource_templates)
+                templates += map(_as_json, more.resource_templates)
                 if not (cursor := more.next_cursor):
                     break
         except MCPError as error:
@@ -77,8 +78,11 @@ class Session:
                 raise
         return page | {"resourceTemplates": templates}
 
-    async def _take_tools(self, message: Any, call_next: Any) -> Any:
-        """The SDK would refuse a whole list for one malformed tool."""
+    async def _collect_tools(self, message: Any, call_next: Any) -> Any:
+        """Middleware that takes the raw tools out of a `tools/list` result before the SDK validates it.
+
+        The SDK would refuse a whole list for one malformed tool.
+        """
         result = await call_next(message)
         if message.method != "tools/list" or self._listed is None or not isinstance(result.get("tools"), list):
             return result
@@ -87,24 +91,28 @@ class Session:
 
 
 def causes(error: BaseException) -> list[BaseException]:
-    """The SDK wraps what goes wrong in groups, and in errors of its own."""
+    """Flattens an exception into a list of itself and its causes.
+
+    The SDK wraps what goes wrong in groups, and in errors of its own.
+    """
     if isinstance(error, BaseExceptionGroup):
         return [cause for each in error.exceptions for cause in causes(each)]
     return [error, *(causes(error.__cause__) if error.__cause__ else ())]
 
 
-def failure_of(error: Exception, question: ServerRequest, *, was_sent: bool) -> ServerError:
-    found = causes(error)
-    if ours := next((each for each in found if isinstance(each, ServerError)), None):
-        ours.is_unsure |= was_sent
-        return ours
-    if any(isinstance(each, TimeoutError) for each in found):
-        return ServerError(f"it did not answer within {question.seconds} s.", is_unsure=was_sent)
-    if isinstance(found[0], MCPError) and not isinstance(found[0], ConnectionClosedError):
-        return ServerError(f"it answered with error {found[0].code}: {found[0].message}", is_unsure=was_sent)
-    is_garbled = isinstance(found[0], ValueError)
+def failure_of(error: Exception, request: ServerRequest, *, was_sent: bool) -> ServerError:
+    """Turns an exception into a `ServerError`, which is unsure if the request was sent."""
+    errors = causes(error)
+    if server_error := next((each for each in errors if isinstance(each, ServerError)), None):
+        server_error.is_unsure |= was_sent
+        return server_error
+    if any(isinstance(each, TimeoutError) for each in errors):
+        return ServerError(f"it did not answer within {request.seconds} s.", is_unsure=was_sent)
+    if isinstance(errors[0], MCPError) and not isinstance(errors[0], ConnectionClosedError):
+        return ServerError(f"it answered with error {errors[0].code}: {errors[0].message}", is_unsure=was_sent)
+    is_garbled = isinstance(errors[0], ValueError)
     return ServerError(NOT_MCP if is_garbled else "the connection to it was lost.", is_unsure=was_sent)
 
 
-def _plain(result: BaseModel) -> Json:
+def _as_json(result: BaseModel) -> Json:
     return result.model_dump(mode="json", by_alias=True, exclude_none=True)

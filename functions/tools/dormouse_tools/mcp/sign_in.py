@@ -1,4 +1,4 @@
-"""Signing in from a phone: the link and its callback."""
+"""OAuth sign-in to an MCP server from a phone: makes the link, and handles its callback."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -22,7 +22,7 @@ from dormouse.telegram.pieces import Button, Piece
 from dormouse.text import duration
 from dormouse_tools.mcp import oauth, oauth_steps, transports, variables
 from dormouse_tools.mcp.network import Network
-from dormouse_tools.mcp.wire import ServerError, ServerRequest, SignedOutError, UnsetError
+from dormouse_tools.mcp.wire import ServerError, ServerRequest, SignedOutError, UnsetVariableError
 
 # A phone may begin in one browser and end in another, so no cookie binds the two. Only the owner has the link.
 SESSION = "telegram"
@@ -30,30 +30,34 @@ SECONDS = 60
 
 
 async def challenge_of(server: McpServer) -> dict[str, str] | None:
-    """As it refuses, a server says where and for what to sign in."""
+    """Returns the challenge with which the server refuses a request, if it does.
+
+    The challenge says where to sign in, and for what.
+    """
     try:
-        await transports.ask(server, ServerRequest(kind="tools", seconds=server.timeout_secs))
+        await transports.send(server, ServerRequest(kind="tools", seconds=server.timeout_secs))
     except SignedOutError as error:
         return error.challenge
     except ServerError:
-        pass  # Signing in anew may be the cure. If not, that fails with a reason too.
+        pass  # Signing in again may fix this. If not, the sign-in fails with a reason of its own.
     return None
 
 
-async def link(server: McpServer, to: Conversation, challenge: dict[str, str] | None, opening: str = "") -> Piece:
-    async with _attempt(server) as auth:
-        said = None if challenge is None else Challenge(server_url=auth.server_url, params=challenge)
-        request = await auth.start_authorization(said, session_id=SESSION)
+async def link(server: McpServer, to: Conversation, challenge: dict[str, str] | None, prefix: str = "") -> Piece:
+    """Starts a sign-in, and returns the message that carries its link."""
+    async with _sign_in_step(server) as auth:
+        sdk_challenge = None if challenge is None else Challenge(server_url=auth.server_url, params=challenge)
+        request = await auth.start_authorization(sdk_challenge, session_id=SESSION)
     if (host := links.host_of(request.url)) is None:
         raise ServerError("its sign-in page has no plain address.")
     tickets.issue(SignIn(server=server.name, to=to), lasts=LINK_MINUTES * 60, token=request.state)
-    text = f"{opening}Sign in to {server.name} at {host}. The link works once, within {LINK_MINUTES} minutes."
+    text = f"{prefix}Sign in to {server.name} at {host}. The link works once, within {LINK_MINUTES} minutes."
     return Piece(text=text, buttons=((Button(text="Sign in", url=request.url),),))
 
 
 async def finish(server: McpServer, callback: str) -> str:
-    """Returns a warning if the sign-in will not last, or else nothing."""
-    async with _attempt(server) as auth:
+    """Completes a sign-in from its callback. Returns a warning if it will not last, or else ""."""
+    async with _sign_in_step(server) as auth:
         await auth.finish_authorization(env_vars.API_URL() + callback, session_id=SESSION)
         tokens = await auth.get_tokens()
     return _expiry_warning(tokens) if tokens else ""
@@ -71,12 +75,13 @@ def _expiry_warning(tokens: Tokens) -> str:
 
 
 @asynccontextmanager
-async def _attempt(server: McpServer) -> AsyncIterator[UserAuth]:
+async def _sign_in_step(server: McpServer) -> AsyncIterator[UserAuth]:
+    """Yields the server's OAuth client for one step of a sign-in, and turns failures into `ServerError`."""
     try:
         filled = variables.filled(server)
-    except UnsetError as error:
+    except UnsetVariableError as error:
         if server.oauth and server.oauth.issuer:  # The owner needs this to make the client that is not set yet.
-            raise UnsetError(
+            raise UnsetVariableError(
                 f"{error} The client's redirect URI is {oauth.redirect_uri(server.oauth.issuer)} ."
             ) from None
         raise

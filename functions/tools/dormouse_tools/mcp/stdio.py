@@ -1,7 +1,8 @@
-"""The entry point of the function that runs stdio servers. An environment only ever has one server's settings.
+"""The entry point of the function that runs stdio servers.
 
-The server is code that we did not write, and can read whatever this function can. So the function has no grants, and
-is sent one server's secrets with each question. The server stays up for as long as the environment does.
+An environment only ever has one server's settings. The server is code that we did not write, and can read whatever this
+function can. So the function has no grants, and is sent one server's secrets with each request. The server stays up for
+as long as the environment does.
 """
 
 import asyncio
@@ -25,22 +26,27 @@ PING_SECONDS = 2
 TAIL_BYTES = 8000
 
 
-class _Running:
-    def __init__(self, launch: StdioRequest) -> None:
-        self.settings = (launch.command, launch.args, launch.env)
+class _ServerProcess:
+    """A stdio server's process, and the session with it. It is kept between invocations."""
+
+    def __init__(self, request: StdioRequest) -> None:
+        self.settings = (request.command, request.args, request.env)
         self._errors = tempfile.TemporaryFile("a+")  # noqa: SIM115
-        self.session = Session(stdio_client(_parameters(launch), self._errors))
+        self.session = Session(stdio_client(_parameters(request), self._errors))
         self._ready: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._stopping = asyncio.Event()
-        self._task = asyncio.ensure_future(self._hold())
+        self._task = asyncio.ensure_future(self._keep_connected())
 
-    async def _hold(self) -> None:
-        """A connection must be closed by the task that opened it, and outlives the invocation."""
+    async def _keep_connected(self) -> None:
+        """Keeps the connection open until `stop`, in a task of its own.
+
+        A connection must be closed by the task that opened it, and it outlives the invocation.
+        """
         async with self.session.client:
             self._ready.set_result(None)
             await self._stopping.wait()
 
-    async def started(self, seconds: int) -> None:
+    async def wait_until_started(self, seconds: int) -> None:
         await asyncio.wait([self._ready, self._task], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
         if self._task.done():
             self._task.result()
@@ -48,7 +54,10 @@ class _Running:
             raise ServerError(f"it did not start within {seconds} s.")
 
     async def is_alive(self) -> bool:
-        """Asked first, so that a server that died while idle is not taken for one that died in the call."""
+        """Pings the server, and returns whether it answers.
+
+        This comes before a request, so that a server that died while idle is not taken for one that died in the call.
+        """
         self._errors.truncate(0)
         try:
             async with asyncio.timeout(PING_SECONDS):
@@ -60,7 +69,7 @@ class _Running:
         return True
 
     async def stop(self) -> str:
-        """Returns the end of what it wrote to standard error."""
+        """Stops the server, and returns the end of what it wrote to standard error."""
         self._stopping.set()
         if not self._ready.done():
             self._task.cancel()
@@ -70,45 +79,49 @@ class _Running:
             return os.pread(errors.fileno(), TAIL_BYTES, start).decode(errors="replace")
 
 
-_running: _Running | None = None
+_running: _ServerProcess | None = None
 
 
 def handler(event: dict[str, Any], lambda_context: Any) -> dict[str, Any]:
-    landing = event_loop.run(_land(StdioRequest.model_validate(event)))
-    if len(json.dumps(reply := landing.model_dump())) > MAX_ANSWER_BYTES:
+    response = event_loop.run(_handle(StdioRequest.model_validate(event)))
+    if len(json.dumps(reply := response.model_dump())) > MAX_ANSWER_BYTES:
         return StdioResponse(failure=TOO_LARGE, is_unsure=True).model_dump()
     return reply
 
 
-async def _land(launch: StdioRequest) -> StdioResponse:
+async def _handle(request: StdioRequest) -> StdioResponse:
+    """Starts the server unless it is already running with these settings, and sends it the request."""
     global _running
-    if clock.now() > launch.start_by:
+    if clock.now() > request.start_by:
         return StdioResponse(failure="its function started too late. It is safe to call again.")
-    if _running and not (_running.settings == (launch.command, launch.args, launch.env) and await _running.is_alive()):
+    if _running and not (
+        _running.settings == (request.command, request.args, request.env) and await _running.is_alive()
+    ):
         await _running.stop()
         _running = None
     was_sent = False
     try:
         if _running is None:
-            _running = _Running(launch)
-            await _running.started(launch.start_seconds)
-        async with asyncio.timeout(launch.question.seconds):
+            _running = _ServerProcess(request)
+            await _running.wait_until_started(request.start_seconds)
+        async with asyncio.timeout(request.question.seconds):
             was_sent = True
-            return StdioResponse(answer=await _running.session.answer(launch.question))
+            return StdioResponse(answer=await _running.session.send(request.question))
     except Exception as error:
-        failure, first = failure_of(error, launch.question, was_sent=was_sent), causes(error)[0]
+        failure, first = failure_of(error, request.question, was_sent=was_sent), causes(error)[0]
         is_refusal = was_sent and isinstance(first, MCPError) and not isinstance(first, ConnectionClosedError)
-        reason, said = str(failure), ""
-        if _running and not is_refusal:  # Or it would go on with this call whenever the environment next runs.
-            said, _running = await _running.stop(), None
+        reason, stderr = str(failure), ""
+        if _running and not is_refusal:  # Stop it, or it would resume this call when the environment next runs.
+            stderr, _running = await _running.stop(), None
         if isinstance(first, OSError) and not isinstance(first, TimeoutError):
-            reason = f"{launch.command} cannot be run: {first.strerror}."
+            reason = f"{request.command} cannot be run: {first.strerror}."
         elif isinstance(first, ConnectionClosedError):
             reason = "it exited." if was_sent else "it exited as it started."
-        return StdioResponse(failure=reason, is_unsure=failure.is_unsure, said=said)
+        return StdioResponse(failure=reason, is_unsure=failure.is_unsure, said=stderr)
 
 
-def _parameters(launch: StdioRequest) -> StdioServerParameters:
+def _parameters(request: StdioRequest) -> StdioServerParameters:
+    """Returns the command line, environment and working folder with which the server starts."""
     sandbox = Sandbox.model_validate_json(env_vars.SANDBOX.optional() or "{}")
     if sandbox.refusal:
         raise ServerError(sandbox.refusal)
@@ -118,7 +131,7 @@ def _parameters(launch: StdioRequest) -> StdioServerParameters:
     tmp = "/tmp" if sandbox.launcher else str(scratch)
     has_layer = program_archive.ensure(scratch / "programs", f"{tmp}/programs")
     environment = {
-        "PATH": f"{tmp}/programs/bin:" * has_layer + sandbox.path,
+        "PATH": f"{tmp}/programs/bin:{sandbox.path}" if has_layer else sandbox.path,
         "HOME": f"{tmp}/workspace",
         "TMPDIR": tmp,
         "LANG": "C.UTF-8",
@@ -129,7 +142,8 @@ def _parameters(launch: StdioRequest) -> StdioServerParameters:
         **dict.fromkeys(("NPM_CONFIG_UPDATE_NOTIFIER", "NPM_CONFIG_AUDIT", "NPM_CONFIG_FUND"), "false"),
         "UV_PYTHON_PREFERENCE": "system",
         **sandbox.environment,
-        **launch.env,
+        **request.env,
     }
-    words = [*sandbox.launcher, *[WORKSPACE] * bool(sandbox.launcher), launch.command, *launch.args]
-    return StdioServerParameters(command=words[0], args=words[1:], env=environment, cwd=scratch / "workspace")
+    launcher = [*sandbox.launcher, WORKSPACE] if sandbox.launcher else []
+    argv = [*launcher, request.command, *request.args]
+    return StdioServerParameters(command=argv[0], args=argv[1:], env=environment, cwd=scratch / "workspace")

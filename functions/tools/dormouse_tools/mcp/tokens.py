@@ -1,7 +1,7 @@
-"""One server's tokens and unfinished sign-ins, as the SDK's store.
+"""Stores one server's OAuth tokens and unfinished sign-ins, for the SDK.
 
 They are secrets, so they live in SSM, which has neither a conditional write nor room for more than 4 KB. Each new
-state is therefore written in parts under a new name, and the table says which name is the current one.
+state, an edition, is therefore written in parts under a new name, and the table says which name is the current one.
 """
 
 import asyncio
@@ -28,21 +28,24 @@ MAX_SHORT_LIVED = 6
 MAX_MISSES = 3
 CLIENT = StoreKey(kind="configured_client")
 NOTICE = StoreKey(kind="notice")
-"""What the owner is still to be told about tokens that were deleted."""
+"""The key of what the owner is still to be told about tokens that were deleted."""
 SECRET_FIELD = re.compile(r'"(?:access_token|refresh_token|id_token|client_secret)":"([^"]+)"')
 
 Values = dict[str, tuple[str, float | None]]
-"""Each with when it expires."""
+"""The stored texts by key, each with the time at which it expires, if it does."""
 
 
 @dataclass(frozen=True)
 class _Edition:
+    """One version of everything stored for a server. It takes `parts` SSM parameters."""
+
     id: str = ""
     parts: int = 0
     values: Values = field(default_factory=dict, repr=False)
 
     @property
     def live(self) -> Values:
+        """The values that have not expired."""
         return {key: (text, until) for key, (text, until) in self.values.items() if not until or clock.now() < until}
 
 
@@ -58,6 +61,8 @@ class SavedTokens:
 
 
 class TokenStore:
+    """The SDK's key-value store for one server, with methods for revocation and cleanup."""
+
     def __init__(self, server: str) -> None:
         self._server, self._table, self._known = server, Table("signins"), _Edition()
 
@@ -76,7 +81,7 @@ class TokenStore:
         return await asyncio.to_thread(self._replace, old, values)
 
     def saved_tokens(self) -> list[SavedTokens]:
-        """One for each address that the server had at a sign-in."""
+        """Returns the stored tokens: one set for each address that the server had at a sign-in."""
         found = []
         for text in (text for key, (text, _) in self._load().live.items() if "/tokens/" in key):
             stored = StoredTokens.model_validate_json(text)
@@ -87,7 +92,10 @@ class TokenStore:
         return found
 
     def delete_tokens(self, saved: SavedTokens, notice: str) -> bool:
-        """Puts `notice` in their place in one write, so that no crash loses it. False if anything has changed."""
+        """Replaces the tokens with `notice` in one write, so that no crash loses the notice.
+
+        Returns False if anything has changed since they were read.
+        """
         values = (old := self._load()).live
         if values.pop(str(saved.key), (None,))[0] != saved.text:
             return False
@@ -100,10 +108,10 @@ class TokenStore:
             await self.compare_and_set(CLIENT, old, new, None)
 
     def saved_client(self, wanted: RegisteredClient) -> RegisteredClient | None:
-        """The client with this id and issuer, if it is the one that was kept."""
-        if (kept := self._load().live.get(str(CLIENT))) is None:
+        """Returns the saved client, if it has the id and issuer of `wanted`."""
+        if (entry := self._load().live.get(str(CLIENT))) is None:
             return None
-        client = RegisteredClient.model_validate_json(kept[0])
+        client = RegisteredClient.model_validate_json(entry[0])
         return client if (client.client_id, client.issuer) == (wanted.client_id, wanted.issuer) else None
 
     def erase(self, parameters: Collection[str]) -> None:
@@ -125,11 +133,15 @@ class TokenStore:
                 parameter_store.delete(name)
 
     def _current(self) -> _Edition:
+        """Returns the current edition's id and number of parts, without its values."""
         item = self._table.get({"server": self._server})
         return _Edition(item["edition"], item["parts"]) if item else _Edition()
 
     def _load(self) -> _Edition:
-        """A part is missing if someone has just replaced the edition, or if SSM has not caught up with it."""
+        """Returns the current edition with its values, trying again while a part is missing.
+
+        A part is missing if someone has just replaced the edition, or if SSM has not caught up with it.
+        """
         missed: list[str] = []
         while True:
             if (current := self._current()).id == (known := self._known).id:
@@ -147,6 +159,7 @@ class TokenStore:
             time.sleep(0.3 * misses)
 
     def _replace(self, old: _Edition, values: Values) -> bool:
+        """Writes `values` as a new edition and discards `old`. Returns False if `old` is no longer current."""
         text = base64.b64encode(zlib.compress(json.dumps(values).encode())).decode() if values else ""
         parts = [text[at : at + parameter_store.MAX_BYTES] for at in range(0, len(text), parameter_store.MAX_BYTES)]
         new = _Edition(uuid.uuid4().hex, len(parts), values)
@@ -164,6 +177,7 @@ class TokenStore:
         return True
 
     def _remember(self, edition: _Edition) -> None:
+        """Caches the edition, and keeps its secrets out of logs and results."""
         self._known = edition
         for text, _ in edition.values.values():
             for secret in SECRET_FIELD.findall(text):

@@ -1,4 +1,4 @@
-"""From the tools that a server lists to those that the model is offered."""
+"""Converts the tools that a server lists into those that the model is offered."""
 
 import json
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from dormouse.log import scrub
 from dormouse.mcp.listing import MAX_NAME, ListedTool, ToolListing, full_name, prefixed
 from dormouse.text import shorten, well_formed
 from dormouse.tools.tool_names import covers
-from dormouse_tools.mcp.schemas import UnfitError, fit, safe_name
+from dormouse_tools.mcp.schemas import UnsupportedToolError, convert_schema, safe_name
 from dormouse_tools.mcp.wire import Json
 
 MAX_TOOLS = 300
@@ -22,60 +22,73 @@ MAX_NOTICE = 250
 
 @dataclass(frozen=True)
 class ConvertedTools:
+    """A server's tools as the model is offered them, with notices of what was left out or renamed."""
+
     listing: ToolListing
     notices: tuple[str, ...]
 
 
 def adapt(server: McpServer, listed: list[Any]) -> ConvertedTools:
-    """The same tools give the same listing in whatever order they come, so that the prompt stays as it is."""
+    """Converts the server's allowed tools, as far as the limits permit.
+
+    The same tools give the same listing in whatever order they come, so that the prompt stays as it is.
+    """
     valid = [each for each in listed if isinstance(each, dict) and isinstance(each.get("name"), str) and each["name"]]
     given = dict(sorted({scrub(well_formed(each["name"])): each for each in reversed(valid)}.items()))
-    losses = [f"{len(listed) - len(given)} with no name of their own are left out."] * (len(listed) > len(given))
+    unnamed = len(listed) - len(given)
+    omissions = [f"{unnamed} with no name of their own are left out."] if unnamed else []
     tools: list[ListedTool] = []
-    changes: list[str] = []
-    start, taken, room, unmatched = full_name(server.name, ""), set(given), MAX_TOTAL_CHARS, set(server.allowed_tools)
-    for own, each in given.items():
-        taken.add(name := safe_name(own, r"[^A-Za-z0-9_-]", MAX_NAME - len(start), taken))
+    renames: list[str] = []
+    prefix, taken, chars_left, unmatched = (
+        full_name(server.name, ""),
+        set(given),
+        MAX_TOTAL_CHARS,
+        set(server.allowed_tools),
+    )
+    for own_name, each in given.items():
+        taken.add(name := safe_name(own_name, r"[^A-Za-z0-9_-]", MAX_NAME - len(prefix), taken))
         allowing = {
-            entry for entry in server.allowed_tools if covers(entry, start + own) or covers(entry, start + name)
+            entry for entry in server.allowed_tools if covers(entry, prefix + own_name) or covers(entry, prefix + name)
         }
         unmatched -= allowing
         if not allowing:
             continue
         try:
-            if len(tools) >= MAX_TOOLS or room <= 0:
-                raise UnfitError("there are too many. Name those that you need in allowed_tools")
-            tools.append(tool := _tool(start + name, own, each))
-        except UnfitError as error:
-            losses.append(f"{shorten(own, 80)} is left out: {error}.")
+            if len(tools) >= MAX_TOOLS or chars_left <= 0:
+                raise UnsupportedToolError("there are too many. Name those that you need in allowed_tools")
+            tools.append(tool := _convert_tool(prefix + name, own_name, each))
+        except UnsupportedToolError as error:
+            omissions.append(f"{shorten(own_name, 80)} is left out: {error}.")
             continue
-        room -= len(tool.model_dump_json())
-        if (offered := prefixed(server, tool)) is None or name != own:
-            changes.append(f"{shorten(own, 80)} is offered as {offered or tool.name}.")
-    losses += [f"allowed_tools has {entry}, which the server lacks." for entry in sorted(unmatched) if start in entry]
-    notices = [shorten(" ".join(scrub(each).split()), MAX_NOTICE) for each in (*losses, *changes)]
-    more = [f"And {len(notices) - MAX_NOTICES} more such."] * (len(notices) > MAX_NOTICES)
+        chars_left -= len(tool.model_dump_json())
+        if (offered := prefixed(server, tool)) is None or name != own_name:
+            renames.append(f"{shorten(own_name, 80)} is offered as {offered or tool.name}.")
+    omissions += [
+        f"allowed_tools has {entry}, which the server lacks." for entry in sorted(unmatched) if prefix in entry
+    ]
+    notices = [shorten(" ".join(scrub(each).split()), MAX_NOTICE) for each in (*omissions, *renames)]
+    more = [f"And {len(notices) - MAX_NOTICES} more such."] if len(notices) > MAX_NOTICES else []
     return ConvertedTools(ToolListing(tools=tuple(tools)), (*notices[:MAX_NOTICES], *more))
 
 
-def _tool(name: str, own: str, given: Json) -> ListedTool:
+def _convert_tool(name: str, own_name: str, given: Json) -> ListedTool:
     try:
         text = json.dumps([given.get("description"), given.get("inputSchema")], ensure_ascii=False, allow_nan=False)
         description, schema = json.loads(scrub(well_formed(text)))
     except (ValueError, RecursionError):
-        raise UnfitError("its schema is not plain JSON") from None
+        raise UnsupportedToolError("its schema is not plain JSON") from None
     if len(json.dumps(schema)) > MAX_TOOL_CHARS:
-        raise UnfitError(f"its schema is over {MAX_TOOL_CHARS:,} characters")
+        raise UnsupportedToolError(f"its schema is over {MAX_TOOL_CHARS:,} characters")
     if _field(given, "execution", "taskSupport") == "required":
-        raise UnfitError("it runs only as an MCP task")
-    fitted = fit(schema)
+        raise UnsupportedToolError("it runs only as an MCP task")
+    converted = convert_schema(schema)
     words = description.strip() if isinstance(description, str) else ""
     return ListedTool(
         name=name,
-        own_name=own,
-        description="\n".join(filter(None, (shorten(words or own, MAX_DESCRIPTION), fitted.hint))),
-        input_schema=fitted.schema,
-        renamed=fitted.renamed,
+        own_name=own_name,
+        description="\n".join(filter(None, (shorten(words or own_name, MAX_DESCRIPTION), converted.hint))),
+        input_schema=converted.schema,
+        renamed=converted.renamed,
         says_read_only=_field(given, "annotations", "readOnlyHint") is True,
     )
 

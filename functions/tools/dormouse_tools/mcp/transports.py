@@ -1,4 +1,4 @@
-"""Asking a configured server, wherever it runs."""
+"""Sends a request to a configured MCP server: over HTTP, or through the function that runs stdio servers."""
 
 import asyncio
 import re
@@ -19,69 +19,83 @@ from dormouse_tools.mcp.wire import Json, ServerError, ServerRequest, StdioReque
 STDIO = "mcp_stdio"
 QUEUE_SECONDS = 12
 MAX_REASON = 600
-MAX_SAID = 450
+MAX_STDERR_CHARS = 450
 STACK_FRAME = re.compile(r'\s+(at |File ")|npm error A complete log')
 
 
-async def ask(server: McpServer, question: ServerRequest, secrets: Secrets | None = None) -> Json:
-    """Raises `ServerError`, and nothing else that a server could cause."""
+async def send(server: McpServer, request: ServerRequest, secrets: Secrets | None = None) -> Json:
+    """Fills in the server's variables, sends it the request and returns its answer.
+
+    Raises `ServerError`, and nothing else that a server could cause.
+    """
     filled = await asyncio.to_thread(variables.filled, server, secrets)
     if server.type == "stdio":
-        return await asyncio.to_thread(_launch_when_active, filled, question, f"{server.name}:{server.version}")
-    return await remote.ask(filled, question, signs_in=server.signs_in)
+        return await asyncio.to_thread(_invoke_stdio_when_active, filled, request, f"{server.name}:{server.version}")
+    return await remote.send(filled, request, signs_in=server.signs_in)
 
 
 def reason_of(error: Exception) -> str:
-    """On one line, and with no secret."""
+    """Returns the error's message as a sentence on one line, with no secret in it."""
     text = " ".join(scrub(well_formed(str(error))).split())
     return shorten(text if text.endswith((".", "!", "?")) else f"{text}.", MAX_REASON)
 
 
-def _launch_when_active(server: McpServer, question: ServerRequest, tenant: str) -> Json:
-    """The keeper has the time to wait for a function that Lambda is reactivating. A call has only its own timeout."""
-    give_up_at = clock.now() + (aws.REACTIVATION_SECONDS if question.kind == "tools" else 0)
+def _invoke_stdio_when_active(server: McpServer, request: ServerRequest, tenant: str) -> Json:
+    """Invokes the stdio function, and for a list of tools waits while Lambda reactivates it.
+
+    The MCP management function (`mcp_keeper`), which asks for those, has the time. A call has only its own timeout.
+    """
+    give_up_at = clock.now() + (aws.REACTIVATION_SECONDS if request.kind == "tools" else 0)
     while True:
         try:
-            return _launch(server, question, tenant)
+            return _invoke_stdio(server, request, tenant)
         except management.InactiveError:
             if clock.now() >= give_up_at:
                 raise ServerError("AWS is reactivating its function after weeks unused. Try in two minutes.") from None
 
 
-def _launch(server: McpServer, question: ServerRequest, tenant: str) -> Json:
-    """With its settings as the tenant, a server never meets what another left behind, even one of the same name."""
-    launch = StdioRequest(
+def _invoke_stdio(server: McpServer, request: ServerRequest, tenant: str) -> Json:
+    """Invokes the stdio function once, and returns the server's answer.
+
+    With its settings as the Lambda tenant, a server never meets what another left behind, even one of the same name.
+    """
+    stdio_request = StdioRequest(
         command=server.command or "",
         args=server.args,
         env=server.env,
         start_seconds=server.start_seconds,
         start_by=clock.now() + QUEUE_SECONDS,
-        question=question,
+        question=request,
     )
     try:
         reply = management.invoke(
-            STDIO, launch, seconds=LONGEST_CALL + 5, start_by=launch.start_by - 4, TenantId=tenant
+            STDIO, stdio_request, seconds=LONGEST_CALL + 5, start_by=stdio_request.start_by - 4, TenantId=tenant
         )
         payload = reply["Payload"].read()
-        landing = None if reply.get("FunctionError") else StdioResponse.model_validate_json(payload)
+        response = None if reply.get("FunctionError") else StdioResponse.model_validate_json(payload)
     except management.InactiveError:
         raise
     except management.BusyError:
         raise ServerError("AWS has no room to run it right now.") from None
     except (BotoCoreError, ClientError):
         logger.exception("Lost touch with a stdio server's function")
-        landing = None
+        response = None
     except ValidationError:
-        landing = None
-    if landing is None:
+        response = None
+    if response is None:
         raise ServerError("its function ended with no result, perhaps for lack of memory.", is_unsure=True)
-    if landing.failure is not None:
-        raise ServerError(landing.failure + _last_words(landing.said), is_unsure=landing.is_unsure)
-    return landing.answer
+    if response.failure is not None:
+        raise ServerError(response.failure + _quote_stderr(response.said), is_unsure=response.is_unsure)
+    return response.answer
 
 
-def _last_words(said: str) -> str:
-    """Without the frames of a stack trace, which would push out its message."""
-    lines = [line for line in scrub(said).splitlines() if not STACK_FRAME.match(line)]
-    words = " ".join(" ".join(lines).split())
-    return f" It said: {'…' * (len(words) > MAX_SAID)}{words[-MAX_SAID:]}" if words else ""
+def _quote_stderr(stderr: str) -> str:
+    """Quotes the end of a server's standard error, to follow a failure's message.
+
+    The frames of a stack trace are left out, since they would push out its message.
+    """
+    lines = [line for line in scrub(stderr).splitlines() if not STACK_FRAME.match(line)]
+    text = " ".join(" ".join(lines).split())
+    if len(text) > MAX_STDERR_CHARS:
+        text = f"…{text[-MAX_STDERR_CHARS:]}"
+    return f" It said: {text}" if text else ""

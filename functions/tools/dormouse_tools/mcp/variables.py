@@ -1,21 +1,22 @@
-"""Filling in one server's `${VAR}`."""
+"""Fills in the `${VAR}` references in one server's settings."""
 
 from dormouse.configuration.plugins import VARIABLE, McpServer
 from dormouse.mcp import variables
 from dormouse.tools.handover import Secrets
-from dormouse_tools.mcp.wire import ServerError, UnsetError
+from dormouse_tools.mcp.wire import ServerError, UnsetVariableError
 
 
 def filled(server: McpServer, given: Secrets | None = None) -> McpServer:
-    """The server with the values that were `given`. The keeper, which is given none, reads them itself.
+    """Returns the server with its variables replaced by the `given` values.
 
-    From now on the values are taken out of this function's logs and results.
+    The MCP management function (`mcp_keeper`) is given none, so there they are read from storage. After this, the
+    values are taken out of the calling function's logs and results.
     """
     secrets = given or variables.read(server)
     if secrets.target != server.version:
         raise ServerError("the owner has just changed its settings. Call it again.")
     if secrets.refusals:
-        raise UnsetError(next(iter(secrets.refusals.values())))
+        raise UnsetVariableError(next(iter(secrets.refusals.values())))
     secrets.conceal()
 
     def fill(setting: object) -> object:

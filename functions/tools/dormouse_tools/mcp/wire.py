@@ -1,4 +1,4 @@
-"""One question to a server, and what can come of it. Between our functions too."""
+"""Requests to an MCP server, their errors, and the messages to and from the stdio function."""
 
 from typing import Any, Literal
 
@@ -6,13 +6,15 @@ from pydantic import Field
 
 from dormouse.identity import Record
 
-MAX_ANSWER_BYTES = 5_000_000  # What a function can return.
+MAX_ANSWER_BYTES = 5_000_000  # Within what a Lambda function can return.
 TOO_LARGE = f"its answer is over {MAX_ANSWER_BYTES // 10**6} MB."
 
 Json = dict[str, Any]
 
 
 class ServerRequest(Record):
+    """One request to a server, with the seconds that it may take."""
+
     kind: Literal["tools", "call", "resources", "read"]
     subject: str | None = None
     """A tool's name, a resource's URI, or a cursor."""
@@ -21,40 +23,44 @@ class ServerRequest(Record):
 
 
 class ServerError(Exception):
-    """The message is a sentence about "it", the server, and may quote it."""
+    """A request to a server failed. The message is a sentence about "it", the server, and may quote it."""
 
     def __init__(self, reason: str, *, is_unsure: bool = False) -> None:
         super().__init__(reason)
         self.is_unsure = is_unsure
-        """The question may have reached it."""
+        """Whether the request may have reached the server."""
 
 
-class UnsetError(ServerError):
-    pass
+class UnsetVariableError(ServerError):
+    """A `${VAR}` in the server's settings has no value that may be used."""
 
 
 class SignedOutError(ServerError):
+    """The server needs the owner to sign in. `challenge` holds the parameters of its refusal."""
+
     def __init__(self, server: str, challenge: dict[str, str] | None) -> None:
         super().__init__(f"the owner must sign in, with /connect {server}.")
         self.challenge = challenge
 
 
 class StdioRequest(Record):
-    """All that the stdio function is told."""
+    """The event of the stdio function: how to start the server, and the request. It is told nothing else."""
 
     command: str
     args: tuple[str, ...] = Field(repr=False)
     env: dict[str, str] = Field(repr=False)
     start_seconds: int
     start_by: float
+    """The time after which the function refuses the request, since its caller could not wait for the answer."""
     question: ServerRequest
+    """The request to send to the server."""
 
 
 class StdioResponse(Record):
-    """The server could have written this itself."""
+    """What the stdio function returns. It is untrusted: the server could have written it itself."""
 
     answer: Json = Field(default_factory=dict)
     failure: str | None = None
     is_unsure: bool = False
     said: str = ""
-    """The end of its standard error."""
+    """The end of the server's standard error."""
