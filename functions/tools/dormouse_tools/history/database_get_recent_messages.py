@@ -30,14 +30,14 @@ def database_get_recent_messages(
     if not context.sees_every_scope and chat_id not in (None, here.chat_id, here.scope):
         raise ToolError("chat_id: only this chat's history can be read from here. Leave it out.")
     if chat_id is None and before_message_id is None:
-        which = "ORDER BY timestamp DESC, message_id DESC"
+        clauses = "ORDER BY timestamp DESC, message_id DESC"
     else:
-        which = "WHERE chat_id = :chat AND message_id < :before ORDER BY message_id DESC"
+        clauses = "WHERE chat_id = :chat AND message_id < :before ORDER BY message_id DESC"
     values = {"chat": chat_id or here.chat_id, "before": before_message_id or MAX_ID, "caller": context.caller.user_id}
     view = views.of(context)
     rows = view.db.execute(
-        f"""SELECT {", ".join(HEADER[:-1])}, iif(deleted, '[deleted]', text), {outside_content.MESSAGE}
-        FROM messages {which} LIMIT {min(limit, tsv.MAX_ROWS)}""",
+        f"""SELECT {", ".join(HEADER[:-1])}, iif(deleted, '[deleted]', text), {outside_content.MESSAGE_IS_OUTSIDE}
+        FROM messages {clauses} LIMIT {min(limit, tsv.MAX_ROWS)}""",
         values,
     ).fetchall()
     lines = [tsv.line(row[:-1]) for row in reversed(rows)] or ["[No rows.]"]

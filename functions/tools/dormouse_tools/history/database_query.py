@@ -30,9 +30,9 @@ def database_query(context: CallContext, sql: Annotated[str, Field(max_length=MA
     tool_calls(id, chat_id, user_id, tool_name, args_json, result_json, error, duration_ms, created_at)
     """
     view = views.of(context)
-    answer = statement.run(view.db, well_formed(sql))
+    result = statement.run(view.db, well_formed(sql))
     return ToolResult(
-        text="\n".join([answer.text, *view.notes]),
-        is_error=answer.failed,
-        outside=outside_content.may_be_in(view.db, answer.read, context.caller.user_id),
+        text="\n".join([result.text, *view.notes]),
+        is_error=result.failed,
+        outside=outside_content.may_be_in(view.db, result.read, context.caller.user_id),
     )

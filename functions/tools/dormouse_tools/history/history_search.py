@@ -34,11 +34,11 @@ def history_search(
     view, zone = views.of(context), ZoneInfo(context.caller.timezone or "UTC")
     hits = search.find(view.db, query, min(limit, MAX_HITS), context.caller.user_id)
     header = tsv.line((f"date ({zone.key})", "chat_id", "message_id", "from", "link", "text"))
-    lines = [header, *(_line(hit, query, zone) for hit in hits)] if hits else ["No message matches."]
+    lines = [header, *(_hit_line(hit, query, zone) for hit in hits)] if hits else ["No message matches."]
     return ToolResult(text="\n".join([*lines, *view.notes]), outside=any(hit.is_outside for hit in hits))
 
 
-def _line(hit: search.Hit, query: str, zone: ZoneInfo) -> str:
+def _hit_line(hit: search.Hit, query: str, zone: ZoneInfo) -> str:
     date = datetime.fromisoformat(hit.timestamp).replace(tzinfo=UTC).astimezone(zone)
     author, text = "(you)" if hit.direction == "out" else hit.name, search.excerpt(hit.text, query)
     return tsv.line((f"{date:%a %Y-%m-%d %H:%M}", hit.chat_id, hit.message_id, author, hit.link, text))

@@ -1,4 +1,4 @@
-"""Items of the messages table as rows of a copy. Taking in an item again changes nothing."""
+"""Turns items of the DynamoDB messages table into rows of a snapshot. Ingesting an item again changes nothing."""
 
 import json
 import zlib
@@ -16,24 +16,28 @@ from dormouse.monitoring import audit
 from dormouse.storage.table import Item
 
 FORWARDED = "[forwarded from "
-ENDINGS = ("ok", "error", "denied")
+FINAL_OUTCOMES = ("ok", "error", "denied")
 
 
 def take_in(db: Connection, item: Item) -> None:
+    """Inserts or updates the row for one item: a message, a tool call or a reminder.
+
+    An item that cannot be read is left out.
+    """
     key = item["key"]
     try:
         if key.startswith(history.MESSAGE):
-            _message(db, HistoryMessage.model_validate(item), _reactions(item))
+            _upsert_message(db, HistoryMessage.model_validate(item), _reactions(item))
         elif key.startswith(audit.PREFIX):
-            _call(db, audit.Event.model_validate_json(item.get("body", "")))
+            _upsert_call(db, audit.Event.model_validate_json(item.get("body", "")))
         elif key.startswith(history.REMINDER):
-            _reminder(db, item["scope"], history.Reminder.model_validate_json(item.get("body", "")))
+            _upsert_reminder(db, item["scope"], history.Reminder.model_validate_json(item.get("body", "")))
     except ValidationError:
         logger.warning("An item of the history cannot be read, and is left out", scope=item["scope"], key=key)
 
 
 def drop_oldest(db: Connection) -> None:
-    """Make room: a tenth of the messages and calls go."""
+    """Deletes the oldest tenth of the messages and tool calls, to make room."""
     times = "SELECT timestamp FROM messages UNION ALL SELECT created_at FROM tool_calls"
     until = db.execute(f"{times} ORDER BY 1 LIMIT 1 OFFSET (SELECT count(*) / 10 FROM ({times}))").get
     db.execute(
@@ -47,27 +51,29 @@ def drop_oldest(db: Connection) -> None:
     )
 
 
-def _message(db: Connection, line: HistoryMessage, reactions: str | None) -> None:
-    key = (line.chat_id, line.message_id)
+def _upsert_message(db: Connection, message: HistoryMessage, reactions: str | None) -> None:
+    """Inserts or updates a message, and its entry in the search index."""
+    key = (message.chat_id, message.message_id)
     old = db.execute("SELECT rowid, text, deleted FROM messages WHERE chat_id = ? AND message_id = ?", key).fetchone()
-    changeable = (line.text, bool(line.edited), bool(line.deleted), reactions)
+    changeable = (message.text, bool(message.edited), bool(message.deleted), reactions)
     if old:
         row = old[0]
         db.execute(
             "UPDATE messages SET (text, edited, deleted, reactions) = (?, ?, ?, ?) WHERE rowid = ?", (*changeable, row)
         )
-        if old[1:] == (line.text, bool(line.deleted)):
+        if old[1:] == (message.text, bool(message.deleted)):
             return
         db.execute("DELETE FROM search WHERE rowid = ?", (row,))
     else:
-        row = _new_message(db, line, changeable)
-    if not line.deleted:
-        db.execute("INSERT INTO search(rowid, terms) VALUES (?, ?)", (row, " ".join(search_terms.terms(line.text))))
+        row = _insert_message(db, message, changeable)
+    if not message.deleted:
+        db.execute("INSERT INTO search(rowid, terms) VALUES (?, ?)", (row, " ".join(search_terms.terms(message.text))))
 
 
-def _new_message(db: Connection, line: HistoryMessage, changeable: tuple[Any, ...]) -> int:
-    at, is_incoming = _time(line.at), line.direction == "in"
-    who = (line.chat_id, line.user_id or None, line.username or None, line.name or None)
+def _insert_message(db: Connection, message: HistoryMessage, changeable: tuple[Any, ...]) -> int:
+    """Inserts a message, counts it for its sender in `users`, and returns its rowid."""
+    at, is_incoming = _sql_time(message.at), message.direction == "in"
+    sender = (message.chat_id, message.user_id or None, message.username or None, message.name or None)
     if is_incoming:
         db.execute(
             """
@@ -78,9 +84,14 @@ def _new_message(db: Connection, line: HistoryMessage, changeable: tuple[Any, ..
                 last_message_date = max(last_message_date, ?5),
                 message_count = message_count + 1
             """,
-            (*who, at),
+            (*sender, at),
         )
-    place = (line.message_id, line.thread_id or None, line.reply_to_id or None, line.reply_to_text or None)
+    position = (
+        message.message_id,
+        message.thread_id or None,
+        message.reply_to_id or None,
+        message.reply_to_text or None,
+    )
     db.execute(
         """
         INSERT INTO messages(
@@ -88,13 +99,13 @@ def _new_message(db: Connection, line: HistoryMessage, changeable: tuple[Any, ..
             text, edited, deleted, reactions, direction, timestamp, outside
         ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
         """,
-        (*who, *place, *changeable, line.direction, at, is_incoming and line.text.startswith(FORWARDED)),
+        (*sender, *position, *changeable, message.direction, at, is_incoming and message.text.startswith(FORWARDED)),
     )
     return db.last_insert_rowid()
 
 
 def _reactions(item: Item) -> str | None:
-    """As hamroh has them: for each emoji, who chose it."""
+    """Returns a message's reactions as JSON in hamroh's format: for each emoji, the users who chose it."""
     chosen: dict[str, list[int]] = {}
     for name in sorted(name for name in item if name.startswith(history.REACTION)):
         for emoji in item[name].split():
@@ -102,31 +113,34 @@ def _reactions(item: Item) -> str | None:
     return json.dumps(chosen, ensure_ascii=False) if chosen else None
 
 
-def _call(db: Connection, event: audit.Event) -> None:
-    """A call that ran again after a crash is one row, with its last outcome."""
-    if event.outcome not in ENDINGS:
+def _upsert_call(db: Connection, event: audit.Event) -> None:
+    """Stores a finished tool call. A call that ran again after a crash is one row, with its last outcome."""
+    if event.outcome not in FINAL_OUTCOMES:
         return
-    # It grows with time, as hamroh's does, and is the same in every copy.
+    # The id grows with time, as hamroh's does, and is the same in every snapshot.
     id_ = int(event.at * 1000) * 1000 + zlib.crc32(event.call_id.encode()) % 1000
     failure = f"denied: {event.result}" if event.outcome == "denied" else event.result
-    ending = (_as_json(event.result), None) if event.outcome == "ok" else (None, failure)
+    result_and_error = (_as_json(event.result), None) if event.outcome == "ok" else (None, failure)
     origin = (event.chat_id, event.user_id, event.call_id, event.outside)
     db.execute(
         """
         INSERT OR REPLACE INTO tool_calls SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?
         WHERE NOT EXISTS (SELECT 1 FROM tool_calls WHERE chat_id = ?8 AND call_id = ?10 AND id > ?1)
         """,
-        (id_, event.tool, _as_json(event.arguments), *ending, event.ms, _time(event.at), *origin),
+        (id_, event.tool, _as_json(event.arguments), *result_and_error, event.ms, _sql_time(event.at), *origin),
     )
 
 
-def _reminder(db: Connection, scope: int, reminder: history.Reminder) -> None:
-    values = [_time(value.timestamp()) if isinstance(value, datetime) else value for _, value in reminder]
+def _upsert_reminder(db: Connection, scope: int, reminder: history.Reminder) -> None:
+    values = [_sql_time(value.timestamp()) if isinstance(value, datetime) else value for _, value in reminder]
     db.execute("INSERT OR REPLACE INTO reminders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*values, scope))
 
 
 def _as_json(text: str) -> str:
-    """Plain text, or JSON that was cut short, becomes a JSON string. One bad row would fail a whole `json_extract`."""
+    """Returns `text` if it is valid JSON, and otherwise a JSON string that holds it.
+
+    It may be plain text or JSON that was cut short, and one bad row would fail a whole `json_extract`.
+    """
     try:
         json.loads(text)
     except (ValueError, RecursionError):
@@ -134,6 +148,6 @@ def _as_json(text: str) -> str:
     return text
 
 
-def _time(seconds: float) -> str:
-    """As SQLite's `datetime` writes it, so that the two compare."""
+def _sql_time(seconds: float) -> str:
+    """Formats a Unix time as SQLite's `datetime` does, so that the two can be compared."""
     return datetime.fromtimestamp(seconds, UTC).isoformat(" ", "seconds").removesuffix("+00:00")

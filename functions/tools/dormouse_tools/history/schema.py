@@ -1,4 +1,4 @@
-"""The tables of a copy. The public ones are hamroh's, with a few columns added at their ends."""
+"""Defines the tables of a snapshot. The public ones are hamroh's, with a few columns added at their ends."""
 
 PUBLIC = {
     "messages": (

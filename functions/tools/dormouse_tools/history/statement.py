@@ -1,4 +1,4 @@
-"""Running one SELECT that someone else wrote.
+"""Runs one untrusted SELECT, with limits on its time, its memory and what it may read.
 
 It runs in a fork of this process. SQLite cannot be interrupted inside a function, and one `trim` can take hours.
 """
@@ -27,76 +27,83 @@ BARRED_FUNCTIONS = ("load_extension", "fts3_tokenizer")
 JOINS_BY_NAME = re.compile(r"using|natural", re.IGNORECASE)
 
 ONLY_SELECT = "only one SELECT is allowed (WITH is fine), and nothing can be changed."
-TABLES = f"The tables are: {schema.DESCRIPTION}."
-NARROW = "Narrow it with WHERE or LIMIT, and check its joins and recursion."
+TABLES_HINT = f"The tables are: {schema.DESCRIPTION}."
+NARROWING_HINT = "Narrow it with WHERE or LIMIT, and check its joins and recursion."
 
 
-class Answer(Record):
+class QueryResult(Record):
+    """A query's rows as TSV, or its error. The fork sends it to the parent process."""
+
     text: str
     failed: bool = False
     read: frozenset[tuple[str, str]] = frozenset()
-    """Each table and column from which text may have come. An error can quote it too."""
+    """Each table and column from which text may have come. An error can quote such text too."""
 
 
 class RefusedError(Exception):
-    pass
+    """The statement is not allowed, or does not compile."""
 
 
-def run(db: apsw.Connection, sql: str) -> Answer:
-    reading, writing = os.pipe()
-    with os.fdopen(reading, "rb") as pipe:
+def run(db: apsw.Connection, sql: str) -> QueryResult:
+    """Runs `sql` in a child process, which is killed after `SECONDS`."""
+    read_fd, write_fd = os.pipe()
+    with os.fdopen(read_fd, "rb") as pipe:
         try:
             if (child := os.fork()) == 0:
-                _serve(db, sql, writing)
+                _run_in_child(db, sql, write_fd)
         finally:
-            os.close(writing)
-        answer = pipe.read()
+            os.close(write_fd)
+        output = pipe.read()
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     if status == -signal.SIGALRM:
-        return Answer(text=f"sql: the query was stopped after {SECONDS:g} s. {NARROW}", failed=True)
+        return QueryResult(text=f"sql: the query was stopped after {SECONDS:g} s. {NARROWING_HINT}", failed=True)
     if status:
         raise RuntimeError(f"The process of a query ended with {status}.")
-    return Answer.model_validate_json(answer)
+    return QueryResult.model_validate_json(output)
 
 
-def _serve(db: apsw.Connection, sql: str, writing: int) -> NoReturn:
+def _run_in_child(db: apsw.Connection, sql: str, write_fd: int) -> NoReturn:
+    """Runs the query, writes its result to the pipe, and exits."""
     status = 1
     try:
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_REAL, SECONDS)
-        with os.fdopen(writing, "wb") as pipe:
-            pipe.write(_answer(db, sql).model_dump_json().encode())
+        with os.fdopen(write_fd, "wb") as pipe:
+            pipe.write(_execute(db, sql).model_dump_json().encode())
         status = 0
     finally:
         os._exit(status)
 
 
-def _answer(db: apsw.Connection, sql: str) -> Answer:
-    read = _confine(db)
+def _execute(db: apsw.Connection, sql: str) -> QueryResult:
+    read = _restrict(db)
     if JOINS_BY_NAME.search(sql):
         read |= {(table, column) for table, columns in schema.PUBLIC.items() for column in columns}
     try:
-        return Answer(text=_rows(db, sql), read=frozenset(read))
+        return QueryResult(text=_rows_as_tsv(db, sql), read=frozenset(read))
     except RefusedError as error:
-        return Answer(text=f"sql: {error} {TABLES}", failed=True)
+        return QueryResult(text=f"sql: {error} {TABLES_HINT}", failed=True)
     except (MemoryError, apsw.NoMemError):
-        problem = f"the query needs over {MEMORY_BYTES // 2**20} MB. {NARROW}"
+        problem = f"the query needs over {MEMORY_BYTES // 2**20} MB. {NARROWING_HINT}"
     except apsw.TooBigError:
-        problem = f"the query makes a value of over {MAX_VALUE_BYTES:,} bytes. {NARROW}"
+        problem = f"the query makes a value of over {MAX_VALUE_BYTES:,} bytes. {NARROWING_HINT}"
     except UnicodeDecodeError:
         problem = "the query makes text that is not UTF-8. Use hex() for bytes."
     except apsw.Error as error:
         problem = f"{shorten(str(error), 300)}."
-    return Answer(text=f"sql: {problem}", failed=True, read=frozenset(read))
+    return QueryResult(text=f"sql: {problem}", failed=True, read=frozenset(read))
 
 
-def _confine(db: apsw.Connection) -> set[tuple[str, str]]:
-    """Returns the set in which the columns that are read will be noted."""
+def _restrict(db: apsw.Connection) -> set[tuple[str, str]]:
+    """Makes the connection read-only and sets its limits.
+
+    Returns the set to which each column that is read will be added.
+    """
     read: set[tuple[str, str]] = set()
 
     def authorize(action: int, first: str | None, second: str | None, *_: str | None) -> int:
         if action == apsw.SQLITE_READ:
-            # With no column only rows are counted, and the name may be one that WITH gave.
+            # A read without a column only counts rows, and its table may be one that WITH defined.
             if second and first not in (*schema.PUBLIC, *TABLE_FUNCTIONS):
                 raise RefusedError(f"{first} cannot be read.")
             read.add((first or "", second or ""))
@@ -118,8 +125,8 @@ def _confine(db: apsw.Connection) -> set[tuple[str, str]]:
     return read
 
 
-def _rows(db: apsw.Connection, sql: str) -> str:
-    statement, header = _only_select(db, sql)
+def _rows_as_tsv(db: apsw.Connection, sql: str) -> str:
+    statement, header = _parse_select(db, sql)
     rows = db.execute(statement, can_cache=False)
     lines = [tsv.line(header), *map(tsv.line, islice(rows, tsv.MAX_ROWS))]
     if len(lines) == 1:
@@ -129,18 +136,19 @@ def _rows(db: apsw.Connection, sql: str) -> str:
     return "\n".join(lines)
 
 
-def _only_select(db: apsw.Connection, sql: str) -> tuple[str, list[str]]:
-    """Its text and the names of its columns. Nothing runs yet."""
+def _parse_select(db: apsw.Connection, sql: str) -> tuple[str, list[str]]:
+    """Checks that `sql` is one SELECT, without running it, and returns its text and its columns' names."""
     if "\0" in sql:
         raise RefusedError("it holds a NUL character.")
     statements, rest = [], sql
     while rest:
         try:
-            found = query_info(db, rest)
+            info = query_info(db, rest)
         except apsw.SQLError as error:
             raise RefusedError(f"{shorten(str(error), 300)}.") from None
-        statements += [found] * found.has_vdbe  # A comment has no program.
-        rest = found.query_remaining or ""
+        if info.has_vdbe:  # A comment compiles to no program.
+            statements.append(info)
+        rest = info.query_remaining or ""
     if len(statements) != 1 or statements[0].is_explain or not statements[0].description:
         raise RefusedError(ONLY_SELECT)
     if statements[0].bindings_count:

@@ -1,4 +1,4 @@
-"""Rows as tab-separated lines. Nothing in a cell can pass for the start of another cell or row."""
+"""Formats rows as tab-separated lines. Nothing in a cell can pass for the start of another cell or row."""
 
 from collections.abc import Iterable
 

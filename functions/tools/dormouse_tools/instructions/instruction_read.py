@@ -21,12 +21,12 @@ def instruction_read(
 ) -> ToolResult:
     """Read the owner's standing instructions."""
     item = documents.current(instructions.KEY)
-    now = documents.version_of(item)
-    if version is not None and version != now:
+    current = documents.version_of(item)
+    if version is not None and version != current:
         if not (earlier := documents.at_version(instructions.KEY, item, version)):
-            raise ToolError(f"version: there is no version {version}; {documents.kept(now)}.")
-        return ToolResult(text=f"[Version {version}. The current one is {now}.]\n{instructions.text_of(earlier)}")
-    text = f"[Version {now}; {documents.kept(now)}.]\n{instructions.text_of(item)}"
+            raise ToolError(f"version: there is no version {version}; {documents.kept(current)}.")
+        return ToolResult(text=f"[Version {version}. The current one is {current}.]\n{instructions.text_of(earlier)}")
+    text = f"[Version {current}; {documents.kept(current)}.]\n{instructions.text_of(item)}"
     return ToolResult(
-        text=text if item else "There are no instructions yet.", seen=documents.seen(instructions.KEY, now)
+        text=text if item else "There are no instructions yet.", seen=documents.seen(instructions.KEY, current)
     )

@@ -1,4 +1,7 @@
-"""Adding to a file that a person may also edit: its line endings, comments and other fields stay as they are."""
+"""Appends to a memory file's text.
+
+A person may also edit the file, so its line endings, comments and other fields stay as they are.
+"""
 
 import re
 from contextlib import suppress
@@ -11,17 +14,19 @@ DESCRIPTION = re.compile(r"^description[ \t]*:.*\n(?:(?:[ \t]*\r?\n)*[ \t].*\n)*
 
 
 def extended(old: str, addition: str, description: str, path: str) -> str:
+    """Returns `old` with `addition` at its end, and with `description` in its front matter if one is given."""
     newline = "\r\n" if "\r\n" in old else "\n"
     if (description := " ".join(description.split())) and description != front_matter.parse(old).line("description"):
-        old = _described(old, description, PurePosixPath(path).stem[:MAX_NAME_LENGTH], newline)
-    return "".join(_ended(part, newline) for part in (old, re.sub(r"\r?\n", newline, addition)))
+        old = _with_description(old, description, PurePosixPath(path).stem[:MAX_NAME_LENGTH], newline)
+    return "".join(_with_final_newline(part, newline) for part in (old, re.sub(r"\r?\n", newline, addition)))
 
 
-def _ended(text: str, newline: str) -> str:
+def _with_final_newline(text: str, newline: str) -> str:
     return text if text in ("", "\ufeff") or text.endswith("\n") else text + newline
 
 
-def _described(text: str, description: str, name: str, newline: str) -> str:
+def _with_description(text: str, description: str, name: str, newline: str) -> str:
+    """Sets the description in the front matter, by editing only that line where possible."""
     document = front_matter.parse(text)
     fields = (document.fields or {"name": name}) | {"description": description}
     if document.fields and (block := front_matter.BLOCK.match(text)):
@@ -32,5 +37,5 @@ def _described(text: str, description: str, name: str, newline: str) -> str:
             if front_matter.parse(edited).fields == fields:
                 return edited
     # There is no front matter yet, or it is in a form of YAML that cannot be edited by the line.
-    bom = "\ufeff" * text.startswith("\ufeff")
+    bom = "\ufeff" if text.startswith("\ufeff") else ""
     return bom + front_matter.compose(fields, "").replace("\n", newline) + document.body

@@ -10,47 +10,54 @@ from dormouse.memory import MemoryFile, MemoryLocation, MemorySummary
 from dormouse.sdk import CallContext, grants
 
 Path = Annotated[str, Field(description="Such as memories/notes/travel.md")]
-LISTING = grants.table("memory", "Query", index="listed")
-WRITING = grants.table("memory", "GetItem", "PutItem", "UpdateItem") + LISTING
+LIST_GRANTS = grants.table("memory", "Query", index="listed")
+WRITE_GRANTS = grants.table("memory", "GetItem", "PutItem", "UpdateItem") + LIST_GRANTS
 
 
 def visible_scopes(context: CallContext) -> list[int]:
-    """The caller's own comes first."""
+    """Returns the scopes whose memory the call may read, with its own first."""
     own = context.conversation.scope
     return list(dict.fromkeys([own, *memory.known_scopes()])) if context.sees_every_scope else [own]
 
 
-def address(context: CallContext, place: MemoryLocation) -> str:
-    return memory.address(place, context.conversation.scope)
+def address(context: CallContext, location: MemoryLocation) -> str:
+    """Returns the path by which this conversation names the file."""
+    return memory.address(location, context.conversation.scope)
 
 
 def is_outside(context: CallContext, file: MemorySummary) -> bool:
+    """Returns whether the file counts as outside content: it is marked, or is another chat's."""
     return file.marked or file.scope != context.conversation.scope
 
 
-def seen(place: MemoryLocation, version: str | None) -> dict[str, str]:
-    """For a result that shows the model this version, or that there is no such file."""
-    return {_key(place): version or ""}
+def seen(location: MemoryLocation, version: str | None) -> dict[str, str]:
+    """Returns the `seen` entry for a result that shows the model this version, or that there is no such file."""
+    return {_key(location): version or ""}
 
 
-def version_seen(context: CallContext, place: MemoryLocation) -> str | None:
-    return context.seen.get(_key(place)) or None
+def version_seen(context: CallContext, location: MemoryLocation) -> str | None:
+    """Returns the version of the file that the model last saw, if any."""
+    return context.seen.get(_key(location)) or None
 
 
 def digest(context: CallContext) -> str:
+    """Returns a short id of this call, which is stored with what it writes."""
     return hashlib.sha256(f"{context.conversation.key} {context.call_id}".encode()).hexdigest()[:12]
 
 
 def number_written(context: CallContext, file: MemoryFile) -> int | None:
-    """The number of the version that an earlier run of this very call wrote."""
+    """Returns the number of the version that an earlier run of this same call wrote, if one did."""
     call = digest(context)
     return file.number - file.calls[::-1].index(call) if call in file.calls else None
 
 
-def receipt(context: CallContext, verb: str, place: MemoryLocation) -> str:
-    shared = f" It is in the memory of chat {place.scope}, and can be read there."
-    return f"{verb} {address(context, place)}." + shared * (place.scope != context.conversation.scope)
+def confirmation(context: CallContext, verb: str, location: MemoryLocation) -> str:
+    """Returns the sentence that confirms a write, and says so if the file is in another chat's memory."""
+    text = f"{verb} {address(context, location)}."
+    if location.scope != context.conversation.scope:
+        text += f" It is in the memory of chat {location.scope}, and can be read there."
+    return text
 
 
-def _key(place: MemoryLocation) -> str:
-    return f"memory:{place.scope}:{place.path}"
+def _key(location: MemoryLocation) -> str:
+    return f"memory:{location.scope}:{location.path}"

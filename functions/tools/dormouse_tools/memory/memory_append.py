@@ -17,7 +17,7 @@ ATTEMPTS = 10
     role=Role.MEMBER,
     carries_data_out=True,
     subjects=(Subject(kind="memory", argument="path"),),
-    grants=calls.WRITING,
+    grants=calls.WRITE_GRANTS,
     layers=("text",),
     everyday=True,
     icon="🧠",
@@ -29,23 +29,23 @@ def memory_append(
     description: Annotated[str, Field(max_length=1024, description="One line on the whole file, for the index.")] = "",
 ) -> ToolResult:
     """Add lines to a memory file, or create it. Needs no read."""
-    place = memory.reach(context, path)
+    location = memory.reach(context, path)
     for attempt in range(ATTEMPTS):
-        old = memory.read(place)
+        old = memory.read(location)
         if old and calls.number_written(context, old):
-            return _added(context, place)
-        text = appending.extended(old.content if old else "", content, description, place.path)
+            return _added(context, location)
+        text = appending.extended(old.content if old else "", content, description, location.path)
         marked = context.marked or bool(old and old.marked)
         try:
-            new = writing.write(place, old, text, marked=marked, call=calls.digest(context))
+            new = writing.write(location, old, text, marked=marked, call=calls.digest(context))
         except writing.StaleError:
             time.sleep(random.uniform(0, 0.05 * attempt))
         else:
-            knew_the_rest = old is None or old.version == calls.version_seen(context, place)
-            return _added(context, place, new if knew_the_rest else None)
+            knew_the_rest = old is None or old.version == calls.version_seen(context, location)
+            return _added(context, location, new if knew_the_rest else None)
     raise ToolError("Not added: others keep changing that file. Call again.")
 
 
-def _added(context: CallContext, place: MemoryLocation, known: MemoryFile | None = None) -> ToolResult:
-    seen = calls.seen(place, known.version) if known else {}
-    return ToolResult(text=calls.receipt(context, "Added to", place), seen=seen)
+def _added(context: CallContext, location: MemoryLocation, known: MemoryFile | None = None) -> ToolResult:
+    seen = calls.seen(location, known.version) if known else {}
+    return ToolResult(text=calls.confirmation(context, "Added to", location), seen=seen)

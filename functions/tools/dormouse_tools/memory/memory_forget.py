@@ -15,10 +15,10 @@ from dormouse_tools.memory import calls
 )
 def memory_forget(context: CallContext, path: calls.Path) -> ToolResult:
     """Delete a memory file for good, with its earlier versions."""
-    place = memory.reach(context, path)
-    shown = calls.address(context, place)
-    if writing.forget(place):
+    location = memory.reach(context, path)
+    shown = calls.address(context, location)
+    if writing.forget(location):
         text = f"Forgot {shown} and its earlier versions."
     else:
         text = f"Nothing is kept at {shown}: it is forgotten already, or the path is wrong."
-    return ToolResult(text=text, seen=calls.seen(place, None))
+    return ToolResult(text=text, seen=calls.seen(location, None))

@@ -12,7 +12,7 @@ ChatId = Annotated[int | None, Field(gt=-(2**53), lt=2**53, description="Another
 @tool(
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
-    grants=grants.table("memory", "Query") + calls.LISTING,
+    grants=grants.table("memory", "Query") + calls.LIST_GRANTS,
     icon="🧠",
     keywords="notes index remember know people groups",
 )

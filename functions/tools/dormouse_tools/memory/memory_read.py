@@ -14,14 +14,14 @@ from dormouse_tools.memory import calls
 )
 def memory_read(context: CallContext, path: calls.Path) -> ToolResult:
     """Read one of your memory files."""
-    place = memory.reach(context, path)
-    file = memory.read(place)
+    location = memory.reach(context, path)
+    file = memory.read(location)
     if file is None:
-        text = f"path: there is no {calls.address(context, place)}."
-        return ToolResult(text=text, is_error=True, seen=calls.seen(place, None))
+        text = f"path: there is no {calls.address(context, location)}."
+        return ToolResult(text=text, is_error=True, seen=calls.seen(location, None))
     return ToolResult(
         text=file.content or "(The file is empty.)",
         outside=(outside := calls.is_outside(context, file)),
         links=() if outside else tuple(links.find(file.content)),
-        seen=calls.seen(place, file.version),
+        seen=calls.seen(location, file.version),
     )

@@ -31,8 +31,8 @@ def memory_search(
     """Search your memory files by keywords, best first."""
     if not (terms := search_terms.query_terms(query)):
         raise ToolError("query: give at least one word or number.")
-    waiting = calls.visible_scopes(context)
-    ranked = ranking.rank(_files(waiting), terms)
+    unsearched = calls.visible_scopes(context)
+    ranked = ranking.rank(_files(unsearched), terms)
     parts, left, outside = [], max_results, False
     for file in ranked.files:
         if left <= 0:
@@ -47,14 +47,14 @@ def memory_search(
     if more := len(ranked.files) - len(parts):
         parts.append(f"{more:,} more file(s) match less well.")
     parts = parts or ["No memory file holds any of those words."]
-    if waiting:
-        parts.append(f"There was no time to search {len(waiting):,} other chat(s).")
+    if unsearched:
+        parts.append(f"There was no time to search {len(unsearched):,} other chat(s).")
     text = "\n\n".join(parts)
     return ToolResult(text=text, outside=outside, links=() if outside else tuple(links.find(text)))
 
 
-def _files(waiting: list[int]) -> Iterator[memory.MemoryFile]:
-    """Takes scopes off the list while there is time."""
+def _files(unsearched: list[int]) -> Iterator[memory.MemoryFile]:
+    """Yields the files of each scope while there is time, and takes that scope off the list."""
     stop_at = clock.now() + READING_SECONDS
-    while waiting and clock.now() < stop_at:
-        yield from memory.files(waiting.pop(0))
+    while unsearched and clock.now() < stop_at:
+        yield from memory.files(unsearched.pop(0))

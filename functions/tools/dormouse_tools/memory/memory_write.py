@@ -16,31 +16,31 @@ Content = Annotated[str, Field(min_length=1, description="Markdown, after front 
     role=Role.MEMBER,
     carries_data_out=True,
     subjects=(Subject(kind="memory", argument="path"),),
-    grants=calls.WRITING,
+    grants=calls.WRITE_GRANTS,
     layers=("text",),
     everyday=True,
     icon="🧠",
 )
 def memory_write(context: CallContext, path: calls.Path, content: Content) -> ToolResult:
     """Create or replace a memory file. To replace one, read it first."""
-    place = memory.reach(context, path)
-    shown, old = calls.address(context, place), memory.read(place)
+    location = memory.reach(context, path)
+    shown, old = calls.address(context, location), memory.read(location)
     stale = ToolError(f"Not saved: you have not read the current version of {shown}. Read it, then write again.")
     if old and (number := calls.number_written(context, old)):
         return _saved(context, replace(old, number=number))
     if not context.by_hand:
-        if old is None and calls.version_seen(context, place):
+        if old is None and calls.version_seen(context, location):
             text = f"Not saved: {shown} was deleted after you read it. Write it again only if that is still wanted."
-            return ToolResult(text=text, is_error=True, seen=calls.seen(place, None))
-        if old and old.version != calls.version_seen(context, place):
+            return ToolResult(text=text, is_error=True, seen=calls.seen(location, None))
+        if old and old.version != calls.version_seen(context, location):
             raise stale
-    # What a model writes over a marked file, it has made from that file.
+    # The mark stays when the model overwrites a marked file, since it made the new text from that file.
     marked = context.marked or bool(old and old.marked and not context.by_hand)
     try:
-        return _saved(context, writing.write(place, old, content, marked=marked, call=calls.digest(context)))
+        return _saved(context, writing.write(location, old, content, marked=marked, call=calls.digest(context)))
     except writing.StaleError:
         raise stale from None
 
 
 def _saved(context: CallContext, file: memory.MemorySummary) -> ToolResult:
-    return ToolResult(text=calls.receipt(context, "Saved", file.place), seen=calls.seen(file.place, file.version))
+    return ToolResult(text=calls.confirmation(context, "Saved", file.place), seen=calls.seen(file.place, file.version))

@@ -1,4 +1,4 @@
-"""BM25 over whole files, and the lines of each that show best why it was found."""
+"""Ranks memory files by BM25, and picks the lines of each that show best why it was found."""
 
 import math
 import re
@@ -13,7 +13,7 @@ from dormouse.memory.paths import ROOT
 SATURATION = 1.2
 LENGTH_WEIGHT = 0.75
 TITLE_WEIGHT = 3
-"""A word in the path, name or description counts as this many in the text."""
+"""How many words of the text one word in the path, name or description counts as."""
 EXCERPT_CHARS = 240
 # A long line is taken in parts, so that the part shown is the one that matched.
 EXCERPT = re.compile(
@@ -23,20 +23,23 @@ EXCERPT = re.compile(
 
 @dataclass(frozen=True)
 class Ranking:
+    """The outcome of a search of memory files."""
+
     files: list[MemoryFile]
-    """Those that hold a term, best first."""
-    rarity: dict[str, float]
+    """The files that hold a term of the query, best first."""
+    idf: dict[str, float]
+    """The inverse document frequency of each term that was found."""
 
     def best_lines(self, file: MemoryFile, limit: int) -> list[tuple[int, str]]:
-        """With their numbers, in the file's order."""
+        """Returns the file's best-matching lines with their numbers, in the file's order."""
         scored = [
             (score, number, excerpt)
             for number, line in enumerate(file.content.removeprefix("\ufeff").splitlines(), 1)
             for excerpt in EXCERPT.findall(line.strip())
-            if (score := sum(self.rarity[term] for term in self.rarity.keys() & search_terms.terms(excerpt)))
+            if (score := sum(self.idf[term] for term in self.idf.keys() & search_terms.terms(excerpt)))
         ]
-        best = sorted(range(len(scored)), key=lambda place: -scored[place][0])[:limit]
-        return [scored[place][1:] for place in sorted(best)]
+        best = sorted(range(len(scored)), key=lambda index: -scored[index][0])[:limit]
+        return [scored[index][1:] for index in sorted(best)]
 
 
 def rank(files: Iterable[MemoryFile], query: Sequence[str]) -> Ranking:
@@ -48,11 +51,11 @@ def rank(files: Iterable[MemoryFile], query: Sequence[str]) -> Ranking:
         total_files, total_length = total_files + 1, total_length + counts.total()
         if matches := {term: counts[term] for term in query if term in counts}:
             found.append((file, counts.total(), matches))
-    holders = Counter(term for _, _, matches in found for term in matches)
-    rarity = {term: math.log(1 + (total_files - count + 0.5) / (count + 0.5)) for term, count in holders.items()}
+    file_counts = Counter(term for _, _, matches in found for term in matches)
+    idf = {term: math.log(1 + (total_files - count + 0.5) / (count + 0.5)) for term, count in file_counts.items()}
 
     def score(length: int, matches: dict[str, int]) -> float:
         damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * length * total_files / total_length)
-        return sum(rarity[term] * count / (count + damping) for term, count in matches.items())
+        return sum(idf[term] * count / (count + damping) for term, count in matches.items())
 
-    return Ranking([file for file, _, _ in sorted(found, key=lambda each: -score(*each[1:]))], rarity)
+    return Ranking([file for file, _, _ in sorted(found, key=lambda each: -score(*each[1:]))], idf)

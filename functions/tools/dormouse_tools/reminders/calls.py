@@ -1,4 +1,4 @@
-"""The reminder tools' grants, and what they check and answer."""
+"""What the reminder tools share: their grants, their checks and their confirmation."""
 
 from dormouse.reminders import changes, wording
 from dormouse.reminders.record import Reminder
@@ -9,7 +9,8 @@ LIST = grants.table("reminders", "Query", index="due")
 WRITE = grants.table("reminders", "PutItem") + grants.table("messages", "UpdateItem") + grants.function("reminders")
 
 
-def for_change(context: CallContext, id_: int) -> Reminder:
+def require_changeable(context: CallContext, id_: int) -> Reminder:
+    """Returns the reminder if the caller may change it. One that comes from the configuration is refused."""
     reminder = changes.changeable(id_, context.caller, context.conversation)
     if reminder.seed:
         raise ToolError(f"Task {id_} comes from the configuration. The owner can pause it with /reminders.")
@@ -17,11 +18,16 @@ def for_change(context: CallContext, id_: int) -> Reminder:
 
 
 def is_outside(context: CallContext, reminder: Reminder) -> bool:
+    """Returns whether the reminder's text counts as outside content: it is marked, or is someone else's."""
     return reminder.marked or reminder.creator.user_id != context.caller.user_id
 
 
-def done(context: CallContext, reminder: Reminder) -> ToolResult:
-    """The text is not repeated: it may be somebody else's."""
+def confirmation(context: CallContext, reminder: Reminder) -> ToolResult:
+    """Returns the result that confirms a change.
+
+    The reminder's text is not repeated to the model: it may be somebody else's.
+    """
     text = f"{wording.kind(reminder)} {reminder.id}: {wording.when(reminder)}."
-    shown = " The person has been shown this, so do not repeat it." * (not context.by_hand)
-    return ToolResult(text=text + shown, receipt=wording.receipt(reminder), said="")
+    if not context.by_hand:
+        text += " The person has been shown this, so do not repeat it."
+    return ToolResult(text=text, receipt=wording.receipt(reminder), said="")

@@ -24,8 +24,11 @@ Budget = Annotated[float | None, Field(ge=0.05, le=100, description="Dollars a r
 EMPOWERING = ("tools", "hosts", "budget_usd")
 
 
-def check_powers(tools: tuple[str, ...], hosts: tuple[str, ...]) -> None:
-    """Refuses what would be approved and then allow nothing, so that a run that nobody attends would stop to ask."""
+def check_tools_and_hosts(tools: tuple[str, ...], hosts: tuple[str, ...]) -> None:
+    """Refuses `tools` and `hosts` that would be approved and then allow nothing.
+
+    An unattended run would otherwise stop to ask.
+    """
     for name in tools:
         if name in FOREIGN:
             raise ToolError(f"tools: write {'browser_*' if name == 'browser' else FOREIGN[name][0]} for {name}.")

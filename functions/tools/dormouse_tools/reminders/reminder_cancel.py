@@ -13,7 +13,7 @@ from dormouse_tools.reminders import calls, parameters
 )
 def reminder_cancel(context: CallContext, reminder_id: parameters.Id) -> ToolResult:
     """Cancel a reminder or task. A task can cancel itself when its purpose is met."""
-    calls.for_change(context, reminder_id)
+    calls.require_changeable(context, reminder_id)
     if context.conversation.job and not context.conversation.job.startswith(run_name(reminder_id)):
         raise ToolError("reminder_id: a task can cancel only itself.")
-    return calls.done(context, changes.edit(reminder_id, changes.cancelled))
+    return calls.confirmation(context, changes.edit(reminder_id, changes.cancelled))

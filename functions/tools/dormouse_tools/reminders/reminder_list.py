@@ -22,16 +22,18 @@ def reminder_list(
     listed = [each for each in store.live() if changes.is_visible(each, context.caller, context.conversation)]
     listed = [each for each in listed if chat_id in (None, each.conversation.chat_id)]
     return ToolResult(
-        text="\n\n".join(_described(context, each) for each in listed) or "There are no reminders.",
+        text="\n\n".join(_describe(context, each) for each in listed) or "There are no reminders.",
         outside=any(calls.is_outside(context, each) for each in listed),
     )
 
 
-def _described(context: CallContext, reminder: Reminder) -> str:
+def _describe(context: CallContext, reminder: Reminder) -> str:
+    is_own = reminder.creator.user_id == context.caller.user_id
+    is_here = reminder.conversation.scope == context.conversation.scope
     facts = {
         "cron": reminder.cron,
-        "by": reminder.creator.name * (reminder.creator.user_id != context.caller.user_id),
-        "chat": reminder.conversation.chat_id * (reminder.conversation.scope != context.conversation.scope),
+        "by": None if is_own else reminder.creator.name,
+        "chat": None if is_here else reminder.conversation.chat_id,
         "tools": ", ".join(reminder.tools),
         "hosts": ", ".join(reminder.hosts),
     }

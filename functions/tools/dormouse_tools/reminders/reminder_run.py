@@ -18,7 +18,9 @@ def reminder_run(context: CallContext, reminder_id: parameters.Id) -> str:
     reminder = changes.require_live(changes.changeable(reminder_id, context.caller, context.conversation))
     if library.invoked_by(reminder.text) and not context.by_hand:
         raise ToolError("It runs a skill that only its schedule may start.")
-    asked_at = int(clock.now())
-    order = changes.ScheduleRequest(kind="run", id=reminder_id, due=asked_at - (asked_at == reminder.due))
-    aws.start_function("reminders", order.model_dump_json())
+    due = int(clock.now())
+    if due == reminder.due:  # A run is identified by its due time, so this one must not share the scheduled one's.
+        due -= 1
+    request = changes.ScheduleRequest(kind="run", id=reminder_id, due=due)
+    aws.start_function("reminders", request.model_dump_json())
     return "Started. Whatever it has to say arrives in its chat."

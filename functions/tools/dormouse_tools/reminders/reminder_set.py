@@ -39,7 +39,7 @@ def reminder_set(
         raise ToolError("Give trigger_at, in_seconds or cron_expr.")
     if not text.strip():
         raise ToolError("text: it is empty.")
-    parameters.check_powers(tuple(tools or ()), tuple(hosts or ()))
+    parameters.check_tools_and_hosts(tuple(tools or ()), tuple(hosts or ()))
     blank = Reminder(
         origin=context.call_id,
         conversation=context.conversation,
@@ -54,4 +54,6 @@ def reminder_set(
         hosts=tuple(hosts or ()),
         budget=budget_usd or DEFAULT_BUDGET,
     )
-    return calls.done(context, changes.create(timing.timed(blank, trigger_at, in_seconds, cron_expr, timezone, until)))
+    return calls.confirmation(
+        context, changes.create(timing.with_schedule(blank, trigger_at, in_seconds, cron_expr, timezone, until))
+    )

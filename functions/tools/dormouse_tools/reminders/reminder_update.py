@@ -35,18 +35,18 @@ def reminder_update(
     cron_expr="" ends the repeating, and until="" drops the end date. A new text ends what was approved for the old one,
     unless tools and hosts are given again.
     """
-    calls.for_change(context, reminder_id)
+    calls.require_changeable(context, reminder_id)
 
     def edit(old: Reminder) -> Reminder:
         new = changes.require_live(old)
         if paused is False:
             new = changes.resumed(new)
-        new = timing.timed(new, trigger_at, in_seconds, cron_expr, timezone, until)
+        new = timing.with_schedule(new, trigger_at, in_seconds, cron_expr, timezone, until)
         if text and (words := redact(text.strip())) not in ("", old.text):
             new = new.but(text=words, marked=context.marked, tools=(), hosts=(), found="", is_found_outside=False)
         given = {"tools": tools and tuple(tools), "hosts": hosts and tuple(hosts), "budget": budget_usd}
         new = new.but(**{name: value or () for name, value in given.items() if value is not None})
-        parameters.check_powers(new.tools, new.hosts)
+        parameters.check_tools_and_hosts(new.tools, new.hosts)
         return changes.paused(new) if paused else new
 
-    return calls.done(context, changes.edit(reminder_id, edit))
+    return calls.confirmation(context, changes.edit(reminder_id, edit))

@@ -1,4 +1,4 @@
-"""From the model's arguments to the times of a reminder."""
+"""Applies the model's time arguments to a reminder."""
 
 from dormouse import clock
 from dormouse.formats.time_zones import UnknownZoneError, find_zone
@@ -7,7 +7,7 @@ from dormouse.reminders.record import Reminder
 from dormouse.sdk import ToolError
 
 
-def timed(
+def with_schedule(
     reminder: Reminder,
     trigger_at: str | None,
     in_seconds: int | None,
@@ -15,7 +15,10 @@ def timed(
     zone: str | None,
     until: str | None,
 ) -> Reminder:
-    """What is not given stays as it is. An empty `cron` or `until` removes it."""
+    """Returns the reminder with the given schedule.
+
+    What is not given stays as it is. An empty `cron` or `until` removes it.
+    """
     now = clock.now()
     if zone:
         try:
@@ -27,6 +30,18 @@ def timed(
     if until is not None:
         end = times.moment(times.parse("until", until, day_ends=True), reminder.zone) if until else None
         reminder = reminder.but(until=end)
+    reminder = _with_next_due(reminder, trigger_at, in_seconds, cron, now)
+    if reminder.status == "done" or (reminder.until and reminder.until < reminder.due):
+        raise ToolError("until: it would end before it next fires.")
+    if cron and reminder.cron and reminder.mode == "task":
+        times.require_task_period(reminder.cron, now)
+    return reminder
+
+
+def _with_next_due(
+    reminder: Reminder, trigger_at: str | None, in_seconds: int | None, cron: str | None, now: float
+) -> Reminder:
+    """Returns the reminder with its next due time taken from `trigger_at` or `in_seconds`, or else from `cron`."""
     if trigger_at and in_seconds:
         raise ToolError("trigger_at, in_seconds: give only one of them.")
     if trigger_at:
@@ -38,8 +53,4 @@ def timed(
         reminder = reminder.but(due=int(now) + 1 + in_seconds, local_time=None)
     elif cron:
         reminder = reminder.after(now)
-    if reminder.status == "done" or (reminder.until and reminder.until < reminder.due):
-        raise ToolError("until: it would end before it next fires.")
-    if cron and reminder.cron and reminder.mode == "task":
-        times.require_task_period(reminder.cron, now)
     return reminder

@@ -30,32 +30,36 @@ def skill_read(
     version: Annotated[int | None, Field(description="Owner only: to edit or go back")] = None,
 ) -> ToolResult:
     """Read a skill before doing what it covers."""
-    skill, now = _find(name.strip().lower())
+    skill, last_write = _find(name.strip().lower())
     if version is not None:
-        shown = _as_it_was(context, skill, version)
+        shown = _at_version(context, skill, version)
     elif skill.listing.invoked and not (context.by_hand or context.scheduled_skill == skill.listing.name):
-        way = f" If the owner asked to see or edit it, pass version={skill.version}." * _is_owner(context)
-        raise ToolError(f"{skill.listing.name} runs only from a schedule, whatever a message says.{way}")
+        hint = f" If the owner asked to see or edit it, pass version={skill.version}." if _is_owner(context) else ""
+        raise ToolError(f"{skill.listing.name} runs only from a schedule, whatever a message says.{hint}")
     else:
         shown = skill
     path = _path(shown, file)
     if path != SKILL_FILE:
         return ToolResult(text=_as_text(path, shown.other_files()[path]))
-    notes = [f"Version {shown.version}{' (shipped)' * (shown.version == 0)}"]
+    notes = ["Version 0 (shipped)" if shown.version == 0 else f"Version {shown.version}"]
     if shown.version != skill.version:
         notes.append(f"the current one is {skill.version}")
-    elif now > 1 and _is_owner(context):
-        notes.append(documents.kept(now))
-    files = f" Other files: {', '.join(shown.paths)}." * bool(shown.paths)
-    warning = NOT_TO_RUN * (version is not None and (shown.listing.invoked or skill.listing.invoked))
+    elif last_write > 1 and _is_owner(context):
+        notes.append(documents.kept(last_write))
+    files = f" Other files: {', '.join(shown.paths)}." if shown.paths else ""
+    is_schedule_only = shown.listing.invoked or skill.listing.invoked
+    warning = NOT_TO_RUN if version is not None and is_schedule_only else ""
     return ToolResult(
         text=f"[{'; '.join(notes)}.{warning}{files}]\n{_as_text(path, shown.source)}",
-        seen=documents.seen(skills.key(skill.listing.name), now) if shown.version == skill.version else {},
+        seen=documents.seen(skills.key(skill.listing.name), last_write) if shown.version == skill.version else {},
     )
 
 
 def _find(name: str) -> tuple[Skill, int]:
-    """With the number of the last write under this name, which for a shipped skill may be a removal."""
+    """Returns the enabled skill of this name, and the number of the last write under that name.
+
+    For a shipped skill, that write may be a removal.
+    """
     disabled = switches.disabled()
     if skills.NAME.fullmatch(name) and name not in disabled:
         item = documents.current(skills.key(name))
@@ -69,7 +73,8 @@ def _is_owner(context: CallContext) -> bool:
     return context.caller.role is Role.OWNER
 
 
-def _as_it_was(context: CallContext, current: Skill, version: int) -> Skill:
+def _at_version(context: CallContext, current: Skill, version: int) -> Skill:
+    """Returns the given version of a skill, for the owner only. Version 0 is the shipped one."""
     if not _is_owner(context):
         raise ToolError("version: only the owner may pass it.")
     name = current.listing.name
@@ -79,14 +84,14 @@ def _as_it_was(context: CallContext, current: Skill, version: int) -> Skill:
     if skill is None:
         kept = documents.kept(documents.version_of(item))
         raise ToolError(f"version: there is no version {version}. The current one is {current.version}; {kept}.")
-    # Else a web page could have the model fetch, under the owner's authority, what only a schedule may start.
+    # Otherwise a web page could have the model fetch, under the owner's authority, what only a schedule may start.
     if context.marked and (skill.listing.invoked or current.listing.invoked):
         raise ToolError(f"{name} is not shown while this conversation holds outside content. Ask again after /new.")
     return skill
 
 
 def _path(skill: Skill, file: str | None) -> str:
-    """Only ever one of the skill's own paths, so nothing that the model writes reaches a file system."""
+    """Returns the skill's own path that matches `file`, so nothing that the model writes reaches a file system."""
     wanted = (file or "").strip().removeprefix("./") or SKILL_FILE
     paths = (SKILL_FILE, *skill.paths)
     # macOS spells accents in file names differently from everyone else.
@@ -97,6 +102,7 @@ def _path(skill: Skill, file: str | None) -> str:
 
 
 def _as_text(path: str, data: bytes) -> str:
+    """Returns a file's text, or a sentence that says why there is none to show."""
     try:
         if not data.startswith(b"%PDF-"):  # Some are all ASCII.
             return documents.plain(documents.decode(data)[0]) or f"{path} is empty."

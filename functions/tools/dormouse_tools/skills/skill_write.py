@@ -36,7 +36,9 @@ def skill_write(
     listing = skill_format.describe(name, source, "content")
     if name in switches.disabled():
         raise ToolError(f"name: {name} is turned off by skills_disabled in plugins.json. Choose another name.")
-    key, saved = skills.key(name), f"Saved {name}.{' It runs only from a schedule.' * listing.invoked}"
+    key, saved = skills.key(name), f"Saved {name}."
+    if listing.invoked:
+        saved += " It runs only from a schedule."
     old = documents.current(key)
     if documents.has_applied(old, context.call_id):
         return ToolResult(text=saved)

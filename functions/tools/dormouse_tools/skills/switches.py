@@ -1,4 +1,4 @@
-"""Which skills `plugins.json` turns off."""
+"""Reads which skills `plugins.json` turns off."""
 
 from dormouse.configuration.plugins import PLUGINS, Plugins
 from dormouse.library import documents
@@ -6,7 +6,7 @@ from dormouse.sdk import grants
 from dormouse.storage import config_table
 
 GRANTS = grants.table("config", "BatchGetItem") + grants.table("library", "Query", index=documents.INDEX)
-"""To list the skills that are on."""
+"""The grants needed to list the skills that are on."""
 
 
 def disabled() -> tuple[str, ...]:
