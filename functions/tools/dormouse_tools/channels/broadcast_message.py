@@ -13,7 +13,7 @@ from dormouse.log import logger
 from dormouse.sdk import CallContext, Effect, Role, Subject, ToolResult, grants, tool
 from dormouse.storage import bucket
 from dormouse_tools.channels import delivery
-from dormouse_tools.channels import recipients as named
+from dormouse_tools.channels import recipients as named_recipients
 from dormouse_tools.channels.delivery import Delivery
 
 PREFIX = "results/broadcasts/"
@@ -23,7 +23,10 @@ INTERRUPTED = Delivery(fate="unknown", cause="sending was interrupted")
 
 
 class Attempt(Record):
-    """A stored format. One conversation's calls that change something never overlap, so no write needs a condition."""
+    """The stored record of the last attempt to send one message to one recipient.
+
+    One conversation's calls that change something never overlap, so no write needs a condition.
+    """
 
     call_id: str
     at: float
@@ -39,16 +42,16 @@ class Attempt(Record):
     layers=("apprise",),
     function="channels",
     subjects=(Subject(kind="name", argument="recipients"),),
-    grants=named.GRANTS + grants.files(PREFIX, "GetObject", "PutObject"),
+    grants=named_recipients.GRANTS + grants.files(PREFIX, "GetObject", "PutObject"),
     timeout=delivery.SECONDS + 25,
     icon="📣",
     keywords="announce everyone notify all discord feishu matrix pushover",
 )
 def broadcast_message(
     context: CallContext,
-    channel: named.Channel,
-    recipients: Annotated[list[named.Name], Field(min_length=1, max_length=MAX_RECIPIENTS)],
-    content: named.Content,
+    channel: named_recipients.Channel,
+    recipients: Annotated[list[named_recipients.Name], Field(min_length=1, max_length=MAX_RECIPIENTS)],
+    content: named_recipients.Content,
     format: delivery.Format = "text",
 ) -> ToolResult:
     """Send one message to several recipients that the owner named on another service, and get each one's outcome.
@@ -56,21 +59,28 @@ def broadcast_message(
     The same content again within an hour goes only to those who surely did not get it. A wrong name sends nothing and
     lists the right ones.
     """
-    secrets = named.secrets_of(channel, recipients)
+    secrets = named_recipients.secrets_of(channel, recipients)
 
-    def reach(name: str) -> tuple[Delivery, str]:
+    def send_to(name: str) -> tuple[Delivery, str]:
         digest = hashlib.sha256(json.dumps([context.conversation.key, channel, name, content]).encode()).hexdigest()
-        return _once(f"{PREFIX}{digest}.json", context.call_id, lambda: named.send(secrets[name], content, format))
+        return _send_once(
+            f"{PREFIX}{digest}.json", context.call_id, lambda: named_recipients.send(secrets[name], content, format)
+        )
 
     with ThreadPoolExecutor(MAX_RECIPIENTS) as pool:
-        outcomes = dict(zip(secrets, pool.map(reach, secrets), strict=True))
+        outcomes = dict(zip(secrets, pool.map(send_to, secrets), strict=True))
     sent = sum(outcome.fate == "sent" for outcome, _ in outcomes.values())
     lines = [f"{name}: {outcome}{remark}" for name, (outcome, remark) in outcomes.items()]
     return ToolResult(text="\n".join([f"Sent to {sent} of {len(outcomes)}.", *lines]), is_error=not sent)
 
 
-def _once(key: str, call_id: str, send: Callable[[], Delivery]) -> tuple[Delivery, str]:
-    def note(outcome: Delivery) -> None:
+def _send_once(key: str, call_id: str, send: Callable[[], Delivery]) -> tuple[Delivery, str]:
+    """Sends, unless the attempt stored at `key` may have arrived and was made by this call or within the hour.
+
+    Returns the outcome, and a remark to show after it.
+    """
+
+    def record_attempt(outcome: Delivery) -> None:
         bucket.put(key, Attempt(call_id=call_id, at=clock.now(), outcome=outcome).model_dump_json().encode())
 
     outcome = Delivery(fate="failed", cause="AWS failed; it is safe to try again")
@@ -80,8 +90,8 @@ def _once(key: str, call_id: str, send: Callable[[], Delivery]) -> tuple[Deliver
                 return last.outcome, ""
             if clock.now() - last.at < RETRY_SECONDS:
                 return last.outcome, ", by an earlier call; not repeated"
-        note(INTERRUPTED)
-        note(outcome := send())
+        record_attempt(INTERRUPTED)
+        record_attempt(outcome := send())
     except (BotoCoreError, ClientError):
         logger.exception("A broadcast could not keep its record")
     return outcome, ""

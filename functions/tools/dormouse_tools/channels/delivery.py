@@ -1,4 +1,4 @@
-"""One message to one Apprise URL, and what is known of its fate."""
+"""Sends one message to one Apprise URL, and works out whether it arrived."""
 
 import logging
 import re
@@ -13,17 +13,17 @@ NEVER_CONNECTED = ("NewConnectionError", "NameResolutionError", "ConnectTimeoutE
 
 Format = Literal["text", "markdown", "html"]
 
-# Its lines are for `_failure` alone, since they hold URLs and what services answered.
+# Only `_classify_failure` may see Apprise's log lines, since they hold URLs and what services answered.
 _log = logging.getLogger(apprise.LOGGER_NAME)
 _log.propagate = False
 _log.setLevel(logging.DEBUG)
 
 
 class Delivery(Record):
-    """A stored format."""
+    """The outcome of sending one message to one recipient. It is stored, so its fields must stay."""
 
     fate: Literal["sent", "failed", "unknown"]
-    """Only after "failed" is it certain that nothing arrived."""
+    """Whether the message arrived. Only after "failed" is it certain that nothing did."""
     cause: str = ""
 
     def __str__(self) -> str:
@@ -32,10 +32,11 @@ class Delivery(Record):
 
 
 def deliver(url: str, content: str, format_: Format) -> Delivery:
+    """Sends `content` to the service that the Apprise URL names, with no retry."""
     asset = apprise.AppriseAsset(app_id="Dormouse", app_desc="Dormouse", image_url_mask="", image_url_logo="")
     if (service := apprise.Apprise.instantiate(url, asset=asset)) is None:
         return Delivery(fate="failed", cause="its secret is not an Apprise URL")
-    # Whatever the URL says: a retry could repeat a message, and "optional" reports a failure as a success.
+    # These override the URL: a retry could repeat a message, and "optional" reports a failure as a success.
     service.retry, service.optional, service.overflow_mode = 0, False, apprise.OverflowMode.SPLIT
     sender = apprise.Apprise(service, asset=asset)
     result = sender.notify(content, body_format=format_, timeout=SECONDS, log_level=logging.DEBUG)
@@ -44,15 +45,18 @@ def deliver(url: str, content: str, format_: Format) -> Delivery:
     if result.timeout_count:
         return Delivery(fate="unknown", cause=f"no answer within {SECONDS} s")
     entries = list(result.logs())
-    failure = _failure(entries)
+    failure = _classify_failure(entries)
     has_parts = len(service) > 1 or len(content) > service.body_maxlen
     if failure.fate == "failed" and (has_parts or any(entry.message.startswith("Sent ") for entry in entries)):
         return Delivery(fate="unknown", cause=f"{failure.cause}, perhaps after a part was sent")
     return failure
 
 
-def _failure(entries: list[apprise.NotifyLogEntry]) -> Delivery:
-    """Apprise gives causes only as log lines. None of their text is passed on."""
+def _classify_failure(entries: list[apprise.NotifyLogEntry]) -> Delivery:
+    """Works out from Apprise's log lines why sending failed.
+
+    Apprise gives causes in no other way. None of the lines' text is passed on.
+    """
     warnings = " ".join(entry.message for entry in entries if entry.level in ("WARNING", "ERROR"))
     broken = [entry.message for entry in entries if entry.message.startswith("Socket Exception")]
     if broken and all(any(word in line for word in NEVER_CONNECTED) for line in broken):

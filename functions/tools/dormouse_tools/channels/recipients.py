@@ -1,4 +1,4 @@
-"""The recipients that the owner named, and the arguments that both tools take."""
+"""Looks up the recipients that the owner named, and defines the parameters that both tools take."""
 
 from collections.abc import Iterable
 from typing import Annotated
@@ -15,7 +15,7 @@ from dormouse_tools.channels.delivery import Delivery, Format, deliver
 GRANTS = grants.table("config", "BatchGetItem") + grants.secret(f"{named_secrets.FOLDER}/{SECRET_PREFIX}*")
 
 
-def _has_words(content: str) -> str:
+def _require_text(content: str) -> str:
     if not content.strip():
         raise ValueError("it is empty")
     return well_formed(content)
@@ -23,11 +23,11 @@ def _has_words(content: str) -> str:
 
 Name = Annotated[str, Field(max_length=64)]
 Channel = Annotated[Name, Field(description="As the owner named it, such as discord")]
-Content = Annotated[str, Field(max_length=8000), AfterValidator(_has_words)]
+Content = Annotated[str, Field(max_length=8000), AfterValidator(_require_text)]
 
 
 def secrets_of(channel: str, names: Iterable[str]) -> dict[str, str]:
-    """Each recipient once. One wrong name refuses them all."""
+    """Returns the name of each recipient's secret, once per recipient. One wrong name refuses them all."""
     channels = config_table.read(Channels, CHANNELS)
     if not channels.secrets:
         raise ToolError("There are no recipients. The owner names them in channels.json, in the home folder.")
@@ -38,6 +38,7 @@ def secrets_of(channel: str, names: Iterable[str]) -> dict[str, str]:
 
 
 def send(secret: str, content: str, format_: Format) -> Delivery:
+    """Sends `content` to the Apprise URL that the named secret holds."""
     if (url := named_secrets.read(secret, fresh=True)) is None:
         return Delivery(fate="failed", cause=f"the owner has not set the secret {secret}")
     return deliver(url.value, content, format_)

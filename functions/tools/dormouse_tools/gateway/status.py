@@ -1,4 +1,4 @@
-"""How the bot is doing and how it is set up, in words. Nothing here reads a secret."""
+"""Describes the bot's status and settings as text. Nothing here reads a secret."""
 
 from dormouse import __version__
 from dormouse.configuration import preferences
@@ -28,6 +28,7 @@ def version() -> str:
 
 
 def status(zone: str | None) -> str:
+    """Describes whether the bot is running, its model, its spending against the caps, and its queues."""
     documents, day = config_table.Snapshot(ACCESS, BUDGET, preferences.GENERAL), budget.today(zone)
     month = report.month(f"{day:%Y-%m}")
     lines = [
@@ -43,6 +44,7 @@ def status(zone: str | None) -> str:
 
 
 def all_settings(zone: str | None) -> str:
+    """Lists the settings that `gateway` can change, then those that only the owner can."""
     documents = config_table.Snapshot(ACCESS, BUDGET, PLUGINS, PERMISSIONS, CHANNELS, HOOKS)
     access, plugins = documents.read(Access, ACCESS), documents.read(Plugins, PLUGINS)
     permissions, caps = documents.read(Permissions, PERMISSIONS), documents.read(Budget, BUDGET)

@@ -17,7 +17,12 @@ from dormouse_tools.nodes import node_client
 
 FOLDER = "nodes"
 READING_SECONDS = 45
-TAKES = {"run": ("command",), "list_files": ("path",), "read_file": ("path",), "write_file": ("path", "content")}
+ARGUMENTS_BY_ACTION = {
+    "run": ("command",),
+    "list_files": ("path",),
+    "read_file": ("path",),
+    "write_file": ("path", "content"),
+}
 
 
 @tool(
@@ -53,26 +58,32 @@ def nodes(
     if action == "list":
         return node_client.describe(registry.listed())
     given = {"command": command, "path": path, "content": content}
-    _check(action, given)
-    order = NodeCommand(action=action, seconds=timeout, **{name: well_formed(text) for name, text in given.items()})
-    answer = node_client.ask(node, order)
-    if answer.data is None:
-        return ToolResult(text=redact(answer.text), is_error=answer.is_error, outside=True)
-    return _keep(context, PurePosixPath(path).name or answer.text, base64.b64decode(answer.data))
+    _check_arguments(action, given)
+    node_command = NodeCommand(
+        action=action, seconds=timeout, **{name: well_formed(text) for name, text in given.items()}
+    )
+    result = node_client.run_command(node, node_command)
+    if result.data is None:
+        return ToolResult(text=redact(result.text), is_error=result.is_error, outside=True)
+    return _save_file(context, PurePosixPath(path).name or result.text, base64.b64decode(result.data))
 
 
-def _check(action: str, given: dict[str, str]) -> None:
-    """Rules match the arguments as they were written, so none may be idle or mean another place."""
-    if idle := [name for name, text in given.items() if text and name not in TAKES.get(action, ())]:
-        raise ToolError(f"{idle[0]}: {action} takes none.")
-    if action in ("run", "read_file", "write_file") and not given[TAKES[action][0]].strip():
-        raise ToolError(f"{TAKES[action][0]}: {action} needs one.")
+def _check_arguments(action: str, given: dict[str, str]) -> None:
+    """Refuses an argument that is missing or that the action does not use, and a path that is not plain.
+
+    Permission rules match the arguments as they were written, so none may be ignored or mean another place.
+    """
+    if unused := [name for name, text in given.items() if text and name not in ARGUMENTS_BY_ACTION.get(action, ())]:
+        raise ToolError(f"{unused[0]}: {action} takes none.")
+    if action in ("run", "read_file", "write_file") and not given[ARGUMENTS_BY_ACTION[action][0]].strip():
+        raise ToolError(f"{ARGUMENTS_BY_ACTION[action][0]}: {action} needs one.")
     path = given["path"].removesuffix("/")
     if path not in ("", ".") and ({"", ".", ".."} & set(path.split("/")) or "\\" in path):
         raise ToolError("path: give it plainly from the shared folder, such as notes/todo.txt.")
 
 
-def _keep(context: CallContext, name: str, data: bytes) -> ToolResult:
+def _save_file(context: CallContext, name: str, data: bytes) -> ToolResult:
+    """Saves a file from a node among the chat's files, and returns a result that has it opened."""
     if not 0 < len(data) <= MAX_FILE_BYTES:
         raise ToolError(f"The file is {'too large' if data else 'empty'}.")
     data = redact_file(data)

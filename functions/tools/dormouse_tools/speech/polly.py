@@ -13,9 +13,9 @@ from dormouse.sdk import ToolError, Usage
 
 MAX_CHARACTERS = 3000
 ENGINES = ("neural", "standard")  # The others cost two to six times as much as neural.
-CHILDREN = ("Ivy", "Justin", "Kevin")
+CHILD_VOICES = ("Ivy", "Justin", "Kevin")
 # Where Polly's code is not the usual one, or a language's main variant is not like de-DE.
-CODES = {
+LANGUAGE_CODES = {
     "ar": "arb",
     "en": "en-us",
     "no": "nb-no",
@@ -23,7 +23,7 @@ CODES = {
     "zh": "cmn-cn",
     "zh-hk": "yue-cn",
 }
-SCRIPTS = {
+LANGUAGE_BY_SCRIPT = {
     "ARABIC": "ar",
     "CJK": "zh",
     "CYRILLIC": "ru",
@@ -36,18 +36,18 @@ SCRIPTS = {
 
 
 def language_of(text: str) -> str:
-    """The most spoken of Polly's languages in the text's main script."""
+    """Guesses a text's language: the most spoken of Polly's languages in its main script."""
     scripts = Counter(unicodedata.name(letter, "").partition(" ")[0] for letter in text if letter.isalpha())
     script = max(scripts, key=scripts.__getitem__, default="LATIN")
-    if script not in SCRIPTS:
+    if script not in LANGUAGE_BY_SCRIPT:
         raise ToolError("language: it cannot be told from this text's script. Give it, such as de or pt-BR.")
-    return "ja" if script == "CJK" and scripts.keys() & {"HIRAGANA", "KATAKANA"} else SCRIPTS[script]
+    return "ja" if script == "CJK" and scripts.keys() & {"HIRAGANA", "KATAKANA"} else LANGUAGE_BY_SCRIPT[script]
 
 
 def speak(texts: list[str], language: str) -> list[bytes]:
-    """One MP3 for each text."""
+    """Returns one MP3 for each text, and adds their cost to the call's usage."""
     try:
-        voice = _choose(language)
+        voice = _choose_voice(language)
         polly = aws.client("polly")
         recordings = []
         for text in texts:
@@ -66,9 +66,12 @@ def speak(texts: list[str], language: str) -> list[bytes]:
 
 @cache
 def _voices() -> list[dict[str, str]]:
-    """Every way to speak in this region, the best first. Regions differ in their voices and engines."""
+    """Returns every usable engine, voice and language in this region, the best first.
+
+    Regions differ in their voices and engines.
+    """
     pages = aws.client("polly").get_paginator("describe_voices").paginate()
-    found: list[Any] = [voice for page in pages for voice in page.get("Voices", ()) if voice["Id"] not in CHILDREN]
+    found: list[Any] = [voice for page in pages for voice in page.get("Voices", ()) if voice["Id"] not in CHILD_VOICES]
     return [
         {"Engine": engine, "VoiceId": voice["Id"], "LanguageCode": code}
         for engine in ENGINES
@@ -78,11 +81,11 @@ def _voices() -> list[dict[str, str]]:
     ]
 
 
-def _choose(language: str) -> dict[str, str]:
-    """A voice of that variant, else of the language's main one, else of any."""
+def _choose_voice(language: str) -> dict[str, str]:
+    """Returns a voice of the language's given variant, else of its main one, else of any."""
     tag = language.lower().replace("_", "-")
     base = tag.partition("-")[0]
-    for wanted in (CODES.get(tag, tag), CODES.get(base, f"{base}-{base}")):
+    for wanted in (LANGUAGE_CODES.get(tag, tag), LANGUAGE_CODES.get(base, f"{base}-{base}")):
         for voice in _voices():
             if voice["LanguageCode"].lower() == wanted:
                 return voice

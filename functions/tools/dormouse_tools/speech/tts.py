@@ -11,14 +11,14 @@ from dormouse.text import well_formed
 from dormouse_tools.speech import polly
 
 # Polly's only resources are lexicons, so these cannot be narrowed.
-POLLY = (grants.Grant(("polly:DescribeVoices", "polly:SynthesizeSpeech"), "*"),)
+POLLY_GRANTS = (grants.Grant(("polly:DescribeVoices", "polly:SynthesizeSpeech"), "*"),)
 
 
 @tool(
     effect=Effect.UNSAFE,
     role=Role.MEMBER,
     costs=0.02,
-    grants=grants.TELEGRAM + POLLY,
+    grants=grants.TELEGRAM + POLLY_GRANTS,
     layers=("telegram",),
     timeout=120,
     icon="🔊",
@@ -36,7 +36,7 @@ async def tts(
     if not any(character.isalnum() for character in text):
         raise ToolError("text: it has no words to speak.")
     parts = [piece.text for piece in pieces.split(text, limit=polly.MAX_CHARACTERS)]
-    # All before any is sent, so that a failure of Polly leaves nothing half said.
+    # Every part is synthesized before any is sent, so that a failure of Polly leaves nothing half said.
     recordings = await asyncio.to_thread(polly.speak, parts, language or polly.language_of(text))
     sent: list[int] = []
     for part, audio in zip(parts, recordings, strict=True):
@@ -50,7 +50,7 @@ async def tts(
 async def _send(to: Conversation, text: str, audio: bytes) -> int:
     message = await bot.deliver(
         to,
-        lambda client, place: client.send_voice(voice=audio, filename="voice.mp3", **place),
+        lambda client, destination: client.send_voice(voice=audio, filename="voice.mp3", **destination),
         record=f"[voice note] {text}",
     )
     return message.message_id

@@ -1,4 +1,4 @@
-"""Which chat and which messages a call may touch, and how Telegram's failures read to the model."""
+"""Decides which chat and messages a call may touch, and words Telegram's failures for the model."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,13 +17,14 @@ from dormouse.storage.table import Value
 from dormouse.telegram.errors import RefusedError, UnavailableError
 
 GRANTS = grants.table("config", "BatchGetItem")
-"""To find the scope of another chat, which may be a group that became a supergroup."""
+"""The grants needed to find the scope of another chat, which may be a group that became a supergroup."""
 
 ChatId = Annotated[int | None, Field(description="Default: this chat.")]
 MessageId = Annotated[int, Field(gt=0)]
 
 
 def target(context: CallContext, chat_id: int | None, thread_id: int | None = None) -> Conversation:
+    """Returns the conversation that a call addresses. Only the owner may name another chat."""
     here = context.conversation
     if chat_id is None or chat_id in (here.chat_id, here.scope):
         return here.model_copy(update={"thread_id": thread_id or here.thread_id})
@@ -33,25 +34,31 @@ def target(context: CallContext, chat_id: int | None, thread_id: int | None = No
     return Conversation(chat_id=chat_id, thread_id=thread_id, former_id=former_id)
 
 
-def check_may_change(context: CallContext, where: Conversation, message_id: int) -> None:
-    """A bot that is an admin can delete anything in a group. A member does not get to borrow that right."""
+def check_may_change(context: CallContext, conversation: Conversation, message_id: int) -> None:
+    """Refuses a member's change to a message that is neither the bot's nor their own.
+
+    A bot that is an admin can delete anything in a group. A member does not get to borrow that right.
+    """
     if context.caller.role is not Role.OWNER:
-        line = history.find(where, message_id)
-        if line is None or (line.direction != "out" and line.user_id != context.caller.user_id):
+        message = history.find(conversation, message_id)
+        if message is None or (message.direction != "out" and message.user_id != context.caller.user_id):
             raise ToolError(f"message_id: {message_id} is neither your reply nor this person's message in this chat.")
 
 
-def amend(where: Conversation, message_id: int, **fields: Value) -> None:
-    """The change is made in Telegram by now, so a failure here must not read as a failed call."""
+def amend_history(conversation: Conversation, message_id: int, **fields: Value) -> None:
+    """Records a change to a message in the history, and only logs a failure.
+
+    The change is already made in Telegram, so a failure here must not read as a failed call.
+    """
     try:
-        history.amend(where, message_id, **fields)
+        history.amend(conversation, message_id, **fields)
     except (BotoCoreError, ClientError):
         logger.exception("A change to a message is missing from the history")
 
 
 @contextmanager
-def explained(done: str = "") -> Iterator[None]:
-    """`done` says what the call had achieved before this request."""
+def as_tool_errors(done: str = "") -> Iterator[None]:
+    """Turns Telegram's failures into `ToolError`. `done` says what the call had achieved before this request."""
     try:
         yield
     except RefusedError as error:

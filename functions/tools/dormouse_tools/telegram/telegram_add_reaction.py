@@ -30,12 +30,12 @@ async def telegram_add_reaction(
     chat_id: chats.ChatId = None,
 ) -> ToolResult:
     """React to a message with an emoji, in place of your earlier reaction."""
-    where = chats.target(context, chat_id)
+    target = chats.target(context, chat_id)
     emoji = VARIANTS.sub("", emoji.strip())
     if emoji not in set(ReactionEmoji):
         raise ToolError(f"emoji: Telegram allows only {' '.join(ReactionEmoji)}")
-    with chats.explained():
-        await bot.call(lambda api: api.set_message_reaction(where.chat_id, message_id, emoji))
+    with chats.as_tool_errors():
+        await bot.call(lambda api: api.set_message_reaction(target.chat_id, message_id, emoji))
     own_id = bot.connect().token.partition(":")[0]
-    chats.amend(where, message_id, **{history.REACTION + own_id: emoji})
-    return ToolResult(text=f"Reacted with {emoji}.", said="" if where == context.conversation else None)
+    chats.amend_history(target, message_id, **{history.REACTION + own_id: emoji})
+    return ToolResult(text=f"Reacted with {emoji}.", said="" if target == context.conversation else None)

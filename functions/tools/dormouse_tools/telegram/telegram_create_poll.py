@@ -53,10 +53,10 @@ async def telegram_create_poll(
         raise ToolError("close_date: give this or open_period, not both.")
     if close_date is not None and not MIN_SECONDS <= close_date - clock.now() <= MAX_SECONDS:
         raise ToolError(f"close_date: it must be {MIN_SECONDS} to {MAX_SECONDS:,} s after now, {clock.now():.0f}.")
-    with chats.explained():
+    with chats.as_tool_errors():
         message = await bot.deliver(
             to,
-            lambda api, place: api.send_poll(
+            lambda api, destination: api.send_poll(
                 question=question,
                 options=options,
                 is_anonymous=is_anonymous,
@@ -66,17 +66,19 @@ async def telegram_create_poll(
                 explanation=explanation,
                 open_period=open_period,
                 close_date=close_date,
-                **place,
+                **destination,
             ),
             reply_to=reply_to_message_id,
             record=f"[poll] {question} ({' / '.join(options)})",
         )
     assert message.poll
     report = f"Sent the poll as message {message.message_id}."
-    landed = to.model_copy(update={"thread_id": message.message_thread_id if message.is_topic_message else None})
+    posted_in = to.model_copy(update={"thread_id": message.message_thread_id if message.is_topic_message else None})
     if message.chat_id != to.chat_id:
-        landed = landed.model_copy(update={"chat_id": message.chat_id, "former_id": to.scope})
-    poll = history.Poll(conversation=landed, message_id=message.message_id, question=question, options=tuple(options))
+        posted_in = posted_in.model_copy(update={"chat_id": message.chat_id, "former_id": to.scope})
+    poll = history.Poll(
+        conversation=posted_in, message_id=message.message_id, question=question, options=tuple(options)
+    )
     try:
         history.record_poll(message.poll.id, poll)
     except (BotoCoreError, ClientError):

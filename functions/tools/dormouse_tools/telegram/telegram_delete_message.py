@@ -21,15 +21,15 @@ async def telegram_delete_message(
     context: CallContext, message_id: chats.MessageId, chat_id: chats.ChatId = None
 ) -> str:
     """Delete a message that is under 48 hours old."""
-    where = chats.target(context, chat_id)
-    chats.check_may_change(context, where, message_id)
+    target = chats.target(context, chat_id)
+    chats.check_may_change(context, target, message_id)
     report = f"Deleted message {message_id}."
-    with chats.explained():
+    with chats.as_tool_errors():
         try:
-            await bot.call(lambda api: api.delete_message(where.chat_id, message_id))
+            await bot.call(lambda api: api.delete_message(target.chat_id, message_id))
         except RefusedError as error:
             if not error.mentions("message to delete not found"):
                 raise
             report = f"This chat has no message {message_id}. It may have been deleted already."
-    chats.amend(where, message_id, deleted=int(clock.now()))
+    chats.amend_history(target, message_id, deleted=int(clock.now()))
     return report

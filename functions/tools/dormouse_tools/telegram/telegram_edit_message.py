@@ -19,12 +19,12 @@ async def telegram_edit_message(
     context: CallContext, message_id: chats.MessageId, text: texts.Text, chat_id: chats.ChatId = None
 ) -> ToolResult:
     """Replace the text of a message that you sent. This removes its buttons."""
-    where = chats.target(context, chat_id)
+    target = chats.target(context, chat_id)
     piece, *rest = texts.pieces_of(text)
     if rest:
         raise ToolError("text: it does not fit one message (4,096 characters, 100 formatted spans). Shorten it.")
-    chats.check_may_change(context, where, message_id)
-    with chats.explained():
-        await bot.edit(where.chat_id, message_id, piece)
-    chats.amend(where, message_id, text=piece.text, edited=int(clock.now()))
-    return ToolResult(text=f"Edited message {message_id}.", said=text if where == context.conversation else None)
+    chats.check_may_change(context, target, message_id)
+    with chats.as_tool_errors():
+        await bot.edit(target.chat_id, message_id, piece)
+    chats.amend_history(target, message_id, text=piece.text, edited=int(clock.now()))
+    return ToolResult(text=f"Edited message {message_id}.", said=text if target == context.conversation else None)

@@ -17,4 +17,4 @@ async def telegram_reply_to_message(
     context: CallContext, reply_to_message_id: chats.MessageId, text: texts.Text, chat_id: chats.ChatId = None
 ) -> ToolResult:
     """Send a message as a reply to a particular earlier one."""
-    return await texts.say(context, chats.target(context, chat_id), text, reply_to_message_id)
+    return await texts.send(context, chats.target(context, chat_id), text, reply_to_message_id)

@@ -27,9 +27,9 @@ async def telegram_send_memory_document(
 ) -> ToolResult:
     """Send one of your memory files as a document."""
     to = chats.target(context, chat_id)
-    place = memory.reach(context, path)
-    stored = memory.read(place)
+    location = memory.reach(context, path)
+    stored = memory.read(location)
     if stored is None:
-        raise ToolError(f"path: there is no {memory.address(place, context.conversation.scope)}.")
-    file = uploads.File(place.path.rpartition("/")[2], stored.content.encode())
+        raise ToolError(f"path: there is no {memory.address(location, context.conversation.scope)}.")
+    file = uploads.File(location.path.rpartition("/")[2], stored.content.encode())
     return await uploads.send(context, to, file, caption, reply_to_message_id)

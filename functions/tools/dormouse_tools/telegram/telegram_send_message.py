@@ -29,4 +29,4 @@ async def telegram_send_message(
 ) -> ToolResult:
     """Send a message now: with buttons, to another chat, or before long work. Your final answer needs no tool."""
     to = chats.target(context, chat_id, message_thread_id)
-    return await texts.say(context, to, text, reply_to_message_id, buttons or ())
+    return await texts.send(context, to, text, reply_to_message_id, buttons or ())

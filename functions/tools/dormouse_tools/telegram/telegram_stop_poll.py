@@ -16,8 +16,8 @@ from dormouse_tools.telegram import chats
 )
 async def telegram_stop_poll(context: CallContext, message_id: chats.MessageId, chat_id: chats.ChatId = None) -> str:
     """Close a poll that you sent, and get its totals."""
-    where = chats.target(context, chat_id)
-    with chats.explained():
-        poll = await bot.call(lambda api: api.stop_poll(where.chat_id, message_id))
+    target = chats.target(context, chat_id)
+    with chats.as_tool_errors():
+        poll = await bot.call(lambda api: api.stop_poll(target.chat_id, message_id))
     totals = [f"{option.text}: {option.voter_count}" for option in poll.options]
     return "\n".join([f"Closed, with {poll.total_voter_count} voter(s): {poll.question}", *totals])

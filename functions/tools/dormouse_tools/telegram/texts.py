@@ -1,4 +1,4 @@
-"""Sending the model's text, with its buttons."""
+"""Sends the model's text to a chat, with its buttons."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -18,6 +18,7 @@ Text = Annotated[str, Field(max_length=32_000, description="Markdown.")]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=64)]
 
 
+# A button that opens a URL. It has no docstring, since that would become part of the tool's schema in the prompt.
 class Link(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -26,30 +27,35 @@ class Link(BaseModel):
 
 
 def pieces_of(text: str) -> list[Piece]:
+    """Renders Markdown as one or more Telegram messages, and refuses an empty text."""
     if pieces := markdown.render(text):
         return pieces
     raise ToolError("text: it is empty.")
 
 
-async def say(
+async def send(
     context: CallContext, to: Conversation, text: str, reply_to: int | None, buttons: Sequence[str | Link] = ()
 ) -> ToolResult:
+    """Sends Markdown text, with the buttons under its last message, and returns the tool's result."""
     *pieces, last = pieces_of(text)
     sent = await send_all(to, [*pieces, last.model_copy(update={"buttons": _keyboard(buttons)})], reply_to)
     return ToolResult(text=f"Sent as message {sent}.", said=text if to == context.conversation else None)
 
 
 async def send_all(to: Conversation, pieces: Sequence[Piece], reply_to: int | None, done: str = "") -> str:
-    """Returns the messages' ids, as the model is told them."""
+    """Sends the pieces in order, and returns the messages' ids as text for the model."""
     sent: list[int] = []
     for piece in pieces:
-        with chats.explained(f"{done}{len(sent)} of {len(pieces)} part(s) arrived. "):
+        with chats.as_tool_errors(f"{done}{len(sent)} of {len(pieces)} part(s) arrived. "):
             sent.append(await bot.send(to, piece, reply_to=None if sent else reply_to, record=True))
     return ", ".join(map(str, sent))
 
 
 def _keyboard(buttons: Sequence[str | Link]) -> tuple[tuple[Button, ...], ...]:
-    """Nothing that the model wrote goes into `callback_data`, where a leading `/` would make it a command."""
+    """Lays the buttons out in rows.
+
+    Nothing that the model wrote goes into `callback_data`, where a leading `/` would make it a command.
+    """
     rows: list[tuple[Button, ...]] = []
     for index, given in enumerate(buttons):
         if isinstance(given, str):

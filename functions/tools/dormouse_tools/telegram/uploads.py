@@ -1,4 +1,4 @@
-"""Sending a file with its caption."""
+"""Sends a file to a chat, with its caption."""
 
 import re
 from contextlib import suppress
@@ -28,12 +28,14 @@ Caption = Annotated[str | None, Field(max_length=8000, description="Markdown.")]
 
 @dataclass(frozen=True)
 class File:
+    """A file to upload."""
+
     name: str
     data: bytes
 
 
 def name_of(path: str) -> str:
-    """Without its folders, or the message id that an attachment is stored under."""
+    """Returns a file's name without its folders, or the message id that an attachment is stored under."""
     return re.sub(r"(^|/)attachments/\d+-(?=.)", "/", path.strip()).rpartition("/")[2]
 
 
@@ -46,11 +48,12 @@ async def send(
     *,
     as_photo: bool = False,
 ) -> ToolResult:
+    """Sends the file, and returns the tool's result. A caption that does not fit follows as messages of its own."""
     if not 0 < len(file.data) <= MAX_BYTES:
         raise ToolError(f"path: the file has {len(file.data):,} bytes, and Telegram takes 1 to {MAX_BYTES:,}.")
     pieces = markdown.render(caption or "")
     fits = len(pieces) == 1 and not pieces[0].html and utf16_length(pieces[0].text) <= MAX_CAPTION_UNITS
-    with chats.explained():
+    with chats.as_tool_errors():
         try:
             message = await _upload(to, file, pieces[0] if fits else None, reply_to, as_photo)
         except RefusedError as error:
@@ -66,22 +69,23 @@ async def send(
 
 
 async def _upload(to: Conversation, file: File, caption: Piece | None, reply_to: int | None, as_photo: bool) -> Message:
+    """Uploads the file as a photo if that is wanted and Telegram takes it, and otherwise as a document."""
     options: dict[str, Any] = {"read_timeout": UPLOAD_SECONDS, "write_timeout": UPLOAD_SECONDS}
     if caption:
         options |= {"caption": caption.text, "caption_entities": bot.entities_of(caption)}
 
     async def deliver(kind: str) -> Message:
-        async def request(api: Bot, place: dict[str, Any]) -> Message:
+        async def request(api: Bot, arguments: dict[str, Any]) -> Message:
             method = api.send_photo if kind == "photo" else api.send_document
             # Always bytes: the library would take a string for a local path, and Telegram for a URL.
-            place[kind] = InputFile(file.data, file.name)
-            place[kind].mimetype = media_types.of_name(file.name)
-            return await method(**options, **place)
+            arguments[kind] = InputFile(file.data, file.name)
+            arguments[kind].mimetype = media_types.of_name(file.name)
+            return await method(**options, **arguments)
 
         record = f"[{kind}: {file.name}] {caption.text if caption else ''}".rstrip()
         return await bot.deliver(to, request, reply_to=reply_to, record=record)
 
     if as_photo and len(file.data) <= MAX_PHOTO_BYTES:
-        with suppress(RefusedError):  # Its wordings for a bad photo are many, and any other refusal comes again.
+        with suppress(RefusedError):  # Telegram refuses a bad photo in many wordings. Other refusals recur below.
             return await deliver("photo")
     return await deliver("document")

@@ -1,4 +1,7 @@
-"""Anthropic's search, in a request of its own: the conversation declares no server tool."""
+"""Searches with Anthropic's web search tool.
+
+It makes a request of its own, since the conversation declares no server tool.
+"""
 
 import re
 
@@ -22,7 +25,7 @@ FAILURES = {
 
 
 async def search(context: CallContext, web: WebSettings, query: str, count: int) -> list[Hit] | None:
-    """None if the model's provider has no search, or has it turned off."""
+    """Returns the results, or None if the model's provider has no search or has it turned off."""
     if claude.usual_provider() == claude.BEDROCK:
         return None
     tool = dict(claude.SEARCH_TOOL)

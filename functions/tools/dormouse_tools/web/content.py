@@ -1,4 +1,4 @@
-"""Any response as the model should see it, a part at a time."""
+"""Turns any HTTP response into a result for the model, one part at a time."""
 
 import json
 import re
@@ -15,6 +15,7 @@ VAGUE_TYPES = ("", "application/octet-stream")
 
 
 def read(reply: Reply, offset: int, pages: str, chars: int, *, whole: bool) -> ToolResult:
+    """Returns up to `chars` of the response from `offset`: HTML as Markdown, and a binary file through the reader."""
     if file_types.of(reply.body) != "text":
         return reader.read(reply.whole(), pages, offset)
     text, notes = decoding.text_of(reply, MAX_TEXT_BYTES), []
@@ -25,16 +26,22 @@ def read(reply: Reply, offset: int, pages: str, chars: int, *, whole: bool) -> T
 
         page = read_page(text, reply.url, whole=whole)
         text = page.markdown
-        notes += [f"Title: {page.title}"] * bool(page.title)
-        notes += ["This is the main content. whole=true adds menus and the rest."] * page.is_excerpt
-        notes += ["The page may need JavaScript. browser_navigate runs it."] * page.needs_scripts
+        if page.title:
+            notes.append(f"Title: {page.title}")
+        if page.is_excerpt:
+            notes.append("This is the main content. whole=true adds menus and the rest.")
+        if page.needs_scripts:
+            notes.append("The page may need JavaScript. browser_navigate runs it.")
     elif "json" in reply.media_type:
-        text = _readable(text)
+        text = _unescape_json(text)
     return ToolResult(text="".join(f"[{note}]\n" for note in notes) + (_part(text, offset, chars) or "[No text.]"))
 
 
-def _readable(text: str) -> str:
-    """Only the escapes change: parsing would round long numbers, and drop a key that comes twice."""
+def _unescape_json(text: str) -> str:
+    """Decodes the needless escapes in JSON text's strings.
+
+    Nothing else changes: parsing would round long numbers, and drop a key that comes twice.
+    """
 
     def unescape(string: re.Match[str]) -> str:
         with suppress(ValueError):
@@ -45,6 +52,7 @@ def _readable(text: str) -> str:
 
 
 def _part(text: str, offset: int, chars: int) -> str:
+    """Returns up to `chars` of the text from `offset`, and says how to read on if there is more."""
     if offset and offset >= len(text):
         raise ToolError(f"offset: there are only {len(text)} characters.")
     end = offset + chars

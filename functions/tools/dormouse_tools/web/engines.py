@@ -20,19 +20,22 @@ from dormouse_tools.web.hits import Hit
 SECONDS = 20
 MAX_BYTES = 3 * 2**20
 PAUSE_SECONDS = 1.2
-"""Brave's smallest plan takes one query a second."""
+"""The wait before a rate-limited search is tried again. Brave's smallest plan takes one query a second."""
 
 
 @dataclass(frozen=True)
 class Engine:
+    """A search back end: how to query it, and how to read its reply."""
+
     name: str
     url: str
     request: Callable[[str, str, int, str], Request]
-    """From the endpoint, the query, the count and the key."""
+    """Builds the request from the endpoint, the query, the count and the key."""
     hits: Callable[[Reply], list[Hit]]
     key: str | None = None
-    """The name of its secret."""
+    """The name of the secret that holds its API key."""
     price: str | None = None
+    """The name under which a search is priced, unless it is free."""
 
 
 def _duckduckgo_request(url: str, query: str, count: int, key: str) -> Request:
@@ -66,7 +69,7 @@ def _searxng_hits(reply: Reply) -> list[Hit]:
     answer = json.loads(reply.body)
     if not answer["results"] and answer.get("unresponsive_engines"):
         raise ToolError("SearxNG found nothing, and some of its engines did not answer. Try again later.")
-    return _listed(answer["results"], "content", "publishedDate")
+    return _hits_from_json(answer["results"], "content", "publishedDate")
 
 
 def _brave_request(url: str, query: str, count: int, key: str) -> Request:
@@ -77,10 +80,12 @@ def _brave_request(url: str, query: str, count: int, key: str) -> Request:
 
 
 def _brave_hits(reply: Reply) -> list[Hit]:
-    return _listed((json.loads(reply.body).get("web") or {}).get("results"), "description", "age")
+    return _hits_from_json((json.loads(reply.body).get("web") or {}).get("results"), "description", "age")
 
 
-def _posting(count_field: str) -> Callable[[str, str, int, str], Request]:
+def _json_post_request(count_field: str) -> Callable[[str, str, int, str], Request]:
+    """Returns a request builder for a back end that takes a JSON POST with a bearer key."""
+
     def request(url: str, query: str, count: int, key: str) -> Request:
         headers = {"Content-Type": "application/json", "Authorization": f"Bearer {key}"}
         return Request(url, "POST", headers, json.dumps({"query": query, count_field: count}).encode(), stays=True)
@@ -89,14 +94,15 @@ def _posting(count_field: str) -> Callable[[str, str, int, str], Request]:
 
 
 def _tavily_hits(reply: Reply) -> list[Hit]:
-    return _listed(json.loads(reply.body)["results"], "content", "published_date")
+    return _hits_from_json(json.loads(reply.body)["results"], "content", "published_date")
 
 
 def _firecrawl_hits(reply: Reply) -> list[Hit]:
-    return _listed(json.loads(reply.body)["data"].get("web"), "description", "date")
+    return _hits_from_json(json.loads(reply.body)["data"].get("web"), "description", "date")
 
 
-def _listed(results: list[dict[str, Any]] | None, snippet: str, date: str) -> list[Hit]:
+def _hits_from_json(results: list[dict[str, Any]] | None, snippet: str, date: str) -> list[Hit]:
+    """Turns JSON results into hits. `snippet` and `date` are the back end's names for those fields."""
     return [Hit(*(str(each.get(name) or "") for name in ("url", "title", snippet, date))) for each in results or ()]
 
 
@@ -114,7 +120,7 @@ ENGINES = {
     "tavily": Engine(
         "Tavily",
         "https://api.tavily.com/search",
-        _posting("max_results"),
+        _json_post_request("max_results"),
         _tavily_hits,
         "TAVILY_API_KEY",
         "tavily_search",
@@ -122,7 +128,7 @@ ENGINES = {
     "firecrawl": Engine(
         "Firecrawl",
         "https://api.firecrawl.dev/v2/search",
-        _posting("limit"),
+        _json_post_request("limit"),
         _firecrawl_hits,
         "FIRECRAWL_API_KEY",
         "firecrawl_search",
@@ -131,6 +137,7 @@ ENGINES = {
 
 
 async def search(engine: Engine, rules: NetworkRules, query: str, count: int) -> list[Hit]:
+    """Searches with one back end, and tries once more if it is rate limited."""
     url = rules.web.search_url or engine.url
     guard = _guard(rules)
     reply = await client.send(guard, engine.request(url, query, count, _key(engine, url)), SECONDS, MAX_BYTES)
@@ -138,7 +145,7 @@ async def search(engine: Engine, rules: NetworkRules, query: str, count: int) ->
         await asyncio.sleep(PAUSE_SECONDS)
         reply = await client.send(guard, engine.request(url, query, count, _key(engine, url)), SECONDS, MAX_BYTES)
     if reply.status >= 300:
-        raise ToolError(_failure(engine, reply))
+        raise ToolError(_failure_message(engine, reply))
     if engine.price:
         call_usage.add(Usage(services={engine.price: 1}))
     try:
@@ -148,13 +155,19 @@ async def search(engine: Engine, rules: NetworkRules, query: str, count: int) ->
 
 
 def _guard(rules: NetworkRules) -> Guard:
-    """The lists of domains are for the results. An endpoint that the owner named may be private."""
+    """Returns the network guard for the request to the back end.
+
+    It has no lists of domains, since those are for the results. An endpoint that the owner named may be private.
+    """
     parts = urlsplit(url := rules.web.search_url or "")
-    own = [authority(links.host_of(url) or "", parts.port or (80 if parts.scheme == "http" else 443))] if url else []
-    return Guard(rules.model_copy(update={"web": WebSettings(proxy=rules.web.proxy)}), private=own)
+    allowed_private = (
+        [authority(links.host_of(url) or "", parts.port or (80 if parts.scheme == "http" else 443))] if url else []
+    )
+    return Guard(rules.model_copy(update={"web": WebSettings(proxy=rules.web.proxy)}), private=allowed_private)
 
 
 def _key(engine: Engine, url: str) -> str:
+    """Returns the engine's API key, if it needs one and that may go to `url`."""
     if engine.key is None:
         return ""
     if (secret := named_secrets.read(engine.key, fresh=True)) is None:
@@ -165,11 +178,11 @@ def _key(engine: Engine, url: str) -> str:
 
 
 def _is_used_up(reply: Reply) -> bool:
-    """Firecrawl answers 402, Tavily 432 or 433, and Brave 429 with a code."""
+    """Returns whether the plan is used up: Firecrawl answers 402, Tavily 432 or 433, and Brave 429 with a code."""
     return reply.status in (402, 432, 433) or b"QUOTA_LIMITED" in reply.body
 
 
-def _failure(engine: Engine, reply: Reply) -> str:
+def _failure_message(engine: Engine, reply: Reply) -> str:
     if _is_used_up(reply):
         return f"The owner's plan with {engine.name} is used up."
     if engine.key and (reply.status in (401, 403) or b"SUBSCRIPTION_TOKEN_INVALID" in reply.body):

@@ -9,12 +9,15 @@ from dormouse.text import shorten
 
 @dataclass(frozen=True)
 class Hit:
+    """One result of a web search."""
+
     url: str
     title: str
     snippet: str = ""
     date: str = ""
 
     def lines(self, number: int) -> str:
+        """Formats the result for the model: its number, title and date, then its URL, then its snippet."""
         date = f" ({_line(self.date, 30)})" if self.date else ""
         return (
             f"{number}. {_line(self.title, 200) or 'Untitled'}{date}\n{self.url}\n{_line(self.snippet, 600)}".rstrip()
@@ -22,5 +25,5 @@ class Hit:
 
 
 def _line(text: str, limit: int) -> str:
-    """Some back ends mark the words that matched."""
+    """Returns text as one short line, without the tags with which some back ends mark the words that matched."""
     return shorten(" ".join(html.unescape(re.sub(r"</?(?:strong|b|em)>", "", text[: limit * 4])).split()), limit)

@@ -20,7 +20,7 @@ from dormouse_tools.web.secret_substitution import SecretSubstitution
 
 MAX_BYTES = 2**20
 MAX_SECONDS = 120
-OURS = (
+RESERVED_HEADERS = (
     "host",
     "content-length",
     "transfer-encoding",
@@ -29,10 +29,10 @@ OURS = (
     "accept-encoding",
     "proxy-authorization",
 )
-UNSHOWN = ("set-cookie", "content-security-policy", "content-encoding", "transfer-encoding", "connection")
+HIDDEN_HEADERS = ("set-cookie", "content-security-policy", "content-encoding", "transfer-encoding", "connection")
 FORM = "application/x-www-form-urlencoded"
 
-_in_url = partial(quote, safe="")
+_url_escape = partial(quote, safe="")
 
 
 @tool(
@@ -68,26 +68,30 @@ async def http_request(
     host = guard.check(url)
     parts = urlsplit(url)
     is_encrypted = parts.scheme == "https" or guard.is_exempt(host, parts.port or 80)
-    filler = SecretSubstitution(context.handover.secrets, host, is_encrypted=is_encrypted)
+    substitution = SecretSubstitution(context.handover.secrets, host, is_encrypted=is_encrypted)
     written = json.dumps([url, headers, body], ensure_ascii=False)
-    sent_headers = dict(_header(name, value, filler) for name, value in (headers or {}).items())
-    sent_body, sent_url = _body(body, sent_headers, filler), filler.fill(url, _in_url)
-    if filler.used and "range" in sent_headers:
+    sent_headers = dict(_header(name, value, substitution) for name, value in (headers or {}).items())
+    sent_body, sent_url = _body(body, sent_headers, substitution), substitution.fill(url, _url_escape)
+    if substitution.used and "range" in sent_headers:
         raise ToolError("headers: Range cannot go with a secret, since it could bring one back in pieces.")
-    request = client.Request(sent_url, method, sent_headers, sent_body, stays=bool(headers or body or filler.used))
+    request = client.Request(
+        sent_url, method, sent_headers, sent_body, stays=bool(headers or body or substitution.used)
+    )
     try:
         reply = await client.send(guard, request, timeout, MAX_BYTES)
     except ToolError as error:
-        unsure = " If the request got through, it may have taken effect." * (method not in ("GET", "HEAD", "OPTIONS"))
-        raise ToolError(filler.scrub(str(error)) + unsure) from None
-    text = filler.scrub(_describe(reply))
+        only_reads = method in ("GET", "HEAD", "OPTIONS")
+        unsure = "" if only_reads else " If the request got through, it may have taken effect."
+        raise ToolError(substitution.scrub(str(error)) + unsure) from None
+    text = substitution.scrub(_describe(reply))
     return ToolResult(text=text, is_error=reply.status >= 400, links=without_echoes(links.find(text), written, url))
 
 
-def _header(name: str, value: str, filler: SecretSubstitution) -> tuple[str, str]:
-    if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]{1,100}", name, re.ASCII) or name.lower() in OURS:
+def _header(name: str, value: str, substitution: SecretSubstitution) -> tuple[str, str]:
+    """Checks one header, fills in its secrets and encodes Basic credentials."""
+    if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]{1,100}", name, re.ASCII) or name.lower() in RESERVED_HEADERS:
         raise ToolError(f"headers: {name[:100]!r} cannot be set.")
-    value = filler.fill(value).strip()
+    value = substitution.fill(value).strip()
     if not value.isprintable():
         raise ToolError(f"headers: {name} has a line break or another control character.")
     if name.lower() == "authorization" and value.startswith("Basic ") and ":" in value:
@@ -95,7 +99,8 @@ def _header(name: str, value: str, filler: SecretSubstitution) -> tuple[str, str
     return name.lower(), value
 
 
-def _body(body: object, headers: dict[str, str], filler: SecretSubstitution) -> bytes | None:
+def _body(body: object, headers: dict[str, str], substitution: SecretSubstitution) -> bytes | None:
+    """Returns the body with its secrets filled in, and sets a Content-Type in `headers` if there is none."""
     if body in (None, ""):
         return None
     text = well_formed(body if isinstance(body, str) else json.dumps(body, ensure_ascii=False))
@@ -104,18 +109,23 @@ def _body(body: object, headers: dict[str, str], filler: SecretSubstitution) -> 
     looks_like_json = text.lstrip().startswith(("{", "["))
     kind = headers.setdefault("content-type", "application/json" if looks_like_json else "text/plain; charset=utf-8")
     if "json" in kind:
-        return filler.fill(text, lambda value: json.dumps(value)[1:-1]).encode()
+        return substitution.fill(text, lambda value: json.dumps(value)[1:-1]).encode()
     if not isinstance(body, str):
         raise ToolError("body: with this Content-Type, give it as text.")
-    return filler.fill(text, _in_url if FORM in kind else str).encode()
+    return substitution.fill(text, _url_escape if FORM in kind else str).encode()
 
 
 def _describe(reply: client.Reply) -> str:
-    lines = [reply.status_line, *(f"{name}: {value}" for name, value in reply.headers.items() if name not in UNSHOWN)]
+    lines = [
+        reply.status_line,
+        *(f"{name}: {value}" for name, value in reply.headers.items() if name not in HIDDEN_HEADERS),
+    ]
     if 300 <= reply.status < 400 and "location" in reply.headers:
         lines.append(f"[Not followed, since it is another origin: {urljoin(reply.url, reply.headers['location'])} ]")
     text = f"[{len(reply.body):,} bytes that are not text. web_fetch reads pictures and documents.]"
     with suppress(ToolError):
         if file_types.of(reply.body) == "text":
             text = decoding.text_of(reply, MAX_BYTES)
-    return "\n".join([*lines, "", text]) + f"\n[Cut off after {MAX_BYTES:,} bytes.]" * reply.is_cut
+    if reply.is_cut:
+        text += f"\n[Cut off after {MAX_BYTES:,} bytes.]"
+    return "\n".join([*lines, "", text])

@@ -1,4 +1,4 @@
-"""Putting named secrets into a request, and taking every trace of them out of the response."""
+"""Puts named secrets into a request, and takes every trace of them out of the response."""
 
 import base64
 import html
@@ -10,21 +10,25 @@ from urllib.parse import quote
 from dormouse.sdk import ToolError
 from dormouse.tools.handover import SECRET_REFERENCE, Secrets
 
-PIECE = 12
-"""A server may repeat only part of a secret, so pieces of this length are looked for."""
+PIECE_CHARS = 12
+"""The length of the pieces of a secret that are looked for, since a server may repeat only part of one."""
 MAX_PIECES = 100
 
 
 class SecretSubstitution:
+    """Fills in `${NAME}` for one request to one host, and remembers the secrets used, to scrub them."""
+
     def __init__(self, secrets: Secrets | None, host: str, *, is_encrypted: bool) -> None:
         self._secrets, self._host, self._is_encrypted = secrets, host, is_encrypted
         self.used: dict[str, str] = {}
 
     def fill(self, text: str, escape: Callable[[str], str] = str) -> str:
+        """Replaces each `${NAME}` with that secret, passed through `escape`."""
         return SECRET_REFERENCE.sub(lambda found: found[0][1:] if found[1] else escape(self._value(found[2])), text)
 
     def scrub(self, text: str) -> str:
-        pieces = {piece for value in self.used.values() for form in _forms(value) for piece in _pieces(form)}
+        """Replaces each used secret with "[secret]", whether whole, in part or encoded."""
+        pieces = {piece for value in self.used.values() for form in _encoded_forms(value) for piece in _pieces(form)}
         spans = sorted(found.span() for piece in pieces for found in re.finditer(re.escape(piece), text))
         kept, position = list[str](), 0
         for start, end in spans:
@@ -45,7 +49,8 @@ class SecretSubstitution:
         return self.used[name]
 
 
-def _forms(value: str) -> Iterator[str]:
+def _encoded_forms(value: str) -> Iterator[str]:
+    """Yields the encodings in which a server might repeat a secret."""
     data, in_json = value.encode(), json.dumps(value)[1:-1]
     in_json_again = (in_json.replace("/", "\\/"), json.dumps(in_json)[1:-1])
     for form in (value, quote(value), quote(value, safe=""), html.escape(value), in_json, *in_json_again):
@@ -57,5 +62,5 @@ def _forms(value: str) -> Iterator[str]:
 
 
 def _pieces(form: str) -> Iterator[str]:
-    starts = range(0, len(form) - PIECE, len(form) // MAX_PIECES + 1)
-    yield from (form, form[-PIECE:], *(form[start : start + PIECE] for start in starts))
+    starts = range(0, len(form) - PIECE_CHARS, len(form) // MAX_PIECES + 1)
+    yield from (form, form[-PIECE_CHARS:], *(form[start : start + PIECE_CHARS] for start in starts))

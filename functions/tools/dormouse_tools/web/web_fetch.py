@@ -12,7 +12,7 @@ from dormouse.text import shorten
 from dormouse_tools.web import content
 
 ACCEPT = {"Accept": "text/html,application/xhtml+xml,text/markdown,*/*;q=0.8"}
-ASKED_CHARS = 150_000
+CHARS_WITH_QUESTION = 150_000
 ERROR_CHARS = 1500
 
 
@@ -43,17 +43,17 @@ async def web_fetch(
     """Read a web page as Markdown, or a PDF, JSON, text or picture. It runs no JavaScript."""
     reply = await client.send(Guard.handed_over(context), client.Request(client.absolute(url), headers=ACCEPT))
     if reply.status >= 300:
-        raise ToolError(_failure(reply))
-    result = content.read(reply, offset, pages, ASKED_CHARS if question.strip() else paging.CHARS, whole=whole)
+        raise ToolError(_failure_message(reply))
+    result = content.read(reply, offset, pages, CHARS_WITH_QUESTION if question.strip() else paging.CHARS, whole=whole)
     shown = [] if question.strip() else links.find(result.text)  # With a question, the agent answers it from this.
     text = f"[{shorten(reply.url, 2000)}]\n{result.text}"
     return result.model_copy(update={"text": text, "links": without_echoes([reply.url, *shown], url, url)})
 
 
-def _failure(reply: client.Reply) -> str:
+def _failure_message(reply: client.Reply) -> str:
     try:
-        said = content.read(reply, 0, "", paging.CHARS, whole=True).text
+        body = content.read(reply, 0, "", paging.CHARS, whole=True).text
     except ToolError:
-        said = ""
+        body = ""
     wait = f" Retry-After: {shorten(after, 40)}." if (after := reply.headers.get("Retry-After")) else ""
-    return f"{links.host_of(reply.url)} answered {reply.status_line}.{wait}\n{shorten(said, ERROR_CHARS)}"
+    return f"{links.host_of(reply.url)} answered {reply.status_line}.{wait}\n{shorten(body, ERROR_CHARS)}"

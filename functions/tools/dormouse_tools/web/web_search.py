@@ -14,7 +14,7 @@ from dormouse_tools.web.engines import search as search_with
 from dormouse_tools.web.hits import Hit
 
 MAX_COUNT = 20
-KEYS = tuple(
+KEY_GRANTS = tuple(
     grant for each in ENGINES.values() if each.key for grant in grants.secret(f"{named_secrets.FOLDER}/{each.key}")
 )
 
@@ -24,7 +24,7 @@ KEYS = tuple(
     role=Role.MEMBER,
     brings_outside_in=True,
     costs=0.015,
-    grants=rule_store.GRANTS + grants.secret(parameter_store.ANTHROPIC_KEY) + KEYS,
+    grants=rule_store.GRANTS + grants.secret(parameter_store.ANTHROPIC_KEY) + KEY_GRANTS,
     layers=("anthropic", "beautifulsoup"),
     timeout=110,
     memory=1024,
@@ -37,8 +37,8 @@ async def web_search(
     count: Annotated[int, Field(ge=1, le=MAX_COUNT)] = 5,
 ) -> ToolResult:
     """Search the web. Read a result with web_fetch, giving its address exactly."""
-    current, query = rule_store.load(), well_formed(query)
-    web, found = current.web, None
+    network_rules, query = rule_store.load(), well_formed(query)
+    web, found = network_rules.web, None
     if web.search == "anthropic":
         from dormouse_tools.web import anthropic_search  # The other back ends can do without importing the SDK.
 
@@ -47,7 +47,7 @@ async def web_search(
         is_filtered = web.allowed_domains or web.blocked_domains or context.denied
         engine = ENGINES.get(web.search, ENGINES["duckduckgo"])
         try:
-            found = await search_with(engine, current, query, max(count, 10) if is_filtered else count)
+            found = await search_with(engine, network_rules, query, max(count, 10) if is_filtered else count)
         except ToolError as error:
             if engine is not ENGINES["duckduckgo"]:
                 raise
@@ -55,17 +55,18 @@ async def web_search(
             raise ToolError(f"{why}{error} {DUCKDUCKGO_REFUSES} Pass this on: {SWITCH_BACKEND}") from None
     hits = _usable(found, web, context)[:count]
     if not hits:
-        return ToolResult(text="No results" + " on the domains that the owner allows" * bool(found) + ".")
-    # A back end may answer an address in the query with that address.
+        return ToolResult(text="No results on the domains that the owner allows." if found else "No results.")
+    # A back end may echo an address from the query, and such an address must not count as a link that was found.
     written = unquote(query).lower().replace("/", "")
-    theirs = tuple(hit.url for hit in hits if (links.plain(hit.url) or "").lower().replace("/", "") not in written)
-    return ToolResult(text="\n\n".join(hit.lines(number) for number, hit in enumerate(hits, 1)), links=theirs)
+    found_links = tuple(hit.url for hit in hits if (links.plain(hit.url) or "").lower().replace("/", "") not in written)
+    return ToolResult(text="\n\n".join(hit.lines(number) for number, hit in enumerate(hits, 1)), links=found_links)
 
 
 def _usable(hits: list[Hit], web: rules.WebSettings, context: CallContext) -> list[Hit]:
-    kept: dict[str, Hit] = {}
+    """Returns the hits on allowed addresses, each URL once."""
+    by_url: dict[str, Hit] = {}
     for hit in hits:
         host = links.host_of(hit.url)
         if host and not web.refusal(host) and not any(targets.matches_url(each, hit.url) for each in context.denied):
-            kept.setdefault(hit.url, hit)
-    return list(kept.values())
+            by_url.setdefault(hit.url, hit)
+    return list(by_url.values())
