@@ -1,4 +1,11 @@
-"""The HTTP API. Telegram repeats whatever is not answered 2xx and holds back the chat meanwhile, for up to a day."""
+"""The webhook function's entry point, where every Telegram update and every signed event is received.
+
+An update is authenticated, parsed, and given to `routing.route_update`, which leads to an inbox. The agent or the
+control function replies later, from there.
+
+Telegram repeats whatever is not answered 2xx and holds back the chat meanwhile, for up to a day. So a malformed update
+gets 200, and one that could not be stored gets 503.
+"""
 
 import base64
 import hmac
@@ -18,15 +25,16 @@ env_vars.require(env_vars.STACK, env_vars.TURNS_QUEUE, *map(env_vars.table, ("co
 
 MAX_BODY_CHARS = 1_000_000
 
-Answer = tuple[int, str]
+HttpResponse = tuple[int, str]
+"""A status code and a body."""
 
 
-def _telegram(headers: dict[str, str], body: bytes) -> Answer:
+def _receive_telegram_update(headers: dict[str, str], body: bytes) -> HttpResponse:
     if not _is_authentic(headers.get("x-telegram-bot-api-secret-token")):
         return 401, "Unauthorized"
-    if update := _parse(body):
+    if update := _parse_update(body):
         try:
-            if call := routing.accept(update):
+            if call := routing.route_update(update):
                 return 200, json.dumps(call)
         except Exception:
             logger.exception("Could not store an update", update_id=update.update_id)
@@ -34,8 +42,8 @@ def _telegram(headers: dict[str, str], body: bytes) -> Answer:
     return 200, ""
 
 
-def _signed_event(source: str, headers: dict[str, str], body: bytes) -> Answer:
-    from dormouse_webhook import signed_events  # Most invocations are Telegram's.
+def _receive_signed_event(source: str, headers: dict[str, str], body: bytes) -> HttpResponse:
+    from dormouse_webhook import signed_events  # Imported late, since most invocations are Telegram's.
 
     try:
         return signed_events.accept(source, headers, body)
@@ -44,15 +52,18 @@ def _signed_event(source: str, headers: dict[str, str], body: bytes) -> Answer:
         return 503, "Try again"
 
 
-def _is_authentic(given: str | None) -> bool:
-    offered = (given or "").encode(errors="replace")
-    return bool(given) and parameter_store.proves(
+def _is_authentic(token: str | None) -> bool:
+    offered = (token or "").encode(errors="replace")
+    return bool(token) and parameter_store.proves(
         parameter_store.WEBHOOK_SECRET, lambda key: hmac.compare_digest(key.encode(), offered)
     )
 
 
-def _parse(data: bytes) -> Update | None:
-    """Logs where an update is malformed, never what it says."""
+def _parse_update(data: bytes) -> Update | None:
+    """Returns the update in a body, or None if it is malformed.
+
+    The log says where it is malformed, never what it says.
+    """
     try:
         body = data.decode()
         if len(body) <= MAX_BODY_CHARS:
@@ -71,9 +82,9 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
     if "warm" in event:
         return {}
     # A router would add a tenth to the cold start, for two routes.
-    given, source = event.get("body") or "", event["rawPath"].partition("/events/")[2]
-    body = base64.b64decode(given) if event.get("isBase64Encoded") else given.encode(errors="surrogatepass")
+    raw_body, source = event.get("body") or "", event["rawPath"].partition("/events/")[2]
+    body = base64.b64decode(raw_body) if event.get("isBase64Encoded") else raw_body.encode(errors="surrogatepass")
     headers = {name.lower(): value for name, value in event["headers"].items()}
-    status, text = _signed_event(source, headers, body) if source else _telegram(headers, body)
-    kind = "application/json" if text.startswith("{") else "text/plain"
-    return {"statusCode": status, "headers": {"Content-Type": kind}, "body": text}
+    status, text = _receive_signed_event(source, headers, body) if source else _receive_telegram_update(headers, body)
+    content_type = "application/json" if text.startswith("{") else "text/plain"
+    return {"statusCode": status, "headers": {"Content-Type": content_type}, "body": text}

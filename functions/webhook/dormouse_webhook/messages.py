@@ -1,4 +1,4 @@
-"""New and edited messages."""
+"""Receives new and edited messages, and decides where each goes: to the agent, to a command, or nowhere."""
 
 from dormouse.configuration import preferences
 from dormouse.identity import Role
@@ -18,62 +18,69 @@ REPLY_CHARS = 200
 
 
 def on_message(update_id: int, message: Message) -> None:
+    """Receives a new message: refuses it if it is not served, or else passes it on as a command or to the agent."""
     if message.migrate_to_chat_id or message.migrate_from_chat_id:
-        return _follow(message.migrate_from_chat_id or message.chat.id, message.migrate_to_chat_id or message.chat.id)
+        return _migrate_chat(
+            message.migrate_from_chat_id or message.chat.id, message.migrate_to_chat_id or message.chat.id
+        )
     if is_service(message):
         return None
-    visit = UpdateContext(update_id, message.sender, message.chat, message.topic, message.date)
-    said = message_content.read(message, visit.bot)
-    command = None if said.forwarded_from or message.is_by_machine else parse_command(message.text or "")
-    if command and (command.bot or visit.bot.username).lower() != visit.bot.username.lower():
+    context = UpdateContext(update_id, message.sender, message.chat, message.topic, message.date)
+    content = message_content.read(message, context.bot)
+    command = None if content.forwarded_from or message.is_by_machine else parse_command(message.text or "")
+    if command and (command.bot or context.bot.username).lower() != context.bot.username.lower():
         return None
-    if not visit.is_served:
-        return _turn_away(visit, message, command, said)
+    if not context.is_served:
+        return _refuse_message(context, message, command, content)
     if command:
-        visit.command(command, said)
+        context.send_command(command, content)
     else:
-        _pass_on(visit, message, said)
-    if visit.conversation.is_private and not visit.caller.timezone and not (command and command.name == "timezone"):
-        visit.notify("no_zone")
+        _accept_message(context, message, content)
+    if context.conversation.is_private and not context.caller.timezone and not (command and command.name == "timezone"):
+        context.notify("no_zone")
     return None
 
 
-def on_edit(update_id: int, message: Message) -> None:
-    """Telegram also reports edits that change no word, such as each step of a live location."""
+def on_edited_message(update_id: int, message: Message) -> None:
+    """Records an edit, and tells the agent if the message was or is for the bot.
+
+    Telegram also reports edits that change no word, such as each step of a live location. Those are ignored.
+    """
     words = message.text or message.caption
     if not words or parse_command(words):
         return
-    visit = UpdateContext(update_id, message.sender, message.chat, message.topic, message.edit_date)
-    if not visit.is_served:
+    context = UpdateContext(update_id, message.sender, message.chat, message.topic, message.edit_date)
+    if not context.is_served:
         return
-    said, old = message_content.read(message, visit.bot), history.find(visit.conversation, message.message_id)
-    if old and old.text == said.summary:
+    content, old = message_content.read(message, context.bot), history.find(context.conversation, message.message_id)
+    if old and old.text == content.summary:
         return
-    was_for_us = old is not None and not old.is_chatter
-    if was_for_us or _is_for_us(visit, message):
-        visit.tell_agent("edit", said.model_copy(update={"attachment": None}))
-    history.amend(visit.conversation, message.message_id, text=said.summary, edited=1)
+    was_for_bot = old is not None and not old.is_chatter
+    if was_for_bot or _is_for_bot(context, message):
+        context.send_to_agent("edit", content.model_copy(update={"attachment": None}))
+    history.amend(context.conversation, message.message_id, text=content.summary, edited=1)
 
 
-def _is_for_us(visit: UpdateContext, message: Message) -> bool:
-    """Never what another bot says, so that two cannot talk in circles."""
-    is_heard = visit.conversation.is_private or visit.chat.listens or message_content.mentions(message, visit.bot)
+def _is_for_bot(context: UpdateContext, message: Message) -> bool:
+    """Returns whether the agent should read a message. It never reads another bot's, so two cannot talk in circles."""
+    is_heard = context.conversation.is_private or context.chat.listens or message_content.mentions(message, context.bot)
     return is_heard and not message.is_by_machine
 
 
-def _pass_on(visit: UpdateContext, message: Message, said: MessageContent) -> None:
-    if message.replied_to and said.about:
-        said = said.model_copy(update={"about": visit.as_we_wrote(message.replied_to, said.about)})
-    is_part = bool(message.media_group_id or said.forwarded_from) or len(message.text or "") >= SPLIT_PASTE_CHARS
-    is_for_us = _is_for_us(visit, message)
+def _accept_message(context: UpdateContext, message: Message, content: MessageContent) -> None:
+    """Sends a message to the agent if it is for the bot, and records it in the chat's history either way."""
+    if message.replied_to and content.about:
+        content = content.model_copy(update={"about": context.with_original_text(message.replied_to, content.about)})
+    is_part = bool(message.media_group_id or content.forwarded_from) or len(message.text or "") >= SPLIT_PASTE_CHARS
+    is_for_bot = _is_for_bot(context, message)
     is_overheard = not (
-        visit.conversation.is_private or visit.follows_on or message_content.mentions(message, visit.bot)
+        context.conversation.is_private or context.is_continuation or message_content.mentions(message, context.bot)
     )
-    if is_for_us and not is_overheard and not visit.conversation.is_private:
-        visit.note_spoke()
-    if is_for_us or visit.follows_on:
-        is_for_us = visit.tell_agent("message", said, more_may_follow=is_part, is_overheard=is_overheard)
-    line = HistoryMessage(
+    if is_for_bot and not is_overheard and not context.conversation.is_private:
+        context.record_activity()
+    if is_for_bot or context.is_continuation:
+        is_for_bot = context.send_to_agent("message", content, more_may_follow=is_part, is_overheard=is_overheard)
+    history_message = HistoryMessage(
         chat_id=message.chat.id,
         message_id=message.message_id,
         thread_id=message.topic or 0,
@@ -82,29 +89,35 @@ def _pass_on(visit: UpdateContext, message: Message, said: MessageContent) -> No
         user_id=message.sender.id,
         name=message.sender.name,
         username=message.sender.username or "",
-        text=said.summary,
-        reply_to_id=(said.about and said.about.message_id) or 0,
-        reply_to_text=shorten(said.about.summary, REPLY_CHARS) if said.about else "",
-        is_chatter=not is_for_us,
+        text=content.summary,
+        reply_to_id=(content.about and content.about.message_id) or 0,
+        reply_to_text=shorten(content.about.summary, REPLY_CHARS) if content.about else "",
+        is_chatter=not is_for_bot,
     )
-    history.record(visit.conversation.scope, line)
+    history.record(context.conversation.scope, history_message)
 
 
-def _turn_away(visit: UpdateContext, message: Message, command: Command | None, said: MessageContent) -> None:
-    """Nothing that a stranger says is stored."""
-    logger.info("Not served", user_id=visit.caller.user_id, chat_id=message.chat.id)
-    is_owner, is_private = visit.caller.role is Role.OWNER, visit.conversation.is_private
-    is_claim = is_private and visit.access.owner_id is None and command is not None and command.name == "start"
+def _refuse_message(context: UpdateContext, message: Message, command: Command | None, content: MessageContent) -> None:
+    """Handles a message from a sender or chat that is not served.
+
+    Nothing that a stranger says is stored. Only a claim of ownership and the owner's own commands get through.
+    """
+    logger.info("Not served", user_id=context.caller.user_id, chat_id=message.chat.id)
+    is_owner, is_private = context.caller.role is Role.OWNER, context.conversation.is_private
+    is_claim = is_private and context.access.owner_id is None and command is not None and command.name == "start"
     if command and (is_claim or (is_owner and command.name not in ("stop", "new"))):
-        visit.command(command, said)
-    elif is_owner and message_content.mentions(message, visit.bot):
-        visit.notify("group")
-    elif is_private and visit.access.owner_id and not message.is_by_machine:
-        visit.notify("stranger")
+        context.send_command(command, content)
+    elif is_owner and message_content.mentions(message, context.bot):
+        context.notify("group")
+    elif is_private and context.access.owner_id and not message.is_by_machine:
+        context.notify("stranger")
 
 
-def _follow(old_id: int, new_id: int) -> None:
-    """Both chats report a move, in no fixed order. Everything stored stays under the old id."""
+def _migrate_chat(old_id: int, new_id: int) -> None:
+    """Links a group that became a supergroup to its old id, under which everything stays stored.
+
+    Both chats report the move, in no fixed order.
+    """
     old = config_table.read(preferences.ChatPreferences, preferences.chat_id(old_id))
     moved = old.model_copy(update={"former_id": old_id})
     config_table.change(

@@ -1,4 +1,4 @@
-"""Telling Telegram's own notices, such as that someone joined, from what a person sent."""
+"""Tells Telegram's service messages, such as that someone joined, from what a person sent."""
 
 from dormouse_webhook.updates import Message
 
@@ -24,5 +24,8 @@ SERVICE_FIELDS = frozenset(
 
 
 def is_service(message: Message) -> bool:
-    """Only whole names count, so a field that Telegram adds later cannot hide a message."""
+    """Returns whether a message is a service message.
+
+    Only whole field names count, so a field that Telegram adds later cannot hide a message.
+    """
     return not SERVICE_FIELDS.isdisjoint(message.model_fields_set)

@@ -1,4 +1,4 @@
-"""One update's sender and place: who they are to us, and the lanes into which what they did can go."""
+"""Identifies the sender and the conversation of an update, and puts what they sent in an inbox."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from dormouse.messaging.inbox import Inbox
 from dormouse.runtime import aws
 from dormouse.storage import config_table
 from dormouse.telegram.menu import Command
-from dormouse_webhook.updates import Message, Party
+from dormouse_webhook.updates import Chat, Message, Sender
 
 MEMBER_MESSAGES_PER_MINUTE = 20
 FOLLOW_SECONDS = 2
@@ -20,20 +20,27 @@ MAX_HELD_CONVERSATIONS = 500
 
 
 class LastActivity(Record):
+    """The stored time at which one person last addressed the bot in one group."""
+
     at: int = 0
 
 
 class UpdateContext:
-    def __init__(self, update_id: int, sender: Party, chat: Party, thread_id: int | None, at: int | None) -> None:
+    """One update's sender, conversation and settings, with the methods that pass it to the agent or to control."""
+
+    def __init__(self, update_id: int, sender: Sender, chat: Chat, thread_id: int | None, at: int | None) -> None:
         person_id, chat_id = preferences.person_id(sender.id), preferences.chat_id(chat.id)
-        self._spoke_id = f"spoke:{chat.id}:{sender.id}"
-        documents = config_table.Snapshot(ACCESS, config_table.BOT, person_id, chat_id, self._spoke_id)
+        self._activity_id = f"spoke:{chat.id}:{sender.id}"
+        documents = config_table.Snapshot(ACCESS, config_table.BOT, person_id, chat_id, self._activity_id)
         self.access = documents.read(Access, ACCESS)
         self.bot = documents.read(config_table.BotIdentity, config_table.BOT)
         self.chat = documents.read(preferences.ChatPreferences, chat_id)
         self.at = at or int(clock.now())
-        self.follows_on = self.at - documents.read(LastActivity, self._spoke_id).at <= FOLLOW_SECONDS
-        """In a group, only the first part of an album or a split paste holds the mention."""
+        self.is_continuation = self.at - documents.read(LastActivity, self._activity_id).at <= FOLLOW_SECONDS
+        """Whether the sender addressed the bot in this group a moment ago.
+
+        Only the first part of an album or a split paste holds the mention.
+        """
         self.conversation = Conversation(chat_id=chat.id, thread_id=thread_id, former_id=self.chat.former_id)
         self.caller = Caller(
             user_id=sender.id,
@@ -44,17 +51,21 @@ class UpdateContext:
         self.is_served = self.caller.role is not Role.STRANGER and self.access.serves(self.conversation)
         self._id, self._title = str(update_id), chat.title
 
-    def tell_agent(self, kind: str, said: MessageContent, **fields: Any) -> bool:
-        """False if the sender is over the rate limit. A duplicate wakes too: its first delivery may have died."""
+    def send_to_agent(self, kind: str, content: MessageContent, **fields: Any) -> bool:
+        """Adds an entry to the conversation's inbox, and wakes the agent unless the bot is paused.
+
+        Returns False if the sender is over the rate limit. A duplicate wakes too: its first delivery may have died.
+        """
         if fields.get("wakes", True) and not self._is_within_rate():
             return False
-        Inbox.of(self.conversation).add(self._entry(kind, said, **fields))
-        if not self._hold():
+        Inbox.of(self.conversation).add(self._entry(kind, content, **fields))
+        if not self._hold_if_paused():
             inbox.wake(self.conversation, for_inbox=True)
         return True
 
-    def command(self, command: Command, said: MessageContent, *, by_button: bool = False) -> None:
-        entry = self._entry("command", said.model_copy(update={"about": None}), by_button=by_button)
+    def send_command(self, command: Command, content: MessageContent, *, by_button: bool = False) -> None:
+        """Passes a command to the control function. /stop goes to the agent instead, and /new goes to both."""
+        entry = self._entry("command", content.model_copy(update={"about": None}), by_button=by_button)
         if command.name != "stop" and not self._is_within_rate():
             return
         if command.name in ("stop", "new"):
@@ -66,31 +77,41 @@ class UpdateContext:
             self._start_control()
 
     def notify(self, notice: Notice, once_per: object = "") -> None:
-        """The inbox's de-duplication is what makes it once."""
+        """Has the control function send a notice, once for each value of `once_per`.
+
+        The inbox's de-duplication is what makes it once.
+        """
         entry = self._entry("notice", MessageContent(), notice=notice).model_copy(update={"id": f"{notice}:{once_per}"})
         if Inbox.of_commands(self.conversation.chat_id).add(entry):
             self._start_control()
 
-    def as_we_wrote(self, message: Message, said: MessageContent) -> MessageContent:
-        """A rich message comes back with no text, only as blocks that have lost its rows and cells."""
-        if not said.is_mine or said.is_excerpt or message.text or said.attachment or "poll" in message.extras:
-            return said
-        line = history.find(self.conversation, message.message_id)
-        return said.model_copy(update={"text": line.text, "other": None}) if line and line.text else said
+    def with_original_text(self, message: Message, content: MessageContent) -> MessageContent:
+        """Returns the content of one of the bot's rich messages with its text taken from the history.
 
-    def note_spoke(self) -> None:
-        config_table.write(self._spoke_id, LastActivity(at=self.at), lasts=3600)
+        A rich message comes back with no text, only as blocks that have lost its rows and cells. Any other content is
+        returned as it is.
+        """
+        if not content.is_mine or content.is_excerpt or message.text or content.attachment or "poll" in message.extras:
+            return content
+        stored = history.find(self.conversation, message.message_id)
+        return content.model_copy(update={"text": stored.text, "other": None}) if stored and stored.text else content
 
-    def _entry(self, kind: str, said: MessageContent, **fields: Any) -> InboxEntry:
+    def record_activity(self) -> None:
+        config_table.write(self._activity_id, LastActivity(at=self.at), lasts=3600)
+
+    def _entry(self, kind: str, content: MessageContent, **fields: Any) -> InboxEntry:
         common = {"id": self._id, "at": self.at, "received": clock.now(), "chat_title": self._title}
         place = {"conversation": self.conversation, "caller": self.caller}
-        return InboxEntry.model_validate({"kind": kind, "said": said} | common | place | fields)
+        return InboxEntry.model_validate({"kind": kind, "said": content} | common | place | fields)
 
     def _start_control(self) -> None:
         aws.start_function("control", CommandWakeUp(chat_id=self.conversation.chat_id).model_dump_json())
 
     def _is_within_rate(self) -> bool:
-        """Counted by when messages were sent, so that a backlog after an outage is not mistaken for a flood."""
+        """Counts this update, and returns whether its sender is within the rate limit.
+
+        It counts by when messages were sent, so that a backlog after an outage is not mistaken for a flood.
+        """
         if self.caller.role is Role.OWNER:
             return True
         window = f"{self.caller.user_id}:{self.at // 60}"
@@ -100,8 +121,8 @@ class UpdateContext:
             self.notify("too_fast", window)
         return False
 
-    def _hold(self) -> bool:
-        """Whether the bot is paused, and /resume will wake this conversation."""
+    def _hold_if_paused(self) -> bool:
+        """Returns whether the bot is paused, and if so lists this conversation for /resume to wake."""
         if not (paused_at := self.access.paused_at):
             return False
 
@@ -110,7 +131,7 @@ class UpdateContext:
             return HeldConversations(paused_at=paused_at, conversations=conversations[-MAX_HELD_CONVERSATIONS:])
 
         config_table.change(HeldConversations, HELD, add)
-        # /resume ends the pause before it reads the list, so one of us sees what the other wrote.
+        # /resume ends the pause before it reads the list, so either it sees this conversation or we see the pause end.
         if not config_table.read(Access, ACCESS).paused_at:
             return False
         self.notify("paused", paused_at)

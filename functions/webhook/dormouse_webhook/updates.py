@@ -1,4 +1,4 @@
-"""The parts of a Telegram update that we use. Nothing is stored in this form."""
+"""Models of the parts of a Telegram update that we use, under the Bot API's names. Nothing is stored in this form."""
 
 from typing import Any
 
@@ -6,35 +6,62 @@ from pydantic import ConfigDict, Field
 
 from dormouse.identity import Record
 
-# Telegram's stand-ins for an anonymous admin, a channel and itself. Everyone shares them.
+# The placeholder user ids of an anonymous admin, a channel and Telegram itself. Everyone shares them.
 SHARED_IDS = (1087968824, 136817688, 777000)
 
 
-class Party(Record):
-    """A user or a chat."""
+class _UserOrChat(Record):
+    """The fields that a user and a chat share. A private chat carries the names of its user."""
 
     id: int
-    is_bot: bool = False
-    type: str | None = None
-    title: str | None = None
     first_name: str = ""
     last_name: str | None = None
     username: str | None = None
 
     @property
     def name(self) -> str:
-        return self.title or " ".join(filter(None, (self.first_name, self.last_name)))
+        return " ".join(filter(None, (self.first_name, self.last_name)))
+
+
+class User(_UserOrChat):
+    """A person or a bot."""
+
+    is_bot: bool = False
+
+
+class Chat(_UserOrChat):
+    """A private chat, a group, a supergroup or a channel."""
+
+    type: str | None = None
+    title: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.title or super().name
+
+    @property
+    def is_bot(self) -> bool:
+        """Returns False: a chat that acts as a sender is never a bot."""
+        return False
+
+
+Sender = User | Chat
+"""Who did something: a user, or the chat on whose behalf someone acted, as an anonymous admin does."""
 
 
 class MessageEntity(Record):
+    """A marked span of a message's text, such as a mention or a link. Its offset and length count UTF-16 units."""
+
     type: str
     offset: int
     length: int
     url: str | None = None
-    user: Party | None = None
+    user: User | None = None
 
 
-class File(Record):
+class MediaFile(Record):
+    """The fields that we use of the Bot API's PhotoSize, Animation, Document, Voice, Audio, Video and VideoNote."""
+
     file_id: str
     file_name: str | None = None
     mime_type: str | None = None
@@ -44,19 +71,21 @@ class File(Record):
 
 
 class MessageOrigin(Record):
-    sender_user: Party | None = None
+    """The original sender of a forwarded message, or of a message in another chat that is replied to."""
+
+    sender_user: User | None = None
     sender_user_name: str | None = None
-    sender_chat: Party | None = None
-    chat: Party | None = None
+    sender_chat: Chat | None = None
+    chat: Chat | None = None
 
     @property
     def name(self) -> str:
-        party = self.sender_user or self.sender_chat or self.chat
-        return party.name if party else self.sender_user_name or "someone unknown"
+        sender = self.sender_user or self.sender_chat or self.chat
+        return sender.name if sender else self.sender_user_name or "someone unknown"
 
 
-class Content(Record):
-    """What a message, a quote and a reply to another chat's message share. Kinds not named here are extras."""
+class MessageBody(Record):
+    """The fields that the Bot API's Message, TextQuote and ExternalReplyInfo share. Those not named here are extras."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -64,13 +93,13 @@ class Content(Record):
     entities: tuple[MessageEntity, ...] = ()
     caption: str | None = None
     caption_entities: tuple[MessageEntity, ...] = ()
-    photo: tuple[File, ...] = ()
-    animation: File | None = None
-    document: File | None = None
-    voice: File | None = None
-    audio: File | None = None
-    video: File | None = None
-    video_note: File | None = None
+    photo: tuple[MediaFile, ...] = ()
+    animation: MediaFile | None = None
+    document: MediaFile | None = None
+    voice: MediaFile | None = None
+    audio: MediaFile | None = None
+    video: MediaFile | None = None
+    video_note: MediaFile | None = None
     origin: MessageOrigin | None = None
 
     @property
@@ -79,21 +108,27 @@ class Content(Record):
 
 
 class InlineKeyboardButton(Record):
+    """A button under a message."""
+
     text: str
     callback_data: str | None = None
 
 
 class InlineKeyboardMarkup(Record):
+    """The rows of buttons under a message."""
+
     inline_keyboard: tuple[tuple[InlineKeyboardButton, ...], ...] = ()
 
 
-class Message(Content):
+class Message(MessageBody):
+    """A message in a chat."""
+
     message_id: int
     date: int
-    chat: Party
-    user: Party | None = Field(None, alias="from")
-    sender_chat: Party | None = None
-    via_bot: Party | None = None
+    chat: Chat
+    user: User | None = Field(None, alias="from")
+    sender_chat: Chat | None = None
+    via_bot: User | None = None
     edit_date: int | None = None
     message_thread_id: int | None = None
     is_topic_message: bool | None = None
@@ -101,66 +136,90 @@ class Message(Content):
     media_group_id: str | None = None
     forward_origin: MessageOrigin | None = None
     reply_to_message: "Message | None" = None
-    external_reply: Content | None = None
-    quote: Content | None = None
+    external_reply: MessageBody | None = None
+    quote: MessageBody | None = None
     reply_markup: InlineKeyboardMarkup | None = None
     migrate_to_chat_id: int | None = None
     migrate_from_chat_id: int | None = None
 
     @property
     def topic(self) -> int | None:
-        """A reply in an ordinary supergroup has a thread id too, but is no topic."""
+        """Returns the id of the message's topic, if any.
+
+        A reply in an ordinary supergroup has a thread id too, but is in no topic.
+        """
         return self.message_thread_id if self.is_topic_message else None
 
     @property
-    def sender(self) -> Party:
-        """Whoever writes as a group or a channel is that chat, whose id is never an owner's."""
-        return self.sender_chat or (self.user if self.user and self.user.id not in SHARED_IDS else self.chat)
+    def sender(self) -> Sender:
+        """Returns who sent the message.
+
+        Whoever writes as a group or a channel is that chat, whose id is never an owner's.
+        """
+        if self.sender_chat:
+            return self.sender_chat
+        return self.user if self.user and self.user.id not in SHARED_IDS else self.chat
 
     @property
     def is_by_machine(self) -> bool:
+        """Returns whether a bot sent the message, or Telegram forwarded it from a linked channel."""
         return bool(self.is_automatic_forward) or self.sender.is_bot
 
     @property
     def replied_to(self) -> "Message | None":
-        """In a topic, a message that replies to nothing points at the topic's opening."""
+        """Returns the message that this one replies to, if any.
+
+        In a topic, a message that replies to nothing points at the topic's opening, which does not count.
+        """
         target = self.reply_to_message
         return None if target is None or "forum_topic_created" in target.extras else target
 
 
 class CallbackQuery(Record):
+    """A press of a button under a message."""
+
     id: str
-    user: Party = Field(alias="from")
+    user: User = Field(alias="from")
     message: Message | None = None
     data: str | None = None
 
 
 class ReactionType(Record):
+    """One reaction to a message."""
+
     emoji: str = "a custom emoji"
 
 
 class MessageReactionUpdated(Record):
-    chat: Party
+    """A change in one sender's reactions to a message."""
+
+    chat: Chat
     message_id: int
     date: int
-    user: Party | None = None
-    actor_chat: Party | None = None
+    user: User | None = None
+    actor_chat: Chat | None = None
     new_reaction: tuple[ReactionType, ...]
 
 
 class PollAnswer(Record):
+    """A vote in a poll that is not anonymous. It has no options if the vote was taken back."""
+
     poll_id: str
-    user: Party | None = None
-    voter_chat: Party | None = None
+    user: User | None = None
+    voter_chat: Chat | None = None
     option_ids: tuple[int, ...]
 
 
 class PollOption(Record):
+    """One of a poll's options, with its number of votes."""
+
     text: str
     voter_count: int
 
 
 class Poll(Record):
+    """The current state of a poll."""
+
     id: str
     options: tuple[PollOption, ...]
     is_anonymous: bool
@@ -168,27 +227,35 @@ class Poll(Record):
 
 
 class ChatMember(Record):
+    """A member's status in a chat."""
+
     status: str
 
     @property
-    def is_in(self) -> bool:
+    def is_present(self) -> bool:
         return self.status not in ("left", "kicked")
 
 
 class ChatMemberUpdated(Record):
-    chat: Party
-    user: Party = Field(alias="from")
+    """A change of a member's status in a chat. We get only the bot's own."""
+
+    chat: Chat
+    user: User = Field(alias="from")
     date: int
     old_chat_member: ChatMember
     new_chat_member: ChatMember
 
 
-class StoppedDraft(Record):
-    chat: Party
+class MessageGenerationStopped(Record):
+    """A press of the stop button on a draft that the bot is streaming."""
+
+    chat: Chat
     message_thread_id: int | None = None
 
 
 class Update(Record):
+    """One event that Telegram delivers to the webhook. At most one of its optional fields is set."""
+
     update_id: int
     message: Message | None = None
     edited_message: Message | None = None
@@ -197,4 +264,4 @@ class Update(Record):
     poll_answer: PollAnswer | None = None
     poll: Poll | None = None
     my_chat_member: ChatMemberUpdated | None = None
-    stopped_message_generation: StoppedDraft | None = None
+    stopped_message_generation: MessageGenerationStopped | None = None
