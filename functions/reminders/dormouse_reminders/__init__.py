@@ -1,1 +1,1 @@
-"""The reminders function: whatever happens because time has passed."""
+"""The reminders function: fires reminders and scheduled tasks, and runs the housekeeping sweep."""

@@ -1,4 +1,7 @@
-"""Called by EventBridge Scheduler, and by whatever has changed a reminder."""
+"""The reminders function's entry point: fires or arms reminders, or runs the sweep.
+
+It is invoked by EventBridge Scheduler, and by whatever has changed a reminder.
+"""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -6,22 +9,23 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from dormouse import clock
 from dormouse.log import logger
-from dormouse.mcp import management
 from dormouse.reminders import store
 from dormouse.reminders.changes import ScheduleRequest
 from dormouse.runtime import env_vars
 from dormouse.telegram.errors import UnavailableError
 from dormouse_reminders.housekeeping import (
+    arm_reminders,
     expire_approvals,
+    keep_functions_active,
     report_dead_letters,
     report_errors,
+    retry_mcp_servers,
     sync_default_tasks,
     wake_stalled,
     warm_functions,
 )
-from dormouse_reminders.scheduler import HORIZON_SECONDS, ReminderScheduler, unarmed
+from dormouse_reminders.scheduler import ArmAll, ReminderScheduler, unarmed
 
 env_vars.require(
     env_vars.STACK,
@@ -32,39 +36,54 @@ env_vars.require(
 )
 
 RESERVE_MS = 30_000
+"""No more reminders are armed once the invocation has only this much time left."""
 
 
 @logger.inject_lambda_context(clear_state=True)
 def handler(event: dict[str, Any], context: LambdaContext) -> None:
-    order, chain = ScheduleRequest.model_validate(event), ReminderScheduler(context.invoked_function_arn)
+    request, scheduler = ScheduleRequest.model_validate(event), ReminderScheduler(context.invoked_function_arn)
 
     def arm_all(ids: Iterable[int]) -> None:
-        """What there is no time for is left to the next sweep."""
+        """Arms each of the reminders. Those that there is no time for are left to the next sweep."""
         for id_ in ids:
             if context.get_remaining_time_in_millis() > RESERVE_MS:
-                _attempt(partial(chain.arm, id_))
+                _attempt(partial(scheduler.arm, id_))
 
-    if order.kind == "fire":
-        chain.fire(order.id, order.due)
-    elif order.kind == "run":
-        chain.run_now(order.id, order.due)
-    elif order.id:
-        chain.arm(order.id)
-    elif order.kind == "arm":
+    if request.kind == "fire":
+        scheduler.fire(request.id, request.due)
+    elif request.kind == "run":
+        scheduler.run_now(request.id, request.due)
+    elif request.id:
+        scheduler.arm(request.id)
+    elif request.kind == "arm":
         arm_all(unarmed(store.NEVER - 1))
     else:
-        _attempt(lambda: arm_all(unarmed(clock.now() + HORIZON_SECONDS)))
-        _attempt(lambda: arm_all(sync_default_tasks.reconcile()))
-        for part in (wake_stalled.wake, expire_approvals.end, report_dead_letters.drain, management.retry_due):
-            _attempt(part)
-        for part in (warm_functions.keep_warm, warm_functions.keep_active, report_errors.report):
-            _attempt(part)
+        _sweep(arm_all)
 
 
-def _attempt(part: Callable[[], None]) -> None:
-    """One part's failure must not stop the others."""
+def _sweep(arm_all: ArmAll) -> None:
+    """Runs every housekeeping job, in order."""
+    jobs: tuple[Callable[[], None], ...] = (
+        # These two come first, because they stop arming reminders when time runs short.
+        partial(arm_reminders.run, arm_all),
+        partial(sync_default_tasks.run, arm_all),
+        wake_stalled.run,
+        expire_approvals.run,
+        report_dead_letters.run,
+        retry_mcp_servers.run,
+        warm_functions.run,
+        # This reads the time of the previous sweep, so it comes before `report_errors`, which overwrites that.
+        keep_functions_active.run,
+        report_errors.run,
+    )
+    for job in jobs:
+        _attempt(job)
+
+
+def _attempt(job: Callable[[], None]) -> None:
+    """Runs one job and logs its failure, which must not stop the others."""
     try:
-        part()
+        job()
     except UnavailableError as error:
         logger.warning("Telegram is unavailable", reason=str(error))
     except Exception:

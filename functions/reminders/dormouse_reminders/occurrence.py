@@ -1,4 +1,4 @@
-"""One occurrence: sending a plain reminder, or starting a task."""
+"""Carries out one occurrence of a reminder: sends its message, or starts its task."""
 
 import contextlib
 
@@ -17,13 +17,16 @@ from dormouse.telegram.pieces import keyboard, split
 from dormouse_reminders import sending
 
 LATE_SECONDS = 150
-LONGEST_RUN = 6 * 3600
+MAX_RUN_SECONDS = 6 * 3600
 DAY = 86_400
 SNOOZES = {"Snooze 10 min": 10, "1 hour": 60, "Tomorrow": 1440}
 
 
 def carry_out(reminder: Reminder, due: int, access: Access) -> None:
-    """Raises if it may work later. Safe to repeat: a run that is noted is not made again."""
+    """Sends the reminder or starts the task that is due at `due`, and raises if that may work later.
+
+    It is safe to repeat: a run that is recorded is not made again.
+    """
     run = store.find_run(reminder.id, due) or _run(reminder, due, access)
     if run.outcome == "sent":
         id_, by = f"{reminder.id}:{due}", f"reminder {reminder.id}"
@@ -31,26 +34,27 @@ def carry_out(reminder: Reminder, due: int, access: Access) -> None:
 
 
 def _run(reminder: Reminder, due: int, access: Access) -> Run:
+    """Makes the run and records it. A reminder whose creator has lost access is paused instead."""
     caller = jobs.as_now(reminder.creator, reminder.conversation, access)
     if caller is None:
         store.change(reminder.id, lambda old: old.but(status="paused") if old.is_live else None)
         run = Run(due=due, at=clock.now(), outcome="failed", text="Its creator no longer has access.")
     else:
-        run = _start(reminder, due, caller) if reminder.mode == "task" else _ring(reminder, due, caller)
+        run = _start_task(reminder, due, caller) if reminder.mode == "task" else _send_reminder(reminder, due, caller)
     if run.outcome != "started" or not store.find_run(reminder.id, due):  # A quick run may have reported already.
         store.note_run(reminder.id, run)
     return run
 
 
-def _ring(reminder: Reminder, due: int, caller: Caller) -> Run:
+def _send_reminder(reminder: Reminder, due: int, caller: Caller) -> Run:
     text = f"⏰ {reminder.text}"
     if clock.now() - due > LATE_SECONDS:
         text += f"\n\nLate: this was due on {times.written(due, reminder.zone)}."
     snoozes = {label: f"/reminders snooze {reminder.id} {minutes}" for label, minutes in SNOOZES.items()}
-    keys = [("Done", "/reminders done"), *snoozes.items()]
+    buttons = [("Done", "/reminders done"), *snoozes.items()]
     *pieces, last = split(text)  # Telegram counts an emoji twice.
     try:
-        for piece in (*pieces, last.model_copy(update={"buttons": keyboard([dict(keys[:2]), dict(keys[2:])])})):
+        for piece in (*pieces, last.model_copy(update={"buttons": keyboard([dict(buttons[:2]), dict(buttons[2:])])})):
             sending.send(reminder.conversation, piece)
     except RefusedError as error:
         store.change(reminder.id, lambda old: old.counting(failed=True))
@@ -60,9 +64,9 @@ def _ring(reminder: Reminder, due: int, caller: Caller) -> Run:
     return Run(due=due, at=clock.now(), outcome="sent")
 
 
-def _start(reminder: Reminder, due: int, caller: Caller) -> Run:
+def _start_task(reminder: Reminder, due: int, caller: Caller) -> Run:
     skill = library.invoked_by(reminder.text)
-    if reason := _nothing_to_do(skill) or _claim(reminder, due):
+    if reason := _reason_to_skip(skill) or _claim(reminder, due):
         return Run(due=due, at=clock.now(), outcome="skipped", text=reason)
     job = Job(
         origin="reminder",
@@ -81,7 +85,7 @@ def _start(reminder: Reminder, due: int, caller: Caller) -> Run:
 
 
 def _claim(reminder: Reminder, due: int) -> str | None:
-    """Why this run must not begin, if it must not."""
+    """Marks the task as running, or returns the reason why this run must not begin."""
 
     def claim(old: Reminder) -> Reminder | None:
         if old.running not in (None, due):
@@ -90,7 +94,7 @@ def _claim(reminder: Reminder, due: int) -> str | None:
             old = old.counting(failed=True)
             if old.status == "paused":
                 return old.but(running=None)
-        return old.but(running=due, running_until=clock.now() + LONGEST_RUN)
+        return old.but(running=due, running_until=clock.now() + MAX_RUN_SECONDS)
 
     if (claimed := store.change(reminder.id, claim)) is None:
         return "The run before it had not ended."
@@ -103,15 +107,15 @@ def _claim(reminder: Reminder, due: int) -> str | None:
     return None
 
 
-def _nothing_to_do(skill: str | None) -> str | None:
+def _reason_to_skip(skill: str | None) -> str | None:
+    """Returns the reason to skip a task that invokes this skill, or None if it should run."""
     if skill is None:
         return None
-    listing = library.for_prompt(config_table.read(Plugins, PLUGINS).skills_disabled, with_instructions=False).skill(
-        skill
-    )
-    if listing is None:
+    disabled = config_table.read(Plugins, PLUGINS).skills_disabled
+    summary = library.for_prompt(disabled, with_instructions=False).skill(skill)
+    if summary is None:
         return f"The skill {skill} is missing or disabled."
-    if listing.needs_conversation:
+    if summary.needs_conversation:
         since = int((clock.now() - DAY) * 1000)
         items = (item for scope in scopes.known("messages") for item in history.written_since(scope, since))
         if not any(item.get("direction") == "in" and not item.get("is_chatter") for item in items):

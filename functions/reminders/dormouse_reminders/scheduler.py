@@ -1,6 +1,7 @@
-"""The chain of occurrences: each is leased, carried out, marked, and the next one scheduled."""
+"""Arms and fires reminders. To arm one is to create the schedule of its next occurrence."""
 
 import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from dormouse import clock
@@ -12,19 +13,24 @@ from dormouse_reminders import occurrence, schedules
 
 LEASE_SECONDS = 55  # Over before Lambda's first retry.
 SOON_SECONDS = 10
-"""Nearer than this, a schedule might be made after its time."""
+"""A reminder due sooner than this is fired directly, because its schedule might be created too late."""
 HORIZON_SECONDS = 900
-"""Three sweeps get the chance to make a schedule that is missing."""
+"""How far ahead the sweep looks for missing schedules. Three sweeps get the chance to create each."""
 EARLY_SECONDS = 60
-"""Scheduler keeps to the minute, not to the second."""
+"""How early a schedule may fire and still count. EventBridge Scheduler keeps to the minute, not to the second."""
+
+ArmAll = Callable[[Iterable[int]], None]
+"""A function that arms the reminders with the given ids."""
 
 
 @dataclass(frozen=True)
 class ReminderScheduler:
+    """Keeps a schedule for each reminder's next occurrence, and fires the reminder when that is due."""
+
     function_arn: str
 
     def arm(self, id_: int) -> None:
-        """Make the schedules agree with the record, as it is now."""
+        """Makes a reminder's schedule agree with its current record, or fires it if it is due or nearly so."""
         if (reminder := store.find(id_)) is None:
             return
         wanted = reminder.due if reminder.status == "active" else None
@@ -38,6 +44,7 @@ class ReminderScheduler:
             store.change(id_, lambda old: old.but(armed=wanted))
 
     def fire(self, id_: int, due: int) -> None:
+        """Leases one occurrence, carries it out, advances the reminder, and schedules the next occurrence."""
         if (early := due - clock.now()) > EARLY_SECONDS:
             return
         time.sleep(max(early, 0))
@@ -62,11 +69,11 @@ class ReminderScheduler:
             self.arm(id_)
 
     def run_now(self, id_: int, asked_at: int) -> None:
-        """One occurrence more, beside the chain."""
+        """Carries out one extra occurrence, and leaves the schedule as it is."""
         if reminder := store.find(id_):
             occurrence.carry_out(reminder, asked_at, config_table.read(Access, ACCESS))
 
 
 def unarmed(due_by: float) -> list[int]:
-    """Those that have no schedule, or whose schedule should have fired."""
+    """Returns the ids of the reminders due by then that have no schedule, or whose schedule should have fired."""
     return [each.id for each in store.live(due_by) if each.armed != each.due or each.due <= clock.now()]

@@ -1,4 +1,7 @@
-"""EventBridge Scheduler: one schedule for a reminder's next occurrence, in UTC, which deletes itself."""
+"""Creates and deletes schedules in EventBridge Scheduler.
+
+Each is for one occurrence of a reminder, is in UTC, and deletes itself once it has fired.
+"""
 
 from datetime import UTC, datetime
 

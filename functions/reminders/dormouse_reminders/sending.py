@@ -1,4 +1,4 @@
-"""Sending to a chat. Most invocations send nothing, so the Telegram library is imported late."""
+"""Sends messages to a chat. Most invocations send nothing, so the Telegram library is imported late."""
 
 from dormouse.identity import Conversation
 from dormouse.log import logger
@@ -13,8 +13,8 @@ def send(to: Conversation, piece: Piece, *, record: bool = True) -> None:
     event_loop.run(bot.send(to, piece, record=record))
 
 
-def tell(conversation: Conversation, text: str) -> None:
-    """A notice about the bot itself, which stays out of the chat's history."""
+def send_notice(conversation: Conversation, text: str) -> None:
+    """Sends a notice about the bot itself, which stays out of the chat's history. A refusal is only logged."""
     try:
         send(conversation, Piece(text=text), record=False)
     except RefusedError as error:

@@ -1,1 +1,4 @@
-"""The housekeeping jobs of the sweep, which runs every five minutes: one module for each."""
+"""The housekeeping jobs of the sweep, which runs every five minutes.
+
+Each module is one job, with an entry function `run`. The handler lists them in order.
+"""

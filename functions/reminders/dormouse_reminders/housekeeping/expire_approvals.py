@@ -1,4 +1,4 @@
-"""Ending requests for approval that nobody answered, so that no job waits for ever."""
+"""Expires the approval requests that nobody answered in time, so that no job waits for ever."""
 
 from dormouse import clock
 from dormouse.approvals import store
@@ -6,9 +6,9 @@ from dormouse.approvals.record import Answer
 from dormouse.monitoring import audit
 
 
-def end() -> None:
+def run() -> None:
     for approval in store.waiting(overdue=True):
-        # It leaves the list last, so that the next sweep finishes what a crash cut short.
+        # It is taken off the waiting list last, so that the next sweep finishes what a crash cut short.
         answer = store.answer(approval.id, Answer(choice="expired", at=clock.now()), stays_listed=True)
         if answer and answer.choice == "expired":
             store.release(approval, answer.at)

@@ -1,4 +1,7 @@
-"""Telling people about wake-ups that the agent never got through. Their messages are still in the inbox."""
+"""Empties the dead-letter queue, and tells the sender and the owner of each conversation that it held.
+
+A dead letter is a wake-up that the agent failed on every attempt. Its messages are still in the inbox.
+"""
 
 from pydantic import ValidationError
 
@@ -10,7 +13,7 @@ from dormouse.messaging.entry import WakeUp
 from dormouse.monitoring import problems
 from dormouse.runtime import aws, env_vars
 from dormouse.storage import config_table
-from dormouse_reminders.sending import tell
+from dormouse_reminders.sending import send_notice
 
 MAX_BATCHES = 10
 
@@ -24,23 +27,23 @@ FOR_OWNER = (
 )
 
 
-def drain() -> None:
+def run() -> None:
     sqs, queue = aws.client("sqs"), env_vars.DEAD_LETTER_QUEUE()
-    told: set[Conversation | None] = set()
+    reported: set[Conversation | None] = set()
     for _ in range(MAX_BATCHES):
         # A poll that does not wait asks only some of the queue's servers.
-        letters = sqs.receive_message(QueueUrl=queue, MaxNumberOfMessages=10, WaitTimeSeconds=1).get("Messages")
-        if not letters:
+        messages = sqs.receive_message(QueueUrl=queue, MaxNumberOfMessages=10, WaitTimeSeconds=1).get("Messages")
+        if not messages:
             return
-        for letter in letters:
-            conversation = _conversation_of(letter["Body"])
+        for message in messages:
+            conversation = _conversation_of(message["Body"])
             logger.error("Dead letter", conversation=conversation and conversation.key)
-            if conversation not in told:
+            if conversation not in reported:
                 if conversation:
                     problems.note(conversation, "crashed")
                 _report(conversation)
-                told.add(conversation)
-            sqs.delete_message(QueueUrl=queue, ReceiptHandle=letter["ReceiptHandle"])
+                reported.add(conversation)
+            sqs.delete_message(QueueUrl=queue, ReceiptHandle=message["ReceiptHandle"])
 
 
 def _conversation_of(body: str) -> Conversation | None:
@@ -56,13 +59,13 @@ def _report(conversation: Conversation | None) -> None:
         if (id_ := tree.id_of(conversation)) and (agent := tree.find(conversation, id_)) and agent.status == "running":
             tree.report(agent, "dead", "It crashed again and again, and was given up.", failed=True, outside=False)
         if owner_id:
-            tell(Conversation(chat_id=owner_id), FOR_OWNER.format(place=f"the job {conversation.job}"))
+            send_notice(Conversation(chat_id=owner_id), FOR_OWNER.format(place=f"the job {conversation.job}"))
         return
     if conversation and conversation.chat_id == owner_id:
-        tell(conversation, f"{FOR_SENDER}\n\n{FOR_OWNER.format(place='this chat')}")
+        send_notice(conversation, f"{FOR_SENDER}\n\n{FOR_OWNER.format(place='this chat')}")
         return
     if conversation:
-        tell(conversation, FOR_SENDER)
+        send_notice(conversation, FOR_SENDER)
     if owner_id:
         place = f"chat {conversation.chat_id}" if conversation else "an unknown chat"
-        tell(Conversation(chat_id=owner_id), FOR_OWNER.format(place=place))
+        send_notice(Conversation(chat_id=owner_id), FOR_OWNER.format(place=place))

@@ -1,4 +1,4 @@
-"""Making the seeded tasks agree with the configuration, whenever that has changed."""
+"""Makes the default tasks agree with the configuration, whenever that has changed."""
 
 import hashlib
 from functools import partial
@@ -12,52 +12,64 @@ from dormouse.reminders import changes, store
 from dormouse.reminders.default_tasks import SEEDS, DefaultTask, DefaultTasks
 from dormouse.reminders.record import Reminder
 from dormouse.storage import config_table
+from dormouse_reminders.scheduler import ArmAll
 
-SEEDED = "seeded"
+SYNCED_ID = "seeded"
 
 
 class SyncedDefaults(Record):
+    """The stored fingerprint of the configuration that the default tasks were last synced with."""
+
     fingerprint: str = ""
 
 
-def reconcile() -> list[int]:
-    """Returns the ids of the tasks that it made or changed."""
-    documents = config_table.Snapshot(ACCESS, SEEDS, SEEDED)
+def run(arm_all: ArmAll) -> None:
+    arm_all(_reconcile())
+
+
+def _reconcile() -> list[int]:
+    """Creates, updates and cancels default tasks, and returns the ids of all that it touched."""
+    documents = config_table.Snapshot(ACCESS, SEEDS, SYNCED_ID)
     owner_id, wanted = documents.read(Access, ACCESS).owner_id, documents.read(DefaultTasks, SEEDS).wanted
-    fingerprint = hashlib.sha256(repr((owner_id, [seed.model_dump() for seed in wanted.values()])).encode()).hexdigest()
-    if owner_id is None or fingerprint == documents.read(SyncedDefaults, SEEDED).fingerprint:
+    fingerprint = hashlib.sha256(
+        repr((owner_id, [default.model_dump() for default in wanted.values()])).encode()
+    ).hexdigest()
+    if owner_id is None or fingerprint == documents.read(SyncedDefaults, SYNCED_ID).fingerprint:
         return []
     owner = as_caller(owner_id)
     touched = []
     for old in filter(lambda each: each.seed, store.live()):
-        seed = wanted.pop(old.seed or "", None)  # Of two that a race made, the second is cancelled.
-        new = _task(seed, owner) if seed else None
-        store.change(old.id, partial(_brought_in_line, new=new))
+        default = wanted.pop(old.seed or "", None)  # If a race made two of one task, the second is cancelled.
+        new = _build_task(default, owner) if default else None
+        store.change(old.id, partial(_updated, new=new))
         touched.append(old.id)
-    touched += [store.add(_task(seed, owner)).id for seed in wanted.values()]
-    config_table.change(SyncedDefaults, SEEDED, lambda _: SyncedDefaults(fingerprint=fingerprint))
+    touched += [store.add(_build_task(default, owner)).id for default in wanted.values()]
+    config_table.change(SyncedDefaults, SYNCED_ID, lambda _: SyncedDefaults(fingerprint=fingerprint))
     return touched
 
 
-def _task(seed: DefaultTask, owner: Caller) -> Reminder:
-    chat_id, now = seed.chat_id or owner.user_id, int(clock.now())
+def _build_task(default: DefaultTask, owner: Caller) -> Reminder:
+    chat_id, now = default.chat_id or owner.user_id, int(clock.now())
     former_id = config_table.read(preferences.ChatPreferences, preferences.chat_id(chat_id)).former_id
     return Reminder(
-        origin=f"seed:{seed.name}",
+        origin=f"seed:{default.name}",
         conversation=Conversation(chat_id=chat_id, former_id=former_id),
         creator=owner,
         created_at=now,
-        text=seed.text,
+        text=default.text,
         mode="task",
         due=now,
-        cron=seed.cron,
-        zone=seed.zone or owner.timezone or "UTC",
-        is_pinned=bool(seed.zone),
+        cron=default.cron,
+        zone=default.zone or owner.timezone or "UTC",
+        is_pinned=bool(default.zone),
     ).after(now)
 
 
-def _brought_in_line(old: Reminder, new: Reminder | None) -> Reminder:
-    """One that the owner paused stays paused."""
+def _updated(old: Reminder, new: Reminder | None) -> Reminder:
+    """Returns `old` with the settings of `new`, or cancelled if there is none.
+
+    One that the owner paused stays paused.
+    """
     if new is None:
         return changes.cancelled(old)
     due = old.due if (old.cron, old.zone) == (new.cron, new.zone) else new.due

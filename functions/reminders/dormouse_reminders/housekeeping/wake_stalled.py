@@ -1,4 +1,4 @@
-"""Waking conversations whose inbox holds something that nobody came for."""
+"""Wakes the conversations and command queues whose inbox holds an entry that has waited too long."""
 
 from dormouse import clock
 from dormouse.configuration.access import ACCESS, Access
@@ -11,16 +11,16 @@ from dormouse.storage import config_table
 from dormouse.storage.table import ConflictError, Table
 
 MAX_NUDGES = 3
-"""Past this, the entry waits for the person's next message."""
+"""How many sweeps send a wake-up for one entry. After that, it waits for the person's next message."""
 MAX_ENTRIES = 100
 
 
-def wake() -> None:
+def run() -> None:
     table, now, woken = Table("inbox"), int(clock.now()), set()
-    found = inbox.stalled(MAX_ENTRIES)
-    if not found or config_table.read(Access, ACCESS).paused_at:
+    stalled = inbox.stalled(MAX_ENTRIES)
+    if not stalled or config_table.read(Access, ACCESS).paused_at:
         return
-    for each in found:
+    for each in stalled:
         key = {"lane": each["lane"], "id": each["id"]}
         try:
             item = table.update(key, "SET #since = :now ADD #nudges :one", "attribute_exists(#waiting)", now=now, one=1)
