@@ -1,4 +1,4 @@
-"""What a command is given, and what it answers."""
+"""The input and output types of a command handler."""
 
 from dataclasses import dataclass
 
@@ -8,51 +8,58 @@ from dormouse.telegram.pieces import Button, Piece, keyboard
 
 
 class UsageError(Exception):
-    """A sentence for the person. Nothing was changed."""
+    """A command was refused, and nothing was changed. The error's text is sent to the person as the reply."""
 
 
 @dataclass(frozen=True)
 class CommandRequest:
+    """One command to run: its inbox entry, and the text that follows the command's name."""
+
     entry: InboxEntry
     argument: str
 
     @property
-    def here(self) -> Conversation:
+    def conversation(self) -> Conversation:
         return self.entry.conversation
 
     @property
-    def is_owners(self) -> bool:
+    def is_from_owner(self) -> bool:
         return self.entry.caller.role is Role.OWNER
 
     def require_owner(self) -> None:
-        if not self.is_owners:
+        if not self.is_from_owner:
             raise UsageError("Only my owner can do that.")
 
     def require_private(self) -> None:
-        if not self.here.is_private:
+        if not self.conversation.is_private:
             raise UsageError("Ask me that in our private chat.")
 
 
 @dataclass(frozen=True)
 class Document:
+    """A file to send with a reply."""
+
     name: str
     data: bytes
 
 
 @dataclass(frozen=True)
 class CommandReply:
+    """A message that answers a command or gives a notice, with its buttons and file."""
+
     text: str
-    """Plain, so that a name in it cannot be markup."""
+    """The message. It is plain text, so that a name in it cannot be markup."""
     choices: tuple[dict[str, str], ...] = ()
     """Rows of buttons: each one's label, and the command that it sends."""
     to: Conversation | None = None
+    """Where to send it, if not to the conversation that the command came from."""
     document: Document | None = None
-    """The text is then its caption, of 1,024 characters at most."""
+    """A file to send. The text is then its caption, of 1,024 characters at most."""
     link: Button | None = None
     also: tuple[tuple[Conversation, Piece], ...] = ()
-    """Sent after it."""
+    """More messages to send after this one, each with its destination."""
     keeps_buttons: bool = False
-    """Those of the message whose button sent the command."""
+    """Whether the message whose button sent the command keeps its buttons."""
 
     @property
     def buttons(self) -> tuple[tuple[Button, ...], ...]:

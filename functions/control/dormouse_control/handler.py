@@ -1,4 +1,7 @@
-"""Runs a chat's waiting commands in order. The webhook starts it, and Lambda retries it after a failure."""
+"""The control function's entry point: runs a chat's waiting commands in order.
+
+The webhook starts it, and Lambda retries it after a failure.
+"""
 
 import contextlib
 from typing import Any
@@ -26,14 +29,15 @@ NOTICE_SECONDS = 90 * 86_400
 def handler(event: dict[str, Any], context: LambdaContext) -> None:
     if "warm" in event:
         return
-    lane = Inbox.of_commands(CommandWakeUp.model_validate(event).chat_id)
-    # Whoever holds the oldest command looks again after it, so a second runner can simply leave.
-    while (waiting := lane.waiting()) and lane.lease(waiting[0].id, LEASE_SECONDS):
+    command_inbox = Inbox.of_commands(CommandWakeUp.model_validate(event).chat_id)
+    # The invocation that leases the oldest command checks for more afterwards, so a second one can simply return.
+    while (waiting := command_inbox.waiting()) and command_inbox.lease(waiting[0].id, LEASE_SECONDS):
         event_loop.run(_answer(entry := waiting[0]))
-        lane.settle(entry.id, NOTICE_SECONDS if entry.notice else REMEMBER_SECONDS)
+        command_inbox.settle(entry.id, NOTICE_SECONDS if entry.notice else REMEMBER_SECONDS)
 
 
 async def _answer(entry: InboxEntry) -> None:
+    """Runs one command, or composes one notice, and sends the replies."""
     removes_buttons = False
     try:
         replies = await notices.compose(entry) if entry.notice else [await commands.run(entry)]

@@ -1,4 +1,4 @@
-"""What the bot says unasked, with no model."""
+"""Composes the notices that the bot sends unasked and with no model, such as the refusal of a stranger."""
 
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.identity import Conversation
@@ -11,7 +11,7 @@ from dormouse_control.command_io import CommandReply
 from dormouse_control.commands.basics import ASK_ZONE
 
 REFUSAL = "Sorry, I'm a private assistant, and can talk only with people whom my owner has let in."
-PLAIN = {
+FIXED_NOTICES = {
     "too_fast": "That is more than 20 messages in a minute, so I am skipping the rest. Send them again in a moment.",
     "paused": "I'm paused. I have kept your message, and will answer when I'm resumed.",
     "no_zone": ASK_ZONE,
@@ -25,8 +25,9 @@ PRIVACY_OFF = "Telegram's privacy mode is off, so I get every message there, and
 
 
 async def compose(entry: InboxEntry) -> list[CommandReply]:
-    if entry.notice in PLAIN:
-        return [CommandReply(PLAIN[entry.notice])]
+    """Returns the messages for the notice in an inbox entry: to its chat, to the owner, or to both."""
+    if entry.notice in FIXED_NOTICES:
+        return [CommandReply(FIXED_NOTICES[entry.notice])]
     access, here = config_table.read(Access, ACCESS), entry.conversation
     owner = Conversation(chat_id=access.owner_id or 0)
     name = shorten(" ".join((entry.chat_title or entry.caller.name).split()), 64)
@@ -46,9 +47,9 @@ async def compose(entry: InboxEntry) -> list[CommandReply]:
     replies = [CommandReply(REFUSAL)] if here.is_private else []
     if (
         here.scope not in access.denied
-        and (left := access_requests.note(access_requests.AccessRequest(id=here.chat_id, name=name))) is not None
+        and (left := access_requests.record(access_requests.AccessRequest(id=here.chat_id, name=name))) is not None
     ):
         what = f"“{name}” ({subject}) wrote to me" if here.is_private else f"Someone added me to “{name}” ({subject})"
-        last = " I won't report more strangers today; /access lists them." * (left == 0)
+        last = " I won't report more strangers today; /access lists them." if left == 0 else ""
         replies.append(CommandReply(f"{what}, and I do not serve them.{last}", choices, owner))
     return replies

@@ -1,4 +1,4 @@
-"""The commands: one module for each subject, and in it one function, named for it, for each command."""
+"""The command handlers, one module for each subject. A handler is found by its name: `help` handles /help."""
 
 import inspect
 import pkgutil
@@ -19,14 +19,15 @@ HANDLERS = {
 
 
 async def run(entry: InboxEntry) -> CommandReply:
+    """Checks that the sender may use the command in an inbox entry, runs its handler, and returns the reply."""
     command = parse_command(entry.said.text)
     if command is None:
         raise UsageError("I no longer have that command.")
-    order = CommandRequest(entry, command.argument)
+    request = CommandRequest(entry, command.argument)
     if entry.caller.role is Role.STRANGER:
-        return claim.attempt(order)
+        return claim.attempt(request)
     if command.name in FOR_OWNER:
-        order.require_owner()
-    reply = HANDLERS[command.name](order)
+        request.require_owner()
+    reply = HANDLERS[command.name](request)
     reply = await reply if inspect.isawaitable(reply) else reply
     return reply if isinstance(reply, CommandReply) else CommandReply(reply)

@@ -1,4 +1,4 @@
-"""The one-time link that makes someone the owner."""
+"""Handles the one-time link that makes someone the owner."""
 
 import hmac
 
@@ -9,9 +9,10 @@ from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 from dormouse_control.commands.basics import HELLO
 
 
-def attempt(order: CommandRequest) -> CommandReply:
-    expected, user_id = parameter_store.read(parameter_store.CLAIM_CODE), order.entry.caller.user_id
-    if not expected or not hmac.compare_digest(expected.encode(), order.argument.encode()):
+def attempt(request: CommandRequest) -> CommandReply:
+    """Makes the sender the owner, if the command carries the claim code and nobody has used that yet."""
+    expected, user_id = parameter_store.read(parameter_store.CLAIM_CODE), request.entry.caller.user_id
+    if not expected or not hmac.compare_digest(expected.encode(), request.argument.encode()):
         raise UsageError("This bot has no owner yet. If it is yours, open the link that its deployment printed.")
     access = config_table.change(
         Access, ACCESS, lambda old: old.model_copy(update={"claimed_by": old.claimed_by or user_id})

@@ -1,4 +1,4 @@
-"""/dashboard: the way in, and the way to shut everyone out."""
+"""/dashboard: issues a sign-in link, or revokes every session and API token."""
 
 from dormouse import clock
 from dormouse.credentials import api_tokens, tickets
@@ -7,17 +7,17 @@ from dormouse.runtime import env_vars
 from dormouse.telegram.pieces import Button
 from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
-MINUTES = 10
+LINK_MINUTES = 10
 
 
-def dashboard(order: CommandRequest) -> CommandReply | str:
-    order.require_private()
-    if order.argument.lower() == "revoke":
+def dashboard(request: CommandRequest) -> CommandReply | str:
+    request.require_private()
+    if request.argument.lower() == "revoke":
         api_tokens.revoke_all()
         return "Every browser is signed out, and no earlier link or API token works any longer."
-    if order.argument:
+    if request.argument:
         raise UsageError("Send /dashboard for a link, or /dashboard revoke to end every session and API token.")
-    ticket = tickets.issue(SignIn(owner_id=order.entry.caller.user_id, at=clock.now()), lasts=MINUTES * 60)
+    ticket = tickets.issue(SignIn(owner_id=request.entry.caller.user_id, at=clock.now()), lasts=LINK_MINUTES * 60)
     # A browser sends no fragment, so the ticket is in nobody's access log.
     link = Button(text="Open the dashboard", url=f"{env_vars.API_URL()}/dashboard#sign-in/{ticket}")
-    return CommandReply(f"This link signs in one browser, within {MINUTES} minutes. Do not pass it on.", link=link)
+    return CommandReply(f"This link signs in one browser, within {LINK_MINUTES} minutes. Do not pass it on.", link=link)

@@ -1,4 +1,4 @@
-"""/memory: see, download, undo and delete what is kept."""
+"""/memory: shows, downloads, undoes and deletes memory files."""
 
 import io
 import re
@@ -20,30 +20,35 @@ HANDLE = re.compile(r"(-?[1-9]\d{0,15}):(\w+):(\w+)", re.ASCII)
 DELETING_SECONDS = 25
 
 
-def memory(order: CommandRequest) -> CommandReply | str:
-    home = order.here.scope
-    if not order.argument:
-        return _listing(order, home)
-    if asked := LISTING.fullmatch(order.argument.lower()):
-        page = int(asked[3] or 1)
-        return views.chats(_others(order), home, page) if asked[2] else _listing(order, int(asked[1]), page)
-    verb, *rest = order.argument.split(maxsplit=1)
-    verb, subject = (verb.lower(), "".join(rest)) if verb.lower() in VERBS else ("show", order.argument)
+def memory(request: CommandRequest) -> CommandReply | str:
+    current_scope = request.conversation.scope
+    if not request.argument:
+        return _listing(request, current_scope)
+    if match := LISTING.fullmatch(request.argument.lower()):
+        page = int(match[3] or 1)
+        if match[2]:
+            return views.chats(_other_scopes(request), current_scope, page)
+        return _listing(request, int(match[1]), page)
+    verb, *rest = request.argument.split(maxsplit=1)
+    verb, subject = (verb.lower(), "".join(rest)) if verb.lower() in VERBS else ("show", request.argument)
     if subject.lower() == views.ALL or (verb, subject) == ("download", ""):
-        return _on_all(order, verb, home, None)
+        return _act_on_all(request, verb, current_scope, None)
     if handle := HANDLE.fullmatch(subject):
-        scope, what, state = _reachable(order, int(handle[1])), handle[2], handle[3]
+        scope, what, state = _checked_scope(request, int(handle[1])), handle[2], handle[3]
         if what == views.ALL:
-            return _on_all(order, verb, scope, state)
+            return _act_on_all(request, verb, scope, state)
         listed = next((each for each in store.index(scope) if views.digest(each.path) == what), None)
         file = store.read(listed.place) if listed else None
-        return _on_file(order, verb, file, state) if file else "That file is gone."
-    return _on_file(order, verb, _typed(order, subject), None)
+        return _act_on_file(request, verb, file, state) if file else "That file is gone."
+    return _act_on_file(request, verb, _find_typed_path(request, subject), None)
 
 
-def _typed(order: CommandRequest, path: str) -> MemoryFile:
+def _find_typed_path(request: CommandRequest, path: str) -> MemoryFile:
+    """Returns the file at a path that the person typed, with or without `.md`."""
     try:
-        places = [locate(each, order.here.scope, across=_sees_all(order)) for each in (path, f"{path}.md")]
+        places = [
+            locate(each, request.conversation.scope, across=_sees_all_chats(request)) for each in (path, f"{path}.md")
+        ]
     except ToolError:
         places = []
     for place in places:
@@ -52,65 +57,70 @@ def _typed(order: CommandRequest, path: str) -> MemoryFile:
     raise UsageError(f"I have no such file here. {USAGE}" if path else USAGE)
 
 
-def _on_file(order: CommandRequest, verb: str, file: MemoryFile, state: str | None) -> CommandReply | str:
-    home = order.here.scope
+def _act_on_file(request: CommandRequest, verb: str, file: MemoryFile, state: str | None) -> CommandReply | str:
+    """Applies a verb to one file. `state` is the digest that a button carried, or None if the command was typed."""
+    current_scope = request.conversation.scope
     if verb == "show":
-        return views.page_of(file, home)
+        return views.file_preview(file, current_scope)
     if verb == "download":
         # Telegram takes no empty file.
         document = Document(file.path.rpartition("/")[2], file.content.encode() or b"\n")
-        return CommandReply(views.title(file, home), views.actions(file), document=document)
-    if verb not in ("undo", "redo") and (verb == "trust" or not _is_about_caller(order, file)):
-        _require_keeper(order)
+        return CommandReply(views.title(file, current_scope), views.actions(file), document=document)
+    if verb not in ("undo", "redo") and (verb == "trust" or not _is_about_caller(request, file)):
+        _require_owner_in_group(request)
     if verb == "delete":
-        return _question(views.title(file, home), views.handle(file), f"/memory show {views.handle(file)}")
+        return _confirm_deletion(
+            views.title(file, current_scope), views.handle(file), f"/memory show {views.handle(file)}"
+        )
     if state is None and verb != "undo":
-        return views.page_of(file, home)
+        return views.file_preview(file, current_scope)
     try:
-        return _change(order, verb, file, is_as_shown=state in (None, views.state_of([file])))
+        return _change(request, verb, file, is_as_shown=state in (None, views.state_of([file])))
     except writing.StaleError:
-        return views.page_of(store.read(file.place) or file, home, CHANGED)
+        return views.file_preview(store.read(file.place) or file, current_scope, CHANGED)
 
 
-def _change(order: CommandRequest, verb: str, file: MemoryFile, *, is_as_shown: bool) -> CommandReply | str:
-    call = views.digest(order.entry.id)
+def _change(request: CommandRequest, verb: str, file: MemoryFile, *, is_as_shown: bool) -> CommandReply | str:
+    """Deletes, trusts, undoes or redoes a file, unless it has changed since it was shown."""
+    call = views.digest(request.entry.id)
     if call not in file.calls:  # Else this command ran before, and died before it could answer.
         if not is_as_shown:
             raise writing.StaleError
         if verb == "confirm":
             writing.forget(file.place)
-            return f"I deleted {views.title(file, order.here.scope)} and its earlier versions."
+            return f"I deleted {views.title(file, request.conversation.scope)} and its earlier versions."
         number = file.parent if verb == "undo" else file.number - 1
         wanted = replace(file, marked=False) if verb == "trust" else store.earlier(file, number)
         if wanted is None:
             raise UsageError("I keep no earlier version of that file.")
         file = writing.restore(file, wanted, call=call)
-    news = {"undo": "Undone.", "redo": "Redone."}.get(verb, "I now trust this file.")
-    return views.page_of(file, order.here.scope, news, redo=verb == "undo")
+    heading = {"undo": "Undone.", "redo": "Redone."}.get(verb, "I now trust this file.")
+    return views.file_preview(file, request.conversation.scope, heading, redo=verb == "undo")
 
 
-def _on_all(order: CommandRequest, verb: str, scope: int, state: str | None) -> CommandReply | str:
+def _act_on_all(request: CommandRequest, verb: str, scope: int, state: str | None) -> CommandReply | str:
+    """Applies a verb to all of a chat's files."""
     files = store.index(scope)
     if verb == "show" or not files:
-        return _listing(order, scope)
-    what = f"the {views.count(files)} that I keep for {views.chat(scope, order.here.scope)}"
+        return _listing(request, scope)
+    what = f"the {views.file_count(files)} that I keep for {views.chat_label(scope, request.conversation.scope)}"
     if verb == "download":
         return CommandReply(f"Here: {what}.", ({"All files": f"/memory chat {scope}"},), document=_archive(scope))
     if verb not in ("delete", "confirm"):
         raise UsageError(USAGE)
-    _require_keeper(order)
+    _require_owner_in_group(request)
     if verb == "delete" or state != views.state_of(files):
-        return _question(what, views.handle_of_all(scope, files), f"/memory chat {scope}")
+        return _confirm_deletion(what, views.handle_of_all(scope, files), f"/memory chat {scope}")
     stop_at = clock.now() + DELETING_SECONDS
     while files and clock.now() < stop_at:
         writing.forget(files.pop().place)
     if files:
         go_on = {"Go on": f"/memory confirm {views.handle_of_all(scope, files)}"}
-        return CommandReply(f"That takes a while: {views.count(files)} to go.", (go_on,))
+        return CommandReply(f"That takes a while: {views.file_count(files)} to go.", (go_on,))
     return f"I deleted {what}. Our messages are still in my history."
 
 
-def _question(what: str, handle: str, back: str) -> CommandReply:
+def _confirm_deletion(what: str, handle: str, back: str) -> CommandReply:
     choices = {"Yes, delete": f"/memory confirm {handle}", "Keep": back}
     return CommandReply(f"Delete {what}, with all earlier versions? This cannot be undone.", (choices,))
 
@@ -125,29 +135,38 @@ def _archive(scope: int) -> Document:
     return Document("memories.zip", data.getvalue())
 
 
-def _listing(order: CommandRequest, scope: int, page: int = 1) -> CommandReply:
-    return views.listing(_reachable(order, scope), order.here.scope, page, has_others=bool(_others(order)))
+def _listing(request: CommandRequest, scope: int, page: int = 1) -> CommandReply:
+    return views.listing(
+        _checked_scope(request, scope), request.conversation.scope, page, has_others=bool(_other_scopes(request))
+    )
 
 
-def _sees_all(order: CommandRequest) -> bool:
-    return order.is_owners and order.here.is_private
+def _sees_all_chats(request: CommandRequest) -> bool:
+    return request.is_from_owner and request.conversation.is_private
 
 
-def _others(order: CommandRequest) -> list[int]:
-    return [scope for scope in store.known_scopes() if scope != order.here.scope] if _sees_all(order) else []
+def _other_scopes(request: CommandRequest) -> list[int]:
+    """Returns the other chats that have notes and that the caller may see from here."""
+    if not _sees_all_chats(request):
+        return []
+    return [scope for scope in store.known_scopes() if scope != request.conversation.scope]
 
 
-def _reachable(order: CommandRequest, scope: int) -> int:
-    if scope != order.here.scope and not _sees_all(order):
+def _checked_scope(request: CommandRequest, scope: int) -> int:
+    """Returns the scope, or refuses if the caller may not see its notes from here."""
+    if scope != request.conversation.scope and not _sees_all_chats(request):
         raise UsageError("From here I show only this chat's notes.")
     return scope
 
 
-def _is_about_caller(order: CommandRequest, file: MemorySummary) -> bool:
-    return file.path == f"memories/notes/users/{order.entry.caller.user_id}.md"
+def _is_about_caller(request: CommandRequest, file: MemorySummary) -> bool:
+    return file.path == f"memories/notes/users/{request.entry.caller.user_id}.md"
 
 
-def _require_keeper(order: CommandRequest) -> None:
-    """A group's notes are everyone's, so no one member may destroy them or vouch for them."""
-    if not order.here.is_private:
-        order.require_owner()
+def _require_owner_in_group(request: CommandRequest) -> None:
+    """Refuses anyone but the owner in a group.
+
+    A group's notes are everyone's, so no one member may destroy them or vouch for them.
+    """
+    if not request.conversation.is_private:
+        request.require_owner()

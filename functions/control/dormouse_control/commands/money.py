@@ -1,4 +1,4 @@
-"""/usage and /budget."""
+"""/usage and /budget: show what was spent, and set the caps."""
 
 import re
 from collections import Counter
@@ -14,70 +14,81 @@ from dormouse.storage import config_table
 from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 TOP = 6
-HIGHEST = 100_000
+MAX_DOLLARS = 100_000
 MAX_CAPS = 500
 SPANS: dict[str, Span] = {"daily": "day", "day": "day", "monthly": "month", "month": "month"}
-HOW = (
+USAGE = (
     "/budget daily 5 or /budget monthly 50 sets the overall cap. Put “members” or a user’s id first to set theirs: "
     "/budget members daily 1. “default” for the amount undoes it."
 )
 
 
-def usage(order: CommandRequest) -> str:
+def usage(request: CommandRequest) -> str:
     day, limits = _today(), config_table.read(Budget, BUDGET)
     month = report.month(f"{day:%Y-%m}")
-    whose = ALL if order.is_owners else str(order.entry.caller.user_id)
+    whose = ALL if request.is_from_owner else str(request.entry.caller.user_id)
     monthly, daily = limits.caps_of(whose, day)
     parts = [
         f"Today: {dollars(month.spent(daily))} of {dollars(daily.limit)}\n"
         f"{day:%B}: {dollars(month.spent(monthly))} of {dollars(monthly.limit)}"
     ]
-    if order.is_owners and order.here.is_private:
-        parts += _details(month, day, f"chat:{order.here.key}")
+    if request.is_from_owner and request.conversation.is_private:
+        parts += _details(month, day, f"chat:{request.conversation.key}")
     return "\n\n".join(filter(None, parts))
 
 
 def _details(month: report.MonthlyReport, day: date, here: str) -> list[str]:
-    members = Counter({whose: pot.get("month", 0) for whose, pot in month.pots.items() if whose != ALL})
+    members = Counter({whose: totals.get("month", 0) for whose, totals in month.pots.items() if whose != ALL})
     days = [f"{day:%b} {n}: {dollars(month.by_day[n])}" for n in sorted(month.by_day)[-TOP:]]
     tokens, model = month.tokens, config_table.read(preferences.BotPreferences, preferences.GENERAL).model
     return [
         "\n".join(["By day", *days]) if days else "",
-        _top("By chat and job", month.by_account, lambda name: "this chat" if name == here else _account(name)),
-        _top("By member", members, "user {}".format),
-        _top("On what", month.by_purpose, str),
+        _top_amounts(
+            "By chat and job", month.by_account, lambda name: "this chat" if name == here else _account_label(name)
+        ),
+        _top_amounts("By member", members, "user {}".format),
+        _top_amounts("On what", month.by_purpose, str),
         f"Tokens: {tokens['input']:,} in, {tokens['cache_write']:,} into the cache, {tokens['cache_read']:,} from it, "
         f"{tokens['output']:,} out.",
-        f"{dollars(held)} is estimated, for calls under way or cut off." if (held := month.estimated(ALL)) else "",
+        f"{dollars(estimated)} is estimated, for calls under way or cut off."
+        if (estimated := month.estimated(ALL))
+        else "",
         ""
         if config_table.read(Prices, PRICES).rate(model)
         else f"I do not know the price of {model}, so I count it high. Put it in prices.json.",
     ]
 
 
-def _account(name: str) -> str:
+def _account_label(name: str) -> str:
     return name.removesuffix(":0").replace(":", " ", 1).replace(":", ", topic ")
 
 
-def _top(title: str, amounts: Counter[str], label: Callable[[str], str]) -> str:
+def _top_amounts(title: str, amounts: Counter[str], label: Callable[[str], str]) -> str:
+    """Returns a titled list of the largest amounts, with the rest as one sum. It is empty if nothing was spent."""
     lines = [f"{label(name)}: {dollars(amount)}" for name, amount in amounts.most_common(TOP) if amount]
     rest = sum(amount for _, amount in amounts.most_common()[TOP:])
-    return "\n".join([title, *lines, *[f"others: {dollars(rest)}"] * bool(rest)]) if lines else ""
+    if not lines:
+        return ""
+    if rest:
+        lines.append(f"others: {dollars(rest)}")
+    return "\n".join([title, *lines])
 
 
-def budget(order: CommandRequest) -> CommandReply | str:
-    words = order.argument.lower().split()
+def budget(request: CommandRequest) -> CommandReply | str:
+    words = request.argument.lower().split()
     match [ALL, *words] if words and words[0] in SPANS else words:
         case []:
-            return f"{_overview(config_table.read(Budget, BUDGET))}\n\n{HOW}"
-        case ["raise", whose, period, amount] if _is_somebody(whose):
-            return _raise(whose, period, _amount(amount))
-        case [whose, span, amount] if span in SPANS and _is_somebody(whose):
-            return _overview(_set(whose, SPANS[span], None if amount == "default" else _amount(amount)))
-    raise UsageError(HOW)
+            return f"{_overview(config_table.read(Budget, BUDGET))}\n\n{USAGE}"
+        case ["raise", whose, period, amount] if _is_cap_holder(whose):
+            return _raise_cap(whose, period, _parse_amount(amount))
+        case [whose, span, amount] if span in SPANS and _is_cap_holder(whose):
+            return _overview(_set_cap(whose, SPANS[span], None if amount == "default" else _parse_amount(amount)))
+    raise UsageError(USAGE)
 
 
-def _set(whose: str, span: Span, amount: float | None) -> Budget:
+def _set_cap(whose: str, span: Span, amount: float | None) -> Budget:
+    """Sets a daily or monthly cap, or restores its default if `amount` is None. Any temporary raise of it ends."""
+
     def edit(old: Budget) -> Budget:
         caps = {key: cap for key, cap in (old.caps | {f"{whose}:{span}": amount}).items() if cap is not None}
         if len(caps) > MAX_CAPS:
@@ -89,7 +100,8 @@ def _set(whose: str, span: Span, amount: float | None) -> Budget:
     return config_table.change(Budget, BUDGET, edit)
 
 
-def _raise(whose: str, period: str, amount: float) -> str:
+def _raise_cap(whose: str, period: str, amount: float) -> str:
+    """Raises a cap for the current day or month only."""
     day = _today()
     current = (day.isoformat(), f"{day:%Y-%m}")
     if period not in current:
@@ -102,7 +114,7 @@ def _raise(whose: str, period: str, amount: float) -> str:
 
     cap = next(cap for cap in config_table.change(Budget, BUDGET, edit).caps_of(whose, day) if cap.period == period)
     until = "today" if cap.span == "day" else f"{day:%B}"
-    return f"For {until}, {_who(whose)} a {cap.name}. Say “go on” for anything that I left unanswered."
+    return f"For {until}, {_holder_phrase(whose)} a {cap.name}. Say “go on” for anything that I left unanswered."
 
 
 def _overview(limits: Budget) -> str:
@@ -112,25 +124,27 @@ def _overview(limits: Budget) -> str:
             dollars(cap.limit) + (" (raised)" if cap.limit > round(limits.usual(whose, cap.span) * MILLION) else "")
             for cap in limits.caps_of(whose, day)
         )
-        lines.append(f"{_who(whose).capitalize()} {daily} a day and {monthly} a month.")
+        lines.append(f"{_holder_phrase(whose).capitalize()} {daily} a day and {monthly} a month.")
     return "\n".join(lines)
 
 
-def _who(whose: str) -> str:
+def _holder_phrase(whose: str) -> str:
+    """Returns the start of a sentence about a cap's holder, such as "each member has"."""
     return {ALL: "all together have", "members": "each member has"}.get(whose, f"user {whose} has")
 
 
-def _is_somebody(whose: str) -> bool:
+def _is_cap_holder(whose: str) -> bool:
     return bool(re.fullmatch(r"all|members|[1-9][0-9]{0,15}", whose))
 
 
-def _amount(text: str) -> float:
-    found = re.fullmatch(r"\$?([0-9]{1,6}(?:[.,][0-9]{1,2})?)\$?", text)
-    if not found or (amount := float(found[1].replace(",", "."))) > HIGHEST:
-        raise UsageError(f"Give an amount in dollars, such as 7.50, from 0 to {HIGHEST}.")
+def _parse_amount(text: str) -> float:
+    match = re.fullmatch(r"\$?([0-9]{1,6}(?:[.,][0-9]{1,2})?)\$?", text)
+    if not match or (amount := float(match[1].replace(",", "."))) > MAX_DOLLARS:
+        raise UsageError(f"Give an amount in dollars, such as 7.50, from 0 to {MAX_DOLLARS}.")
     return amount
 
 
 def _today() -> date:
+    """Returns today's date in the owner's time zone."""
     owner = preferences.person_id(config_table.read(Access, ACCESS).owner_id or 0)
     return today(config_table.read(preferences.PersonPreferences, owner).zone)

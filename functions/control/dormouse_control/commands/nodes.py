@@ -1,20 +1,20 @@
-"""/nodes: pairing and revoking the owner's computers."""
+"""/nodes: lists, pairs and revokes the owner's computers."""
 
 from dormouse.nodes import registry
 from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
-HOW = "/nodes pair NAME, such as /nodes pair laptop, pairs a computer. /nodes revoke NAME ends that."
+USAGE = "/nodes pair NAME, such as /nodes pair laptop, pairs a computer. /nodes revoke NAME ends that."
 
 
-def nodes(order: CommandRequest) -> CommandReply | str:
-    order.require_private()
+def nodes(request: CommandRequest) -> CommandReply | str:
+    request.require_private()
     try:
-        match order.argument.lower().split():
+        match request.argument.lower().split():
             case [] | ["list"]:
                 known = registry.listed()
                 text = "\n".join(map(str, known.values())) or "No computer is paired."
                 return CommandReply(
-                    f"{text}\n\n{HOW}", tuple({f"Revoke {name}": f"/nodes revoke {name}"} for name in known)
+                    f"{text}\n\n{USAGE}", tuple({f"Revoke {name}": f"/nodes revoke {name}"} for name in known)
                 )
             case ["pair", name]:
                 minutes = registry.CODE_MINUTES
@@ -24,4 +24,4 @@ def nodes(order: CommandRequest) -> CommandReply | str:
                 return f"I revoked {name}. It gets no more calls."
     except registry.NodeError as error:
         raise UsageError(str(error)) from None
-    raise UsageError(HOW)
+    raise UsageError(USAGE)

@@ -1,4 +1,4 @@
-"""How the bot is doing."""
+"""/status and /health: report the state of this conversation, and of the queues and the webhook."""
 
 from dormouse import clock
 from dormouse.agents import tree
@@ -18,11 +18,13 @@ SAME_JOB_SECONDS = 600
 MAX_SHOWN = 30
 
 
-def status(order: CommandRequest) -> str:
-    chat_id = preferences.chat_id(order.here.chat_id)
+def status(request: CommandRequest) -> str:
+    chat_id = preferences.chat_id(request.conversation.chat_id)
     documents = config_table.Snapshot(ACCESS, preferences.GENERAL, chat_id)
-    last = next(Table("journal").query("#conversation = :key", backwards=True, limit=1, key=order.here.key), {})
-    waiting = sum(entry.wakes and entry.kind != "command" for entry in Inbox.of(order.here).waiting())
+    last = next(
+        Table("journal").query("#conversation = :key", backwards=True, limit=1, key=request.conversation.key), {}
+    )
+    waiting = sum(entry.wakes and entry.kind != "command" for entry in Inbox.of(request.conversation).waiting())
     lines = (
         f"Working for {duration(clock.now() - last['busy_since'])}. /stop ends it."
         if "busy_since" in last
@@ -30,19 +32,23 @@ def status(order: CommandRequest) -> str:
         documents.read(Access, ACCESS).paused_at and "Paused until my owner sends /resume.",
         waiting and f"Messages waiting: {waiting}",
         f"Model: {documents.read(preferences.BotPreferences, preferences.GENERAL).model}",
-        f"Time zone: {order.entry.caller.timezone or 'not set; see /timezone'}",
+        f"Time zone: {request.entry.caller.timezone or 'not set; see /timezone'}",
         f"Progress: /verbose {documents.read(preferences.ChatPreferences, chat_id).verbose}",
-        not preferences.allows_rich_messages(order.here.chat_id) and "Rich messages: off; see /rich",
+        not preferences.allows_rich_messages(request.conversation.chat_id) and "Rich messages: off; see /rich",
     )
     text = "\n".join(str(line) for line in lines if line)
-    agents = tree.listed(order.here)
+    agents = tree.listed(request.conversation)
     since = min((each.started_at for each in agents if each.status == "running"), default=None)
-    shown = [each for each in tree.below(order.here, agents) if since and each.started_at > since - SAME_JOB_SECONDS]
+    shown = [
+        each
+        for each in tree.below(request.conversation, agents)
+        if since and each.started_at > since - SAME_JOB_SECONDS
+    ]
     return f"{text}\n\nSub-agents:\n{tree.picture(shown[-MAX_SHOWN:])}" if shown else text
 
 
-async def health(order: CommandRequest) -> str:
-    order.require_private()
+async def health(request: CommandRequest) -> str:
+    request.require_private()
     lines = ["Paused." if config_table.read(Access, ACCESS).paused_at else "Running."]
     for name, url in QUEUES.items():
         lines.append(f"{name}: {queue_depth.depth(url())}")

@@ -1,4 +1,4 @@
-"""The owner's switches for groups of tools."""
+"""/tools: turns groups of tools on and off, for every chat."""
 
 from dormouse.configuration.plugins import PLUGINS, Plugins
 from dormouse.storage import config_table
@@ -6,8 +6,8 @@ from dormouse.tools.tool_names import GROUPS
 from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 
-def tools(order: CommandRequest) -> CommandReply:
-    match order.argument.lower().split():
+def tools(request: CommandRequest) -> CommandReply:
+    match request.argument.lower().split():
         case []:
             return _overview(config_table.read(Plugins, PLUGINS), "Groups of tools, for every chat:")
         case [group, "on" | "off" as state] if group in GROUPS:
