@@ -1,1 +1,1 @@
-"""Serves the pages that `canvas` published, on an origin that serves nothing else."""
+"""The canvas function: serves the pages that the `canvas` tool published, on an origin that serves nothing else."""

@@ -1,4 +1,4 @@
-"""The canvas function's entry point."""
+"""The canvas function's entry point: answers a link with its published page, or with 404."""
 
 import hmac
 import re
@@ -10,7 +10,7 @@ from dormouse.storage import bucket
 from dormouse.storage.canvas import ID_LENGTH, PREFIX, Canvas
 
 LINK = re.compile(rf"([0-9a-f]{{{ID_LENGTH}}})([0-9a-f]{{32}})")
-GONE = "<!doctype html><title>Gone</title><p>This page has expired, or never existed."
+GONE_PAGE = "<!doctype html><title>Gone</title><p>This page has expired, or never existed."
 HEADERS = {
     "Content-Type": "text/html; charset=utf-8",
     # Its scripts run, in an origin that is no other page's, and it loads nothing.
@@ -29,12 +29,13 @@ env_vars.require(env_vars.BUCKET)
 
 
 def handler(event: dict[str, Any], context: object) -> dict[str, Any]:
-    html = _page((event.get("pathParameters") or {}).get("link", ""))
-    return {"statusCode": 200 if html else 404, "headers": HEADERS, "body": html or GONE}
+    html = _find_page((event.get("pathParameters") or {}).get("link", ""))
+    return {"statusCode": 200 if html else 404, "headers": HEADERS, "body": html or GONE_PAGE}
 
 
-def _page(link: str) -> str | None:
-    if not (found := LINK.fullmatch(link)) or (stored := bucket.get(PREFIX + found[1])) is None:
+def _find_page(link: str) -> str | None:
+    """Returns the HTML of the page that a link names, or None if the link is wrong or has expired."""
+    if not (match := LINK.fullmatch(link)) or (stored := bucket.get(PREFIX + match[1])) is None:
         return None
     canvas = Canvas.model_validate_json(stored)
-    return canvas.html if hmac.compare_digest(canvas.token, found[2]) and clock.now() < canvas.expires else None
+    return canvas.html if hmac.compare_digest(canvas.token, match[2]) and clock.now() < canvas.expires else None

@@ -1,1 +1,1 @@
-"""Runs the owner's hooks. Its role can write logs and nothing else."""
+"""The hooks function: runs the owner's hooks. Its IAM role can write logs and nothing else."""

@@ -1,4 +1,4 @@
-"""The hooks function's entry point."""
+"""The hooks function's entry point: runs the hooks for a batch of events, or checks which commands are installed."""
 
 import shutil
 from typing import Any
@@ -14,29 +14,35 @@ SPARE_MS = 5000
 
 @logger.inject_lambda_context(clear_state=True)
 def handler(event: dict[str, Any], context: LambdaContext) -> list[str]:
+    """Runs an `EventBatch` and returns nothing, or returns the commands of a `CommandCheck` that are missing."""
     if "commands" in event:
         return [
             name for name in CommandCheck.model_validate(event).commands if not shutil.which(name, path=runner.PATH)
         ]
     try:
         _run_all(EventBatch.model_validate(event), context)
-    except Exception:  # Lambda would run the hooks again.
+    except Exception:  # If it were raised, Lambda would run the hooks again.
         logger.exception("Hooks could not run")
     return []
 
 
 def _run_all(batch: EventBatch, context: LambdaContext) -> None:
     root = hook_files.unpacked(batch.hooks.files, batch.files_url)
-    hung: set[Hook] = set()
+    timed_out: set[Hook] = set()
     for event in batch.events:
         for hook in batch.hooks.by_event.get(event["event"], ()):
-            facts: dict[str, Any] = {"hook": hook.name, "event": event["event"], "conversation": event["conversation"]}
-            if hook in hung:
-                logger.warning("Hook skipped, since it has just timed out", **facts)
+            log_fields: dict[str, Any] = {
+                "hook": hook.name,
+                "event": event["event"],
+                "conversation": event["conversation"],
+            }
+            if hook in timed_out:
+                logger.warning("Hook skipped, since it has just timed out", **log_fields)
             elif context.get_remaining_time_in_millis() < runner.longest_ms(hook) + SPARE_MS:
-                logger.warning("Hook skipped, since earlier ones took all the time", **facts)
+                logger.warning("Hook skipped, since earlier ones took all the time", **log_fields)
             else:
-                report = runner.run(hook, event, root)
-                say = logger.info if report.verdict == "ran" else logger.warning
-                say(f"Hook {report.verdict}", **facts, status=report.status, output=report.output)
-                hung.update([hook] * (report.verdict == "timed out"))
+                result = runner.run(hook, event, root)
+                log = logger.info if result.verdict == "ran" else logger.warning
+                log(f"Hook {result.verdict}", **log_fields, status=result.status, output=result.output)
+                if result.verdict == "timed out":
+                    timed_out.add(hook)

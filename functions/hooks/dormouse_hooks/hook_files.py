@@ -1,4 +1,4 @@
-"""The home folder's `hooks/`, on this function's disk."""
+"""Keeps a copy of the home folder's `hooks/` on this function's disk."""
 
 import io
 import shutil
@@ -9,7 +9,7 @@ from urllib.request import urlopen
 
 
 def unpacked(digest: str | None, url: str | None) -> Path:
-    """The folder that holds `hooks/`. It is fetched once for each version."""
+    """Returns the folder that holds `hooks/`. It is downloaded once for each version."""
     versions = Path(tempfile.gettempdir(), "hooks")
     root = versions / (digest or "none")
     if root.is_dir():

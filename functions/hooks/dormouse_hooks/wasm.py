@@ -7,11 +7,12 @@ from pathlib import Path
 
 import wasmtime
 
-TIMED_OUT = 124  # As `running` expects. Importing it would double this process's start.
+TIMED_OUT = 124  # The same as `runner.TIMED_OUT`. Importing that would double this process's start-up time.
 MAX_TABLE_ELEMENTS = 100_000
 
 
 def main(path: str, timeout_ms: str, memory_mb: str, event: str, *arguments: str) -> int:
+    """Runs the module, and returns its exit status."""
     engine = wasmtime.Engine()
     store, linker, wasi = wasmtime.Store(engine), wasmtime.Linker(engine), wasmtime.WasiConfig()
     wasi.argv, wasi.env = [path, *arguments], [("DORMOUSE_EVENT", event)]
@@ -40,13 +41,16 @@ def main(path: str, timeout_ms: str, memory_mb: str, event: str, *arguments: str
 
 
 def _compiled(engine: wasmtime.Engine, path: Path) -> wasmtime.Module:
-    """`push` ships no hidden file, so this one is our own."""
-    kept = path.with_name(f".{path.name}.compiled")
-    if kept.exists():
-        return wasmtime.Module.deserialize_file(engine, str(kept))
+    """Returns the compiled module, cached in a hidden file beside it.
+
+    `push` ships no hidden file, so the cached one is our own and can be trusted.
+    """
+    cached = path.with_name(f".{path.name}.compiled")
+    if cached.exists():
+        return wasmtime.Module.deserialize_file(engine, str(cached))
     module = wasmtime.Module.from_file(engine, path)
-    (draft := kept.with_suffix(".draft")).write_bytes(module.serialize())
-    draft.replace(kept)
+    (draft := cached.with_suffix(".draft")).write_bytes(module.serialize())
+    draft.replace(cached)
     return module
 
 

@@ -1,1 +1,1 @@
-"""Where nodes pair and check in."""
+"""The nodes function: the HTTP endpoint at which the owner's computers pair and check in."""

@@ -1,4 +1,4 @@
-"""The nodes function's entry point."""
+"""The nodes function's entry point: pairs a node, or answers its check-in with the calls that wait for it."""
 
 import json
 from typing import Any
@@ -25,29 +25,29 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
     if code := request.path_parameters.get("code"):
         return _pair(code)
     if len(request.body or "") > MAX_BODY:
-        return _refusal(413, f"A check-in may be {MAX_BODY} bytes.")
+        return _error_response(413, f"A check-in may be {MAX_BODY} bytes.")
     try:
-        said = CheckIn.model_validate_json(request.decoded_body or "")
+        check_in = CheckIn.model_validate_json(request.decoded_body or "")
     except (ValidationError, UnicodeError):
-        return _refusal(400, "That is not a check-in that this bot understands. Run the same version on both.")
-    return _check_in(request.headers.get("authorization", "").removeprefix("Bearer "), said)
+        return _error_response(400, "That is not a check-in that this bot understands. Run the same version on both.")
+    return _check_in(request.headers.get("authorization", "").removeprefix("Bearer "), check_in)
 
 
 def _pair(code: str) -> dict[str, Any]:
     try:
         paired = registry.pair(code)
     except registry.NodeError as error:
-        return _refusal(403, str(error))
+        return _error_response(403, str(error))
     logger.info("A node was paired", node=paired.name)
-    return _reply(200, paired.model_dump_json())
+    return _json_response(200, paired.model_dump_json())
 
 
-def _check_in(token: str, said: CheckIn) -> dict[str, Any]:
-    if (node := registry.check_in(token, said)) is None:
-        return _refusal(401, "This computer's pairing was revoked. Pair it again with /nodes pair NAME.")
-    if said.is_leaving:
-        return _reply(200, CheckInResponse().model_dump_json())
-    signed = queue_poll.signed_for(node)
+def _check_in(token: str, check_in: CheckIn) -> dict[str, Any]:
+    if (node := registry.check_in(token, check_in)) is None:
+        return _error_response(401, "This computer's pairing was revoked. Pair it again with /nodes pair NAME.")
+    if check_in.is_leaving:
+        return _json_response(200, CheckInResponse().model_dump_json())
+    poll = queue_poll.signed_for(node)
     jobs = tuple(
         NodeJob(
             order=call.order,
@@ -56,12 +56,12 @@ def _check_in(token: str, said: CheckIn) -> dict[str, Any]:
         )
         for call in calls.take(node)
     )
-    return _reply(200, CheckInResponse(jobs=jobs, bell=signed).model_dump_json())
+    return _json_response(200, CheckInResponse(jobs=jobs, bell=poll).model_dump_json())
 
 
-def _refusal(status: int, sentence: str) -> dict[str, Any]:
-    return _reply(status, json.dumps({"error": sentence}))
+def _error_response(status: int, message: str) -> dict[str, Any]:
+    return _json_response(status, json.dumps({"error": message}))
 
 
-def _reply(status: int, body: str) -> dict[str, Any]:
+def _json_response(status: int, body: str) -> dict[str, Any]:
     return {"statusCode": status, "headers": {"Content-Type": "application/json"}, "body": body}

@@ -1,4 +1,4 @@
-"""Letting a node wait on its queue, with no credentials of its own and no function running."""
+"""Signs a request with which a node waits on its queue, with no credentials of its own and no function running."""
 
 import json
 
@@ -13,7 +13,10 @@ WAIT_SECONDS = 20
 
 
 def signed_for(node: Node) -> QueuePoll:
-    """The signature covers the action and the queue, so it is good for nothing else."""
+    """Returns a signed long poll of the node's queue.
+
+    The signature covers the action and the queue, so it is good for nothing else.
+    """
     sqs = aws.client("sqs").meta
     body = json.dumps({"QueueUrl": node.queue_url, "WaitTimeSeconds": WAIT_SECONDS, "MaxNumberOfMessages": 10})
     headers = {"Content-Type": "application/x-amz-json-1.0", "X-Amz-Target": "AmazonSQS.ReceiveMessage"}

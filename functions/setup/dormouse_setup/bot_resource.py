@@ -13,13 +13,14 @@ from dormouse.storage import config_table
 from dormouse.telegram.menu import COMMANDS
 from dormouse_setup import mcp_tokens, webhook_resource
 from dormouse_setup.request import Request, SetupError
-from dormouse_setup.telegram_calls import BAD_TOKEN, attempt, insist
+from dormouse_setup.telegram_calls import BAD_TOKEN, call_best_effort, call_with_retries
 
 NO_KEY = "none"
 MAX_STACK_NAME = 28  # With "_tool_" and a tool's name it must fit the 64 characters of a function's name.
 
 
 async def apply(request: Request) -> dict[str, str]:
+    """Creates or updates the resource, and returns its attributes: the link to the bot and the token's fingerprint."""
     given_token, key = request.text("BotToken"), request.text("AnthropicApiKey")
     log.conceal(given_token)
     _check_settings(request.text("Timezone"), key)
@@ -28,10 +29,10 @@ async def apply(request: Request) -> dict[str, str]:
     token = given_token if request.changes("BotToken") or not stored_token else stored_token
     if not re.fullmatch(r"\d+:[\w-]+", token, re.ASCII):
         raise SetupError(BAD_TOKEN)
-    me = await insist(token, lambda bot: bot.get_me())
-    await insist(token, lambda bot: bot.set_my_commands(list(COMMANDS.items())))
+    me = await call_with_retries(token, lambda bot: bot.get_me())
+    await call_with_retries(token, lambda bot: bot.set_my_commands(list(COMMANDS.items())))
 
-    secret = _generated(parameter_store.WEBHOOK_SECRET)
+    secret = _read_or_generate(parameter_store.WEBHOOK_SECRET)
     if stored_token and stored_token.partition(":")[0] != str(me.id):
         await webhook_resource.release(stored_token, request.text("WebhookUrl"))
         if request.action == "Update":  # A rollback may come here and never reach the webhook's own resource.
@@ -51,15 +52,16 @@ async def apply(request: Request) -> dict[str, str]:
 
     link = f"https://t.me/{me.username}"
     if config_table.read(Access, ACCESS).owner_id is None:
-        link += f"?start={_generated(parameter_store.CLAIM_CODE)}"
+        link += f"?start={_read_or_generate(parameter_store.CLAIM_CODE)}"
     return {"Link": link, "TokenFingerprint": hashlib.sha256(token.encode()).hexdigest()[:12]}
 
 
 async def remove(request: Request) -> None:
+    """Deletes the command menu, any MCP tokens that remain, and the stack's own secrets."""
     token = parameter_store.read(parameter_store.BOT_TOKEN, fresh=True)
-    webhook = await attempt(token, lambda bot: bot.get_webhook_info())
+    webhook = await call_best_effort(token, lambda bot: bot.get_webhook_info())
     if webhook and not webhook.url:  # Otherwise another stack has taken the bot over, menu and all.
-        await attempt(token, lambda bot: bot.delete_my_commands())
+        await call_best_effort(token, lambda bot: bot.delete_my_commands())
     await mcp_tokens.delete_remaining(token)
     for name in (
         parameter_store.ANTHROPIC_KEY,
@@ -82,7 +84,8 @@ def _check_settings(timezone: str, key: str) -> None:
         raise SetupError(str(error)) from None
 
 
-def _generated(name: str) -> str:
+def _read_or_generate(name: str) -> str:
+    """Returns the random secret stored under a name, and creates it first if there is none."""
     if (value := parameter_store.read(name, fresh=True)) is None:
         value = token_urlsafe(32)
         parameter_store.write(name, value)

@@ -1,4 +1,7 @@
-"""Answers CloudFormation whatever happens: without an answer, a deployment hangs until its timeout."""
+"""The setup function's entry point: applies or removes a custom resource, and answers CloudFormation.
+
+It answers whatever happens: without an answer, a deployment hangs until its timeout.
+"""
 
 import json
 import time

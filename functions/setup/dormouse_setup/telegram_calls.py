@@ -1,4 +1,4 @@
-"""Bot API calls during a deployment, which retry for a while and then explain themselves."""
+"""Makes Bot API calls during a deployment, with retries, and with errors that a person can act on."""
 
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
@@ -20,7 +20,8 @@ BAD_TOKEN = (
 )
 
 
-async def insist(token: str, request: Callable[[Bot], Awaitable[T]], seconds: float = RETRY_SECONDS) -> T:
+async def call_with_retries(token: str, request: Callable[[Bot], Awaitable[T]], seconds: float = RETRY_SECONDS) -> T:
+    """Makes a call, retries it for up to `seconds`, and raises `SetupError` if it still fails."""
     give_up_at, pause = clock.now() + seconds, 1
     while True:
         try:
@@ -36,10 +37,13 @@ async def insist(token: str, request: Callable[[Bot], Awaitable[T]], seconds: fl
         pause = min(pause * 2, 8)
 
 
-async def attempt(token: str | None, request: Callable[[Bot], Awaitable[T]]) -> T | None:
-    """For undoing things: a revoked token or an outage must not keep a stack from being deleted."""
+async def call_best_effort(token: str | None, request: Callable[[Bot], Awaitable[T]]) -> T | None:
+    """Makes a call that undoes something, and returns None if it fails.
+
+    A revoked token or an outage must not keep a stack from being deleted.
+    """
     try:
-        return await insist(token, request, seconds=4) if token else None
+        return await call_with_retries(token, request, seconds=4) if token else None
     except SetupError as error:
         logger.warning("Left something as it was at Telegram", reason=str(error))
         return None

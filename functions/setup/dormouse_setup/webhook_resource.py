@@ -8,7 +8,7 @@ from dormouse.credentials import parameter_store
 from dormouse.telegram.menu import ALLOWED_UPDATES, MAX_CONNECTIONS
 from dormouse_setup import mcp_tokens
 from dormouse_setup.request import Request, SetupError
-from dormouse_setup.telegram_calls import attempt, insist
+from dormouse_setup.telegram_calls import call_best_effort, call_with_retries
 
 
 async def apply(request: Request) -> None:
@@ -21,7 +21,7 @@ async def apply(request: Request) -> None:
 
 
 async def register(token: str, url: str, secret: str) -> None:
-    await insist(
+    await call_with_retries(
         token,
         lambda bot: bot.set_webhook(
             url, secret_token=secret, allowed_updates=ALLOWED_UPDATES, max_connections=MAX_CONNECTIONS
@@ -35,7 +35,7 @@ async def remove(request: Request) -> None:
 
 
 async def release(token: str | None, url: str) -> None:
-    """Delete a bot's webhook, unless it has since been pointed at something else."""
-    webhook = await attempt(token, lambda bot: bot.get_webhook_info())
+    """Deletes a bot's webhook, unless it has since been pointed at something else."""
+    webhook = await call_best_effort(token, lambda bot: bot.get_webhook_info())
     if webhook and webhook.url == url:
-        await attempt(token, lambda bot: bot.delete_webhook())
+        await call_best_effort(token, lambda bot: bot.delete_webhook())

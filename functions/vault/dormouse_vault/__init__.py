@@ -1,1 +1,1 @@
-"""The function that reads the owner's secrets on behalf of one tool call."""
+"""The vault function: reads the owner's secrets on behalf of one tool call."""

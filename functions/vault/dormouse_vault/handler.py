@@ -20,7 +20,10 @@ def handler(event: dict[str, Any], lambda_context: Any) -> dict[str, Any]:
 
 
 def for_host(host: str, names: tuple[str, ...]) -> Secrets:
-    """Each is read anew, so that one that was removed or bound elsewhere stops working at once."""
+    """Returns those of the named secrets that may go to a host, and a refusal for each of the others.
+
+    Each is read anew, so that one that was removed or bound elsewhere stops working at once.
+    """
     values, refusals = {}, {}
     for name in names:
         if (secret := named_secrets.read(name, fresh=True)) is None:

@@ -1,4 +1,4 @@
-"""The web function's entry point."""
+"""The web function's entry point: routes a request to the secret form, the source form or the OAuth callback."""
 
 from typing import Any
 

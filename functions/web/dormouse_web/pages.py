@@ -1,4 +1,4 @@
-"""Small HTML pages with one field, and the headers that every page of ours has."""
+"""Builds small HTML pages with one field, and holds the headers that every page of ours has."""
 
 import base64
 from html import escape
@@ -24,7 +24,7 @@ STYLE = (
 
 
 def page(status: int, title: str, markup: str) -> Response[str]:
-    """`markup` must be escaped already."""
+    """Returns a whole page as a response. `markup` must be escaped already."""
     body = (
         '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
         f"<title>{escape(title)}</title><style>{STYLE}</style><h1>{escape(title)}</h1>{markup}</html>"
@@ -33,20 +33,21 @@ def page(status: int, title: str, markup: str) -> Response[str]:
 
 
 def gone() -> Response[str]:
+    """Returns the page for a link that was used or has expired."""
     return page(410, "This link no longer works", "<p>It was used, or has expired. Ask the bot for a new one.</p>")
 
 
 def form(label: str, button: str, problem: str = "") -> str:
+    """Returns the markup of a form with one field, below the problem with the last attempt if there was one."""
+    alert = f'<p role="alert">{escape(problem)}</p>' if problem else ""
     return (
-        f'<p role="alert">{escape(problem)}</p>'
-        * bool(problem)
-        + f'<form method="post"><label>{escape(label)}<textarea name="value" rows="3" autocomplete="off" '
+        f'{alert}<form method="post"><label>{escape(label)}<textarea name="value" rows="3" autocomplete="off" '
         f'autocapitalize="off" spellcheck="false"></textarea></label><button>{escape(button)}</button></form>'
     )
 
 
 def submitted(request: BaseProxyEvent) -> str | None:
-    """The field's value. None if it is over the limit."""
+    """Returns the value of the form's field, or None if the body is over the limit."""
     if len(body := request.body or "") > MAX_BODY:
         return None
     text = base64.b64decode(body).decode(errors="replace") if request.is_base64_encoded else body

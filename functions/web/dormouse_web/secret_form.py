@@ -1,4 +1,7 @@
-"""The form behind /secret. Opening it uses nothing up, so a link preview cannot."""
+"""The form behind /secret, which stores a named secret.
+
+Opening it does not use up the link, so a link preview cannot.
+"""
 
 from html import escape
 
@@ -26,7 +29,9 @@ def save(token: str) -> Response[str]:
     if (value := pages.submitted(router.current_event)) is None:
         return _form(413, form, "That is too long for a secret.")
     try:
-        named_secrets.packed(form.name, value, form.hosts)  # A slip should not cost the link.
+        named_secrets.packed(
+            form.name, value, form.hosts
+        )  # Checked first, so that a bad value does not use up the link.
         if tickets.redeem(SecretForm, token) is None:
             return pages.gone()
         named_secrets.write(form.name, value, form.hosts)
@@ -36,7 +41,7 @@ def save(token: str) -> Response[str]:
 
 
 def _form(status: int, form: SecretForm, problem: str = "") -> Response[str]:
-    hosts = f" It may be sent to {', '.join(form.hosts)}." * bool(form.hosts)
+    hosts = f" It may be sent to {', '.join(form.hosts)}." if form.hosts else ""
     return page(
         status,
         f"Set {form.name}",

@@ -1,4 +1,7 @@
-"""Where a provider sends the owner's browser after /connect. The keeper does the rest, and reports in Telegram."""
+"""The OAuth callback, to which a provider sends the owner's browser after /connect.
+
+The `mcp_keeper` function does the rest, and reports in Telegram.
+"""
 
 from html import escape
 from urllib.parse import parse_qs
@@ -19,14 +22,14 @@ router = APIGatewayHttpRouter()  # type: ignore[no-untyped-call]
 @router.get(CALLBACK.format(issuer_hash="<issuer_hash>"))
 def callback(issuer_hash: str) -> Response[str]:
     query = router.current_event.raw_query_string or ""
-    given = parse_qs(query) if len(query) <= MAX_QUERY else {}
-    state = given.get("state", [""])[0]
+    parameters = parse_qs(query) if len(query) <= MAX_QUERY else {}
+    state = parameters.get("state", [""])[0]
     if not state or (sign_in := tickets.redeem(SignIn, state)) is None:
         return page(
             410, "This link no longer works", "<p>It was used, or has expired. Send /connect for a new one.</p>"
         )
     path = f"{CALLBACK.format(issuer_hash=issuer_hash)}?{query}"
     management.start(ManagementRequest(kind="callback", servers=(sign_in.server,), to=sign_in.to, callback=path))
-    if "error" in given:
+    if "error" in parameters:
         return page(200, "Not signed in", f"<p>{escape(sign_in.server)} gave no access. You can close this page.</p>")
     return page(200, "Go back to Telegram", f"<p>I will say there when {escape(sign_in.server)} is ready.</p>")

@@ -1,4 +1,4 @@
-"""The page that gives a source of events its signing secret, and shows that once."""
+"""The form that sets the signing secret of an event source. A generated secret is shown once."""
 
 from html import escape
 

@@ -1,1 +1,1 @@
-"""The dashboard and its JSON API: a function of its own, so that the forms' role reads no chat."""
+"""The dashboard and its JSON API. It is a function of its own, so that the forms' IAM role can read no chat."""

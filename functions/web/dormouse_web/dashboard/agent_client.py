@@ -1,4 +1,4 @@
-"""Asking the agent function something that it answers at once."""
+"""Invokes the agent function for data that it returns at once."""
 
 import json
 
@@ -8,13 +8,13 @@ from dormouse.monitoring.dashboard_requests import DashboardRequest
 from dormouse.runtime import aws
 from dormouse_web.dashboard.route_io import ApiError, Json
 
-SECONDS = 24
+TIMEOUT_SECONDS = 24
 
 
-def ask(inquiry: DashboardRequest) -> Json:
+def ask(request: DashboardRequest) -> Json:
     try:
-        reply = aws.client("lambda", once_within=SECONDS).invoke(
-            FunctionName=aws.function_name("agent"), Payload=inquiry.model_dump_json().encode()
+        reply = aws.client("lambda", once_within=TIMEOUT_SECONDS).invoke(
+            FunctionName=aws.function_name("agent"), Payload=request.model_dump_json().encode()
         )
     except (ClientError, ReadTimeoutError) as error:
         if isinstance(error, ClientError) and aws.error_code(error) not in aws.NOT_YET:

@@ -1,4 +1,4 @@
-"""The requests that wait, shown and answered as they are in the chat."""
+"""The routes that list and answer waiting approval requests, just as the chat does."""
 
 from typing import Literal
 
@@ -10,39 +10,46 @@ from dormouse_web.dashboard.route_io import ApiError, Fields, Json, Request
 MAX_LISTED_BYTES = 400_000
 
 
-class Choice(Fields):
+class ChoiceBody(Fields):
+    """The body that answers an approval request."""
+
     choice: Literal["once", "task", "always", "deny"]
 
 
 def waiting(request: Request) -> Json:
-    """Each is shown whole, so a few long ones leave the others for later."""
+    """Returns the requests that wait. Each is shown whole, so a few long ones leave the others for later."""
     approvals, size = store.waiting(), 0
     shown: list[Json] = []
     for approval in approvals:
         if (size := size + len(approval.model_dump_json().encode())) > MAX_LISTED_BYTES and shown:
             break
-        shown.append(_shown(approval))
+        shown.append(_to_json(approval))
     return {"waiting": len(approvals), "approvals": shown}
 
 
 def answer(request: Request, id_: str) -> Json:
-    choice = request.body(Choice).choice
+    choice = request.body(ChoiceBody).choice
     if (approval := store.find(id_)) is None:
         raise ApiError(404, "There is no such request.")
     if choice not in _choices(approval):
         raise ApiError(400, f"choice: this request takes {', '.join(_choices(approval))}.")
     try:
-        # The same answer again is the same tap, so a request that died half way can be repeated.
+        # The same answer again counts as the same button press, so a request that died half way can be repeated.
         return {"result": answering.give(approval, choice, request.owner, tap=f"api:{choice}", received=clock.now())}
     except (answering.RefusedError, answering.SettledError) as error:
         raise ApiError(409, str(error)) from None
 
 
 def _choices(approval: Approval) -> list[str]:
-    return ["once", *["task"] * bool(approval.task_grants), *["always"] * approval.may_stand, "deny"]
+    choices = ["once"]
+    if approval.task_grants:
+        choices.append("task")
+    if approval.may_stand:
+        choices.append("always")
+    return [*choices, "deny"]
 
 
-def _shown(approval: Approval) -> Json:
+def _to_json(approval: Approval) -> Json:
     return approval.model_dump(include={"id", "asked_at", "expires_at"}) | {
         "chat_id": approval.conversation.chat_id,
         "conversation": approval.conversation.key,

@@ -1,4 +1,4 @@
-"""The dashboard function's entry point: every route, and the one check that stands before them."""
+"""The dashboard function's entry point: lists every route, and checks a request's token before any of them runs."""
 
 import json
 import re
@@ -13,12 +13,12 @@ from dormouse.runtime import env_vars
 from dormouse.tools.wire import ToolError
 from dormouse_web import pages
 from dormouse_web.dashboard import approvals, audit_log, memory, page, reminders, sign_in, spending, tools, turns
-from dormouse_web.dashboard.route_io import Answer, ApiError, Json, Request
+from dormouse_web.dashboard.route_io import ApiError, ApiResponse, Json, Request
 
 env_vars.require(env_vars.STACK, env_vars.BUCKET, env_vars.table("config"))
 
-ROUTES: dict[str, dict[str, Callable[..., Json | Answer]]] = {
-    "session": {"DELETE": sign_in.end},
+ROUTES: dict[str, dict[str, Callable[..., Json | ApiResponse]]] = {
+    "session": {"DELETE": sign_in.end_session},
     "tokens": {"GET": sign_in.tokens, "POST": sign_in.create},
     r"tokens/(\w{1,40})": {"DELETE": sign_in.revoke},
     "spending": {"GET": spending.month},
@@ -46,29 +46,29 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
     if request.raw_path == "/dashboard":
         return page.response()
     try:
-        answer = _route(request)
+        response = _route(request)
     except ApiError as error:
-        answer = Answer(
+        response = ApiResponse(
             {"error": str(error)}, error.status, {"WWW-Authenticate": "Bearer"} if error.status == 401 else {}
         )
     except ToolError as error:
-        answer = Answer({"error": str(error)}, 400)
+        response = ApiResponse({"error": str(error)}, 400)
     except Exception:
         logger.exception("A request to the API failed")
-        answer = Answer({"error": "That failed on our side. The logs say why."}, 500)
-    answer = answer if isinstance(answer, Answer) else Answer(answer)
-    headers = pages.HEADERS | {"Content-Type": "application/json"} | answer.headers
-    return {"statusCode": answer.status, "headers": headers, "body": json.dumps(answer.body)}
+        response = ApiResponse({"error": "That failed on our side. The logs say why."}, 500)
+    response = response if isinstance(response, ApiResponse) else ApiResponse(response)
+    headers = pages.HEADERS | {"Content-Type": "application/json"} | response.headers
+    return {"statusCode": response.status, "headers": headers, "body": json.dumps(response.body)}
 
 
-def _route(event: APIGatewayProxyEventV2) -> Json | Answer:
+def _route(event: APIGatewayProxyEventV2) -> Json | ApiResponse:
     method, path = event.http_method, event.raw_path.removeprefix("/api/")
     if (method, path) == ("POST", "session"):
-        return sign_in.begin(event)
-    request = Request(event, sign_in.identify(event))
+        return sign_in.start_session(event)
+    request = Request(event, sign_in.authenticate(event))
     for pattern, methods in ROUTES.items():
-        if found := re.fullmatch(pattern, path):
+        if match := re.fullmatch(pattern, path):
             if method not in methods:
-                return Answer({"error": f"Use {' or '.join(methods)}."}, 405, {"Allow": ", ".join(methods)})
-            return methods[method](request, *found.groups())
+                return ApiResponse({"error": f"Use {' or '.join(methods)}."}, 405, {"Allow": ", ".join(methods)})
+            return methods[method](request, *match.groups())
     raise ApiError(404, "There is no such route.")

@@ -1,4 +1,4 @@
-"""Memory files, by the paths that the owner's own tools use."""
+"""The routes that read and edit memory files, by the paths that the owner's own tools use."""
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -12,74 +12,84 @@ from dormouse_web.dashboard.route_io import MAX_SCOPES, ApiError, Fields, Json, 
 CHANGED = "The file is not at that version: someone has written or deleted it since. Read it again."
 
 
-class Chat(Fields):
+class ChatQuery(Fields):
+    """The query that says whose files to list. The default is the owner's chat."""
+
     chat: int | None = Field(default=None, gt=-(10**16), lt=10**16)
 
 
-class File(Fields):
+class FileFields(Fields):
+    """The fields that name a file."""
+
     path: str = Field(max_length=300)
 
 
-class Version(File):
+class VersionFields(FileFields):
+    """The fields that name a file and the version of it that the client has seen."""
+
     version: str = Field(max_length=40)
 
 
-class Content(File):
+class WriteBody(FileFields):
+    """The body that writes a file. `version` is the one that it replaces, or None for a new file."""
+
     content: str
     version: str | None = Field(default=None, max_length=40)
 
 
-class Earlier(Version):
+class RestoreBody(VersionFields):
+    """The body that restores the earlier version `number` of a file."""
+
     number: int = Field(ge=1, lt=10**12)
 
 
 def listed(request: Request) -> Json:
-    home = request.token.owner_id
-    scope = request.query(Chat).chat or home
-    chats = dict.fromkeys([home, *store.known_scopes()[:MAX_SCOPES]])
+    owner_id = request.token.owner_id
+    scope = request.query(ChatQuery).chat or owner_id
+    chats = dict.fromkeys([owner_id, *store.known_scopes()[:MAX_SCOPES]])
     return {
         "chat": scope,
-        "chats": [{"id": each, "name": chat_name(each, home)} for each in chats],
-        "files": [_about(file, home) for file in store.index(scope)],
+        "chats": [{"id": each, "name": chat_name(each, owner_id)} for each in chats],
+        "files": [_summary_json(file, owner_id) for file in store.index(scope)],
     }
 
 
 def read(request: Request) -> Json:
-    file = _existing(request, request.query(File).path)
+    file = _existing(request, request.query(FileFields).path)
     numbers = range(file.number - 1, max(file.number - 1 - store.KEPT_VERSIONS, 0), -1)
     with ThreadPoolExecutor(8) as pool:
-        earlier = [_whole(request, each) for each in pool.map(partial(store.earlier, file), numbers) if each]
-    return _whole(request, file) | {"earlier": earlier}
+        earlier = [_file_json(request, each) for each in pool.map(partial(store.earlier, file), numbers) if each]
+    return _file_json(request, file) | {"earlier": earlier}
 
 
 def write(request: Request) -> Json:
-    """A file that held outside content still does after an edit."""
-    given = request.body(Content)
-    place = locate(given.path, request.token.owner_id)
-    old = store.read(place)
+    """Creates or replaces a file. One that was marked as outside content stays marked after an edit."""
+    fields = request.body(WriteBody)
+    location = locate(fields.path, request.token.owner_id)
+    old = store.read(location)
     try:
-        new = writing.save(place, given.content, expected=given.version, marked=bool(old and old.marked))
+        new = writing.save(location, fields.content, expected=fields.version, marked=bool(old and old.marked))
     except writing.StaleError:
         raise ApiError(
-            409, CHANGED if given.version else "There is such a file already. Give its version to replace it."
+            409, CHANGED if fields.version else "There is such a file already. Give its version to replace it."
         ) from None
-    return _whole(request, new)
+    return _file_json(request, new)
 
 
 def restore(request: Request) -> Json:
-    given = request.body(Earlier)
-    file = _as_seen(request, given)
-    if (wanted := store.earlier(file, given.number)) is None:
+    fields = request.body(RestoreBody)
+    file = _file_at_version(request, fields)
+    if (wanted := store.earlier(file, fields.number)) is None:
         raise ApiError(404, "That version is not kept.")
     try:
         # With this one as its parent, /memory undo takes the restoring back.
-        return _whole(request, writing.write(file.place, file, wanted.content, marked=wanted.marked))
+        return _file_json(request, writing.write(file.place, file, wanted.content, marked=wanted.marked))
     except writing.StaleError:
         raise ApiError(409, CHANGED) from None
 
 
 def forget(request: Request) -> Json:
-    writing.forget(_as_seen(request, request.query(Version)).place)
+    writing.forget(_file_at_version(request, request.query(VersionFields)).place)
     return {}
 
 
@@ -89,16 +99,17 @@ def _existing(request: Request, path: str) -> MemoryFile:
     raise ApiError(404, "There is no such file.")
 
 
-def _as_seen(request: Request, given: Version) -> MemoryFile:
-    if (file := _existing(request, given.path)).version != given.version:
+def _file_at_version(request: Request, fields: VersionFields) -> MemoryFile:
+    """Returns the file, or refuses if it is no longer at the version that the client saw."""
+    if (file := _existing(request, fields.path)).version != fields.version:
         raise ApiError(409, CHANGED)
     return file
 
 
-def _about(file: MemorySummary, home: int) -> Json:
+def _summary_json(file: MemorySummary, owner_id: int) -> Json:
     facts = {name: getattr(file, name) for name in ("version", "number", "description", "size", "written_at")}
-    return {"path": address(file.place, home), **facts, "outside": file.marked}
+    return {"path": address(file.place, owner_id), **facts, "outside": file.marked}
 
 
-def _whole(request: Request, file: MemoryFile) -> Json:
-    return _about(file, request.token.owner_id) | {"content": file.content}
+def _file_json(request: Request, file: MemoryFile) -> Json:
+    return _summary_json(file, request.token.owner_id) | {"content": file.content}

@@ -1,4 +1,7 @@
-"""The page, whole in one response: a file each would start more functions at once than a new account may run."""
+"""Builds the dashboard's page, with its styles and scripts inline.
+
+A request for each file would start more functions at once than a new account may run.
+"""
 
 import base64
 import hashlib

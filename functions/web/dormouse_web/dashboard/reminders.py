@@ -1,16 +1,16 @@
-"""Reminders and tasks of every chat."""
+"""The routes that list and change the reminders and tasks of every chat."""
 
 from dormouse.reminders import changes, store, wording
 from dormouse.reminders.record import Reminder, run_name
 from dormouse.text import shorten
 from dormouse_web.dashboard.route_io import ApiError, Json, Request
 
-RUNS = 20
+MAX_RUNS = 20
 LISTED_CHARS = 300  # A thousand must fit one response.
 
 
 def listed(request: Request) -> Json:
-    return {"reminders": list(map(_shown, store.live()))}
+    return {"reminders": list(map(_to_json, store.live()))}
 
 
 def runs(request: Request, id_: str) -> Json:
@@ -18,7 +18,7 @@ def runs(request: Request, id_: str) -> Json:
     past = [
         run.model_dump(include={"due", "at", "outcome", "text"})
         | {"conversation": f"job:{run_name(reminder.id, run.due)}" if reminder.mode == "task" else None}
-        for run in store.runs(reminder.id, RUNS)
+        for run in store.runs(reminder.id, MAX_RUNS)
     ]
     return {"text": reminder.text, "runs": past}
 
@@ -27,7 +27,7 @@ def change(request: Request, id_: str, verb: str) -> Json:
     reminder = _existing(id_)
     if reminder.seed and verb == "cancel":
         raise ApiError(409, "A seeded task would come back. Pause it, or turn it off in default-reminders.json.")
-    return _shown(changes.edit(reminder.id, changes.EDITS[verb]))
+    return _to_json(changes.edit(reminder.id, changes.EDITS[verb]))
 
 
 def _existing(id_: str) -> Reminder:
@@ -36,7 +36,7 @@ def _existing(id_: str) -> Reminder:
     raise ApiError(404, f"There is no reminder {id_}.")
 
 
-def _shown(reminder: Reminder) -> Json:
+def _to_json(reminder: Reminder) -> Json:
     return reminder.model_dump(include={"id", "mode", "status", "due", "cron", "zone", "until", "failures"}) | {
         "text": shorten(reminder.text, LISTED_CHARS),
         "when": wording.when(reminder),

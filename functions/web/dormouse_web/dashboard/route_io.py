@@ -1,4 +1,4 @@
-"""What a route is given, and how it refuses."""
+"""The request, response and error types of the dashboard's routes."""
 
 import base64
 from collections.abc import Callable
@@ -20,13 +20,15 @@ Json = dict[str, Any]
 
 
 class ApiError(Exception):
+    """A refusal of a request, with the HTTP status and the message to answer with."""
+
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
         self.status = status
 
 
 class Fields(BaseModel):
-    """A misspelt field is refused, not ignored."""
+    """The base of the models of queries and bodies. A misspelt field is refused, not ignored."""
 
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
@@ -35,8 +37,8 @@ F = TypeVar("F", bound=Fields)
 
 
 @dataclass(frozen=True)
-class Answer:
-    """For a route that has more to say than 200 and a body."""
+class ApiResponse:
+    """A response with its own status or headers. A route that needs only 200 and a body returns the body."""
 
     body: Json
     status: int = 200
@@ -45,6 +47,8 @@ class Answer:
 
 @dataclass(frozen=True)
 class Request:
+    """An authenticated request: the HTTP event, and the token that it carried."""
+
     event: APIGatewayProxyEventV2
     token: Token
 
@@ -60,7 +64,7 @@ class Request:
 
 
 def body_of(event: APIGatewayProxyEventV2, kind: type[F]) -> F:
-    """Whatever its content type, since `curl -d` calls JSON a form."""
+    """Parses and validates a JSON body, whatever its content type, since `curl -d` calls JSON a form."""
     data = (
         base64.b64decode(event.body or "") if event.is_base64_encoded else (event.body or "").encode(errors="replace")
     )
@@ -70,8 +74,9 @@ def body_of(event: APIGatewayProxyEventV2, kind: type[F]) -> F:
 
 
 def _checked(parse: Callable[[], F]) -> F:
+    """Runs a parser, and turns its validation errors into a 400 that names the fields."""
     try:
         return parse()
     except ValidationError as error:
-        faults = [f"{'.'.join(map(str, each['loc'])) or 'body'}: {each['msg']}." for each in error.errors()[:5]]
-        raise ApiError(400, shorten(" ".join(faults), 1000)) from None
+        problems = [f"{'.'.join(map(str, each['loc'])) or 'body'}: {each['msg']}." for each in error.errors()[:5]]
+        raise ApiError(400, shorten(" ".join(problems), 1000)) from None

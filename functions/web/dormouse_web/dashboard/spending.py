@@ -1,4 +1,4 @@
-"""A month's spending, in dollars."""
+"""The route that reports a month's spending, in dollars."""
 
 import calendar
 from collections import Counter
@@ -14,16 +14,18 @@ from dormouse.text import shorten
 from dormouse_web.dashboard.chat_names import chat_name
 from dormouse_web.dashboard.route_io import Fields, Json, Request
 
-NAMED = 30
+MAX_NAMED_ACCOUNTS = 30
 
 
-class Which(Fields):
+class SpendingQuery(Fields):
+    """The query that says which month to report. The default is the current one."""
+
     month: str | None = Field(default=None, pattern=r"^2[0-9]{3}-(0[1-9]|1[0-2])$")
 
 
 def month(request: Request) -> Json:
     day = today(request.owner.timezone)
-    period = request.query(Which).month or f"{day:%Y-%m}"
+    period = request.query(SpendingQuery).month or f"{day:%Y-%m}"
     spent = report.month(period)
     monthly, daily = config_table.read(Budget, BUDGET).caps_of(ALL, day)
     days = range(1, calendar.monthrange(int(period[:4]), int(period[5:]))[1] + 1)
@@ -38,12 +40,15 @@ def month(request: Request) -> Json:
         "by_day": {f"{period}-{n:02}": spent.by_day[n] / MILLION for n in days},
         "by_account": _dollars(spent.by_account),
         "by_purpose": _dollars(spent.by_purpose),
-        "names": {account: account_name(account, request.token.owner_id) for account, _ in accounts[:NAMED]},
+        "names": {
+            account: account_name(account, request.token.owner_id) for account, _ in accounts[:MAX_NAMED_ACCOUNTS]
+        },
         "tokens": dict(spent.tokens),
     }
 
 
 def account_name(account: str, owner_id: int) -> str:
+    """Returns a readable name for the chat, task, sub-agent or event source that money was spent on."""
     kind, _, name = account.partition(":")
     if kind == "chat":
         scope, _, topic = name.partition(":")

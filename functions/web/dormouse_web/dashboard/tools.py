@@ -1,4 +1,7 @@
-"""Calling a tool as the owner. The agent function makes the call, under the policy and into the audit record."""
+"""The routes that list tools and call one as the owner.
+
+The agent function makes the call, so the policy applies and the audit log records it.
+"""
 
 import json
 import time
@@ -13,25 +16,31 @@ from dormouse.monitoring.dashboard_requests import KEPT_SECONDS, DashboardReques
 from dormouse.runtime import aws
 from dormouse.storage import bucket, config_table
 from dormouse_web.dashboard import agent_client
-from dormouse_web.dashboard.route_io import Answer, ApiError, Fields, Json, Request
+from dormouse_web.dashboard.route_io import ApiError, ApiResponse, Fields, Json, Request
 
-LONGEST_WAIT = 20  # The HTTP API gives up after 30 s.
+MAX_WAIT_SECONDS = 20  # The HTTP API gives up after 30 s.
 START_SECONDS = 60
 AGENT_SECONDS = 300
-UNKNOWN = "Its outcome was lost. It may or may not have run, and will not run again by itself."
+OUTCOME_LOST = "Its outcome was lost. It may or may not have run, and will not run again by itself."
 
 
-class Execute(Fields):
+class ExecuteBody(Fields):
+    """The body that calls a tool. `wait` is how many seconds to wait for the result."""
+
     tool: str = Field(min_length=1, max_length=128)
     args: dict[str, Any] = Field(default_factory=dict)
-    wait: float = Field(default=LONGEST_WAIT, ge=0, le=LONGEST_WAIT)
+    wait: float = Field(default=MAX_WAIT_SECONDS, ge=0, le=MAX_WAIT_SECONDS)
 
 
-class Wait(Fields):
-    wait: float = Field(default=0, ge=0, le=LONGEST_WAIT)
+class WaitQuery(Fields):
+    """The query that says how many seconds to wait for a call's result."""
+
+    wait: float = Field(default=0, ge=0, le=MAX_WAIT_SECONDS)
 
 
-class Begun(Record):
+class StartedCall(Record):
+    """The stored record of a call that was handed to the agent function."""
+
     tool: str = ""
     start_by: float = 0
 
@@ -40,28 +49,31 @@ def listed(request: Request) -> Json:
     return agent_client.ask(DashboardRequest(inquiry="tools"))
 
 
-def execute(request: Request) -> Answer:
-    given, id_ = request.body(Execute), uuid.uuid4().hex
-    call = Begun(tool=given.tool, start_by=clock.now() + START_SECONDS)
+def execute(request: Request) -> ApiResponse:
+    body, id_ = request.body(ExecuteBody), uuid.uuid4().hex
+    call = StartedCall(tool=body.tool, start_by=clock.now() + START_SECONDS)
     config_table.write(f"api-call:{id_}", call, lasts=KEPT_SECONDS)
-    inquiry = DashboardRequest(inquiry="call", id=id_, name=given.tool, arguments=given.args, start_by=call.start_by)
-    aws.start_function("agent", inquiry.model_dump_json())
-    return _await(id_, call, given.wait)
+    agent_request = DashboardRequest(
+        inquiry="call", id=id_, name=body.tool, arguments=body.args, start_by=call.start_by
+    )
+    aws.start_function("agent", agent_request.model_dump_json())
+    return _wait_for_result(id_, call, body.wait)
 
 
-def outcome(request: Request, id_: str) -> Answer:
-    call = config_table.read(Begun, f"api-call:{id_}")
+def outcome(request: Request, id_: str) -> ApiResponse:
+    call = config_table.read(StartedCall, f"api-call:{id_}")
     if clock.now() > call.start_by - START_SECONDS + KEPT_SECONDS:
         raise ApiError(404, "There is no such call. A result is kept for a week.")
-    return _await(id_, call, request.query(Wait).wait)
+    return _wait_for_result(id_, call, request.query(WaitQuery).wait)
 
 
-def _await(id_: str, call: Begun, seconds: float) -> Answer:
+def _wait_for_result(id_: str, call: StartedCall, seconds: float) -> ApiResponse:
+    """Polls for a call's result for up to `seconds`, and answers 202 if it is still running."""
     about, pause, stop_at = {"id": id_, "tool": call.tool}, 0.05, time.monotonic() + seconds
     while (stored := bucket.get(result_key(id_))) is None:
         if clock.now() > call.start_by + AGENT_SECONDS:
-            return Answer(about | {"status": "unknown", "result": UNKNOWN, "images": [], "truncated": False})
+            return ApiResponse(about | {"status": "unknown", "result": OUTCOME_LOST, "images": [], "truncated": False})
         if (left := stop_at - time.monotonic()) <= 0:
-            return Answer({**about, "status": "running"}, 202, {"Location": f"/api/tools/calls/{id_}"})
+            return ApiResponse({**about, "status": "running"}, 202, {"Location": f"/api/tools/calls/{id_}"})
         time.sleep(min(left, pause := min(pause * 1.5, 1)))
-    return Answer(about | json.loads(stored))
+    return ApiResponse(about | json.loads(stored))

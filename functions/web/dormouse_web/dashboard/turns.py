@@ -1,4 +1,4 @@
-"""The conversations, of people and of jobs, and their turns."""
+"""The routes that list the conversations, of people and of jobs, and their turns."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -17,22 +17,24 @@ from dormouse_web.dashboard.chat_names import chat_name
 from dormouse_web.dashboard.route_io import MAX_SCOPES, Fields, Json, Request
 from dormouse_web.dashboard.spending import account_name
 
-LINES_LOOKED_AT = 50
+MESSAGES_SEARCHED = 50
 MAX_JOBS = 50
-RUNS_OF_A_JOB = 5
-EVENTS_LOOKED_AT = 2000
+MAX_RUNS_PER_JOB = 5
+EVENTS_SEARCHED = 2000
 
 
-class Which(Fields):
+class TurnsQuery(Fields):
+    """The query that says which conversation's turns to list, and from where to page back."""
+
     conversation: str | None = Field(default=None, pattern=r"^(-?[0-9]{1,16}:[0-9]{1,12}|job:[A-Za-z0-9_-]{1,100})$")
     before: int | None = Field(default=None, ge=1, le=2**53)
 
 
 def listed(request: Request) -> Json:
-    which = request.query(Which)
-    key = which.conversation or f"{request.token.owner_id}:0"
+    query = request.query(TurnsQuery)
+    key = query.conversation or f"{request.token.owner_id}:0"
     return {"conversation": key} | agent_client.ask(
-        DashboardRequest(inquiry="turns", conversation=key, before=which.before)
+        DashboardRequest(inquiry="turns", conversation=key, before=query.before)
     )
 
 
@@ -48,16 +50,20 @@ def conversations(request: Request) -> Json:
 
 
 def _topics(owner_id: int, scope: int) -> Iterator[Json]:
-    latest = {line.thread_id: line.at for line in reversed(history.latest(scope, LINES_LOOKED_AT))}
+    latest = {message.thread_id: message.at for message in reversed(history.latest(scope, MESSAGES_SEARCHED))}
     for topic, at in latest.items():
         yield {"id": f"{scope}:{topic}", "kind": "chat", "name": chat_name(scope, owner_id, topic), "at": at}
 
 
 def _runs(owner_id: int, account: str) -> list[Json]:
-    """A task's runs are named by their time, and an event's by a hash."""
+    """Returns the latest conversations of a task, sub-agent or event source.
+
+    A task's runs are named by their time, and an event's by a hash.
+    """
     kind, _, name = account.partition(":")
     stem = f"job:{kind}-{name}"
-    runs = ledger.runs(stem + "-" * (kind != "agent"), EVENTS_LOOKED_AT if kind == "event" else RUNS_OF_A_JOB)
+    prefix = stem if kind == "agent" else f"{stem}-"
+    runs = ledger.runs(prefix, EVENTS_SEARCHED if kind == "event" else MAX_RUNS_PER_JOB)
     own = sorted(((at, key) for key, at in runs if stem in (key, key.rpartition("-")[0])), reverse=True)
     title = account_name(account, owner_id)
-    return [{"id": key, "kind": kind, "name": title, "at": at} for at, key in own[:RUNS_OF_A_JOB]]
+    return [{"id": key, "kind": kind, "name": title, "at": at} for at, key in own[:MAX_RUNS_PER_JOB]]

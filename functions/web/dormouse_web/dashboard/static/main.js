@@ -9,7 +9,7 @@ let renderings = 0;
 const mayLeave = () => !unsaved() || confirm("Discard what you have not saved?");
 const welcome = (title, ...children) => el(".card.welcome", el("h2", title), children);
 
-/** It takes a tap, so that a link preview or a scanner uses nothing up. */
+/** Returns the sign-in card. Signing in takes a click, so that a link preview or a scanner does not use up the link. */
 function signInView(ticket) {
   const signIn = async () => {
     localStorage.setItem(SESSION, (await api("POST", "session", { ticket })).token);

@@ -1,10 +1,10 @@
-// What every view is built from. page.py joins the scripts into one module.
+// The functions that every view is built from. page.py joins the scripts into one module.
 // Text enters the page only as text nodes, and the CSP's Trusted Types refuse any other way.
 
 const SESSION = "dormouse-session";
 class SignedOut extends Error {}
 
-/** `kind` is a tag with its classes, as in "p.faint". A plain object first among the rest sets properties. */
+/** Creates an element. `kind` is a tag with its classes, as in "p.faint". A leading plain object sets properties. */
 function el(kind, ...children) {
   const [tag, ...classes] = kind.split(".");
   const node = document.createElement(tag || "div");
@@ -50,7 +50,7 @@ function toast(text) {
   toastTimer = setTimeout(() => fill(node), 7000);
 }
 
-/** A failure is told, and leaves the page as it is, so that nothing typed is lost. */
+/** Runs a control's action. A failure shows as a toast and leaves the page as it is, so that nothing typed is lost. */
 async function attempt(control, action) {
   control.disabled = true;
   try {

@@ -49,7 +49,7 @@ function callForm(tool, afterwards) {
   ];
 }
 
-/** Text for a string, a list for a few choices, and JSON for the rest. What is left empty is not sent. */
+/** Builds a parameter's input: text for a string, a list for a few choices, else JSON. An empty one is not sent. */
 function field(name, given, required) {
   const kinds = (given.anyOf ?? [given]).filter((each) => each.type !== "null");
   const schema = kinds.length === 1 ? kinds[0] : {};

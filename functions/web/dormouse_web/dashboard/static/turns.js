@@ -28,10 +28,10 @@ function turnCard(turn, open) {
       el(".spread", el("b.clip", first.kind === "input" ? first.text || first.name : first.name), faint(when(turn.at))),
       el(".row", faint(took(ms), calls.length && count(calls.length, "tool call"), dollars(turn.cost_usd)),
         failed && tag("failed", `${failed} failed`), turn.is_open && tag("running"))),
-    turn.events.map((each) => moment(each, track(each.ms / ms, ((each.at - turn.at) * 1000) / ms))));
+    turn.events.map((each) => timelineRow(each, track(each.ms / ms, ((each.at - turn.at) * 1000) / ms))));
 }
 
-function moment({ kind, name, text, ms, outcome, tokens, arguments: given, cost_usd: cost }, bar) {
+function timelineRow({ kind, name, text, ms, outcome, tokens, arguments: given, cost_usd: cost }, bar) {
   const { input, cache_read: cached, cache_write: written, output } = tokens ?? {};
   const gist = kind === "tool" ? given : text || (tokens && `${count(input + cached + written, "token")} in, ${output} out`);
   const isOdd = outcome && !["ok", "end_turn", "tool_use"].includes(outcome);
