@@ -1,4 +1,4 @@
-"""An edit's two texts as one diff, which is easier to judge."""
+"""Shows an edit's old and new text as one diff, which is easier for an approver to judge."""
 
 import json
 from collections.abc import Iterator
@@ -9,12 +9,15 @@ MAX_COMPARED_LINES = 1000
 
 
 def in_place_of_edits(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Anything of another shape is left as it is."""
+    """Returns the arguments with each edit's two texts replaced by a diff.
+
+    Arguments of any other shape are unchanged.
+    """
     if _is_edit(arguments):
-        return _rest(arguments) | {"diff": "\n".join(["", *_lines(arguments)])}
+        return _other_arguments(arguments) | {"diff": "\n".join(["", *_diff_lines(arguments)])}
     edits = arguments.get("edits")
     if isinstance(edits, list) and edits and all(map(_is_edit, edits)):
-        lines = [line for edit in edits for line in (_heading(_rest(edit)), *_lines(edit))]
+        lines = [line for edit in edits for line in (_heading(_other_arguments(edit)), *_diff_lines(edit))]
         return arguments | {"edits": "\n".join(["", *lines])}
     return arguments
 
@@ -24,15 +27,15 @@ def _is_edit(value: Any) -> bool:
     return has_both and "diff" not in value
 
 
-def _rest(edit: dict[str, Any]) -> dict[str, Any]:
+def _other_arguments(edit: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in edit.items() if name not in ("old_string", "new_string")}
 
 
 def _heading(rest: dict[str, Any]) -> str:
-    return f"dormouse. {json.dumps(rest['path'] if rest.keys() == {'path'} else rest, ensure_ascii=False)}"
+    return f"@@ {json.dumps(rest['path'] if rest.keys() == {'path'} else rest, ensure_ascii=False)}"
 
 
-def _lines(edit: dict[str, Any]) -> Iterator[str]:
+def _diff_lines(edit: dict[str, Any]) -> Iterator[str]:
     old, new = edit["old_string"], edit["new_string"]
     if old.endswith("\n") and (new.endswith("\n") or not new):
         old, new = old[:-1], new[:-1]
