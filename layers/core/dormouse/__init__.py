@@ -1,4 +1,4 @@
-"""What two or more functions need. Ships as the core layer."""
+"""The core layer: the code that two or more functions need."""
 
 import gc
 

@@ -7,6 +7,7 @@ offset = 0.0
 
 
 def now() -> float:
+    """Returns the current time, in seconds since the epoch."""
     return time.time() + offset
 
 

@@ -1,4 +1,4 @@
-"""Who is speaking, and where."""
+"""The types that say who is speaking and where, and `Record`, the base class of the project's data."""
 
 from enum import StrEnum
 
@@ -6,23 +6,29 @@ from pydantic import BaseModel, ConfigDict
 
 
 class Record(BaseModel):
-    """Data that crosses a boundary. A schema is built on first use, so an unused one costs a cold start nothing."""
+    """The base class of immutable data that is stored, or sent between functions.
+
+    Its schema is built on first use, so an unused one costs a cold start nothing.
+    """
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class Role(StrEnum):
+    """A person's level of access. The members are in order, from the most access to the least."""
+
     OWNER = "owner"
     MEMBER = "member"
     STRANGER = "stranger"
 
     def covers(self, needed: "Role") -> bool:
+        """Returns whether this role has at least the access of `needed`."""
         ranks = list(Role)
         return ranks.index(self) <= ranks.index(needed)
 
 
 class Caller(Record):
-    """The person whose authority a call has."""
+    """The person on whose authority a call is made."""
 
     user_id: int
     name: str
@@ -31,29 +37,33 @@ class Caller(Record):
 
 
 class Conversation(Record):
-    """A chat, or one topic of it."""
+    """The address of a conversation: a chat, one topic of it, or a job that belongs to it."""
 
     chat_id: int
     thread_id: int | None = None
     former_id: int | None = None
     """The id that this supergroup had as a plain group. What is stored stays under that id."""
     job: str | None = None
-    """A run of a task, or a sub-agent: a conversation of its own, which belongs to this chat and speaks into it."""
+    """The name of a task's run or of a sub-agent.
+
+    That is a separate conversation, which belongs to this chat and writes to it.
+    """
     is_quiet: bool = False
-    """What is sent to it makes no sound."""
+    """Whether messages are sent to it without a notification sound."""
 
     @property
     def chat(self) -> "Conversation":
-        """The people's own conversation."""
+        """The chat or topic that people write in, without any job."""
         return self.model_copy(update={"job": None, "is_quiet": False})
 
     @property
     def scope(self) -> int:
-        """What memory, history, files and reminders belong to."""
+        """The id under which the chat's memory, history, files and reminders are stored."""
         return self.former_id or self.chat_id
 
     @property
     def key(self) -> str:
+        """The id of this one conversation, as its inbox and queue messages use it."""
         return f"job:{self.job}" if self.job else f"{self.scope}:{self.thread_id or 0}"
 
     @property

@@ -1,4 +1,4 @@
-"""Structured logs that hold no secret."""
+"""The structured logger, which removes known secrets from every line."""
 
 import json
 import logging
@@ -12,12 +12,13 @@ _concealed: set[str] = set()
 
 
 def conceal(secret: str) -> None:
+    """Registers a secret, so that `scrub` and the logger remove it from then on."""
     if len(secret) >= SHORTEST_SECRET:
         _concealed.update({secret, secret.replace(":", "%3A")})
 
 
 def scrub(text: str) -> str:
-    """Remove every secret that this process has seen."""
+    """Returns the text without any secret that `conceal` has registered in this process."""
     for secret in tuple(_concealed):
         text = text.replace(secret, "[secret]")
     return text

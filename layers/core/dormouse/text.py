@@ -1,4 +1,4 @@
-"""Measuring and mending text."""
+"""Small functions that measure, repair and shorten text."""
 
 
 def utf16_length(text: str) -> int:
@@ -6,7 +6,7 @@ def utf16_length(text: str) -> int:
 
 
 def well_formed(text: str) -> str:
-    """Replace lone surrogates, which JSON can carry but no service accepts."""
+    """Replaces lone surrogates, which JSON can carry but no service accepts."""
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
@@ -15,5 +15,10 @@ def shorten(text: str, limit: int) -> str:
 
 
 def duration(seconds: float) -> str:
+    """Formats a length of time in whole seconds, minutes or hours."""
     whole = max(round(seconds), 0)
-    return f"{whole} s" if whole < 120 else f"{whole // 60} min" if whole < 7200 else f"{whole // 3600} h"
+    if whole < 120:
+        return f"{whole} s"
+    if whole < 7200:
+        return f"{whole // 60} min"
+    return f"{whole // 3600} h"

@@ -1,1 +1,1 @@
-"""Sub-agents: each a conversation of its own, and a record in the tree of the chat that started it."""
+"""Sub-agents. Each has its own conversation, and a record in the tree of the chat that started it."""

@@ -1,4 +1,4 @@
-"""The named agents of `agents.json`. A stored format."""
+"""The sub-agent profiles that the owner defines in `agents.json`. These are stored formats."""
 
 from pydantic import Field
 
@@ -9,6 +9,8 @@ GENERAL = "general"
 
 
 class Profile(Record):
+    """The settings of one kind of sub-agent: its prompt, model, tools and limits."""
+
     description: str = ""
     prompt: str = ""
     model: str | None = None
@@ -18,8 +20,11 @@ class Profile(Record):
 
 
 class Profiles(Record):
+    """The owner's profiles, by name."""
+
     by_name: dict[str, Profile] = Field(default_factory=dict)
 
     @property
     def all(self) -> dict[str, Profile]:
+        """The owner's profiles and the built-in general one, which the owner's may replace."""
         return {GENERAL: Profile(description="Has your model and tools.")} | self.by_name

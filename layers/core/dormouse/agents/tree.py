@@ -1,4 +1,4 @@
-"""The records of a chat's sub-agents. `Agent` is a stored format."""
+"""Stores the tree of a chat's sub-agents, stops them, and passes their results to their parents."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal
@@ -17,12 +17,17 @@ PREFIX = "agent-"
 KEPT_SECONDS = 30 * 86_400
 
 ORDER = {"job": -1, "command": 1}
-"""An inbox is ordered by whole seconds. An assignment must come first, and a stop last."""
+"""Seconds added to an entry's time, by kind.
+
+An inbox is ordered by whole seconds, and an assignment must come first and a stop last.
+"""
 
 Status = Literal["running", "done", "failed", "stopped"]
 
 
 class Agent(Record):
+    """The record of one sub-agent. This is a stored format."""
+
     id: str
     profile: str
     task: str
@@ -39,18 +44,19 @@ class Agent(Record):
 
 
 def id_of(conversation: Conversation) -> str | None:
+    """Returns the id of the sub-agent whose conversation this is, or None for any other conversation."""
     job = conversation.job or ""
     return job.removeprefix(PREFIX) if job.startswith(PREFIX) else None
 
 
 def add(agent: Agent) -> None:
-    """Safe to repeat."""
+    """Stores a new sub-agent. Safe to repeat."""
     change = "SET #body = if_not_exists(#body, :body), #expires = :expires"
     _table().update(_key(agent.parent, agent.id), change, body=agent.model_dump_json(), expires=_expiry())
 
 
 def listed(where: Conversation) -> list[Agent]:
-    """All of a chat's, oldest first."""
+    """Returns all the sub-agents of a chat, oldest first."""
     return sorted(map(_parse, _table().query("#chat = :chat", chat=where.chat.key)), key=lambda each: each.started_at)
 
 
@@ -60,7 +66,7 @@ def find(where: Conversation, id_: str) -> Agent | None:
 
 
 def set_status(agent: Agent, status: Status, **fields: str | int) -> bool:
-    """False if it was stopped, which is final."""
+    """Sets the status and any other fields. Returns False if the sub-agent was stopped, which is final."""
     fields |= {"status": status, "expires": _expiry()}
     change = "SET " + ", ".join(f"#{name} = :{name}" for name in fields)
     condition = "attribute_exists(#body) AND (attribute_not_exists(#status) OR #status <> :stopped)"
@@ -72,11 +78,12 @@ def set_status(agent: Agent, status: Status, **fields: str | int) -> bool:
 
 
 def count_sent(where: Conversation, id_: str) -> int:
+    """Adds one to the count of messages that a sub-agent has sent, and returns the new count."""
     return int(_table().update(_key(where, id_), "ADD #sent :one", one=1)["sent"])
 
 
 def below(parent: Conversation, agents: Sequence[Agent]) -> Iterator[Agent]:
-    """Each child, followed by all below it."""
+    """Yields the descendants of `parent` among `agents`: each child, followed by its own descendants."""
     for agent in agents:
         if agent.parent.key == parent.key:
             yield agent
@@ -84,11 +91,12 @@ def below(parent: Conversation, agents: Sequence[Agent]) -> Iterator[Agent]:
 
 
 def own_cost(agent: Agent) -> int:
+    """Returns what a sub-agent has spent, without its descendants, in millionths of a dollar."""
     return ledger.spent(Cap(agent.conversation.key, "run", "", 0))
 
 
 def picture(agents: Sequence[Agent]) -> str:
-    """Of agents in the order that `below` gives."""
+    """Returns the sub-agents as an indented list with their costs. They must be in the order that `below` gives."""
     lines, total = [], 0
     for agent in agents:
         total += (cost := own_cost(agent))
@@ -100,7 +108,10 @@ def picture(agents: Sequence[Agent]) -> str:
 
 
 def stop(agents: Sequence[Agent]) -> int:
-    """Returns how many were running. A stop reaches a turn in mid-stream, as it does in a chat."""
+    """Stops the sub-agents that are running, and returns how many.
+
+    A stop reaches a turn in mid-stream, as it does in a chat.
+    """
     running = [agent for agent in agents if agent.status == "running"]
     for agent in running:
         inbox.post(entry("stop", "command", agent.conversation, agent.caller, MessageContent(text="/stop")))
@@ -109,18 +120,19 @@ def stop(agents: Sequence[Agent]) -> int:
 
 
 def report(agent: Agent, turn: object, output: str, *, failed: bool, outside: bool, links: Sequence[str] = ()) -> None:
-    """Give the parent the result of this turn, once."""
+    """Posts the result of this turn to the parent's inbox, once."""
     if not set_status(agent, "failed" if failed else "done", output=output, outside=int(outside)):
         return
     cost = sum(map(own_cost, [agent, *below(agent.conversation, listed(agent.parent))]))
-    said = MessageContent(author=agent.id, text=output, other="failed" if failed else "done")
-    result = entry(f"result:{agent.id}:{turn}", "result", agent.parent, agent.caller, said)
+    content = MessageContent(author=agent.id, text=output, other="failed" if failed else "done")
+    result = entry(f"result:{agent.id}:{turn}", "result", agent.parent, agent.caller, content)
     inbox.post(result.model_copy(update={"outside": outside, "links": tuple(links), "cost": cost}))
 
 
 def entry(
     id_: str, kind: Literal["command", "job", "note", "result"], to: Conversation, caller: Caller, said: MessageContent
 ) -> InboxEntry:
+    """Builds an inbox entry to or from a sub-agent."""
     now = clock.now()
     return InboxEntry(
         id=id_, at=int(now) + ORDER.get(kind, 0), received=now, kind=kind, conversation=to, caller=caller, said=said
@@ -128,8 +140,10 @@ def entry(
 
 
 def _parse(item: Item) -> Agent:
-    changing = {name: item[name] for name in ("status", "output") if name in item}
-    return Agent.model_validate_json(item["body"]).model_copy(update=changing | {"outside": bool(item.get("outside"))})
+    attributes = {name: item[name] for name in ("status", "output") if name in item}
+    return Agent.model_validate_json(item["body"]).model_copy(
+        update=attributes | {"outside": bool(item.get("outside"))}
+    )
 
 
 def _key(where: Conversation, id_: str) -> dict[str, str]:

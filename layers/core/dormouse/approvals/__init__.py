@@ -1,4 +1,4 @@
-"""Calls that wait for a person: how they are stored, and how they are shown."""
+"""Approval requests for tool calls: how they are stored, shown and answered."""
 
 FOR_ANOTHER = "🔐 May I do this for"
-"""How a request begins whose arguments were written in another conversation."""
+"""The start of a request whose arguments were written in another conversation."""

@@ -1,4 +1,4 @@
-"""A person's answer to a request, whether from a button or from the dashboard."""
+"""Applies a person's answer to an approval request, whether it came from a button or from the dashboard."""
 
 from dormouse import clock
 from dormouse.approvals import store, wording
@@ -13,17 +13,23 @@ EXPIRED = "That request has expired, so nothing was done."
 
 
 class RefusedError(Exception):
-    """A sentence for the person, who may try another answer."""
+    """This answer is not accepted, but the person may try another. The message is shown to them."""
 
 
 class SettledError(Exception):
-    """A sentence for the person: no answer can change anything now."""
+    """The request has expired or was already answered, so no answer can change it.
+
+    The message is shown to the person.
+    """
 
 
 def give(approval: Approval, choice: Choice, who: Caller, *, tap: str, received: float) -> str:
-    """For someone who may answer it. Returns what they are told. Safe to repeat with the same `tap`."""
+    """Records an answer, wakes the conversation that waits for it, and returns what to tell the person.
+
+    The caller must have checked that `who` may answer. Safe to repeat with the same `tap`.
+    """
     if approval.answer is None and choice == "always":
-        _check_standing(approval, who)
+        _check_may_always_allow(approval, who)
     now = clock.now()
     given = Answer(choice=choice, at=now, user_id=who.user_id, name=who.name, tap=tap)
     answer = store.answer(approval.id, Answer(choice="expired", at=now) if received >= approval.expires_at else given)
@@ -50,7 +56,7 @@ def give(approval: Approval, choice: Choice, who: Caller, *, tap: str, received:
     }[answer.choice]
 
 
-def _check_standing(approval: Approval, who: Caller) -> None:
+def _check_may_always_allow(approval: Approval, who: Caller) -> None:
     if who.role is not Role.OWNER:
         raise RefusedError("Only my owner can do that.")
     if not approval.may_stand:

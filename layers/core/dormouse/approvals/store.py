@@ -1,4 +1,4 @@
-"""The table of requests for approval."""
+"""Reads and writes the table of approval requests."""
 
 from dormouse import clock
 from dormouse.approvals.record import Answer, Approval
@@ -13,7 +13,7 @@ MAX_LISTED = 100
 
 
 def add(approval: Approval) -> Approval:
-    """Returns the one that is stored: after a crash, that of the first attempt."""
+    """Stores a request unless it exists, and returns the stored one. After a crash, that is the first attempt's."""
     item: Item = {
         "box": BOX,
         "id": approval.id,
@@ -34,14 +34,20 @@ def find(id_: str) -> Approval | None:
 
 
 def waiting(*, overdue: bool = False) -> list[Approval]:
+    """Returns the requests that wait for an answer. With `overdue`, those whose time has run out instead."""
     condition = f"#box = :box AND #waiting {'<' if overdue else '>='} :now"
     items = Table("approvals").query(condition, index="waiting", limit=MAX_LISTED, box=BOX, now=int(clock.now()))
     return list(map(_parse, items))
 
 
 def answer(id_: str, given: Answer, *, stays_listed: bool = False) -> Answer | None:
-    """The first answer stands, and is returned. None if there is no such request."""
-    change = "SET #answer = if_not_exists(#answer, :answer)" + " REMOVE #waiting" * (not stays_listed)
+    """Stores the answer unless there is one already, and returns the first.
+
+    Returns None if there is no such request. With `stays_listed`, the request stays in the index that `waiting` reads.
+    """
+    change = "SET #answer = if_not_exists(#answer, :answer)"
+    if not stays_listed:
+        change += " REMOVE #waiting"
     key = {"box": BOX, "id": id_}
     try:
         item = Table("approvals").update(key, change, "attribute_exists(#id)", answer=given.model_dump_json())
@@ -51,7 +57,7 @@ def answer(id_: str, given: Answer, *, stays_listed: bool = False) -> Answer | N
 
 
 def release(approval: Approval, at: float) -> None:
-    """Tell its conversation that it has an answer. Safe to repeat."""
+    """Tells the request's conversation, through its inbox, that the request has an answer. Safe to repeat."""
     entry = InboxEntry(
         id=f"answer:{approval.id}",
         at=int(at),

@@ -1,4 +1,4 @@
-"""A request as its approver reads it. The model's words appear only as arguments, inside a code block."""
+"""Writes an approval request for its approver. The model's words appear only as arguments, inside a code block."""
 
 import json
 import unicodedata
@@ -19,6 +19,7 @@ JOINERS = "\u200c\u200d"
 
 
 def request(approval: Approval, to: Conversation, *, to_owner: bool) -> list[Piece]:
+    """Returns the messages of a request, with the buttons on the last."""
     heading = _heading(approval, to)
     text, spans, is_cut = heading, [], False
     room = max(SHOWN_CHARS // len(approval.calls), LEAST_SHOWN)
@@ -27,7 +28,9 @@ def request(approval: Approval, to: Conversation, *, to_owner: bool) -> list[Pie
         shown = whole if len(whole) <= room else action(call, room // max(len(call.arguments), 1))
         text += "\n\n"
         spans.append(Span("pre", len(text), len(text) + len(shown)))
-        text += shown + f"\nWhy I ask: {call.reason}" * bool(call.reason)
+        text += shown
+        if call.reason:
+            text += f"\nWhy I ask: {call.reason}"
         is_cut |= shown != whole
     command, notes = f"/approve {approval.id}", []
     rows = [{"Approve": f"{command} once", "Deny": f"{command} deny"}, {}]
@@ -40,7 +43,8 @@ def request(approval: Approval, to: Conversation, *, to_owner: bool) -> list[Pie
         )
     if is_offered:
         rows[1]["Always"] = f"{command} always"
-        notes += [f"“Always” covers {reach(approval.grants)}."] * (not is_same)
+        if not is_same:
+            notes.append(f"“Always” covers {reach(approval.grants)}.")
     if is_cut:
         rows.append({"Show all": f"{command} show"})
         notes.append("That is not all of it: “Show all” sends the rest.")
@@ -51,21 +55,26 @@ def request(approval: Approval, to: Conversation, *, to_owner: bool) -> list[Pie
 
 
 def reach(grants: Iterable[Rule]) -> str:
-    return "; ".join(dict.fromkeys(shorten(_visible(rule.description or rule.reach), 200) for rule in grants))
+    """Describes in words what these rules cover."""
+    return "; ".join(dict.fromkeys(shorten(_escape_invisible(rule.description or rule.reach), 200) for rule in grants))
 
 
 def names(approval: Approval) -> str:
+    """Returns the names of the request's tools, separated by commas."""
     return ", ".join(dict.fromkeys(call.name for call in approval.calls))
 
 
 def action(call: HeldCall, limit: int | None = None) -> str:
-    """Each argument on its line. A value's own lines are set off, so that none can pass for another argument."""
-    lines = [call.name, *(f"→ {_visible(target)}" for target in call.targets)]
+    """Formats a call, with each argument on its own line and cut to about `limit` characters.
+
+    A value's own lines are set off, so that none can pass for another argument.
+    """
+    lines = [call.name, *(f"→ {_escape_invisible(target)}" for target in call.targets)]
     for name, value in diffs.in_place_of_edits(call.arguments).items():
-        text = _written(value)
+        text = _as_text(value)
         if limit and len(text) > limit + 50:
             text = f"{text[:limit]}… ({len(text) - limit:,} more characters)"
-        lines.append(f"{_visible(name)}: " + "\n│ ".join(map(_visible, text.split("\n"))))
+        lines.append(f"{_escape_invisible(name)}: " + "\n│ ".join(map(_escape_invisible, text.split("\n"))))
     return "\n".join(lines)
 
 
@@ -73,15 +82,15 @@ def _heading(approval: Approval, to: Conversation) -> str:
     if to == approval.conversation:
         return f"{FOR_ANOTHER} a task?" if to.job else "🔐 May I do this?"
     where = "" if approval.conversation.is_private else f" in the group {approval.conversation.chat_id}"
-    return f"{FOR_ANOTHER} {_visible(approval.caller.name)} (user {approval.caller.user_id}){where}?"
+    return f"{FOR_ANOTHER} {_escape_invisible(approval.caller.name)} (user {approval.caller.user_id}){where}?"
 
 
-def _written(value: Any) -> str:
+def _as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _visible(text: str) -> str:
-    """Spell out what would hide or reorder text."""
+def _escape_invisible(text: str) -> str:
+    """Escapes the characters that would hide or reorder text."""
     return "".join(
         each.encode("unicode_escape").decode()
         if unicodedata.category(each) in ("Cc", "Cf", "Cs", "Zl", "Zp") and each not in f"\t{JOINERS}"

@@ -1,1 +1,1 @@
-"""What the owner can change without a deploy. Each module defines documents of the config table."""
+"""The settings that the owner can change without a deploy. Each module defines documents of the config table."""

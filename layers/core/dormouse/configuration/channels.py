@@ -1,4 +1,4 @@
-"""Whom the bot may write to outside its own chats: the config table's copy of `channels.json`."""
+"""The recipients that the bot may write to outside its own chats: the config table's copy of `channels.json`."""
 
 from pydantic import Field
 
@@ -6,12 +6,14 @@ from dormouse.identity import Record
 
 CHANNELS = "channels"
 SECRET_PREFIX = "CHANNEL_"
-"""The sending function may read only the secrets whose names begin so."""
+"""The prefix of the channels' secrets. The sending function may read no others."""
 
 
 class Channels(Record):
+    """The owner's outbound channels and their recipients."""
+
     secrets: dict[str, dict[str, str]] = Field(default_factory=dict)
-    """By channel and recipient, the name of the secret that holds an Apprise URL."""
+    """The name of the secret that holds each Apprise URL, by channel and recipient."""
 
     @property
     def summary(self) -> str:

@@ -1,4 +1,4 @@
-"""Sources of signed webhooks, each with the task that its events start."""
+"""The sources of signed webhooks, each with the task that its events start."""
 
 import re
 from collections.abc import Callable
@@ -21,10 +21,12 @@ SHORTEST_SECRET = 16
 
 
 class SourceError(Exception):
-    """A sentence for the owner."""
+    """A change to a source is refused. The message is shown to the owner."""
 
 
 class Source(Record):
+    """One sender of webhooks, and the task that its events start."""
+
     instruction: str
     conversation: Conversation
     creator: Caller
@@ -34,11 +36,13 @@ class Source(Record):
 
 
 class Sources(Record):
+    """The document that holds every source, by name."""
+
     by_name: dict[str, Source] = Field(default_factory=dict)
 
 
 class SourceForm(Ticket):
-    """What a one-time link may set the secret of."""
+    """The ticket of a one-time link that sets a source's signing secret."""
 
     stored_as = "dormouse.events.SourceForm"
 
@@ -50,6 +54,7 @@ def listed() -> dict[str, Source]:
 
 
 def change(name: str, edit: Callable[[Source | None], Source]) -> Source:
+    """Creates or edits a source, checks it against the limits, and returns it."""
     if not NAME.fullmatch(name):
         raise SourceError("A source's name is up to 32 small letters, digits, - and _, such as github.")
 
@@ -78,17 +83,22 @@ def remove(name: str) -> None:
 
 
 def existing(source: Source | None) -> Source:
+    """Returns the source, or raises `SourceError` if it is None."""
     if source is None:
         raise SourceError("There is no source of that name.")
     return source
 
 
 def secret_of(name: str) -> str:
+    """Returns the name of the parameter that holds a source's signing secret."""
     return f"events/{name}"
 
 
 def chosen_secret(given: str) -> str:
-    """The sender's own, for those that insist on theirs, or else a new one."""
+    """Returns the given signing secret once it is checked, or a new one if none is given.
+
+    Some senders insist on their own.
+    """
     if (given := given.strip()) and (len(given.encode()) < SHORTEST_SECRET or not parameter_store.fits(given)):
         raise SourceError(f"A signing secret has {SHORTEST_SECRET} to {parameter_store.MAX_BYTES:,} characters.")
     return given or token_hex(32)

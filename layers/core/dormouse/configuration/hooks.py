@@ -1,4 +1,4 @@
-"""The owner's hooks: the config table's copy of `hooks.json`, and what their function is sent."""
+"""The owner's hooks: the config table's copy of `hooks.json`, and the requests that the hooks function takes."""
 
 from typing import Any, Literal
 
@@ -18,6 +18,8 @@ Event = Literal[
 
 
 class Hook(Record):
+    """One command or WebAssembly module to run on an event, with its limits."""
+
     command: str | None = None
     wasm: str | None = None
     args: tuple[str, ...] = ()
@@ -30,16 +32,21 @@ class Hook(Record):
 
 
 class Hooks(Record):
+    """The document that holds the owner's hooks, by event."""
+
     by_event: dict[Event, tuple[Hook, ...]] = Field(default_factory=dict)
     files: str | None = None
     """The digest of the `hooks/` folder, if it holds anything."""
 
 
 def key_of(digest: str) -> str:
+    """Returns the bucket key of the zipped `hooks/` folder with this digest."""
     return f"{HOOKS}/{digest}.zip"
 
 
 class EventBatch(Record):
+    """A request to the hooks function to run the hooks of these events."""
+
     v: Literal[1] = 1
     hooks: Hooks
     files_url: str | None = None
@@ -47,7 +54,7 @@ class EventBatch(Record):
 
 
 class CommandCheck(Record):
-    """Answered with those of the commands that the function lacks."""
+    """A request to the hooks function, which answers with those of the commands that it lacks."""
 
     v: Literal[1] = 1
     commands: tuple[str, ...]

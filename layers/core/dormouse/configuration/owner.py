@@ -1,4 +1,4 @@
-"""The owner, for what is done in their name with no message of theirs."""
+"""Builds the owner's `Caller`, for what is done in their name with no message of theirs."""
 
 from dormouse.configuration import preferences
 from dormouse.identity import Caller, Role

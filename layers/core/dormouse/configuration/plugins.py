@@ -1,4 +1,7 @@
-"""Which tools and skills are on: the config table's copy of `plugins.json`, with every name turned into ours."""
+"""Which tools, skills and MCP servers are on: the config table's copy of `plugins.json`.
+
+Every tool name in it has been resolved to Dormouse's own.
+"""
 
 import hashlib
 import re
@@ -11,14 +14,14 @@ from dormouse.tools.spec import ToolSpec
 
 PLUGINS = "plugins"
 NEEDED = ("result_read", "stay_silent")
-"""The prompt and cut results speak of these, so a list of allowed tools need not."""
+"""The tools that stay on when a list of allowed tools omits them, since the prompt and cut results name them."""
 MAX_SERVERS = 30
 SERVER_NAME = r"^[A-Za-z0-9]+([_-][A-Za-z0-9]+)*$"
 MAX_SERVER_NAME = 32
 INSTALLERS = ("npx", "npm", "uvx", "uv")
 INSTALL_SECONDS = 90
 MARGIN_SECONDS = 25
-"""Of an MCP call, for our own part in it."""
+"""The time that an MCP call is given for Dormouse's own part in it."""
 LONGEST_CALL = 240
 VARIABLE = re.compile(r"\$\{([A-Z_][A-Z0-9_]*)\}")
 
@@ -26,18 +29,21 @@ Transport = Literal["stdio", "http", "sse"]
 
 
 class OAuth(Record):
-    """For a provider that does not let a client register itself, or needs to be told more."""
+    """An MCP server's OAuth settings, for a provider that lets no client register itself or needs to be told more."""
 
     issuer: str | None = None
     client_id: str | None = None
     client_secret: str | None = None
     scopes: tuple[str, ...] | None = None
     params: dict[str, str] = Field(default_factory=dict)
-    """Added to the sign-in link."""
+    """Query parameters that are added to the sign-in link."""
 
 
 class McpServer(Record):
-    """It holds no secret: `args`, `env`, `url` and `headers` keep their `${VAR}`. See `secrets.of_server`."""
+    """The settings of one MCP server.
+
+    They hold no secret: `args`, `env`, `url` and `headers` keep their `${VAR}`. See `parameter_store.of_server`.
+    """
 
     name: str
     type: Transport = "stdio"
@@ -47,17 +53,18 @@ class McpServer(Record):
     url: str | None = None
     headers: dict[str, str] = Field(default_factory=dict)
     allowed_tools: tuple[str, ...]
-    """`mcp__NAME` for all of them, or `mcp__NAME__TOOL`."""
+    """The tools that may be used: `mcp__NAME` for all of them, or `mcp__NAME__TOOL`."""
     enabled: bool
     tool_name_prefix: str | None = None
     """What the model sees in place of `mcp__NAME__`."""
     timeout_secs: int = 30
     trusted: bool = False
-    """Whether it is believed when it says that a tool only reads."""
+    """Whether the server is believed when it says that a tool only reads."""
     oauth: OAuth | None = None
 
     @property
     def variables(self) -> list[str]:
+        """The name of every `${VAR}` in the settings, sorted."""
         texts = (*self.args, *self.env.values(), self.url or "", *self.headers.values())
         client = (self.oauth.client_id or "", self.oauth.client_secret or "") if self.oauth else ()
         return sorted({name for text in (*texts, *client) for name in VARIABLE.findall(text)})
@@ -70,40 +77,48 @@ class McpServer(Record):
 
     @property
     def version(self) -> str:
-        """A stored list of tools counts only while this stays the same."""
+        """A digest of the settings. A stored list of tools counts only while this stays the same."""
         settings = self.model_dump_json(exclude={"enabled", "timeout_secs", "trusted"}, exclude_defaults=True)
         return hashlib.sha256(settings.encode()).hexdigest()[:16]
 
     @property
     def start_seconds(self) -> int:
-        """For a stdio server to answer its first request. It may have to be downloaded first."""
-        wanted = self.timeout_secs + INSTALL_SECONDS * (self.command in INSTALLERS)
+        """The time that a stdio server has to answer its first request. It may have to be downloaded first."""
+        wanted = self.timeout_secs
+        if self.command in INSTALLERS:
+            wanted += INSTALL_SECONDS
         return min(wanted, LONGEST_CALL - MARGIN_SECONDS - self.timeout_secs) if self.type == "stdio" else 0
 
     @property
     def longest_call(self) -> int:
+        """The most seconds that one call can take, the server's start included."""
         return self.start_seconds + self.timeout_secs + MARGIN_SECONDS
 
     @property
     def signs_in(self) -> bool:
-        """Whether OAuth applies, should the server ask for it. One that is given a key has no use for it."""
+        """Whether OAuth applies, should the server ask for it. A server that is given a key has no use for it."""
         has_key = any(name.lower() == "authorization" or VARIABLE.search(text) for name, text in self.headers.items())
         return self.type != "stdio" and (self.oauth is not None or not has_key)
 
 
 class Plugins(Record):
+    """The document that says which tools, skills and MCP servers are on."""
+
     tool_groups: dict[str, bool] = Field(default_factory=dict)
-    """A group that is not named here is off."""
+    """Whether each group of tools is on. A group that is not named here is off."""
     disabled_tools: tuple[str, ...] = ()
     allowed_tools: tuple[str, ...] | None = None
-    """If set, no other tool is on."""
+    """The only tools that may be on, or None for no such limit."""
     skills_disabled: tuple[str, ...] = ()
     timeouts: dict[str, int] = Field(default_factory=dict)
-    """Seconds, by tool. It may be more than a tool's own timeout, if that tool was not there to be checked."""
+    """The owner's time limits in seconds, by tool.
+
+    One may exceed its tool's own timeout, if that tool was not there to be checked.
+    """
     mcps: tuple[McpServer, ...] = ()
 
     def is_disabled(self, spec: ToolSpec) -> bool:
-        """By name, as opposed to with its group."""
+        """Returns whether a tool is turned off by its name, as opposed to with its group."""
         return any(map(spec.goes_by, self.disabled_tools)) or (
             self.allowed_tools is not None and not any(map(spec.goes_by, (*self.allowed_tools, *NEEDED)))
         )

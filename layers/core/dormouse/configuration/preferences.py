@@ -1,4 +1,8 @@
-"""What people choose with commands: documents of the config table, and their ids."""
+"""The preferences that people set with chat commands, for the bot, a person or a chat.
+
+This module defines those documents and their ids. `storage.config_table` reads and writes them, like any other
+document. Settings that only a deploy changes are in `runtime.env_vars`.
+"""
 
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -13,11 +17,13 @@ MODEL_ID = r"[\w.:/@-]{1,200}"
 
 
 class BotPreferences(Record):
+    """The owner's preferences for the whole bot."""
+
     chosen_model: str | None = None
     rich_messages: bool = True
-    """False turns them off in every chat."""
+    """Whether rich messages may be sent. False turns them off in every chat."""
     reloaded_at: float = 0
-    """No function may go on using a secret that it read before this."""
+    """The time of the owner's latest reload. No function may go on using a secret that it read before this."""
 
     @property
     def model(self) -> str:
@@ -25,9 +31,11 @@ class BotPreferences(Record):
 
 
 class PersonPreferences(Record):
+    """One person's time zone and quiet hours."""
+
     timezone: str | None = None
     quiet: tuple[int, int] | None = None
-    """From when until when tasks make no sound, in minutes after midnight."""
+    """The start and end of the hours in which tasks make no sound, in minutes after midnight."""
 
     def is_quiet(self, at: datetime) -> bool:
         local = at.astimezone(ZoneInfo(self.zone or "UTC"))
@@ -36,28 +44,36 @@ class PersonPreferences(Record):
 
     @property
     def zone(self) -> str | None:
+        """The person's time zone, or else the deployment's."""
         return self.timezone or env_vars.TIMEZONE.optional()
 
 
 class ChatPreferences(Record):
+    """The preferences of one chat."""
+
     verbose: int = 1
     listens: bool = False
-    """In a group: every message is for the bot."""
+    """Whether every message in this group is taken to be for the bot."""
     rich_messages: bool = True
-    """False sends tables and formulas as plain text, which an old Telegram app can show."""
+    """Whether rich messages are sent here.
+
+    False sends tables and formulas as plain text, which an old Telegram app can show.
+    """
     former_id: int | None = None
 
 
 def person_id(user_id: int) -> str:
+    """Returns the id of a person's `PersonPreferences` document."""
     return f"person:{user_id}"
 
 
 def chat_id(id_: int) -> str:
+    """Returns the id of a chat's `ChatPreferences` document."""
     return f"chat:{id_}"
 
 
 def allows_rich_messages(id_: int) -> bool:
-    """Whether they are on, both for the bot and in this chat."""
+    """Returns whether rich messages are on, both for the bot and in this chat."""
     documents = config_table.Snapshot(GENERAL, chat_id(id_))
     return (
         documents.read(BotPreferences, GENERAL).rich_messages

@@ -1,4 +1,4 @@
-"""Who may use the dashboard and its API. Only a hash of each token is stored."""
+"""The sessions and tokens that give access to the dashboard and its API. Only a hash of each is stored."""
 
 import hashlib
 import secrets
@@ -18,11 +18,11 @@ Kind = Literal["session", "token"]
 
 
 class TooManyError(Exception):
-    pass
+    """There are already as many API tokens as there can be."""
 
 
 class SignIn(Ticket):
-    """What a one-time link stands for."""
+    """The ticket of a one-time link that signs the owner in to the dashboard."""
 
     stored_as = "dormouse.api_tokens.SignIn"
 
@@ -31,11 +31,13 @@ class SignIn(Ticket):
 
 
 class Token(Record):
+    """The record of one dashboard session or API token."""
+
     digest: str
     kind: Kind
     name: str
     owner_id: int
-    """It works only while this is the owner."""
+    """The user it was issued to. It works only while that user is the owner."""
     created_at: int
     expires_at: int | None
 
@@ -45,13 +47,14 @@ class Token(Record):
 
 
 class Tokens(Record):
-    """A stored format."""
+    """The document that holds every session and token. This is a stored format."""
 
     issued: tuple[Token, ...] = ()
     revoked_at: float = 0
-    """Sign-in links from before this no longer work."""
+    """When all tokens were last revoked. Sign-in links from before then no longer work."""
 
     def live(self, owner_id: int | None) -> list[Token]:
+        """Returns this owner's tokens that have not expired."""
         now = clock.now()
         return [each for each in self.issued if each.owner_id == owner_id and (each.expires_at or now + 1) > now]
 
@@ -61,7 +64,10 @@ class Tokens(Record):
 
 
 def issue(kind: Kind, name: str, owner_id: int, lasts: int | None) -> tuple[Token, str]:
-    """One session too many ends the oldest, so that the owner is never locked out."""
+    """Creates a session or token, and returns its record and its secret.
+
+    One session too many ends the oldest, so that the owner is never locked out.
+    """
     secret, now = PREFIX + secrets.token_hex(32), int(clock.now())
     expires_at = now + lasts if lasts else None
     new = Token(digest=_digest(secret), kind=kind, name=name, owner_id=owner_id, created_at=now, expires_at=expires_at)

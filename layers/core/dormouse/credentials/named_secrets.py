@@ -1,4 +1,8 @@
-"""The owner's named secrets, each bound to the hosts that may be sent it."""
+"""The owner's named secrets, such as GITHUB_TOKEN, each bound to the hosts that it may be sent to.
+
+This module adds the rules for names and hosts, and a listing. The values are kept by `parameter_store`, which holds
+every kind of secret and knows nothing of hosts.
+"""
 
 import json
 import re
@@ -16,7 +20,7 @@ from dormouse.policy import links
 from dormouse.storage import config_table
 
 FOLDER = "named"
-"""A role can be granted `named/*`, or `named/NAME`."""
+"""The folder of their parameters. A role can be granted `named/*`, or `named/NAME`."""
 LISTING = "secrets"
 NAME = re.compile(r"[A-Z_][A-Z0-9_]{0,63}")
 MODEL_KEY = "ANTHROPIC_API_KEY"
@@ -26,11 +30,13 @@ SHORTEST = 8  # A shorter one could not be taken out of results without mangling
 
 
 class VaultError(Exception):
-    """A sentence for the owner. It never holds the value."""
+    """A secret, its name or a host is refused. The message is shown to the owner, and never holds the value."""
 
 
 @dataclass(frozen=True)
 class Secret:
+    """A secret's value, and the patterns of the hosts that it may be sent to."""
+
     value: str = field(repr=False)
     hosts: tuple[str, ...]
 
@@ -39,13 +45,16 @@ class Secret:
 
 
 class SecretListing(Record):
-    """For showing. The hosts that count are stored with the value, so that the two change together."""
+    """The names and hosts of the secrets, for display only.
+
+    The hosts that count are stored with the value, so that the two change together.
+    """
 
     hosts: dict[str, tuple[str, ...]] = Field(default_factory=dict)
 
 
 class SecretForm(Ticket):
-    """What a one-time link may set."""
+    """The ticket of a one-time link that sets this secret, for these hosts."""
 
     stored_as = "dormouse.vault.SecretForm"
 
@@ -54,7 +63,7 @@ class SecretForm(Ticket):
 
 
 def read(name: str, *, fresh: bool = False) -> Secret | None:
-    """From now on the value is taken out of this function's logs and results."""
+    """Returns a secret, or None. From then on its value is removed from this function's logs and results."""
     if not NAME.fullmatch(name) or (text := parameter_store.read(f"{FOLDER}/{name}", fresh=fresh)) is None:
         return None
     stored = json.loads(text)
@@ -63,7 +72,7 @@ def read(name: str, *, fresh: bool = False) -> Secret | None:
 
 
 def check(name: str, hosts: Iterable[str]) -> tuple[str, ...]:
-    """Returns the hosts as they are stored."""
+    """Checks a secret's name and hosts, and returns the hosts as they are stored."""
     if not NAME.fullmatch(name):
         raise VaultError("A secret's name is up to 64 capital letters, digits and _, such as GITHUB_TOKEN.")
     checked = tuple(dict.fromkeys(map(_host, hosts)))
@@ -75,7 +84,7 @@ def check(name: str, hosts: Iterable[str]) -> tuple[str, ...]:
 
 
 def packed(name: str, value: str, hosts: tuple[str, ...]) -> str:
-    """What is stored for this value, if it can be."""
+    """Returns the text to store for this value. Raises `VaultError` if it cannot be stored."""
     if len(value := value.lstrip("\ufeff").strip()) < SHORTEST:
         raise VaultError(f"A secret must have at least {SHORTEST} characters.")
     log.conceal(value)
@@ -113,6 +122,7 @@ def remove(name: str) -> None:
 
 
 def listed() -> dict[str, tuple[str, ...]]:
+    """Returns the hosts of each secret, in order of name."""
     return dict(sorted(config_table.read(SecretListing, LISTING).hosts.items()))
 
 
@@ -125,8 +135,8 @@ def describe(name: str, hosts: Collection[str]) -> str:
 
 
 def _host(given: str) -> str:
-    """`*.example.com` stands for all below it."""
+    """Checks a host and returns it in its stored form. `*.example.com` stands for every host below that domain."""
     host = links.host_of(given.removeprefix("*."))
     if host is None or (given.startswith("*.") and "." not in host):
         raise VaultError("A host looks like api.github.com or *.example.com.")
-    return "*." * given.startswith("*.") + host
+    return f"*.{host}" if given.startswith("*.") else host

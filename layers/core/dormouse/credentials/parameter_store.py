@@ -1,4 +1,8 @@
-"""Secrets, which live in SSM Parameter Store and nowhere else."""
+"""Reads and writes secrets in SSM Parameter Store, the only place where they are stored.
+
+It serves every kind of secret, as plain strings: the bot token, the model's key, MCP servers' variables and so on.
+`named_secrets` builds on it for the secrets that the owner names and binds to hosts.
+"""
 
 from collections.abc import Callable
 from urllib.parse import unquote
@@ -18,7 +22,7 @@ CACHE_SECONDS = 300
 REREAD_SECONDS = 10  # A stream of wrong guesses must not become a stream of SSM calls.
 MAX_BYTES = 4096  # A standard parameter's; a larger one is billed by the month.
 ESCAPED = "dormouse-escaped-v1:"
-"""Begins a stored value whose `%` and `{` are percent-encoded."""
+"""The prefix of a stored value whose `%` and `{` are percent-encoded."""
 
 _reread_at: dict[str, float] = {}
 
@@ -28,12 +32,15 @@ def path(name: str) -> str:
 
 
 def of_server(server: str, variable: str) -> str:
-    """The name of a `${VAR}` of one MCP server. A role can be granted `mcp/*`, or `mcp/SERVER/*`."""
+    """Returns the secret's name for a `${VAR}` of one MCP server. A role can be granted `mcp/*`, or `mcp/SERVER/*`."""
     return f"mcp/{server}/{variable}"
 
 
 def encode(value: str) -> str:
-    """What SSM is given for a value. It refuses an empty one and one that holds `{{…}}`; any other stays as it is."""
+    """Returns a value as SSM is given it.
+
+    SSM refuses an empty value and one that holds `{{…}}`, so those are escaped. Any other stays as it is.
+    """
     if value and "{{" not in value and not value.startswith(ESCAPED):
         return value
     return ESCAPED + value.replace("%", "%25").replace("{", "%7B")
@@ -44,14 +51,17 @@ def decode(stored: str) -> str:
 
 
 def fits(value: str) -> bool:
-    """Whether it is within `MAX_BYTES` as it is stored."""
+    """Returns whether a value is within `MAX_BYTES` as it is stored."""
     return len(encode(value).encode()) <= MAX_BYTES
 
 
 def read(name: str, *, fresh: bool = False, conceal: bool = True) -> str | None:
-    """Pass `fresh` after a service refused the secret: it may have been rotated."""
-    if not fresh and (kept := secret_cache.values.get(name)) and clock.now() - kept[1] < CACHE_SECONDS:
-        return kept[0]
+    """Returns a secret, from the cache if it was read lately, or None if there is none.
+
+    Pass `fresh` after a service refused the secret: it may have been rotated.
+    """
+    if not fresh and (cached := secret_cache.values.get(name)) and clock.now() - cached[1] < CACHE_SECONDS:
+        return cached[0]
     try:
         value = decode(aws.client("ssm").get_parameter(Name=path(name), WithDecryption=True)["Parameter"]["Value"])
     except ClientError as error:
@@ -66,7 +76,10 @@ def read(name: str, *, fresh: bool = False, conceal: bool = True) -> str | None:
 
 
 def proves(name: str, matches: Callable[[str], bool]) -> bool:
-    """Whether a caller knows a secret, which may just have been rotated."""
+    """Returns whether a caller knows a secret, as `matches` judges.
+
+    A mismatch reads the secret again, since it may just have been rotated.
+    """
     if name in secret_cache.values and (value := read(name)) and matches(value):
         return True
     if clock.now() < _reread_at.get(name, 0):

@@ -1,4 +1,4 @@
-"""Taking tokens and keys out of what people send, before it is stored or shown to the model."""
+"""Removes tokens and keys from what people send, before it is stored or shown to the model."""
 
 import re
 from functools import cache
@@ -19,7 +19,7 @@ KEYS = (
     r"(?<!\d)\d{6,12}:[\w-]{34,}",
     r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}",
 )
-"""Known by their shape alone, and so also in source code."""
+"""Patterns of the keys that are known by their shape alone, and so also in source code."""
 PATTERNS = (
     *KEYS,
     r"://[^\s:/@]{0,100}:([^\s/@]{1,200})@",
@@ -42,7 +42,10 @@ def redact(text: str) -> str:
 
 
 def redact_file(data: bytes) -> bytes:
-    """A text file without its secrets, and otherwise byte for byte. A large file, or any other kind, is left whole."""
+    """Returns a text file without its secrets, and otherwise byte for byte.
+
+    A large file, or any other kind, is left whole.
+    """
     encoding = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}.get(data[:2], "latin-1")
     if len(data) > MAX_FILE_BYTES or b"%PDF-" in data[:1024] or (encoding != "latin-1" and len(data) % 2):
         return data

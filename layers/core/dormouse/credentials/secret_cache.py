@@ -1,4 +1,4 @@
-"""The secrets that this process has read. It imports no AWS SDK, so every function can clear it cheaply."""
+"""The cache of the secrets that this process has read. It imports no AWS SDK, so any function can clear it cheaply."""
 
 values: dict[str, tuple[str, float]] = {}
 """Each secret's value and the time at which it was read, by name."""

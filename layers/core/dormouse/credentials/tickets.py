@@ -1,4 +1,4 @@
-"""One-time links. Only a hash of each is stored."""
+"""Issues and redeems the tokens of one-time links. Only a hash of each is stored."""
 
 import hashlib
 import secrets
@@ -11,28 +11,36 @@ from dormouse.storage.table import ConflictError, Table
 
 
 class Ticket(Record):
-    """What a one-time link stands for."""
+    """The base class of the data that a one-time link stands for."""
 
     stored_as: ClassVar[str]
-    """Part of its stored id, which the roles in `template.yaml` match. It stays when the class moves or is renamed."""
+    """The kind's name in stored ids, which the roles in `template.yaml` match.
+
+    It must stay the same when the class moves or is renamed.
+    """
 
 
 D = TypeVar("D", bound=Ticket)
 
 
 def issue(document: Ticket, *, lasts: int, token: str | None = None) -> str:
+    """Stores a ticket for `lasts` seconds, and returns its token."""
     token = token or secrets.token_urlsafe(32)
     config_table.write(_id(type(document), token), document, lasts=lasts)
     return token
 
 
 def peek(kind: type[D], token: str) -> D | None:
-    """DynamoDB may keep an item for days after it expires."""
+    """Returns a token's ticket without using it up, or None.
+
+    It checks the expiry itself, since DynamoDB may keep an item for days after it expires.
+    """
     item = next(Table("config").get_many([{"id": _id(kind, token)}]), None)
     return kind.model_validate_json(item["body"]) if item and item["expires"] > clock.now() else None
 
 
 def redeem(kind: type[D], token: str) -> D | None:
+    """Returns a token's ticket and deletes it. Returns None if it is unknown, expired or used."""
     document = peek(kind, token)
     try:
         if document:

@@ -1,4 +1,4 @@
-"""Markdown with YAML front matter, as memories and skills have it. Needs the `text` layer."""
+"""Parses and writes Markdown with YAML front matter, as memories and skills have it. Needs the `text` layer."""
 
 import re
 from dataclasses import dataclass
@@ -17,23 +17,28 @@ BARE_TEXT = re.compile(r"""^(name|description):[ \t]+([^\s"'|>].*?)[ \t\r]*$(?!\
 
 
 class FrontMatterError(ValueError):
-    pass
+    """The front matter is not valid, or is over a limit."""
 
 
 @dataclass(frozen=True)
 class Document:
+    """A Markdown file, split into its front matter and its body."""
+
     fields: dict[str, Any]
-    """Every scalar is a string: `true` is "true"."""
+    """The front matter. Every scalar is a string: `true` is "true"."""
     body: str
 
     def line(self, name: str) -> str:
-        """A field as one line of text, or "" if it is missing or is no text."""
+        """Returns a field as one line of text, or "" if it is missing or is no text."""
         value = self.fields.get(name)
         return " ".join(value.split()) if isinstance(value, str) else ""
 
 
 def parse(text: str) -> Document:
-    """A file with no front matter, or with two rules at its top, is all body."""
+    """Splits a file into front matter and body.
+
+    A file with no front matter, or with two horizontal rules at its top, is all body.
+    """
     found = BLOCK.match(text)
     if not found or (found[1].strip() and not FIELD.search(found[1])):
         return Document({}, text.removeprefix("\ufeff"))
@@ -58,8 +63,12 @@ def compose(fields: dict[str, Any], body: str) -> str:
 
 
 def _check_shape(source: str) -> None:
+    """Refuses YAML that has aliases or is nested too deeply."""
     depth = 0
     for event in yaml.parse(source, yaml.BaseLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
         if depth > MAX_DEPTH or isinstance(event, yaml.AliasEvent):
             raise FrontMatterError(f"the front matter may hold no aliases, and {MAX_DEPTH} levels at most")

@@ -1,4 +1,4 @@
-"""Media types and file extensions, the same on every computer.
+"""Maps between media types and file extensions, the same way on every computer.
 
 The functions of `mimetypes` also read the system's table, which Lambda lacks, and Python's own leaves out common types.
 """
@@ -52,18 +52,21 @@ TYPES = {
     ".yml": "application/yaml",
     ".zst": "application/zstd",
 }
-"""What Python's table lacks, or gives differently from one version to the next. A type's first extension is its own."""
+"""The types that Python's table lacks, or gives differently from one version to the next.
+
+A type's first extension here is the one that `extension_of` returns.
+"""
 ALIASES = {"audio/x-flac": "audio/flac", "audio/x-m4a": "audio/mp4", "audio/x-wav": "audio/wav"}
 
 
 def of_name(name: str) -> str:
-    """By its last extension, so that of `a.tar.gz` is gzip's."""
+    """Returns a file's media type by its last extension, so that of `a.tar.gz` is gzip's."""
     extension = PurePosixPath(name).suffix.lower()
     return TYPES.get(extension) or _built_in().types_map[True].get(extension, UNKNOWN)
 
 
 def extension_of(media_type: str) -> str:
-    """With its dot. Empty if the type is not known."""
+    """Returns a media type's extension with its dot, or "" if the type is not known."""
     bare = media_type.partition(";")[0].strip().lower()
     bare = ALIASES.get(bare, bare)
     listed = (extension for extension, each in TYPES.items() if each == bare)

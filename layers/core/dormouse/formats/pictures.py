@@ -1,4 +1,7 @@
-"""Any picture, made fit for the model. Needs the `pictures` layer, or `heic` to read HEIC as well."""
+"""Converts a picture to a format and size that the model takes.
+
+Needs the `pictures` layer, or `heic` to read HEIC as well.
+"""
 
 import base64
 import io
@@ -16,13 +19,16 @@ if TYPE_CHECKING:
 
 LONGEST_SIDE = 1568
 MAX_BYTES = 1_000_000
-"""A third more as base64."""
+"""The largest encoded picture. It is a third more as base64."""
 MAX_PIXELS = 52_000_000
-"""A phone's 50 megapixels. Decoding takes up to 4 bytes for each, and as much again to scale."""
+"""The most pixels that are decoded: enough for a phone's 50 megapixels.
+
+Decoding takes up to 4 bytes for each, and as much again to scale.
+"""
 OTHER_MB = 200
 """The memory that a function needs apart from the pixels."""
 MAX_JPEG_PIXELS = 210_000_000
-"""A baseline JPEG is scaled while it is decoded."""
+"""The most pixels of a baseline JPEG, which may have more since it is scaled while it is decoded."""
 # Pillow knows many more, some of which it hands to other programs.
 FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF", "AVIF", "ICO")
 PNG = b"\x89PNG\r\n\x1a\n"
@@ -30,19 +36,19 @@ HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"
 
 
 def for_model(data: bytes, longest_side: int = LONGEST_SIDE) -> Image:
-    """The first frame: upright, on a plain ground, scaled to fit and with no metadata."""
+    """Returns a picture's first frame: upright, on a plain background, scaled to fit and with no metadata."""
     with opened(data) as picture:
         return encode(picture, longest_side)
 
 
 @contextmanager
 def opened(data: bytes) -> Iterator["Picture"]:
-    """Reads only the header. A failure to decode it inside the block becomes a ToolError too."""
+    """Opens a picture, reading only its header. A failure to decode it inside the block becomes a ToolError too."""
     import PIL.Image
 
     if not data:
         raise ToolError("The picture is empty (0 bytes).")
-    formats, data = (*FORMATS, *_heic(data)), _without_damaged_notes(data)
+    formats, data = (*FORMATS, *_heic(data)), _without_damaged_chunks(data)
     # Pillow refuses at twice this, also for a frame inside the file.
     PIL.Image.MAX_IMAGE_PIXELS = MAX_JPEG_PIXELS // 2
     try:
@@ -60,11 +66,11 @@ def opened(data: bytes) -> Iterator["Picture"]:
 
 
 def encode(picture: "Picture", longest_side: int = LONGEST_SIDE) -> Image:
-    """May change `picture`."""
+    """Scales and compresses an open picture to fit the model's limits. It may change `picture`."""
     from PIL import ImageOps
 
-    streams = picture.format in ("JPEG", "MPO") and not picture.info.get("progressive")
-    limit = MAX_JPEG_PIXELS if streams else _most_pixels()
+    is_baseline_jpeg = picture.format in ("JPEG", "MPO") and not picture.info.get("progressive")
+    limit = MAX_JPEG_PIXELS if is_baseline_jpeg else _most_pixels()
     if picture.width * picture.height > limit:
         size = f"{picture.width} x {picture.height} pixels"
         raise ToolError(f"The picture is too large: {size}, and the limit is {limit // 1_000_000} megapixels.")
@@ -77,21 +83,21 @@ def encode(picture: "Picture", longest_side: int = LONGEST_SIDE) -> Image:
     picture = _opaque(picture)
     picture.info.clear()
     # Screenshots stay sharp as PNG.
-    if lossless and (image := _saved(picture, "image/png", compress_level=3)):
+    if lossless and (image := _encode_as(picture, "image/png", compress_level=3)):
         return image
-    while not (image := _saved(picture, "image/jpeg", quality=85) or _saved(picture, "image/jpeg", quality=65)):
+    while not (image := _encode_as(picture, "image/jpeg", quality=85) or _encode_as(picture, "image/jpeg", quality=65)):
         picture.thumbnail((max(picture.size) * 3 // 4,) * 2)
     return image
 
 
 def _most_pixels() -> int:
-    """`MAX_PIXELS`, or fewer in a function that has too little memory for them."""
+    """Returns `MAX_PIXELS`, or fewer in a function that has too little memory for them."""
     allowed = env_vars.MEMORY_MB.optional()
     return min(MAX_PIXELS, (allowed - OTHER_MB) * 2**20 // 8) if allowed else MAX_PIXELS
 
 
-def _without_damaged_notes(data: bytes) -> bytes:
-    """Browsers skip a PNG's optional chunk whose checksum is wrong. Pillow would refuse the picture."""
+def _without_damaged_chunks(data: bytes) -> bytes:
+    """Drops a PNG's optional chunks whose checksum is wrong, as browsers do. Pillow would refuse the picture."""
     if not data.startswith(PNG):
         return data
     kept, at = [PNG], len(PNG)
@@ -104,6 +110,7 @@ def _without_damaged_notes(data: bytes) -> bytes:
 
 
 def _heic(data: bytes) -> tuple[str, ...]:
+    """Registers the HEIC decoder if the data needs it, and returns the formats that this adds."""
     if data[4:8] != b"ftyp" or data[8:12] not in HEIC_BRANDS:
         return ()
     try:
@@ -121,12 +128,17 @@ def _eight_bit(picture: "Picture") -> "Picture":
         brightest = wide.getextrema()[1]
         factor = 255 / brightest if isinstance(brightest, float) and brightest > 0 else 1
         return wide.point(lambda value: value * factor).convert("L")
-    mode = "RGBA" if picture.has_transparency_data else "L" if picture.mode in ("1", "L") else "RGB"
+    if picture.has_transparency_data:
+        mode = "RGBA"
+    elif picture.mode in ("1", "L"):
+        mode = "L"
+    else:
+        mode = "RGB"
     return picture if picture.mode == mode else picture.convert(mode)
 
 
 def _opaque(picture: "Picture") -> "Picture":
-    """On white, unless what is drawn is itself nearly white."""
+    """Puts a transparent picture on white, or on dark grey if what is drawn is itself nearly white."""
     import PIL.Image
     from PIL import ImageStat
 
@@ -134,13 +146,13 @@ def _opaque(picture: "Picture") -> "Picture":
         return picture
     alpha = picture.getchannel("A")
     drawn = ImageStat.Stat(picture.convert("L"), alpha)
-    ground = PIL.Image.new("RGB", picture.size, "#333" if drawn.count[0] and drawn.mean[0] > 225 else "white")
-    ground.paste(picture, mask=alpha)
-    return ground
+    background = PIL.Image.new("RGB", picture.size, "#333" if drawn.count[0] and drawn.mean[0] > 225 else "white")
+    background.paste(picture, mask=alpha)
+    return background
 
 
-def _saved(picture: "Picture", media_type: Literal["image/png", "image/jpeg"], **options: int) -> Image | None:
-    """None if it comes out too large."""
+def _encode_as(picture: "Picture", media_type: Literal["image/png", "image/jpeg"], **options: int) -> Image | None:
+    """Encodes the picture in this format. Returns None if it comes out too large."""
     file = io.BytesIO()
     picture.save(file, media_type.removeprefix("image/"), **options)
     if file.tell() > MAX_BYTES:

@@ -1,4 +1,4 @@
-"""Text as search terms: without case, accents or endings, in any script. Needs the `text` layer."""
+"""Splits text into search terms, without case, accents or endings, in any script. Needs the `text` layer."""
 
 import re
 import unicodedata
@@ -18,11 +18,15 @@ _ENGLISH, _RUSSIAN = Stemmer.Stemmer("english"), Stemmer.Stemmer("russian")
 
 
 def terms(text: str) -> list[str]:
-    """To index a text. A single character of an unspaced script is a term too, so that it can be looked up alone."""
+    """Returns the terms to index a text by.
+
+    A single character of an unspaced script is a term too, so that it can be looked up alone.
+    """
     return _terms(text, singles=True)
 
 
 def query_terms(text: str) -> list[str]:
+    """Returns the distinct terms to look up for a query."""
     return list(dict.fromkeys(_terms(text, singles=False)))
 
 

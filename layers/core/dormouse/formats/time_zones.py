@@ -1,4 +1,4 @@
-"""IANA time zones, as people type them."""
+"""Finds IANA time zones from the names that people type."""
 
 from difflib import get_close_matches
 from functools import cache
@@ -8,7 +8,7 @@ MAX_NAME_LENGTH = 64
 
 
 class UnknownZoneError(ValueError):
-    pass
+    """A name is not a time zone. The message suggests a near one, if there is one."""
 
 
 @cache
@@ -20,7 +20,7 @@ def _by_spelling() -> dict[str, str]:
 
 
 def find_zone(name: str) -> ZoneInfo:
-    """The zone for `Europe/Berlin`, `europe/berlin` or `New York`."""
+    """Returns the zone for a name such as `Europe/Berlin`, `europe/berlin` or `New York`."""
     spelling = name[:MAX_NAME_LENGTH].strip().lower().replace(" ", "_")
     known = _by_spelling()
     if spelling in known:

@@ -1,4 +1,4 @@
-"""A skill's other files: one zip, in as many items as it takes, under `files:SKILL:DIGEST:PART`.
+"""Stores a skill's other files as one zip, in as many items as it takes, under `files:SKILL:DIGEST:PART`.
 
 A bundle is written before the skill that names it and never changes, so a reader sees all of one version.
 """
@@ -16,11 +16,11 @@ from dormouse.storage.table import ConflictError, Table, Value
 
 PART_CHARS = 380_000  # An item holds 400 KB.
 GRACE_SECONDS = 3600
-"""A newer bundle may belong to a write that is still under way."""
+"""How old an unused bundle must be to be deleted. A newer one may belong to a write that is still under way."""
 
 
 def put(skill: str, files: Mapping[str, bytes]) -> str:
-    """Returns the bundle's digest, or "" for no files."""
+    """Stores the files as a bundle. Returns its digest, or "" for no files."""
     if not files:
         return ""
     packed = io.BytesIO()
@@ -51,6 +51,7 @@ def get(skill: str, digest: str) -> dict[str, bytes]:
 
 
 def drop_all_but(skill: str, digests: Collection[str]) -> None:
+    """Deletes a skill's bundles, except those with these digests and those newer than `GRACE_SECONDS`."""
     table, old = Table("library"), int(clock.now()) - GRACE_SECONDS
     condition = "#scope = :scope AND begins_with(#key, :start)"
     for item in table.query(condition, scope=documents.SCOPE, start=f"files:{skill}:"):

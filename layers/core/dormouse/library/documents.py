@@ -1,4 +1,4 @@
-"""A versioned text in the library table: the current one under its key, earlier ones under `version:KEY:SLOT`.
+"""Stores versioned texts in the library table: the current one under its key, earlier ones under `version:KEY:SLOT`.
 
 The slots are a ring, so that keeping only the last few needs no right to delete.
 """
@@ -19,7 +19,7 @@ REMEMBERED_CALLS = 20
 
 
 class LibraryError(ToolError):
-    """Something that cannot be stored. The message names the file, the place and the fix."""
+    """A skill or the instructions cannot be stored or read. The message names the file, the place and the fix."""
 
 
 class StaleError(LibraryError):
@@ -27,7 +27,7 @@ class StaleError(LibraryError):
 
 
 def decode(data: bytes) -> tuple[str, str]:
-    """The text, with any BOM, and the encoding that gives the same bytes again."""
+    """Returns the text, with any BOM, and the encoding that gives the same bytes again."""
     encoding = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}.get(data[:2], "utf-8")
     text = data.decode(encoding)
     if "\0" in text:
@@ -36,6 +36,7 @@ def decode(data: bytes) -> tuple[str, str]:
 
 
 def checked_text(file: str, data: bytes, limit: int) -> str:
+    """Returns a file as `plain` text. Raises `LibraryError` if it is not text or is over `limit` bytes."""
     size = len(data)
     if size <= limit:
         try:
@@ -50,17 +51,17 @@ def checked_text(file: str, data: bytes, limit: int) -> str:
 
 
 def plain(text: str) -> str:
-    """As the model is shown it."""
+    """Returns the text as the model is shown it: with no BOM, and with plain line ends."""
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def without_heading(content: str) -> str:
-    """A read puts a line about versions first, and a model may write that back with the rest."""
+    """Removes the line about versions that a read puts first, which a model may write back with the rest."""
     return re.sub(r"\A\[Version \d+[ ;.].*\](?:\n|\Z)", "", content)
 
 
 def listed() -> Iterator[Item]:
-    """`key`, `version` and `about` of everything that is in use."""
+    """Returns the `key`, `version` and `about` of every document that is in use."""
     return Table("library").query("#scope = :scope", index=INDEX, scope=SCOPE)
 
 
@@ -69,40 +70,48 @@ def current(key: str) -> Item | None:
 
 
 def at_version(key: str, now: Item | None, version: int) -> Item | None:
+    """Returns this version of a document, or None if it is not kept. `now` is the current version."""
     item = now if version == version_of(now) else current(_slot(key, version))
     return item if item and item["version"] == version else None
 
 
 def earlier(key: str) -> Iterator[Item]:
+    """Returns the earlier versions of a document that are still kept."""
     condition = "#scope = :scope AND begins_with(#key, :start)"
     return Table("library").query(condition, scope=SCOPE, start=f"version:{key}:")
 
 
 def version_of(item: Item | None) -> int:
-    """0 for what was never stored."""
+    """Returns an item's version, or 0 for a document that was never stored."""
     return item["version"] if item else 0
 
 
 def kept(version: int) -> str:
-    """Which versions can be read while this one is current."""
+    """Says in words which versions can be read while this one is current."""
     oldest = max(1, version - KEPT_VERSIONS)
     return f"versions {oldest} to {version} are kept" if version > 1 else "there is no earlier version"
 
 
 def has_applied(item: Item | None, call_id: str) -> bool:
+    """Returns whether this call wrote one of the document's latest versions."""
     return item is not None and call_id in item["calls"].splitlines()
 
 
 def seen(key: str, version: int) -> dict[str, str]:
+    """Returns the `seen` entry which records that the model was shown this version."""
     return {f"library:{key}": str(version)}
 
 
 def has_seen(context: CallContext, key: str, version: int) -> bool:
+    """Returns whether the model was shown this version. A call that the owner makes by hand always passes."""
     return context.by_hand or seen(key, version).items() <= context.seen.items()
 
 
 def replace(key: str, old: Item | None, fields: Mapping[str, Value], call_id: str) -> int:
-    """Back `old` up and put the next version in its place. Without `about`, that version is not in use."""
+    """Backs `old` up, puts the next version in its place, and returns that version's number.
+
+    Without `about` among the fields, the new version is not in use.
+    """
     table, version = Table("library"), version_of(old)
     if old:
         backup = {name: value for name, value in old.items() if name != INDEX} | {"key": _slot(key, version)}
@@ -121,6 +130,7 @@ def replace(key: str, old: Item | None, fields: Mapping[str, Value], call_id: st
 
 
 def expect(file: str, item: Item | None, version: int) -> None:
+    """Raises `StaleError` unless the item is at this version."""
     if version_of(item) != version:
         raise StaleError(f"{file}: the bot has version {version_of(item)}, not {version}. Pull it first.")
 

@@ -1,4 +1,4 @@
-"""The owner's standing instructions: `prompts/project.md` in the home folder."""
+"""Stores the owner's standing instructions, which are `prompts/project.md` in the home folder."""
 
 import hashlib
 import uuid
@@ -14,8 +14,10 @@ MAX_BYTES = 128 * 1024
 
 @dataclass(frozen=True)
 class Instructions:
+    """One version of the standing instructions."""
+
     data: bytes
-    """Exactly as it was given."""
+    """The file's bytes, exactly as they were given."""
     version: int
 
 
@@ -24,13 +26,16 @@ def check(data: bytes, file: str = FILE) -> None:
 
 
 def read() -> Instructions:
-    """Empty, at version 0, if there never were any."""
+    """Returns the current instructions. They are empty, at version 0, if there never were any."""
     item = documents.current(KEY)
     return Instructions(item["text"].encode(item["encoding"]) if item else b"", documents.version_of(item))
 
 
 def write(data: bytes, expected: int) -> int:
-    """Returns the version that now stands. Writing what is there already changes nothing, whatever was expected."""
+    """Stores new instructions if the current version is `expected`, and returns the version that then stands.
+
+    Writing what is there already changes nothing, whatever was expected.
+    """
     check(data)
     old = documents.current(KEY)
     if data == (old["text"].encode(old["encoding"]) if old else b""):
@@ -40,6 +45,7 @@ def write(data: bytes, expected: int) -> int:
 
 
 def replace(old: Item | None, data: bytes, call_id: str) -> int:
+    """Stores `data` as the version after `old`, and returns its number."""
     text, encoding = documents.decode(data)
     # After a restore from backup, one version number can stand for two texts. A digest cannot.
     fields = {"text": text, "encoding": encoding, "about": hashlib.sha256(data).hexdigest()}

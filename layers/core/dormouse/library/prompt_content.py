@@ -1,4 +1,4 @@
-"""What the agent needs of the library on every turn."""
+"""Reads what the prompt needs from the library on every turn: the instructions and the list of skills."""
 
 import functools
 import re
@@ -18,23 +18,29 @@ _instructions_by_digest: dict[str, str] = {}
 
 
 class SkillSummary(Record):
+    """A skill's name, description and flags, without its text."""
+
     name: str
     description: str
     invoked: bool = False
-    """It runs only from a real schedule."""
+    """Whether the skill runs only from a real schedule."""
     needs_conversation: bool = False
-    """Its schedule calls no model on a day with no conversation."""
+    """Whether its schedule calls no model on a day with no conversation."""
 
     @property
     def line(self) -> str:
-        return f"- {self.name}{' (runs only from a schedule)' * self.invoked}: {self.description}"
+        """The skill's line in a list of skills."""
+        note = " (runs only from a schedule)" if self.invoked else ""
+        return f"- {self.name}{note}: {self.description}"
 
 
 @dataclass(frozen=True)
 class PromptContent:
+    """The owner's instructions and the summaries of the skills, as the prompt holds them."""
+
     instructions: str = ""
     skills: tuple[SkillSummary, ...] = ()
-    """In order of name."""
+    """The skills, in order of name."""
 
     def without(self, disabled: Collection[str]) -> "PromptContent":
         return replace(self, skills=tuple(skill for skill in self.skills if skill.name not in disabled))
@@ -44,41 +50,48 @@ class PromptContent:
 
     @property
     def index(self) -> str:
+        """The list of skills, one to a line."""
         return "\n".join(skill.line for skill in self.skills)
 
 
 def for_prompt(disabled: Collection[str] = (), *, with_instructions: bool = True) -> PromptContent:
-    """One query, and one read more when the instructions have changed."""
+    """Returns the instructions and the skills that are on.
+
+    It takes one query, and one read more when the instructions have changed.
+    """
     skills, text = dict(shipped()), ""
     for item in documents.listed():
         if item["key"].startswith(SKILL_KEY):
-            listing = SkillSummary.model_validate_json(item["about"])
-            skills[listing.name] = listing
+            summary = SkillSummary.model_validate_json(item["about"])
+            skills[summary.name] = summary
         elif item["key"] == instructions.KEY and with_instructions:
             text = _instructions(item["about"])
     return PromptContent(text, tuple(skills[name] for name in sorted(skills))).without(disabled)
 
 
 def invoked_by(task: str) -> str | None:
-    """The skill that a task's text names, as in `<skill name="self-reflection">run</skill>`."""
+    """Returns the skill that a task's text names, as in `<skill name="self-reflection">run</skill>`, or None."""
     found = SKILL_TAG.search(task)
     return found[1].lower() if found else None
 
 
 @functools.cache
 def shipped() -> dict[str, SkillSummary]:
-    """The agent has no YAML parser, so our own skills keep each field on one plain line."""
-    listings = {}
+    """Returns the summaries of the skills that ship with Dormouse, by name.
+
+    The agent has no YAML parser, so these skills keep each field on one plain line.
+    """
+    summaries = {}
     for file in SHIPPED.glob(f"*/{SKILL_FILE}"):
         front = file.read_text(encoding="utf-8").split("---\n")[1]
         fields = dict(re.findall(r'^ *([\w-]+): "?(.+?)"?$', front, re.MULTILINE))
-        listings[fields["name"]] = SkillSummary(
+        summaries[fields["name"]] = SkillSummary(
             name=fields["name"],
             description=fields["description"],
             invoked=fields.get("invocation") == "schedule",
             needs_conversation=fields.get("needs-conversation") == "true",
         )
-    return listings
+    return summaries
 
 
 def _instructions(digest: str) -> str:

@@ -27,7 +27,10 @@ WAIVER = re.compile(
 
 
 def check(name: str, files: Mapping[str, bytes]) -> Folder:
-    """`files` holds everything in `skills/NAME/`, by path with `/` between its parts."""
+    """Checks a skill's folder, and raises `LibraryError` if it breaks a rule.
+
+    `files` holds everything in `skills/NAME/`, by path with `/` between its parts.
+    """
     check_name(name, f"skills/{shorten(well_formed(name), 80)}")
     folder = f"skills/{name}"
     if SKILL_FILE not in files:
@@ -51,26 +54,20 @@ def check_name(name: str, place: str) -> None:
 
 
 def describe(name: str, source: bytes, file: str) -> SkillSummary:
+    """Checks a SKILL.md and returns its summary. `file` is the name that errors call it by."""
     text = documents.checked_text(file, source, MAX_BYTES)
-    try:
-        document = front_matter.parse(text)
-    except front_matter.FrontMatterError as error:
-        raise LibraryError(f"{file}: {error}. Correct the YAML between the two --- lines.") from None
+    document = _parse(text, file)
 
     def problem(field: str, fix: str) -> LibraryError:
         found = re.search(rf"^[ \t]*{field}[ \t]*:", text, re.MULTILINE)
         line = text.count("\n", 0, found.start()) + 1 if found else 1
         return LibraryError(f"{file}: line {line}: `{field}` {fix}.")
 
-    if not document.fields and re.match(r"\s*---[ \t]*\n(?:name|description):", text):
-        raise LibraryError(f"{file}: line 1: the front matter never ends. Add a line of --- after it.")
-    if not document.body.strip():
-        raise LibraryError(f"{file}: it has no text. Write what to do, after any front matter.")
     if document.fields.get("name") and document.line("name") != name:
         raise problem("name", f"must be {name}, the name of the skill's folder")
     if not isinstance(document.fields.get("description", ""), str):
         raise problem("description", "must be text, not a list or a map")
-    description = well_formed(document.line("description")) or _opening(document.body) or name
+    description = well_formed(document.line("description")) or _first_paragraph(document.body) or name
     if len(description) > MAX_DESCRIPTION:
         raise problem("description", f"has {len(description):,} characters. Shorten it to {MAX_DESCRIPTION:,}")
     if not isinstance(metadata := document.fields.get("metadata") or {}, dict):
@@ -83,7 +80,7 @@ def describe(name: str, source: bytes, file: str) -> SkillSummary:
             raise problem(field, f"must be one of: {', '.join(choices)}")
         return choices[fields[field].lower()] if field in fields else default
 
-    implied = any(key in fields for key in HAMROH_KEYS) or _demands_envelope(f"{description}\n\n{document.body}")
+    implied = any(key in fields for key in HAMROH_KEYS) or _requires_reminder_tag(f"{description}\n\n{document.body}")
     return SkillSummary(
         name=name,
         description=description,
@@ -93,11 +90,26 @@ def describe(name: str, source: bytes, file: str) -> SkillSummary:
     )
 
 
-def _opening(body: str) -> str:
+def _parse(text: str, file: str) -> front_matter.Document:
+    """Splits a SKILL.md into front matter and body. Raises if the front matter is broken or the body is empty."""
+    try:
+        document = front_matter.parse(text)
+    except front_matter.FrontMatterError as error:
+        raise LibraryError(f"{file}: {error}. Correct the YAML between the two --- lines.") from None
+    if not document.fields and re.match(r"\s*---[ \t]*\n(?:name|description):", text):
+        raise LibraryError(f"{file}: line 1: the front matter never ends. Add a line of --- after it.")
+    if not document.body.strip():
+        raise LibraryError(f"{file}: it has no text. Write what to do, after any front matter.")
+    return document
+
+
+def _first_paragraph(body: str) -> str:
+    """Returns the body's first paragraph, shortened, to stand in for a missing description."""
     paragraphs = re.sub(r"(?m)^(?:#.*|[-=]+)$", "", body).strip().split("\n\n")
     return shorten(" ".join(paragraphs[0].split()), 200)
 
 
-def _demands_envelope(text: str) -> bool:
+def _requires_reminder_tag(text: str) -> bool:
+    """Returns whether the text says that the skill may run only inside a `<reminder>` tag."""
     sentences = (" ".join(each.split()) for each in SENTENCE_END.split(text.lower()) if "<reminder>" in each)
     return any(DEMAND.search(sentence) and not WAIVER.search(sentence) for sentence in sentences)

@@ -1,4 +1,4 @@
-"""Skills: the owner's, under `skill:NAME`, and the shipped ones, which count as version 0."""
+"""Reads and writes skills: the owner's, stored under `skill:NAME`, and the shipped ones, which count as version 0."""
 
 import json
 import re
@@ -17,11 +17,11 @@ NAME = re.compile(r"(?=.{1,64}\Z)[a-z0-9]+(?:-[a-z0-9]+)*")
 
 @dataclass(frozen=True)
 class Folder:
-    """A skill that `skill_format.check` has passed."""
+    """The files of a skill that `skill_format.check` has passed."""
 
     listing: SkillSummary
     files: dict[str, bytes]
-    """By path within the folder, SKILL.md included, exactly as given."""
+    """Every file, exactly as given, by its path within the folder. SKILL.md is among them."""
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,11 @@ class Skill:
     listing: SkillSummary
     version: int
     source: bytes
-    """SKILL.md, exactly as given."""
+    """The bytes of SKILL.md, exactly as given."""
     paths: tuple[str, ...]
-    """Its other files."""
+    """The paths of its other files."""
     bundle: str | None
-    """None for a shipped skill."""
+    """The digest of the bundle that holds its other files. None for a shipped skill."""
 
     def other_files(self) -> dict[str, bytes]:
         if self.bundle is None:
@@ -51,13 +51,15 @@ def key(name: str) -> str:
 
 
 def stored(item: Item | None) -> Skill | None:
+    """Returns the skill that a table item holds, or None if there is no item or the skill was removed."""
     if item is None or "about" not in item:
         return None
-    listing, source = SkillSummary.model_validate_json(item["about"]), item["text"].encode(item["encoding"])
-    return Skill(listing, item["version"], source, tuple(json.loads(item["paths"])), item["bundle"])
+    summary, source = SkillSummary.model_validate_json(item["about"]), item["text"].encode(item["encoding"])
+    return Skill(summary, item["version"], source, tuple(json.loads(item["paths"])), item["bundle"])
 
 
 def as_shipped(name: str) -> Skill | None:
+    """Returns the shipped skill of this name, or None."""
     if name not in shipped():
         return None
     folder = SHIPPED / name
@@ -66,18 +68,18 @@ def as_shipped(name: str) -> Skill | None:
 
 
 def read(name: str) -> Skill | None:
-    """The owner's skill of this name."""
+    """Returns the owner's skill of this name, or None."""
     return stored(documents.current(key(name)))
 
 
 def versions() -> dict[str, int]:
-    """Of each of the owner's skills."""
+    """Returns the current version of each of the owner's skills, by name."""
     items = (item for item in documents.listed() if item["key"].startswith(SKILL_KEY))
     return {item["key"].removeprefix(SKILL_KEY): item["version"] for item in items}
 
 
 def write(folder: Folder, expected: int) -> int:
-    """Returns the version that now stands. `expected` is 0 where the owner has no such skill.
+    """Stores a skill, and returns the version that then stands. `expected` is 0 where the owner has no such skill.
 
     Writing what is there already changes nothing, whatever was expected.
     """
@@ -99,7 +101,7 @@ def write(folder: Folder, expected: int) -> int:
 
 
 def remove(name: str, expected: int) -> None:
-    """Its versions stay, and a shipped skill of the same name comes back."""
+    """Removes the owner's skill. Its versions stay, and a shipped skill of the same name comes back."""
     old = documents.current(key(name))
     if stored(old):
         documents.expect(f"skills/{name}", old, expected)
@@ -107,11 +109,13 @@ def remove(name: str, expected: int) -> None:
 
 
 def make_sure_of_room(name: str) -> None:
+    """Raises `LibraryError` if the owner has as many skills as there can be."""
     if len(versions()) >= MAX_SKILLS:
         raise LibraryError(f"skills/{name}: there are {MAX_SKILLS} skills already. Remove one, or merge two.")
 
 
 def replace(old: Item | None, new: Skill, call_id: str) -> int:
+    """Stores `new` as the version after `old`, and returns its number."""
     text, encoding = documents.decode(new.source)
     fields = {
         "text": text,

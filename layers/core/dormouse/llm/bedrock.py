@@ -1,4 +1,4 @@
-"""Amazon Bedrock's names for Claude models."""
+"""Maps between Anthropic's and Amazon Bedrock's names for Claude models."""
 
 import re
 
@@ -16,7 +16,7 @@ BEFORE_4_7 = re.compile(r"claude-(3|(opus|sonnet|haiku)-4(?!-[7-9]\b))")
 
 
 def model_id(model: str) -> str:
-    """The id to call: the global inference profile of a bare name. A profile or an ARN stays as it is."""
+    """Returns the id to call: the global inference profile of a bare name. A profile or an ARN stays as it is."""
     name = model.removeprefix("anthropic.")
     if not name.startswith("claude-"):
         return model
@@ -24,13 +24,16 @@ def model_id(model: str) -> str:
 
 
 def model_name(model: str) -> str:
-    """Anthropic's name for the model in a Bedrock id or ARN. Any other name stays as it is."""
+    """Returns Anthropic's name for the model in a Bedrock id or ARN. Any other name stays as it is."""
     found = ID.fullmatch(model)
     return found["name"] if found else model
 
 
 def is_regional(model: str) -> bool:
-    """Whether the id keeps requests in one geography or region. An ARN that does not say counts as one that does."""
+    """Returns whether the id keeps requests in one geography or region.
+
+    An ARN that does not say counts as one that does.
+    """
     found = ID.fullmatch(model)
     if found and found["geography"]:
         return found["geography"] != GLOBAL
@@ -38,5 +41,8 @@ def is_regional(model: str) -> bool:
 
 
 def required_fields(model: str) -> dict[str, str]:
-    """What a request's body needs for this model. Those before Claude 4.7 refuse the SDK's API version."""
+    """Returns the extra fields that a request needs for this model.
+
+    Those before Claude 4.7 refuse the SDK's API version.
+    """
     return {"anthropic_version": "bedrock-2023-05-31"} if BEFORE_4_7.search(model) else {}

@@ -1,4 +1,4 @@
-"""Bedrock's refusals that only the account's owner can end, each with what to do about it."""
+"""Recognises the Bedrock errors that only the account's owner can fix, and says what to do about each."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -9,9 +9,14 @@ CHOOSE_MODEL = "choose another model with /model or `dormouse deploy --set Model
 
 @dataclass(frozen=True)
 class Refusal:
+    """One kind of Bedrock error, with the advice for it."""
+
     kind: Literal["access", "model", "daily quota", "rate"]
     words: tuple[str, ...]
-    """Any of these in Bedrock's message identifies it. The status does not: a missing form is a 404."""
+    """Phrases of which any, in Bedrock's message, identifies the error.
+
+    The status does not: a missing form is a 404.
+    """
     advice: str
 
 
@@ -95,6 +100,6 @@ REFUSALS = (
 
 
 def find(message: str) -> Refusal | None:
-    """The first that matches, so the particular come before the general."""
+    """Returns the first refusal that matches a message, or None. `REFUSALS` lists the particular before the general."""
     lowered = message.lower()
     return next((each for each in REFUSALS if any(words in lowered for words in each.words)), None)

@@ -1,4 +1,4 @@
-"""One question to the cheap model, outside any conversation. Needs the `anthropic` layer and a grant on its key."""
+"""Asks the cheap model one question, outside any conversation. Needs the `anthropic` layer and a grant on its key."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -17,26 +17,29 @@ from dormouse.tools.wire import CallContext, ToolError
 ESTIMATED_TOKENS = 10_000
 
 SECONDS = 60
-"""The tool's own timeout must be longer."""
+"""The time limit of one question. The calling tool's own timeout must be longer."""
 
 
 Content = str | Sequence[Mapping[str, Any]]
 
 
 class BadRequestError(ToolError):
-    """The server does not take what was asked, as opposed to being busy or refusing the key."""
+    """The server rejects the request itself, as opposed to being busy or refusing the key."""
 
 
 async def ask(context: CallContext, content: Content, max_tokens: int) -> str:
-    """`content` is one user message. `max_tokens` covers the model's thinking too."""
+    """Returns the model's answer to `content`, which is one user message. `max_tokens` covers its thinking too."""
     message = await send(context, content, max_tokens)
     text = "".join(block.text for block in message.content if block.type == "text").strip()
     if not text:
         raise ToolError("The model gave no answer. Ask a narrower question.")
-    return text + "\n[The answer was cut short. Ask for less at a time.]" * (message.stop_reason == "max_tokens")
+    if message.stop_reason == "max_tokens":
+        text += "\n[The answer was cut short. Ask for less at a time.]"
+    return text
 
 
 async def send(context: CallContext, content: Content, max_tokens: int, **options: Any) -> anthropic.types.Message:
+    """Sends one user message, records its usage for the tool call, and returns the whole response."""
     call_usage.add(estimate := Usage(model=env_vars.CHEAP_MODEL(), input=ESTIMATED_TOKENS, output=max_tokens))
     try:
         async with asyncio.timeout(SECONDS):

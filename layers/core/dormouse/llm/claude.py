@@ -1,4 +1,4 @@
-"""The client for the Messages API, whoever serves it. Importing this takes about two seconds."""
+"""Creates the client for the Messages API, whichever provider serves it. Importing this takes about two seconds."""
 
 from functools import lru_cache
 from typing import Any, cast
@@ -23,7 +23,7 @@ def _client(key: str, base_url: str) -> anthropic.AsyncAnthropic:
 
 @lru_cache(maxsize=2)
 def _signing_client(provider: str) -> anthropic.AsyncAnthropic:
-    """It signs with the function's role."""
+    """Returns a client that signs its requests with the function's role."""
     if provider == BEDROCK:  # Another class, with the same `messages`.
         client = anthropic.AsyncAnthropicBedrock(aws_region=env_vars.BEDROCK_REGION.optional(), **OPTIONS)
         return cast(anthropic.AsyncAnthropic, client)
@@ -31,11 +31,12 @@ def _signing_client(provider: str) -> anthropic.AsyncAnthropic:
 
 
 def usual_provider() -> str:
+    """Returns the provider that the deployment chose, as opposed to its fallback."""
     return env_vars.MODEL_PROVIDER.optional() or ANTHROPIC
 
 
 def connect(provider: str | None = None, *, fresh: bool = False) -> anthropic.AsyncAnthropic | None:
-    """It never retries. None if Anthropic would need a key and there is none."""
+    """Returns a client that never retries, or None if Anthropic would need a key and there is none."""
     if (provider := provider or usual_provider()) != ANTHROPIC:
         return _signing_client(provider)
     key = parameter_store.read(parameter_store.ANTHROPIC_KEY, fresh=fresh)
@@ -44,11 +45,14 @@ def connect(provider: str | None = None, *, fresh: bool = False) -> anthropic.As
 
 
 def model_id(model: str, provider: str | None = None) -> str:
-    """A model has one name in settings, prices and /model, whoever serves it."""
+    """Returns the provider's id for a model. A model has one name in settings, prices and /model, whoever serves it."""
     return bedrock.model_id(model) if (provider or usual_provider()) == BEDROCK else model
 
 
 def error_message(error: anthropic.APIStatusError) -> str:
-    """The server's own words. AWS puts them at the top of the body, where the SDK does not look."""
+    """Returns the server's own words for an error.
+
+    AWS puts them at the top of the body, where the SDK does not look.
+    """
     body = error.body if isinstance(error.body, dict) else {}
     return str(error.api_message or body.get("message") or body.get("Message") or error.message)

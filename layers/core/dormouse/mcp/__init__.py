@@ -1,1 +1,1 @@
-"""What is known of the MCP servers without asking them. Only `dormouse_tools.mcp` talks to one."""
+"""The stored tools, status and secrets of MCP servers. Only `dormouse_tools.mcp` talks to a server."""

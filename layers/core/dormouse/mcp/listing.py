@@ -1,4 +1,4 @@
-"""A server's tools as they were when it was last asked, already fit for the model. This is a stored format."""
+"""Stores an MCP server's tools as it last listed them, already converted for the model. These are stored formats."""
 
 import hashlib
 from typing import Any, Literal
@@ -15,9 +15,12 @@ MAX_NAME = 64
 
 
 class ListedTool(Record):
+    """One tool of an MCP server, as the model is offered it."""
+
     name: str
-    """`mcp__SERVER__TOOL`, in characters that the model accepts."""
+    """Its full name, `mcp__SERVER__TOOL`, in characters that the model accepts."""
     own_name: str
+    """The server's name for it."""
     description: str
     input_schema: dict[str, Any]
     renamed: dict[str, str] = Field(default_factory=dict)
@@ -26,6 +29,8 @@ class ListedTool(Record):
 
 
 class ToolListing(Record):
+    """The list of one server's tools."""
+
     v: Literal[1] = 1
     tools: tuple[ListedTool, ...] = ()
 
@@ -35,7 +40,7 @@ def full_name(server: str, tool: str) -> str:
 
 
 def prefixed(server: McpServer, tool: ListedTool) -> str | None:
-    """Its name with the owner's prefix. None if it cannot have that: it would be too long, or pass for another."""
+    """Returns a tool's name with the owner's prefix, or None if that would be too long or pass for another tool."""
     if server.tool_name_prefix is None:
         return tool.name
     name = server.tool_name_prefix + tool.name.removeprefix(full_name(server.name, ""))
@@ -43,7 +48,7 @@ def prefixed(server: McpServer, tool: ListedTool) -> str | None:
 
 
 def store(server: str, listing: ToolListing) -> str:
-    """Returns the digest by which it is loaded."""
+    """Puts a listing in the bucket, and returns the digest by which it is loaded."""
     body = listing.model_dump_json().encode()
     digest = hashlib.sha256(body).hexdigest()[:16]
     bucket.put(_key(server, digest), body, "application/json")

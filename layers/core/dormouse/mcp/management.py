@@ -1,4 +1,4 @@
-"""What the keeper is asked to do: it is the function that lists servers' tools and signs in to them."""
+"""Sends requests to the `mcp_keeper` function (the keeper), which lists MCP servers' tools and signs in to them."""
 
 import random
 import time
@@ -21,28 +21,33 @@ CALLBACK = "/oauth/{issuer_hash}/callback"
 
 
 class ManagementRequest(Record):
+    """A request to the keeper."""
+
     v: Literal[1] = 1
     kind: Literal["refresh", "connect", "callback", "expired", "disconnect", "disconnect_all", "cleanup"]
-    """All but `disconnect_all` begin with a cleanup: the tokens of removed or changed servers are revoked."""
+    """What to do.
+
+    All but `disconnect_all` begin with a cleanup, which revokes the tokens of removed or changed servers.
+    """
     servers: tuple[str, ...] = ()
-    """One name. A refresh may have several, or none for all."""
+    """The name of the one server that it is about. A refresh may have several, or none for all."""
     to: Conversation | None = None
-    """Where to say what came of it."""
+    """The conversation to report the outcome to."""
     callback: str = Field(default="", repr=False)
     """The path and query that the provider sent the browser to."""
     challenge: dict[str, str] | None = None
-    """What the server said as it refused a token."""
+    """The challenge that the server sent as it refused a token."""
 
 
 class ManagementResponse(Record):
-    """What the keeper returns."""
+    """The keeper's response to a request."""
 
     notices: tuple[str, ...] = ()
     """What became of any tokens that it deleted. The owner was told this in Telegram too."""
 
 
 class SignIn(Ticket):
-    """What the `state` of a sign-in link stands for."""
+    """The ticket that the OAuth `state` of a sign-in link stands for."""
 
     stored_as = "dormouse.mcp.errands.SignIn"
 
@@ -51,7 +56,7 @@ class SignIn(Ticket):
 
 
 class BusyError(Exception):
-    """The function did not run."""
+    """The function did not run, because Lambda refused it until the deadline."""
 
 
 class InactiveError(BusyError):
@@ -59,11 +64,15 @@ class InactiveError(BusyError):
 
 
 def start(errand: ManagementRequest) -> None:
+    """Sends the keeper a request, without waiting for it."""
     aws.start_function(KEEPER, errand.model_dump_json())
 
 
 def refresh() -> list[server_status.ServerState]:
-    """Ask every server for its tools now, and wait for that."""
+    """Asks every server for its tools, waits for that, and returns the servers' states.
+
+    If the keeper is busy, the request is queued and the old states are returned.
+    """
     start_by = clock.now() + aws.REACTIVATION_SECONDS
     try:
         invoke(KEEPER, ManagementRequest(kind="refresh"), seconds=KEEPER_SECONDS + 10, start_by=start_by)
@@ -73,7 +82,7 @@ def refresh() -> list[server_status.ServerState]:
 
 
 def clean_up() -> tuple[str, ...]:
-    """Revoke the tokens of servers that were removed or changed, and wait for that. Returns what to tell the owner."""
+    """Revokes the tokens of removed or changed servers, and waits for that. Returns what to tell the owner."""
     with suppress(BusyError):
         reply = invoke(
             KEEPER, ManagementRequest(kind="cleanup"), seconds=KEEPER_SECONDS + 10, start_by=clock.now() + 30
@@ -84,6 +93,7 @@ def clean_up() -> tuple[str, ...]:
 
 
 def retry_due() -> None:
+    """Starts a refresh of the servers that are due for another try, or else a cleanup if one is needed."""
     if due := tuple(each.name for each in server_status.read() if each.is_due):
         start(ManagementRequest(kind="refresh", servers=due))
     elif server_status.has_outdated_checks():
@@ -91,7 +101,7 @@ def retry_due() -> None:
 
 
 def invoke(function: str, event: Record, *, seconds: int, start_by: float, **more: str) -> dict[str, Any]:
-    """It runs once at most: only a request that Lambda refused is sent again."""
+    """Invokes a function and waits for it. It runs once at most: only a request that Lambda refused is sent again."""
     code = ""
     while clock.now() < start_by:
         try:

@@ -1,10 +1,10 @@
-"""Servers that can be added by name alone. Each is its vendor's own."""
+"""The MCP servers that can be added by name alone. Each is its vendor's own."""
 
 from typing import Any
 
 PRESETS: dict[str, dict[str, Any]] = {
     "atlassian": {"url": "https://mcp.atlassian.com/v2/mcp"},
-    # One call of its can run many actions.
+    # One call to it can run many actions.
     "composio": {"url": "https://connect.composio.dev/mcp", "timeout_secs": 120},
     # GitHub lets no client register itself for OAuth.
     "github": {
@@ -16,5 +16,5 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 def entry(name: str, settings: dict[str, Any]) -> dict[str, Any]:
-    """For `plugins.json`: a remote server that is on, with all its tools."""
+    """Returns the `plugins.json` entry of a remote server that is on, with all its tools."""
     return {"name": name, "type": "http", "allowed_tools": [f"mcp__{name}"], "enabled": True, **settings}

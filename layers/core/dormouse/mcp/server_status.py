@@ -1,4 +1,4 @@
-"""How each server stood when it was last asked for its tools. `ServerChecks` is a stored format."""
+"""The status of each MCP server, as of the last time that it was asked for its tools."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -20,35 +20,42 @@ Outcome = Literal["ready", "down", "unset", "signed out"]
 
 
 class ServerCheck(Record):
+    """The result of asking one server for its tools."""
+
     version: str
-    """Of the server's settings."""
+    """The `McpServer.version` of the settings that were checked."""
     at: int
     outcome: Outcome
     reason: str = ""
     failures: int = 0
-    """In a row."""
+    """How many checks in a row have failed."""
     listing: str | None = None
     """The digest of the tools that are offered."""
     tools: int = 0
     has_resources: bool = False
     notices: tuple[str, ...] = ()
-    """What was adapted or left out."""
+    """Notes on what was adapted or left out."""
     reminded_at: int = 0
     """When the owner was last sent a sign-in link unasked."""
     variables: tuple[str, ...] = ()
-    """Every `${VAR}` that it has had, so that their secrets can go when it does."""
+    """Every `${VAR}` that the server has had, so that their secrets can be deleted when it is removed."""
 
 
 class ServerChecks(Record):
+    """The document that holds the latest check of each server. This is a stored format."""
+
     servers: dict[str, ServerCheck] = Field(default_factory=dict)
 
     def of(self, server: McpServer) -> ServerCheck | None:
+        """Returns a server's latest check, or None if it has none with its current settings."""
         check = self.servers.get(server.name)
         return check if check and check.version == server.version else None
 
 
 @dataclass(frozen=True)
 class ServerState:
+    """A configured server together with its latest check."""
+
     server: McpServer
     check: ServerCheck | None
 
@@ -58,11 +65,13 @@ class ServerState:
 
     @property
     def state(self) -> Outcome | Literal["off", "unchecked"]:
-        return "off" if not self.server.enabled else self.check.outcome if self.check else "unchecked"
+        if not self.server.enabled:
+            return "off"
+        return self.check.outcome if self.check else "unchecked"
 
     @property
     def reason(self) -> str:
-        """Why it cannot be used, and what to do. Empty if it can. It may quote the server."""
+        """Why the server cannot be used, and what to do. Empty if it can. It may quote the server."""
         match self.state:
             case "off":
                 return "plugins.json does not enable it."
@@ -76,20 +85,25 @@ class ServerState:
 
     @property
     def line(self) -> str:
+        """The server's status in one sentence."""
         if self.state != "ready" or not self.check:
             return f"{self.name} is {'off' if self.state == 'off' else 'skipped'}: {self.reason}"
-        offers = f"{self.check.tools} tool{'s' * (self.check.tools != 1)}" + " and resources" * self.check.has_resources
+        offers = "1 tool" if self.check.tools == 1 else f"{self.check.tools} tools"
+        if self.check.has_resources:
+            offers += " and resources"
         return f"{self.name} is ready, with {offers}."
 
     @property
     def paragraph(self) -> str:
+        """The server's status, with its transport, the age of its check and any notices."""
         age = f"asked {duration(clock.now() - self.check.at)} ago" if self.check and self.server.enabled else None
-        facts = ", ".join(filter(None, (self.server.type, "trusted" * self.server.trusted, age)))
+        trust = "trusted" if self.server.trusted else None
+        facts = ", ".join(filter(None, (self.server.type, trust, age)))
         return "\n".join([f"{self.line} ({facts})", *(f"• {notice}" for notice in self.notices)])
 
     @property
     def is_due(self) -> bool:
-        """For another try that nobody asked for."""
+        """Whether it is time for an automatic check: the first, or a retry after failures."""
         if self.state != "down" or not self.check:
             return self.state == "unchecked"
         pause: int = min(FIRST_RETRY_SECONDS * 2 ** max(self.check.failures - 1, 0), LONGEST_RETRY_SECONDS)
@@ -97,7 +111,7 @@ class ServerState:
 
 
 def has_outdated_checks() -> bool:
-    """Whether a server was removed or changed since the keeper last ran, so that its tokens may have to go."""
+    """Returns whether a server was removed or changed since the keeper last ran, so that its tokens may have to go."""
     documents = config_table.Snapshot(PLUGINS, CHECKS)
     versions = {server.name: server.version for server in documents.read(Plugins, PLUGINS).mcps}
     return any(
@@ -116,7 +130,7 @@ def mark_outdated(name: str) -> None:
 
 
 def read() -> list[ServerState]:
-    """Every configured server, as last checked. `errands.refresh` checks them anew."""
+    """Returns every configured server, as last checked. `management.refresh` checks them anew."""
     documents = config_table.Snapshot(PLUGINS, CHECKS)
     checks = documents.read(ServerChecks, CHECKS)
     return [ServerState(server, checks.of(server)) for server in documents.read(Plugins, PLUGINS).mcps]

@@ -1,4 +1,4 @@
-"""The SSM parameters that hold MCP servers' tokens, named `sign-ins/SERVER/PART`."""
+"""Lists the SSM parameters that hold MCP servers' tokens, which are named `sign-ins/SERVER/PART`."""
 
 from botocore.exceptions import BotoCoreError, ClientError
 
@@ -12,7 +12,7 @@ FOLDER = "sign-ins"
 
 
 def by_server() -> dict[str, list[str]]:
-    """The names of such parameters, as `secrets` takes them, for each server that may have tokens.
+    """Returns the parameters' names, as `parameter_store` takes them, for each server that may have tokens.
 
     A crash may have left parameters that no table points at, and only SSM's listing shows those. That listing may lag
     or fail, so every server that was ever checked is here too, if need be with no names.

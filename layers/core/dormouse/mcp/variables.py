@@ -1,4 +1,4 @@
-"""Reading one server's `${VAR}`, from that server's secrets and no other's."""
+"""Reads the values of one MCP server's `${VAR}`, from that server's secrets and no other's."""
 
 import re
 
@@ -13,7 +13,7 @@ PLAIN_VALUE = re.compile(r"https?://[\w.:-]+/?")
 
 
 def read(server: McpServer) -> Secrets:
-    """The server's own value of each variable, or else a named secret that is bound to its host."""
+    """Returns each variable's value: the server's own, or else a named secret that is bound to its host."""
     host = _host(server)
     values, plain, refusals = {}, [], {}
     for name in server.variables:
@@ -30,6 +30,6 @@ def read(server: McpServer) -> Secrets:
 
 
 def _host(server: McpServer) -> str | None:
-    """To which a named secret must be bound. None if a variable could change it."""
+    """Returns the host that a named secret must be bound to, or None if a variable could change it."""
     origin = re.match(r"https?://[^/?#$]+(?=[/?#]|$)", server.url or "")
     return links.host_of(origin[0]) if origin else None

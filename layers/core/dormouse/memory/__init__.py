@@ -1,4 +1,7 @@
-"""Memory files. What is exported here only reads; `dormouse.memory.writing` writes, and needs the `text` layer."""
+"""The bot's memory files.
+
+What is exported here only reads; `dormouse.memory.writing` writes, and needs the `text` layer.
+"""
 
 from dormouse.memory.paths import MemoryLocation, address, locate, reach
 from dormouse.memory.store import MAX_BYTES, MemoryFile, MemorySummary, files, index, known_scopes, read

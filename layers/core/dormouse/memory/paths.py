@@ -1,4 +1,4 @@
-"""Which file a path means, and for whom.
+"""Resolves a memory path to a scope and a file, according to who gives it.
 
 To the owner, `memories/scopes/ID/PATH` is the file `memories/PATH` of the chat ID, and `notes/users/ID.md` and
 `notes/groups/ID.md` belong to the chat that they name. To everyone else, every path is in their own scope.
@@ -19,24 +19,26 @@ WITHOUT_JOINERS = str.maketrans("", "", "\u200c\u200d")  # Unprintable, but part
 
 
 class MemoryLocation(NamedTuple):
+    """The address of a memory file: its scope and its path."""
+
     scope: int
     path: str
-    """As that scope itself sees it."""
+    """The path as that scope itself sees it."""
 
 
 def reach(context: CallContext, path: str) -> MemoryLocation:
-    """The one gate between a tool's argument and a file."""
+    """Resolves a tool's path argument to a file that the caller may use. Every such argument passes this one check."""
     return locate(path, context.conversation.scope, across=context.sees_every_scope)
 
 
 def locate(path: str, home: int, *, across: bool = True) -> MemoryLocation:
-    """`home` is the scope from which the path is seen: the owner's, unless `across` is false."""
+    """Resolves a path as it is seen from the scope `home`, which is the owner's unless `across` is false."""
     relative, scope = unicodedata.normalize("NFC", path.strip()).removeprefix(ROOT), home
     if named := IN_SCOPE.fullmatch(relative):
         scope, relative = int(named[1]), named[2]
     if scope != home and not across:
         raise ToolError("path: only this chat's memory can be reached from here.")
-    if not _is_plain(relative):
+    if not _is_valid_path(relative):
         raise ToolError(f"path: use a path like memories/notes/topic.md, of {MAX_PATH_LENGTH} characters at most.")
     if across and scope == home:
         scope = _chat_named_by(ROOT + relative) or home
@@ -44,7 +46,7 @@ def locate(path: str, home: int, *, across: bool = True) -> MemoryLocation:
 
 
 def address(place: MemoryLocation, home: int) -> str:
-    """The path that `locate` turns into this place."""
+    """Returns the path that `locate` resolves to this location."""
     if place.scope in (home, _chat_named_by(place.path)):
         return place.path
     return f"{ROOT}scopes/{place.scope}/{place.path.removeprefix(ROOT)}"
@@ -55,7 +57,7 @@ def _chat_named_by(path: str) -> int | None:
     return int(found[1] or found[2]) if found else None
 
 
-def _is_plain(relative: str) -> bool:
+def _is_valid_path(relative: str) -> bool:
     return (
         len(relative) <= MAX_PATH_LENGTH
         and relative.translate(WITHOUT_JOINERS).isprintable()

@@ -1,4 +1,7 @@
-"""Changing memory files. A change is one conditional write, so a death at any point leaves the old or the new file."""
+"""Writes, restores and deletes memory files.
+
+A change is one conditional write, so a crash at any point leaves the old file or the new one.
+"""
 
 import contextlib
 import secrets
@@ -27,7 +30,7 @@ class StaleError(Exception):
 
 
 def save(place: MemoryLocation, content: str, *, expected: str | None, marked: bool = False) -> MemoryFile:
-    """Write a file if its `version` is `expected`, where None means that there is no such file.
+    """Writes a file if its `version` is `expected`, where None means that there is no such file.
 
     A file that holds this content already is left as it is, mark and all, so a repeat does no harm.
     """
@@ -42,7 +45,7 @@ def save(place: MemoryLocation, content: str, *, expected: str | None, marked: b
 def write(
     place: MemoryLocation, old: MemoryFile | None, content: str, *, marked: bool, call: str = NO_CALL
 ) -> MemoryFile:
-    """Put `content`, exactly as it is, in the place of `old`."""
+    """Stores `content`, exactly as it is, as the version after `old`."""
     document = check(content)
     new = MemoryFile(
         scope=place.scope,
@@ -59,18 +62,21 @@ def write(
         calls=_calls(old, call),
     )
     if old is None or new.size > old.size:
-        _make_room(new)
+        _require_room(new)
     return _commit(old, new)
 
 
 def restore(current: MemoryFile, wanted: MemoryFile, *, call: str = NO_CALL) -> MemoryFile:
-    """Make a kept version the newest. It keeps its mark and its parent, so a second undo goes further back."""
+    """Makes a kept version the newest. It keeps its mark and its parent, so a second undo goes further back."""
     calls = _calls(current, call)
     return _commit(current, replace(wanted, number=current.number + 1, written_at=int(clock.now()), calls=calls))
 
 
 def forget(place: MemoryLocation) -> bool:
-    """Remove a file and its versions, and say whether there was anything. Repeated after a death, it finishes."""
+    """Deletes a file and its versions, and returns whether there was anything.
+
+    Repeated after a crash, it finishes the work.
+    """
     # Versions first: while any is left, the file is still listed, and the person can see that it has not gone.
     had_versions = _drop_versions(place)
     if store.read(place) is None:
@@ -98,7 +104,8 @@ def _calls(old: MemoryFile | None, call: str) -> tuple[str, ...]:
     return (*(old.calls if old else ()), call)[-REMEMBERED_CALLS:]
 
 
-def _make_room(new: MemoryFile) -> None:
+def _require_room(new: MemoryFile) -> None:
+    """Raises a `ToolError` if the scope has no room for the file, and registers a scope that has no files yet."""
     listed = store.index(new.scope)
     others = [each for each in listed if each.path != new.path]
     if len(others) >= MAX_FILES and new.number == 1:
@@ -110,6 +117,7 @@ def _make_room(new: MemoryFile) -> None:
 
 
 def _commit(old: MemoryFile | None, new: MemoryFile) -> MemoryFile:
+    """Backs `old` up and writes `new`. Raises `StaleError` if the file has changed meanwhile."""
     table = Table("memory")
     item = {**store.file_key(new.place), **store.attributes(new), "listed": new.path}
     try:
@@ -130,9 +138,9 @@ def _commit(old: MemoryFile | None, new: MemoryFile) -> MemoryFile:
     return new
 
 
-def _drop_versions(place: MemoryLocation) -> bool:
+def _drop_versions(location: MemoryLocation) -> bool:
     table = Table("memory")
-    kept = list(table.query(store.KEYS_THAT_BEGIN, scope=place.scope, prefix=f"version:{place.path}:"))
-    for item in kept:
-        table.delete({"scope": place.scope, "key": item["key"]})
-    return bool(kept)
+    versions = list(table.query(store.KEYS_THAT_BEGIN, scope=location.scope, prefix=f"version:{location.path}:"))
+    for item in versions:
+        table.delete({"scope": location.scope, "key": item["key"]})
+    return bool(versions)

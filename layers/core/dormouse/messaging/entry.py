@@ -1,4 +1,7 @@
-"""What an inbox holds. This is a stored format: add fields with defaults, and never change what one means."""
+"""The records of inbox entries, history messages and wake-ups.
+
+These are stored formats: add fields with defaults, and never change what one means.
+"""
 
 from typing import Literal
 
@@ -6,6 +9,8 @@ from dormouse.identity import Caller, Conversation, Record
 
 
 class Attachment(Record):
+    """A file that came with a Telegram message."""
+
     kind: str
     """The Bot API's word for it, such as photo or video_note."""
     file_id: str
@@ -15,7 +20,7 @@ class Attachment(Record):
 
 
 class MessageContent(Record):
-    """A message, with its secrets redacted."""
+    """The content of a message, with its secrets redacted."""
 
     message_id: int | None = None
     author: str | None = None
@@ -23,17 +28,17 @@ class MessageContent(Record):
     text: str = ""
     attachment: Attachment | None = None
     other: str | None = None
-    """In words, what came that is neither text nor a file."""
+    """A description in words of content that is neither text nor a file."""
     forwarded_from: str | None = None
     about: "MessageContent | None" = None
-    """What it replies or reacts to."""
+    """The message that this one replies or reacts to."""
     is_excerpt: bool = False
     is_mine: bool = False
-    """The bot wrote it."""
+    """Whether the bot wrote it."""
 
     @property
     def summary(self) -> str:
-        """For the chat's history."""
+        """The text with bracketed notes on the other content, for the chat's history."""
         remarks = (
             self.forwarded_from and f"forwarded from {self.forwarded_from}",
             self.attachment and f"{self.attachment.kind}: {self.attachment.name}",
@@ -55,37 +60,37 @@ class HistoryMessage(Record):
     name: str = ""
     username: str = ""
     text: str = ""
-    """With a word on any attachment."""
+    """The message's text, with a note on any attachment."""
     reply_to_id: int = 0
     reply_to_text: str = ""
     is_chatter: bool = False
-    """Said in a group, and not to the bot."""
+    """Whether it was said in a group, and not to the bot."""
     edited: int = 0
     deleted: int = 0
 
 
 class Job(Record):
-    """What a run of a task, or a sub-agent, is started with."""
+    """The settings that a run of a task, or a sub-agent, is started with."""
 
     origin: Literal["reminder", "event", "agent"]
     name: str
     """The reminder's id, the event's source, or the sub-agent's id."""
     due: int = 0
     budget: float
-    """Dollars."""
+    """The most that it may spend, in dollars."""
     tools: tuple[str, ...] = ()
     hosts: tuple[str, ...] = ()
-    """With `tools`, what was approved for every run."""
+    """The hosts that were approved for every run, as `tools` are the tools."""
     skill: str | None = None
     material: str = ""
-    """What the last run found, or the event's payload."""
+    """The job's input: what the last run found, or the event's payload."""
     is_material_outside: bool = False
     path: str | None = None
-    """The file that holds all of it."""
+    """The file that holds the whole of `material`."""
     model: str | None = None
     prompt: str = ""
     offered: tuple[str, ...] | None = None
-    """The only tools that it has."""
+    """The only tools that it has, or None for no such limit."""
     steps: int | None = None
 
 
@@ -93,8 +98,10 @@ Notice = Literal["stranger", "group", "too_fast", "paused", "no_zone"]
 
 
 class InboxEntry(Record):
+    """One input to a conversation, such as a message, a command, an approval's answer or a job's start."""
+
     id: str
-    """The same for every delivery of the same thing. This is the only de-duplication there is."""
+    """An id that is the same for every delivery of the same input. This is the only de-duplication there is."""
     at: int
     """When it happened, in seconds. With the id it orders the inbox."""
     received: float
@@ -106,36 +113,41 @@ class InboxEntry(Record):
     said: MessageContent
     chat_title: str | None = None
     more_may_follow: bool = False
-    """It looks like a part of something: of an album, a split paste or a batch of forwards."""
+    """Whether it looks like one part of an album, a split paste or a batch of forwards."""
     wakes: bool = True
-    """False for what the model should know, but is not worth a call of its own."""
+    """Whether it calls for a model call. False for what the model should know, but is not worth a call of its own."""
     is_overheard: bool = False
-    """In a group where the bot listens: nobody asked it."""
+    """Whether it was said in a group where the bot listens, without being addressed to the bot."""
     by_button: bool = False
     notice: Notice | None = None
     approval: str | None = None
-    """The request that an "answer" is to."""
+    """The id of the approval request that an "answer" is to."""
     job: Job | None = None
     outside: bool = False
-    """Its text may hold someone else's."""
+    """Whether its text may hold someone else's."""
     links: tuple[str, ...] = ()
     sites: tuple[str, ...] = ()
-    """What an agent's own context vouched for."""
+    """The sites that the sending agent's own context vouched for, as `links` are the links."""
     cost: int = 0
-    """Of a "result", in millionths of a dollar."""
+    """What the sub-agent behind a "result" spent, in millionths of a dollar."""
 
 
 class WakeUp(Record):
-    """A queue message. It carries no input, so one that finds an empty inbox is harmless."""
+    """The queue message that tells the agent to look at a conversation.
+
+    It carries no input, so one that finds an empty inbox is harmless.
+    """
 
     v: Literal[1] = 1
     conversation: Conversation
     hops: int = 0
     """How many times in a row the agent has handed this work to itself."""
     for_inbox: bool = False
-    """It announces a person's message, and nothing else."""
+    """Whether it announces a person's message, and nothing else."""
 
 
 class CommandWakeUp(Record):
+    """The event that tells the control function to run a chat's waiting commands."""
+
     v: Literal[1] = 1
     chat_id: int

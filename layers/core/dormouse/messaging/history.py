@@ -1,4 +1,4 @@
-"""What was said in each chat: one item per message, changed in place.
+"""Stores the history of each chat: one item per message, changed in place.
 
 Every write stamps `written`, which a local index orders, so that a reader can fetch only what changed.
 """
@@ -14,13 +14,18 @@ from dormouse.storage import scopes
 from dormouse.storage.table import ConflictError, Item, Table, Value
 
 REACTION = "reaction_"
-"""Followed by a user's id, the attribute that holds their emoji. No two writers then touch one attribute."""
+"""The prefix of the attribute that holds one user's emoji.
+
+The user's id follows, so that no two writers touch one attribute.
+"""
 MESSAGE = "message:"
 REMINDER = "reminder:"
 BY_WRITTEN = "written"
 
 
 class Poll(Record):
+    """A poll that the bot sent, and where it sent it."""
+
     conversation: Conversation
     message_id: int
     question: str
@@ -28,7 +33,7 @@ class Poll(Record):
 
 
 class Reminder(Record):
-    """A row of the SQL table `reminders`, in its order."""
+    """A reminder as a row of the SQL table `reminders`. The fields are in the order of its columns."""
 
     id: int
     chat_id: int
@@ -42,7 +47,7 @@ class Reminder(Record):
 
 
 def record(scope: int, line: HistoryMessage) -> None:
-    """Does nothing if the message is there already, perhaps edited since."""
+    """Stores a message. Does nothing if it is there already, perhaps edited since."""
     fields = {name: int(value) if isinstance(value, bool) else value for name, value in line if value}
     with contextlib.suppress(ConflictError):
         _change(_key(scope, line.chat_id, line.message_id), fields, "attribute_not_exists(#at)")
@@ -56,7 +61,7 @@ def record_sent(to: Conversation, message_id: int, text: str, reply_to: int | No
 
 
 def amend(where: Conversation, message_id: int, **fields: Value) -> HistoryMessage | None:
-    """Set `text`, `edited`, `deleted` or a reaction. Returns None for a message that was never recorded."""
+    """Sets a message's `text`, `edited`, `deleted` or a reaction. Returns None for one that was never recorded."""
     try:
         return HistoryMessage.model_validate(
             _change(_key(where.scope, where.chat_id, message_id), fields, "attribute_exists(#at)")
@@ -71,7 +76,7 @@ def find(where: Conversation, message_id: int) -> HistoryMessage | None:
 
 
 def between(where: Conversation, after: int, before: int, limit: int) -> list[HistoryMessage]:
-    """The last messages of the whole chat with ids between these two, oldest first."""
+    """Returns the last messages of the whole chat with ids between these two, oldest first."""
     if after + 1 >= before:
         return []
     first, last = (_key(where.scope, where.chat_id, id_)["key"] for id_ in (after + 1, before - 1))
@@ -81,25 +86,25 @@ def between(where: Conversation, after: int, before: int, limit: int) -> list[Hi
 
 
 def latest(scope: int, limit: int) -> list[HistoryMessage]:
-    """Newest first."""
+    """Returns a scope's latest messages, newest first."""
     condition = "#scope = :scope AND begins_with(#key, :prefix)"
     items = Table("messages").query(condition, backwards=True, limit=limit, scope=scope, prefix=MESSAGE)
     return [HistoryMessage.model_validate(item) for item in items]
 
 
 def written_since(scope: int, milliseconds: int) -> Iterator[Item]:
-    """Every item that was written from then on, in that order. The index is local, so the read is consistent."""
+    """Returns every item written from that time on, in that order. The index is local, so the read is consistent."""
     condition = "#scope = :scope AND #written >= :since"
     return Table("messages").query(condition, index=BY_WRITTEN, scope=scope, since=milliseconds)
 
 
 def store(scope: int, key: str, body: str) -> None:
-    """Something other than a message that belongs in a scope's history."""
+    """Stores something other than a message in a scope's history, such as an audit event or a reminder."""
     _change({"scope": scope, "key": key}, {"body": body})
 
 
 def record_poll(poll_id: str, poll: Poll) -> None:
-    """A vote names only its poll."""
+    """Stores a poll by its id alone, since a vote names only its poll."""
     store(scopes.NO_SCOPE, f"poll:{poll_id}", poll.model_dump_json())
 
 

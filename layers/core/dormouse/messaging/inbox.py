@@ -1,4 +1,4 @@
-"""The inbox: the only way in to a conversation, and the truth about what still needs an answer."""
+"""The inbox, through which all input reaches a conversation. It is the record of what still needs an answer."""
 
 import uuid
 
@@ -13,10 +13,12 @@ REMEMBER_SECONDS = 3 * 86_400  # Telegram repeats an update for one day, and may
 READ_LIMIT = 50
 STALLED_SECONDS = 240
 WATCH = "waiting"
-"""Puts an entry in the index in which the sweep finds those that nobody came for."""
+"""The value that puts an entry in the index where the sweep finds entries that nothing has handled."""
 
 
 class Inbox:
+    """The waiting entries of one lane: a conversation, or a chat's commands."""
+
     def __init__(self, lane: str) -> None:
         self._lane = lane
         self._table = Table("inbox")
@@ -27,11 +29,14 @@ class Inbox:
 
     @classmethod
     def of_commands(cls, chat_id: int) -> "Inbox":
-        """A lane of its own, so that a command never waits behind a turn."""
+        """Returns the inbox of a chat's commands.
+
+        It is a separate lane, so that a command never waits behind a turn.
+        """
         return cls(f"commands:{chat_id}")
 
     def add(self, entry: InboxEntry) -> bool:
-        """Does nothing, and returns False, if the entry is already here, or was."""
+        """Stores an entry. Does nothing, and returns False, if the entry is already here, or was."""
         item: Item = {
             "lane": self._lane,
             "id": entry.id,
@@ -48,12 +53,12 @@ class Inbox:
         return True
 
     def waiting(self) -> list[InboxEntry]:
-        """The oldest entries that nobody has settled. The index is local, so the read is consistent."""
+        """Returns the oldest entries that are not settled. The index is local, so the read is consistent."""
         items = self._table.query("#lane = :lane", index="waiting", limit=READ_LIMIT, lane=self._lane)
         return [InboxEntry.model_validate_json(item["body"]) for item in items]
 
     def lease(self, entry_id: str, seconds: int) -> bool:
-        """Claim a waiting entry for a while, against another runner."""
+        """Claims a waiting entry for a while. Returns False if another runner holds it, or it is settled."""
         now, token = int(clock.now()), uuid.uuid4().hex
         try:
             self._table.update(
@@ -70,7 +75,7 @@ class Inbox:
         return True
 
     def settle(self, entry_id: str, remember: int = REMEMBER_SECONDS) -> None:
-        """Keep only the id, for as long as a duplicate could still come."""
+        """Marks an entry as handled. Only its id is kept, for as long as a duplicate could still come."""
         self._table.update(
             {"lane": self._lane, "id": entry_id},
             "SET #expires = :expires REMOVE #waiting, #body, #watch",
@@ -78,7 +83,7 @@ class Inbox:
         )
 
     def swap_note(self, name: str, number: int) -> int:
-        """Leave a number for the lane's next runner. Returns the one that was there, or 0."""
+        """Stores a number under `name` for the lane's next runner. Returns the one that was there, or 0."""
         change = "SET #earlier = if_not_exists(#number, :none), #number = :number"
         return int(
             self._table.update({"lane": self._lane, "id": f"note:{name}"}, change, none=0, number=number)["earlier"]
@@ -86,7 +91,7 @@ class Inbox:
 
 
 def stalled(limit: int) -> list[Item]:
-    """The keys of entries that nobody has come for, oldest first. The index may lag."""
+    """Returns the keys of entries that have waited over `STALLED_SECONDS`, oldest first. The index may lag."""
     condition, before = "#watch = :watch AND #since < :before", int(clock.now()) - STALLED_SECONDS
     return list(
         Table("inbox").query(condition, index="watch", consistent=False, limit=limit, watch=WATCH, before=before)
@@ -94,6 +99,7 @@ def stalled(limit: int) -> list[Item]:
 
 
 def wake(conversation: Conversation, hops: int = 0, *, for_inbox: bool = False) -> None:
+    """Queues a wake-up, which makes the agent look at this conversation."""
     aws.client("sqs").send_message(
         QueueUrl=(env_vars.JOBS_QUEUE if conversation.job else env_vars.TURNS_QUEUE)(),
         MessageBody=WakeUp(conversation=conversation, hops=hops, for_inbox=for_inbox).model_dump_json(),
@@ -104,14 +110,14 @@ def wake(conversation: Conversation, hops: int = 0, *, for_inbox: bool = False) 
 
 
 def post(entry: InboxEntry) -> None:
-    """Safe to repeat."""
+    """Adds an entry to its conversation's inbox, and wakes the conversation. Safe to repeat."""
     Inbox.of(entry.conversation).add(entry)
     wake(entry.conversation)
 
 
 def tell_sent(to: Conversation, id_: str, caller: Caller, text: str, *, by: str, outside: bool) -> None:
-    """Let a conversation know what was sent to its chat from elsewhere, so that it understands an answer."""
-    said, now = MessageContent(text=text, author=by, is_mine=True), clock.now()
+    """Tells a conversation what was sent to its chat from elsewhere, so that it understands an answer."""
+    content, now = MessageContent(text=text, author=by, is_mine=True), clock.now()
     post(
         InboxEntry(
             id=f"sent:{id_}",
@@ -120,7 +126,7 @@ def tell_sent(to: Conversation, id_: str, caller: Caller, text: str, *, by: str,
             kind="sent",
             conversation=to.chat,
             caller=caller,
-            said=said,
+            said=content,
             wakes=False,
             outside=outside,
         )

@@ -1,4 +1,4 @@
-"""Starting a run of a task: a new conversation, on the queue that cannot starve people."""
+"""Starts a run of a task. It is a new conversation on the jobs queue, where it cannot hold up people's turns."""
 
 from dormouse import clock
 from dormouse.configuration import preferences
@@ -10,7 +10,10 @@ from dormouse.storage import config_table
 
 
 def as_now(creator: Caller, where: Conversation, access: Access) -> Caller | None:
-    """With no more authority than they had then or have now. None if they have none."""
+    """Returns a task's creator with the lesser of the roles that they had then and have now.
+
+    None if they have no access.
+    """
     role = access.role_of(creator.user_id, where)
     if role is Role.STRANGER:
         return None
@@ -18,7 +21,7 @@ def as_now(creator: Caller, where: Conversation, access: Access) -> Caller | Non
 
 
 def start(run: str, job: Job, text: str, caller: Caller, where: Conversation, *, marked: bool = False) -> None:
-    """Safe to repeat for the same `run`."""
+    """Starts the run by posting its first inbox entry. Safe to repeat for the same `run`."""
     person, now = config_table.read(preferences.PersonPreferences, preferences.person_id(caller.user_id)), clock.now()
     entry = InboxEntry(
         id="start",

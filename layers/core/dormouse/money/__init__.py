@@ -1,1 +1,1 @@
-"""What things cost, what has been spent, and the caps on it. Amounts are whole millionths of a dollar."""
+"""Prices, the ledger of spending, and the caps on it. Amounts are whole millionths of a dollar."""

@@ -1,4 +1,4 @@
-"""The caps, and which of them a payment falls under."""
+"""The spending caps, and which of them a payment falls under."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -21,14 +21,15 @@ MEMBERS: dict[Span, float] = {"day": 1, "month": 10}
 
 
 class Budget(Record):
-    """What the owner chose, in dollars. A stored format."""
+    """The document that holds the caps that the owner chose, in dollars. This is a stored format."""
 
     caps: dict[str, float] = Field(default_factory=dict)
-    """By `WHOSE:SPAN`, where WHOSE is `all`, `members` or a user's id."""
+    """The standing caps, by `WHOSE:SPAN`, where WHOSE is `all`, `members` or a user's id."""
     raised: dict[str, float] = Field(default_factory=dict)
-    """For one day or month alone, by `WHOSE:DATE`."""
+    """The caps that were raised for one day or month alone, by `WHOSE:DATE`."""
 
     def usual(self, whose: str, span: Span) -> float:
+        """Returns a standing cap in dollars, or its default, without any one-time raise."""
         if whose == ALL:
             return self.caps.get(
                 f"{ALL}:{span}", (env_vars.DAILY_BUDGET if span == "day" else env_vars.MONTHLY_BUDGET)()
@@ -36,6 +37,8 @@ class Budget(Record):
         return self.caps.get(f"{whose}:{span}", self.caps.get(f"members:{span}", MEMBERS[span]))
 
     def caps_of(self, whose: str, today: date) -> tuple["Cap", "Cap"]:
+        """Returns the monthly and the daily cap that apply today."""
+
         def cap(span: Span, period: str) -> Cap:
             limit = max(self.usual(whose, span), self.raised.get(f"{whose}:{period}", 0))
             return Cap(whose, span, period, round(limit * MILLION))
@@ -45,6 +48,8 @@ class Budget(Record):
 
 @dataclass(frozen=True)
 class Cap:
+    """A limit on someone's spending in one day, month or run, in millionths of a dollar."""
+
     whose: str
     span: Span
     period: str
@@ -52,7 +57,7 @@ class Cap:
 
     @property
     def counter(self) -> str:
-        """Its attribute in the ledger."""
+        """The name of the ledger attribute that counts spending against this cap."""
         return f"day_{self.period[-2:]}" if self.span == "day" else self.span
 
     @property
@@ -61,7 +66,10 @@ class Cap:
 
     @property
     def raise_button(self) -> dict[str, str]:
-        """It names the new cap and the period, so that a second or a late tap adds nothing."""
+        """The label and command of the button that raises this cap.
+
+        The command names the new cap and the period, so that a second or a late tap adds nothing.
+        """
         higher = max(round(self.limit * (2 if self.span == "day" else 1.5)), self.limit + MILLION)
         label = f"Raise to {dollars(higher)} for {'today' if self.span == 'day' else 'this month'}"
         return {label: f"/budget raise {self.whose} {self.period} {higher / MILLION:.2f}"}
@@ -69,22 +77,32 @@ class Cap:
 
 @dataclass(frozen=True)
 class Payer:
+    """The person and the account that a payment is charged to, and the cap of its run if it has one."""
+
     caller: Caller
     account: str
-    """What /usage lists it under: `chat:KEY`, `task:ID` or `event:SOURCE`."""
+    """The account that /usage lists it under: `chat:KEY`, `task:ID` or `event:SOURCE`."""
     run: Cap | None = None
 
     def pots(self, budget: Budget, today: date) -> list[tuple[Cap, ...]]:
-        """The caps of one pot are checked in one write. The narrowest pot comes first."""
-        own = [] if self.caller.role is Role.OWNER else [budget.caps_of(str(self.caller.user_id), today)]
-        return [*([(self.run,)] if self.run else []), *own, budget.caps_of(ALL, today)]
+        """Returns the caps that apply, grouped into pots: the run's, the member's, then everyone's.
+
+        The caps of one pot share a ledger item, and are checked in one write.
+        """
+        pots: list[tuple[Cap, ...]] = [(self.run,)] if self.run else []
+        if self.caller.role is not Role.OWNER:
+            pots.append(budget.caps_of(str(self.caller.user_id), today))
+        return [*pots, budget.caps_of(ALL, today)]
 
 
 def today(zone: str | None) -> date:
-    """Days and months are those of the owner's zone."""
+    """Returns the date in `zone`. The caps' days and months are those of the owner's zone."""
     return clock.utc_now().astimezone(ZoneInfo(zone or "UTC")).date()
 
 
 def account_of(key: str, job: Job | None) -> str:
-    """What a conversation's spending is listed under. All runs of a task share one."""
-    return f"{'task' if job.origin == 'reminder' else job.origin}:{job.name}" if job else f"chat:{key}"
+    """Returns the account that a conversation's spending is listed under. All runs of a task share one."""
+    if job is None:
+        return f"chat:{key}"
+    kind = "task" if job.origin == "reminder" else job.origin
+    return f"{kind}:{job.name}"

@@ -1,4 +1,4 @@
-"""What a tool spends during one call. The agent charges it, so that no tool needs a grant on the ledger."""
+"""Collects what a tool spends during one call. The agent charges it, so that no tool needs a grant on the ledger."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,29 +6,36 @@ from contextvars import ContextVar
 
 from dormouse.money.prices import Usage
 
-_of_task: ContextVar[list[Usage]] = ContextVar("uses")
-_newest: list[Usage] = []
-"""For a thread that a tool started itself, which inherits no context."""
+_task_usage: ContextVar[list[Usage]] = ContextVar("uses")
+_latest_usage: list[Usage] = []
+"""The list that was opened last. A thread that a tool started itself inherits no context, and adds to this."""
 
 
 @contextmanager
 def opened() -> Iterator[list[Usage]]:
-    """A tab for this task and those that it starts. The agent has several open at once."""
-    global _newest
-    _newest = []
-    token = _of_task.set(_newest)
+    """Yields the list that collects the usage of this asyncio task and of those that it starts.
+
+    The agent has several open at once.
+    """
+    global _latest_usage
+    _latest_usage = []
+    token = _task_usage.set(_latest_usage)
     try:
-        yield _newest
+        yield _latest_usage
     finally:
-        _of_task.reset(token)
+        _task_usage.reset(token)
 
 
 def add(use: Usage) -> None:
-    _of_task.get(_newest).append(use)
+    """Records usage against the current tool call."""
+    _task_usage.get(_latest_usage).append(use)
 
 
 def correct(estimate: Usage, actual: Usage | None) -> None:
-    """Replace what was added before a request, in case it should be cut off, with what it came to."""
-    _of_task.get(_newest).remove(estimate)
+    """Replaces an estimate with the actual usage, or removes it if there was none.
+
+    The estimate is added before a request, in case the request is cut off.
+    """
+    _task_usage.get(_latest_usage).remove(estimate)
     if actual:
         add(actual)

@@ -1,7 +1,10 @@
-"""What has been spent. An estimate is charged before each request and corrected after it, so a crash is never free.
+"""The ledger of what has been spent.
 
-An item's `period` is a month. The `key` of a pot is `pot:WHOSE`, and it has a counter for each cap and a `hold_ID` for
-each request in flight. The `key` of a day's details is `use:DAY:ACCOUNT`.
+An estimate is charged before each request and corrected after it, so a crash is never free.
+
+An item's `period` is a month. A pot is the item that counts the spending of one run, one member or everyone. Its `key`
+is `pot:WHOSE`, and it has a counter for each cap and a `hold_ID` for each request in flight. The `key` of a day's
+details is `use:DAY:ACCOUNT`.
 """
 
 import contextlib
@@ -20,9 +23,12 @@ TOKENS = ("input", "output", "cache_read", "cache_write")
 PURPOSE = "for_"
 
 Pot = Sequence[Cap]
+"""The caps that one ledger item counts."""
 
 
 class CapReachedError(Exception):
+    """A payment is refused because `cap` has been reached."""
+
     def __init__(self, cap: Cap) -> None:
         super().__init__(cap.name)
         self.cap = cap
@@ -30,33 +36,39 @@ class CapReachedError(Exception):
 
 @dataclass(frozen=True)
 class Reservation:
+    """An estimate that has been charged to some pots, and that `settle` corrects."""
+
     name: str
     amount: int
     pots: Sequence[Pot]
 
 
 def reserve(pots: Sequence[Pot], amount: int, *, checks: bool = True) -> Reservation:
-    """Raises `CapReachedError`, and charges nothing, if any cap has been reached."""
+    """Charges an estimate to every pot.
+
+    With `checks`, it raises `CapReachedError` and charges nothing if any cap has been reached.
+    """
     name = f"hold_{uuid.uuid4().hex[:12]}"
-    for done, pot in enumerate(pots):
+    for index, pot in enumerate(pots):
         if reached := _reserve(pot, name, amount, checks):
-            settle(Reservation(name, amount, pots[:done]), 0)
+            settle(Reservation(name, amount, pots[:index]), 0)
             raise CapReachedError(reached)
     return Reservation(name, amount, pots)
 
 
 def settle(hold: Reservation, amount: int) -> list[tuple[Cap, int]]:
-    """Returns each cap with what is now spent against it."""
-    standing = []
+    """Replaces a reservation's estimate with the actual amount. Returns each cap with what is spent against it."""
+    totals = []
     for pot in hold.pots:
         change = f"REMOVE #{hold.name} ADD " + ", ".join(f"#{cap.counter} :more" for cap in pot)
         with contextlib.suppress(ConflictError):  # The SDK repeated a write that had arrived.
             item = _table().update(_key(pot[0]), change, f"attribute_exists(#{hold.name})", more=amount - hold.amount)
-            standing += [(cap, item[cap.counter]) for cap in pot]
-    return standing
+            totals += [(cap, item[cap.counter]) for cap in pot]
+    return totals
 
 
 def itemise(day: date, account: str, purpose: str, amount: int, uses: Sequence[Usage]) -> None:
+    """Adds a payment and its tokens to the day's details, from which reports are made."""
     counts = {name: sum(getattr(use, name) for use in uses) for name in TOKENS}
     counts |= {PURPOSE + purpose: amount, "calls": 1}
     change = "SET #expires = :expires ADD " + ", ".join(f"#{name} :{name}" for name in counts)
@@ -65,8 +77,8 @@ def itemise(day: date, account: str, purpose: str, amount: int, uses: Sequence[U
 
 
 def is_first(cap: Cap, news: str) -> bool:
-    """True once for each piece of news about a cap, in its period and at its height."""
-    flag = _flag(cap, news)
+    """Claims the sending of a notice about a cap. Returns True only once for each notice, period and limit."""
+    flag = _notice_attribute(cap, news)
     try:
         _table().update(_key(cap), f"SET #{flag} = :one", f"attribute_not_exists(#{flag})", one=1)
     except ConflictError:
@@ -75,7 +87,8 @@ def is_first(cap: Cap, news: str) -> bool:
 
 
 def take_back(cap: Cap, news: str) -> None:
-    _table().update(_key(cap), f"REMOVE #{_flag(cap, news)}")
+    """Undoes the claim on a notice, so that it can be sent again."""
+    _table().update(_key(cap), f"REMOVE #{_notice_attribute(cap, news)}")
 
 
 def spent(cap: Cap) -> int:
@@ -83,20 +96,22 @@ def spent(cap: Cap) -> int:
 
 
 def month(period: str) -> list[Item]:
+    """Returns every item of a month: its pots and its days' details."""
     return list(_table().query("#period = :period", period=period))
 
 
 def runs(beginning: str, limit: int) -> list[tuple[str, int]]:
-    """The jobs whose conversation's key begins so, from the last key back, each with when it last paid."""
+    """Returns the key of each job whose key starts with `beginning`, with when it last paid, from the last key back."""
     condition = "#period = :period AND begins_with(#key, :prefix)"
     items = _table().query(condition, backwards=True, limit=limit, period="runs", prefix=f"pot:{beginning}")
     return [(item["key"].removeprefix("pot:"), item["expires"] - KEPT_SECONDS) for item in items]
 
 
 def _reserve(pot: Pot, name: str, amount: int, checks: bool) -> Cap | None:
+    """Charges an estimate to one pot. Returns the cap that prevents it, or None if it was charged."""
     checked = pot if checks else ()
-    if closed := next((cap for cap in checked if cap.limit <= 0), None):
-        return closed
+    if zero_cap := next((cap for cap in checked if cap.limit <= 0), None):
+        return zero_cap
     change = f"SET #{name} = :amount, #expires = :expires ADD " + ", ".join(f"#{cap.counter} :amount" for cap in pot)
     below = [f"(attribute_not_exists(#{cap.counter}) OR #{cap.counter} < :{cap.counter})" for cap in checked]
     values: dict[str, Value] = {cap.counter: cap.limit for cap in checked}
@@ -113,8 +128,8 @@ def _reserve(pot: Pot, name: str, amount: int, checks: bool) -> Cap | None:
             return reached
 
 
-def _flag(cap: Cap, news: str) -> str:
-    return f"told_{news}_{cap.counter}_{cap.limit}"
+def _notice_attribute(cap: Cap, notice: str) -> str:
+    return f"told_{notice}_{cap.counter}_{cap.limit}"
 
 
 def _key(cap: Cap) -> dict[str, str]:

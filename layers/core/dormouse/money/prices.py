@@ -14,23 +14,24 @@ PRICES = "prices"
 MILLION = 1_000_000
 LONG_PROMPT_TOKENS = 100_000
 REGIONAL_FACTOR = 1.1
-"""What Bedrock charges outside its global profiles."""
+"""The factor by which Bedrock's prices are higher outside its global profiles."""
 
 Dollars = Annotated[float, Field(ge=0, le=100_000)]
 
 
 class Rate(Record):
-    """Dollars for a million tokens."""
+    """A model's prices, in dollars for a million tokens."""
 
     input: Dollars
     output: Dollars
     cache_read: Dollars | None = None
-    """A tenth of `input` if not given."""
+    """The price of reading from the cache. A tenth of `input` if not given."""
     cache_write: Dollars | None = None
-    """1.25 times `input` if not given."""
+    """The price of writing to the cache. 1.25 times `input` if not given."""
     long_prompt_factor: float = Field(default=1, ge=1, le=100)
 
     def times(self, factor: float) -> "Rate":
+        """Returns this rate with every price multiplied by `factor`."""
         prices = self.model_dump(exclude={"long_prompt_factor"}, exclude_none=True)
         return self.model_copy(update={name: price * factor for name, price in prices.items()})
 
@@ -45,7 +46,7 @@ MODELS = {
     "claude-fable-5-2": Rate(input=8, output=40, cache_read=0.2),
 }
 UNKNOWN = Rate(input=15, output=75)
-"""Above every model that we know, so that a cap is reached too soon rather than too late."""
+"""The rate of an unknown model. It is above every known one, so that a cap is reached too soon, not too late."""
 
 SERVICES = {
     "anthropic_search": 0.01,
@@ -56,11 +57,11 @@ SERVICES = {
     "polly_neural_character": 0.000016,
     "polly_standard_character": 0.000004,
 }
-"""Dollars for one."""
+"""The price of one unit of each paid service, in dollars."""
 
 
 class Usage(Record):
-    """What one request used."""
+    """The tokens and paid services that one request used."""
 
     model: str = ""
     input: int = 0
@@ -73,7 +74,7 @@ class Usage(Record):
 
     @classmethod
     def of(cls, model: str, usage: Mapping[str, Any], answered_by: str | None = None) -> "Usage":
-        """From the `usage` of the Messages API."""
+        """Builds it from the `usage` of a Messages API response."""
         searches = (usage.get("server_tool_use") or {}).get("web_search_requests")
         return cls(
             model=model,
@@ -87,17 +88,18 @@ class Usage(Record):
 
     @property
     def prompt(self) -> int:
+        """The number of input tokens, cached or not."""
         return self.input + self.cache_read + self.cache_write
 
 
 class Prices(Record):
-    """The owner's overrides."""
+    """The owner's overrides of the built-in prices."""
 
     models: dict[str, Rate] = Field(default_factory=dict)
     services: dict[str, Dollars] = Field(default_factory=dict)
 
     def rate(self, model: str, answered_by: str = "") -> Rate | None:
-        """The row of this very id, else that of the model in it: without Bedrock's parts, or a date at its end.
+        """Returns the rate of this exact id, else that of the model in it, without Bedrock's parts or a final date.
 
         An ARN may name no model, and then has the price of the one that answered.
         """
@@ -111,6 +113,7 @@ class Prices(Record):
         return rate.times(REGIONAL_FACTOR) if rate and bedrock.is_regional(model) else rate
 
     def cost(self, use: Usage) -> int:
+        """Returns what the usage costs, in millionths of a dollar, rounded up."""
         rate = self.rate(use.model, use.answered_by) or UNKNOWN
         tokens = (
             use.input * rate.input
@@ -124,4 +127,5 @@ class Prices(Record):
 
 
 def dollars(amount: int) -> str:
+    """Formats an amount, given in millionths of a dollar."""
     return f"${amount / MILLION:,.{4 if 0 < amount < 9950 else 2}f}"

@@ -1,4 +1,4 @@
-"""A month's spending, summed from the ledger."""
+"""Sums a month's spending from the ledger."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -10,6 +10,8 @@ from dormouse.storage.table import Item
 
 @dataclass
 class MonthlyReport:
+    """A month's spending: the ledger's pots, and totals by day, account, purpose and kind of token."""
+
     pots: dict[str, Item] = field(default_factory=dict)
     by_day: Counter[int] = field(default_factory=Counter)
     by_account: Counter[str] = field(default_factory=Counter)
@@ -20,12 +22,12 @@ class MonthlyReport:
         return int(self.pots.get(cap.whose, {}).get(cap.counter, 0))
 
     def estimated(self, whose: str) -> int:
-        """For requests in flight, and for those that a crash cut off."""
+        """Returns how much is still an estimate: for requests in flight, and for those that a crash cut off."""
         return sum(amount for name, amount in self.pots.get(whose, {}).items() if name.startswith("hold_"))
 
 
 def month(period: str, only: str | None = None) -> MonthlyReport:
-    """With `only`, the details are those of that account."""
+    """Returns the report of a month. With `only`, the details are those of that account."""
     report = MonthlyReport()
     for item in ledger.month(period):
         kind, _, rest = item["key"].partition(":")

@@ -1,4 +1,4 @@
-"""The record of every tool call, refusal and approval, kept beside the messages of the scope that it happened in."""
+"""The audit record of every tool call, refusal and approval. It is stored beside the messages of its scope."""
 
 import json
 from collections.abc import Iterator
@@ -19,7 +19,10 @@ Outcome = Literal["ok", "error", "denied", "dry run", "asked", "approved", "reje
 
 
 class Event(Record):
-    """A stored format: the `body` of an item whose key is `call:MILLISECONDS:CALL_ID:OUTCOME`."""
+    """One entry of the audit record.
+
+    This is a stored format: the `body` of an item whose key is `call:MILLISECONDS:CALL_ID:OUTCOME`.
+    """
 
     call_id: str
     at: float
@@ -28,13 +31,13 @@ class Event(Record):
     name: str
     tool: str
     arguments: str
-    """JSON, shortened and redacted."""
+    """The call's arguments as JSON, shortened and redacted."""
     outcome: Outcome
     result: str = ""
-    """Or the reason. Shortened and redacted."""
+    """The call's result, or the reason for the outcome. Shortened and redacted."""
     ms: int = 0
     outside: bool = False
-    """The result or the arguments may hold someone else's text."""
+    """Whether the result or the arguments may hold someone else's text."""
 
 
 def record(scope: int, event: Event) -> None:
@@ -43,12 +46,15 @@ def record(scope: int, event: Event) -> None:
 
 
 def note_approval(approval: Approval, outcome: Outcome) -> None:
-    """An answer is recorded under whoever gave it, with how long the request had waited."""
+    """Records an event for each call of an approval request.
+
+    An answer is recorded under whoever gave it, with how long the request had waited.
+    """
     answer = approval.answer
     who = answer if answer and answer.user_id else approval.caller
-    for place, call in enumerate(approval.calls):
+    for index, call in enumerate(approval.calls):
         event = Event(
-            call_id=f"{approval.id}-{place}",
+            call_id=f"{approval.id}-{index}",
             at=answer.at if answer else approval.asked_at,
             chat_id=approval.conversation.chat_id,
             user_id=who.user_id,
@@ -64,18 +70,19 @@ def note_approval(approval: Approval, outcome: Outcome) -> None:
 
 
 def kept(text: str) -> str:
+    """Returns a text as the record keeps it: redacted and shortened."""
     return shorten(well_formed(scrub(redact(text[: 2 * KEPT_CHARS]))), KEPT_CHARS)
 
 
 def latest(scope: int, limit: int) -> list[Event]:
-    """Newest first."""
+    """Returns a scope's latest events, newest first."""
     condition = "#scope = :scope AND begins_with(#key, :prefix)"
     items = Table("messages").query(condition, backwards=True, limit=limit, scope=scope, prefix=PREFIX)
     return [Event.model_validate_json(item["body"]) for item in items]
 
 
 def between(scope: int, start: float, end: float) -> Iterator[Event]:
-    """Newest first, and read only as far as it is asked for."""
+    """Yields a scope's events between two times, newest first. It reads only as many as are asked for."""
     condition = "#scope = :scope AND #key BETWEEN :first AND :last"
     items = Table("messages").query(condition, backwards=True, scope=scope, first=_key_at(start), last=_key_at(end))
     return (Event.model_validate_json(item["body"]) for item in items)

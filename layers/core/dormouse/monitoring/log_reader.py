@@ -1,4 +1,4 @@
-"""Reading the stack's logs. The isolated functions' group is read only on request, since anyone may have written it."""
+"""Reads the stack's logs. The isolated functions' group is read only on request, since anyone may have written it."""
 
 import heapq
 import json
@@ -12,7 +12,7 @@ from dormouse import clock
 from dormouse.runtime import aws, env_vars
 
 ERRORS = '?ERROR ?CRITICAL ?Traceback ?"Task timed out" ?"Status: timeout" ?"Status: error"'
-"""CloudWatch's coarse filter. `Line.is_error` decides."""
+"""A coarse CloudWatch filter for errors. `LogLine.is_error` decides which lines are."""
 CRASH = re.compile(r"\[ERROR\]|Traceback|.{0,80}Task timed out|(INIT_)?REPORT .*Status: (timeout|error)")
 ROUTINE = ("START RequestId", "END RequestId", "REPORT RequestId", "INIT_START")
 STANDARD = {
@@ -24,6 +24,8 @@ FIRST_LOOK_SECONDS = 600
 
 @dataclass(frozen=True)
 class LogLine:
+    """One parsed line of a function's log."""
+
     id: str
     at: float
     function: str
@@ -32,7 +34,10 @@ class LogLine:
     details: dict[str, Any] = field(default_factory=dict)
     exception: str = ""
     isolated: bool = False
-    """From an isolated function. Code that we did not write may have made up all of it, the function's name too."""
+    """Whether it is from an isolated function.
+
+    Code that we did not write may have made up all of it, the function's name too.
+    """
 
     @property
     def is_error(self) -> bool:
@@ -40,6 +45,7 @@ class LogLine:
 
     @property
     def facts(self) -> str:
+        """The details, as `key=value` pairs."""
         return " ".join(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in self.details.items())
 
 
@@ -47,20 +53,20 @@ def parse(id_: str, at: float, function: str, text: str) -> LogLine:
     try:
         record = json.loads(text)
         details = {key: value for key, value in record.items() if key not in STANDARD}
-        said = str(record["level"]), str(record["message"])
-        return LogLine(id_, at, function, *said, details, str(record.get("exception", "")))
+        level_and_message = str(record["level"]), str(record["message"])
+        return LogLine(id_, at, function, *level_and_message, details, str(record.get("exception", "")))
     except (ValueError, AttributeError, KeyError, RecursionError):
         return LogLine(id_, at, function, "ERROR" if CRASH.match(text) else "INFO", text.rstrip())
 
 
 def term(text: str) -> str:
-    """A filter for the lines that hold this text, and perhaps others: nothing in it can be the filter's syntax."""
+    """Returns a filter for the lines that hold this text, and perhaps others. Nothing in it can be filter syntax."""
     longest = max(re.split(r"[^\w :.-]", text, flags=re.ASCII), key=len).strip()
     return f'"{longest[:500]}"' if longest else ""
 
 
 def between(start: float, end: float, pattern: str = "", *, isolated_too: bool = False) -> Iterator[LogLine]:
-    """The lines of this time, oldest first, without Lambda's own bookkeeping."""
+    """Returns the lines between two times, oldest first, without Lambda's own bookkeeping."""
     ours = _of_group(env_vars.LOG_GROUP(), start, end, pattern)
     if not isolated_too or not (group := env_vars.ISOLATED_LOG_GROUP.optional()):
         return ours
@@ -82,24 +88,29 @@ def _of_group(group: str, start: float, end: float, pattern: str) -> Iterator[Lo
 
 
 def _as_tool(function: str) -> str:
-    """A tool's function has one name here, whether it is isolated or not."""
+    """Turns `iso_NAME` into `tool_NAME`, so that a tool's function has one name whether it is isolated or not."""
     return re.sub("^iso_", "tool_", function)
 
 
 def latest(count: int, within: float, **filters: Any) -> list[LogLine]:
-    """The newest lines that `matching` finds. CloudWatch reads only forwards, so this looks back in growing steps."""
+    """Returns the newest lines that `matching` finds.
+
+    CloudWatch reads only forwards, so this looks back in growing steps.
+    """
     found: list[LogLine] = []
-    now, looked, reach = clock.now(), 0.0, min(FIRST_LOOK_SECONDS, within)
+    now, looked, lookback = clock.now(), 0.0, min(FIRST_LOOK_SECONDS, within)
     while len(found) < count and looked < within:
-        lines = matching(now - reach, now - looked - 0.001 * bool(looked), **filters)
+        end = now - looked - 0.001 if looked else now  # A millisecond short of what the last step has read.
+        lines = matching(now - lookback, end, **filters)
         found[:0] = deque(lines, count - len(found))
-        looked, reach = reach, min(reach * 6, within)
+        looked, lookback = lookback, min(lookback * 6, within)
     return found
 
 
 def matching(
     start: float, end: float, *, errors: bool = False, text: str = "", function: str = "", isolated_too: bool = False
 ) -> Iterator[LogLine]:
+    """Yields the lines between two times that pass every filter, oldest first."""
     for line in between(start, end, ERRORS if errors else term(text), isolated_too=isolated_too):
         names = ("", line.function, line.function.removeprefix("tool_"))
         is_wanted = (line.is_error or not errors) and _as_tool(function) in names

@@ -1,4 +1,4 @@
-"""What the sweep has found wrong, kept for the owner's commands. These are stored formats."""
+"""The problems that the sweep has found, stored for the owner's commands. These are stored formats."""
 
 from typing import Literal
 
@@ -14,30 +14,38 @@ MAX_LETTERS = 200
 
 
 class DeadLetter(Record):
+    """A note that a conversation's work crashed or stalled."""
+
     conversation: Conversation
     at: int
     cause: Literal["crashed", "stalled"]
 
 
 class DeadLetters(Record):
-    """One for each conversation: a wake-up holds nothing else, and the messages are still in the inbox."""
+    """The document that holds the latest dead letter of each conversation.
+
+    One is enough: a wake-up holds nothing else, and the messages are still in the inbox.
+    """
 
     letters: dict[str, DeadLetter] = Field(default_factory=dict)
 
 
 class SweepState(Record):
+    """What the sweep remembers from one run to the next."""
+
     swept_at: float = 0
     read_until: float = 0
-    """Of the log."""
+    """The time up to which the log has been read."""
     seen: dict[str, float] = Field(default_factory=dict)
     """When each kind of error last happened."""
 
 
 def note(conversation: Conversation, cause: Literal["crashed", "stalled"]) -> None:
-    letter = DeadLetter(conversation=conversation, at=int(clock.now()), cause=cause)
+    """Stores a dead letter for a conversation, in place of any earlier one."""
+    dead_letter = DeadLetter(conversation=conversation, at=int(clock.now()), cause=cause)
 
     def add(old: DeadLetters) -> DeadLetters:
         others = [(key, each) for key, each in old.letters.items() if key != conversation.key]
-        return DeadLetters(letters=dict([*others, (conversation.key, letter)][-MAX_LETTERS:]))
+        return DeadLetters(letters=dict([*others, (conversation.key, dead_letter)][-MAX_LETTERS:]))
 
     config_table.change(DeadLetters, DEAD_LETTERS, add)

@@ -1,4 +1,4 @@
-"""How full a queue is."""
+"""Reads how many messages an SQS queue holds."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,8 @@ COUNTS = ("ApproximateNumberOfMessages", "ApproximateNumberOfMessagesNotVisible"
 
 
 class QueueDepth(NamedTuple):
+    """The approximate numbers of a queue's messages that wait and that are being handled."""
+
     waiting: int
     under_way: int
 

@@ -1,1 +1,4 @@
-"""The one way out to the web. `guard` and `client` need httpx2, which the `http` and `anthropic` layers have."""
+"""Outbound web requests, which all pass one guard.
+
+`guard` and `client` need httpx2, which the `http` and `anthropic` layers have.
+"""

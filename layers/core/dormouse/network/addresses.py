@@ -1,4 +1,4 @@
-"""Which IP addresses are on the public internet."""
+"""Tells which IP addresses are on the public internet."""
 
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 

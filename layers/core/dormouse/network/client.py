@@ -1,4 +1,4 @@
-"""One HTTP request through the guard, with its redirects, within limits of time and size."""
+"""Sends one HTTP request through the guard, and follows its redirects, within limits of time and size."""
 
 import asyncio
 import re
@@ -23,18 +23,22 @@ HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; Dormouse)", "Accept-Encoding"
 
 @dataclass(frozen=True)
 class Request:
+    """An HTTP request to send."""
+
     url: str
     method: str = "GET"
     headers: Mapping[str, str] = field(default_factory=dict)
     body: bytes | None = None
     stays: bool = False
-    """It holds something meant for this origin alone, so a redirect to another is returned and not followed."""
+    """Whether it holds something meant for this origin alone. A redirect to another is then returned, not followed."""
     headers_for: Callable[[str], Awaitable[Mapping[str, str]]] | None = None
-    """More headers, for each URL on the way."""
+    """A function that returns more headers for each URL that is requested, redirects included."""
 
 
 @dataclass(frozen=True)
 class Reply:
+    """An HTTP response, whose body may have been cut at the size limit."""
+
     url: str
     status: int
     reason: str
@@ -51,20 +55,24 @@ class Reply:
         return f"HTTP {self.status} {self.reason}".rstrip()
 
     def whole(self) -> bytes:
+        """Returns the body, or raises a `ToolError` if it was cut."""
         if self.is_cut:
             raise ToolError(f"The file is larger than the limit of {len(self.body) // 2**20} MB.")
         return self.body
 
 
 def absolute(url: str) -> str:
-    """As people write it, `example.com/a` is an address too."""
+    """Checks a URL and adds https:// if it has no scheme, since people also write `example.com/a`."""
     if links.host_of(url := url.strip()) is None:
         raise ToolError("url: give an http:// or https:// address, with no user name or password in it.")
     return url if re.match("https?://", url, re.IGNORECASE) else f"https://{url}"
 
 
 async def send(guard: Guard, request: Request, seconds: float = SECONDS, max_bytes: int = MAX_BYTES) -> Reply:
-    """`seconds` is for everything together. `max_bytes` counts the body once it is unpacked."""
+    """Sends a request and returns the last response.
+
+    `seconds` is for everything together. `max_bytes` counts the body once it is unpacked.
+    """
     host = guard.check(request.url)
     try:
         async with (
@@ -120,6 +128,8 @@ async def _read(response: httpx2.Response, max_bytes: int) -> Reply:
 
 
 class Transport(httpx2.AsyncHTTPTransport):
+    """An httpx2 transport that opens every connection through the guard."""
+
     def __init__(self, guard: Guard) -> None:
         # httpx2 has no parameter for the back end. Its own pool is never made, so none can be used by mistake.
         self._pool = httpcore2.AsyncConnectionPool(ssl_context=_tls(), network_backend=guard)

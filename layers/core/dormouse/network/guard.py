@@ -1,4 +1,4 @@
-"""Every connection to the web is opened here, to the very address that was checked."""
+"""Checks and opens every connection to the web, so that it goes to the very address that was checked."""
 
 import asyncio
 import base64
@@ -23,12 +23,14 @@ MAX_PROXY_ANSWER = 8192
 
 
 class RefusedError(ToolError):
+    """The guard does not allow a connection to this address."""
+
     def __init__(self, reason: str) -> None:
         super().__init__(f"Refused: {reason}")
 
 
 class UnreachableError(ToolError):
-    pass
+    """A host or the proxy could not be reached, or did not answer."""
 
 
 async def resolve(host: str) -> list[str]:
@@ -41,11 +43,14 @@ async def dial(address: str, port: int) -> AsyncNetworkStream:
 
 
 def authority(host: str, port: int) -> str:
+    """Returns `host:port`, with brackets around an IPv6 address."""
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
 @dataclass(frozen=True)
 class Guard(AsyncNetworkBackend):
+    """A network back end that connects only to public addresses that the owner's rules allow."""
+
     rules: NetworkRules = field(default_factory=NetworkRules)
     denied: Sequence[str] = ()
     """The patterns of the rules that deny the tool."""
@@ -54,18 +59,19 @@ class Guard(AsyncNetworkBackend):
 
     @classmethod
     def of(cls, context: CallContext, rules: NetworkRules) -> Self:
+        """Returns the guard for a tool call under these rules."""
         log.conceal(rules.proxy_password)
         return cls(rules, context.denied, env_vars.ALLOW_PRIVATE_HOSTS.optional() or ())
 
     @classmethod
     def handed_over(cls, context: CallContext) -> Self:
-        """The guard of a tool that needs "web"."""
+        """Returns the guard of a tool that needs "web", from the rules that the agent handed over."""
         if context.handover.web is None:
             raise RuntimeError("The agent handed over no web settings.")
         return cls.of(context, context.handover.web)
 
     def check(self, url: str) -> str:
-        """What can be judged before connecting. Returns the host."""
+        """Checks a URL as far as can be done before connecting, and returns its host."""
         if (host := links.host_of(url)) is None:
             raise RefusedError("that is not a plain http:// or https:// address, with no user name in it.")
         if reason := self.rules.web.refusal(host):
@@ -75,6 +81,7 @@ class Guard(AsyncNetworkBackend):
         return host
 
     def is_exempt(self, host: str, port: int) -> bool:
+        """Returns whether this host and port may be reached even at a private address."""
         return authority(host, port) in self.private
 
     async def connect_tcp(
@@ -85,6 +92,7 @@ class Guard(AsyncNetworkBackend):
         local_address: str | None = None,
         socket_options: Iterable[Any] | None = None,
     ) -> AsyncNetworkStream:
+        """Resolves a host, and connects to one of its allowed addresses, through the owner's proxy if there is one."""
         name = self.check(f"http://{authority(host, port)}")
         try:
             found = await resolve(name)
@@ -102,7 +110,7 @@ class Guard(AsyncNetworkBackend):
         raise UnreachableError(f"{authority(name, port)} does not accept a connection.")
 
     async def _tunnel(self, proxy: Proxy, address: str, port: int) -> AsyncNetworkStream:
-        """The proxy is given the address, since it might find another for the name."""
+        """Opens a CONNECT tunnel. The proxy is given the address, since it might find another for the name."""
         try:
             stream = await dial(proxy.host, proxy.port)
         except (NetworkError, TimeoutException):
@@ -119,8 +127,8 @@ class Guard(AsyncNetworkBackend):
                     break
                 answer += piece
             if not (status := answer[9:12]).startswith(b"2"):
-                said = status.decode() if status.isdigit() else "nothing that is HTTP"
-                raise UnreachableError(f"The owner's proxy answered {said} to a CONNECT to port {port}.")
+                status_text = status.decode() if status.isdigit() else "nothing that is HTTP"
+                raise UnreachableError(f"The owner's proxy answered {status_text} to a CONNECT to port {port}.")
         except BaseException:
             await stream.aclose()
             raise

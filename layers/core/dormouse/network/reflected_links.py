@@ -1,4 +1,4 @@
-"""Telling the links that others wrote from those that a site may only have repeated from the model."""
+"""Tells the links that others wrote from those that a site may only have repeated from the model."""
 
 from collections.abc import Iterable
 from urllib.parse import unquote_plus
@@ -7,7 +7,7 @@ from dormouse.policy import links
 
 
 def without_echoes(urls: Iterable[str], written: str, source: str) -> tuple[str, ...]:
-    """Leaves out links to any host that the model named in what it has `written` to the page at `source`.
+    """Returns the URLs, except those at a host that the model named in what it has `written` to the page at `source`.
 
     Links back to that page's own site stay: it has been sent the text already.
     """

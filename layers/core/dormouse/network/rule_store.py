@@ -1,4 +1,4 @@
-"""Reading the owner's web settings."""
+"""Loads the owner's web settings, with the proxy's password."""
 
 from dormouse.credentials import named_secrets
 from dormouse.network.rules import PROXY_PASSWORD, WEB, NetworkRules, WebSettings

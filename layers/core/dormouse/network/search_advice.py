@@ -1,4 +1,4 @@
-"""What the owner is told about DuckDuckGo, by the search tool, by `dormouse doctor` and after a deployment."""
+"""The advice on DuckDuckGo that the owner gets from the search tool, from `dormouse doctor` and after a deployment."""
 
 DUCKDUCKGO_REFUSES = "DuckDuckGo refuses most searches that come from a program or from AWS."
 SWITCH_BACKEND = (

@@ -1,4 +1,4 @@
-"""The web settings as people write them. What is wrong raises `ValueError`, which never repeats it."""
+"""Parses the web settings as people write them. A bad value raises `ValueError`, whose message never repeats it."""
 
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit

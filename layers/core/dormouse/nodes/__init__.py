@@ -1,1 +1,1 @@
-"""The owner's paired computers."""
+"""Nodes, which are the owner's paired computers: their registry, the calls to them, and their protocol."""

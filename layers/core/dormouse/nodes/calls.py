@@ -1,4 +1,4 @@
-"""Calls to a node. One conditional write settles whether the node takes a call or its caller withdraws it."""
+"""Stores calls to a node. One conditional write settles whether the node takes a call or its caller withdraws it."""
 
 import uuid
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from dormouse.storage.table import ConflictError, Table
 ANSWERS = "results/nodes/"
 PICK_UP_SECONDS = 10
 BEGIN_SECONDS = 10
-"""After it was picked up."""
+"""The time that a node has to begin a call after it picked it up."""
 UPLOAD_SECONDS = 40
 KEPT_SECONDS = 3600
 WAITING = "waiting"
@@ -20,18 +20,21 @@ WAITING = "waiting"
 
 @dataclass(frozen=True)
 class Call:
+    """One command that was placed for a node."""
+
     box: str
     id: str
-    """It begins with the time by which it must be picked up."""
+    """The call's id, which begins with the time by which it must be picked up."""
     order: NodeCommand
 
     @property
     def answer_key(self) -> str:
+        """The bucket key that the node uploads its result to."""
         return f"{ANSWERS}{self.id}.json"
 
     @property
     def seconds(self) -> int:
-        """From being picked up to its answer, at most."""
+        """The longest time from being picked up to the answer."""
         return BEGIN_SECONDS + self.order.seconds + UPLOAD_SECONDS
 
     @property
@@ -39,7 +42,10 @@ class Call:
         return bool((Table("nodes").get({"box": self.box, "id": self.id}) or {}).get("state") == WAITING)
 
     def settle(self, state: str) -> bool:
-        """False if the other side was first. A write that botocore repeats recognises its own."""
+        """Moves the call from waiting to `state`.
+
+        Returns False if the other side was first. A write that botocore repeats recognises its own.
+        """
         try:
             Table("nodes").update(
                 {"box": self.box, "id": self.id},
@@ -54,6 +60,7 @@ class Call:
 
 
 def place(node: Node, order: NodeCommand) -> Call:
+    """Stores a call for a node to take, and returns it."""
     now = int(clock.now())
     call = Call(_box(node), f"{now + PICK_UP_SECONDS + 1}-{uuid.uuid4().hex}", order)
     item = {"box": call.box, "id": call.id, "state": WAITING, "body": order.model_dump_json()}
@@ -65,6 +72,7 @@ def place(node: Node, order: NodeCommand) -> Call:
 
 
 def take(node: Node) -> Iterator[Call]:
+    """Yields a node's waiting calls, and marks each as taken."""
     for item in Table("nodes").query("#box = :box AND #id > :soon", box=_box(node), soon=str(int(clock.now()) + 1)):
         call = Call(item["box"], item["id"], NodeCommand.model_validate_json(item["body"]))
         if item["state"] == WAITING and call.settle("taken"):
@@ -72,5 +80,8 @@ def take(node: Node) -> Iterator[Call]:
 
 
 def _box(node: Node) -> str:
-    """Of this pairing, so that no call passes to the next computer of that name."""
+    """Returns the partition key of a node's calls.
+
+    It belongs to this pairing, so that no call passes to the next computer of that name.
+    """
     return f"calls:{node.key}"

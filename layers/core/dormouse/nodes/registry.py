@@ -1,4 +1,4 @@
-"""Which nodes are paired. Each has one of a few slots, and with it one of the template's queues."""
+"""The registry of paired nodes. Each has one of a few slots, and with it one of the template's queues."""
 
 import contextlib
 import hashlib
@@ -18,26 +18,28 @@ SLOTS = ("1", "2", "3", "4", "5")
 BOX = "nodes"
 CODE_MINUTES = 10
 BELL_SECONDS = 270
-"""AWS takes a signed request for five minutes."""
+"""How long a node may use one signed poll of its queue. AWS takes a signed request for five minutes."""
 ONLINE_SECONDS = BELL_SECONDS + 60
 FULL = f"There can be {len(SLOTS)} nodes. Revoke one first."
 
 
 class NodeError(Exception):
-    """A sentence for the owner."""
+    """A node cannot be paired or revoked. The message is shown to the owner."""
 
 
 class NodeInvitation(Ticket):
+    """The ticket of a one-time code that pairs a node under this name."""
+
     stored_as = "dormouse.nodes.registry.NodeInvitation"
 
     name: str
 
 
 class Node(Record):
-    """A stored format."""
+    """The record of a paired node. This is a stored format."""
 
     id: str
-    """Its slot."""
+    """The node's slot."""
     name: str
     key: str
     """The digest of its token."""
@@ -65,7 +67,7 @@ def listed() -> dict[str, Node]:
 
 
 def invite(name: str) -> str:
-    """Returns the command to run on that computer."""
+    """Issues a pairing code, and returns the command to run on that computer."""
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,31}", name):
         raise NodeError("A node's name is up to 32 lower-case letters, digits, - and _, such as laptop.")
     if len(listed().keys() - {name}) >= len(SLOTS):
@@ -75,7 +77,7 @@ def invite(name: str) -> str:
 
 
 def pair(code: str) -> PairingResponse:
-    """A node of the same name is replaced, and so revoked."""
+    """Redeems a pairing code, and returns the new node's token. A node of the same name is replaced, and so revoked."""
     if (invitation := tickets.redeem(NodeInvitation, code)) is None:
         raise NodeError("That code is wrong, used or expired. Get a new one with /nodes pair NAME.")
     name, old = invitation.name, listed().get(invitation.name)
@@ -95,7 +97,7 @@ def revoke(name: str) -> None:
 
 
 def check_in(token: str, said: CheckIn) -> Node | None:
-    """None unless the token is a paired node's."""
+    """Records a node's check-in and returns the node. Returns None unless the token is a paired node's."""
     if (slot := token.partition(".")[0]) not in SLOTS:
         return None
     now = int(clock.now())
@@ -115,7 +117,7 @@ def check_in(token: str, said: CheckIn) -> Node | None:
 
 
 def note_silence(node: Node) -> None:
-    """Unless it has checked in meanwhile."""
+    """Marks a node as offline, unless it has checked in meanwhile."""
     with contextlib.suppress(ConflictError):
         Table("nodes").update(
             {"box": BOX, "id": node.id}, "SET #online_until = :never", "#seen_at = :seen", never=0, seen=node.seen_at

@@ -1,1 +1,1 @@
-"""Rules for calls, and how they match. Nothing here reads or writes anything."""
+"""The rules for tool calls, and how they match. Nothing here reads or writes anything."""

@@ -1,4 +1,7 @@
-"""The commands that only read, and so ask nothing. A file's name may have been chosen by anybody."""
+"""Recognises the shell commands that only read, and so need no approval.
+
+It assumes that a file's name may have been chosen by anybody.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -12,9 +15,11 @@ ALWAYS = (
 )
 GIT = ("status", "log", "diff", "show", "blame", "ls-files", "rev-parse")
 LEAVES = re.compile(r"(^|=|^-\w+)[/~]|(^|[/=]|^-\w+)\.\.(/|$)")
+"""Matches an argument that may lead out of the workspace: an absolute path, `~` or `..`."""
 
 
 def _without(options: str) -> Callable[[Sequence[str]], bool]:
+    """Returns a check that passes arguments of which none matches `options`."""
     return lambda words: not any(re.match(options, word) for word in words)
 
 
@@ -50,6 +55,7 @@ SUMMARY = (
 
 
 def only_reads(line: str) -> bool:
+    """Returns whether every command of a line is known only to read, and only within the workspace."""
     found = commands.plain(line)
     return found is not None and all(map(_only_reads, found))
 

@@ -1,4 +1,4 @@
-"""Shell commands, parsed to match rules against them. No rule vouches for what is not plainly understood."""
+"""Parses shell commands, to match rules against them. No rule allows a command that is not plainly understood."""
 
 import re
 import shlex
@@ -14,6 +14,7 @@ MAX_CHARS = 30_000
 MAX_NESTING = 4
 MAX_WRAPPED = 12
 JOINTS = ("program", "list", "pipeline", "redirected_statement")
+"""The kinds of syntax node that only join other nodes together."""
 OPERATORS = (";", "&", "&&", "||", "|")
 WRAPPERS = (
     *("sudo", "doas", "env", "command", "builtin", "exec", "time", "timeout", "nohup", "nice", "setsid", "stdbuf"),
@@ -29,8 +30,10 @@ LITERAL = re.compile(rf"(?:[\w@%+=:,./*?~^\[\]-]|{QUOTED})+")
 
 @dataclass(frozen=True)
 class Word:
+    """One word of a command."""
+
     text: str
-    """Without its quotes."""
+    """The word without its quotes."""
     has_wildcard: bool = False
 
 
@@ -39,7 +42,10 @@ Command = tuple[Word, ...]
 
 @lru_cache(maxsize=32)
 def plain(line: str) -> tuple[Command, ...] | None:
-    """None if it substitutes, redirects, escapes or nests, and so may run what it does not name."""
+    """Returns a line's commands as literal words.
+
+    Returns None if it substitutes, redirects, escapes or nests, and so may run what it does not name.
+    """
     if (root := _parse(line)) is None or root.has_error:
         return None
     data, at, found, waiting = line.encode(), 0, list[Command](), [root]
@@ -62,15 +68,16 @@ def plain(line: str) -> tuple[Command, ...] | None:
 
 
 def simple_commands(line: str) -> list[str] | None:
+    """Returns the commands that `plain` finds, each as one string, or None."""
     found = plain(line)
     return [" ".join(_as_one_word(word.text) for word in command) for command in found] if found else None
 
 
 def every_command(line: str, nesting: int = 0) -> Iterator[list[str]]:
-    """The words of each, however deep: in a substitution, behind `env` or `xargs`, or in `bash -c`."""
+    """Yields the words of each command, however deep: in a substitution, behind `env` or `xargs`, or in `bash -c`."""
     root = _parse(line)
     if root is None or root.has_error:
-        yield from _roughly(line)
+        yield from _split_roughly(line)
     waiting = [root] if root else []
     while waiting:
         waiting += (node := waiting.pop()).children
@@ -83,17 +90,21 @@ def every_command(line: str, nesting: int = 0) -> Iterator[list[str]]:
 
 
 @lru_cache(maxsize=32)
-def suspects(line: str) -> tuple[str, ...]:
-    """Everything in it that could be a command, for rules that forbid. It may be a script of another language."""
-    found = [line.split(), *every_command(line), *_roughly(line)]
+def possible_commands(line: str) -> tuple[str, ...]:
+    """Returns everything in a line that could be a command, for rules that forbid.
+
+    The line may be a script of another language.
+    """
+    found = [line.split(), *every_command(line), *_split_roughly(line)]
     return tuple(dict.fromkeys(" ".join(words) for words in found))
 
 
 def prefix_of(command: str) -> str:
-    """What "Always" grants for it."""
+    """Returns the first words of a command, which are what "Always" grants for it."""
     words = command.split(" ")
-    is_module = words[0].startswith("python") and words[1:2] == ["-m"]
-    return " ".join(words[: 3 if is_module else 2 if words[0] in WITH_SUBCOMMANDS else 1])
+    if words[0].startswith("python") and words[1:2] == ["-m"]:
+        return " ".join(words[:3])
+    return " ".join(words[:2]) if words[0] in WITH_SUBCOMMANDS else words[0]
 
 
 @cache
@@ -117,6 +128,7 @@ def _text(node: "Node") -> str:
 
 
 def _literal(command: "Node") -> Command | None:
+    """Returns a command's words, or None unless each is literal and the first plainly names a program."""
     text = _text(command)
     written = [found[0] for found in LITERAL.finditer(text)]
     if not written or LITERAL.sub("", text).strip(" \t") or any(n.type.endswith("redirect") for n in command.children):
@@ -135,7 +147,7 @@ def _unquoted(word: str) -> str:
 
 
 def _unwrapped(words: list[str]) -> Iterator[list[str]]:
-    """The command, and if it only starts another, whatever that could be."""
+    """Yields the command, and if it only starts another, whatever that could be."""
     for start in range(min(len(words), MAX_WRAPPED)):
         yield [words[start].rpartition("/")[2], *words[start + 1 :]]
         follows_option = start > 0 and words[start - 1] in ("-u", "-n", "-s", "-k", "-I", "-P")
@@ -143,7 +155,8 @@ def _unwrapped(words: list[str]) -> Iterator[list[str]]:
             return
 
 
-def _roughly(line: str) -> Iterator[list[str]]:
+def _split_roughly(line: str) -> Iterator[list[str]]:
+    """Yields possible commands by splitting at shell punctuation, with no parser."""
     for part in re.split(r"[;&|\n()`]", re.sub(r"[\"'\\]", "", line)):
         yield from _unwrapped(part.split())
 

@@ -1,4 +1,4 @@
-"""URLs: which host one names, and whether it is one that somebody else wrote."""
+"""Finds and normalises URLs, to tell which host one names and whether it is one that somebody else wrote."""
 
 import hashlib
 import html
@@ -15,7 +15,7 @@ IN_TEXT = re.compile(
 
 
 def host_of(url: str) -> str | None:
-    """In ASCII. None unless every parser would find the same one."""
+    """Returns a URL's host in ASCII, or None unless every parser would find the same one."""
     if len(url) > MAX_URL or not url.isprintable():
         return None
     try:
@@ -29,26 +29,31 @@ def host_of(url: str) -> str | None:
 
 
 def plain(url: str) -> str | None:
-    """`host/path?query#fragment`, without the differences that say nothing."""
+    """Returns a URL as `host/path?query#fragment`, without the differences that mean nothing."""
     if (host := host_of(url)) is None:
         return None
     parts = urlsplit(_with_scheme(url))
     port = f":{parts.port}" if parts.port not in (None, 80, 443) else ""
-    rest = parts.path.rstrip("/") + f"?{parts.query}" * bool(parts.query) + f"#{parts.fragment}" * bool(parts.fragment)
+    rest = parts.path.rstrip("/")
+    if parts.query:
+        rest += f"?{parts.query}"
+    if parts.fragment:
+        rest += f"#{parts.fragment}"
     return site_of(host) + port + unquote(rest)
 
 
 def site_of(host: str) -> str:
+    """Returns a host without its `www.` prefix."""
     return host.removeprefix("www.")
 
 
 def find(text: str) -> list[str]:
-    """The URLs in a text, also those with no scheme. Each comes with and without the punctuation at its end."""
+    """Returns the URLs in a text, also those with no scheme. Each comes with and without the punctuation at its end."""
     found: dict[str, None] = {}
     for match in IN_TEXT.finditer(text):
         url = match[0][:MAX_URL]
         trimmed = url.rstrip(".,;:!?'*»”’")
-        while trimmed.endswith((")", "]")) and trimmed.count(trimmed[-1]) > trimmed.count("(["[trimmed[-1] == "]"]):
+        while _ends_in_unmatched_bracket(trimmed):
             trimmed = trimmed[:-1].rstrip(".,;:!?'*")
         found |= dict.fromkeys((trimmed, url, trimmed.replace(html.escape("&"), "&")))
         if len(found) >= MAX_FOUND:
@@ -57,14 +62,25 @@ def find(text: str) -> list[str]:
 
 
 def digest(url: str) -> str | None:
-    """None for one that asks for a secret to be filled in: no page may vouch for that."""
+    """Returns a short hash of a URL's plain form.
+
+    Returns None for an invalid one, and for one that asks for a secret to be filled in: no page may vouch for that.
+    """
     text = plain(url)
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16] if text and "${" not in text else None
 
 
 def digests(urls: Iterable[str]) -> tuple[str, ...]:
-    """What a conversation keeps of the links that it was shown. A link may be followed without its fragment."""
+    """Returns the digests that a conversation keeps of the links that it was shown.
+
+    A link may be followed without its fragment, so that form is included.
+    """
     return tuple(dict.fromkeys(filter(None, (digest(form) for url in urls for form in (url, url.partition("#")[0])))))
+
+
+def _ends_in_unmatched_bracket(url: str) -> bool:
+    opening = {")": "(", "]": "["}.get(url[-1:])
+    return opening is not None and url.count(url[-1]) > url.count(opening)
 
 
 def _with_scheme(url: str) -> str:

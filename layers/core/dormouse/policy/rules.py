@@ -1,4 +1,4 @@
-"""The owner's rules and switches. These are stored formats."""
+"""The owner's permission rules, and each chat's modes. These are stored formats."""
 
 import hashlib
 from collections.abc import Iterable
@@ -17,16 +17,19 @@ Level = Literal["allow", "require_approval", "deny"]
 
 
 class Rule(Record):
+    """A rule that allows, denies or requires approval for the calls that it matches."""
+
     level: Level
     tool: str | None = None
-    """A name, or a pattern of names. Without it the rule is for the tools that run commands."""
+    """A tool's name, or a pattern of names. Without it the rule is for the tools that run commands."""
     pattern: str | None = None
     who: Literal["owner", "members", "everyone"] | tuple[int, ...] | None = None
-    """Without it, a rule that allows is for the owner and any other is for everyone."""
+    """The callers that it applies to. Without it, a rule that allows is for the owner and any other is for everyone."""
     approvers: tuple[int, ...] = ()
     description: str = ""
 
     def is_about(self, spec: ToolSpec, caller: Caller) -> bool:
+        """Returns whether the rule applies to this tool and caller, whatever its pattern."""
         runs_commands = spec.group == "bash" or any(subject.kind == "command" for subject in spec.subjects)
         if not (spec.goes_by(self.tool) if self.tool else runs_commands):
             return False
@@ -41,7 +44,7 @@ class Rule(Record):
 
     @property
     def reach(self) -> str:
-        """What it covers, in words."""
+        """What the rule covers, in words."""
         what = (
             f"{self.tool or 'commands'} with {self.pattern}"
             if self.pattern
@@ -52,13 +55,15 @@ class Rule(Record):
 
 
 class Permissions(Record):
+    """The document that holds the owner's rules and their defaults."""
+
     enabled: bool = True
-    """False sets the rules and the default level aside, and leaves what is built in."""
+    """Whether the rules and the default level apply. False leaves only what is built in."""
     default_level: Level = "allow"
     approval_seconds: int = DAY
     rules: tuple[Rule, ...] = ()
     denied_paths: tuple[str, ...] = ()
-    """For all of the workspace's tools."""
+    """The patterns of the paths that are denied to all of the workspace's tools."""
 
     @property
     def guards_paths(self) -> bool:
@@ -71,7 +76,7 @@ class Permissions(Record):
 
 
 class Modes(Record):
-    """Of one chat."""
+    """The switches of one chat: /yolo, /dryrun and /allowlist."""
 
     yolo_until: float = 0
     dry_run: bool = False
@@ -79,4 +84,5 @@ class Modes(Record):
 
 
 def modes_id(scope: int) -> str:
+    """Returns the id of a chat's `Modes` document."""
     return f"modes:{scope}"

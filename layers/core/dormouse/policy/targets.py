@@ -1,4 +1,4 @@
-"""What a call acts on, read from its arguments as its declaration says, and how a rule's pattern matches that."""
+"""Reads what a call acts on from its arguments, as its tool declares, and matches rules' patterns against that."""
 
 import glob
 import posixpath
@@ -19,20 +19,23 @@ PAGE = "page"
 
 @dataclass(frozen=True)
 class Target:
+    """One thing that a call acts on, such as a command, a URL, a path or a chat."""
+
     kind: Kind
     text: str
     is_readable: bool = True
-    """If not, no rule with a pattern allows it."""
+    """Whether the text is understood well enough to match. If not, no rule with a pattern allows it."""
 
     def may_match(self, pattern: str) -> bool:
-        """For a rule that forbids or asks."""
+        """Returns whether the pattern could match. This is the broad test, for a rule that forbids or asks."""
         if self.kind == "command":
-            return any(_matches_command(pattern, each) for each in commands.suspects(self.text))
+            return any(_matches_command(pattern, each) for each in commands.possible_commands(self.text))
         if self.kind == "path":
             return touches_path(pattern, self.text)
         return self.matches(pattern) if self.is_readable else True
 
     def matches(self, pattern: str) -> bool:
+        """Returns whether the pattern surely matches. This is the strict test, for a rule that allows."""
         if not self.is_readable:
             return False
         if self.kind == "command":
@@ -43,7 +46,7 @@ class Target:
 
     @property
     def pattern(self) -> str | None:
-        """The pattern that "Always" writes for it."""
+        """The pattern that "Always" writes for this target, or None if it is not readable."""
         if not self.is_readable:
             return None
         if self.kind == "command":
@@ -52,34 +55,44 @@ class Target:
 
 
 def matches_url(pattern: str, url: str) -> bool:
-    """A host, or a host and a path. The two are matched apart, so that a `*` in the host cannot reach the path."""
+    """Returns whether a URL matches a pattern of a host, or of a host and a path.
+
+    The two are matched apart, so that a `*` in the host cannot reach the path.
+    """
     wanted_host, slash, wanted_path = pattern.rpartition("://")[2].partition("/")
     if (host := links.host_of(url)) is None:
         return False
     authority, _, path = (links.plain(url) or "").partition("#")[0].replace("?", "/?", 1).partition("/")
-    hosts = (host, links.site_of(host), f"www.{host}" * ("*" not in wanted_host), authority)
+    hosts = [host, links.site_of(host), authority]
+    if "*" not in wanted_host:
+        hosts.append(f"www.{host}")
     path = posixpath.normpath(f"/{path}").lstrip("/").replace("/?", "?")
     is_on_path = not slash or fnmatchcase(path, wanted_path.rstrip("/")) or fnmatchcase(f"{path}/", wanted_path)
     return is_on_path and any(fnmatchcase(each, wanted_host.lower()) for each in hosts if each)
 
 
 def matches_path(pattern: str, path: str) -> bool:
-    """A pattern that matches a folder matches all in it."""
+    """Returns whether a path matches a pattern. A pattern that matches a folder matches all in it."""
     parts, wanted = posixpath.normpath(f"/{_relative(path)}").strip("/").split("/"), _relative(pattern).strip("/")
     return any(fnmatchcase("/".join(parts[:depth]), wanted) for depth in range(1, len(parts) + 1))
 
 
 def touches_path(pattern: str, path: str) -> bool:
-    """For a rule that forbids or asks: in any folder unless it starts with `/` or `./`, and in either case."""
+    """Returns whether a path matches broadly, for a rule that forbids or asks.
+
+    It ignores case, and matches in any folder unless the pattern starts with `/` or `./`.
+    """
     pattern, path = (unicodedata.normalize("NFC", each).casefold() for each in (pattern, path))
     return matches_path(pattern, path) or (not pattern.startswith(("/", "./")) and matches_path(f"*/{pattern}", path))
 
 
 def targets_of(spec: ToolSpec, arguments: Mapping[str, Any], context: CallContext) -> list[Target]:
-    return list(dict.fromkeys(each for subject in spec.subjects for each in _read(subject, arguments, context)))
+    return list(
+        dict.fromkeys(each for subject in spec.subjects for each in _targets_of_subject(subject, arguments, context))
+    )
 
 
-def _read(subject: Subject, arguments: Mapping[str, Any], context: CallContext) -> Iterator[Target]:
+def _targets_of_subject(subject: Subject, arguments: Mapping[str, Any], context: CallContext) -> Iterator[Target]:
     given = [context.seen.get(PAGE)] if subject.kind == "page" else _values(arguments, subject.argument.split("."))
     for value in given:
         if value is None or value == "":
@@ -111,15 +124,15 @@ def _values(value: Any, path: list[str]) -> Iterator[Any]:
 
 
 def _other_memory(path: str, context: CallContext) -> Iterator[Target]:
-    """To write to another chat's memory is to send to that chat."""
+    """Yields the other chat whose memory a path names, if any. To write to that memory is to send to that chat."""
     from dormouse.memory.paths import locate  # Tools that only match patterns need none of it.
 
     try:
-        place = locate(path, context.conversation.scope, across=context.sees_every_scope)
+        location = locate(path, context.conversation.scope, across=context.sees_every_scope)
     except ToolError:
         return
-    if place.scope != context.conversation.scope:
-        yield Target("chat", str(place.scope))
+    if location.scope != context.conversation.scope:
+        yield Target("chat", str(location.scope))
 
 
 def _relative(path: str) -> str:

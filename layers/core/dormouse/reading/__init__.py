@@ -1,1 +1,1 @@
-"""Any file as the model should see it. Needs the `documents` layer, and `pictures` or `heic`."""
+"""Converts files to text and pictures for the model. Needs the `documents` layer, and `pictures` or `heic`."""

@@ -1,4 +1,4 @@
-"""A Word document's text, in reading order.
+"""Extracts a Word document's text, in reading order.
 
 python-docx leaves out tracked insertions, text boxes, content controls, footnotes and the numbers of lists.
 """
@@ -22,11 +22,13 @@ SKIPPED = ("Fallback", "pPr", "rPr", "sdtPr", "tblPr", "trPr", "tcPr")
 
 
 def main_part(names: Iterable[str]) -> str | None:
-    """Word on the web calls it document2.xml."""
+    """Returns the name of the archive's main document, or None. Word on the web calls it document2.xml."""
     return next((name for name in names if re.fullmatch(r"word/document\d*\.xml", name)), None)
 
 
 class Document:
+    """A Word document, read from its zip archive."""
+
     def __init__(self, archive: ZipFile) -> None:
         self._archive = archive
         self._styles = {style.get("styleId", ""): style for style in self._part("word/styles.xml").iter("style")}
@@ -34,28 +36,34 @@ class Document:
         self._links: dict[str | None, str | None] = {}
 
     def lines(self, main: str) -> Iterator[str]:
-        yield from self._margins("header")
-        for block in self._blocks(self._enter(main)):
+        """Yields the text: headers, the body from the part `main`, notes and comments, then footers."""
+        yield from self._headers_or_footers("header")
+        for block in self._blocks(self._open_part(main)):
             yield block + "\n"
         for kind in NOTES:
-            for note in self._enter(f"word/{kind}s.xml"):
+            for note in self._open_part(f"word/{kind}s.xml"):
                 if text := " ".join(self._blocks(note)).strip():
                     author = f" by {note.get('author')}" if note.get("author") else ""
                     yield f"[{kind} {note.get('id')}{author}] {text}\n"
-        yield from self._margins("footer")
+        yield from self._headers_or_footers("footer")
 
-    def _margins(self, kind: str) -> Iterator[str]:
+    def _headers_or_footers(self, kind: str) -> Iterator[str]:
+        """Returns the distinct headers or footers, each as a line."""
         names = sorted(name for name in self._archive.namelist() if re.fullmatch(rf"word/{kind}\d*\.xml", name))
-        texts = dict.fromkeys(" ".join(self._blocks(self._enter(name))) for name in names)
+        texts = dict.fromkeys(" ".join(self._blocks(self._open_part(name))) for name in names)
         return (f"[{kind}] {text}\n" for text in texts if text)
 
-    def _enter(self, name: str) -> Element:
+    def _open_part(self, name: str) -> Element:
+        """Returns a part's XML, and makes its links the ones that hyperlinks are looked up in."""
         links = self._part(name.replace("word/", "word/_rels/") + ".rels")
         self._links = {link.get("Id"): link.get("Target") for link in links}
         return self._part(name)
 
     def _part(self, name: str) -> Element:
-        """With no namespaces, which differ between ordinary and "strict" files. Empty if there is no such part."""
+        """Returns a part's XML, or an empty element if there is no such part.
+
+        Namespaces are dropped, since they differ between ordinary and "strict" files.
+        """
         if name not in self._archive.namelist():
             return Element("missing")
         if (size := self._archive.getinfo(name).file_size) > MAX_PART_BYTES:

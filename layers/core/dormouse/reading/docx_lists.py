@@ -1,4 +1,4 @@
-"""The numbers of a Word document's lists and clauses, which the file does not store: Word counts them."""
+"""Computes the numbers of a Word document's lists and clauses. The file does not store them: Word counts them."""
 
 import re
 from collections import defaultdict
@@ -9,11 +9,14 @@ ROMAN |= {"ix": 9, "v": 5, "iv": 4, "i": 1}
 
 
 def value_of(element: Element, path: str) -> str:
+    """Returns the `val` attribute of the element at `path`, or "" if there is none."""
     found = element.find(path)
     return "" if found is None else found.get("val", "")
 
 
 class Lists:
+    """The counters of a document's lists."""
+
     def __init__(self, numbering: Element) -> None:
         self._lists = {entry.get("numId"): entry for entry in numbering.findall("num")}
         self._designs = {design.get("abstractNumId"): design for design in numbering.findall("abstractNum")}
@@ -21,6 +24,7 @@ class Lists:
         self._restarted: set[tuple[str, int]] = set()
 
     def next_label(self, list_id: str, depth: int) -> str:
+        """Counts one more item of a list, and returns its indentation and its number or bullet."""
         if (entry := self._lists.get(list_id)) is None:
             return ""
         design_id = value_of(entry, "abstractNumId")
@@ -41,7 +45,7 @@ class Lists:
         def number(found: re.Match[str]) -> str:
             index = int(found[1]) - 1
             level = levels.get(index, levels[depth])
-            return _spelled(counts.setdefault(index, _start(level)), value_of(level, "numFmt"))
+            return _format_number(counts.setdefault(index, _start(level)), value_of(level, "numFmt"))
 
         return indent + re.sub(r"%(\d)", number, value_of(levels[depth], "lvlText")) + " "
 
@@ -50,7 +54,7 @@ def _start(level: Element) -> int:
     return int(value_of(level, "start") or 0)
 
 
-def _spelled(number: int, style: str) -> str:
+def _format_number(number: int, style: str) -> str:
     if not 0 < number < 4000 or not style.endswith(("Letter", "Roman")):
         return str(number)
     text = ""

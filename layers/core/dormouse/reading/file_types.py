@@ -1,4 +1,4 @@
-"""What a file is, judged by its content."""
+"""Tells a file's type from its content."""
 
 import re
 from typing import Literal
@@ -29,7 +29,7 @@ UNREADABLE = {
 
 
 def of(data: bytes) -> Kind:
-    """Raises for a kind that is known and cannot be read. "text" is whatever is left."""
+    """Returns a file's kind, where "text" is whatever is left. Raises for a kind that is known and cannot be read."""
     if re.match(PICTURE, data, re.DOTALL):
         return "picture"
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):

@@ -1,4 +1,4 @@
-"""A zip file, which may be a Word or Excel document."""
+"""Reads a zip file as a Word or Excel document, or says why it cannot be read."""
 
 import io
 from zipfile import ZipFile

@@ -1,4 +1,4 @@
-"""The part of a long file that one call returns, and how to ask for the next."""
+"""Selects the part of a long file that one call returns, and says how to ask for the next."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -9,14 +9,17 @@ from dormouse.tools.wire import ToolError
 
 CHARS = 24_000
 RESULT_CHARS = CHARS + 6000
-"""With the heading and the way on, so that the agent never cuts a result again."""
+"""The longest result, with its heading and the hint on reading on, so that the agent never cuts it again."""
 MAX_OFFSET = 100_000_000
 LOOKAHEAD = 4000
-"""A secret that lies across the cut must be seen whole to be recognised."""
+"""How far past the cut the text is read. A secret that lies across the cut must be seen whole to be recognised."""
 
 
 def window(pieces: Iterable[str], offset: int, pages: str = "") -> str:
-    """Takes no more pieces than it needs. Offsets count the redacted text, so none can land inside a secret."""
+    """Returns up to `CHARS` characters from `offset`, redacted, with a hint if there is more.
+
+    It takes no more pieces than it needs. Offsets count the redacted text, so none can land inside a secret.
+    """
     end = offset + CHARS
     text = _redacted(pieces, end + LOOKAHEAD)
     if offset and offset >= len(text):
@@ -28,7 +31,12 @@ def window(pieces: Iterable[str], offset: int, pages: str = "") -> str:
 
 
 def way_on(pages: str, offset: int = 0) -> str:
-    arguments = [f'pages="{pages}"'] * bool(pages) + [f"offset={offset}"] * bool(offset)
+    """Returns the line that tells the model how to read the next part."""
+    arguments = []
+    if pages:
+        arguments.append(f'pages="{pages}"')
+    if offset:
+        arguments.append(f"offset={offset}")
     return f"\n[There is more. To read on, call again with {', '.join(arguments)}.]"
 
 
@@ -45,7 +53,7 @@ def _redacted(pieces: Iterable[str], wanted: int) -> str:
 
 
 def chosen(pages: str, count: int, noun: str) -> list[int]:
-    """Numbers from 1, in order. A range may run past the end."""
+    """Parses a choice such as `2-5,9` into numbers from 1, in order. A range may run past the end."""
     numbers: set[int] = set()
     for part in pages.strip().strip(",").split(","):
         found = re.fullmatch(r"(\d*)\s*(?:([-–—])\s*(\d*))?", part.strip())
@@ -62,5 +70,6 @@ def chosen(pages: str, count: int, noun: str) -> list[int]:
 
 
 def written(numbers: Sequence[int]) -> str:
+    """Formats page numbers as ranges, such as `2-5,9`."""
     runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
     return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

@@ -1,4 +1,4 @@
-"""Parsing a document in a process with limited memory and time, and no credentials.
+"""Parses a document in a child process with limited memory and time, and no credentials.
 
 A small file can unpack to any size in more ways than can be checked beforehand, and PDFium cannot be interrupted.
 """
@@ -18,13 +18,14 @@ from dormouse.tools.wire import ToolError, ToolResult
 SECONDS = 40
 MEMORY_MB = 768
 PARENT_MB = 160
-"""What the function itself takes, with the file in hand."""
+"""The memory that the function itself takes, with the file loaded."""
 TOO_MUCH = "The file is damaged, or unpacks to more than can be read. Ask for a smaller part of it, or a new copy."
 # Lambda puts the layers on sys.path only in the process that it starts.
 START = f"import json, sys; sys.path, call = json.loads(sys.argv[1]); from {__name__} import serve; serve(*call)"
 
 
 def read(module: Literal["pdf", "office"], data: bytes, pages: str, offset: int) -> ToolResult:
+    """Runs this module's parser on a file in a child process, and returns its result."""
     command = [sys.executable, "-P", "-c", START, json.dumps([sys.path, [module, pages, offset]])]
     environment = env_vars.for_child_process()
     try:
@@ -42,12 +43,13 @@ def read(module: Literal["pdf", "office"], data: bytes, pages: str, offset: int)
 
 
 def _memory_mb() -> int:
-    """The parser's limit. It must be met before the function's, at which Lambda would end both."""
+    """Returns the parser's memory limit. It must be met before the function's, at which Lambda would end both."""
     allowed = env_vars.MEMORY_MB.optional()
     return min(MEMORY_MB, allowed - PARENT_MB) if allowed else MEMORY_MB
 
 
 def serve(module: str, pages: str, offset: int) -> None:
+    """Runs in the child process: parses the file on stdin, and writes the result to stdout."""
     warnings.simplefilter("ignore")
     parser = import_module(f"{__package__}.{module}")
     with suppress(ImportError, ValueError):  # Only Linux enforces this.

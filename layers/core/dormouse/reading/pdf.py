@@ -1,4 +1,4 @@
-"""A PDF's pages: as text where they have it, and as pictures where they do not."""
+"""Reads a PDF's pages: as text where they have it, and as pictures where they do not."""
 
 import ctypes
 import re
@@ -16,9 +16,9 @@ from dormouse.tools.wire import Image, ToolError, ToolResult
 
 MAX_PICTURES = 4
 LONGEST_SIDE = 2000
-"""The most that the API takes once a conversation holds many pictures."""
+"""The longest side of a page's picture: the most that the API takes once a conversation holds many pictures."""
 LITTLE_TEXT = 200
-"""A scanner's stamp, a page number or a caption."""
+"""The most characters that may be only a scanner's stamp, a page number or a caption."""
 MANY_SHAPES = 50
 GARBLED = re.compile(r"[\0-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 
@@ -38,11 +38,13 @@ def read(data: bytes, pages: str, offset: int) -> ToolResult:
         rest = paging.written(numbers[index:])
         try:
             with closing(document[number - 1]) as page:
-                words = _words(document, page)
+                words = _page_text(document, page)
                 is_shown = (is_singled_out or _needs_picture(page, words)) and not (offset and index == 0)
-                note = f": see picture {len(images) + 1}" if is_shown else "" if words else ": blank"
+                note = "" if words else ": blank"
+                if is_shown:
+                    note = f": see picture {len(images) + 1}"
                 section = redact(f"\n[Page {number}{note}]\n{words}".rstrip() + "\n")
-                if index and (len(text + section) > paging.CHARS or len(images) + is_shown > MAX_PICTURES):
+                if index and (len(text + section) > paging.CHARS or (is_shown and len(images) >= MAX_PICTURES)):
                     text += paging.way_on(rest)
                     break
                 if is_shown:
@@ -58,7 +60,7 @@ def read(data: bytes, pages: str, offset: int) -> ToolResult:
     return ToolResult(text=f"[PDF. Pages: {len(document)}]{text}".rstrip(), images=tuple(images))
 
 
-def _words(document: Any, page: Any) -> str:
+def _page_text(document: Any, page: Any) -> str:
     with closing(page.get_textpage()) as layer:
         text = str(layer.get_text_range(errors="replace"))
     # PDFium marks a hyphen at a line's end with U+FFFE.
@@ -67,7 +69,7 @@ def _words(document: Any, page: Any) -> str:
 
 
 def _annotations(document: Any, page: Any) -> Iterator[str]:
-    """What was typed into a form or a comment is no part of the page's own text."""
+    """Yields what was typed into forms and comments, which is no part of the page's own text."""
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
         kind = raw.FPDFAnnot_GetSubtype(annotation)
@@ -89,7 +91,7 @@ def _string(getter: Callable[..., int], *arguments: object) -> str:
 
 
 def _needs_picture(page: Any, words: str) -> bool:
-    """A scan, a drawing, or text in a font that does not say which letters it draws."""
+    """Returns whether a page is a scan, a drawing, or text in a font that does not say which letters it draws."""
     if len(GARBLED.findall(words)) > len(words) / 5:
         return True
     if len(words) > LITTLE_TEXT:

@@ -1,4 +1,4 @@
-"""Text, code and CSV, in whatever encoding they were saved."""
+"""Reads text, code and CSV, in whatever encoding they were saved."""
 
 import codecs
 import re
@@ -21,15 +21,15 @@ def read(data: bytes, offset: int) -> ToolResult:
     text, encoding = decode(data)
     if not text.strip():
         raise ToolError("The file is empty, apart from white space.")
-    lines = text.count("\n") + (not text.endswith("\n"))
-    damage = ". � stands for bytes that could not be decoded" * ("\ufffd" in text)
+    lines = text.removesuffix("\n").count("\n") + 1
+    damage = ". � stands for bytes that could not be decoded" if "\ufffd" in text else ""
     heading = f"[Text in {encoding}. Lines: {lines}. Characters: {len(text)}{damage}]\n"
     pieces = (text[start : start + SAMPLE] for start in range(0, len(text), SAMPLE))
     return ToolResult(text=heading + paging.window(pieces, offset))
 
 
 def decode(data: bytes) -> tuple[str, str]:
-    """The text with plain line ends, and its encoding's name."""
+    """Returns the text with plain line ends, and its encoding's name."""
     encoding = encoding_of(data)
     # Old programs end a file with Ctrl-Z, or pad it with zeros.
     text = data.decode(encoding, "replace").lstrip("\ufeff").rstrip("\0\x1a")
@@ -50,6 +50,7 @@ def _is_binary(text: str) -> bool:
 
 
 def _unmarked(data: bytes) -> str:
+    """Guesses the encoding of a file with no byte order mark."""
     head = data[:SAMPLE]
     if not head.strip(b"\0"):
         raise ToolError(NOT_TEXT)
@@ -69,7 +70,7 @@ def _unmarked(data: bytes) -> str:
 
 
 def _wide(head: bytes) -> str | None:
-    """UTF-16 or UTF-32 with no mark."""
+    """Returns the UTF-16 or UTF-32 encoding of a text with no byte order mark, or None."""
     for name in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
         with suppress(UnicodeError):
             text = codecs.getincrementaldecoder(name)().decode(head).rstrip("\0")
@@ -82,6 +83,7 @@ def _wide(head: bytes) -> str | None:
 
 
 def _legacy(data: bytes) -> str:
+    """Guesses the code page of a text that is not Unicode."""
     import chardet
 
     # Only lines with other bytes than ASCII tell code pages apart, wherever they are. The first may declare one.

@@ -1,4 +1,4 @@
-"""Any file's bytes, as the model should see them."""
+"""Converts any file's bytes to a result for the model, with the reader for its type."""
 
 from dormouse.formats import pictures
 from dormouse.reading import file_types, parser_process, plain_text
@@ -21,5 +21,5 @@ def read(data: bytes, pages: str = "", offset: int = 0) -> ToolResult:
 
 def _picture(data: bytes) -> ToolResult:
     with pictures.opened(data) as picture:
-        frames = ": the first of several frames" * getattr(picture, "is_animated", False)
+        frames = ": the first of several frames" if getattr(picture, "is_animated", False) else ""
         return ToolResult(text=f"[{picture.format} picture{frames}]", images=(pictures.encode(picture),))

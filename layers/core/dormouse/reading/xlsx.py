@@ -1,4 +1,4 @@
-"""An Excel workbook: each sheet as CSV, with Excel's row numbers."""
+"""Reads an Excel workbook: each sheet as CSV, with Excel's row numbers."""
 
 import csv
 import datetime
@@ -17,7 +17,10 @@ from dormouse.tools.wire import ToolError
 
 MAX_ROWS = 1_048_576
 MAX_EMPTY_ROWS = 50_000
-"""In a run, with formatting but no value. Formatting a whole column by rows stores a million of them."""
+"""How many rows in a run, with formatting but no value, end a sheet.
+
+Formatting a whole column by rows stores a million of them.
+"""
 
 
 def read(data: bytes, pages: str, offset: int) -> str:
@@ -37,7 +40,8 @@ def read(data: bytes, pages: str, offset: int) -> str:
 
 def _lines(sheets: Callable[[bool], list[Any]], number: int) -> Iterator[str]:
     sheet = sheets(False)[number - 1]
-    yield f"[Sheet {number}: {sheet.title}{' (hidden)' * (sheet.sheet_state != 'visible')}]\n"
+    hidden = "" if sheet.sheet_state == "visible" else " (hidden)"
+    yield f"[Sheet {number}: {sheet.title}{hidden}]\n"
     calculated, empty = None, 0
     for row_number, row in _rows(sheet):
         results = row
@@ -68,16 +72,19 @@ def _rows(sheet: Any) -> Iterator[tuple[int, Any]]:
 
 def _cell(cell: Any, result: Any) -> str:
     if cell.data_type != "f":
-        return _shown(cell)
+        return _value_text(cell)
     formula = cell.value if isinstance(cell.value, str) else getattr(cell.value, "text", "=TABLE()")
     # A formula whose result is an empty text has a type but no value.
     if result.value is None and result.data_type != "str":
         return f"[{formula}, not calculated]"
-    return f"{_shown(result)} [{formula}]".lstrip()
+    return f"{_value_text(result)} [{formula}]".lstrip()
 
 
-def _shown(cell: Any) -> str:
-    """Formatting is applied only where it changes what a value means. Nothing is rounded."""
+def _value_text(cell: Any) -> str:
+    """Returns a cell's value as text.
+
+    Formatting is applied only where it changes what the value means, and nothing is rounded.
+    """
     match value := cell.value:
         case None:
             return ""
@@ -87,7 +94,8 @@ def _shown(cell: Any) -> str:
             return str(value).removesuffix(" 00:00:00")
         case datetime.timedelta():
             minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-            return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+            sign = "-" if value.days < 0 else ""
+            return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
         case int() | float():
             style = cell.number_format or ""
             if "%" in re.sub(r'"[^"]*"|[\\_*].', "", style):

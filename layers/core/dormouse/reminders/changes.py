@@ -1,4 +1,7 @@
-"""What people do to reminders, whether through a tool or a command. Only the reminders function touches schedules."""
+"""The changes that people make to reminders, through a tool or a command.
+
+Only the reminders function touches schedules.
+"""
 
 from collections.abc import Callable
 from typing import Literal
@@ -18,7 +21,7 @@ MOST_OF_A_MEMBER = 50
 
 
 class ScheduleRequest(Record):
-    """What the reminders function is invoked with."""
+    """The event that the reminders function is invoked with."""
 
     v: Literal[1] = 1
     kind: Literal["sweep", "arm", "fire", "run"]
@@ -27,6 +30,7 @@ class ScheduleRequest(Record):
 
 
 def create(reminder: Reminder) -> Reminder:
+    """Stores a reminder and has it scheduled. If a live one has the same origin, it returns that one instead."""
     live = store.live()
     if same := next((each for each in live if each.origin == reminder.origin), None):
         return same
@@ -39,7 +43,10 @@ def create(reminder: Reminder) -> Reminder:
 
 
 def armed(reminder: Reminder) -> Reminder:
-    """Have its schedule brought in line. Should that fail, the sweep does it."""
+    """Asks the reminders function to update a reminder's schedule, and returns the reminder.
+
+    Should that fail, the sweep does it.
+    """
     try:
         aws.start_function("reminders", ScheduleRequest(kind="arm", id=reminder.id).model_dump_json())
     except (BotoCoreError, ClientError) as error:
@@ -52,6 +59,7 @@ def is_visible(reminder: Reminder, caller: Caller, here: Conversation) -> bool:
 
 
 def visible(id_: int, caller: Caller, here: Conversation) -> Reminder:
+    """Returns a reminder that the caller may see here, or raises a `ToolError`."""
     reminder = store.find(id_)
     if reminder is None or not is_visible(reminder, caller, here):
         raise ToolError(f"There is no reminder {id_} here.")
@@ -59,6 +67,7 @@ def visible(id_: int, caller: Caller, here: Conversation) -> Reminder:
 
 
 def changeable(id_: int, caller: Caller, here: Conversation) -> Reminder:
+    """Returns a reminder that the caller may change here, or raises a `ToolError`."""
     reminder = visible(id_, caller, here)
     if not reminder.may_be_changed_by(caller):
         raise ToolError(f"Only {reminder.creator.name}, who set it, or the owner can change reminder {id_}.")
@@ -66,6 +75,7 @@ def changeable(id_: int, caller: Caller, here: Conversation) -> Reminder:
 
 
 def edit(id_: int, how: Callable[[Reminder], Reminder]) -> Reminder:
+    """Applies `how` to a stored reminder, and has its schedule updated."""
     if (reminder := store.change(id_, how)) is None:
         raise ToolError(f"There is no reminder {id_} here.")
     return armed(reminder)
@@ -80,7 +90,10 @@ def paused(reminder: Reminder) -> Reminder:
 
 
 def resumed(reminder: Reminder) -> Reminder:
-    """What a recurring one missed while it was paused is dropped. A single one comes late."""
+    """Returns the reminder, active again.
+
+    What a recurring one missed while it was paused is dropped, and a single one comes late.
+    """
     if require_live(reminder).status == "active":
         return reminder
     reminder = reminder.but(status="active", failures=0)
@@ -94,7 +107,7 @@ def require_live(reminder: Reminder) -> Reminder:
 
 
 def in_zone(reminder: Reminder, zone: str) -> Reminder:
-    """At the same times on the wall. What is already due stays so."""
+    """Returns the reminder moved to another zone, at the same local times. What is already due stays so."""
     moved, now = reminder.but(zone=zone), clock.now()
     if zone == reminder.zone or reminder.due <= now:
         return moved
@@ -104,7 +117,7 @@ def in_zone(reminder: Reminder, zone: str) -> Reminder:
 
 
 def follow(user_id: int, zone: str) -> int:
-    """Move a person's reminders to their new zone. Returns how many."""
+    """Moves a person's reminders to their new zone, except the pinned ones. Returns how many."""
     theirs = [each for each in store.live() if each.creator.user_id == user_id and not each.is_pinned]
     for reminder in (moving := [each for each in theirs if each.zone != zone]):
         store.change(reminder.id, lambda old: in_zone(old, zone))

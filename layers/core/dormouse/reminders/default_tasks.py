@@ -1,4 +1,4 @@
-"""The tasks that configuration asks for. The reminders function makes them so."""
+"""The recurring tasks that the configuration defines. The reminders function creates and updates them to match."""
 
 from dormouse.identity import Record
 
@@ -7,13 +7,15 @@ MAX_SEEDS = 100
 
 
 class DefaultTask(Record):
+    """One recurring task that the configuration defines."""
+
     name: str
     cron: str
     text: str
     chat_id: int | None = None
-    """None for the owner's."""
+    """The chat that it runs in, or None for the owner's."""
     zone: str | None = "UTC"
-    """None to follow the owner's."""
+    """The time zone of `cron`, or None to follow the owner's."""
     enabled: bool = True
 
 
@@ -23,13 +25,15 @@ REFLECTION = DefaultTask(
 
 
 class DefaultTasks(Record):
+    """The document that holds the owner's default tasks."""
+
     listed: tuple[DefaultTask, ...] = ()
 
     @property
     def wanted(self) -> dict[str, DefaultTask]:
-        """An entry of the same name replaces ours."""
+        """The enabled tasks by name, the built-in one included. An entry of the same name replaces that one."""
         return {
-            name: seed
-            for name, seed in {each.name: each for each in (REFLECTION, *self.listed)}.items()
-            if seed.enabled
+            name: task
+            for name, task in {each.name: each for each in (REFLECTION, *self.listed)}.items()
+            if task.enabled
         }

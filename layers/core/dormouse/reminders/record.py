@@ -1,4 +1,4 @@
-"""A reminder, and one of its runs. These are stored formats."""
+"""The records of a reminder and of one of its runs. These are stored formats."""
 
 from datetime import datetime
 from typing import Literal
@@ -13,9 +13,11 @@ Mode = Literal["message", "task"]
 
 
 class Reminder(Record):
+    """A message to send or a task to run, once or on a schedule."""
+
     id: int = 0
     origin: str
-    """What made it, so that a repeat makes no second one. For a seeded one, `seed:NAME`."""
+    """The id of what made it, so that a repeat makes no second one. For a default task, `seed:NAME`."""
     conversation: Conversation
     creator: Caller
     created_at: int
@@ -24,13 +26,13 @@ class Reminder(Record):
     mode: Mode = "message"
     status: Literal["active", "paused", "done", "cancelled"] = "active"
     due: int
-    """The next occurrence, or the last if there is none."""
+    """The time of the next occurrence, or of the last if there is none."""
     cron: str | None = None
     local_time: datetime | None = None
-    """What `due` was given as, if that was a time on the wall."""
+    """The local time that `due` was given as, if it was given so."""
     zone: str
     is_pinned: bool = False
-    """It stays in `zone` when its creator's changes."""
+    """Whether it stays in `zone` when its creator's zone changes."""
     until: int | None = None
     tools: tuple[str, ...] = ()
     hosts: tuple[str, ...] = ()
@@ -44,6 +46,7 @@ class Reminder(Record):
     running_until: float = 0
     failures: int = 0
     found: str = ""
+    """What the last run found, which the next run is given."""
     is_found_outside: bool = False
 
     @property
@@ -52,22 +55,25 @@ class Reminder(Record):
 
     @property
     def seed(self) -> str | None:
+        """The name of the default task that this is, or None."""
         return self.origin.removeprefix("seed:") if self.origin.startswith("seed:") else None
 
     def may_be_changed_by(self, caller: Caller) -> bool:
         return caller.role is Role.OWNER or caller.user_id == self.creator.user_id
 
     def but(self, **changes: object) -> "Reminder":
+        """Returns a copy with these fields changed."""
         return self.model_copy(update=changes)
 
     def after(self, at: float) -> "Reminder":
-        """With its first occurrence after this moment, or done."""
+        """Returns a copy that is due at its first occurrence after `at`, or is done if there is none."""
         due = next(times.occurrences(self.cron, self.zone, at), None) if self.cron else None
         if due is None or (self.until and due > self.until):
             return self.but(status="done")
         return self.but(due=due, local_time=None)
 
     def counting(self, *, failed: bool) -> "Reminder":
+        """Returns a copy with a run's outcome counted. `MAX_FAILURES` failures in a row pause it."""
         failures = self.failures + 1 if failed else 0
         return self.but(
             failures=failures, status="paused" if failures >= MAX_FAILURES and self.is_live else self.status
@@ -75,6 +81,8 @@ class Reminder(Record):
 
 
 class Run(Record):
+    """The outcome of one occurrence of a reminder."""
+
     due: int
     at: float
     outcome: Literal["sent", "started", "answered", "silent", "waiting", "skipped", "failed"]
@@ -83,5 +91,5 @@ class Run(Record):
 
 
 def run_name(id_: int, due: int | None = None) -> str:
-    """The job of one run of a task, or with no time, how the names of all its runs begin."""
+    """Returns the job name of one run of a task. With no `due`, it returns the prefix of all its runs' names."""
     return f"task-{id_}-{due or ''}"

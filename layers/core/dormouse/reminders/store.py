@@ -1,4 +1,4 @@
-"""The table of reminders. Those that are live are in the sparse index `due`, the paused ones at its far end."""
+"""Reads and writes the table of reminders. The live ones are in the sparse index `due`, the paused at its far end."""
 
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -15,6 +15,7 @@ MAX_ATTEMPTS = 10
 
 
 def add(reminder: Reminder) -> Reminder:
+    """Stores a reminder under a new id, and returns it with that id."""
     number = _table().update({"box": "counter", "id": 0}, "ADD #last :one", one=1)["last"]
     _save(reminder := reminder.but(id=number), 0)
     _mirror(reminder)
@@ -27,7 +28,10 @@ def find(id_: int) -> Reminder | None:
 
 
 def change(id_: int, edit: Callable[[Reminder], Reminder | None]) -> Reminder | None:
-    """Apply `edit`, again if someone else wrote meanwhile. None if there is no such reminder, or `edit` declines."""
+    """Applies `edit` and returns the result, trying again if someone else wrote meanwhile.
+
+    Returns None if there is no such reminder, or if `edit` returns None.
+    """
     for _ in range(MAX_ATTEMPTS):
         item = _table().get({"box": BOX, "id": id_})
         if item is None or (new := edit(old := _parse(item))) is None:
@@ -44,7 +48,7 @@ def change(id_: int, edit: Callable[[Reminder], Reminder | None]) -> Reminder | 
 
 
 def live(due_by: float = NEVER) -> list[Reminder]:
-    """Soonest first."""
+    """Returns the live reminders that are due by this time, soonest first. By default that is all, paused ones too."""
     return list(map(_parse, _table().query("#box = :box AND #due <= :by", index="due", box=BOX, by=int(due_by))))
 
 
@@ -59,7 +63,7 @@ def find_run(id_: int, due: int) -> Run | None:
 
 
 def runs(id_: int, limit: int) -> list[Run]:
-    """Newest first."""
+    """Returns a reminder's latest runs, newest first."""
     items = _table().query("#box = :box", backwards=True, limit=limit, box=f"runs:{id_}")
     return [Run.model_validate_json(item["body"]) for item in items]
 
@@ -76,7 +80,7 @@ def _save(reminder: Reminder, revision: int) -> None:
 
 
 def _mirror(reminder: Reminder) -> None:
-    """For `database_query`, in hamroh's words."""
+    """Copies a reminder to the chat's history for `database_query`, with hamroh's names for columns and statuses."""
     row = history.Reminder(
         id=reminder.id,
         chat_id=reminder.conversation.chat_id,

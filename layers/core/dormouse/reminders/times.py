@@ -1,4 +1,4 @@
-"""Local times and cron expressions as moments.
+"""Converts local times and cron expressions to timestamps.
 
 A time that a day lacks is the end of the gap. One that a day has twice is the first of the two.
 """
@@ -31,7 +31,10 @@ MACROS = {
 
 
 def parse(field: str, text: str, *, day_ends: bool = False) -> datetime:
-    """Naive, unless the text has an offset."""
+    """Parses an ISO date and time, which is naive unless the text has an offset.
+
+    With `day_ends`, a date alone means the end of that day.
+    """
     text = text.strip()
     try:
         parsed = datetime.fromisoformat(text)
@@ -48,15 +51,17 @@ def parse(field: str, text: str, *, day_ends: bool = False) -> datetime:
 
 
 def moment(time: datetime, zone: str) -> int:
+    """Returns the timestamp of a time. A naive one is taken to be in `zone`."""
     if time.tzinfo:
         return int(time.timestamp())
-    place = ZoneInfo(zone)
-    while time.replace(tzinfo=place).astimezone(UTC).astimezone(place).replace(tzinfo=None) != time:
+    zone_info = ZoneInfo(zone)
+    while time.replace(tzinfo=zone_info).astimezone(UTC).astimezone(zone_info).replace(tzinfo=None) != time:
         time = time.replace(second=0) + timedelta(minutes=1)
-    return int(time.replace(tzinfo=place).timestamp())
+    return int(time.replace(tzinfo=zone_info).timestamp())
 
 
 def checked(cron: str) -> str:
+    """Returns a cron expression as five fields. Raises a `ToolError` if it is invalid or never fires."""
     cron = " ".join(MACROS.get(cron.strip().lower(), cron).split())
     if len(cron) > MAX_CRON or len(cron.split()) != 5:
         raise ToolError("cron_expr: give five fields, minute hour day month weekday, as in 0 9 * * 1-5.")
@@ -72,12 +77,14 @@ def checked(cron: str) -> str:
 
 
 def require_task_period(cron: str, now: float) -> None:
+    """Raises a `ToolError` if a cron expression fires more often than a task may run."""
     sample = islice(occurrences(cron, "UTC", now), SAMPLED)
     if any(later - sooner < SHORTEST_TASK_PERIOD for sooner, later in pairwise(sample)):
         raise ToolError(f"cron_expr: a task can run every {SHORTEST_TASK_PERIOD // 60} minutes at most.")
 
 
 def occurrences(cron: str, zone: str, after: float) -> Iterator[int]:
+    """Yields the timestamps after `after` at which a cron expression fires in `zone`."""
     minute, hour, *days = cron.split()
     # cronsim keeps to our two rules only if these fields do not begin with a star.
     fields = [re.sub(r"^\*", "0-59", minute), re.sub(r"^\*", "0-23", hour), *days]
@@ -87,6 +94,7 @@ def occurrences(cron: str, zone: str, after: float) -> Iterator[int]:
 
 
 def written(at: float, zone: str) -> str:
+    """Formats a timestamp for people, in `zone`."""
     time = datetime.fromtimestamp(at, ZoneInfo(zone))
     return f"{time:%A}, {time.day} {time:%B %Y} at {time:%H:%M} ({zone})"
 

@@ -1,4 +1,4 @@
-"""Reminders as people and the model read them."""
+"""Describes reminders in words, for people and for the model."""
 
 from dormouse.reminders import times
 from dormouse.reminders.record import MAX_FAILURES, Reminder
@@ -24,14 +24,16 @@ def summary(reminder: Reminder, length: int = 200) -> str:
 
 
 def receipt(reminder: Reminder) -> Piece:
+    """Returns the message that confirms a reminder, with a button to cancel it while it is live."""
     text = f"⏰ {summary(reminder)}"
     if reminder.is_live and not reminder.is_pinned and not reminder.creator.timezone:
         text += "\nI do not know your time zone. Send /timezone and your city, and this moves with it."
-    return Piece(text=text, buttons=keyboard([{"Cancel": f"/reminders cancel {reminder.id}"}] * reminder.is_live))
+    rows = [{"Cancel": f"/reminders cancel {reminder.id}"}] if reminder.is_live else []
+    return Piece(text=text, buttons=keyboard(rows))
 
 
 def gave_up(reminder: Reminder, reason: str) -> Piece | None:
-    """What its creator is told after a failure, if anything."""
+    """Returns the message for a reminder's creator after a failure, or None if they are not told."""
     title = summary(reminder).partition("\n")[0]
     if reminder.status == "paused" and reminder.failures >= MAX_FAILURES:
         text = f"⚠️ {title}\nIt failed {reminder.failures} times in a row, so I paused it. The last time: {reason}"

@@ -1,4 +1,4 @@
-"""AWS clients, made once per process."""
+"""Creates AWS clients, once per process, and invokes the stack's functions."""
 
 import threading
 import time
@@ -34,12 +34,15 @@ _creating = threading.Lock()  # A client may be shared between threads; making o
 
 @cache
 def session() -> botocore.session.Session:
-    """boto3 would add a tenth to a cold start, for its transfer manager and resources."""
+    """Returns the process's botocore session.
+
+    boto3 would add a tenth to a cold start, for its transfer manager and resources.
+    """
     return botocore.session.get_session()
 
 
 def client(service: str, *, once_within: int | None = None) -> Any:
-    """A client that gives up early enough for a turn to recover.
+    """Returns a client that gives up early enough for a turn to recover.
 
     With `once_within`, a request waits that many seconds and is never sent twice. By default botocore
     repeats a request that timed out, which would run a tool again.
@@ -71,7 +74,10 @@ def error_code(error: ClientError) -> str:
 
 
 def function_name(role: str) -> str:
-    """A stack's name holds no underscore, so no two stacks share this prefix."""
+    """Returns the deployed name of one of the stack's functions.
+
+    A stack's name holds no underscore, so no two stacks share the prefix.
+    """
     return f"{env_vars.STACK()}_{role}"
 
 
@@ -92,6 +98,6 @@ def invoke_when_active(functions: Any, wait: float = REACTIVATION_SECONDS, **req
 
 
 def start_function(role: str, payload: str, **options: str) -> None:
-    """Invoke without waiting. Lambda keeps the event, and retries it while throttled or after a crash."""
+    """Invokes a function without waiting. Lambda keeps the event, and retries it while throttled or after a crash."""
     request = {"FunctionName": function_name(role), "InvocationType": "Event", "Payload": payload.encode()}
     invoke_when_active(client("lambda"), START_WAIT_SECONDS, **request, **options)

@@ -1,4 +1,8 @@
-"""The only module that reads a function's environment. `template.yaml` sets it, and `dormouse local` adds a few."""
+"""The settings in a function's environment variables. No other module reads the environment.
+
+`template.yaml` sets them, so only a deploy changes them, and `dormouse local` adds a few. Settings that change without
+a deploy are documents in `storage.config_table`, such as those of `configuration.preferences`.
+"""
 
 import os
 from collections.abc import Callable
@@ -9,15 +13,18 @@ T = TypeVar("T")
 
 
 class SettingError(RuntimeError):
-    pass
+    """An environment variable is missing, or has a bad value."""
 
 
 @dataclass(frozen=True)
 class Setting(Generic[T]):
+    """One environment variable and its parser. Calling it returns the value, and raises if it is not set."""
+
     name: str
     parse: Callable[[str], T]
 
     def optional(self) -> T | None:
+        """Returns the value, or None if the variable is not set or is empty."""
         text = os.environ.get(self.name, "").strip()
         try:
             return self.parse(text) if text else None
@@ -32,17 +39,18 @@ class Setting(Generic[T]):
 
 
 def require(*settings: Setting[Any]) -> None:
-    """Stop start-up now, naming the setting, instead of failing in the middle of someone's turn."""
+    """Raises if a setting is missing, so that start-up fails with its name instead of someone's turn."""
     for setting in settings:
         setting()
 
 
 def table(kind: str) -> Setting[str]:
+    """Returns the setting that holds the name of this table."""
     return Setting(f"DORMOUSE_{kind.upper()}_TABLE", str)
 
 
 def for_child_process() -> dict[str, str]:
-    """The variables that Python needs to start, and none of the function's credentials or settings."""
+    """Returns the variables that Python needs to start, and none of the function's credentials or settings."""
     needed = ("LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONUTF8", "SYSTEMROOT", "LANG", "TMPDIR", "PYDANTIC_DISABLE_PLUGINS")
     return {name: os.environ[name] for name in (*needed, MEMORY_MB.name) if name in os.environ}
 
@@ -57,7 +65,7 @@ SHARED_TOOLS = Setting("DORMOUSE_SHARED_TOOLS", str.split)
 API_URL = Setting("DORMOUSE_API_URL", lambda url: url.rstrip("/"))
 SCHEDULER_ROLE = Setting("DORMOUSE_SCHEDULER_ROLE", str)
 SANDBOX = Setting("DORMOUSE_SANDBOX", str)
-"""JSON, from a host on which a function is no sandbox in itself."""
+"""A `handover.Sandbox` as JSON. It is set by a host on which a function is no sandbox in itself."""
 OWNER_ID = Setting("DORMOUSE_OWNER_ID", int)
 TIMEZONE = Setting("DORMOUSE_TIMEZONE", str)
 MODEL = Setting("DORMOUSE_MODEL", str)
@@ -78,6 +86,6 @@ TELEGRAM_API_URL = Setting("TELEGRAM_API_URL", lambda url: url.rstrip("/"))
 
 MEMORY_MB = Setting("AWS_LAMBDA_FUNCTION_MEMORY_SIZE", int)
 
-# For a function that runs without its layer: the kit unpacked, and a browser to use if the kit has none.
+# For a function that runs without its layer: the unpacked Chromium bundle, and a browser to use if it has none.
 CHROMIUM_KIT = Setting("DORMOUSE_CHROMIUM_KIT", str)
 CHROMIUM = Setting("DORMOUSE_CHROMIUM", str)

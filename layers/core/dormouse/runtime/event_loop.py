@@ -1,4 +1,4 @@
-"""One event loop for the life of the process: kept-alive connections belong to the loop that opened them."""
+"""Keeps one event loop for the life of the process. Kept-alive connections belong to the loop that opened them."""
 
 import asyncio
 from collections.abc import Coroutine
@@ -24,7 +24,7 @@ def run(work: Coroutine[Any, Any, T]) -> T:
 
 
 async def cancel(*tasks: "asyncio.Future[Any]") -> None:
-    """Cancel and wait, so that nothing is left to wake up in a later invocation."""
+    """Cancels tasks and waits for them, so that nothing is left to wake up in a later invocation."""
     for task in tasks:
         task.cancel()
     await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,4 +1,4 @@
-"""The workspace layer's programs. They are too large for Lambda unless compressed, so their first use unpacks them."""
+"""Unpacks the workspace layer's programs on their first use. They are too large for Lambda unless compressed."""
 
 import json
 import os
@@ -19,11 +19,14 @@ BUFFER = 2**18
 IN_SANDBOX = "/tmp/programs"
 """Where commands see the programs on Lambda and under bubblewrap, whose /tmp is theirs alone."""
 DESCRIPTORS = "/tmp/fd"
-"""Our bash uses this link for `<(…)`, since Lambda has no /dev/fd. The two paths must be equally long."""
+"""The link that our bash uses for `<(…)`, since Lambda has no /dev/fd. The two paths must be equally long."""
 
 
 def ensure(folder: Path, seen_as: str, wipe: Callable[[Path], None] = lambda folder: None) -> bool:
-    """False if there is no such layer, which leaves the host's programs. `wipe` removes what rmtree could not."""
+    """Unpacks the programs into `folder`, unless that has been done.
+
+    Returns False if there is no such layer, which leaves the host's programs. `wipe` removes what rmtree could not.
+    """
     archive = next((each for place in sys.path if (each := Path(place, ARCHIVE)).is_file()), None)
     if archive and not (folder / DONE).exists():
         wipe(folder)
@@ -35,6 +38,7 @@ def ensure(folder: Path, seen_as: str, wipe: Callable[[Path], None] = lambda fol
 
 
 def unpack(archive: Path, folder: Path, seen_as: str) -> None:
+    """Unpacks the archive into `folder`, with the programs relocated to run from the path `seen_as`."""
     shutil.rmtree(folder, ignore_errors=True)
     with (
         archive.open("rb") as file,
@@ -42,25 +46,28 @@ def unpack(archive: Path, folder: Path, seen_as: str) -> None:
         tarfile.open(fileobj=stream, mode="r|", bufsize=BUFFER) as tar,
     ):
         for member in tar:
-            place = folder / member.name
-            place.parent.mkdir(parents=True, exist_ok=True)
+            path = folder / member.name
+            path.parent.mkdir(parents=True, exist_ok=True)
             if member.issym():
-                place.symlink_to(member.linkname)
+                path.symlink_to(member.linkname)
             elif content := tar.extractfile(member):
-                with place.open("wb") as target:
+                with path.open("wb") as target:
                     if note := member.pax_headers.get(PLACEHOLDER):
                         placeholder, mode = json.loads(note)
                         target.write(relocated(content.read(), placeholder, mode, seen_as))
                     else:
                         shutil.copyfileobj(content, target, BUFFER)
-                place.chmod(member.mode)
+                path.chmod(member.mode)
     if seen_as == IN_SANDBOX and (bash := folder / "bin/bash").exists():
         bash.write_bytes(bash.read_bytes().replace(b"/dev/fd/", f"{DESCRIPTORS}/".encode()))
     (folder / DONE).touch()
 
 
 def relocated(data: bytes, placeholder: str, mode: str, prefix: str) -> bytes:
-    """conda's packages hold a long stand-in for where they are installed. A program's strings must keep their size."""
+    """Replaces the long placeholder that conda's packages hold for where they are installed.
+
+    A program's strings must keep their size, so they are padded.
+    """
     old, new = placeholder.encode(), os.fsencode(prefix)
     if mode == "text":
         return data.replace(old, new)

@@ -1,4 +1,4 @@
-"""Running a program with no shell, within limits of time and output."""
+"""Runs a program with no shell, within limits of time and output."""
 
 import contextlib
 import os
@@ -17,8 +17,10 @@ DRAIN_SECONDS = 2
 
 @dataclass(frozen=True)
 class ProcessResult:
+    """A program's exit status and output."""
+
     status: int | None
-    """None if it was stopped at its time limit."""
+    """The exit status, or None if it was stopped at its time limit."""
     output: bytes
     errors: bytes
     is_cut: bool
@@ -33,7 +35,10 @@ def run(
     given: bytes = b"",
     environment: Mapping[str, str] | None = None,
 ) -> ProcessResult:
-    """Whatever it started in its process group ends with it. Raises `OSError` if it cannot start."""
+    """Runs a program with `given` as its input, and returns its result.
+
+    Whatever it started in its process group ends with it. Raises `OSError` if it cannot start.
+    """
     with tempfile.TemporaryFile() as stdin:  # A pipe would block on a program that never reads.
         stdin.write(given)
         stdin.seek(0)
@@ -63,6 +68,7 @@ def run(
 
 
 def _drain(stream: BufferedReader, kept: bytearray, max_bytes: int) -> None:
+    """Reads a stream to its end, and keeps only a little more than `max_bytes` of it."""
     with stream:
         while piece := stream.read1():
             if len(kept) <= max_bytes:

@@ -1,4 +1,8 @@
-"""The stack's bucket."""
+"""Reads and writes objects in the stack's S3 bucket, by their full keys.
+
+It does not check whose object a key names. For a path that the model gives, use `chat_files`, which confines it to the
+caller's chat.
+"""
 
 from botocore.exceptions import ClientError
 
@@ -19,7 +23,7 @@ def get(key: str) -> bytes | None:
 
 
 def upload_url(key: str, seconds: int, *, once: bool = False) -> str:
-    """Lets a function with no grant on the bucket write this one object, for a short while.
+    """Returns a URL with which a function that has no grant on the bucket can write this one object, for a while.
 
     With `once`, the request must have the header `If-None-Match: *`, and so cannot replace the object.
     """

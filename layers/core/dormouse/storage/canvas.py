@@ -1,4 +1,4 @@
-"""A published page, as the bucket holds it. Its link ends in its key's id and its token."""
+"""The stored format of a published page. Its link ends in its key's id and its token."""
 
 from typing import Literal
 
@@ -12,6 +12,8 @@ MAX_HOURS = 168
 
 
 class Canvas(Record):
+    """A published page as the bucket holds it: its HTML, its link's token and its expiry."""
+
     v: Literal[1] = 1
     token: str = Field(default="", repr=False)
     expires: float = 0

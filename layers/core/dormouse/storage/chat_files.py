@@ -1,4 +1,8 @@
-"""A chat's files, such as `attachments/12-report.pdf`. A path can name only what its caller's scope holds."""
+"""Names and reads a chat's files, such as `attachments/12-report.pdf`.
+
+They are objects in `bucket`, under `chats/SCOPE/`. That module takes any key; here a path can name only what its
+caller's scope holds.
+"""
 
 import re
 import unicodedata
@@ -24,7 +28,10 @@ def key_of(scope: int, path: str) -> str:
 
 
 def locate(context: CallContext, path: str) -> str:
-    """The owner, in their private chat, may also give `chats/SCOPE/PATH`."""
+    """Returns the bucket key of a path in the caller's chat.
+
+    The owner, in their private chat, may also give `chats/SCOPE/PATH`.
+    """
     path = unicodedata.normalize("NFC", path.strip())
     if len(path) > MAX_PATH_LENGTH or not path.isprintable() or {"", ".", ".."} & set(path.split("/")):
         raise ToolError("path: give it as the message did, such as attachments/12-report.pdf.")

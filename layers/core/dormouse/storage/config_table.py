@@ -1,4 +1,8 @@
-"""What can change without a deploy, as small typed documents in the config table."""
+"""Reads and writes the config table, which holds what can change without a deploy, as small typed documents.
+
+This module is the storage. The documents are defined with their subjects, as in `configuration.preferences`. Settings
+that only a deploy changes are in `runtime.env_vars`.
+"""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -24,11 +28,12 @@ class Snapshot:
 
 
 def read(kind: type[D], id_: str) -> D:
+    """Returns a document, or its defaults if it was never written."""
     return Snapshot(id_).read(kind, id_)
 
 
 def change(kind: type[D], id_: str, edit: Callable[[D], D]) -> D:
-    """Apply `edit` to the current document, again if someone else wrote meanwhile. Returns the new one."""
+    """Applies `edit` to the current document, again if someone else wrote meanwhile. Returns the new one."""
     table = Table("config")
     for _ in range(MAX_ATTEMPTS):
         item = next(table.get_many([{"id": id_}]), None)
@@ -47,22 +52,24 @@ def change(kind: type[D], id_: str, edit: Callable[[D], D]) -> D:
 
 
 def write(id_: str, document: Record, *, lasts: int) -> None:
-    """For a short-lived document, of which the last write wins."""
-    Table("config").put({"id": id_, "revision": 1, "body": document.model_dump_json(), "expires": _in(lasts)})
+    """Stores a document that expires after `lasts` seconds. The last write wins."""
+    Table("config").put({"id": id_, "revision": 1, "body": document.model_dump_json(), "expires": _expiry(lasts)})
 
 
 def count(id_: str, *, lasts: int) -> int:
-    """Add one to a short-lived counter, and return it."""
-    return int(Table("config").update({"id": id_}, "SET #expires = :at ADD #count :one", at=_in(lasts), one=1)["count"])
+    """Adds one to a short-lived counter, and returns it."""
+    return int(
+        Table("config").update({"id": id_}, "SET #expires = :at ADD #count :one", at=_expiry(lasts), one=1)["count"]
+    )
 
 
 def rank(id_: str, number: int, *, lasts: int) -> int:
-    """Put a number in a short-lived set, and return its place there, from 1. Safe to repeat."""
-    item = Table("config").update({"id": id_}, f"SET #expires = :at, #has_{number} = :n", at=_in(lasts), n=number)
+    """Puts a number in a short-lived set, and returns its position there, from 1. Safe to repeat."""
+    item = Table("config").update({"id": id_}, f"SET #expires = :at, #has_{number} = :n", at=_expiry(lasts), n=number)
     return sum(name.startswith("has_") and value <= number for name, value in item.items())
 
 
-def _in(seconds: int) -> int:
+def _expiry(seconds: int) -> int:
     return int(clock.now()) + seconds
 
 
@@ -71,7 +78,7 @@ def _parse(kind: type[D], item: Item | None) -> D:
 
 
 class BotIdentity(Record):
-    """Who the bot is, as Telegram told the deployment."""
+    """The bot's id and username, as Telegram told the deployment."""
 
     id: int = 0
     username: str = ""

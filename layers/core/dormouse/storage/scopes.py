@@ -1,4 +1,4 @@
-"""Which scopes have something in a table, so that all of them can be reached with no scan.
+"""Records which scopes have something in a table, so that all of them can be reached with no scan.
 
 Each has a marker item under scope 0, which no chat has.
 """
@@ -12,15 +12,15 @@ PREFIX = "scope:"
 
 
 def register(kind: str, scope: int) -> None:
-    """Call it before the scope's first write. Needs `UpdateItem`."""
+    """Records that a scope has something in a table. Call it before the scope's first write. Needs `UpdateItem`."""
     Table(kind).update({"scope": NO_SCOPE, "key": f"{PREFIX}{scope}"}, "SET #known = :known", known=scope)
 
 
 register_once = cache(register)
-"""For a writer that cannot tell which write is the first: one request for each scope and process."""
+"""`register` with one request for each scope and process, for a writer that cannot tell which write is the first."""
 
 
 def known(kind: str) -> list[int]:
-    """Needs `Query`. A scope stays known after it has been emptied."""
+    """Returns the scopes that are registered in a table, also those that have been emptied since. Needs `Query`."""
     markers = Table(kind).query("#scope = :scope AND begins_with(#key, :prefix)", scope=NO_SCOPE, prefix=PREFIX)
     return sorted(marker["known"] for marker in markers)

@@ -1,4 +1,4 @@
-"""DynamoDB tables whose items hold only strings and numbers. Anything nested is JSON text.
+"""Reads and writes DynamoDB tables whose items hold only strings and numbers. Anything nested is JSON text.
 
 In an expression, `#name` stands for the attribute `name` and `:name` for the keyword argument `name`.
 """
@@ -24,10 +24,12 @@ class ConflictError(Exception):
 
 
 class NewerFormatError(Exception):
-    pass
+    """An item was stored by a newer release, in a format that this one cannot read."""
 
 
 class Table:
+    """One of the stack's tables. Reads are consistent by default, and a failed condition raises `ConflictError`."""
+
     def __init__(self, kind: str) -> None:
         self.name = env_vars.table(kind)()
         self._client = aws.client("dynamodb")
@@ -37,7 +39,7 @@ class Table:
         return _decode(found) if found else None
 
     def get_many(self, keys: Sequence[Mapping[str, Value]]) -> Iterator[Item]:
-        """The items that exist, in no order."""
+        """Yields the items that exist, in no order."""
         left = [_encode(key) for key in keys]
         while left:
             batch, left = left[:BATCH_GET_LIMIT], left[BATCH_GET_LIMIT:]
@@ -52,7 +54,7 @@ class Table:
         self._write("put_item", Item=_encode({**item, "v": FORMAT}), **expressions)
 
     def update(self, key: Mapping[str, Value], change: str, condition: str | None = None, /, **values: Value) -> Item:
-        """Returns the item as it now is."""
+        """Applies an update expression, and returns the item as it then is."""
         stamp = "SET #v = if_not_exists(#v, :v)"
         change = change.replace("SET ", f"{stamp}, ", 1) if "SET " in change else f"{stamp} {change}"
         expressions = _expressions({**values, "v": FORMAT}, UpdateExpression=change, ConditionExpression=condition)

@@ -1,1 +1,1 @@
-"""What we write to Telegram, and how it is sent."""
+"""Formats messages for Telegram, and sends them."""

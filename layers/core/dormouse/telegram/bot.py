@@ -1,4 +1,4 @@
-"""Calls to the Bot API, and what each of its failures means for us."""
+"""Calls the Bot API, and turns each of its failures into a retry, a `RefusedError` or an `UnavailableError`."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -62,7 +62,7 @@ def connect(*, fresh: bool = False) -> Bot:
 
 
 async def call(request: Callable[[Bot], Awaitable[T]], *, patience: float = LONGEST_WAIT) -> T:
-    """Make one request. It is repeated only when Telegram said that it did nothing.
+    """Makes one request. It is repeated only when Telegram said that it did nothing.
 
     `patience` is the longest `retry_after` that is sat out here.
     Raises `RefusedError` if repeating cannot help, else `UnavailableError`.
@@ -105,10 +105,10 @@ def keyboard_of(piece: Piece) -> InlineKeyboardMarkup | None:
 
 
 def address(to: Conversation, reply_to: int | None = None) -> dict[str, Any]:
-    """The parameters with which every send method names its place."""
+    """Returns the parameters with which every send method names its chat, its topic and what it replies to."""
     reply = ReplyParameters(reply_to, allow_sending_without_reply=True) if reply_to else None
-    place = {"chat_id": to.chat_id, "message_thread_id": to.thread_id, "reply_parameters": reply}
-    return place | ({"disable_notification": True} if to.is_quiet else {})
+    destination = {"chat_id": to.chat_id, "message_thread_id": to.thread_id, "reply_parameters": reply}
+    return destination | ({"disable_notification": True} if to.is_quiet else {})
 
 
 async def deliver(
@@ -119,7 +119,7 @@ async def deliver(
     record: str | None = None,
     patience: float = LONGEST_WAIT,
 ) -> Message:
-    """Make any send request, given its `address`. It follows a group that moved, and leaves a topic that is shut.
+    """Makes any send request, given its `address`. It follows a group that moved, and leaves a topic that is shut.
 
     With `record`, the chat's history gets that text. The caller then needs `grants.TELEGRAM`.
     """
@@ -143,17 +143,17 @@ async def deliver(
 async def send(
     to: Conversation, piece: Piece, *, reply_to: int | None = None, record: bool = False, patience: float = LONGEST_WAIT
 ) -> int:
-    """Send one piece, in the best form that Telegram accepts. Returns the message's id."""
+    """Sends one piece, in the best form that Telegram accepts. Returns the message's id."""
 
     async def attempt(form: Piece) -> Message:
         request = partial(_send_rich if form.html else _send_plain, form)
         return await deliver(to, request, reply_to=reply_to, record=form.text if record else None, patience=patience)
 
-    return (await _in_best_form(await _as_chat_wants(to.chat_id, piece), attempt)).message_id
+    return (await _in_best_form(await _apply_rich_preference(to.chat_id, piece), attempt)).message_id
 
 
 async def edit(chat_id: int, message_id: int, piece: Piece) -> None:
-    """Replace a message with this piece. Its old buttons go, whatever they were."""
+    """Replaces a message with this piece. Its old buttons go, whatever they were."""
 
     async def attempt(form: Piece) -> None:
         # The library does not know `rich_message`, and insists on a text.
@@ -168,11 +168,11 @@ async def edit(chat_id: int, message_id: int, piece: Piece) -> None:
             if not error.mentions("not modified"):
                 raise
 
-    await _in_best_form(await _as_chat_wants(chat_id, piece), attempt)
+    await _in_best_form(await _apply_rich_preference(chat_id, piece), attempt)
 
 
-async def _as_chat_wants(chat_id: int, piece: Piece) -> Piece:
-    """The piece without its rich form, if rich messages are off there. Every app can show the plain form."""
+async def _apply_rich_preference(chat_id: int, piece: Piece) -> Piece:
+    """Returns the piece without its rich form, if rich messages are off there. Every app can show the plain form."""
     try:
         if not piece.html or await asyncio.to_thread(preferences.allows_rich_messages, chat_id):
             return piece
@@ -182,7 +182,10 @@ async def _as_chat_wants(chat_id: int, piece: Piece) -> Piece:
 
 
 async def _in_best_form(piece: Piece, attempt: Callable[[Piece], Awaitable[T]]) -> T:
-    """Rich, else with entities, else bare. Only a refusal leads on, since only then is it sure that nothing arrived."""
+    """Tries a piece as a rich message, then with entities, then as bare text.
+
+    Only a refusal leads to the next form, since only then is it sure that nothing arrived.
+    """
     try:
         return await attempt(piece)
     except RefusedError as error:
@@ -203,14 +206,14 @@ def _plain_content(piece: Piece) -> dict[str, Any]:
     }
 
 
-async def _send_plain(piece: Piece, bot: Bot, place: dict[str, Any]) -> Message:
-    return await bot.send_message(**_plain_content(piece), **place)
+async def _send_plain(piece: Piece, bot: Bot, destination: dict[str, Any]) -> Message:
+    return await bot.send_message(**_plain_content(piece), **destination)
 
 
-async def _send_rich(piece: Piece, bot: Bot, place: dict[str, Any]) -> Message:
+async def _send_rich(piece: Piece, bot: Bot, destination: dict[str, Any]) -> Message:
     content = {"rich_message": {"html": piece.html}, "reply_markup": keyboard_of(piece)}
     try:
-        message: Message = await bot.do_api_request("sendRichMessage", content | place, return_type=Message)
+        message: Message = await bot.do_api_request("sendRichMessage", content | destination, return_type=Message)
     except (errors.InvalidToken, errors.EndPointNotFound) as error:
         # The library raises the same for a 404 as for a 401; only the cause tells them apart.
         if "not found" in str(error.__cause__).lower():
@@ -220,6 +223,9 @@ async def _send_rich(piece: Piece, bot: Bot, place: dict[str, Any]) -> Message:
 
 
 def _unformatted(piece: Piece) -> Piece:
-    """A link's address exists only in its entity, so it moves into the text if there is room."""
+    """Returns the piece without entities.
+
+    A link's address exists only in its entity, so it moves into the text if there is room.
+    """
     text = "\n".join([piece.text, *dict.fromkeys(entity.url for entity in piece.entities if entity.url)])
     return piece.model_copy(update={"entities": (), "text": text if len(text) <= MAX_UNITS else piece.text})

@@ -13,7 +13,7 @@ class RefusedError(Exception):
 
 
 class UnavailableError(Exception):
-    """It may work later."""
+    """The request failed, but may work later. With `maybe_done`, Telegram may have carried it out."""
 
     def __init__(self, reason: str, *, retry_in: float = 0, maybe_done: bool = False) -> None:
         super().__init__(reason)

@@ -1,4 +1,4 @@
-"""The model's Markdown as Telegram text and entities, and as a rich message where it has a table or a formula.
+"""Renders the model's Markdown as Telegram text and entities, and as a rich message where it has a table or a formula.
 
 HTML is text, an image is a link, and markup that is probably not meant (`2*3*4`, `__init__`) is kept as typed.
 """
@@ -24,6 +24,7 @@ CELL_BREAK = " | "
 
 
 def render(markdown: str, limit: int = MAX_UNITS) -> list[Piece]:
+    """Returns Markdown as pieces that each fit one message."""
     markdown = well_formed(markdown)
     tokens = parser().parse(markdown)
     levels = (inner.level for token in tokens for inner in (token, *(token.children or ())))
@@ -44,6 +45,8 @@ def is_web_url(url: str) -> bool:
 
 
 class _Writer:
+    """Walks a Markdown tree, and collects its plain text, the spans over it and the rich message's elements."""
+
     def __init__(self) -> None:
         self.text = ""
         self.spans: list[Span] = []
@@ -97,11 +100,12 @@ class _Writer:
         self._indent = indent
 
     def _table(self, rows: Sequence[Sequence[SyntaxTreeNode]]) -> None:
-        """In the plain message a small table is a fixed-width grid, and any other a line for each row."""
+        """Writes a table. In the plain message a small one is a fixed-width grid, and any other a line for each row."""
         start, widths = len(self.text), _grid_widths(rows)
         with self._element("table"):
             for index, row in enumerate(rows):
-                self.text += "\n" * bool(index)
+                if index:
+                    self.text += "\n"
                 with self._element("tr"):
                     self._row(row, widths)
                 if not index and not widths:
@@ -178,7 +182,10 @@ class _Writer:
 
     @contextmanager
     def _span(self, kind: str, language: str | None = None, tag: str | None = None) -> Iterator[None]:
-        """Telegram nests no quote in a quote, and a style within itself changes nothing."""
+        """Formats the text that is written inside the block, unless the same kind is already open.
+
+        Telegram nests no quote in a quote, and a style within itself changes nothing.
+        """
         start, first, is_outermost = len(self.text), len(self.elements), kind not in self._open
         self._open.append(kind)
         yield
@@ -195,12 +202,15 @@ class _Writer:
         self._enclose(tag, start, first, attribute)
 
     def _enclose(self, tag: str, start: int, first: int, attribute: tuple[str, str] | None) -> None:
-        """Put a tag around the text from `start`, and so around the elements from `first`."""
+        """Puts a tag around the text from `start`, and so around the elements from `first`."""
         self.elements[first:] = [rich.Element(tag, start, len(self.text), self.elements[first:], attribute)]
 
 
 def _grid_widths(rows: Sequence[Sequence[SyntaxTreeNode]]) -> list[int]:
-    """Empty if the table is too wide, or has formatting or characters that would not line up."""
+    """Returns the columns' widths for a fixed-width grid.
+
+    It is empty if the table is too wide, or has formatting or characters that would not line up.
+    """
     columns = [[cell.children[0] for cell in column] for column in zip(*rows, strict=True)]
     widths = [max(len(cell.content) for cell in column) for column in columns]
     lines_up = all(

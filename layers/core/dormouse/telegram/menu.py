@@ -1,4 +1,7 @@
-"""What the deployment registers with Telegram. `dormouse gen` puts a hash of it in the template."""
+"""The command menu and webhook settings that the deployment registers with Telegram, and the parser of commands.
+
+`dormouse gen` puts a hash of what is registered in the template.
+"""
 
 import re
 from dataclasses import dataclass
@@ -57,6 +60,8 @@ COMMANDS = FOR_EVERYONE | FOR_OWNER
 
 @dataclass(frozen=True)
 class Command:
+    """A chat command, parsed from a message."""
+
     name: str
     argument: str
     bot: str | None
@@ -64,7 +69,10 @@ class Command:
 
 
 def parse_command(text: str) -> Command | None:
-    """Anything else that starts with a slash, such as a path, is a message for the model."""
+    """Returns the known command that a text is, or None.
+
+    Anything else that starts with a slash, such as a path, is a message for the model.
+    """
     found = re.fullmatch(r"/(\w+)(?:@(\w+))?(?:\s+(.*))?", text.strip(), re.DOTALL)
     if found is None or found[1].lower() not in COMMANDS:
         return None

@@ -1,4 +1,4 @@
-"""Formatted text, cut into pieces that each fit one Telegram message."""
+"""Cuts formatted text into pieces that each fit one Telegram message."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -24,17 +24,21 @@ class Entity(Record):
 
 
 class Button(Record):
+    """A button of an inline keyboard."""
+
     text: str
     callback_data: str | None = None
     url: str | None = None
 
 
 class Piece(Record):
+    """The content of one Telegram message: its text, formatting and buttons."""
+
     text: str
     entities: tuple[Entity, ...] = ()
     buttons: tuple[tuple[Button, ...], ...] = ()
     html: str | None = None
-    """The same as a rich message, if it has a table or a formula."""
+    """The same content as a rich message, if it has a table or a formula."""
 
 
 @dataclass(frozen=True)
@@ -49,14 +53,17 @@ class Span:
 
 
 def keyboard(rows: Iterable[Mapping[str, str]]) -> tuple[tuple[Button, ...], ...]:
-    """From each button's label and the command that it sends."""
+    """Builds an inline keyboard from rows that map each button's label to the command that it sends."""
     return tuple(tuple(Button(text=label, callback_data=data) for label, data in row.items()) for row in rows if row)
 
 
 def split(
     text: str, spans: Sequence[Span] = (), limit: int = MAX_UNITS, html: Callable[[int, int], str | None] | None = None
 ) -> list[Piece]:
-    """Cut between blocks if possible, else between lines or words. Only white space at a cut is dropped."""
+    """Cuts text into pieces: between blocks if possible, else between lines or words.
+
+    Only white space at a cut is dropped.
+    """
     units = [0, *accumulate(2 if character > "\uffff" else 1 for character in text)]
     ordered = sorted((span for span in spans if span.start < span.end), key=lambda span: (span.start, -span.end))
     pieces = []
@@ -75,7 +82,7 @@ def split(
 
 
 def split_under(heading: str, text: str, spans: Sequence[Span]) -> list[Piece]:
-    """As `split`, with this heading on each piece after the first."""
+    """Cuts text as `split` does, and puts this heading on each piece after the first."""
     units = len(heading.encode("utf-16-le")) // 2
     first, *rest = split(text, spans, MAX_UNITS - units)
 
@@ -87,7 +94,7 @@ def split_under(heading: str, text: str, spans: Sequence[Span]) -> list[Piece]:
 
 
 def _skip_blank_lines(text: str, start: int) -> int:
-    """The first line's indentation stays: it may be code."""
+    """Returns the position after any blank lines. The first line's indentation stays: it may be code."""
     position = start
     while position < len(text) and text[position].isspace():
         position += 1
@@ -95,6 +102,7 @@ def _skip_blank_lines(text: str, start: int) -> int:
 
 
 def _room_for_spans(spans: Sequence[Span], start: int, end: int) -> int:
+    """Returns where a piece must end to stay within the limits on entities and links."""
     link_bytes = 0
     for count, span in enumerate(spans, 1):
         link_bytes += len((span.url or "").encode())

@@ -1,6 +1,7 @@
-"""The HTML of a rich message. Every tag is ours, and all text is escaped, so a reply can hold no image or button.
+"""Builds the HTML of a rich message.
 
-It marks up the very text of the plain message, so either form can stand in for the other.
+Every tag is ours, and all text is escaped, so a reply can hold no image or button. It marks up the very text of the
+plain message, so either form can stand in for the other.
 """
 
 import re
@@ -25,7 +26,7 @@ class Element:
 
 
 def html(text: str, elements: Sequence[Element], start: int, end: int) -> str | None:
-    """None if `text[start:end]` has neither a table nor a formula, or is over Telegram's limits."""
+    """Returns the HTML of `text[start:end]`, or None if that has no table or formula, or is over Telegram's limits."""
     markup = _Excerpt(text, start, end).blocks(elements, start, end)
     fits = (
         len(markup) <= MAX_CHARACTERS and len(re.findall("<(?:p|tr|table|blockquote|tg-math-)", markup)) <= MAX_BLOCKS
@@ -35,6 +36,8 @@ def html(text: str, elements: Sequence[Element], start: int, end: int) -> str | 
 
 @dataclass(frozen=True)
 class _Excerpt:
+    """The part `text[start:end]` of a message, which renders the elements that overlap it."""
+
     text: str
     start: int
     end: int
@@ -52,13 +55,13 @@ class _Excerpt:
 
     def _parts(self, elements: Sequence[Element], start: int, end: int) -> Iterator[str | Element]:
         start, end = max(start, self.start), min(end, self.end)
-        for element in filter(self._shows, elements):
+        for element in filter(self._overlaps, elements):
             yield self.text[start : element.start]
             yield element
             start = element.end
         yield self.text[start:end]
 
-    def _shows(self, element: Element) -> bool:
+    def _overlaps(self, element: Element) -> bool:
         return max(element.start, self.start) < min(element.end, self.end)
 
     def _element(self, element: Element) -> str:
@@ -68,7 +71,7 @@ class _Excerpt:
                 # A table that goes on from the last piece gets its header again.
                 header, *rows = element.children
                 whole = _Excerpt(self.text, min(header.start, self.start), self.end)
-                body = "".join(map(self._element, filter(self._shows, rows)))
+                body = "".join(map(self._element, filter(self._overlaps, rows)))
                 return f"<table bordered>{whole._element(header)}{body}</table>"
             case "tr":
                 return _tag(element, "".join(map(self._element, element.children)))
@@ -77,8 +80,10 @@ class _Excerpt:
             case "pre":
                 return f"<pre>{_tag(element, source, 'code')}</pre>"
             case "tg-math" | "tg-math-block":
-                is_whole = self.start <= element.start and element.end <= self.end
-                return _tag(element, source, None if is_whole else "pre" if element.tag in BLOCKS else "code")
+                if self.start <= element.start and element.end <= self.end:
+                    return _tag(element, source)
+                # A formula that is cut is shown as its source.
+                return _tag(element, source, "pre" if element.tag in BLOCKS else "code")
         parts = self._parts(element.children, element.start, element.end)
         return _tag(
             element, "".join(_lines(escape(part)) if isinstance(part, str) else self._element(part) for part in parts)
@@ -97,5 +102,5 @@ def _paragraphs(markup: str) -> str:
 
 
 def _lines(markup: str) -> str:
-    """HTML would fold line breaks, and the indentation of a nested list."""
+    """Keeps line breaks and the indentation of a nested list, which HTML would fold."""
     return re.sub(r"(?m)^ {2,}", lambda found: "&nbsp;" * len(found[0]), markup).replace("\n", "<br>")

@@ -1,4 +1,4 @@
-"""The Markdown that we read: CommonMark without HTML, with strikethrough, tables and formulas."""
+"""The Markdown parser: CommonMark without HTML, with strikethrough, tables and formulas."""
 
 import re
 from functools import cache
@@ -28,7 +28,7 @@ def parser() -> MarkdownIt:
 
 
 def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """The library's rule drops the cells that a row has too many of. Here they join its last."""
+    """Parses a table, and joins the cells that a row has too many of to its last. The library's rule drops them."""
     first = len(state.tokens)
     if len(_cells(state, start)) > MAX_COLUMNS or not table(state, start, end, silent):
         return False
@@ -44,7 +44,10 @@ def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 def _cells(state: StateBlock, line: int) -> list[str]:
     cells = escapedSplit(getLine(state, line).strip())
-    return cells[not cells[0] : len(cells) - (not cells[-1])]
+    # A pipe at either end of the row leaves an empty string, which is no cell.
+    start = 0 if cells[0] else 1
+    end = len(cells) if cells[-1] else len(cells) - 1
+    return cells[start:end]
 
 
 def _formula_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -79,6 +82,9 @@ def _formula(state: StateInline, silent: bool) -> bool:
 
 
 def _is_formula(source: str) -> bool:
-    """What lies between two prices has words in it, or is a bare amount."""
+    """Returns whether text between delimiters is a formula.
+
+    What lies between two prices has words in it, or is a bare amount.
+    """
     has_words = re.search(r" [^\W\d]{2}|[^\W\d]{2} ", source)
     return bool(LATEX.search(source) or (re.search("[A-Za-z]|[-+*/<>] ?[0-9]", source) and not has_words))

@@ -40,13 +40,19 @@ class ToolOptions:
     timeout: int = 10
     memory: int = 512
     storage: int = 512
-    """Megabytes of /tmp."""
+    """The size of /tmp, in megabytes."""
     function: str | None = None
-    """Tools that act on one live thing name the function that they share. It gets the most that any of them needs."""
+    """The name of a function that it shares with other tools that act on one live thing.
+
+    That function gets the most that any of them needs.
+    """
     isolated: bool = False
-    """It runs others' code or opens their files, so it has no grants, and no two scopes share an environment."""
+    """Whether it runs others' code or opens their files.
+
+    It then has no grants, and no two scopes share an environment.
+    """
     internal: bool = False
-    """It is not in the catalogue: the agent calls it on behalf of tools that are made at run time."""
+    """Whether it is left out of the catalogue. The agent calls it on behalf of tools that are made at run time."""
     needs: tuple[Need, ...] = ()
     """What the agent hands over with each call, in place of grants."""
     result_chars: int = 24_000
@@ -67,6 +73,7 @@ class ToolDefinition:
 
     @cached_property
     def arguments(self) -> type[BaseModel]:
+        """The pydantic model of the tool's arguments, made from its function's signature."""
         _context, *parameters = inspect.signature(self.function, eval_str=True).parameters.values()
         fields: dict[str, Any] = {
             parameter.name: (parameter.annotation, ... if parameter.default is parameter.empty else parameter.default)
@@ -75,14 +82,15 @@ class ToolDefinition:
         return create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
 
     def bind(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Validates the model's arguments and returns them. Raises a `ToolError` that names the fields at fault."""
         try:
             return dict(self.arguments.model_validate(arguments))
         except ValidationError as error:
             problems = [self._describe(problem["loc"], problem["type"], problem["msg"]) for problem in error.errors()]
             raise ToolError(f"Invalid arguments for {self.name}. " + " ".join(problems[:MAX_PROBLEMS])) from None
 
-    def _describe(self, place: tuple[int | str, ...], kind: str, message: str) -> str:
-        name = shorten(".".join(map(str, place)), 80)
-        if kind == "extra_forbidden" and len(place) == 1:
+    def _describe(self, location: tuple[int | str, ...], kind: str, message: str) -> str:
+        name = shorten(".".join(map(str, location)), 80)
+        if kind == "extra_forbidden" and len(location) == 1:
             return f"{name}: no such parameter (there are: {', '.join(self.arguments.model_fields) or 'none'})."
         return f"{name}: {message.removeprefix('Value error, ').rstrip('.')}."

@@ -1,4 +1,7 @@
-"""What the agent hands a tool in place of grants: access to just what one call needs, for as long as it lasts."""
+"""The handover: what the agent gives a tool in place of grants.
+
+It is access to just what one call needs, for as long as the call lasts.
+"""
 
 import re
 from typing import Literal
@@ -14,13 +17,13 @@ ChromiumNeed = Literal["browser", "canvas", "upload", "new files"]
 Need = Literal[WorkspaceNeed, ChromiumNeed, "file", "web", "named secrets", "server secrets", "cheap model"]
 
 WORKSPACE = "/tmp/workspace"
-"""Where commands see the disk."""
+"""The path at which commands see the disk."""
 SEEN = "workspace:"
-"""What a file's key in `seen` starts with."""
+"""The prefix of a file's key in `seen`."""
 RENDERS = "renders/"
-"""What the path of a new file starts with."""
+"""The prefix of a new file's path."""
 SECRET_REFERENCE = re.compile(r"\$(\$?)\{([A-Z_][A-Z0-9_]{0,63})\}")
-"""`${NAME}` in a call's arguments. With a second `$` it is only text."""
+"""Matches `${NAME}` in a call's arguments. With a second `$` it is only text."""
 
 
 class DiskArchive(Record):
@@ -31,17 +34,20 @@ class DiskArchive(Record):
 
 
 class DiskAccess(Record):
-    """A disk as it is stored."""
+    """Access to a stored workspace disk: its archives, and the URLs to read them and to add one."""
 
     parts: tuple[DiskArchive, ...]
     urls: tuple[str, ...] = Field(repr=False)
     next_name: str
     next_url: str | None = Field(repr=False)
-    """Where one new part can be put, once. A call that only reads gets none."""
+    """The URL at which one new part can be put, once. A call that only reads gets none."""
 
 
 class DiskChange(Record):
-    """The function has put the new part. It counts only once the agent has added it to the list."""
+    """A tool's report that it has uploaded a new part of the disk.
+
+    The part counts only once the agent has added it to the list.
+    """
 
     keeps: int = Field(ge=0)
     """How many of the old parts come before it."""
@@ -49,36 +55,44 @@ class DiskChange(Record):
 
 
 class LiveOutput(Record):
+    """The URLs through which a running call shows its output and learns that it is to stop."""
+
     output_url: str = Field(repr=False)
-    """Takes the latest output."""
+    """The URL that takes the latest output."""
     stop_url: str = Field(repr=False)
-    """Exists once the call is to stop."""
+    """The URL of an object that exists once the call is to stop."""
 
 
 class ChatFile(Record):
+    """Access to one of the chat's files."""
+
     path: str
     url: str = Field(repr=False)
 
 
 class GitToken(Record):
+    """A token for one git host."""
+
     origin: str
     """The `https://host` that it is for."""
     value: str = Field(repr=False)
 
 
 class ObjectAccess(Record):
-    """One object, to read and to replace."""
+    """Access to one object in the bucket, to read and to replace it."""
 
     get_url: str = Field(repr=False)
     put_url: str = Field(repr=False)
     link: str = ""
-    """Where people can see it."""
+    """The address at which people can see it."""
 
 
 class NewFile(Record):
+    """A file that a tool made, for the agent to store among the chat's files."""
+
     path: str = Field(pattern=rf"^{RENDERS}[^/.][^/]{{0,199}}$")
     data: str = Field(repr=False)
-    """Base64."""
+    """The content, as base64."""
 
 
 class Secrets(Record):
@@ -90,16 +104,16 @@ class Secrets(Record):
     plain: tuple[str, ...] = ()
     """The names of those that need no hiding, such as a user's name."""
     refusals: dict[str, str] = Field(default_factory=dict)
-    """A sentence for each name that has no value here."""
+    """Why there is no value here, for each name that has none."""
 
     def conceal(self) -> None:
-        """Keep the values out of this function's logs and results from now on."""
+        """Keeps the values out of this function's logs and results from then on."""
         for name in self.values.keys() - set(self.plain):
             log.conceal(self.values[name])
 
 
 class SecretsRequest(Record):
-    """What the agent asks of the vault function: these names for this host, or else this MCP server's variables."""
+    """The agent's request to the vault function: these names for this host, or else this MCP server's variables."""
 
     v: Literal[1] = 1
     host: str = ""
@@ -108,6 +122,8 @@ class SecretsRequest(Record):
 
 
 class Handover(Record):
+    """Everything that the agent hands over with one call. Only what the tool's `needs` name is set."""
+
     disk: DiskAccess | None = None
     live: LiveOutput | None = None
     chat_file: ChatFile | None = None
@@ -118,10 +134,16 @@ class Handover(Record):
 
 
 class Sandbox(Record):
-    """How a function starts commands. On Lambda the function is the sandbox, and the defaults apply."""
+    """The settings with which a function starts commands.
+
+    On Lambda the function is the sandbox, and the defaults apply.
+    """
 
     launcher: tuple[str, ...] = ()
-    """It takes a folder and a command. It shows the function's `workspace` and `programs` folders below /tmp."""
+    """The program that starts a command in the sandbox, given a folder and the command.
+
+    It shows the function's `workspace` and `programs` folders below /tmp.
+    """
     refusal: str = ""
     """Why no command may run."""
     path: str = "/usr/local/bin:/usr/bin:/bin"

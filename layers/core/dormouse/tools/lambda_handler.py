@@ -1,4 +1,4 @@
-"""What every tool function does around its tool: check, run, and give the outcome one shape."""
+"""The Lambda handler of every tool function: it checks a call, runs the tool, and returns a `ToolResult`."""
 
 import inspect
 import json
@@ -21,11 +21,12 @@ INLINE_BYTES = 1_000_000  # Lambda returns 6 MB at most, counted after its own J
 MAX_RESULT_BYTES = 30_000_000
 
 
-class _Overtime(BaseException):
-    """No `except Exception` inside a tool may swallow it."""
+class _TimeLimitReached(BaseException):
+    """A tool has reached its time limit. It is no `Exception`, so that no `except Exception` in a tool swallows it."""
 
 
 def serve(tool: ToolDefinition, event: dict[str, Any]) -> dict[str, Any]:
+    """Runs one call, and returns its result as a dict. A large result is uploaded to the overflow URL instead."""
     invocation = Invocation.model_validate(event)
     context = invocation.context
     secret_cache.reload(invocation.reloaded_at)
@@ -50,13 +51,14 @@ def _run(tool: ToolDefinition, invocation: Invocation) -> ToolResult:
         return ToolResult.error("Not run: the call reached its function too late. It is safe to call again.")
     if not invocation.context.caller.role.covers(tool.declaration.role):
         return ToolResult.error(f"Not run: only the {tool.declaration.role} may use {tool.name}.")
-    unsure = " It may have taken effect; check before trying again." * (tool.declaration.effect is Effect.UNSAFE)
+    is_unsafe = tool.declaration.effect is Effect.UNSAFE
+    unsure = " It may have taken effect; check before trying again." if is_unsafe else ""
     # Lambda would stop a shared function only at the longest of its tools' timeouts.
     own = tool.declaration.timeout if tool.declaration.function else None
     seconds = min(filter(None, (invocation.seconds, own)), default=None)
     try:
-        outcome = _within(seconds, partial(tool.function, invocation.context, **tool.bind(invocation.arguments)))
-    except _Overtime:
+        outcome = _run_within(seconds, partial(tool.function, invocation.context, **tool.bind(invocation.arguments)))
+    except _TimeLimitReached:
         whose = "the owner's" if seconds == invocation.seconds else "its"
         return ToolResult.error(f"{tool.name} was stopped at {whose} limit of {seconds} s.{unsure}")
     except ToolError as error:
@@ -68,7 +70,8 @@ def _run(tool: ToolDefinition, invocation: Invocation) -> ToolResult:
     return outcome if isinstance(outcome, ToolResult) else ToolResult(text=well_formed(outcome))
 
 
-def _within(seconds: int | None, function: Callable[[], Any]) -> Any:
+def _run_within(seconds: int | None, function: Callable[[], Any]) -> Any:
+    """Runs a plain or async function, and raises `_TimeLimitReached` after `seconds`."""
     if inspect.iscoroutinefunction(function):
         import asyncio  # Most tools never need it.
 
@@ -82,13 +85,13 @@ def _within(seconds: int | None, function: Callable[[], Any]) -> Any:
             return task
 
         if (task := event_loop.run(limited())).cancelled():
-            raise _Overtime
+            raise _TimeLimitReached
         return task.result()
     if not seconds or sys.platform == "win32":
         return function()
 
     def interrupt(*_: object) -> None:
-        raise _Overtime
+        raise _TimeLimitReached
 
     signal.signal(signal.SIGALRM, interrupt)
     signal.alarm(seconds)

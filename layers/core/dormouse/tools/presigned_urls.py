@@ -1,4 +1,4 @@
-"""Requests to the URLs that a call was handed. No error here names one, since each is a key."""
+"""Reads and writes the presigned URLs that a call was handed. No error here names one, since each is a credential."""
 
 from functools import cache
 

@@ -1,4 +1,4 @@
-"""A tool as plain data: what the agent's catalogue holds."""
+"""A tool as plain data, as the agent's catalogue holds it."""
 
 from enum import StrEnum
 from typing import Any, Literal, get_args
@@ -11,6 +11,8 @@ from dormouse.tools.tool_names import covers
 
 
 class Effect(StrEnum):
+    """What a tool's call changes, and so whether it is safe to run again."""
+
     READ_ONLY = "read-only"
     REPEATABLE = "safe to repeat"
     UNSAFE = "unsafe to repeat"
@@ -20,30 +22,36 @@ Asks = Literal["never", "if marked", "always", "every time"]
 """When a call needs approval. Rules and /yolo can waive all but "every time"."""
 
 Unless = dict[str, tuple[str | None, ...]]
-"""Waives `asks` for a call in which each of these arguments has one of these values. None is for one left out."""
+"""The argument values that waive `asks`: each of these arguments must have one of its values.
+
+None stands for an argument that is left out.
+"""
 
 Kind = Literal["chat", "memory", "url", "page", "command", "path", "name"]
 
 
 class Subject(Record):
-    """What a call acts on: what rules are matched against, and what "Always" is given for."""
+    """A declaration of what a call acts on. Rules are matched against it, and "Always" is given for it."""
 
     kind: Kind
     argument: str = ""
-    """A dotted path, which goes through lists. A "page" has none: it is `seen["page"]`, which the last result set."""
+    """The dotted path of the argument that holds it, which goes through lists.
+
+    A "page" has none: it is `seen["page"]`, which the last result set.
+    """
     unreadable_with: str = ""
-    """With this argument, such as an interpreter, no rule can vouch for the subject."""
+    """An argument, such as an interpreter, with which no rule can vouch for the subject."""
     prefix: str = ""
-    """Put before the value, so that the git tool's push meets the rules for the command `git push`."""
+    """Text put before the value, so that the git tool's push meets the rules for the command `git push`."""
     followed_by: tuple[str, ...] = ()
-    """For a "name": arguments that are added to it, with spaces, so that a rule covers them only together."""
+    """Arguments that are added to a "name", with spaces, so that a rule covers them only together."""
 
 
 OTHER_CHAT = (Subject(kind="chat", argument="chat_id"),)
 
 
 def function_name(name: str, *, isolated: bool) -> str:
-    """The name of a tool's function, without the stack's prefix.
+    """Returns the name of a tool's function, without the stack's prefix.
 
     Lambda cannot change a function's tenant isolation, and CloudFormation replaces a function only under a new name.
     """
@@ -51,6 +59,8 @@ def function_name(name: str, *, isolated: bool) -> str:
 
 
 class ToolSpec(Record):
+    """Everything that the agent knows of a tool: what the model is shown, what the policy needs, and where it runs."""
+
     name: str
     description: str
     input_schema: dict[str, Any]
@@ -59,14 +69,14 @@ class ToolSpec(Record):
     """The least role that may call it."""
     brings_outside_in: bool
     carries_data_out: bool
-    """To its subjects. From a marked context, one that is new needs approval."""
+    """Whether it sends data to its subjects. From a marked context, a subject that is new needs approval."""
     asks: Asks = "never"
     because: str = ""
     """Why it always asks, if not because it cannot be undone."""
     unless: Unless = Field(default_factory=dict)
     subjects: tuple[Subject, ...] = ()
     for_members: bool = True
-    """If not, members need a rule that names them."""
+    """Whether members may use it by default. If not, they need a rule that names them."""
     for_jobs: bool = True
     empowers: tuple[str, ...] = ()
     """Arguments with which a call gives permissions to something else. It then asks, whatever the rules allow."""
@@ -76,20 +86,20 @@ class ToolSpec(Record):
     result_chars: int
     """How much of a result the model is shown at once."""
     everyday: bool
-    """Loaded from the start, instead of being found with `tool_search`."""
+    """Whether it is loaded from the start, instead of being found with `tool_search`."""
     icon: str
     keywords: str
     group: str | None
-    """It is off until the owner turns this group on."""
+    """The group that it belongs to, if any. It is off until the owner turns that group on."""
     function: str | None
     """The function that runs it, without the stack's prefix. None for a tool that runs inside the agent."""
     isolated: bool = False
-    """Its function must be invoked with a tenant."""
+    """Whether its function must be invoked with a tenant."""
     needs: tuple[Need, ...] = ()
 
     @property
     def names(self) -> tuple[str, ...]:
-        """By which configuration speaks of it. We write the first."""
+        """The names by which configuration may refer to it. Dormouse itself writes the first."""
         return (self.name,)
 
     @property
@@ -98,8 +108,10 @@ class ToolSpec(Record):
         return any(need in get_args(WorkspaceNeed) + get_args(ChromiumNeed) for need in self.needs)
 
     def goes_by(self, pattern: str) -> bool:
+        """Returns whether a name or pattern from the configuration covers this tool."""
         return pattern == self.name or any(covers(pattern, name) for name in self.names)
 
     @property
     def summary(self) -> str:
+        """The first line of the description."""
         return self.description.partition("\n")[0]

@@ -1,4 +1,4 @@
-"""The names by which configuration may speak of a tool: ours, other assistants', and those of MCP servers."""
+"""Resolves the tool names that configuration may use: Dormouse's own, other assistants', and those of MCP servers."""
 
 from collections.abc import Collection
 from difflib import get_close_matches
@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from dormouse.tools.shipped_tools import SHIPPED_TOOLS
 
 MCP = "mcp"
-"""As a resolved name, every tool of every MCP server."""
+"""The prefix of MCP tools' names. As a resolved name, it stands for every tool of every MCP server."""
 HAMROH = "mcp__hamroh__"
 PRESETS = ("composio",)
 """Servers that another assistant has as a tool, and that can therefore be named before they are set up."""
@@ -73,16 +73,17 @@ FOREIGN = {
     foreign: tuple(ours for ours, names in _STANDS_FOR.items() if foreign in names.split())
     for foreign in " ".join(_STANDS_FOR.values()).split()
 }
+"""The tools that each name of another assistant stands for."""
 NARROWER = ("git_status", "diff_workspace", "LSP", "config_reload", "proxy_config", "pushover")
-"""These can do less than the tools that they stand for, so allowing one must not allow those."""
+"""The foreign names that can do less than the tools that they stand for, so allowing one must not allow those."""
 
 
 class UnknownToolError(ValueError):
-    pass
+    """A name stands for no tool. The message lists the names that do."""
 
 
 def resolve(name: str, catalogue: Collection[str] = (), servers: Collection[str] = ()) -> tuple[str, ...]:
-    """What `name` stands for: our tools, or MCP names. Test a tool against the result with `covers`."""
+    """Returns what `name` stands for: our tools, or MCP names. Test a tool against the result with `covers`."""
     plain = name.removeprefix(HAMROH)
     if plain in SHIPPED_TOOLS or plain in catalogue:
         return (plain,)
@@ -102,7 +103,10 @@ def resolve(name: str, catalogue: Collection[str] = (), servers: Collection[str]
 
 
 def covers(resolved: str, tool: str) -> bool:
-    """A server's name covers all its tools, and a name may be a pattern."""
+    """Returns whether a resolved name covers a tool.
+
+    A server's name covers all its tools, and a name may be a pattern.
+    """
     family, *rest = resolved.split("__")
     is_server = family == MCP and len(rest) <= 1
     return tool == resolved or fnmatchcase(tool, resolved) or (is_server and tool.startswith(f"{resolved}__"))
