@@ -5,7 +5,7 @@ from pydantic import Field
 from dormouse.sdk import CallContext, ToolResult
 from dormouse_tools.workspace import project_overview
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
-from dormouse_tools.workspace.disk.paths import Files, Given
+from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
 
 
 @reading_tool(icon="🧭", keywords="outline overview structure codebase workspace")
@@ -13,7 +13,7 @@ def analyze_code(
     context: CallContext,
     action: Literal["scan_project", "search_context"],
     query: Annotated[str, Field(max_length=500, description="Words, names, and file patterns such as *.rs")] = "",
-    path: Given = ".",
+    path: WorkspacePath = ".",
     max_results: Annotated[int, Field(ge=1, le=100)] = 20,
     context_lines: Annotated[int, Field(ge=0, le=30)] = 5,
 ) -> ToolResult:
@@ -23,6 +23,6 @@ def analyze_code(
         start = files.existing(path)
         if action == "scan_project":
             return project_overview.overview(files, start)
-        return project_overview.relevant(files, start, query, max_results, context_lines)
+        return project_overview.relevant_snippets(files, start, query, max_results, context_lines)
 
     return on_disk(context, analyze)

@@ -5,12 +5,12 @@ from pydantic import Field
 
 from dormouse.sdk import CallContext, Subject, ToolError, ToolResult
 from dormouse_tools.workspace.declarations import on_disk, running_tool
-from dormouse_tools.workspace.disk.paths import Files, Given
+from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
 from dormouse_tools.workspace.shell import session
 
 FLAGS = {"bash": "-c", "sh": "-c", "python": "-c", "node": "-e", "pwsh": "-Command"}
 MISSING_DESCRIPTOR = re.compile(r"/dev/fd/\d+'?: No such file")
-ABOUT_DESCRIPTORS = (
+DESCRIPTOR_HINT = (
     "[There is no /dev/fd here: write /proc/self/fd. If a script with #!/bin/bash uses <(…), run it as `bash FILE`.]"
 )
 
@@ -23,7 +23,7 @@ ABOUT_DESCRIPTORS = (
 def bash(
     context: CallContext,
     command: Annotated[str, Field(min_length=1, max_length=30_000)],
-    cwd: Given = ".",
+    cwd: WorkspacePath = ".",
     timeout: Annotated[int, Field(ge=1, le=session.MAX_SECONDS, description="Seconds.")] = 60,
     interpreter: Annotated[
         Literal["bash", "sh", "python", "node", "pwsh"] | None,
@@ -46,17 +46,17 @@ def bash(
 
     def run(files: Files) -> ToolResult:
         with session.opened(context, files, timeout) as shell:
-            done = shell.run([program, FLAGS[program], command], files.folder(cwd, "cwd"), until=awaited)
-        if done.ending == "matched":
-            return ToolResult(text=f"{done.text}\n[It printed what was awaited, and was ended.]")
-        if done.ending == "timed out":
-            more = f" timeout can be up to {session.MAX_SECONDS}." * (timeout < session.MAX_SECONDS)
+            result = shell.run([program, FLAGS[program], command], files.folder(cwd, "cwd"), until=awaited)
+        if result.ending == "matched":
+            return ToolResult(text=f"{result.text}\n[It printed what was awaited, and was ended.]")
+        if result.ending == "timed out":
+            more = f" timeout can be up to {session.MAX_SECONDS}." if timeout < session.MAX_SECONDS else ""
             note = f"[Ended after {timeout} s, with all that it started.{more}]"
         else:
-            note = f"[Exit code {done.code}]" * bool(done.code)
-        if MISSING_DESCRIPTOR.search(done.text):
-            note = f"{ABOUT_DESCRIPTORS}\n{note}"
-        # A test that fails is an answer. Counted as errors, a few of them in a row would end the turn.
-        return ToolResult(text=f"{done.text}\n{note}".strip("\n"), is_error=done.ending == "timed out")
+            note = f"[Exit code {result.code}]" if result.code else ""
+        if MISSING_DESCRIPTOR.search(result.text):
+            note = f"{DESCRIPTOR_HINT}\n{note}"
+        # A non-zero exit, as of a failing test, is not a tool error: a few of those in a row would end the turn.
+        return ToolResult(text=f"{result.text}\n{note}".strip("\n"), is_error=result.ending == "timed out")
 
     return on_disk(context, run)

@@ -1,4 +1,4 @@
-"""Which checks a project has, judged by its files."""
+"""Detects a project's type check, linter and tests from its files."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from dormouse_tools.workspace.disk.paths import Files
 Kind = Literal["types", "lint", "tests"]
 
 NO_TEST = "no test specified"
-"""What `npm init` writes."""
+"""Part of the placeholder test script that `npm init` writes."""
 SCRIPTS: dict[Kind, tuple[str, ...]] = {
     "types": ("typecheck", "type-check", "check-types"),
     "lint": ("lint",),
@@ -24,17 +24,21 @@ SCRIPTS: dict[Kind, tuple[str, ...]] = {
 
 @dataclass(frozen=True)
 class Check:
+    """A shell command that checks a project's types, lint or tests."""
+
     kind: Kind
     command: str
 
 
 @dataclass(frozen=True)
 class Project:
+    """A project's folder in the workspace."""
+
     files: Files
     folder: str
 
     def read(self, *names: str) -> str:
-        """All of these that it has."""
+        """Returns the joined text of those of the named files that exist, or an empty string if none does."""
         found = []
         for name in names:
             with suppress(ToolError):
@@ -43,8 +47,9 @@ class Project:
 
 
 def detect(files: Files, folder: str) -> list[Check]:
+    """Returns a project's checks. A Makefile's target is used for a kind that nothing else provides."""
     project = Project(files, folder)
-    found = [*_node(project), *_python(project), *_compiled(project)]
+    found = [*_node_checks(project), *_python_checks(project), *_go_and_rust_checks(project)]
     targets = re.findall(r"(?m)^([\w-]+) *:(?!=)", project.read("Makefile", "makefile", "GNUmakefile"))
     for kind, names in SCRIPTS.items():
         if kind not in {each.kind for each in found}:
@@ -52,7 +57,7 @@ def detect(files: Files, folder: str) -> list[Check]:
     return found
 
 
-def _node(project: Project) -> Iterator[Check]:
+def _node_checks(project: Project) -> Iterator[Check]:
     if not (manifest := project.read("package.json")):
         return
     try:
@@ -66,7 +71,7 @@ def _node(project: Project) -> Iterator[Check]:
             yield Check(kind, "node_modules/.bin/tsc --noEmit")
 
 
-def _python(project: Project) -> Iterator[Check]:
+def _python_checks(project: Project) -> Iterator[Check]:
     config = project.read("pyproject.toml", "setup.cfg", "tox.ini", "setup.py")
     start = project.files.folder(project.folder)
     tests = list(file_walk.files_in(project.files, start, "{test*,*_test}.py"))
@@ -74,7 +79,7 @@ def _python(project: Project) -> Iterator[Check]:
     python = f"{venv}/bin/python" if venv else "python3"
     if re.search(r"\[(tool\.)?mypy\]", config + project.read("mypy.ini", ".mypy.ini")):
         has_targets = re.search(r"(?m)^(files|packages) *=", config + project.read("mypy.ini", ".mypy.ini"))
-        yield Check("types", f"{python} -m mypy" + " ." * (not has_targets))
+        yield Check("types", f"{python} -m mypy" + ("" if has_targets else " ."))
     if "[tool.ruff" in config or project.read("ruff.toml", ".ruff.toml"):
         yield Check("lint", f"{python} -m ruff check --output-format concise .")
     elif "[flake8]" in config + project.read(".flake8"):
@@ -86,12 +91,12 @@ def _python(project: Project) -> Iterator[Check]:
         is_plain = not any(re.search(r"(?m)^(async )?def test|\bpytest\b", text) for text in [config, *sources])
         if is_plain and any("unittest" in text for text in sources):
             has_loose_tests = project.read("tests/__init__.py") == "" and any("/tests/" in f"/{each}" for each in tests)
-            yield Check("tests", f"{python} -m unittest discover" + " -s tests" * has_loose_tests)
+            yield Check("tests", f"{python} -m unittest discover" + (" -s tests" if has_loose_tests else ""))
         else:
             yield Check("tests", f"{python} -m pytest -q")
 
 
-def _compiled(project: Project) -> Iterator[Check]:
+def _go_and_rust_checks(project: Project) -> Iterator[Check]:
     if project.read("go.mod"):
         yield from (Check("lint", "go vet ./..."), Check("tests", "go test ./..."))
     if project.read("Cargo.toml"):

@@ -1,4 +1,4 @@
-"""What the workspace's tools share: one function, and the disk around each call."""
+"""What the workspace's tools share: their decorators, and restoring and storing the disk around each call."""
 
 import errno
 import tempfile
@@ -14,7 +14,7 @@ from dormouse_tools.workspace.disk.paths import TEMPORARY, Files
 
 PATH = (Subject(kind="path", argument="path"),)
 
-_hosted = partial(
+_workspace_tool = partial(
     tool,
     role=Role.MEMBER,
     for_members=False,
@@ -29,8 +29,8 @@ _hosted = partial(
     group="code",
     subjects=PATH,
 )
-reading_tool = partial(_hosted, effect=Effect.READ_ONLY, result_chars=32_000)
-changing_tool = partial(_hosted, effect=Effect.UNSAFE, asks="always", icon="✏️")
+reading_tool = partial(_workspace_tool, effect=Effect.READ_ONLY, result_chars=32_000)
+changing_tool = partial(_workspace_tool, effect=Effect.UNSAFE, asks="always", icon="✏️")
 running_tool = partial(changing_tool, group="bash", needs=("disk", "live"), timeout=240, result_chars=32_000)
 
 Work = Callable[[Files], str | ToolResult]
@@ -41,26 +41,29 @@ def _mirror() -> Mirror:
     return Mirror(Path(tempfile.gettempdir()).resolve() / "workspace")
 
 
-def on_disk(context: CallContext, work: Work, *, afresh: bool = False) -> ToolResult:
-    """Runs `work` on the stored disk, or with `afresh` on an empty one. If it raises, none of its changes is kept."""
-    mirror, shelved = _mirror(), context.handover.disk
-    assert shelved
+def on_disk(context: CallContext, work: Work, *, from_empty: bool = False) -> ToolResult:
+    """Runs `work` on the stored disk, or with `from_empty` on an empty one.
+
+    If it raises, none of its changes is kept.
+    """
+    mirror, access = _mirror(), context.handover.disk
+    assert access
     try:
-        mirror.restore(shelved.model_copy(update={"parts": (), "urls": ()}) if afresh else shelved)
+        mirror.restore(access.model_copy(update={"parts": (), "urls": ()}) if from_empty else access)
     except (DamagedError, TooLargeError):
         return ToolResult(text="", is_error=True, is_stale=True)
-    if shelved.next_url:
+    if access.next_url:
         mirror.begin_change()
     try:
         outcome = work(Files(mirror.root, context.denied))
         result = outcome if isinstance(outcome, ToolResult) else ToolResult(text=outcome)
-        if not shelved.next_url:
+        if not access.next_url:
             return result
         try:
-            return result.model_copy(update={"change": mirror.store(shelved, afresh=afresh)})
+            return result.model_copy(update={"change": mirror.store(access, from_empty=from_empty)})
         except TooLargeError as error:
-            said = result.text
-            raise ToolError(f"All its changes to files were undone, since {error}. What it said:\n{said}") from None
+            output = result.text
+            raise ToolError(f"All its changes to files were undone, since {error}. What it said:\n{output}") from None
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.ENAMETOOLONG):
             raise

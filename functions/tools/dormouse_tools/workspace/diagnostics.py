@@ -6,7 +6,7 @@ from pydantic import Field
 from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse_tools.workspace import checks, repository
 from dormouse_tools.workspace.declarations import on_disk, running_tool
-from dormouse_tools.workspace.disk.paths import Files, Given
+from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
 from dormouse_tools.workspace.shell import session
 
 MISSING = re.compile(r"No module named (?:mypy|ruff|flake8|pytest)\Z")
@@ -16,36 +16,36 @@ NOT_FOUND = 127
 @running_tool(subjects=(), icon="🩺", keywords="pytest npm errors workspace")
 def diagnostics(
     context: CallContext,
-    path: Annotated[Given, Field(description="The project's folder.")] = ".",
+    path: Annotated[WorkspacePath, Field(description="The project's folder.")] = ".",
     only: checks.Kind | None = None,
     timeout: Annotated[int, Field(ge=1, le=session.MAX_SECONDS, description="Seconds, for all of them.")] = 120,
 ) -> ToolResult:
     """Detect and run a project's checks (types, lint, tests) for Python, Node or make; Go and Rust where installed."""
 
     def run(files: Files) -> str:
-        folder = repository.only_one(files) if path == "." else files.folder(path)
+        folder = repository.default_folder(files) if path == "." else files.folder(path)
         found = [each for each in checks.detect(files, files.name(folder)) if only in (None, each.kind)]
         if not found:
             raise ToolError(
                 f"Found no {only or 'checks'} in {files.name(folder)}. Give the project's folder, or use bash."
             )
-        sections, is_late = [], False
+        sections, is_out_of_time = [], False
         with session.opened(context, files, timeout) as shell:
             for check in found:
-                if is_late:
+                if is_out_of_time:
                     sections.append(f"[{check.kind}: not run, for lack of time] {check.command}")
                     continue
-                done = shell.run(["bash", "-c", check.command], folder, most=session.OUTPUT_BYTES // len(found))
-                is_late = done.ending == "timed out"
-                sections.append(f"[{check.kind}: {_verdict(done)}] {check.command}\n{done.text}".rstrip())
+                result = shell.run(["bash", "-c", check.command], folder, max_bytes=session.OUTPUT_BYTES // len(found))
+                is_out_of_time = result.ending == "timed out"
+                sections.append(f"[{check.kind}: {_status(result)}] {check.command}\n{result.text}".rstrip())
         return "\n\n".join(sections)
 
     return on_disk(context, run)
 
 
-def _verdict(done: session.Done) -> str:
-    if done.ending == "timed out":
+def _status(result: session.CommandResult) -> str:
+    if result.ending == "timed out":
         return "ran out of time"
-    if done.code == NOT_FOUND or MISSING.search(done.text):
+    if result.code == NOT_FOUND or MISSING.search(result.text):
         return "not run, since its program is not installed"
-    return "passed" if done.is_ok else f"FAILED with exit code {done.code}"
+    return "passed" if result.is_ok else f"FAILED with exit code {result.code}"

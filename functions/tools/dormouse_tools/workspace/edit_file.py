@@ -1,12 +1,16 @@
 from dormouse.sdk import CallContext, ToolResult
 from dormouse_tools.workspace import editing
 from dormouse_tools.workspace.declarations import changing_tool, on_disk
-from dormouse_tools.workspace.disk.paths import Given
+from dormouse_tools.workspace.disk.paths import WorkspacePath
 
 
 @changing_tool(keywords="workspace change fix patch source code")
 def edit_file(
-    context: CallContext, path: Given, old_string: editing.Old, new_string: editing.New, replace_all: bool = False
+    context: CallContext,
+    path: WorkspacePath,
+    old_string: editing.OldText,
+    new_string: editing.NewText,
+    replace_all: bool = False,
 ) -> ToolResult:
     """Replace an exact piece of text in a file of the workspace. It must occur once, unless replace_all is set."""
     edit = editing.Edit(path=path, old_string=old_string, new_string=new_string, replace_all=replace_all)

@@ -1,4 +1,4 @@
-"""Exact replacements, in any number of files: all of them or none."""
+"""Makes exact text replacements in any number of files: all of them or none."""
 
 import re
 from collections.abc import Sequence
@@ -11,45 +11,51 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse_tools.workspace import notebooks, secret_scan, text_files
-from dormouse_tools.workspace.disk.paths import Files, Given
+from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
 from dormouse_tools.workspace.text_files import TextFile
 
 MAX_CHARS = 1_000_000
 DIFF_CHARS = 6000
 ANY_LINE_END = r"(?:\r\n|\r(?!\n)|(?<!\r)\n)"
 
-Old = Annotated[str, Field(min_length=1, max_length=MAX_CHARS, description="Exactly as it is, without line numbers.")]
-New = Annotated[str, Field(max_length=MAX_CHARS)]
+OldText = Annotated[
+    str, Field(min_length=1, max_length=MAX_CHARS, description="Exactly as it is, without line numbers.")
+]
+NewText = Annotated[str, Field(max_length=MAX_CHARS)]
 
 
+# One exact replacement in one file. A docstring here would become part of `multi_edit`'s schema in the prompt.
 class Edit(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
-    path: Given
-    old_string: Old
-    new_string: New
+    path: WorkspacePath
+    old_string: OldText
+    new_string: NewText
     replace_all: bool = False
 
 
 def apply(context: CallContext, files: Files, edits: Sequence[Edit]) -> ToolResult:
+    """Makes the edits in order, saves the files, and returns their diffs."""
     before: dict[Path, TextFile] = {}
     after: dict[Path, TextFile] = {}
     for number, edit in enumerate(edits):
         try:
-            place = files.to_change(edit.path)
-            if place not in before:
-                before[place] = after[place] = text_files.decode_to_change(text_files.load(files.file(edit.path)))
-            after[place] = replaced(after[place], edit)
+            full_path = files.resolve_to_change(edit.path)
+            if full_path not in before:
+                before[full_path] = after[full_path] = text_files.decode_to_change(
+                    text_files.load(files.file(edit.path))
+                )
+            after[full_path] = replaced(after[full_path], edit)
         except ToolError as error:
             if len(edits) == 1:
                 raise
             raise ToolError(f"edits.{number} ({edit.path}): {error} None of the edits was made.") from None
     diffs, seen = [], dict[str, str]()
-    for place, text in after.items():
-        name, old = files.name(place), before[place]
+    for full_path, text in after.items():
+        name, old = files.name(full_path), before[full_path]
         secret_scan.check(name, text.plain, old.plain)
-        notebooks.check_if_one(name, text.plain)
-        text_files.save(place, data := text.encode())
+        notebooks.check_if_notebook(name, text.plain)
+        text_files.save(full_path, data := text.encode())
         diffs.append(text_files.diff(name, old.plain, text.plain, max(DIFF_CHARS // len(after), 300)))
         if text_files.version(name, old.encode()).items() <= context.seen.items():
             seen |= text_files.version(name, data)
@@ -57,6 +63,7 @@ def apply(context: CallContext, files: Files, edits: Sequence[Edit]) -> ToolResu
 
 
 def replaced(text: TextFile, edit: Edit) -> TextFile:
+    """Returns a file with one edit made. The new text takes the line ends of the text that it replaces."""
     old, new = text_files.plain(edit.old_string), text_files.plain(edit.new_string)
     if old == new:
         raise ToolError("new_string: it is the same as old_string.")
@@ -65,7 +72,9 @@ def replaced(text: TextFile, edit: Edit) -> TextFile:
         raise ToolError(f"old_string: it is not in the file.{_nearest(text.lines, old)}")
     if not edit.replace_all and whole.find(old, first + 1) >= 0:
         starts = [found.start() for found in islice(re.finditer(f"(?={re.escape(old)})", whole), 11)]
-        numbers = ", ".join(str(whole.count("\n", 0, start) + 1) for start in starts[:10]) + ", …" * (len(starts) > 10)
+        numbers = ", ".join(str(whole.count("\n", 0, start) + 1) for start in starts[:10])
+        if len(starts) > 10:
+            numbers += ", …"
         raise ToolError(
             f"old_string: it is in the file more than once (lines {numbers}). "
             "Add the lines around it, or set replace_all."
@@ -73,17 +82,18 @@ def replaced(text: TextFile, edit: Edit) -> TextFile:
     if len(whole) + whole.count(old) * (len(new) - len(old)) > text_files.MAX_BYTES:
         raise ToolError(f"new_string: the file would be over {text_files.MAX_BYTES // 2**20} MB.")
     if "\r" not in text.raw:
-        return text.holding(whole.replace(old, new))
+        return text.with_raw(whole.replace(old, new))
     usual = text.line_end
 
     def styled(found: re.Match[str]) -> str:
         own = text_files.LINE_END.search(found[0])
         return new.replace("\n", own[0] if own else usual)
 
-    return text.holding(re.sub(ANY_LINE_END.join(map(re.escape, old.split("\n"))), styled, text.raw))
+    return text.with_raw(re.sub(ANY_LINE_END.join(map(re.escape, old.split("\n"))), styled, text.raw))
 
 
 def _nearest(lines: list[str], old: str) -> str:
+    """Returns a hint that shows the lines most like `old`, which was not found."""
     wanted = text_files.lines_of(old)
     squeezed, sought = ["".join(line.split()) for line in lines], ["".join(line.split()) for line in wanted]
     starts = (n for n, line in enumerate(squeezed) if line == sought[0] and squeezed[n : n + len(sought)] == sought)

@@ -1,4 +1,4 @@
-"""Going through a folder as git sees it: without what `.gitignore` names, and never through a link."""
+"""Walks a folder as git sees it: without what `.gitignore` names, and never through a link."""
 
 import codecs
 import os
@@ -13,21 +13,23 @@ from wcmatch import glob
 from dormouse.reading import file_types
 from dormouse.sdk import ToolError
 from dormouse_tools.workspace import text_files
-from dormouse_tools.workspace.disk.paths import SETTINGS, Files
+from dormouse_tools.workspace.disk.paths import PROTECTED_FOLDERS, Files
 
 MAX_IGNORE_BYTES = 200_000
 GLOB_FLAGS = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX | glob.NEGATE | glob.NEGATEALL
 
 Ignores = tuple[tuple[str, GitIgnoreSpec], ...]
-"""Each with the folder that it is for. The last one decides first."""
+"""Sets of ignore rules, each with the folder that it is for. Later ones take precedence."""
 
 
 @dataclass(frozen=True)
-class Found:
+class WalkEntry:
+    """A file, folder or link that a walk has reached."""
+
     name: str
-    """From the workspace's root."""
-    below: str
-    """From where the walk began."""
+    """Its path from the workspace's root."""
+    relative_name: str
+    """Its path from where the walk began."""
     entry: os.DirEntry[str]
     is_ignored: bool
 
@@ -40,41 +42,45 @@ class Found:
         return self.entry.is_file(follow_symlinks=False)
 
 
-def walk(files: Files, start: Path, *, depth: int = 1000, everything: bool = False) -> Iterator[Found]:
-    """In order of name. What is ignored comes too, but is entered only with `everything`."""
+def walk(files: Files, start: Path, *, depth: int = 1000, everything: bool = False) -> Iterator[WalkEntry]:
+    """Yields all below `start` that is not denied, in order of name.
+
+    What is ignored is yielded too, but entered only with `everything`.
+    """
     ignores: Ignores = ()
     for folder in reversed([each for each in start.parents if each.is_relative_to(files.root)]):
-        ignores = _with_own(ignores, files, folder)
+        ignores = _ignores_inside(ignores, files, folder)
     skip = len(_prefix(files, start))
-    waiting = [(_children(start), _prefix(files, start), _with_own(ignores, files, start))]
-    while waiting:
-        children, prefix, ignores = waiting[-1]
+    stack = [(_children(start), _prefix(files, start), _ignores_inside(ignores, files, start))]
+    while stack:
+        children, prefix, ignores = stack[-1]
         if (entry := next(children, None)) is None:
-            waiting.pop()
+            stack.pop()
             continue
         name, is_folder = prefix + entry.name, entry.is_dir(follow_symlinks=False)
         if files.is_denied(name):
             continue
-        is_ignored = entry.name in SETTINGS or (not everything and _is_ignored(ignores, name + "/" * is_folder))
-        yield Found(name, name[skip:], entry, is_ignored)
-        if is_folder and not is_ignored and len(waiting) < depth:
+        ignore_name = f"{name}/" if is_folder else name
+        is_ignored = entry.name in PROTECTED_FOLDERS or (not everything and _is_ignored(ignores, ignore_name))
+        yield WalkEntry(name, name[skip:], entry, is_ignored)
+        if is_folder and not is_ignored and len(stack) < depth:
             folder = Path(entry.path)
-            waiting.append((_children(folder), f"{name}/", _with_own(ignores, files, folder)))
+            stack.append((_children(folder), f"{name}/", _ignores_inside(ignores, files, folder)))
 
 
 def files_in(files: Files, start: Path, pattern: str | None = None, *, everything: bool = False) -> Iterator[str]:
-    """Their names. `start` may be one file."""
+    """Yields the names of the files below `start` that match `pattern`. `start` may be one file."""
     if start.is_file():
         yield files.name(start)
         return
     matches = matcher(pattern or "*")
     for found in walk(files, start, everything=everything):
-        if found.is_file and not found.is_ignored and matches(found.below):
+        if found.is_file and not found.is_ignored and matches(found.relative_name):
             yield found.name
 
 
 def texts_in(files: Files, names: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Each one's name and its text with plain line ends, if it is a text."""
+    """Yields the name and the text, with plain line ends, of each of the named files that is a text file."""
     for name in names:
         with suppress(ToolError):
             data = text_files.load(files.root / name)
@@ -83,8 +89,9 @@ def texts_in(files: Files, names: Iterable[str]) -> Iterator[tuple[str, str]]:
 
 
 def matcher(pattern: str) -> Callable[[str], bool]:
-    """A pattern with no `/` is for a name, in any folder."""
-    sign, pattern = "!" * pattern.startswith("!"), pattern.removeprefix("!")
+    """Compiles a glob pattern to a predicate. A pattern with no `/` matches a name in any folder."""
+    sign = "!" if pattern.startswith("!") else ""
+    pattern = pattern.removeprefix("!")
     if pattern.startswith("/") or ".." in pattern.split("/"):
         raise ToolError("The pattern must be relative. Give the folder as path.")
     whole = pattern.removeprefix("./") if "/" in pattern else f"**/{pattern}"
@@ -95,7 +102,10 @@ def matcher(pattern: str) -> Callable[[str], bool]:
 
 
 def _may_be_text(head: bytes) -> bool:
-    """Guessing an encoding is slow, so few zeros and no mark of UTF-16 count as binary."""
+    """Returns whether a file's first bytes may be text.
+
+    Guessing an encoding is slow, so data with a few zeros and no UTF-16 byte order mark counts as binary.
+    """
     is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or head.count(0) > len(head) / 4
     return (0 not in head or (is_wide and bytes(4) not in head)) and file_types.of(head[:1024]) == "text"
 
@@ -109,7 +119,8 @@ def _prefix(files: Files, folder: Path) -> str:
     return "" if folder == files.root else f"{files.name(folder)}/"
 
 
-def _with_own(ignores: Ignores, files: Files, folder: Path) -> Ignores:
+def _ignores_inside(ignores: Ignores, files: Files, folder: Path) -> Ignores:
+    """Returns the ignore rules that apply inside a folder: those from above it, and its own."""
     sources = [folder / ".gitignore"]
     if (folder / ".git").is_dir():  # A repository takes no rules from above it.
         ignores, sources = (), [folder / ".git/info/exclude", *sources]
@@ -121,7 +132,7 @@ def _with_own(ignores: Ignores, files: Files, folder: Path) -> Ignores:
 
 
 def _is_pattern(line: str) -> bool:
-    """git passes over a line that it cannot read."""
+    """Returns whether a line of a `.gitignore` is valid. git skips a line that it cannot read."""
     try:
         GitIgnoreSpec.from_lines([line])
     except Exception:
@@ -131,6 +142,6 @@ def _is_pattern(line: str) -> bool:
 
 def _is_ignored(ignores: Ignores, name: str) -> bool:
     for prefix, spec in reversed(ignores):
-        if (verdict := spec.check_file(name[len(prefix) :]).include) is not None:
-            return verdict
+        if (is_ignored := spec.check_file(name[len(prefix) :]).include) is not None:
+            return is_ignored
     return False

@@ -5,7 +5,7 @@ from pydantic import Field
 from dormouse.sdk import CallContext, ToolResult
 from dormouse_tools.workspace import file_walk
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
-from dormouse_tools.workspace.disk.paths import Files, Given
+from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
 
 MAX_ROWS = 200
 
@@ -14,7 +14,7 @@ MAX_ROWS = 200
 def glob(
     context: CallContext,
     pattern: Annotated[str, Field(min_length=1, max_length=500, description="Such as src/**/*.{ts,tsx} or *test*")],
-    path: Given = ".",
+    path: WorkspacePath = ".",
     include_ignored: bool = False,
 ) -> ToolResult:
     """Find files of the workspace by name, newest first. It leaves out what .gitignore names."""
@@ -22,7 +22,9 @@ def glob(
     def find(files: Files) -> str:
         names = list(file_walk.files_in(files, files.folder(path), pattern, everything=include_ignored))
         names.sort(key=lambda name: -(files.root / name).stat().st_mtime)
-        more = [f"[{len(names) - MAX_ROWS:,} older ones are left out. Narrow the pattern.]"] * (len(names) > MAX_ROWS)
-        return "\n".join(names[:MAX_ROWS] + more) or "No file matches."
+        rows = names[:MAX_ROWS]
+        if len(names) > MAX_ROWS:
+            rows.append(f"[{len(names) - MAX_ROWS:,} older ones are left out. Narrow the pattern.]")
+        return "\n".join(rows) or "No file matches."
 
     return on_disk(context, find)

@@ -6,7 +6,7 @@ from pydantic import Field
 from dormouse.sdk import CallContext, ToolResult
 from dormouse_tools.workspace import file_walk
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
-from dormouse_tools.workspace.disk.paths import Files, Given
+from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
 
 MAX_ROWS = 500
 
@@ -14,7 +14,7 @@ MAX_ROWS = 500
 @reading_tool(icon="📂", keywords="ls tree directory files")
 def list_dir(
     context: CallContext,
-    path: Given = ".",
+    path: WorkspacePath = ".",
     depth: Annotated[int, Field(ge=1, le=20)] = 1,
     pattern: Annotated[str | None, Field(max_length=500, description="Only these, such as *.py")] = None,
 ) -> ToolResult:
@@ -22,7 +22,7 @@ def list_dir(
 
     def listing(files: Files) -> str:
         matches = file_walk.matcher(pattern or "*")
-        found = [each for each in file_walk.walk(files, files.folder(path), depth=depth) if matches(each.below)]
+        found = [each for each in file_walk.walk(files, files.folder(path), depth=depth) if matches(each.relative_name)]
         rows = [_row(each) for each in found[:MAX_ROWS]]
         if len(found) > MAX_ROWS:
             rows.append(f"[{len(found) - MAX_ROWS:,} more. Give a folder, a pattern or a smaller depth.]")
@@ -31,9 +31,11 @@ def list_dir(
     return on_disk(context, listing)
 
 
-def _row(found: file_walk.Found) -> str:
+def _row(found: file_walk.WalkEntry) -> str:
     if found.entry.is_symlink():
         detail = f" -> {Path(found.entry.path).readlink()}"
     else:
         detail = "/" if found.is_folder else f"  {found.entry.stat().st_size:,} B"
-    return found.name + detail + "  (ignored)" * found.is_ignored
+    if found.is_ignored:
+        detail += "  (ignored)"
+    return found.name + detail

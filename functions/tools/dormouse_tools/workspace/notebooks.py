@@ -1,4 +1,4 @@
-"""Jupyter notebooks of format 4."""
+"""Parses, checks and shows Jupyter notebooks of format 4."""
 
 import base64
 import binascii
@@ -38,7 +38,8 @@ def parse(text: str) -> Json:
     return notebook
 
 
-def check_if_one(name: str, text: str) -> None:
+def check_if_notebook(name: str, text: str) -> None:
+    """Raises `ToolError` if a file named `.ipynb` would not be a valid notebook."""
     if name.lower().endswith(".ipynb"):
         try:
             parse(text)
@@ -47,11 +48,12 @@ def check_if_one(name: str, text: str) -> None:
 
 
 def joined(value: Any) -> str:
+    """Returns a notebook's text value, which is a string or a list of lines, as one string."""
     return "".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
 def find(notebook: Json, cell: str) -> int:
-    """By its id, or else its number from 1."""
+    """Returns the index of a cell, given its id or else its number from 1."""
     ids = [each.get("id") for each in notebook["cells"]]
     if cell in ids:
         return ids.index(cell)
@@ -60,7 +62,8 @@ def find(notebook: Json, cell: str) -> int:
     raise ToolError(f"cell: there is no cell {cell}. Give an id, or a number from 1 to {len(ids)}.")
 
 
-def show(notebook: Json, first: int, most: int) -> ToolResult:
+def show(notebook: Json, first: int, max_cells: int) -> ToolResult:
+    """Returns one page of cells from number `first` on, with their outputs and pictures."""
     cells, images = notebook["cells"], list[Image]()
     if first > max(len(cells), 1):
         raise ToolError(f"offset: the notebook has only {len(cells)} cells.")
@@ -70,7 +73,7 @@ def show(notebook: Json, first: int, most: int) -> ToolResult:
         label = ", ".join([cell["cell_type"], *([f"id {cell['id']}"] if "id" in cell else [])])
         outputs = [f"[Output]\n{clipped(each.rstrip(), OUTPUT_CHARS)}" for each in _outputs(cell, shown)]
         section = "\n".join([f"\n\n[Cell {number}: {label}]", joined(cell["source"]), *outputs])
-        if number > first and (number >= first + most or len(text + section) > PAGE_CHARS):
+        if number > first and (number >= first + max_cells or len(text + section) > PAGE_CHARS):
             text += f"\n\n[There is more. To read on, call again with offset={number}.]"
             break
         text, images = text + section, shown
@@ -78,6 +81,7 @@ def show(notebook: Json, first: int, most: int) -> ToolResult:
 
 
 def _outputs(cell: Json, images: list[Image]) -> Iterator[str]:
+    """Yields the text of each of a cell's outputs, and appends its pictures to `images`."""
     for output in (each for each in cell.get("outputs", ()) if isinstance(each, dict)):
         data = output["data"] if isinstance(output.get("data"), dict) else {}
         if picture := data.get("image/png") or data.get("image/jpeg"):

@@ -6,7 +6,7 @@ from dormouse.reading import file_types, paging, reader
 from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse_tools.workspace import notebooks, text_files
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
-from dormouse_tools.workspace.disk.paths import Files, Given
+from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
 
 PAGE_CHARS = 28_000
 
@@ -14,7 +14,7 @@ PAGE_CHARS = 28_000
 @reading_tool(icon="📖", keywords="workspace open cat view source code")
 def read_file(
     context: CallContext,
-    path: Given,
+    path: WorkspacePath,
     offset: Annotated[
         int,
         Field(
@@ -31,22 +31,22 @@ def read_file(
     """Read a file of the workspace: text with numbered lines, or a picture, PDF, docx, xlsx or notebook."""
 
     def read(files: Files) -> ToolResult:
-        place = files.file(path)
-        data = text_files.load(place)
+        full_path = files.file(path)
+        data = text_files.load(full_path)
         result: ToolResult | None
         if file_types.of(data) != "text":
             result = reader.read(data, pages, offset)
         else:
             text = text_files.decode(data)
-            result = _as_notebook(text, offset, limit) if place.suffix.lower() == ".ipynb" else None
+            result = _as_notebook(text, offset, limit) if full_path.suffix.lower() == ".ipynb" else None
             result = result or ToolResult(text=_numbered(text, max(offset, 1), limit))
-        return result.model_copy(update={"seen": text_files.version(files.name(place), data)})
+        return result.model_copy(update={"seen": text_files.version(files.name(full_path), data)})
 
     return on_disk(context, read)
 
 
 def _as_notebook(text: text_files.TextFile, offset: int, limit: int) -> ToolResult | None:
-    """A broken one is shown as text, so that it can be mended."""
+    """Shows a notebook's cells. Returns None for a broken one, which is shown as text so that it can be mended."""
     try:
         notebook = notebooks.parse(text.plain)
     except ToolError:
@@ -55,6 +55,7 @@ def _as_notebook(text: text_files.TextFile, offset: int, limit: int) -> ToolResu
 
 
 def _numbered(text: text_files.TextFile, first: int, limit: int) -> str:
+    """Returns one page of numbered lines, from line `first` on."""
     if not (lines := text.lines):
         return "[The file is empty.]"
     if first > len(lines):
@@ -67,4 +68,6 @@ def _numbered(text: text_files.TextFile, first: int, limit: int) -> str:
         shown.append(row)
     if (last := first + len(shown) - 1) < len(lines):
         shown.append(f"[Lines {first} to {last} of {len(lines)}. To read on, call again with offset={last + 1}.]")
-    return "\n".join([f"[In {text.encoding}, which edits keep.]"] * (text.encoding != "utf-8") + shown)
+    if text.encoding != "utf-8":
+        shown.insert(0, f"[In {text.encoding}, which edits keep.]")
+    return "\n".join(shown)

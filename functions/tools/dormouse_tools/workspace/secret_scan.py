@@ -1,4 +1,4 @@
-"""Keeping keys out of files and commits."""
+"""Finds secret keys in text, to keep them out of files and commits."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from dormouse.credentials.redaction import KEYS
 from dormouse.sdk import ToolError
 
 ADVICE = "Have the code read it from the environment, or use a placeholder."
-# Code that handles keys names the header too. A key has a body.
+# Code that handles private keys holds the PEM header too, but only a real key has a body.
 KEY_BODY = re.compile(r"[A-Za-z0-9+/]{40}")
 PLACEHOLDER = re.compile(r"EXAMPLE|(.)\1{7}")
 
@@ -19,6 +19,7 @@ def _pattern() -> re.Pattern[str]:
 
 
 def find(text: str) -> Iterator[re.Match[str]]:
+    """Yields what looks like a real key, skipping placeholders and PEM headers with no body."""
     at = 0
     while found := _pattern().search(text, at):
         is_real = KEY_BODY.search(found[0][:300]) if found[0].startswith("-") else not PLACEHOLDER.search(found[0])
@@ -28,7 +29,7 @@ def find(text: str) -> Iterator[re.Match[str]]:
 
 
 def check(name: str, new: str, old: str = "") -> None:
-    """What the file held already may stay."""
+    """Raises `ToolError` if `new` holds a key. One that `old` held already may stay."""
     for found in find(new):
         if found[0][:200] not in old:
             line = new.count("\n", 0, found.start()) + 1

@@ -1,4 +1,4 @@
-"""What a source file defines, uses and imports, as tree-sitter parses it."""
+"""Finds what a source file defines, uses and imports, with tree-sitter."""
 
 import re
 from collections.abc import Iterator
@@ -86,13 +86,15 @@ GRAMMARS = {
     ("go",): ("go", "language", GO),
     ("rs",): ("rust", "language", RUST),
 }
-ENDINGS = {ending: grammar for endings, grammar in GRAMMARS.items() for ending in endings}
-PATTERN = f"*.{{{','.join(ENDINGS)}}}"
+GRAMMAR_BY_EXTENSION = {extension: grammar for extensions, grammar in GRAMMARS.items() for extension in extensions}
+PATTERN = f"*.{{{','.join(GRAMMAR_BY_EXTENSION)}}}"
 HAS_METHODS = ("class_definition", "impl_item", "trait_item")
 
 
 @dataclass(frozen=True)
 class Symbol:
+    """A definition in a source file, with its first and last line, from 1."""
+
     name: str
     kind: str
     line: int
@@ -106,18 +108,20 @@ class Symbol:
 
 
 @cache
-def _tools(package: str, function: str, query: str) -> tuple[Parser, Query]:
+def _parser_and_query(package: str, function: str, query: str) -> tuple[Parser, Query]:
     language = Language(getattr(import_module(f"tree_sitter_{package}"), function)())
     return Parser(language), Query(language, query)
 
 
 def can_parse(name: str, text: str) -> bool:
-    return name.rpartition(".")[2] in ENDINGS and len(text) <= MAX_BYTES
+    return name.rpartition(".")[2] in GRAMMAR_BY_EXTENSION and len(text) <= MAX_BYTES
 
 
 class Source:
+    """A parsed source file. `can_parse` must be true of it."""
+
     def __init__(self, name: str, text: str) -> None:
-        parser, query = _tools(*ENDINGS[name.rpartition(".")[2]])
+        parser, query = _parser_and_query(*GRAMMAR_BY_EXTENSION[name.rpartition(".")[2]])
         self._data = text.encode(errors="replace")
         self._tree = parser.parse(self._data)
         self._captures = QueryCursor(query).captures(self._tree.root_node)
@@ -131,7 +135,7 @@ class Source:
         return [self._text(node) for node in sorted(self._captures.get("import", ()), key=lambda n: n.start_byte)]
 
     def uses(self, name: str) -> Iterator[int]:
-        """The lines on which code names it, as opposed to a comment, a string or its definition."""
+        """Yields the lines on which code uses a name, as opposed to a comment, a string or its definition."""
         for found in re.finditer(re.escape(name.encode(errors="replace")), self._data):
             node = self._tree.root_node.descendant_for_byte_range(*found.span())
             if node and node.byte_range == found.span() and "identifier" in node.type and node not in self._names:
@@ -139,28 +143,30 @@ class Source:
 
     @cached_property
     def _names(self) -> dict[Node, str]:
+        """The kind of each node that names a definition. Any other kind wins over `variable`."""
         kinds = sorted(self._captures.keys() - {"import", "_called"}, key=lambda kind: kind != "variable")
         return {node: kind for kind in kinds for node in self._captures[kind]}
 
     @cached_property
     def _definitions(self) -> dict[Node | None, Node]:
+        """The name node of each definition node."""
         return {node.parent: node for node in self._names}
 
     def _symbol(self, name: Node, kind: str) -> Symbol:
-        own = name.parent or name
-        within, around, nearest = [self._receiver(own)], own.parent, None
-        while around:
-            if around in self._definitions or around.type == "impl_item":
-                label = self._definitions.get(around) or around.child_by_field_name("type")
+        definition = name.parent or name
+        within, ancestor, nearest = [self._receiver(definition)], definition.parent, None
+        while ancestor:
+            if ancestor in self._definitions or ancestor.type == "impl_item":
+                label = self._definitions.get(ancestor) or ancestor.child_by_field_name("type")
                 within.append(self._text(label).partition("<")[0] if label else "")
-                nearest = nearest or around.type
-            around = around.parent
+                nearest = nearest or ancestor.type
+            ancestor = ancestor.parent
         kind = "method" if kind == "function" and nearest in HAS_METHODS else kind
-        lines = name.start_point[0] + 1, own.end_point[0] + 1
+        lines = name.start_point[0] + 1, definition.end_point[0] + 1
         return Symbol(self._text(name), kind, *lines, tuple(filter(None, reversed(within))))
 
     def _receiver(self, definition: Node) -> str:
-        """Of a Go method."""
+        """Returns the receiver's type if the definition is a Go method, and otherwise an empty string."""
         receiver = definition.child_by_field_name("receiver")
         found = re.search(r"(\w+)(?:\[.*\])?\s*\)", self._text(receiver)) if receiver else None
         return found[1] if found else ""

@@ -1,4 +1,4 @@
-"""A text file that can be changed and written back with its encoding, its mark and its line ends."""
+"""Reads, compares and writes text files, keeping their encoding, byte order mark and line ends."""
 
 import codecs
 import difflib
@@ -12,7 +12,7 @@ from dormouse.sdk import ToolError
 from dormouse.tools.handover import SEEN
 
 MAX_BYTES = 20 * 2**20
-MARK = "\ufeff"
+BOM = "\ufeff"
 LINE_END = re.compile(r"\r\n|\r|\n")
 LINE_CHARS = 2000
 MAX_DIFF_LINES = 20_000
@@ -20,12 +20,15 @@ MAX_DIFF_LINES = 20_000
 
 @dataclass(frozen=True)
 class TextFile:
+    """A decoded text file. `raw` is its text with the original line ends, without the byte order mark."""
+
     raw: str
     encoding: str = "utf-8"
-    mark: str = ""
+    bom: str = ""
 
     @property
     def plain(self) -> str:
+        """The text with every line end as a line feed."""
         return plain(self.raw)
 
     @property
@@ -34,82 +37,88 @@ class TextFile:
 
     @property
     def line_end(self) -> str:
-        """The commonest."""
+        """The commonest line end in the file."""
         both = self.raw.count("\r\n")
         counts = {"\n": self.raw.count("\n") - both, "\r\n": both, "\r": self.raw.count("\r") - both}
         return max(counts, key=counts.__getitem__)
 
-    def holding(self, raw: str) -> "TextFile":
+    def with_raw(self, raw: str) -> "TextFile":
         return replace(self, raw=raw)
 
-    def in_style(self, new: str) -> str:
-        """Line ends that were spelt out stay as they are."""
+    def match_line_ends(self, new: str) -> str:
+        """Returns new text with this file's line ends. Text that already has a carriage return is left as it is."""
         return new if "\r" in new else new.replace("\n", self.line_end)
 
     def encode(self) -> bytes:
         try:
-            return (self.mark + self.raw).encode(self.encoding, _errors(self.encoding))
+            return (self.bom + self.raw).encode(self.encoding, _errors(self.encoding))
         except UnicodeEncodeError as error:
-            letter = error.object[error.start]
-            raise ToolError(f"The file is in {self.encoding}, which has no {letter!r}. Nothing was changed.") from None
+            character = error.object[error.start]
+            raise ToolError(
+                f"The file is in {self.encoding}, which has no {character!r}. Nothing was changed."
+            ) from None
 
 
-def load(place: Path) -> bytes:
-    if (size := place.stat().st_size) > MAX_BYTES:
+def load(full_path: Path) -> bytes:
+    if (size := full_path.stat().st_size) > MAX_BYTES:
         raise ToolError(f"The file has {size:,} bytes, and the limit is {MAX_BYTES // 2**20} MB. Use bash.")
-    return place.read_bytes()
+    return full_path.read_bytes()
 
 
 def decode(data: bytes) -> TextFile:
+    """Decodes a file as UTF-8, or else in a guessed encoding. Raises `ToolError` if it is not text."""
     try:
         if b"\0" in data[: plain_text.SAMPLE]:
             raise UnicodeError
         raw, encoding = data.decode(), "utf-8"
     except UnicodeError:
-        plain_text.decode(data)  # It refuses what is no text.
+        plain_text.decode(data)  # Raises `ToolError` for what is not text.
         encoding = codecs.lookup(plain_text.encoding_of(data)).name
         try:
             raw = data.decode(encoding, _errors(encoding))
         except UnicodeError:
             raw = data.decode(encoding, "replace")
-    return TextFile(raw.removeprefix(MARK), encoding, MARK * raw.startswith(MARK))
+    return TextFile(raw.removeprefix(BOM), encoding, BOM if raw.startswith(BOM) else "")
 
 
 def decode_to_change(data: bytes) -> TextFile:
+    """Decodes a file for editing. Raises `ToolError` if it would not encode back to the same bytes."""
     if (text := decode(data)).encode() != data:
         raise ToolError(f"The file is damaged {text.encoding}, so an edit would change other parts of it too.")
     return text
 
 
-def save(place: Path, data: bytes) -> None:
-    """Keeps its mode, also one that forbids writing."""
-    mode = place.stat().st_mode if place.exists() else None
-    place.parent.mkdir(parents=True, exist_ok=True)
-    place.unlink(missing_ok=True)
-    place.write_bytes(data)
+def save(full_path: Path, data: bytes) -> None:
+    """Writes a file, making its folders. An existing file keeps its mode, even one that forbids writing."""
+    mode = full_path.stat().st_mode if full_path.exists() else None
+    full_path.parent.mkdir(parents=True, exist_ok=True)
+    full_path.unlink(missing_ok=True)
+    full_path.write_bytes(data)
     if mode:
-        place.chmod(mode & 0o777)
+        full_path.chmod(mode & 0o777)
 
 
 def plain(raw: str) -> str:
+    """Returns text with every line end as a line feed."""
     return raw.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def lines_of(text: str) -> list[str]:
-    """`splitlines` would also break at a form feed, and so count differently from any editor."""
+    """Splits text at line feeds. `splitlines` would also break at a form feed, and so count unlike any editor."""
     return text.removesuffix("\n").split("\n") if text else []
 
 
 def version(name: str, data: bytes) -> dict[str, str]:
+    """Returns the entry for `seen` which records that the model has read this content of the file."""
     return {SEEN + name: hashlib.sha256(data).hexdigest()[:12]}
 
 
-def clipped(line: str, most: int = LINE_CHARS) -> str:
-    return line if len(line) <= most else f"{line[:most]}… [{len(line) - most:,} more characters]"
+def clipped(line: str, max_chars: int = LINE_CHARS) -> str:
+    return line if len(line) <= max_chars else f"{line[:max_chars]}… [{len(line) - max_chars:,} more characters]"
 
 
-def diff(name: str, old: str, new: str, most: int) -> str:
-    """Unified, and cut at `most` characters."""
+def diff(name: str, old: str, new: str, max_chars: int) -> str:
+    """Returns a unified diff, cut at `max_chars`."""
     before, after = (re.findall(r"[^\n]*\n|[^\n]+", each) for each in (old, new))
     # difflib's time grows with the square of what it is given, so it is given only the part that differs.
     start = max(next((n for n, (a, b) in enumerate(zip(before, after, strict=False)) if a != b), 0) - 3, 0)
@@ -122,13 +131,17 @@ def diff(name: str, old: str, new: str, most: int) -> str:
     def shown(line: str) -> str:
         if line.startswith("@@"):
             return re.sub(r"(?<=[-+])\d+", lambda number: str(int(number[0]) + start), line)
-        return clipped(line.removesuffix("\n")) + "\n" + "\\ No newline at end of file\n" * (not line.endswith("\n"))
+        note = "" if line.endswith("\n") else "\\ No newline at end of file\n"
+        return clipped(line.removesuffix("\n")) + "\n" + note
 
     text = "".join(map(shown, difflib.unified_diff(before, after, f"a/{name}", f"b/{name}"))).removesuffix("\n")
     return (
-        text if len(text) <= most else f"{text[:most]}\n[The diff is cut here: {len(text) - most:,} more characters.]"
+        text
+        if len(text) <= max_chars
+        else f"{text[:max_chars]}\n[The diff is cut here: {len(text) - max_chars:,} more characters.]"
     )
 
 
 def _errors(encoding: str) -> str:
+    """Returns the error handler with which invalid data in this encoding survives a round trip."""
     return "surrogatepass" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"

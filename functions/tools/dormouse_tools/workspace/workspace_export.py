@@ -1,24 +1,24 @@
 from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk import transfer
-from dormouse_tools.workspace.disk.paths import Files, Given
+from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
 
 MAX_BYTES = 50 * 2**20
-"""Telegram's limit."""
+"""The largest file that Telegram lets a bot send."""
 
 
 @reading_tool(needs=("disk", "export"), icon="📤", keywords="share chart picture download")
-def workspace_export(context: CallContext, path: Given) -> ToolResult:
+def workspace_export(context: CallContext, path: WorkspacePath) -> ToolResult:
     """Copy a file of the workspace to this chat's files, for telegram_send_document or telegram_send_photo to send."""
-    lent = context.handover.chat_file
-    assert lent
+    chat_file = context.handover.chat_file
+    assert chat_file
 
     def export(files: Files) -> str:
-        place = files.file(path)
-        if not 0 < (size := place.stat().st_size) <= MAX_BYTES:
+        full_path = files.file(path)
+        if not 0 < (size := full_path.stat().st_size) <= MAX_BYTES:
             raise ToolError(f"path: the file has {size:,} bytes, and Telegram takes from 1 byte to 50 MB.")
-        with place.open("rb") as file:
-            transfer.upload_once(lent.url, file)
-        return f"Copied, and not sent yet. To send it, use the path {lent.path}"
+        with full_path.open("rb") as file:
+            transfer.upload_once(chat_file.url, file)
+        return f"Copied, and not sent yet. To send it, use the path {chat_file.path}"
 
     return on_disk(context, export)

@@ -17,19 +17,19 @@ def workspace_import(
     context: CallContext, path: Annotated[str, Field(max_length=300, description="Such as attachments/12-sales.xlsx")]
 ) -> ToolResult:
     """Copy a file of this chat (an attachment, render or download) into the workspace, under the same path."""
-    lent = context.handover.chat_file
-    assert lent
+    chat_file = context.handover.chat_file
+    assert chat_file
 
-    def bring(files: Files) -> str:
-        place, file = files.to_change(lent.path), io.BytesIO()
-        if not transfer.download(lent.url, file, MAX_BYTES):
+    def copy_in(files: Files) -> str:
+        full_path, file = files.resolve_to_change(chat_file.path), io.BytesIO()
+        if not transfer.download(chat_file.url, file, MAX_BYTES):
             raise ToolError(f"path: this chat has no file {path}.")
         if file.tell() > MAX_BYTES:
             raise ToolError(f"path: the file is over {MAX_BYTES // 10**6} MB.")
-        if not place.exists():
-            text_files.save(place, file.getvalue())
-        elif not place.is_file() or place.read_bytes() != file.getvalue():
-            raise ToolError(f"path: the workspace has a different {lent.path}. Move or delete that first.")
-        return f"It is in the workspace as {lent.path} ({file.tell():,} bytes)."
+        if not full_path.exists():
+            text_files.save(full_path, file.getvalue())
+        elif not full_path.is_file() or full_path.read_bytes() != file.getvalue():
+            raise ToolError(f"path: the workspace has a different {chat_file.path}. Move or delete that first.")
+        return f"It is in the workspace as {chat_file.path} ({file.tell():,} bytes)."
 
-    return on_disk(context, bring)
+    return on_disk(context, copy_in)

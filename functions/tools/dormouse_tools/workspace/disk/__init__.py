@@ -1,1 +1,1 @@
-"""A folder in the function, kept in step with what is stored for its scope."""
+"""The workspace's disk: a folder in the function, kept in step with the archives stored for its scope."""

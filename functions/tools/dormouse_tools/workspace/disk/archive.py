@@ -1,4 +1,7 @@
-"""One part of a stored disk: a tar in zstd, with `removed.json` and then `files/…`. This is a stored format."""
+"""Packs and unpacks one part of a stored disk: a tar in zstd, with `removed.json` and then `files/…`.
+
+This format is stored, so old archives must stay readable.
+"""
 
 import io
 import json
@@ -20,12 +23,12 @@ BUFFER = 2**16
 
 
 class DamagedError(Exception):
-    pass
+    """An archive is missing or corrupt, or names a path that cannot safely be written."""
 
 
 def pack(root: Path, index: Index, paths: Collection[str], file: IO[bytes]) -> None:
-    """A path that the index lacks is recorded as removed."""
-    compressor = zstandard.ZstdCompressor(level=3, threads=2 * (len(paths) > 50), write_checksum=True)
+    """Writes an archive of `paths` to `file`. A path that the index lacks is recorded as removed."""
+    compressor = zstandard.ZstdCompressor(level=3, threads=2 if len(paths) > 50 else 0, write_checksum=True)
     with (
         compressor.stream_writer(file, closefd=False) as stream,
         tarfile.open(fileobj=stream, mode="w|", bufsize=BUFFER, encoding="utf-8") as tar,
@@ -43,18 +46,21 @@ def pack(root: Path, index: Index, paths: Collection[str], file: IO[bytes]) -> N
                     tar.addfile(member, content)
                 continue
             member.type = tarfile.DIRTYPE if stat.S_ISDIR(entry.mode) else tarfile.SYMTYPE
-            member.linkname = os.readlink(root / path) if member.issym() else ""  # noqa: PTH115, as it is written
+            member.linkname = os.readlink(root / path) if member.issym() else ""  # noqa: PTH115, to keep the exact text
             tar.addfile(member)
 
 
 def unpack(file: IO[bytes], root: Path) -> set[str]:
-    """Returns the paths that it speaks of. A command may have made it, so it never writes through a link."""
+    """Applies an archive to `root`, and returns the paths that it writes or removes.
+
+    A command may have made the archive, so nothing is ever written through a link.
+    """
     try:
         with (
             zstandard.ZstdDecompressor().stream_reader(file, closefd=False) as stream,
             tarfile.open(fileobj=stream, mode="r|", bufsize=BUFFER, encoding="utf-8") as tar,
         ):
-            paths = _apply(tar, _Places(root))
+            paths = _apply(tar, _SafePaths(root))
             while stream.read(BUFFER):  # The checksum comes last.
                 pass
             return paths
@@ -62,55 +68,58 @@ def unpack(file: IO[bytes], root: Path) -> set[str]:
         raise DamagedError from error
 
 
-class _Places:
+class _SafePaths:
+    """Maps an archive's paths to paths below the root, never through a link."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._folders = {""}
+        self._checked_folders = {""}
 
-    def of(self, path: str) -> Path | None:
-        """None unless all above it are real folders."""
+    def resolve(self, path: str) -> Path | None:
+        """Returns the full path, or None unless all its parents are real folders."""
         if not isinstance(path, str) or {"", ".", ".."} & set(parts := path.split("/")):
             raise DamagedError
-        if path.rpartition("/")[0] not in self._folders:
+        if path.rpartition("/")[0] not in self._checked_folders:
             for depth in range(1, len(parts)):
                 folder = self._root.joinpath(*parts[:depth])
                 if folder.is_symlink() or not folder.is_dir():
                     return None
-            self._folders.add(path.rpartition("/")[0])
+            self._checked_folders.add(path.rpartition("/")[0])
         return self._root / path
 
-    def clear(self, place: Path) -> None:
-        if os.path.lexists(place):
-            if place.is_dir():
-                self._folders = {""}
-            wipe(place)
+    def clear(self, full_path: Path) -> None:
+        """Removes whatever is at a path. Removing a folder empties the cache of checked folders."""
+        if os.path.lexists(full_path):
+            if full_path.is_dir():
+                self._checked_folders = {""}
+            wipe(full_path)
 
 
-def _apply(tar: tarfile.TarFile, places: _Places) -> set[str]:
+def _apply(tar: tarfile.TarFile, safe_paths: _SafePaths) -> set[str]:
     paths: set[str] = set()
     for member in tar:
         content = tar.extractfile(member) if member.isreg() else None
         if member.name == REMOVED and content:
             for path in json.load(content):
                 paths.add(path)
-                if gone := places.of(path):
-                    places.clear(gone)
+                if gone := safe_paths.resolve(path):
+                    safe_paths.clear(gone)
             continue
         paths.add(path := member.name.removeprefix(FILES))
-        if (place := places.of(path)) is None:
+        if (full_path := safe_paths.resolve(path)) is None:
             raise DamagedError
-        if not member.isdir() or place.is_symlink() or not place.is_dir():
-            places.clear(place)
+        if not member.isdir() or full_path.is_symlink() or not full_path.is_dir():
+            safe_paths.clear(full_path)
         if content:
-            with place.open("xb") as target:
+            with full_path.open("xb") as target:
                 shutil.copyfileobj(content, target, BUFFER)
-            place.chmod(member.mode & 0o777 | 0o400)
-            os.utime(place, (member.mtime, member.mtime))
+            full_path.chmod(member.mode & 0o777 | 0o400)
+            os.utime(full_path, (member.mtime, member.mtime))
         elif member.isdir():
-            place.mkdir(exist_ok=True)
-            place.chmod(member.mode & 0o777 | 0o700)
+            full_path.mkdir(exist_ok=True)
+            full_path.chmod(member.mode & 0o777 | 0o700)
         elif member.issym():
-            os.symlink(member.linkname, place)  # noqa: PTH211, as it is written
+            os.symlink(member.linkname, full_path)  # noqa: PTH211, to keep the exact text
         else:
             raise DamagedError
     return paths

@@ -1,4 +1,4 @@
-"""What is in a folder, known well enough to see any change without reading a file."""
+"""Indexes a folder by its files' metadata, which is enough to see any change without reading a file."""
 
 import os
 import stat
@@ -12,24 +12,29 @@ MAX_ENTRIES = 100_000
 MAX_PATH_BYTES = 2000
 
 
-class Entry(NamedTuple):
+class IndexEntry(NamedTuple):
+    """The metadata of one file, folder or link. Times are in nanoseconds."""
+
     mode: int
     size: int = 0
     modified: int = 0
     changed: int = 0
-    """No program can set this back."""
+    """The ctime, which no program can set back."""
     inode: int = 0
 
 
-Index = dict[str, Entry]
+Index = dict[str, IndexEntry]
 
 
 class TooLargeError(ToolError):
-    pass
+    """The workspace is over its limit of bytes, entries or path length."""
 
 
 def scan(root: Path) -> Index:
-    """Files, folders and links. What its owner could not read is opened up, and sockets and pipes are removed."""
+    """Returns the index of the files, folders and links below `root`.
+
+    What its owner could not read is made readable, and sockets and pipes are removed.
+    """
     index: Index = {}
     total, folders = 0, [""]
     while folders:
@@ -52,35 +57,42 @@ def scan(root: Path) -> Index:
 
 
 def differences(old: Index, new: Index) -> set[str]:
+    """Returns the paths that were added, removed or changed."""
     return {path for path, _ in old.items() ^ new.items()}
 
 
 def wipe(path: Path) -> None:
-    """Whatever it is, however deep, and whatever its modes."""
-    waiting, folders = [path], []
-    while waiting:
-        if (each := waiting.pop()).is_dir() and not each.is_symlink():
+    """Deletes a file, link or folder, however deep it is and whatever its modes."""
+    pending, folders = [path], []
+    while pending:
+        if (each := pending.pop()).is_dir() and not each.is_symlink():
             each.chmod(0o700)
             folders.append(each)
             if len(os.fsencode(each)) > MAX_PATH_BYTES + 500 and each != path:  # Soon no path could name what is in it.
                 folders[-1] = each = each.rename(path / f"deep-{len(folders)}-{os.urandom(8).hex()}")
-            waiting += each.iterdir()
+            pending += each.iterdir()
         else:
             each.unlink(missing_ok=True)
     for folder in reversed(folders):
         folder.rmdir()
 
 
-def _entry(path: str) -> Entry | None:
-    found = os.lstat(path)
-    mode = found.st_mode
-    needed = 0o700 if stat.S_ISDIR(mode) else 0o400 if stat.S_ISREG(mode) else 0
-    if not needed and not stat.S_ISLNK(mode):
+def _entry(path: str) -> IndexEntry | None:
+    """Returns a path's entry, after making it readable. A special file is removed, and gives None."""
+    metadata = os.lstat(path)
+    mode = metadata.st_mode
+    if stat.S_ISDIR(mode):
+        needed = 0o700
+    elif stat.S_ISREG(mode):
+        needed = 0o400
+    elif stat.S_ISLNK(mode):
+        needed = 0
+    else:
         Path(path).unlink()
         return None
     if mode & needed != needed:
         Path(path).chmod(stat.S_IMODE(mode) | needed)
-        found = os.lstat(path)
+        metadata = os.lstat(path)
     if stat.S_ISDIR(mode):
-        return Entry(found.st_mode)
-    return Entry(found.st_mode, found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino)
+        return IndexEntry(metadata.st_mode)
+    return IndexEntry(metadata.st_mode, metadata.st_size, metadata.st_mtime_ns, metadata.st_ctime_ns, metadata.st_ino)

@@ -1,4 +1,4 @@
-"""The folder, and which stored parts it is the sum of."""
+"""Keeps the function's folder in step with a stored disk, which is a list of archives called parts."""
 
 import tempfile
 import time
@@ -17,65 +17,71 @@ SECOND = 10**9
 
 
 @dataclass(frozen=True)
-class _Applied:
+class _AppliedPart:
+    """A part that the folder includes, with the paths that it writes or removes."""
+
     part: DiskArchive
     paths: set[str]
 
 
 class Mirror:
+    """The local copy of a stored disk. It tracks which parts it includes, so that only changes are transferred."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._applied: list[_Applied] | None = None
-        """None while the folder is not known to be any stored state."""
+        self._applied: list[_AppliedPart] | None = None
+        """The parts that the folder includes, or None while it is not known to match any stored state."""
         self._index: Index = {}
         self._may_differ = False
 
-    def restore(self, shelved: DiskAccess) -> None:
-        """Fetches only the parts that it lacks, if it can."""
+    def restore(self, access: DiskAccess) -> None:
+        """Brings the folder to the stored state, fetching only the parts that it lacks if it can."""
         applied, self._applied = self._applied, None
-        if applied is None or not self._leads_to(applied, shelved):
+        if applied is None or not self._is_prefix_of_stored(applied, access):
             index.wipe(self.root)
             self.root.mkdir()
             applied, self._index = [], {}
-        if missing := list(zip(shelved.parts, shelved.urls, strict=True))[len(applied) :]:
+        if missing := list(zip(access.parts, access.urls, strict=True))[len(applied) :]:
             with ExitStack() as stack, ThreadPoolExecutor(8) as pool:
                 files = [stack.enter_context(tempfile.TemporaryFile()) for _ in missing]
-                coming = [
+                downloads = [
                     pool.submit(transfer.download, url, file, part.size)
                     for (part, url), file in zip(missing, files, strict=True)
                 ]
-                for (part, _), file, found in zip(missing, files, coming, strict=True):
-                    if not found.result() or file.tell() != part.size:
+                for (part, _), file, download in zip(missing, files, downloads, strict=True):
+                    if not download.result() or file.tell() != part.size:
                         raise archive.DamagedError
                     file.seek(0)
-                    applied.append(_Applied(part, archive.unpack(file, self.root)))
+                    applied.append(_AppliedPart(part, archive.unpack(file, self.root)))
             self._index = index.scan(self.root)
         self._applied, self._may_differ = applied, False
 
     def begin_change(self) -> None:
-        """Unless `store` follows, the next `restore` undoes what happens from here."""
+        """Marks the folder as about to change. Unless `store` follows, the next `restore` undoes the changes."""
         self._may_differ = True
         newest = max((entry.changed for entry in self._index.values()), default=1)
         if newest % SECOND == 0:  # A file system that counts whole seconds would hide a change within this one.
             time.sleep(min(max(newest + SECOND * 1.02 - time.time_ns(), 0) / SECOND, 1.02))
 
-    def store(self, shelved: DiskAccess, *, afresh: bool = False) -> DiskChange | None:
-        assert self._applied is not None and shelved.next_url
-        now = self._scan()
-        paths, change = index.differences(self._index, now), None
-        if paths or afresh:
-            keeps = 0 if afresh else self._worth_keeping(self._applied, now)
-            paths = paths.union(*(each.paths for each in self._applied[keeps:])) if keeps else set(now)
+    def store(self, access: DiskAccess, *, from_empty: bool = False) -> DiskChange | None:
+        """Uploads what has changed as a new part. Returns None if there is nothing to store."""
+        assert self._applied is not None and access.next_url
+        current = self._scan()
+        paths, change = index.differences(self._index, current), None
+        if paths or from_empty:
+            keeps = 0 if from_empty else self._parts_to_keep(self._applied, current)
+            paths = paths.union(*(each.paths for each in self._applied[keeps:])) if keeps else set(current)
             with tempfile.TemporaryFile() as file:
-                archive.pack(self.root, now, paths, file)
-                change = DiskChange(keeps=keeps, size=transfer.upload_once(shelved.next_url, file))
-            part = DiskArchive(name=shelved.next_name, size=change.size)
-            self._applied = [*self._applied[:keeps], _Applied(part, paths)]
-        self._index, self._may_differ = now, False
+                archive.pack(self.root, current, paths, file)
+                change = DiskChange(keeps=keeps, size=transfer.upload_once(access.next_url, file))
+            part = DiskArchive(name=access.next_name, size=change.size)
+            self._applied = [*self._applied[:keeps], _AppliedPart(part, paths)]
+        self._index, self._may_differ = current, False
         return change
 
-    def _leads_to(self, applied: list[_Applied], shelved: DiskAccess) -> bool:
-        if tuple(each.part for each in applied) != shelved.parts[: len(applied)]:
+    def _is_prefix_of_stored(self, applied: list[_AppliedPart], access: DiskAccess) -> bool:
+        """Returns whether the folder is intact, and its parts are the first of the stored ones."""
+        if tuple(each.part for each in applied) != access.parts[: len(applied)]:
             return False
         try:
             return self._scan() == self._index if self._may_differ else self.root.is_dir()
@@ -90,10 +96,13 @@ class Mirror:
         return index.scan(self.root)
 
     @staticmethod
-    def _worth_keeping(applied: list[_Applied], now: Index) -> int:
-        """The others are merged into the new part. A part is rewritten only with as much again, so seldom."""
+    def _parts_to_keep(applied: list[_AppliedPart], current: Index) -> int:
+        """Returns how many of the old parts to keep. The others are merged into the new part.
+
+        An early part is normally merged only once the later ones are together as large, so it is seldom rewritten.
+        """
         sizes = [each.part.size for each in applied]
-        if sum(sizes) > 2 * sum(entry.size for entry in now.values()) + 200 * len(now) + SLACK_BYTES:
+        if sum(sizes) > 2 * sum(entry.size for entry in current.values()) + 200 * len(current) + SLACK_BYTES:
             return 0
         if len(sizes) < MAX_PARTS:
             return len(sizes)

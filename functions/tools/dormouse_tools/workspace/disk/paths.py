@@ -1,4 +1,7 @@
-"""Paths as the model gives them: kept inside the workspace, through `..` and links too, and off what is denied."""
+"""Resolves the paths that the model gives.
+
+They must stay inside the workspace, through `..` and links too, and off what the owner has denied.
+"""
 
 import os
 import posixpath
@@ -14,61 +17,72 @@ from dormouse.sdk import ToolError
 from dormouse.tools.handover import WORKSPACE
 
 HOME = ".home"
-"""Of commands. What pip and npm install for the user is kept here."""
+"""The home folder of commands. What pip and npm install for the user is kept here."""
 TEMPORARY = "tmp"
-"""Beside the workspace: what commands need not keep."""
-SETTINGS = (".git", HOME)
-"""What is written here could be run by a command that only seems to read."""
+"""The folder for commands' temporary files. It lies beside the workspace, and is not stored."""
+PROTECTED_FOLDERS = (".git", HOME)
+"""Folders that only git and bash may change: what is written there could be run by a command that seems to read."""
 MAX_LINKS = 40
 
-Given = Annotated[str, Field(min_length=1, max_length=1000, description="Relative to the workspace.")]
+WorkspacePath = Annotated[str, Field(min_length=1, max_length=1000, description="Relative to the workspace.")]
 
 
 @dataclass(frozen=True)
 class Files:
+    """The workspace's root and the owner's denied patterns, with methods that resolve and check paths.
+
+    A path that fails a check raises a `ToolError`, which starts with `field`, the name of the tool's parameter.
+    """
+
     root: Path
     denied: Sequence[str] = ()
 
-    def name(self, place: Path) -> str:
-        return place.relative_to(self.root).as_posix()
+    def name(self, full_path: Path) -> str:
+        """Returns a path relative to the workspace's root."""
+        return full_path.relative_to(self.root).as_posix()
 
     def is_denied(self, name: str) -> bool:
         return any(touches_path(pattern, name) for pattern in self.denied)
 
     def existing(self, given: str, field: str = "path") -> Path:
-        """Follows links."""
-        place = self._allowed(self._follow(given, field), given, field)
-        if not place.exists():
-            raise ToolError(f"{field}: there is no {given}.{self._hint(place)}")
-        return place
+        """Resolves the path of something that must exist, following links."""
+        full_path = self._allowed(self._resolve_links(given, field), given, field)
+        if not full_path.exists():
+            raise ToolError(f"{field}: there is no {given}.{self._hint(full_path)}")
+        return full_path
 
     def file(self, given: str) -> Path:
-        if not (place := self.existing(given)).is_file():
+        """Resolves the path of a file that must exist."""
+        if not (full_path := self.existing(given)).is_file():
             raise ToolError(f"path: {given} is a folder. list_dir shows what is in it.")
-        return place
+        return full_path
 
     def folder(self, given: str, field: str = "path") -> Path:
-        if not (place := self.existing(given, field)).is_dir():
+        """Resolves the path of a folder that must exist."""
+        if not (full_path := self.existing(given, field)).is_dir():
             raise ToolError(f"{field}: {given} is a file, not a folder.")
-        return place
+        return full_path
 
-    def to_change(self, given: str, field: str = "path", *, may_be_link: bool = False) -> Path:
-        """Never through a link, so that the path that was approved is the one that changes."""
+    def resolve_to_change(self, given: str, field: str = "path", *, may_be_link: bool = False) -> Path:
+        """Resolves a path that is to be written, moved or deleted.
+
+        It may not go through a link, so that the path that was approved is the one that changes.
+        """
         name = posixpath.normpath(self._relative(given, field))
-        real = self._follow(given, field, last_too=not may_be_link)
-        place = self._allowed(real, given, field)
+        real = self._resolve_links(given, field, follow_last=not may_be_link)
+        full_path = self._allowed(real, given, field)
         if real != name:
             raise ToolError(f"{field}: {given} goes through a link. Give {real} instead.")
-        if kept := next((part for part in real.split("/") if part.casefold() in SETTINGS), None):
-            raise ToolError(f"{field}: only git and bash may change what is in {kept}.")
-        if blocker := next((each for each in place.parents if each.is_file()), None):
+        if protected := next((part for part in real.split("/") if part.casefold() in PROTECTED_FOLDERS), None):
+            raise ToolError(f"{field}: only git and bash may change what is in {protected}.")
+        if blocker := next((each for each in full_path.parents if each.is_file()), None):
             raise ToolError(f"{field}: {self.name(blocker)} is a file, not a folder.")
-        return place
+        return full_path
 
-    def check_within(self, place: Path, as_if_at: Path | None = None) -> None:
-        """Before a folder is deleted or moved whole."""
-        for each in place.rglob("*") if self.denied and not place.is_symlink() else ():
-            name = self.name((as_if_at or place) / each.relative_to(place))
+    def check_contents_allowed(self, full_path: Path, as_if_at: Path | None = None) -> None:
+        """Refuses to delete or move a folder that holds a denied path, or that would hold one at `as_if_at`."""
+        for each in full_path.rglob("*") if self.denied and not full_path.is_symlink() else ():
+            name = self.name((as_if_at or full_path) / each.relative_to(full_path))
             if self.is_denied(name):
                 raise ToolError(f"Not run: the owner has denied access to {name}.")
 
@@ -87,31 +101,32 @@ class Files:
             raise ToolError(f"{field}: it leads outside the workspace. Give a path relative to it.")
         return path
 
-    def _follow(self, given: str, field: str, *, last_too: bool = True) -> str:
-        """As the kernel would, were the workspace where commands see it."""
-        done: list[str] = []
-        waiting, links = [part for part in reversed(self._relative(given, field).split("/")) if part], 0
-        while waiting:
-            part = waiting.pop()
-            place = self.root.joinpath(*done, part)
+    def _resolve_links(self, given: str, field: str, *, follow_last: bool = True) -> str:
+        """Resolves `..` and links as the kernel would, were the workspace where commands see it."""
+        resolved: list[str] = []
+        pending, links = [part for part in reversed(self._relative(given, field).split("/")) if part], 0
+        while pending:
+            part = pending.pop()
+            full_path = self.root.joinpath(*resolved, part)
             if part == "..":
-                if not done:
+                if not resolved:
                     raise ToolError(f"{field}: it leads outside the workspace. Give a path relative to it.")
-                done.pop()
-            elif part != "." and place.is_symlink() and (waiting or last_too):
+                resolved.pop()
+            elif part != "." and full_path.is_symlink() and (pending or follow_last):
                 if (links := links + 1) > MAX_LINKS:
                     raise ToolError(f"{field}: its links go round in a circle.")
-                target = os.readlink(place)  # noqa: PTH115, as it is written
-                done = [] if target.startswith("/") else done
-                waiting += filter(None, reversed(self._relative(target, field).split("/")))
+                target = os.readlink(full_path)  # noqa: PTH115, to keep the exact text
+                resolved = [] if target.startswith("/") else resolved
+                pending += filter(None, reversed(self._relative(target, field).split("/")))
             elif part != ".":
-                done.append(part)
-        return "/".join(done) or "."
+                resolved.append(part)
+        return "/".join(resolved) or "."
 
-    def _hint(self, place: Path) -> str:
+    def _hint(self, full_path: Path) -> str:
+        """Suggests a similar name for a path that does not exist."""
         from difflib import get_close_matches
 
-        folder = next(each for each in place.parents if each.is_dir())
+        folder = next(each for each in full_path.parents if each.is_dir())
         names = [each.name for each in folder.iterdir() if not self.is_denied(self.name(each))]
-        near = get_close_matches(place.relative_to(folder).parts[0], names[:2000], 1)
+        near = get_close_matches(full_path.relative_to(folder).parts[0], names[:2000], 1)
         return f" Did you mean {self.name(folder / near[0])}?" if near else ""

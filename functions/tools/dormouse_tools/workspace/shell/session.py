@@ -1,4 +1,4 @@
-"""The commands of one call: their environment, their time, and their end."""
+"""Runs the commands of one tool call: it sets their environment, enforces their deadline and ends them."""
 
 import os
 import re
@@ -21,19 +21,21 @@ from dormouse_tools.workspace.shell import live_output, orphans
 from dormouse_tools.workspace.shell.output import Output, readable
 
 MAX_SECONDS = 180
-"""The rest of a call's time is for restoring and storing the disk."""
+"""The longest that a call's commands may run. The rest of its time is for restoring and storing the disk."""
 OUTPUT_BYTES = 30_000
 READ_BYTES = 2**16
 WINDOW_BYTES = 8000
 TICK_SECONDS = 0.05
 USER = "dormouse"
-"""Lambda sets no name, and its user may have no entry in /etc/passwd."""
+"""The user name that commands see. Lambda sets none, and its user may have no entry in /etc/passwd."""
 
 Ending = Literal["exited", "timed out", "matched"]
 
 
 @dataclass(frozen=True)
-class Done:
+class CommandResult:
+    """A finished command: its output, its exit code and how it ended."""
+
     output: Output
     code: int
     ending: Ending
@@ -48,7 +50,7 @@ class Done:
 
 
 def git_settings(values: Mapping[str, str]) -> dict[str, str]:
-    """As variables that win over every config file."""
+    """Returns git settings as environment variables, which win over every config file."""
     # A clone can hold a bare repository, whose config names programs for git to run.
     values = {"safe.bareRepository": "explicit", "gc.auto": "0", "maintenance.auto": "false", **values}
     variables = {"GIT_CONFIG_COUNT": str(len(values))}
@@ -58,19 +60,22 @@ def git_settings(values: Mapping[str, str]) -> dict[str, str]:
 
 
 class Session:
-    def __init__(self, files: Files, sandbox: Sandbox, watch: live_output.LiveOutputChannel, seconds: float) -> None:
-        self._files, self._launcher, self._watch = files, sandbox.launcher, watch
+    """Runs commands in the workspace, with one environment and one deadline for all of them."""
+
+    def __init__(self, files: Files, sandbox: Sandbox, channel: live_output.LiveOutputChannel, seconds: float) -> None:
+        self._files, self._launcher, self._channel = files, sandbox.launcher, channel
         self._tmp = tmp = "/tmp" if sandbox.launcher else str(files.root.parent)
         has_layer = program_archive.ensure(files.root.parent / "programs", f"{tmp}/programs", wipe)
-        self.trusted_path = f"{tmp}/programs/bin:" * has_layer + sandbox.path
-        home, spare = f"{tmp}/workspace/{HOME}", tmp if sandbox.launcher else f"{tmp}/{TEMPORARY}"
+        self.trusted_path = f"{tmp}/programs/bin:{sandbox.path}" if has_layer else sandbox.path
+        home = f"{tmp}/workspace/{HOME}"
+        scratch = tmp if sandbox.launcher else f"{tmp}/{TEMPORARY}"
         files.root.with_name(TEMPORARY).mkdir(exist_ok=True)
         self._environment = {
             "PATH": f"{self.trusted_path}:{home}/.local/bin",  # Last, so that nothing installed can pose as `ls`.
             "HOME": home,
             "USER": USER,
             "LOGNAME": USER,
-            "TMPDIR": spare,
+            "TMPDIR": scratch,
             "LANG": "C.UTF-8",
             "TERM": "dumb",
             "CI": "true",
@@ -90,10 +95,10 @@ class Session:
             "NPM_CONFIG_PREFIX": f"{home}/.local",
             "NPM_CONFIG_UPDATE_NOTIFIER": "false",
             # Caches are not worth storing.
-            "XDG_CACHE_HOME": f"{spare}/cache",
-            "PYTHONPYCACHEPREFIX": f"{spare}/cache/python",
-            "NPM_CONFIG_CACHE": f"{spare}/cache/npm",
-            orphans.MARK: str(os.getpid()),
+            "XDG_CACHE_HOME": f"{scratch}/cache",
+            "PYTHONPYCACHEPREFIX": f"{scratch}/cache/python",
+            "NPM_CONFIG_CACHE": f"{scratch}/cache/npm",
+            orphans.MARKER_VARIABLE: str(os.getpid()),
             **sandbox.environment,
         }
         self.seconds, self._deadline = seconds, time.monotonic() + seconds
@@ -103,21 +108,24 @@ class Session:
         command: Sequence[str],
         folder: Path,
         *,
-        most: int = OUTPUT_BYTES,
+        max_bytes: int = OUTPUT_BYTES,
         until: re.Pattern[str] | None = None,
         environment: Mapping[str, str] = {},
         is_shown: bool = True,
-    ) -> Done:
-        """Its errors come with its output. When this returns, nothing that it started is running."""
-        self._watch.check()
-        output = Output(most)
+    ) -> CommandResult:
+        """Runs a command until it exits, times out or prints a match of `until`.
+
+        Its stderr comes with its stdout. When this returns, nothing that it started is running.
+        """
+        self._channel.check()
+        output = Output(max_bytes)
         if is_shown:
-            self._watch.output = output
-        inside = [f"{self._tmp}/workspace/{self._files.name(folder)}"] * bool(self._launcher)
-        orphans.adopt()
+            self._channel.output = output
+        sandbox_folder = [f"{self._tmp}/workspace/{self._files.name(folder)}"] if self._launcher else []
+        orphans.become_subreaper()
         try:
             process = subprocess.Popen(
-                [*self._launcher, *inside, *(each.encode(errors="surrogateescape") for each in command)],
+                [*self._launcher, *sandbox_folder, *(each.encode(errors="surrogateescape") for each in command)],
                 cwd=folder,
                 env={**self._environment, **environment},
                 stdin=subprocess.DEVNULL,
@@ -127,29 +135,32 @@ class Session:
             )
         except FileNotFoundError:
             output.add(f"{command[0]}: command not found".encode())
-            return Done(output, 127, "exited")
+            return CommandResult(output, 127, "exited")
         except ValueError:
             raise ToolError("A command cannot hold a NUL, or half of a surrogate pair.") from None
         assert process.stdout
         with process.stdout as pipe:
             try:
-                ending = self._follow(process, pipe.fileno(), output, until)
+                ending = self._read_until_end(process, pipe.fileno(), output, until)
             finally:
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(process.pid, signal.SIGKILL)
                 process.wait()
-                orphans.end_all()
+                orphans.kill_all()
             for _ in range(32):  # What is still in the pipe.
                 if not _read(pipe.fileno(), output, 0):
                     break
-        return Done(output, process.returncode if process.returncode >= 0 else 128 - process.returncode, ending)
+        return CommandResult(
+            output, process.returncode if process.returncode >= 0 else 128 - process.returncode, ending
+        )
 
-    def _follow(
+    def _read_until_end(
         self, process: "subprocess.Popen[bytes]", pipe: int, output: Output, until: re.Pattern[str] | None
     ) -> Ending:
+        """Reads a process's output until it exits, times out or prints a match of `until`, and returns which."""
         window = b""
         while process.poll() is None:
-            self._watch.check()
+            self._channel.check()
             if time.monotonic() >= self._deadline:
                 return "timed out"
             if (data := _read(pipe, output, TICK_SECONDS)) == b"":
@@ -164,18 +175,19 @@ class Session:
 
 @contextmanager
 def opened(context: CallContext, files: Files, seconds: float) -> Iterator[Session]:
+    """Yields a session for a tool call, with live output. Raises `ToolError` if the sandbox allows no commands."""
     sandbox = Sandbox.model_validate_json(env_vars.SANDBOX.optional() or "{}")
     if sandbox.refusal:
         raise ToolError(f"Not run: {sandbox.refusal}")
     if not os.path.lexists(home := files.root / HOME):
         home.mkdir()
         (home / ".gitignore").write_text("*\n")
-    with live_output.watched(context.handover.live) as watch:
-        yield Session(files, sandbox, watch, seconds)
+    with live_output.watched(context.handover.live) as channel:
+        yield Session(files, sandbox, channel, seconds)
 
 
 def _read(pipe: int, output: Output, seconds: float) -> bytes | None:
-    """None if nothing came, and no bytes if nothing can."""
+    """Reads from the pipe into `output`. Returns the bytes, None if nothing came in time, or `b""` at its end."""
     if not select.select([pipe], [], [], seconds)[0]:
         return None
     output.add(data := os.read(pipe, READ_BYTES))
