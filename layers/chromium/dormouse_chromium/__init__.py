@@ -1,1 +1,1 @@
-"""Chromium in Lambda, behind the network guard. The `chromium` layer holds this and all that it runs."""
+"""Runs Chromium in Lambda, behind the network guard. The `chromium` layer holds this package and all that it runs."""

@@ -1,4 +1,7 @@
-"""Where the kit is. The layer has it as an archive, which the first call in an environment unpacks."""
+"""Locates the bundle of Chromium, fonts and KaTeX.
+
+The layer holds it as an archive, which the first call in a Lambda environment unpacks.
+"""
 
 import shutil
 import tarfile
@@ -22,7 +25,10 @@ FAMILIES = {
 
 @cache
 def scratch() -> Path:
-    """Lambda keeps /tmp when it restarts a function that timed out, so this clears what the last process left."""
+    """Returns this process's scratch folder, which starts empty.
+
+    Lambda keeps /tmp when it restarts a function that timed out, so this clears what the last process left.
+    """
     folder = Path(tempfile.gettempdir(), "chromium")
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
@@ -31,7 +37,10 @@ def scratch() -> Path:
 
 @cache
 def kit() -> Path:
-    """What is missing there is looked for elsewhere, or refused with a reason."""
+    """Returns the bundle's folder, unpacking the layer's archive if there is one.
+
+    The folder may be incomplete: callers look elsewhere for what is missing, or refuse with a reason.
+    """
     if given := env_vars.CHROMIUM_KIT.optional():
         return Path(given)
     if ARCHIVE.exists():
@@ -45,6 +54,7 @@ def kit() -> Path:
 
 @cache
 def font_settings() -> Path:
+    """Writes a fontconfig file for the bundle's fonts, and returns its path."""
     lines = [f"<dir>{escape(str(kit() / 'fonts'))}</dir>"]
     lines.append(f"<cachedir>{escape(str(scratch() / 'fonts'))}</cachedir>")
     lines += [

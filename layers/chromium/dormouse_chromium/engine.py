@@ -1,4 +1,4 @@
-"""One Chromium process with one context, behind a gate of its own."""
+"""Starts and stops Chromium: one process with one browser context, behind its own SOCKS proxy."""
 
 import asyncio
 import os
@@ -38,59 +38,70 @@ _drivers: list[Playwright] = []
 
 @dataclass
 class Chromium:
+    """A running Chromium, with its browser context, its DevTools session (`control`) and its proxy."""
+
     browser: Browser
     context: BrowserContext
     control: CDPSession
-    gate: SocksProxy
+    proxy: SocksProxy
     process_id: int
 
     @classmethod
     async def start(cls, **context_options: Any) -> Self:
-        """In one process, Chromium now and then dies as it starts."""
+        """Starts Chromium. It tries twice, since in single-process mode Chromium now and then dies as it starts."""
         with suppress(Error):
             return await cls._start(context_options)
         return await cls._start(context_options)
 
     @classmethod
     async def _start(cls, context_options: dict[str, Any]) -> Self:
-        gate = SocksProxy()
-        flags = [f"--proxy-server=socks5://127.0.0.1:{await gate.open()}", *FLAGS]
-        async with AsyncExitStack() as unless_it_works:
-            unless_it_works.push_async_callback(gate.close)
+        proxy = SocksProxy()
+        flags = [f"--proxy-server=socks5://127.0.0.1:{await proxy.open()}", *FLAGS]
+        async with AsyncExitStack() as on_failure:
+            on_failure.push_async_callback(proxy.close)
             browser = await _launch(flags)
-            unless_it_works.push_async_callback(browser.close)
+            on_failure.push_async_callback(browser.close)
             control = await browser.new_browser_cdp_session()
             processes = (await control.send("SystemInfo.getProcessInfo"))["processInfo"]
             context = await browser.new_context(service_workers="block", **context_options)
-            unless_it_works.pop_all()
-        return cls(browser, context, control, gate, next(each["id"] for each in processes if each["type"] == "browser"))
+            on_failure.pop_all()
+        return cls(
+            browser, context, control, proxy, next(each["id"] for each in processes if each["type"] == "browser")
+        )
 
     async def is_alive(self) -> bool:
         try:
             await asyncio.wait_for(self.control.send("Browser.getVersion"), 3)
-        except Exception:  # A driver that has died raises a plain one.
+        except Exception:  # A driver that has died raises a plain Exception.
             return False
         return True
 
     async def stop(self) -> None:
-        """Asking would not work while a script spins, and would let the page send a last request."""
+        """Kills the process and closes the proxy.
+
+        A graceful close would not work while a script spins, and would let the page send a last request.
+        """
         if self.browser.is_connected():
             with suppress(OSError):
                 os.kill(self.process_id, signal.SIGTERM if sys.platform == "win32" else signal.SIGKILL)
-        await self.gate.close()
+        await self.proxy.close()
 
 
 def explain(error: Error) -> str:
-    """Playwright's message, without the name of its method and the log of its attempts."""
+    """Returns Playwright's error message, without the name of its method and the log of its attempts."""
     return shorten(re.sub(r"^\w+\.\w+: ", "", error.message.partition("\nCall log:")[0]).strip(), 600)
 
 
 async def _launch(flags: list[str]) -> Browser:
-    kit, options = bundle_paths.kit(), dict[str, Any]()
-    if (kit / "chromium").exists():
-        variables = {"LD_LIBRARY_PATH": kit / "lib", "FONTCONFIG_FILE": bundle_paths.font_settings()}
+    """Launches the bundle's Chromium, or else an installed one, reusing Playwright's driver while it works."""
+    bundle, options = bundle_paths.kit(), dict[str, Any]()
+    if (bundle / "chromium").exists():
+        variables = {"LD_LIBRARY_PATH": bundle / "lib", "FONTCONFIG_FILE": bundle_paths.font_settings()}
         variables |= dict.fromkeys(("HOME", "TMPDIR"), bundle_paths.scratch())
-        options = {"executable_path": kit / "chromium", "env": {name: str(value) for name, value in variables.items()}}
+        options = {
+            "executable_path": bundle / "chromium",
+            "env": {name: str(value) for name, value in variables.items()},
+        }
         flags = [*flags, *IN_ONE_PROCESS]
     elif installed := env_vars.CHROMIUM.optional():
         options = {"executable_path": installed, "chromium_sandbox": sys.platform != "linux"}
@@ -101,8 +112,8 @@ async def _launch(flags: list[str]) -> Browser:
             return await _drivers[0].chromium.launch(args=flags, timeout=START_SECONDS * 1000, **options)
         with suppress(Exception):
             await _drivers.pop().stop()
-    if (kit / "node").exists():
-        os.environ["PLAYWRIGHT_NODEJS_PATH"] = str(kit / "node")  # noqa: TID251
+    if (bundle / "node").exists():
+        os.environ["PLAYWRIGHT_NODEJS_PATH"] = str(bundle / "node")  # noqa: TID251
     # Lambda sets no HOME, and the driver dies at its start unless that or /etc/passwd names a folder.
     os.environ.setdefault("HOME", str(bundle_paths.scratch()))  # noqa: TID251
     _drivers.append(await async_playwright().start())

@@ -1,4 +1,4 @@
-"""Chromium's only way out: a SOCKS5 proxy on loopback, for which the network guard opens each connection."""
+"""Chromium's only route to the network: a SOCKS5 proxy on loopback, whose connections the network guard opens."""
 
 import asyncio
 import socket
@@ -13,7 +13,7 @@ from dormouse.runtime import event_loop
 from dormouse.tools.wire import ToolError
 
 MAX_BYTES = 200 * 2**20
-"""Received in one call."""
+"""The most that may be received in one call."""
 MAX_PROBLEMS = 50
 CHUNK = 2**16
 NO_PASSWORD = b"\5\0"
@@ -21,42 +21,47 @@ CONNECTED, NOT_ALLOWED = (b"\5%c\0\1\0\0\0\0\0\0" % status for status in (0, 2))
 
 
 class SocksProxy:
+    """A SOCKS5 server that relays the connections that the guard allows, and records why others failed."""
+
     def __init__(self) -> None:
         self.guard: Guard | None = None
-        """With none, nothing passes."""
+        """The guard of the current call. Without one, every connection is refused."""
         self.site: str | None = None
-        """If set, only this domain may be reached."""
+        """The only domain that may be reached, if there is such a limit."""
         self.problems: dict[str, ToolError] = {}
-        """By host, since the call began."""
+        """Why connections were refused or failed since the call began, by host."""
         self._received = 0
         self._connections: dict[asyncio.Task[None], str] = {}
 
     async def open(self) -> int:
+        """Starts listening, and returns the port."""
         self._server = await asyncio.start_server(self._serve, "127.0.0.1", 0)
         return int(self._server.sockets[0].getsockname()[1])
 
     async def close(self) -> None:
         self._server.close()
-        await self.hang_up()
+        await self.close_connections()
 
-    async def hang_up(self) -> None:
+    async def close_connections(self) -> None:
         await event_loop.cancel(*self._connections)
 
-    async def renew(self, guard: Guard, site: str | None) -> None:
-        """For a new call. Connections that are open already must pass too."""
+    async def apply_rules(self, guard: Guard, site: str | None) -> None:
+        """Applies a new call's rules, and closes the open connections that they refuse."""
         self.guard, self.site, self._received = guard, site, 0
         await event_loop.cancel(*(task for task, url in self._connections.items() if url and self.refuses(url)))
         self.problems = {}
 
     def refuses(self, url: str) -> bool:
+        """Returns whether a URL is refused. If it is, the reason is recorded in `problems`."""
         try:
             self._check(url)
         except ToolError as error:
-            self._note(url, error)
+            self._record_problem(url, error)
             return True
         return False
 
     def _check(self, url: str) -> Guard:
+        """Returns the guard if the URL is allowed, and raises `RefusedError` otherwise."""
         if self.guard is None:
             raise RefusedError("there is no network.")
         host = self.guard.check(url)
@@ -66,7 +71,7 @@ class SocksProxy:
             raise RefusedError(f"the page has loaded more than {MAX_BYTES // 2**20} MB in this call.")
         return self.guard
 
-    def _note(self, url: str, error: ToolError) -> None:
+    def _record_problem(self, url: str, error: ToolError) -> None:
         if len(self.problems) < MAX_PROBLEMS:
             self.problems[links.host_of(url) or ""] = error
 
@@ -82,7 +87,7 @@ class SocksProxy:
                 writer.write(CONNECTED)
                 await self._relay(url, reader, writer, stream)
         except ToolError as error:
-            self._note(url, error)
+            self._record_problem(url, error)
             writer.write(NOT_ALLOWED)
         finally:
             del self._connections[task]
@@ -112,6 +117,7 @@ class SocksProxy:
 
 
 async def _destination(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> tuple[str, int]:
+    """Reads the SOCKS5 handshake, and returns the host and port that it asks for."""
     _version, methods = await reader.readexactly(2)
     await reader.readexactly(methods)
     writer.write(NO_PASSWORD)

@@ -12,11 +12,11 @@ from dormouse.tools import presigned_urls
 from dormouse_tools.browser import lifecycle, site_check
 from dormouse_tools.browser.tab import Tab
 
-READING = ("get_value", "get_title", "get_url")
+READ_ACTIONS = ("get_value", "get_title", "get_url")
 
 
 @lifecycle.input_tool(
-    unless={"action": READING},
+    unless={"action": READ_ACTIONS},
     needs=("browser", "new files", "upload"),
     keywords="double click mouse checkbox tick drop attach file",
 )
@@ -56,15 +56,17 @@ async def browser_act(
         elif action == "drag":
             await element.drag_to(await site_check.at_element(tab, context, target))
         elif action == "upload":
-            await element.set_input_files(await _file(context))
+            await element.set_input_files(await _file_to_upload(context))
         else:
             await getattr(element, action)()
         return "Done."
 
-    return await (lifecycle.run(context, "read", read) if action in READING else lifecycle.run(context, "input", act))
+    if action in READ_ACTIONS:
+        return await lifecycle.run(context, "read", read)
+    return await lifecycle.run(context, "input", act)
 
 
-async def _file(context: CallContext) -> FilePayload:
+async def _file_to_upload(context: CallContext) -> FilePayload:
     file = context.handover.chat_file
     assert file
     if (data := await asyncio.to_thread(presigned_urls.get, file.url)) is None:

@@ -9,10 +9,10 @@ async def browser_back(context: CallContext) -> ToolResult:
 
     async def act(tab: Tab) -> str:
         page = tab.page
-        history = await tab.chromium.context.new_cdp_session(page)
-        found = await history.send("Page.getNavigationHistory")
-        await history.detach()
-        if any(entry["url"] != "about:blank" for entry in found["entries"][: found["currentIndex"]]):
+        devtools = await tab.chromium.context.new_cdp_session(page)
+        history = await devtools.send("Page.getNavigationHistory")
+        await devtools.detach()
+        if any(entry["url"] != "about:blank" for entry in history["entries"][: history["currentIndex"]]):
             await page.go_back(wait_until="domcontentloaded")
         elif len(tab.chromium.context.pages) > 1:
             await page.close()

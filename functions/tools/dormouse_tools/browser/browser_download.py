@@ -26,18 +26,18 @@ async def browser_download(
             found = await tab.chromium.context.cookies(url)
             return {"Cookie": "; ".join(f"{each['name']}={each['value']}" for each in found)} if found else {}
 
-        headers = {"Referer": urljoin(tab.kept.url, "/")} if tab.kept.url else {}
+        headers = {"Referer": urljoin(tab.state.url, "/")} if tab.state.url else {}
         reply = await client.send(guard, client.Request(address, headers=headers, headers_for=cookies))
         if reply.status >= 300:
             raise ToolError(f"{links.host_of(reply.url)} answered {reply.status_line}.")
         if reply.media_type == "text/html":
             tab.notes.append("This is a web page, and may be a login form in place of the file.")
-        return downloads.saved(reply.whole(), _name(reply), reply.media_type, title)
+        return downloads.as_result(reply.whole(), _file_name(reply), reply.media_type, title)
 
     return await lifecycle.run(context, "cookies", act)
 
 
-def _name(reply: client.Reply) -> str:
+def _file_name(reply: client.Reply) -> str:
     headers = Message()
     headers["Content-Disposition"] = reply.headers.get("Content-Disposition", "")
     return headers.get_filename() or unquote(urlsplit(reply.url).path)

@@ -27,9 +27,9 @@ async def browser_eval(
         site_check.at_page(tab, context)
         if not context.by_hand:
             # Being allowed to script one site must not be a way to send to another.
-            tab.keep(scripted=tab.kept.scripted or links.site_of(links.host_of(tab.page.url) or ""))
-            await lifecycle.store(context, tab.kept)
-            await tab.chromium.gate.renew(tab.guard, tab.kept.scripted)
+            tab.update_state(scripted=tab.state.scripted or links.site_of(links.host_of(tab.page.url) or ""))
+            await lifecycle.store(context, tab.state)
+            await tab.chromium.proxy.apply_rules(tab.guard, tab.state.scripted)
         try:
             value = await asyncio.wait_for(tab.page.evaluate(well_formed(script)), SECONDS)
         except TimeoutError:

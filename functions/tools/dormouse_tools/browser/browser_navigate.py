@@ -22,7 +22,7 @@ async def browser_navigate(context: CallContext, url: Annotated[str, Field(max_l
     async def act(tab: Tab) -> str:
         tab.note_typed(f" {urlsplit(address).query} ")
         try:
-            response = await tab.go(address)
+            response = await tab.navigate(address)
         except Error as error:
             if "Download is starting" not in error.message:
                 raise

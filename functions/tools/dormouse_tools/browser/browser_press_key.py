@@ -16,7 +16,7 @@ async def browser_press_key(
     """Press a key in the browser's page, or in one element of it."""
 
     async def act(tab: Tab) -> str:
-        tab.note_typed(key * (len(key) == 1))
+        tab.note_typed(key if len(key) == 1 else "")
         if selector:
             await (await site_check.at_element(tab, context, selector)).press(key)
         else:

@@ -39,6 +39,6 @@ async def browser_screenshot(
             data = await tab.page.screenshot(animations="disabled")
         if len(data) > MAX_BYTES:
             raise ToolError(f"The picture is larger than {MAX_BYTES // 2**20} MB. Use full_page=false.")
-        return outputs.saved(data, links.host_of(tab.page.url) or "screenshot", ".png")
+        return outputs.file_result(data, links.host_of(tab.page.url) or "screenshot", ".png")
 
     return await lifecycle.run(context, "read", act)

@@ -1,4 +1,4 @@
-"""Files that the page or the model asked for, as files of the chat."""
+"""Turns the downloads that a page or the model starts into files of the chat."""
 
 import asyncio
 import re
@@ -16,7 +16,8 @@ from dormouse_tools.browser.tab import Tab
 SECONDS = 20
 
 
-def saved(data: bytes, name: str, media_type: str = "", title: str | None = None) -> ToolResult:
+def as_result(data: bytes, name: str, media_type: str = "", title: str | None = None) -> ToolResult:
+    """Returns a result that holds a download as a new chat file, with an extension that suits its type."""
     if not data:
         raise ToolError("The file is empty.")
     path = PurePosixPath(name)
@@ -24,23 +25,23 @@ def saved(data: bytes, name: str, media_type: str = "", title: str | None = None
     # The name of a script that serves a file says nothing of the file.
     if media_type != "application/octet-stream" and (not extension or media_type.startswith("image/")):
         extension = media_types.extension_of(media_type) or extension
-    return outputs.saved(data, title or path.stem, extension)
+    return outputs.file_result(data, title or path.stem, extension)
 
 
-async def collect(tab: Tab, outcome: ToolResult) -> ToolResult:
-    """One file fits a result."""
+async def collect(tab: Tab, result: ToolResult) -> ToolResult:
+    """Adds the download that an action started to its result. A result holds one file, so others are dropped."""
     started, tab.downloads = tab.downloads, []
     if not started:
-        return outcome
+        return result
     try:
-        if outcome.files:
+        if result.files:
             raise ToolError("The page started a download, which was not kept.")
         file = await _finished(started[0])
-        others = f" {len(started) - 1} more downloads were not kept." * (len(started) > 1)
-        text = f"{outcome.text}\nIt downloaded a file. {file.text}{others}".strip()
-        return outcome.model_copy(update={"text": text, "files": file.files, "images": file.images})
+        others = f" {len(started) - 1} more downloads were not kept." if len(started) > 1 else ""
+        text = f"{result.text}\nIt downloaded a file. {file.text}{others}".strip()
+        return result.model_copy(update={"text": text, "files": file.files, "images": file.images})
     except ToolError as error:
-        return outcome.model_copy(update={"text": f"{outcome.text}\n{error}".strip()})
+        return result.model_copy(update={"text": f"{result.text}\n{error}".strip()})
     finally:
         for download in started:
             with suppress(Error):
@@ -49,10 +50,11 @@ async def collect(tab: Tab, outcome: ToolResult) -> ToolResult:
 
 
 async def _finished(download: Download) -> ToolResult:
+    """Waits for a download to finish, and returns it as a result."""
     try:
         path = await asyncio.wait_for(download.path(), SECONDS)
     except (Error, TimeoutError):
         raise ToolError(f"A download failed, or did not finish within {SECONDS} s.") from None
     if path.stat().st_size > MAX_BYTES:
         raise ToolError(f"A download was larger than the limit of {MAX_BYTES // 2**20} MB.")
-    return saved(path.read_bytes(), download.suggested_filename)
+    return as_result(path.read_bytes(), download.suggested_filename)

@@ -1,9 +1,9 @@
-"""Playwright's errors, in words that say what to do."""
+"""Rewords Playwright's errors so that they tell the model what to do."""
 
 import re
 
 from playwright.async_api import Error
-from playwright.async_api import TimeoutError as WaitedInVainError
+from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
 from dormouse.text import shorten
 from dormouse_chromium.engine import explain
@@ -13,10 +13,11 @@ OBSTACLE = re.compile(r"- (.*intercepts pointer events|element is (?:not \w+|out
 
 
 def describe(error: Error, tab: Tab) -> str:
-    problems = tab.chromium.gate.problems
+    """Returns the message that the model gets for an error."""
+    problems = tab.chromium.proxy.problems
     if problems and re.search("ERR_SOCKS|ERR_BLOCKED_BY_CLIENT", error.message):
-        return str(problems.get(tab.traffic.failed_host or "") or next(reversed(problems.values())))
-    if not isinstance(error, WaitedInVainError):
+        return str(problems.get(tab.network.failed_host or "") or next(reversed(problems.values())))
+    if not isinstance(error, PlaywrightTimeoutError):
         return explain(error)
     if obstacles := OBSTACLE.findall(error.message):
         return f"Not done: {shorten(obstacles[-1], 400)}."

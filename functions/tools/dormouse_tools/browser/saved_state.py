@@ -1,4 +1,4 @@
-"""What is stored of a conversation's browser after each call, so that another environment can carry on."""
+"""The browser state that is stored after each call, so that another Lambda environment can carry on."""
 
 from contextlib import suppress
 from typing import Any, Literal
@@ -10,7 +10,7 @@ from dormouse.tools import presigned_urls
 from dormouse.tools.handover import ObjectAccess
 
 MAX_STORAGE = 1_000_000
-"""Characters, of all sites together."""
+"""The most characters of local storage that are kept, for all sites together."""
 MAX_VALUE = 100_000
 MAX_TYPED = 20_000
 
@@ -18,26 +18,31 @@ Storage = dict[str, str]
 
 
 class SavedState(Record):
+    """A conversation's stored browser state: its URL, cookies and web storage, and the limits on its page."""
+
     v: Literal[1] = 1
     holder: str = ""
-    """The tab that wrote this. Any other that is still alive is out of date."""
+    """The id of the tab that wrote this. Any other that is still alive is out of date."""
     url: str = ""
     cookies: list[Any] = Field(default_factory=list)
     local: dict[str, Storage] = Field(default_factory=dict)
-    """By origin, the last one visited at the end."""
+    """Local storage by origin, the most recently visited last."""
     session: dict[str, Storage] = Field(default_factory=dict)
-    """For the origin of the page."""
+    """Session storage, for the origin of the current page only."""
     has_input: bool = False
-    """A form holds something that reloading would lose."""
+    """Whether a form holds something that reloading would lose."""
     typed: str = ""
-    """The latest of what the model wrote to pages, which they may repeat as links."""
+    """The latest text that the model sent to pages, which they may reflect in links."""
     scripted: str | None = None
     """The site on which the model ran a script, unless it has navigated since."""
     denied: tuple[str, ...] = ()
-    """What the rules denied to the last navigation. That holds for clicks too."""
+    """The patterns that the rules denied to the last navigation. They apply to clicks too."""
 
     def local_with(self, origin: str, storage: Storage) -> dict[str, Storage]:
-        """The sites visited longest ago make room."""
+        """Returns `local` with one origin's storage replaced.
+
+        The sites visited longest ago are dropped to make room.
+        """
         local = {name: each for name, each in self.local.items() if name != origin} | {origin: storage}
         local = {name: each for name, each in local.items() if each}
         while sum(len(key) + len(value) for each in local.values() for key, value in each.items()) > MAX_STORAGE:
@@ -46,6 +51,7 @@ class SavedState(Record):
 
 
 def load(document: ObjectAccess) -> SavedState:
+    """Downloads the stored state. One that is missing or invalid counts as empty."""
     with suppress(ValidationError):
         return SavedState.model_validate_json(presigned_urls.get(document.get_url) or "{}")
     return SavedState()

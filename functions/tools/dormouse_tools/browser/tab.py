@@ -24,13 +24,13 @@ ACTION_SECONDS = 10
 LOAD_SECONDS = 30
 ANSWER_SECONDS = 5
 IDLE_SECONDS = 60
-"""A connection may die unseen while the function is frozen."""
+"""The idle time after which connections are closed, since one may die unseen while the function is frozen."""
 MAX_PAGES = 5
 REFERENCE = re.compile(r"\[?(?:@|ref=)?((?:f\d+)?e\d+)\]?")
-NOTE_INPUT = """addEventListener("input", event => {
+TRACK_INPUT = """addEventListener("input", event => {
     (window[Symbol.for("edited")] ??= new Set()).add(event.composedPath()[0]);
 }, true)"""
-LOOK = f"""() => {{
+READ_PAGE_STATE = f"""() => {{
     const read = name => {{
         try {{
             let room = {MAX_STORAGE};
@@ -46,79 +46,86 @@ LOOK = f"""() => {{
 
 
 class Tab:
-    def __init__(self, chromium: Chromium, kept: SavedState, page: Page) -> None:
+    """One conversation's Chromium, with its current page, its state, and the notes and downloads of this call."""
+
+    def __init__(self, chromium: Chromium, state: SavedState, page: Page) -> None:
         self.chromium, self.page = chromium, page
-        self.kept = kept.model_copy(update={"holder": uuid.uuid4().hex})
+        self.state = state.model_copy(update={"holder": uuid.uuid4().hex})
         self.title = ""
         self.notes: list[str] = []
         self.downloads: list[Download] = []
         self.is_acting = False
-        """Set once this call's input has found its target."""
+        """Whether this call's input has found its target."""
         self.frame_url: str | None = None
-        """Set if this call dealt with another site's frame in the page."""
-        self.traffic = NetworkActivity(chromium.context)
-        self._used_at, self._filters = clock.now(), False
-        self._watch(page)
-        chromium.context.on("page", self._follow)
-        chromium.context.on("dialog", self._answer)
-        chromium.control.on("Fetch.requestPaused", self._filter)
+        """The URL of the frame within the page that this call dealt with, if any. It may be another site's."""
+        self.network = NetworkActivity(chromium.context)
+        self._used_at, self._is_filtering = clock.now(), False
+        self._add_listeners(page)
+        chromium.context.on("page", self._on_new_page)
+        chromium.context.on("dialog", self._on_dialog)
+        chromium.control.on("Fetch.requestPaused", self._on_request_paused)
 
     @classmethod
-    async def open(cls, kept: SavedState) -> Self:
+    async def open(cls, state: SavedState) -> Self:
+        """Starts a Chromium with the saved cookies and local storage, on a blank page."""
         origins = [
             {"origin": origin, "localStorage": [{"name": key, "value": value} for key, value in storage.items()]}
-            for origin, storage in kept.local.items()
+            for origin, storage in state.local.items()
         ]
-        state = {"cookies": kept.cookies, "origins": origins}
-        chromium = await Chromium.start(viewport={"width": 1280, "height": 900}, storage_state=state)
+        storage_state = {"cookies": state.cookies, "origins": origins}
+        chromium = await Chromium.start(viewport={"width": 1280, "height": 900}, storage_state=storage_state)
         try:
             chromium.context.set_default_timeout(ACTION_SECONDS * 1000)
             chromium.context.set_default_navigation_timeout(LOAD_SECONDS * 1000)
-            await chromium.context.add_init_script(NOTE_INPUT)
-            return cls(chromium, kept, await chromium.context.new_page())
+            await chromium.context.add_init_script(TRACK_INPUT)
+            return cls(chromium, state, await chromium.context.new_page())
         except BaseException:
             await chromium.stop()
             raise
 
-    def keep(self, **changes: Any) -> None:
-        self.kept = self.kept.model_copy(update=changes)
+    def update_state(self, **changes: Any) -> None:
+        self.state = self.state.model_copy(update=changes)
 
     def note_typed(self, text: str) -> None:
-        self.keep(typed=well_formed((self.kept.typed + text)[-MAX_TYPED:]))
+        """Records text that the model sent to a page, so that links which reflect it can be recognised."""
+        self.update_state(typed=well_formed((self.state.typed + text)[-MAX_TYPED:]))
 
-    async def begin(self, guard: Guard) -> None:
-        self.guard = guard = replace(guard, denied=(*guard.denied, *self.kept.denied))
+    async def begin_call(self, guard: Guard) -> None:
+        """Clears what the last call set, and applies this call's network rules."""
+        self.guard = guard = replace(guard, denied=(*guard.denied, *self.state.denied))
         if clock.now() - self._used_at > IDLE_SECONDS:
-            await self.chromium.gate.hang_up()
+            await self.chromium.proxy.close_connections()
         self._used_at, self.is_acting, self.frame_url = clock.now(), False, None
-        await self.chromium.gate.renew(guard, self.kept.scripted)
-        # The gate sees hosts. A rule about a path needs a look at each request, redirects included.
-        if not self._filters and any("/" in pattern.rpartition("://")[2] for pattern in guard.denied):
+        await self.chromium.proxy.apply_rules(guard, self.state.scripted)
+        # The proxy sees only hosts. A rule about a path needs a check of each request, redirects included.
+        if not self._is_filtering and any("/" in pattern.rpartition("://")[2] for pattern in guard.denied):
             await self.chromium.control.send("Fetch.enable", {"patterns": [{"urlPattern": "http*"}]})
-            self._filters = True
+            self._is_filtering = True
 
-    async def go(self, url: str) -> Response | None:
-        """With the session storage that was kept, if this is the first page."""
-        if self.page.url != "about:blank" or not self.kept.session:
+    async def navigate(self, url: str) -> Response | None:
+        """Loads a URL. If this is the tab's first page, the saved session storage is restored in it."""
+        if self.page.url != "about:blank" or not self.state.session:
             return await self.page.goto(url, wait_until="domcontentloaded")
-        script = f"Object.entries({json.dumps(self.kept.session)}[location.origin] ?? {{}})"
+        script = f"Object.entries({json.dumps(self.state.session)}[location.origin] ?? {{}})"
         async with await self.page.add_init_script(f"{script}.forEach(entry => sessionStorage.setItem(...entry))"):
             return await self.page.goto(url, wait_until="domcontentloaded")
 
     def find(self, selector: str) -> Locator:
+        """Returns a locator for all that match a selector, or a snapshot's reference such as e12."""
         reference = REFERENCE.fullmatch(selector.strip())
         return self.page.locator(f"aria-ref={reference[1]}" if reference else well_formed(selector))
 
     async def settle(self) -> None:
+        """Waits for the pop-ups and requests that an action started, and updates `state` from the browser."""
         if self.is_acting:
             await self._await_pop_up()
-        await self._look()
-        if await self.traffic.settle():
-            await self._look()
-        self.keep(cookies=await self.chromium.context.cookies())
+        await self._read_page_state()
+        if await self.network.settle():
+            await self._read_page_state()
+        self.update_state(cookies=await self.chromium.context.cookies())
 
     async def _await_pop_up(self) -> None:
-        """Playwright reports a page only once its first response has come."""
+        """Waits for a pop-up that is opening. Playwright reports a page only once its first response has come."""
         give_up_at = time.monotonic() + ACTION_SECONDS
         while time.monotonic() < give_up_at and not self.downloads:
             targets = (await self.chromium.control.send("Target.getTargets"))["targetInfos"]
@@ -128,62 +135,68 @@ class Tab:
                 return
             await asyncio.sleep(0.02)
 
-    async def _look(self) -> None:
+    async def _read_page_state(self) -> None:
+        """Reads the page's title, storage and form state, trying again if it navigates meanwhile."""
         for _ in range(3):
             page = self.page
             with suppress(Error):  # It navigated or closed meanwhile.
                 with suppress(Error):
                     await page.wait_for_load_state("domcontentloaded", timeout=ANSWER_SECONDS * 1000)
-                self._take(page.url, await asyncio.wait_for(page.evaluate(LOOK), ANSWER_SECONDS))
+                self._apply_page_state(page.url, await asyncio.wait_for(page.evaluate(READ_PAGE_STATE), ANSWER_SECONDS))
                 return
 
-    def _take(self, url: str, seen: Any) -> None:
+    def _apply_page_state(self, url: str, page_state: Any) -> None:
         self.title = ""
         if links.host_of(url):
-            self.keep(url=url)
+            self.update_state(url=url)
             with suppress(ValueError, TypeError):  # A page can make the script return anything.
-                title, origin, local, session, has_input = seen
-                found = SavedState(local={origin: json.loads(local)}, session={origin: json.loads(session)})
-                if url.startswith(f"{origin}/") and len(found.model_dump_json()) < 6 * MAX_STORAGE:
-                    self.keep(local=self.kept.local_with(origin, found.local[origin]), session=found.session)
-                self.keep(has_input=has_input is True)
+                title, origin, local, session, has_input = page_state
+                parsed = SavedState(local={origin: json.loads(local)}, session={origin: json.loads(session)})
+                if url.startswith(f"{origin}/") and len(parsed.model_dump_json()) < 6 * MAX_STORAGE:
+                    self.update_state(local=self.state.local_with(origin, parsed.local[origin]), session=parsed.session)
+                self.update_state(has_input=has_input is True)
                 self.title = shorten(" ".join(str(title).split()), 200)
 
-    def _watch(self, page: Page) -> None:
+    def _add_listeners(self, page: Page) -> None:
         page.on("download", lambda download: self.downloads.append(download))
-        page.on("close", self._return)
-        page.on("framenavigated", lambda frame: self.traffic.forget() if frame is page.main_frame else None)
+        page.on("close", self._on_page_closed)
+        page.on(
+            "framenavigated", lambda frame: self.network.forget_old_document() if frame is page.main_frame else None
+        )
 
-    async def _follow(self, page: Page) -> None:
-        self._watch(page)
+    async def _on_new_page(self, page: Page) -> None:
+        """Makes a new window the current page. Beyond `MAX_PAGES`, the oldest pop-up is closed."""
+        self._add_listeners(page)
         self.page = page
         self.notes.append("A new window opened, and is now the page. browser_back closes it.")
         if len(pages := self.chromium.context.pages) > MAX_PAGES:
             with suppress(Error):
                 await pages[1].close()
 
-    def _return(self, closed: Page) -> None:
+    def _on_page_closed(self, closed: Page) -> None:
         if closed is self.page and (pages := self.chromium.context.pages):
             self.page = pages[-1]
             self.notes.append("The window closed, and the one before it is the page again.")
 
-    async def _answer(self, dialog: Dialog) -> None:
-        agrees = dialog.type in ("alert", "beforeunload") or (dialog.type == "confirm" and self.is_acting)
+    async def _on_dialog(self, dialog: Dialog) -> None:
+        """Accepts an alert, a prompt to leave, or a confirmation that follows input, and dismisses other dialogs."""
+        accepts = dialog.type in ("alert", "beforeunload") or (dialog.type == "confirm" and self.is_acting)
         if dialog.type != "beforeunload":
-            self.notes.append(f"A dialog was {'accepted' if agrees else 'dismissed'}: {shorten(dialog.message, 300)}")
+            self.notes.append(f"A dialog was {'accepted' if accepts else 'dismissed'}: {shorten(dialog.message, 300)}")
         with suppress(Error):
-            await (dialog.accept() if agrees else dialog.dismiss())
+            await (dialog.accept() if accepts else dialog.dismiss())
 
-    async def _filter(self, event: dict[str, Any]) -> None:
+    async def _on_request_paused(self, event: dict[str, Any]) -> None:
+        """Blocks a request if the rules refuse its URL, and otherwise lets it continue."""
         paused = {"requestId": event["requestId"]}
         with suppress(Error):
-            if self.chromium.gate.refuses(event["request"]["url"]):
+            if self.chromium.proxy.refuses(event["request"]["url"]):
                 await self.chromium.control.send("Fetch.failRequest", paused | {"errorReason": "BlockedByClient"})
             else:
                 await self.chromium.control.send("Fetch.continueRequest", paused)
 
     async def element(self, selector: str, *, visible: bool = False) -> Locator:
-        """The first that matches, or the first that is visible."""
+        """Returns the first element that matches, or with `visible` the first visible one."""
         found = self.find(selector)
         if REFERENCE.fullmatch(selector.strip()):
             if not await found.count():

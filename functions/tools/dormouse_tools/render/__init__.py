@@ -1,1 +1,4 @@
-"""Pictures and pages: drawn by Chromium, with no network."""
+"""Pictures and pages: drawn by Chromium, with no network.
+
+Tools that turn HTML or LaTeX into a picture, or publish HTML at a link.
+"""

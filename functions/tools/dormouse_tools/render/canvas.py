@@ -11,7 +11,7 @@ from dormouse.text import well_formed
 from dormouse.tools import presigned_urls
 from dormouse_tools.render import drawing
 
-FOR_PHONES = '<!doctype html><meta name="viewport" content="width=device-width, initial-scale=1">'
+VIEWPORT_HEADER = '<!doctype html><meta name="viewport" content="width=device-width, initial-scale=1">'
 
 
 @drawing.drawing_tool(
@@ -42,7 +42,7 @@ async def canvas(
     if action == "publish":
         if not html.strip():
             raise ToolError("html: it is empty.")
-        page = well_formed(html if re.search(r"(?i)name\s*=\s*.?viewport", html) else FOR_PHONES + html)
+        page = well_formed(html if re.search(r"(?i)name\s*=\s*.?viewport", html) else VIEWPORT_HEADER + html)
         token = old.token if is_live else secrets.token_hex(16)
         presigned_urls.put(
             document.put_url, Canvas(token=token, expires=clock.now() + hours * 3600, html=page).model_dump_json()

@@ -1,4 +1,4 @@
-"""A picture of a page, from a Chromium that lives for this one drawing and can reach nothing."""
+"""Renders HTML to a picture, in a Chromium that is started for each drawing and has no network."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -18,8 +18,8 @@ MAX_HTML = 500_000
 MAX_SIDE = 12_000
 MAX_PIXELS = memory_limits.scaled(16_000_000, full_at_mb=2048)
 SHARP_PIXELS = memory_limits.scaled(3_000_000, full_at_mb=2048)
-"""Up to here a picture has twice the page's size."""
-SIZE = """async () => {
+"""The largest page, in pixels, that is drawn at twice its size."""
+MEASURE_PAGE = """async () => {
     await document.fonts.ready;
     await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
     const boxes = [document.documentElement, document.body].filter(Boolean);
@@ -42,6 +42,7 @@ drawing_tool = partial(
 
 @asynccontextmanager
 async def blank_page(width: int, height: int) -> AsyncIterator[Page]:
+    """Yields an empty page in a new, offline Chromium. A timeout or a crash becomes a `ToolError`."""
     try:
         chromium = await Chromium.start(
             viewport={"width": width, "height": height}, device_scale_factor=2, offline=True
@@ -62,23 +63,25 @@ async def blank_page(width: int, height: int) -> AsyncIterator[Page]:
 
 
 async def picture(page: Page, selector: str | None = None) -> bytes:
-    width, height = await page.evaluate(SIZE)
+    """Returns a PNG of the whole page, or of one element."""
+    width, height = await page.evaluate(MEASURE_PAGE)
     if max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
         limit = f"{MAX_SIDE:,} pixels a side and {MAX_PIXELS // 10**6} megapixels"
         raise ToolError(f"The page is too large: {width:,} x {height:,}, and the limit is {limit}. Split it.")
-    take = page.locator(selector).screenshot if selector else partial(page.screenshot, full_page=True)
-    return await take(animations="disabled", scale="device" if width * height <= SHARP_PIXELS else "css")
+    screenshot = page.locator(selector).screenshot if selector else partial(page.screenshot, full_page=True)
+    return await screenshot(animations="disabled", scale="device" if width * height <= SHARP_PIXELS else "css")
 
 
 async def draw(html: str, width: int, height: int, title: str) -> ToolResult:
-    faults: list[str] = []
+    """Renders HTML to a new chat file, with notes on scripts that failed and resources that did not load."""
+    problems: list[str] = []
     async with blank_page(width, height) as page:
-        page.on("pageerror", lambda error: faults.insert(0, f"A script failed: {error.message}"))
-        page.on("requestfailed", lambda request: faults.append(f"Not loaded, as there is no network: {request.url}"))
+        page.on("pageerror", lambda error: problems.insert(0, f"A script failed: {error.message}"))
+        page.on("requestfailed", lambda request: problems.append(f"Not loaded, as there is no network: {request.url}"))
         await page.set_content(well_formed(html))
         data = await picture(page)
         if page.url.partition("#")[0] != "about:blank":
             raise ToolError("The page tried to leave for another address, and there is no network.")
-    result = outputs.saved(data, title, ".png")
-    notes = "".join(f"\n[{shorten(fault, 200)}]" for fault in list(dict.fromkeys(faults))[:5])
+    result = outputs.file_result(data, title, ".png")
+    notes = "".join(f"\n[{shorten(problem, 200)}]" for problem in list(dict.fromkeys(problems))[:5])
     return result.model_copy(update={"text": result.text + notes})

@@ -45,7 +45,7 @@ async def render_latex(
         await page.set_content(PAGE)
         await page.add_style_tag(path=bundle_paths.kit() / "katex.css")
         await page.add_script_tag(path=bundle_paths.kit() / "katex.js")
-        if fault := await page.evaluate(TYPESET, [well_formed(latex), well_formed(title or "")]):
-            raise ToolError(f"latex: {shorten(fault, 500)}")
+        if error := await page.evaluate(TYPESET, [well_formed(latex), well_formed(title or "")]):
+            raise ToolError(f"latex: {shorten(error, 500)}")
         data = await drawing.picture(page, "main")
-    return outputs.saved(data, title or "formula", ".png")
+    return outputs.file_result(data, title or "formula", ".png")
