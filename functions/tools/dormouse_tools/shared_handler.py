@@ -1,4 +1,7 @@
-"""The handler of a function that several tools share. `dormouse gen` lists their modules in its environment."""
+"""The Lambda handler of a function that several tools share.
+
+`dormouse gen` lists the tools' modules in the function's environment.
+"""
 
 from importlib import import_module
 from typing import Any
@@ -16,4 +19,5 @@ _TOOLS = {tool.name: tool for tool in map(_load, env_vars.SHARED_TOOLS.optional(
 
 
 def handler(event: dict[str, Any], lambda_context: Any) -> dict[str, Any]:
+    """Runs the tool that the event names. A warm-up event runs nothing."""
     return {} if "warm" in event else _TOOLS[event["tool"]](event, lambda_context)

@@ -1,1 +1,4 @@
-"""Files and pictures."""
+"""Files and pictures.
+
+Tools that read a file of the chat, or inspect a picture.
+"""

@@ -1,4 +1,4 @@
-"""The file that a call names, which the agent hands over."""
+"""Loads the chat file that a call names, from the presigned URL that the agent hands over."""
 
 from typing import Annotated
 
@@ -9,12 +9,13 @@ from dormouse.tools import presigned_urls
 
 MAX_BYTES = 20 * 2**20
 MEMORY = 1769
-"""A whole core, and room to decode the largest picture."""
+"""Lambda memory in MB, which gives a whole core and room to decode the largest picture."""
 
 Path = Annotated[str, Field(description="A file of this chat, such as attachments/12-cat.jpg")]
 
 
 def load(context: CallContext, path: str) -> bytes:
+    """Downloads the file. Raises `ToolError` if it is missing, empty or too large."""
     if (file := context.handover.chat_file) is None:
         raise ToolError("path: give it as the message did, such as attachments/12-report.pdf.")
     data = presigned_urls.get(file.url)

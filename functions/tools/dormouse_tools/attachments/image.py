@@ -40,7 +40,7 @@ async def image(
     if bool(path) == bool(url):
         raise ToolError("path, url: give exactly one of them.")
     picture = pictures.for_model(await _fetch(context, url) if url else handed_file.load(context, path))
-    return ToolResult(text="", images=(picture,))  # The agent puts the question.
+    return ToolResult(text="", images=(picture,))  # The agent asks the second model the question.
 
 
 async def _fetch(context: CallContext, url: str) -> bytes:

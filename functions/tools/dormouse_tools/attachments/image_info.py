@@ -10,7 +10,8 @@ from dormouse.sdk import CallContext, Effect, Role, tool
 from dormouse.text import shorten
 from dormouse_tools.attachments import handed_file
 
-SIDEWAYS = (5, 6, 7, 8)
+SIDEWAYS_ORIENTATIONS = (5, 6, 7, 8)
+"""The EXIF orientations that swap width and height."""
 
 
 @tool(
@@ -30,26 +31,29 @@ def image_info(context: CallContext, path: handed_file.Path) -> str:
 
 
 def describe(data: bytes) -> str:
+    """Returns a picture's format, size and EXIF details as lines of text."""
     with pictures.opened(data) as picture:
         # PNG's own getexif decodes every pixel first.
         exif = Image.Image.getexif(picture)
         width, height = picture.size
-        # Pillow gives a TIFF's size already turned.
-        if exif.get(ExifTags.Base.Orientation) in SIDEWAYS and picture.format != "TIFF":
+        # Pillow gives a TIFF's size already rotated.
+        if exif.get(ExifTags.Base.Orientation) in SIDEWAYS_ORIENTATIONS and picture.format != "TIFF":
             width, height = height, width
+        transparency = ", with transparency" if picture.has_transparency_data else ""
         lines = [
             f"Format: {'JPEG' if picture.format == 'MPO' else picture.format}, {len(data):,} bytes",
             f"Size: {width} x {height} pixels",
-            f"Colour: {picture.mode}" + ", with transparency" * picture.has_transparency_data,
+            f"Colour: {picture.mode}{transparency}",
         ]
         if (frames := getattr(picture, "n_frames", 1)) > 1:
             lines.append(f"Frames: {frames}")
-        facts = list(_facts(exif))
-    none = "No date, place or camera is recorded. Telegram removes them unless a picture is sent as a file."
-    return redact("\n".join(lines + (facts or [none])))
+        facts = list(_exif_lines(exif))
+    no_exif = "No date, place or camera is recorded. Telegram removes them unless a picture is sent as a file."
+    return redact("\n".join(lines + (facts or [no_exif])))
 
 
-def _facts(exif: Image.Exif) -> Iterator[str]:
+def _exif_lines(exif: Image.Exif) -> Iterator[str]:
+    """Yields a line each for the date, camera, lens and place, where they are recorded."""
     tags, base = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}, ExifTags.Base
     for label, wanted in {
         "Taken": (base.DateTimeOriginal, base.OffsetTimeOriginal),
@@ -67,6 +71,7 @@ def _facts(exif: Image.Exif) -> Iterator[str]:
 
 
 def _degrees(gps: Mapping[int, Any], tag: int) -> float:
+    """Converts an EXIF GPS coordinate to signed decimal degrees."""
     degrees, minutes, seconds = map(float, gps[tag])
     hemisphere = gps[tag - 1]
     return (degrees + minutes / 60 + seconds / 3600) * (-1 if hemisphere in ("S", "W") else 1)

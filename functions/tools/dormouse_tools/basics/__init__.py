@@ -1,1 +1,4 @@
-"""Time and arithmetic."""
+"""Time and arithmetic.
+
+Tools that need no storage and no network.
+"""

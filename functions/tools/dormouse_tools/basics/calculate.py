@@ -17,7 +17,7 @@ SHOWN_DIGITS = 30
 ROUNDED = decimal.Context(prec=SHOWN_DIGITS + 20)
 EXACT = decimal.Context(prec=6 * MAX_DIGITS, traps=[decimal.Inexact])
 TOO_LARGE = f"expression: a number in it would have more than {MAX_DIGITS} digits."
-SPELLINGS = str.maketrans({"^": "**", "×": "*", "÷": "/", "−": "-", "\n": " "})
+OPERATOR_ALIASES = str.maketrans({"^": "**", "×": "*", "÷": "/", "−": "-", "\n": " "})
 CONSTANTS = {
     "pi": Fraction("3.14159265358979323846264338327950288419716939937510"),
     "e": Fraction("2.71828182845904523536028747135266249775724709369995"),
@@ -34,10 +34,10 @@ def calculate(
     Has + - * / // % **, pi, e, sqrt, exp, ln, log10, log(x, base), abs, round(x, places), floor, ceil, min, max,
     factorial, and sin, cos, tan in radians.
     """
-    source = expression.translate(SPELLINGS).strip()
+    source = expression.translate(OPERATOR_ALIASES).strip()
     try:
         evaluator = _Evaluator(source)
-        return _show(evaluator.value(ast.parse(source, mode="eval").body), evaluator.is_exact)
+        return _format(evaluator.value(ast.parse(source, mode="eval").body), evaluator.is_exact)
     except SyntaxError as error:
         raise ToolError(f"expression: not valid arithmetic ({error.msg}).") from None
     except (RecursionError, MemoryError):
@@ -50,7 +50,7 @@ def calculate(
         raise ToolError("expression: it has no real value, as with the root or log of a negative number.") from None
 
 
-def _rounded(number: Fraction) -> Decimal:
+def _to_decimal(number: Fraction) -> Decimal:
     return ROUNDED.divide(number.numerator, number.denominator)
 
 
@@ -63,7 +63,7 @@ def _from_decimal(number: Decimal) -> Fraction:
 
 
 def _round(number: Fraction, places: Fraction = Fraction(0)) -> Fraction:
-    """Halves go away from zero, as on a receipt."""
+    """Rounds to `places` decimal places. Halves go away from zero, as on a receipt."""
     if abs(places) > MAX_DIGITS:
         raise ToolError(TOO_LARGE)
     scale = Fraction(10) ** int(places)
@@ -114,6 +114,8 @@ ROUNDED_FUNCTIONS: dict[str, Callable[..., Decimal]] = {
 
 
 class _Evaluator:
+    """Evaluates a parsed expression in fractions. `is_exact` turns false once a step had to be rounded."""
+
     def __init__(self, source: str) -> None:
         self._source = source
         self.is_exact = True
@@ -153,22 +155,23 @@ class _Evaluator:
             if name in EXACT_FUNCTIONS:
                 return EXACT_FUNCTIONS[name](*arguments)
             self.is_exact = False
-            return _from_decimal(ROUNDED_FUNCTIONS[name](*map(_rounded, arguments)))
+            return _from_decimal(ROUNDED_FUNCTIONS[name](*map(_to_decimal, arguments)))
         except TypeError:
             raise ToolError(f"expression: {name} cannot take {len(arguments)} argument(s).") from None
 
     def _power(self, base: Fraction, exponent: Fraction) -> Fraction:
-        """The size is judged before the work is done."""
+        """Raises `base` to `exponent`, exactly if the result fits. Its size is estimated before it is computed."""
         bits = max(abs(base.numerator), base.denominator).bit_length() - 1
         if exponent.denominator == 1 and bits * abs(exponent) <= MAX_DIGITS * 4:
             exact = base ** int(exponent)
             if max(abs(exact.numerator), exact.denominator) < 10**MAX_DIGITS:
                 return exact
         self.is_exact = False
-        return _from_decimal(ROUNDED.power(_rounded(base), _rounded(exponent)))
+        return _from_decimal(ROUNDED.power(_to_decimal(base), _to_decimal(exponent)))
 
 
-def _show(number: Fraction, is_exact: bool) -> str:
+def _format(number: Fraction, is_exact: bool) -> str:
+    """Formats a number in full if it has an exact decimal form, and otherwise rounded, after `≈`."""
     if is_exact:
         try:
             return f"{EXACT.divide(number.numerator, number.denominator):f}"
