@@ -1,3 +1,3 @@
-"""Each module is one benchmark: `python -m benchmarks.NAME`. docs/benchmarks.md has their methods and figures."""
+"""The benchmarks, one to a module: `python -m benchmarks.NAME`. docs/benchmarks.md has their methods and figures."""
 
-import tests.conftest  # noqa: F401  It puts dummy keys and a dead endpoint in the place of this user's.
+import tests.conftest  # noqa: F401  It replaces the user's AWS keys with dummy ones and a dead endpoint.

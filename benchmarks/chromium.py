@@ -1,4 +1,4 @@
-"""The browser and the renderers, run from the built layers in a process that is held to one core. Linux on x86-64."""
+"""Times the browser and the renderers, run from the built layers on one core. Linux on x86-64."""
 
 import json
 import os
@@ -16,7 +16,7 @@ from playwright.sync_api import sync_playwright
 from dormouse import library
 from dormouse_chromium.engine import IN_ONE_PROCESS
 from dormouse_cli.local import chromium
-from tests.support.chromium import Bench
+from tests.support.chromium import ChromiumTools
 from tests.support.site import Site
 
 ROOT = Path(__file__).parents[1]
@@ -34,8 +34,8 @@ for module, event in map(json.loads, sys.stdin):
 """
 
 
-class Environment(Bench):
-    """As a new one of Lambda's: a new process with an empty /tmp, and only its layers."""
+class ToolProcess(ChromiumTools):
+    """Runs the tools as a new Lambda environment would: in a new process, with an empty /tmp and only its layers."""
 
     def __init__(self, built: Path, site: Site) -> None:
         super().__init__()
@@ -56,12 +56,12 @@ class Environment(Bench):
         return json.loads(self._process.stdout.readline())
 
     def processor_seconds(self) -> float:
-        return total(ticks, self._process.pid) / os.sysconf("SC_CLK_TCK")
+        return process_tree_total(cpu_ticks, self._process.pid) / os.sysconf("SC_CLK_TCK")
 
     def watch_memory(self) -> None:
         def watch() -> None:
             while self._process.poll() is None:
-                self.peak = max(self.peak, total(resident, self._process.pid))
+                self.peak = max(self.peak, process_tree_total(resident_megabytes, self._process.pid))
                 time.sleep(0.02)
 
         threading.Thread(target=watch, daemon=True).start()
@@ -73,28 +73,29 @@ class Environment(Bench):
 
 
 def stat_of(process: int) -> list[str]:
+    """Returns the fields of /proc/PID/stat that follow the program's name."""
     return Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
 
 
-def resident(process: int) -> int:
-    """Megabytes."""
+def resident_megabytes(process: int) -> int:
+    """Returns the memory that a process holds in RAM."""
     return int(stat_of(process)[21]) // 256
 
 
-def ticks(process: int) -> int:
-    """Of processor time, with that of its children that have ended."""
+def cpu_ticks(process: int) -> int:
+    """Returns the processor time of a process, with that of its children that have ended."""
     return sum(map(int, stat_of(process)[11:15]))
 
 
-def total(measure, process: int) -> int:
-    """With all that it started."""
+def process_tree_total(measure, process: int) -> int:
+    """Sums `measure` over a process and all that it started."""
     with suppress(OSError):
         children = " ".join(each.read_text() for each in Path(f"/proc/{process}/task").glob("*/children")).split()
-        return measure(process) + sum(total(measure, int(child)) for child in children)
+        return measure(process) + sum(process_tree_total(measure, int(child)) for child in children)
     return 0
 
 
-def median(runs: int, action) -> float:
+def median_seconds(runs: int, action) -> float:
     def timed() -> float:
         began = time.perf_counter()
         action()
@@ -104,17 +105,18 @@ def median(runs: int, action) -> float:
 
 
 def playwright_alone(url: str) -> dict[str, float]:
-    kit = Path(chromium.environment()["DORMOUSE_CHROMIUM_KIT"])
+    """Returns the median seconds of each action, with Playwright and the same Chromium but none of our tools."""
+    bundle = Path(chromium.environment()["DORMOUSE_CHROMIUM_KIT"])
     with sync_playwright() as playwright, tempfile.NamedTemporaryFile("w") as fonts:
-        print(f"<fontconfig><dir>{kit}/fonts</dir></fontconfig>", file=fonts, flush=True)
-        variables = {"LD_LIBRARY_PATH": str(kit / "lib"), "FONTCONFIG_FILE": fonts.name}
-        browser = playwright.chromium.launch(executable_path=kit / "chromium", args=IN_ONE_PROCESS, env=variables)
+        print(f"<fontconfig><dir>{bundle}/fonts</dir></fontconfig>", file=fonts, flush=True)
+        variables = {"LD_LIBRARY_PATH": str(bundle / "lib"), "FONTCONFIG_FILE": fonts.name}
+        browser = playwright.chromium.launch(executable_path=bundle / "chromium", args=IN_ONE_PROCESS, env=variables)
         page = browser.new_page(viewport={"width": 1280, "height": 900})
         return {
-            "navigate": median(ACTIONS, lambda: page.goto(url, wait_until="domcontentloaded")),
-            "click": median(ACTIONS, lambda: page.click("button")),
-            "fill": median(ACTIONS, lambda: page.fill("input", "x")),
-            "get_text": median(ACTIONS, lambda: page.inner_text("body")),
+            "navigate": median_seconds(ACTIONS, lambda: page.goto(url, wait_until="domcontentloaded")),
+            "click": median_seconds(ACTIONS, lambda: page.click("button")),
+            "fill": median_seconds(ACTIONS, lambda: page.fill("input", "x")),
+            "get_text": median_seconds(ACTIONS, lambda: page.inner_text("body")),
         }
 
 
@@ -126,34 +128,34 @@ def main(built: Path) -> bool:
     site, html = Site(), TABLE.read_text()
     url, worst, colds, used = site.at("/", PAGE), {}, [], []
     for _ in range(COLD_RENDERS):
-        do = Environment(built, site)
-        colds.append(median(1, lambda do=do: do.ok("render_html", html=html)))
-        used.append(do.processor_seconds())
-        do.close()
+        tools = ToolProcess(built, site)
+        colds.append(median_seconds(1, lambda tools=tools: tools.ok("render_html", html=html)))
+        used.append(tools.processor_seconds())
+        tools.close()
     worst["cold"] = statistics.median(colds)
     print(f"cold render_html: {worst['cold']:.2f} s, with {statistics.median(used):.2f} s of processor time")
 
-    do = Environment(built, site)
-    do.ok("render_html", html=html)
+    tools = ToolProcess(built, site)
+    tools.ok("render_html", html=html)
     for tool, arguments in (("render_html", {"html": html}), ("render_latex", {"latex": r"\int_0^1 \sqrt{x}\,dx"})):
-        seconds = median(WARM_RENDERS, lambda tool=tool, arguments=arguments: do.ok(tool, **arguments))
+        seconds = median_seconds(WARM_RENDERS, lambda tool=tool, arguments=arguments: tools.ok(tool, **arguments))
         worst["warm"] = max(worst.get("warm", 0), seconds)
         print(f"warm {tool}: {seconds:.2f} s")
     given = {"navigate": {"url": url}, "click": {"selector": "button"}, "fill": {"selector": "input", "value": "x"}}
     for tool, alone in playwright_alone(url).items():
-        seconds = median(ACTIONS, lambda tool=tool: do.ok(tool, **given.get(tool, {})))
+        seconds = median_seconds(ACTIONS, lambda tool=tool: tools.ok(tool, **given.get(tool, {})))
         worst["added"] = max(worst.get("added", 0), seconds - alone)
         print(f"browser_{tool}: {seconds * 1000:.0f} ms, and Playwright alone {alone * 1000:.0f} ms")
 
-    do.watch_memory()
-    do.ok("reset")
-    do.ok("render_html", html=html + "<div style='height: 3000px'>", width=4000)
+    tools.watch_memory()
+    tools.ok("reset")
+    tools.ok("render_html", html=html + "<div style='height: 3000px'>", width=4000)
     for topic in (1, 2, 3):
-        do.ok("navigate", url=url, topic=topic)
-        do.ok("screenshot", topic=topic)
-    worst["megabytes"] = do.peak
-    print(f"most memory, for a 14-megapixel render and three browsers with a screenshot each: {do.peak} MB")
-    do.close()
+        tools.ok("navigate", url=url, topic=topic)
+        tools.ok("screenshot", topic=topic)
+    worst["megabytes"] = tools.peak
+    print(f"most memory, for a 14-megapixel render and three browsers with a screenshot each: {tools.peak} MB")
+    tools.close()
     return all(worst[name] < target for name, target in TARGETS.items())
 
 

@@ -1,4 +1,4 @@
-"""One conversation of 2,000 turns on the local stack: is any request rejected, and does a turn grow dearer?"""
+"""Holds one conversation of 2,000 turns on the local stack, to see whether a request is rejected or costs grow."""
 
 import random
 import statistics
@@ -17,10 +17,10 @@ from tests.support.samples import picture
 
 TURNS = 2000
 WINDOW = 200
-"""A turn's cost rises and falls with each compaction, so turn 200 is the mean of the turns around it."""
+"""How many turns each mean covers. A single turn's cost rises and falls with each compaction."""
 TARGET_RATIO = 1.15
 TOPICS = 40
-CHANCE = random.Random(1)
+RNG = random.Random(1)
 WORDS = [
     "we",
     "should",
@@ -45,22 +45,28 @@ WORDS = [
 
 
 def prose(words: int) -> str:
-    return " ".join(CHANCE.choices(WORDS, k=words))
+    """Returns this many random words."""
+    return " ".join(RNG.choices(WORDS, k=words))
 
 
 def note() -> Any:
-    topic = CHANCE.randrange(TOPICS)
+    """Returns a tool call that appends to a random memory file."""
+    topic = RNG.randrange(TOPICS)
     return use("memory_append", path=f"notes/{topic}.md", content=prose(15), description=f"What was said on {topic}")
 
 
-def compacting(request: Request) -> Any:
+def answer_compaction(request: Request) -> Any:
+    """Returns the model's reply to a request that compaction makes: a summary, a note to save, or a last word."""
     if "tools" not in request:
         return prose(400)
     return note() if compact.SAVE in text_of(request.last) else "Done."
 
 
 def take_turn(bot: Harness, number: int) -> None:
-    """Of ten turns, one has a photo and four have tools. Then the person is away, and the cache goes cold."""
+    """Runs one turn.
+
+    Of ten turns, one has a photo and four have tools. Then the person is away, and the cache goes cold.
+    """
     steps = {
         2: [use("calculate", expression=f"{number} * 1.19")],
         4: [note()],
@@ -88,7 +94,7 @@ def main() -> bool:
 
     bot.reset()
     with bot.stack:
-        bot.model.otherwise = compacting
+        bot.model.otherwise = answer_compaction
         bot.on_aws(lambda call: call.service in ("dynamodb", "s3"), meter, times=sys.maxsize)
         for number in range(1, TURNS + 1):
             turns.append(turn := Counter())

@@ -1,4 +1,4 @@
-"""The monthly AWS bill, from what a sweep and a turn are seen to use, at us-east-1 list prices with no free tier."""
+"""Estimates the monthly AWS bill from what a sweep and a turn use, at us-east-1 list prices with no free tier."""
 
 import json
 import math
@@ -14,7 +14,7 @@ from tests.support.model import Gate, say, use
 
 MESSAGES, SWEEPS, MODEL_SECONDS = 100 * 30, 12 * 24 * 30, 10
 POLLS = 2 * 5 * 3 * 60 * 24 * 30
-"""Two queues, five pollers each, a long poll every 20 s."""
+"""Lambda's polls of SQS in a month: two queues, five pollers each, a long poll every 20 s."""
 KEPT_MONTHS = 12
 PRICES = {
     "Lambda GB-s": 0.0000166667,
@@ -35,7 +35,23 @@ WITH_INDEX = ("Inbox", "Messages", "Memory", "Reminders", "Approvals")
 GOALS = {"idle": 1, "at 100 messages a day": 2}
 
 
-def watch(bot: Harness, used: Counter[str]) -> None:
+def written_copies(table: str) -> int:
+    """Returns how many times a write to this table is billed: once, and once more for each index."""
+    if "Inbox" in table:
+        return 3
+    return 2 if any(name in table for name in WITH_INDEX) else 1
+
+
+def kept_copies(table: str) -> int:
+    """Returns how many copies of an item count as long-term storage: a journal step, or a message and its index."""
+    if "Journal" in table:
+        return 1
+    return 2 if "Messages" in table else 0
+
+
+def meter_usage(bot: Harness, used: Counter[str]) -> None:
+    """Adds every later AWS call and invocation to `used`, in the units of `PRICES`."""
+
     def on_aws(call: Any, serve: Any) -> Any:
         response = serve(call)
         if call.service != "dynamodb":
@@ -43,11 +59,8 @@ def watch(bot: Harness, used: Counter[str]) -> None:
             used.update([kind] if kind else [])
         elif call.operation in ("PutItem", "UpdateItem", "DeleteItem"):
             size = len(json.dumps(call.body["Item"]) if "Item" in call.body else response.get_data())
-            copies = 1 + any(name in call.target for name in WITH_INDEX) + ("Inbox" in call.target)
-            used["DynamoDB writes"] += math.ceil(size / 1024) * copies
-            used["DynamoDB bytes, with backups, after a year"] += size * (
-                "Journal" in call.target or 2 * ("Messages" in call.target)
-            )
+            used["DynamoDB writes"] += math.ceil(size / 1024) * written_copies(call.target)
+            used["DynamoDB bytes, with backups, after a year"] += size * kept_copies(call.target)
         else:
             keys = sum(len(each["Keys"]) for each in call.body.get("RequestItems", {}).values())
             used["DynamoDB reads"] += max(math.ceil(len(response.get_data()) / 4096), keys)
@@ -55,7 +68,9 @@ def watch(bot: Harness, used: Counter[str]) -> None:
 
     def timed(function: Any, event: Any) -> Any:
         began, outcome = time.perf_counter(), runtime(function, event)
-        seconds = time.perf_counter() - began + ("reminders" in function.name)  # The poll for dead letters waits 1 s.
+        seconds = time.perf_counter() - began
+        if "reminders" in function.name:
+            seconds += 1  # The poll for dead letters waits this long.
         used.update({"Lambda requests": 1, "log bytes": REPORT_BYTES})
         used["Lambda GB-s"] += seconds * function.memory / 1024
         return outcome
@@ -65,8 +80,10 @@ def watch(bot: Harness, used: Counter[str]) -> None:
 
 
 def turn(bot: Harness, number: int) -> None:
-    """Every other one has a tool call."""
-    bot.model.will(*[use("memory_search", query="train")] * (number % 2), say(gate := Gate(), prose(80)))
+    """Runs one turn, in which the model takes `MODEL_SECONDS`. Every other one has a tool call."""
+    if number % 2:
+        bot.model.will(use("memory_search", query="train"))
+    bot.model.will(say(gate := Gate(), prose(80)))
     bot.owner.say(prose(25))
     gate.wait()
     time.sleep(MODEL_SECONDS)
@@ -89,7 +106,7 @@ def main() -> bool:
         bot.configure("seeds", listed=[])  # The default, with the daily reflection.
         bot.after(bot.sweep)
         bot.chat("Hello", use("memory_search", query="train"), "Hello.")
-        watch(bot, used)
+        meter_usage(bot, used)
         sweep = per(6, lambda _: bot.after(bot.sweep), Scheduler=1)
         # Lambda's own receive and delete, and the secrets, which are read again after five minutes.
         message = per(6, lambda n: turn(bot, n), **{"HTTP API requests": 1, "SQS requests": 2, "KMS requests": 3})

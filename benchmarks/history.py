@@ -1,4 +1,4 @@
-"""The history tools at 100,000 messages: how long a warm call takes, and how much a cold one reads."""
+"""Measures the history tools at 100,000 messages: how long a warm call takes, and how much a cold one reads."""
 
 import bisect
 import hashlib
@@ -33,8 +33,8 @@ OWNER = 1001
 SCOPES = (OWNER, 77, 78, -1001000000001, -1001000000002)
 PAGE_ITEMS = 2500  # About DynamoDB's megabyte.
 
-CHANCE = random.Random(1)
-WORDS = ["".join(CHANCE.choices("abcdefghiklmnoprstuvw", k=CHANCE.randint(3, 9))) for _ in range(30_000)]
+RNG = random.Random(1)
+WORDS = ["".join(RNG.choices("abcdefghiklmnoprstuvw", k=RNG.randint(3, 9))) for _ in range(30_000)]
 ZIPF = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
 CALLS: dict[str, tuple[Tool, dict[str, Any]]] = {
     "latest messages": (database_get_recent_messages, {}),
@@ -55,8 +55,11 @@ CALLS: dict[str, tuple[Tool, dict[str, Any]]] = {
 }
 
 
-class Services:
-    """The messages table's index and the bucket. moto reads a whole table for each query, and would be all we time."""
+class TableAndBucket:
+    """Stands in for the messages table's index and the bucket.
+
+    moto reads a whole table for each query, and would be all that we time.
+    """
 
     def __init__(self) -> None:
         self.items: dict[int, list[tuple[int, str]]] = {scope: [] for scope in SCOPES}
@@ -66,8 +69,8 @@ class Services:
 
     def add_message(self, at: float) -> None:
         self.count += 1
-        scope, is_incoming = CHANCE.choices(SCOPES, (12, 1, 1, 3, 3))[0], self.count % 2
-        text = " ".join(CHANCE.choices(WORDS, cum_weights=ZIPF, k=CHANCE.randint(3, 20 if is_incoming else 80)))
+        scope, is_incoming = RNG.choices(SCOPES, (12, 1, 1, 3, 3))[0], self.count % 2
+        text = " ".join(RNG.choices(WORDS, cum_weights=ZIPF, k=RNG.randint(3, 20 if is_incoming else 80)))
         item = {"scope": scope, "key": f"message:{scope}:{self.count:012d}", "v": 1, "written": int(at * 1000)}
         item |= {"chat_id": scope, "message_id": self.count, "at": int(at), "text": text}
         item |= {"direction": "in", "user_id": max(scope, 77), "name": "Ada"} if is_incoming else {"direction": "out"}
@@ -94,17 +97,21 @@ class Services:
         start = int(after["place"]["N"]) if after else bisect.bisect_left(items, (since, ""))
         page = items[start : (end := start + PAGE_ITEMS)]
         self.items_read += len(page)
-        more = f', "LastEvaluatedKey": {{"place": {{"N": "{end}"}}}}' * (end < len(items))
+        more = f', "LastEvaluatedKey": {{"place": {{"N": "{end}"}}}}' if end < len(items) else ""
         return Response(f'{{"Items": [{",".join(item for _, item in page)}]{more}}}')
 
 
 def own_time() -> float:
-    """Processor time, with that of a query's fork and of `Services`. It leaves out waiting for other programs."""
+    """Returns the processor time so far, with that of a query's fork and of `TableAndBucket`.
+
+    It leaves out waiting for other programs.
+    """
     forks = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + forks.ru_utime + forks.ru_stime
 
 
 def call(tool: Tool, arguments: dict[str, Any]) -> tuple[float, str]:
+    """Calls a tool as the owner, and returns its processor seconds and its text."""
     caller = Caller(user_id=OWNER, name="Ada", role=Role.OWNER)
     context = CallContext(call_id="1", conversation=Conversation(chat_id=OWNER), caller=caller)
     event = Invocation(tool=tool.name, arguments=arguments, context=context, start_by=2**40, overflow_url="")
@@ -114,7 +121,8 @@ def call(tool: Tool, arguments: dict[str, Any]) -> tuple[float, str]:
     return own_time() - began, result["text"]
 
 
-def count_all(services: Services, label: str) -> None:
+def count_all(services: TableAndBucket, label: str) -> None:
+    """Counts the messages in SQL until the answer is complete, and prints the time and the items read."""
     services.items_read, seconds, text = 0, 0.0, "[Incomplete"
     while "[Incomplete" in text:
         took, text = call(database_query, {"sql": "SELECT count(*) FROM messages"})
@@ -124,7 +132,7 @@ def count_all(services: Services, label: str) -> None:
 
 
 def main() -> bool:
-    services, worst = Services(), 0.0
+    services, worst = TableAndBucket(), 0.0
     logger.setLevel("WARNING")
     given = {env_vars.AWS_ENDPOINT: Server(services).url, env_vars.BUCKET: "files", env_vars.table("messages"): "table"}
     os.environ.update({setting.name: value for setting, value in given.items()})

@@ -1,4 +1,4 @@
-"""100 chats of 20 messages, with a tenth of the updates doubled and a function killed every few seconds."""
+"""Checks 100 chats of 20 messages, with a tenth of the updates doubled and a function killed every few seconds."""
 
 import json
 import random
@@ -10,40 +10,42 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from tests.crashes.test_pressure import post_until_taken, update
+from tests.crashes.test_concurrency import post_until_taken, update
 from tests.support import harness
 from tests.support.harness import Harness
 from tests.support.model import Request, use
 
 CHATS, MESSAGES, DOUBLED, KILL_SECONDS = 100, 20, 0.1, 3
 VICTIMS = ("AgentFunction", "AgentFunction", "WebhookFunction", "ToolTelegramSendMessageFunction")
-CHANCE = random.Random(1)
+RNG = random.Random(1)
 
 
-def model(request: Request) -> Any:
-    """Every fifth message wants an effect. An answer names the last message that it covers."""
+def answer(request: Request) -> Any:
+    """Returns the model's reply: an effect for every fifth message, or else the number of the last that it covers."""
     *_, last = map(int, re.findall(r">m(\d+)</msg>", json.dumps(request["messages"])))
     is_new = f">m{last}</msg>" in json.dumps(request.last)
     return use("telegram_send_message", text=f"effect {last}") if last % 5 == 0 and is_new else f"up to {last}"
 
 
 def main() -> list[str]:
+    """Returns the faults that it found."""
     bot, done, counts = Harness(), threading.Event(), Counter[str]()
     harness.WAIT_SECONDS = 1800
 
     def kill() -> None:
         while not done.wait(KILL_SECONDS):
-            counts["kills"] += bot.stack.processes.kill(CHANCE.choice(VICTIMS))
+            counts["kills"] += bot.stack.processes.kill(RNG.choice(VICTIMS))
             bot.skip(20)  # The waits for a lost call's deadline would otherwise be most of the run.
             bot._redeliver()
 
     def chat(user_id: int) -> None:
         for number in range(1, MESSAGES + 1):
             body = update(user_id * 100 + number, user_id, f"m{number}")
-            for copy in range(1 + (CHANCE.random() < DOUBLED)):
+            post_until_taken(bot, body)
+            if RNG.random() < DOUBLED:
                 post_until_taken(bot, body)
-                counts["doubled"] += copy
-            time.sleep(CHANCE.expovariate(2))
+                counts["doubled"] += 1
+            time.sleep(RNG.expovariate(2))
 
     bot.reset()
     with bot.stack:
@@ -52,7 +54,7 @@ def main() -> list[str]:
         bot.configure("budget", caps={"all:day": 1000, "all:month": 1000, "members:day": 10})
         for user_id in users:
             bot.person(user_id, "P").open_chat()
-        bot.model.otherwise, began = model, time.monotonic()
+        bot.model.otherwise, began = answer, time.monotonic()
         threading.Thread(target=kill, daemon=True).start()
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(chat, users))

@@ -1,8 +1,8 @@
-"""Thirty ordinary messages a day, each after the cache has gone cold: does a month fit the default cap?"""
+"""Checks that a month fits the default cap, at thirty ordinary messages a day, each after the cache has gone cold."""
 
 import sys
 
-from benchmarks.conversation import compacting, take_turn
+from benchmarks.conversation import answer_compaction, take_turn
 from dormouse.money.budget import ALL
 from dormouse.money.prices import MILLION, dollars
 from dormouse.reminders.record import DEFAULT_BUDGET
@@ -12,9 +12,9 @@ from tests.support.model import CACHE_SECONDS
 
 A_DAY = 30
 DAYS = 8
-"""The first is left out, since its history starts empty."""
+"""The days to run. The first is left out of the result, since its history starts empty."""
 REFLECTION = round(31 * DEFAULT_BUDGET * MILLION)
-"""The daily self-reflection comes out of the same cap, and may use all of a task's budget."""
+"""The most that a month of daily self-reflection can cost: a task's whole budget each day, out of the same cap."""
 
 
 def spent(bot: Harness) -> int:
@@ -25,7 +25,7 @@ def main() -> bool:
     bot, totals = Harness(), list[int]()
     bot.reset()
     with bot.stack:
-        bot.model.otherwise = compacting
+        bot.model.otherwise = answer_compaction
         for day in range(DAYS):
             for number in range(A_DAY):
                 take_turn(bot, day * A_DAY + number + 1)

@@ -1,4 +1,4 @@
-"""How long `/stop` takes, from the person's sending it to the bot's saying so."""
+"""Times `/stop`, from the person's sending it to the bot's confirmation."""
 
 import random
 import statistics
@@ -14,6 +14,7 @@ TARGET_SECONDS = 2
 
 
 def in_mid_stream(bot: Harness) -> threading.Event:
+    """Starts a turn and holds it in the model's stream. Returns the event that lets it go on."""
     bot.model.will(say("Once upon", gate := Gate(), " a time"))
     bot.owner.say("A story")
     gate.wait()
@@ -21,6 +22,7 @@ def in_mid_stream(bot: Harness) -> threading.Event:
 
 
 def during_a_tool_call(bot: Harness) -> threading.Event:
+    """Starts a turn and holds it in a tool call. Returns the event that lets it go on."""
     begun, released = threading.Event(), threading.Event()
     bot.on_aws(
         lambda call: "_tool_" in call.target, lambda call, serve: (begun.set(), released.wait(), serve(call))[-1]
@@ -32,14 +34,14 @@ def during_a_tool_call(bot: Harness) -> threading.Event:
 
 
 def main() -> bool:
-    bot, chance, is_met = Harness(), random.Random(1), True
+    bot, rng, is_met = Harness(), random.Random(1), True
     bot.reset()
     with bot.stack:
         for hold in (in_mid_stream, during_a_tool_call):
             seconds = []
             for _ in range(RUNS):
                 release = hold(bot)
-                time.sleep(chance.uniform(0, 3))  # Else it would always meet the agent's timers at one point.
+                time.sleep(rng.uniform(0, 3))  # Else it would always meet the agent's timers at one point.
                 began = time.monotonic()
                 bot.owner.say("/stop")
                 wait_until(lambda: "Stopped." in bot.texts())

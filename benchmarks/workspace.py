@@ -1,4 +1,4 @@
-"""A workspace of 5,000 files and 100 MB on the local stack: warm reads and edits, and a cold restore."""
+"""Times a workspace of 5,000 files and 100 MB on the local stack: warm reads and edits, and a cold restore."""
 
 import statistics
 import sys
@@ -8,18 +8,18 @@ from unittest.mock import patch
 
 from dormouse_cli.local.sandbox import confinement
 from tests.support.harness import Harness
-from tests.support.workspace import chill, turn_on
+from tests.support.workspace import enable_workspace, force_cold_start
 
 WARM_MS, COLD_MS = 300, 10_000
 # Half of it is text, and half cannot be compressed.
 FILL = """
 import pathlib, random
-chance = random.Random(1)
-words = [chance.randbytes(chance.randrange(2, 6)).hex() for _ in range(3000)]
+rng = random.Random(1)
+words = [rng.randbytes(rng.randrange(2, 6)).hex() for _ in range(3000)]
 for n in range(5000):
     (place := pathlib.Path(f"d{n // 50}/f{n}.{'bin' if n % 2 else 'txt'}")).parent.mkdir(exist_ok=True)
-    text = "\\n".join(" ".join(chance.choices(words, k=10)) for _ in range(300))
-    place.write_bytes(chance.randbytes(20_000) if n % 2 else f"count=0;\\n{text}".encode()[:20_000])
+    text = "\\n".join(" ".join(rng.choices(words, k=10)) for _ in range(300))
+    place.write_bytes(rng.randbytes(20_000) if n % 2 else f"count=0;\\n{text}".encode()[:20_000])
 """
 
 
@@ -33,7 +33,7 @@ def main() -> bool:
         return (time.perf_counter() - began) * 1000
 
     def cold(name: str, **arguments: Any) -> float:
-        chill(bot)
+        force_cold_start(bot)
         return timed(name, **arguments)
 
     def report(what: str, times: list[float]) -> float:
@@ -44,7 +44,7 @@ def main() -> bool:
     bot.reset()
     with bot.stack:
         print(confinement.find(may_be_unconfined=True).summary)
-        turn_on(bot)
+        enable_workspace(bot)
         timed("bash", command=FILL, interpreter="python", timeout=170)
         print(bot.tool("bash", command="cat d*/* | wc -c; ls d*/* | wc -l").text.replace("\n", " bytes in "), "files")
         paths = [f"d{n // 50}/f{n}.txt" for n in range(0, 5000, 50)]

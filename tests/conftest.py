@@ -1,3 +1,5 @@
+"""Fixtures for every test, and an environment with dummy keys and a dead endpoint in place of the user's."""
+
 import os
 
 import pytest
@@ -24,6 +26,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def harness():
+    """The one local stack that a run's tests share. Tests take `bot`, which resets it."""
     from tests.support.harness import Harness
 
     harness = Harness()

@@ -1,3 +1,5 @@
+"""Fixtures for tests that run Chromium."""
+
 import select
 import socket
 
@@ -5,12 +7,13 @@ import pytest
 
 from dormouse_chromium import bundle_paths
 from dormouse_cli.local import chromium
-from tests.support.chromium import Bench
+from tests.support.chromium import ChromiumTools
 from tests.support.site import Site
 
 
 @pytest.fixture(scope="session", autouse=True)
-def kit(tmp_path_factory):
+def chromium_bundle(tmp_path_factory):
+    """Points the tools at the layer's Chromium, with a scratch folder for this run."""
     with pytest.MonkeyPatch.context() as patch:
         for name, value in chromium.environment().items():
             patch.setenv(name, value)
@@ -21,7 +24,7 @@ def kit(tmp_path_factory):
 
 @pytest.fixture
 def site():
-    """Allowed, as 127.0.0.1 and as another site, localhost."""
+    """A site that the browser may reach: as 127.0.0.1, and as another site, localhost, at `site.other`."""
     site = Site()
     site.other = f"http://localhost:{site.port}"
     yield site
@@ -32,7 +35,7 @@ def site():
 def private():
     """A TCP and a UDP socket that nothing may reach. `private.was_reached()` says whether anything did."""
 
-    class Private:
+    class PrivateSockets:
         tcp, udp = socket.create_server(("127.0.0.1", 0)), socket.socket(type=socket.SOCK_DGRAM)
         udp.bind(("127.0.0.1", 0))
         port, udp_port = tcp.getsockname()[1], udp.getsockname()[1]
@@ -41,13 +44,14 @@ def private():
         def was_reached(self):
             return bool(select.select([self.tcp, self.udp], [], [], 0)[0])
 
-    with Private.tcp, Private.udp:
-        yield Private()
+    with PrivateSockets.tcp, PrivateSockets.udp:
+        yield PrivateSockets()
 
 
 @pytest.fixture
-def do(site, monkeypatch):
+def tools(site, monkeypatch):
+    """The browser and render tools, called in this process."""
     monkeypatch.setenv("DORMOUSE_ALLOW_PRIVATE_HOSTS", f"{site.authority}, localhost:{site.port}")
-    bench = Bench()
-    yield bench
-    bench.close()
+    chromium_tools = ChromiumTools()
+    yield chromium_tools
+    chromium_tools.close()

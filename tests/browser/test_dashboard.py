@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from werkzeug import Response
 
 from dormouse_cli.local.server import Server
-from tests.browser import scene
+from tests.browser import readme_pictures
 from tests.support.browser import open_page
 from tests.support.dashboard import Api, link
 from tests.support.harness import newest_button
@@ -17,7 +17,7 @@ def tap(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
-def visit(page, section):
+def open_section(page, section):
     page.get_by_role("navigation").get_by_role("link", name=section).click()
     expect(page.locator("nav [aria-current]")).to_contain_text(section)
     expect(page.locator("main")).to_have_attribute("aria-busy", "false")
@@ -40,22 +40,22 @@ def page(bot):
 
 
 def test_every_section_works_on_a_phone_and_shows_text_as_text(bot, page):
-    scene.play(bot)
+    readme_pictures.hold_sample_conversation(bot)
     bot.tool("reminder_set", text=MARKUP, in_seconds=9000)
     bot.chat(MARKUP, use("memory_write", path="odd.md", content=MARKUP), "Noted.")
     for section in ("Turns", "Memory", "Reminders", "Tools"):
-        visit(page, section)
+        open_section(page, section)
         expect(page.locator("main")).to_contain_text("</script><b>www")
         expect(page.locator("main img")).to_have_count(0)
-    visit(page, "Spending")
+    open_section(page, "Spending")
     expect(page.locator(".day.today > div")).to_be_visible()
     expect(page.locator(".share").first).to_contain_text("Your chat")
 
-    visit(page, "Reminders")
+    open_section(page, "Reminders")
     page.get_by_role("button", name="Pause").first.click()
     expect(page.get_by_role("button", name="Resume")).to_be_visible()
 
-    visit(page, "Approvals")
+    open_section(page, "Approvals")
     expect(page.locator("pre")).to_have_text("memory_forget\npath: notes/cat.md")
     bot.model.will("Forgotten.")
     tap(page, "Approve")
@@ -63,13 +63,13 @@ def test_every_section_works_on_a_phone_and_shows_text_as_text(bot, page):
     bot.settle()
     assert bot.texts()[-1] == "Forgotten."
 
-    visit(page, "Tools")
+    open_section(page, "Tools")
     page.get_by_label("Tool", exact=True).select_option("calculate")
     page.get_by_label("expression").fill("2**70")
     tap(page, "Run")
     expect(page.locator(".result pre")).to_have_text(str(2**70))
 
-    visit(page, "Access")
+    open_section(page, "Access")
     page.get_by_label("Name").fill("cron")
     tap(page, "Create")
     script = Api(bot, page.locator("pre").first.inner_text())
@@ -83,7 +83,7 @@ def test_every_section_works_on_a_phone_and_shows_text_as_text(bot, page):
 
 def test_an_edit_is_not_lost_to_a_conflict_or_a_stray_tap(bot, page):
     bot.tool("memory_write", path="cat.md", content="Miso")
-    visit(page, "Memory")
+    open_section(page, "Memory")
     page.get_by_role("link", name="cat.md").click()
     page.get_by_label("Content").fill("Tom")
     with page.expect_event("dialog") as asked:

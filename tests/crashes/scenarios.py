@@ -1,4 +1,4 @@
-"""What the crash sweep does to the bot, and what must be true afterwards.
+"""The crash sweep's scenarios: what is done to the bot, and what must be true afterwards.
 
 The model here is a function of its request, since a crash may have any request made again.
 """
@@ -17,29 +17,38 @@ UNKNOWN = "outcome of this call is unknown"
 
 @dataclass(frozen=True)
 class Scenario:
+    """One conversation to crash.
+
+    `prepare` sets the bot up, `act` is what the person does, and `check` adds to the sweep's own checks.
+    """
+
     model: Callable
     replies: list[str]
-    """Must arrive, in this order."""
+    """How each text that must arrive begins, in order."""
     act: Callable = lambda bot: bot.owner.say("Go")
     prepare: Callable = lambda bot: None
     check: Callable = lambda bot: None
 
 
-def told(bot):
+def model_history(bot):
+    """Returns the conversation as the model is given it, in JSON."""
     return json.dumps(bot.state().messages)
 
 
 def after_calls(calls, answer):
+    """Returns a model that makes these calls, and gives `answer(request)` once it has their results."""
     return lambda request: answer(request) if request.results else say(*calls)
 
 
-def ran_at_most_once(bot):
+def check_ran_at_most_once(bot):
     sent = bot.texts().count(EFFECT)
     assert sent <= 1, "An unsafe effect was repeated."
-    assert sent or UNKNOWN in told(bot) or "Not run" in told(bot), "An effect was lost, and the model was not told."
+    assert sent or UNKNOWN in model_history(bot) or "Not run" in model_history(bot), (
+        "An effect was lost, and the model was not told."
+    )
 
 
-def ask_for_approval(bot):
+def require_approval(bot):
     bot.configure("permissions", rules=[{"tool": SEND.name, "level": "require_approval"}])
 
 
@@ -49,11 +58,13 @@ def approve(bot):
     bot.press("Approve")
 
 
-def approving(request):
-    return "Done." if "<approved_call" in request.text else "Asked." if request.results else SEND
+def approval_model(request):
+    if "<approved_call" in request.text:
+        return "Done."
+    return "Asked." if request.results else SEND
 
 
-def compacting(request):
+def compaction_model(request):
     if "tools" not in request:
         return "The summary."
     if "replaced by a summary" in text_of(request.last):
@@ -61,8 +72,8 @@ def compacting(request):
     return "Saved." if request.results else say("Done.", usage={"input_tokens": 40_000})
 
 
-def compacted(bot):
-    assert "<summary>The summary." in told(bot)
+def check_compacted(bot):
+    assert "<summary>The summary." in model_history(bot)
     assert bot.tool("memory_read", path="cat.md").text.count("Tom") == 1
 
 
@@ -72,11 +83,11 @@ def remind(bot):
     bot.wait(1000)
 
 
-def reminded(bot):
+def check_reminded(bot):
     assert (
         len([item for item in bot.items("reminders") if item["box"] == "reminder" and "Stretch" in item["body"]]) == 1
     )
-    assert told(bot).count("<you_sent") == 1
+    assert model_history(bot).count("<you_sent") == 1
 
 
 SCENARIOS = {
@@ -85,19 +96,19 @@ SCENARIOS = {
     "parallel": Scenario(
         after_calls([use("calculate", expression=f"{n}*7") for n in (1, 2, 3)], lambda request: "Done."),
         ["Done."],
-        check=lambda bot: all_answered(bot, 3),
+        check=lambda bot: check_all_answered(bot, 3),
     ),
-    "unsafe": Scenario(after_calls([SEND], lambda request: "Done."), ["Done."], check=ran_at_most_once),
-    "approval": Scenario(approving, ["🔐", "Asked.", "Done."], approve, ask_for_approval, ran_at_most_once),
-    "compaction": Scenario(compacting, ["Done."], check=compacted),
+    "unsafe": Scenario(after_calls([SEND], lambda request: "Done."), ["Done."], check=check_ran_at_most_once),
+    "approval": Scenario(approval_model, ["🔐", "Asked.", "Done."], approve, require_approval, check_ran_at_most_once),
+    "compaction": Scenario(compaction_model, ["Done."], check=check_compacted),
     "reminder": Scenario(
         after_calls([use("reminder_set", text="Stretch", in_seconds=900)], lambda request: "Set."),
         ["⏰ Reminder", "Set.", "⏰ Stretch"],
         remind,
-        check=reminded,
+        check=check_reminded,
     ),
 }
 
 
-def all_answered(bot, count):
+def check_all_answered(bot, count):
     assert len(bot.model.requests[-1].results) == count

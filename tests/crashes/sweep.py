@@ -1,4 +1,4 @@
-"""Finding every write and outside effect of a scenario by watching it run, and killing a function at each."""
+"""The crash sweep: finds every write and outside effect of a scenario by running it, and kills a function at each."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -7,49 +7,60 @@ from dormouse_cli.local.server import HangUpError
 
 READS = ("GetItem", "BatchGetItem", "Query", "GetObject", "GetParameter", "ReceiveMessage", "GetQueueAttributes")
 COSMETIC = ("sendChatAction", "sendMessageDraft", "sendProgress", "editMessageText", "deleteMessage")
-LEASES_END = 60
+LEASE_EXPIRY_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Point:
-    place: tuple[str, ...]
+class FaultPoint:
+    """A moment at which to kill a function: just before or after the nth call of one kind.
+
+    `site` is (caller, operation, target) for AWS, ("Telegram", method), or ("Model",).
+    """
+
+    site: tuple[str, ...]
     nth: int
     is_after: bool
 
     def __str__(self):
-        return f"{'after' if self.is_after else 'before'} {' '.join(self.place)} #{self.nth + 1}"
+        return f"{'after' if self.is_after else 'before'} {' '.join(self.site)} #{self.nth + 1}"
 
 
-def place_of(call):
+def call_site(call):
     return call.caller, call.operation, call.target
 
 
 def find_points(bot, scenario):
+    """Runs the scenario with no fault, and returns a point before and after each write, send and model call."""
     run(bot, scenario)
-    places = Counter(place_of(call) for call in bot.aws_calls if call.operation not in READS)
-    places += Counter(("Telegram", name) for name, _ in bot.telegram_calls if name not in COSMETIC)
-    places["Model",] = len(bot.model.requests)
+    sites = Counter(call_site(call) for call in bot.aws_calls if call.operation not in READS)
+    sites += Counter(("Telegram", name) for name, _ in bot.telegram_calls if name not in COSMETIC)
+    sites["Model",] = len(bot.model.requests)
     check(bot, scenario, None)
     return [
-        Point(place, nth, after) for place in sorted(places) for nth in range(places[place]) for after in (False, True)
+        FaultPoint(site, nth, after) for site in sorted(sites) for nth in range(sites[site]) for after in (False, True)
     ]
 
 
 def run(bot, scenario, point=None):
-    """Returns whether the point was reached: how often some calls are made depends on timing."""
+    """Runs the scenario with a crash at `point`, and returns whether the point was reached.
+
+    How often some calls are made depends on timing.
+    """
     bot.reset()
     bot.expect("function gave no result")
     scenario.prepare(bot)
     bot.aws_calls.clear()
     bot.model.otherwise, deaths = scenario.model, []
     if point:
-        _lay_trap(bot, scenario, point, deaths)
+        _inject_crash(bot, scenario, point, deaths)
     scenario.act(bot)
     bot.settle()
     return bool(deaths)
 
 
-def _lay_trap(bot, scenario, point, deaths):
+def _inject_crash(bot, scenario, point, deaths):
+    """Arranges for a function to be killed at `point`. `deaths` gets an entry when that happens."""
+
     def die(victim=None):
         busy = {worker.function.logical_id for worker in bot.stack.processes._workers if worker.is_busy}
         # Telegram does not say who called. It is the innermost of those that run.
@@ -60,10 +71,10 @@ def _lay_trap(bot, scenario, point, deaths):
             "AgentFunction",
         ]
         victim = victim or next((each for each in order if each in busy), "")
-        bot.skip(LEASES_END)
+        bot.skip(LEASE_EXPIRY_SECONDS)
         deaths.append(bot.stack.processes.kill(victim))
 
-    def spring(serve, victim=None):
+    def crash(serve, victim=None):
         if point.is_after:
             serve()
         die(victim)
@@ -77,17 +88,20 @@ def _lay_trap(bot, scenario, point, deaths):
         bot.model.before_the_end = lambda: point.is_after and die("AgentFunction")
         return scenario.model(request)
 
-    if point.place[0] == "Model":
+    if point.site[0] == "Model":
         bot.model.otherwise = model
-    elif point.place[0] == "Telegram":
-        bot.on_telegram(point.place[1], spring, skip=point.nth)
+    elif point.site[0] == "Telegram":
+        bot.on_telegram(point.site[1], crash, skip=point.nth)
     else:
-        trap = lambda call, serve: spring(lambda: serve(call), call.caller)  # noqa: E731
-        bot.on_aws(lambda call: place_of(call) == point.place, trap, skip=point.nth)
+        trap = lambda call, serve: crash(lambda: serve(call), call.caller)  # noqa: E731
+        bot.on_aws(lambda call: call_site(call) == point.site, trap, skip=point.nth)
 
 
 def check(bot, scenario, point):
-    """The promises. A death just after a send, or just before its record, may repeat that one piece."""
+    """Checks that nothing was lost or repeated, and that the bot still answers.
+
+    A death just after a send, or just before its record, may repeat that one piece.
+    """
     if point:
         bot.skip(300)
         bot.after(bot.sweep)
@@ -110,9 +124,10 @@ def check(bot, scenario, point):
 
 
 def _may_repeat(point):
+    """Returns how many replies a crash at this point may repeat: 0 or 1."""
     if point is None:
         return 0
     # Between a send and its record lie the writes to the chat's history, and any that run beside them.
     return int(
-        point.is_after if point.place[0] == "Telegram" else point.place[0] in ("AgentFunction", "RemindersFunction")
+        point.is_after if point.site[0] == "Telegram" else point.site[0] in ("AgentFunction", "RemindersFunction")
     )

@@ -20,7 +20,8 @@ def test_the_promises_hold_wherever_a_function_dies(bot, name):
     chosen = points if os.environ.get("EVERY_FAULT_POINT") else random.Random(name).sample(points, QUICK)
     for point in chosen:
         try:
-            reached += sweep.run(bot, scenario, point)
+            if sweep.run(bot, scenario, point):
+                reached += 1
             sweep.check(bot, scenario, point)
         except AssertionError as error:
             broken.append(f"{point}: {str(error).partition(chr(10))[0]} {[text[:30] for text in bot.texts()]}")
@@ -39,14 +40,16 @@ def test_the_sweep_fails_without_the_record_that_an_unsafe_call_has_started(bot)
     sound = SCENARIOS["unsafe"]
     unsound = type(sound)(**vars(sound) | {"prepare": lambda bot: bot.on_aws(appends("started"), forget, times=9)})
     invoke = ("AgentFunction", "InvokeFunction", f"function:{bot.stack.template.stack}_tool_telegram_send_message")
-    point = sweep.Point(invoke, 0, is_after=True)
+    point = sweep.FaultPoint(invoke, 0, is_after=True)
     assert sweep.run(bot, unsound, point)
     with pytest.raises(AssertionError, match="An unsafe effect was repeated"):
         sweep.check(bot, unsound, point)
 
 
 def test_a_chat_hears_of_its_reminder_although_the_function_died_after_marking_it_sent(bot):
-    point = sweep.Point(("RemindersFunction", "PutItem", f"table/{bot.stack.template.name('InboxTable')}"), 0, False)
+    point = sweep.FaultPoint(
+        ("RemindersFunction", "PutItem", f"table/{bot.stack.template.name('InboxTable')}"), 0, False
+    )
     assert sweep.run(bot, SCENARIOS["reminder"], point)
     sweep.check(bot, SCENARIOS["reminder"], point)
     assert bot.texts().count("⏰ Stretch") == 1

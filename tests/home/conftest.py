@@ -1,3 +1,5 @@
+"""Fixtures for tests of `dormouse push` and `pull`."""
+
 import pytest
 
 from tests.support.home import CHECKOUT, Home
@@ -11,5 +13,5 @@ def home(bot, tmp_path):
 
 @pytest.fixture
 def checkout(home):
-    """Laid out as hamroh's repository is."""
+    """A home folder that is laid out as hamroh's repository is."""
     return home.write(CHECKOUT)

@@ -51,7 +51,7 @@ def test_pull_then_push_changes_nothing(bot, checkout):
     bot.tool("skill_write", name="tea", content="Three minutes.")
     bot.tool("instruction_append", content="Use Celsius.")
     bot.chat("/deny user 5")
-    before, fresh = stored(bot), checkout.beside("fresh")
+    before, fresh = stored(bot), checkout.sibling("fresh")
 
     for folder in (fresh, checkout):
         folder.pull()
@@ -74,7 +74,7 @@ def test_a_memory_that_changed_since_is_never_silently_overwritten(bot, checkout
     for refusal in (checkout.push(status=1), checkout.pull(status=1)):
         assert "changed both in the folder and in the bot:\n  memories/notes/cat.md" in refusal
     assert (stored(bot), checkout.files()) == before
-    assert CAT in checkout.beside("other").write({CAT: "From a folder that never pulled"}).push(status=1)
+    assert CAT in checkout.sibling("other").write({CAT: "From a folder that never pulled"}).push(status=1)
 
     checkout.push("--force")
     assert remembered(bot) == "She is black.\n"
@@ -116,7 +116,7 @@ def test_a_skill_that_is_disabled_and_then_removed_blocks_nothing(bot, checkout)
     checkout.write({"plugins.json": {"skills_disabled": ["digest"]}}).push()
     (checkout.root / "skills/digest/SKILL.md").unlink()
     checkout.push("--prune")
-    (fresh := checkout.beside("fresh")).pull()
+    (fresh := checkout.sibling("fresh")).pull()
     assert fresh.push() == "Nothing to push."
 
 
@@ -192,7 +192,7 @@ def test_a_variable_goes_to_ssm_and_to_no_table(bot, home, monkeypatch):
     bot.stack.client("ssm").delete_parameter(Name=name)
     assert (parameter["Type"], parameter["Value"]) == ("SecureString", "second-value")
 
-    (fresh := home.beside("fresh")).pull()
+    (fresh := home.sibling("fresh")).pull()
     kept = repr((stored(bot), bot.objects(), fresh.files(), (home.root / ".dormouse-sync.json").read_text()))
     assert "Bearer ${TICKETS_KEY}" in kept
     assert "-value" not in kept

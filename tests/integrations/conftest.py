@@ -1,3 +1,5 @@
+"""Fixtures for tests of channels, hooks, nodes and the gateway tool."""
+
 import pytest
 
 from tests.support.home import Home

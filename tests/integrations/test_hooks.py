@@ -78,7 +78,7 @@ def test_a_hook_that_could_not_run_is_refused(tmp_path, hooks, file, words):
     assert words in refusal.value.message
 
 
-def heard(bot, hook):
+def hook_records(bot, hook):
     records = [json.loads(line) for line in bot.logs if '"message":"Hook ' in line]
     return [record for record in records if record["hook"] == hook]
 
@@ -96,18 +96,18 @@ def test_pushed_hooks_hear_all_eight_events_in_order_and_their_output_is_logged(
     home.write({"hooks.json": {"hooks": hooks}, "hooks/a": script, "hooks/echo.wasm": module(ECHO)}).push()
     assert home.push() == "Nothing to push."
     assert bot.chat("1/0?", use("calculate", expression="1/0"), "Grüße") == ["Grüße"]
-    events = sorted((json.loads(each["output"]) for each in heard(bot, "hooks/a")), key=lambda e: e["timestamp"])
+    events = sorted((json.loads(each["output"]) for each in hook_records(bot, "hooks/a")), key=lambda e: e["timestamp"])
     assert [each["event"] for each in events] == [
         *("agent_start", "llm_request", "llm_response", "tool_call_start", "tool_call", "error"),
         *("llm_request", "llm_response", "turn_complete", "agent_end"),
     ]
     assert (events[4]["payload"]["arguments"], events[4]["payload"]["success"]) == ({"expression": "1/0"}, False)
     assert events[-1]["payload"]["outcome"] == "completed"
-    assert json.loads(heard(bot, "hooks/echo.wasm")[0]["output"])["payload"]["reply"] == "Grüße"
-    assert heard(bot, "sleep")[0]["message"] == "Hook timed out"
+    assert json.loads(hook_records(bot, "hooks/echo.wasm")[0]["output"])["payload"]["reply"] == "Grüße"
+    assert hook_records(bot, "sleep")[0]["message"] == "Hook timed out"
     assert bot.stack.roles.of_function["HooksFunction"] == []
 
-    copy = home.beside("copy")
+    copy = home.sibling("copy")
     copy.pull()
     assert copy.files()["hooks/a"] == b"#!/bin/sh\ncat\n"
     assert copy.push() == "Nothing to push."

@@ -17,7 +17,7 @@ from tests.support.node import Computer
 
 
 @pytest.fixture
-def do(tmp_path):
+def run_action(tmp_path):
     """The node's own folder lies inside the shared one."""
     home = tmp_path / "shared" / "node"
     home.mkdir(parents=True)
@@ -30,23 +30,26 @@ def do(tmp_path):
 
 
 @pytest.mark.parametrize("action", [*Action.__args__, "of_a_later_release"])
-def test_everything_is_off_at_first(do, action):
-    assert "Not run: this computer offers nothing" in do(capabilities.NOTHING, action, command="true", path="a").text
+def test_everything_is_off_at_first(run_action, action):
+    assert (
+        "Not run: this computer offers nothing"
+        in run_action(capabilities.NOTHING, action, command="true", path="a").text
+    )
 
 
-def test_only_listed_programs_run_and_no_shell_reads_the_line(do, tmp_path):
+def test_only_listed_programs_run_and_no_shell_reads_the_line(run_action, tmp_path):
     some = {"commands": ["echo"], "folder": str(tmp_path)}
-    assert do(some, "run", command="echo 'a  b'; touch x $HOME").text == "Exit status 0.\na  b; touch x $HOME"
-    assert "runs only echo" in do(some, "run", command="./echo").text
-    assert "No closing quotation" in do(some, "run", command="echo '").text
+    assert run_action(some, "run", command="echo 'a  b'; touch x $HOME").text == "Exit status 0.\na  b; touch x $HOME"
+    assert "runs only echo" in run_action(some, "run", command="./echo").text
+    assert "No closing quotation" in run_action(some, "run", command="echo '").text
     any_ = some | {"commands": True}
-    assert do(any_, "run", command="sh -c 'echo no >&2; exit 2'").text == "Exit status 2.\n[stderr]\nno"
-    assert do(any_, "run", command="sleep 60", seconds=1).text == "Stopped after 1 s."
-    assert "No such file" in do(any_, "run", command="no-such-program").text
-    assert "node.json: commands" in do({"commands": "false"}, "run", command="true").text
+    assert run_action(any_, "run", command="sh -c 'echo no >&2; exit 2'").text == "Exit status 2.\n[stderr]\nno"
+    assert run_action(any_, "run", command="sleep 60", seconds=1).text == "Stopped after 1 s."
+    assert "No such file" in run_action(any_, "run", command="no-such-program").text
+    assert "node.json: commands" in run_action({"commands": "false"}, "run", command="true").text
 
 
-def test_files_stay_under_the_folder_and_away_from_the_node_s_own(do, tmp_path):
+def test_files_stay_under_the_folder_and_away_from_the_node_s_own(run_action, tmp_path):
     shared = tmp_path / "shared"
     (tmp_path / "private.txt").write_text("Mine")
     (shared / "link").symlink_to(tmp_path)
@@ -56,22 +59,22 @@ def test_files_stay_under_the_folder_and_away_from_the_node_s_own(do, tmp_path):
     offered = {"folder": str(shared), "write": True}
     for path in ("../private.txt", str(tmp_path / "private.txt"), "link/private.txt", "node/node.json"):
         for action in ("read_file", "write_file", "list_files"):
-            assert "outside what this computer shares" in do(offered, action, path=path).text
-    assert "not a plain file" in do(offered, "read_file", path="pipe").text
-    assert "the limit is 20 MB" in do(offered, "read_file", path="huge").text
-    assert do(offered | {"write": False}, "write_file", path="a").is_error
-    assert do(offered, "write_file", path="new/ü.txt", content="Grüße").text == "Wrote 7 bytes to new/ü.txt."
-    assert do(offered, "list_files", path="new").text == "ü.txt (7 bytes)"
-    assert base64.b64decode(do(offered, "read_file", path="new/ü.txt").data).decode() == "Grüße"
+            assert "outside what this computer shares" in run_action(offered, action, path=path).text
+    assert "not a plain file" in run_action(offered, "read_file", path="pipe").text
+    assert "the limit is 20 MB" in run_action(offered, "read_file", path="huge").text
+    assert run_action(offered | {"write": False}, "write_file", path="a").is_error
+    assert run_action(offered, "write_file", path="new/ü.txt", content="Grüße").text == "Wrote 7 bytes to new/ü.txt."
+    assert run_action(offered, "list_files", path="new").text == "ü.txt (7 bytes)"
+    assert base64.b64decode(run_action(offered, "read_file", path="new/ü.txt").data).decode() == "Grüße"
 
 
-def test_camera_and_location_are_this_computer_s_own_commands(do):
+def test_camera_and_location_are_this_computer_s_own_commands(run_action):
     to_file = [sys.executable, "-c", "import sys; open(sys.argv[1], 'w').write('jpeg'); print('Done')", "{file}"]
     for command in (to_file, ["printf", "jpeg"]):
-        answer = do({"camera": command}, "camera")
+        answer = run_action({"camera": command}, "camera")
         assert (answer.text, base64.b64decode(answer.data)) == ("camera.jpg", b"jpeg")
-    assert "wrote no picture" in do({"camera": ["true"]}, "camera").text
-    assert do({"location": ["echo", "52.5, 13.4"]}, "location").text.endswith("52.5, 13.4")
+    assert "wrote no picture" in run_action({"camera": ["true"]}, "camera").text
+    assert run_action({"location": ["echo", "52.5, 13.4"]}, "location").text.endswith("52.5, 13.4")
 
 
 def test_a_call_that_was_taken_just_before_the_computer_slept_does_not_run(bot, tmp_path):
@@ -89,34 +92,34 @@ def test_a_call_that_was_taken_just_before_the_computer_slept_does_not_run(bot, 
 
 
 def test_a_computer_is_paired_asked_with_approval_and_revoked(bot, tmp_path):
-    computer = Computer(bot, tmp_path)
-    assert "wrong, used or expired" in computer.pair()
-    assert (computer.home / "pairing.json").stat().st_mode & 0o077 == 0
-    assert computer.token not in f"{bot.items('nodes')}{bot.items('config')}{bot.logs}"
-    assert computer.link not in str(bot.items("messages"))
+    node = Computer(bot, tmp_path)
+    assert "wrong, used or expired" in node.pair()
+    assert (node.home / "pairing.json").stat().st_mode & 0o077 == 0
+    assert node.token not in f"{bot.items('nodes')}{bot.items('config')}{bot.logs}"
+    assert node.link not in str(bot.items("messages"))
 
     def call(action, **given):
         return bot.tool("nodes", action=action, node="laptop", **given)
 
     assert "it has not run yet" in call("location").text
-    with computer:
+    with node:
         assert "offers nothing" in call("run", command="true").text
-        computer.offer(commands=["touch"], folder=str(computer.shared))
-        (computer.shared / "note.txt").write_bytes("Grüße\r\n".encode("utf-16"))
+        node.offer(commands=["touch"], folder=str(node.shared))
+        (node.shared / "note.txt").write_bytes("Grüße\r\n".encode("utf-16"))
         result = call("read_file", path="note.txt")
         assert "Grüße" in result.text and result.outside
         assert "takes none" in call("camera", path="x").text
 
         touch = lambda name: use("nodes", action="run", node="laptop", command=f"touch {name}")  # noqa: E731
         assert "nodes with laptop run touch a" in "".join(bot.chat("Touch a", touch("a"), "Asked"))
-        assert not (computer.shared / "a").exists()
+        assert not (node.shared / "a").exists()
         bot.model.will("Done")
         bot.press("Always")
-        assert (computer.shared / "a").exists()
+        assert (node.shared / "a").exists()
         assert "May I do this?" in "".join(bot.chat("Touch b", touch("b"), "Asked"))
         assert bot.stack.functions.running == 0
-        computer.process.terminate()
-        assert computer.process.wait(30) == 0
+        node.process.terminate()
+        assert node.process.wait(30) == 0
     rings = len([each for each in bot.aws_calls if each.operation == "SendMessage"])
     assert "Not run, and it will not run later. laptop: offline" in call("run", command="touch c").text
     assert len([each for each in bot.aws_calls if each.operation == "SendMessage"]) == rings
@@ -124,13 +127,13 @@ def test_a_computer_is_paired_asked_with_approval_and_revoked(bot, tmp_path):
     assert "laptop: offline" in bot.after(lambda: bot.owner.say("/nodes"))[0]
     assert "I revoked laptop" in bot.press("Revoke laptop")[0]
     with pytest.raises(click.ClickException, match="pairing was revoked"):
-        listener.Listener(computer.home, print).run()
+        listener.Listener(node.home, print).run()
 
 
 def test_a_call_is_handed_out_once_and_never_after_its_caller_gave_up(bot, tmp_path):
-    computer = Computer(bot, tmp_path)
+    node = Computer(bot, tmp_path)
 
-    def check_in(token=computer.token, **said):
+    def check_in(token=node.token, **said):
         headers = {"Authorization": f"Bearer {token}"}
         return httpx.post(f"{bot.stack.url}/nodes/check-in", json=said, headers=headers, trust_env=False, timeout=40)
 
@@ -160,6 +163,6 @@ def test_a_call_is_handed_out_once_and_never_after_its_caller_gave_up(bot, tmp_p
     assert check_in().json()["jobs"] == []
 
     [invitation] = bot.after(lambda: bot.owner.say("/nodes pair laptop"))
-    computer.link = invitation.split()[-1]
-    assert "Paired" in computer.pair()
-    assert [check_in().status_code, check_in(computer.token).status_code] == [401, 200]
+    node.link = invitation.split()[-1]
+    assert "Paired" in node.pair()
+    assert [check_in().status_code, check_in(node.token).status_code] == [401, 200]

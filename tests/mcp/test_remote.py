@@ -11,9 +11,9 @@ from werkzeug import Response
 from dormouse.mcp import server_status
 from dormouse_cli.connection import Connection
 from dormouse_cli.local.server import HangUpError
-from tests.support.mcp_servers import Scripted, Served, listed, text
+from tests.support.mcp_servers import AsgiServer, Scripted, listed, text
+from tests.support.mcp_setup import parameters
 from tests.support.model import say, use
-from tests.support.servers import parameters
 
 READS = {"annotations": {"readOnlyHint": True}}
 
@@ -230,7 +230,7 @@ def test_a_server_built_on_the_sdk_is_added_from_the_phone(bot, kind, path):
     def square(number: int) -> str:
         return str(number**2)
 
-    served = Served(lambda url: server.streamable_http_app() if kind == "http" else server.sse_app())
+    served = AsgiServer(lambda url: server.streamable_http_app() if kind == "http" else server.sse_app())
     try:
         assert bot.chat(f"/mcp add sums {served.url}{path}") == ["sums is ready, with 1 tool and resources."]
         assert json.loads(bot.tool("mcp__sums__add", a=2, b=3).text) == {"sum": 5}

@@ -15,8 +15,8 @@ from dormouse_cli import template
 from dormouse_cli.local.telegram.errors import bad_request
 from dormouse_cli.main import main
 from tests.support.harness import wait_until
+from tests.support.mcp_setup import parameters, sign_in
 from tests.support.provider import Provider
-from tests.support.servers import parameters, sign_in
 
 REVOKED = "I have deleted my tokens for mail, and it has revoked them."
 REMOVED = f"mail was removed. {REVOKED}"

@@ -10,9 +10,9 @@ import pytest
 from dormouse.mcp.presets import entry
 from tests.support.harness import newest_button, wait_until
 from tests.support.mcp_servers import Scripted
+from tests.support.mcp_setup import callback_url, open_url, parameters
 from tests.support.model import use
 from tests.support.provider import Provider
-from tests.support.servers import callback, parameters, visit
 from tests.support.site import Site
 
 LETTERS = "Two letters for [secret]"
@@ -28,9 +28,9 @@ def provider(request, push):
 def test_the_owner_signs_in_and_tokens_are_kept_refreshed_asked_for_again_and_revoked(bot, provider):
     assert bot.chat(f"/mcp add mail {provider.url}") == ["mail is skipped: the owner must sign in, with /connect mail."]
     assert bot.press("Connect mail") == ["Sign in to mail at 127.0.0.1. The link works once, within 15 minutes."]
-    page, said = visit(bot, url := callback(bot))
+    page, said = open_url(bot, url := callback_url(bot))
     assert (page.status_code, said) == (200, ["You are signed in. mail is ready, with 1 tool and resources."])
-    assert (visit(bot, url)[0].status_code, len(provider.issued)) == (410, 2)
+    assert (open_url(bot, url)[0].status_code, len(provider.issued)) == (410, 2)
     assert bot.chat("Any mail?", use("mcp__mail__inbox"), lambda request: request.results[0]) == [LETTERS]
 
     provider.access.clear()
@@ -54,7 +54,7 @@ def test_the_owner_signs_in_and_tokens_are_kept_refreshed_asked_for_again_and_re
     assert "Not run: the owner must sign in" in bot.tool("mcp__mail__inbox").text
     assert "mail is skipped: the owner must sign in" in bot.chat("/mcp")[0]
     assert sum("wants you to sign in" in each for each in bot.texts()) == 1
-    assert "mail is ready" in visit(bot, callback(bot))[1][0]
+    assert "mail is ready" in open_url(bot, callback_url(bot))[1][0]
     assert bot.tool("mcp__mail__inbox").text == LETTERS
 
     kept = repr((bot.model.requests, bot.logs, bot.objects(), *map(bot.items, ("config", "signins", "messages"))))
@@ -67,7 +67,7 @@ def test_the_owner_signs_in_and_tokens_are_kept_refreshed_asked_for_again_and_re
 def test_the_model_is_not_promised_a_link_that_could_not_be_sent(bot, provider, push):
     push(entry("mail", {"url": provider.url}))
     bot.chat("/connect mail")
-    visit(bot, callback(bot))
+    open_url(bot, callback_url(bot))
     provider.access.clear()
     provider.refresh.clear()
     bot.expect("A sign-in link could not be sent")
@@ -87,26 +87,26 @@ def test_disconnecting_with_no_sign_in_says_so_and_leaves_an_open_server_at_work
 def test_a_link_that_is_late_declined_or_not_ours_signs_nobody_in(bot, provider, push):
     push(entry("mail", {"url": provider.url}))
     bot.chat("/connect mail")
-    url = callback(bot)
+    url = callback_url(bot)
     for wrong in (url.partition("?")[0], re.sub("state=", "state=x", url)):
-        assert visit(bot, wrong)[0].status_code == 410
+        assert open_url(bot, wrong)[0].status_code == 410
     bot.skip(16 * 60)
-    page, said = visit(bot, url)
+    page, said = open_url(bot, url)
     assert (page.status_code, said) == (410, [])
 
     provider.consents = False
     bot.chat("/connect mail")
-    page, said = visit(bot, callback(bot))
+    page, said = open_url(bot, callback_url(bot))
     assert "Not signed in" in page.text
     assert said == ["I could not sign in to mail: you declined."]
 
     provider.consents = True
     bot.chat("/connect mail")
-    assert "callback's path must be" in visit(bot, re.sub(r"/oauth/\w+", "/oauth/other", callback(bot)))[1][0]
+    assert "callback's path must be" in open_url(bot, re.sub(r"/oauth/\w+", "/oauth/other", callback_url(bot)))[1][0]
     assert not provider.issued
 
     bot.chat("/connect mail")
-    visit(bot, callback(bot))
+    open_url(bot, callback_url(bot))
     bot.site.at("/elsewhere", "", status=401)
     assert "must sign in" in push(entry("mail", {"url": f"{bot.site.url}/elsewhere"}))
     assert not any("Authorization" in request.headers for request in bot.site.requests)
@@ -130,8 +130,8 @@ def test_a_provider_that_registers_no_client_is_given_the_owners_own(bot, provid
     provider.lifetime = 1
     bot.chat("/connect mail")
     assert "access_type=offline" in newest_button(bot.sent(), "Sign in")[1]["url"]
-    assert "mail is ready" in visit(bot, callback(bot))[1][0]
+    assert "mail is ready" in open_url(bot, callback_url(bot))[1][0]
     first = provider.issued[1]
     wait_until(lambda: bot.tool("mcp__mail__inbox").text == LETTERS and first not in provider.refresh, "a refresh")
-    (fresh := push.home.beside(f"{push.home.root.name}-pulled")).pull()
+    (fresh := push.home.sibling(f"{push.home.root.name}-pulled")).pull()
     assert '"client_secret": "${SECRET}"' in fresh.files()["plugins.json"].decode()

@@ -19,8 +19,8 @@ from mcp.client.oauth import (
 from dormouse.mcp.management import CALLBACK
 from dormouse.mcp.presets import entry
 from dormouse_tools.mcp.oauth_steps import GOOGLE, GOOGLE_OFFLINE, ProviderSteps
+from tests.support.mcp_setup import callback_url, open_url, parameters, sign_in
 from tests.support.provider import Composio, Google
-from tests.support.servers import callback, parameters, sign_in, visit
 
 LETTERS = "Two letters for [secret]"
 SECRET = "SECRET=a-client-secret"
@@ -45,7 +45,7 @@ def test_gmail_signs_in_from_a_tools_challenge_refreshes_and_asks_again_after_it
     set_up_gmail(bot, google, push)
     [link] = bot.after(lambda: bot.tool("mcp__gmail__inbox"))
     assert link.startswith("I tried to use gmail, and it wants you to sign in. Sign in to gmail at")
-    assert visit(bot, callback(bot))[1][0].startswith(
+    assert open_url(bot, callback_url(bot))[1][0].startswith(
         "You are signed in. The provider's refresh token expires in 167 h."
     )
     for _ in range(2):
@@ -57,7 +57,7 @@ def test_gmail_signs_in_from_a_tools_challenge_refreshes_and_asks_again_after_it
     google.access.clear()
     google.refresh.clear()
     assert "Sign in to gmail at" in bot.after(lambda: bot.tool("mcp__gmail__inbox"))[0]
-    visit(bot, callback(bot))
+    open_url(bot, callback_url(bot))
     assert google.refresh
     assert bot.tool("mcp__gmail__inbox").text == LETTERS
 

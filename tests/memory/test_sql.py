@@ -66,7 +66,7 @@ def test_anything_else_is_refused_with_the_reason(db, sql, words):
 def test_a_hundred_rows_at_most(db, count, is_cut):
     lines = statement.run(db, COUNTING.format(count) + "SELECT i FROM n").text.splitlines()
     assert lines[1:101] == [str(number) for number in range(1, 101)]
-    assert lines[101:] == ["[Only the first 100 rows. For more, add LIMIT and OFFSET.]"] * is_cut
+    assert lines[101:] == (["[Only the first 100 rows. For more, add LIMIT and OFFSET.]"] if is_cut else [])
 
 
 @pytest.mark.parametrize(

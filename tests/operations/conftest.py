@@ -1,3 +1,5 @@
+"""Fixtures for tests of the commands that deploy and look after a stack."""
+
 import pytest
 from click.testing import CliRunner
 

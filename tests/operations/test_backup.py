@@ -13,11 +13,11 @@ from dormouse_cli.main import main
 from tests.support.model import use
 
 RELEASED = Path(__file__).with_name("backup-0.1.0.zip")
-"""Made by version 0.1.0 from `live_a_little`. Never make it again: add one for each later format."""
+"""Made by version 0.1.0 from `store_sample_data`. Never make it again: add one for each later format."""
 PICTURE = bytes(range(256)) * 50
 
 
-def live_a_little(bot):
+def store_sample_data(bot):
     bot.chat("My cat is Мисо 🐈", use("memory_write", path="notes/cat.md", content="The cat is Мисо 🐈."), "Noted.")
     assert not bot.tool("reminder_set", text="Water the plants", cron_expr="0 9 1 6 *").is_error
     bot.put_object("chats/1001/photos/кот 1.bin", PICTURE)
@@ -31,7 +31,7 @@ def stored(bot):
 
 def test_a_new_stack_goes_on_from_a_backup_which_holds_no_secret(bot, cli, tmp_path):
     file = tmp_path / "bot.zip"
-    live_a_little(bot)
+    store_sample_data(bot)
     cli("secret", "set", "FORGE_TOKEN", typed="forge-secret-value")
     bot.chat("/secret OTHER_TOKEN")
     bot.configure("api-tokens", revoked_at=1)
@@ -99,7 +99,8 @@ def rewritten(path, *, manifest=None, members=(), with_checksums=False):
     with zipfile.ZipFile(RELEASED) as zipped:
         contents = {name: zipped.read(name) for name in zipped.namelist()} | dict(members)
     document = json.loads(contents["manifest.json"]) | (manifest or {})
-    for kind in [Path(name).stem for name in members] * with_checksums:
+    kinds = [Path(name).stem for name in members] if with_checksums else []
+    for kind in kinds:
         data = contents[name := f"tables/{kind}.jsonl"]
         document["tables"][kind] = {
             "path": name,

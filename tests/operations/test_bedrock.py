@@ -15,7 +15,7 @@ from dormouse_cli.template import ACCOUNT
 from tests.support import bedrock as stand_in
 from tests.support.model import Failure, say, use
 from tests.support.samples import cat_url, picture
-from tests.turns.test_model_faults import hurry
+from tests.turns.test_model_faults import skip_retry_waits
 
 SONNET = "claude-sonnet-5-6"
 PROFILE_ARN = f"arn:aws:bedrock:us-east-1:{ACCOUNT}:inference-profile/"
@@ -153,7 +153,7 @@ def test_a_first_call_needs_the_form_the_marketplace_actions_and_the_model_in_no
 
 
 def test_exceptions_and_damage_inside_a_stream(bot):
-    hurry(bot)
+    skip_retry_waits(bot)
     half = use("telegram_send_message", text="half")
     with on_bedrock(bot):
         for breaks in ("modelStreamErrorException", "internalServerException", "noise", "hang up", "silence"):

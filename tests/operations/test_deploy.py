@@ -66,16 +66,16 @@ def test_a_wrong_setting_is_named(setting, cause):
 
 
 def test_the_token_and_the_key_are_tried_first():
-    world, model = TelegramState(Store(None)), Model()
-    with contextlib.closing(Server(BotApi(world))) as telegram, contextlib.closing(model.server):
+    telegram_state, model = TelegramState(Store(None)), Model()
+    with contextlib.closing(Server(BotApi(telegram_state))) as telegram, contextlib.closing(model.server):
         for wrong in ("1:wrong", "../getMe"):
             with pytest.raises(click.ClickException, match="does not accept the bot token"):
                 credentials.check_token(telegram.url, wrong, None, False)
-        world.webhook = {"url": "https://abc.execute-api.us-east-1.amazonaws.com/telegram"}
+        telegram_state.webhook = {"url": "https://abc.execute-api.us-east-1.amazonaws.com/telegram"}
         with pytest.raises(click.ClickException, match="--take-over"):
-            credentials.check_token(telegram.url, world.token, "ab", False)
-        assert credentials.check_token(telegram.url, world.token, "abc", False)
-        assert credentials.check_token(telegram.url, world.token, None, True)
+            credentials.check_token(telegram.url, telegram_state.token, "ab", False)
+        assert credentials.check_token(telegram.url, telegram_state.token, "abc", False)
+        assert credentials.check_token(telegram.url, telegram_state.token, None, True)
         credentials.check_key(model.url, KEY, "claude-sonnet-5-6")
         with pytest.raises(click.ClickException, match="does not accept the key"):
             credentials.check_key(model.url, "sk-wrong", "claude-sonnet-5-6")
@@ -130,15 +130,15 @@ def test_every_command_that_reaches_a_stack_takes_a_region():
 
 
 def test_an_upgrade_takes_the_webhook_back_from_another_only_when_told_to():
-    world, ours = TelegramState(Store(None)), "https://ours.example/telegram"
-    stored = {"bot-token": world.token, "webhook-secret": "secret"}
+    telegram_state, ours = TelegramState(Store(None)), "https://ours.example/telegram"
+    stored = {"bot-token": telegram_state.token, "webhook-secret": "secret"}
     ssm = SimpleNamespace(get_parameter=lambda Name, **_: {"Parameter": {"Value": stored[Name.rpartition("/")[2]]}})
     account = SimpleNamespace(name="dormouse", client=lambda service: ssm)
-    world.webhook = {"url": "https://theirs.example/"}
-    with contextlib.closing(Server(BotApi(world))) as telegram:
+    telegram_state.webhook = {"url": "https://theirs.example/"}
+    with contextlib.closing(Server(BotApi(telegram_state))) as telegram:
         stack = SimpleNamespace(parameters={"TelegramApiUrl": telegram.url}, outputs={"WebhookUrl": ours})
         with pytest.raises(click.ClickException, match="--take-over"):
             Deployment(account, {}, (), None, False, take_over=False)._mend_webhook(stack)
-        assert world.webhook["url"] != ours
+        assert telegram_state.webhook["url"] != ours
         Deployment(account, {}, (), None, False, take_over=True)._mend_webhook(stack)
-    assert world.webhook["url"] == ours
+    assert telegram_state.webhook["url"] == ours

@@ -57,7 +57,7 @@ def test_only_the_roles_that_may_read_the_key_may_call_the_model(parameters, pol
     stack = template.Template(template.load(), "s", "", parameters)
     for id_, role in stack.resources("AWS::IAM::Role").items():
         asks = "anthropic-key" in str(role) and id_ != "WebRole"
-        assert role.get("ManagedPolicyArns", [])[1:] == policies * asks, id_
+        assert role.get("ManagedPolicyArns", [])[1:] == (policies if asks else []), id_
 
 
 def test_alarms_exist_only_with_an_address_and_watch_every_queue():

@@ -64,9 +64,9 @@ def test_runs_never_overlap_and_end_at_until(bot):
 
 def test_three_failures_pause_a_task_and_its_budget_stops_a_run(bot):
     hourly(bot)
-    dear = say(use("calculate", expression="1"), usage={"input_tokens": 10, "output_tokens": 30_000})
+    costly = say(use("calculate", expression="1"), usage={"input_tokens": 10, "output_tokens": 30_000})
     assert next_run(bot, Failure(404)) == next_run(bot, Failure(404)) == []
-    [told] = next_run(bot, dear)
+    [told] = next_run(bot, costly)
     assert "failed 3 times in a row" in told
     assert "per-run cap of $0.25" in told
     assert bot.wait(HOUR) == []

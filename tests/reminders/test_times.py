@@ -37,15 +37,15 @@ def by_the_wall_clock(zone, start, end, matches):
 
 @pytest.mark.parametrize("name", ZONES)
 def test_cron_agrees_with_zoneinfo_around_every_change(name):
-    zone, chance = ZoneInfo(name), random.Random(name)
+    zone, rng = ZoneInfo(name), random.Random(name)
     hours = range(utc("2027-01-01T00:00"), utc("2028-01-01T00:00"), 3600)
     changes = [at for at in hours if len({datetime.fromtimestamp(at + n, zone).utcoffset() for n in (0, 3600)}) > 1]
     assert len(changes) == 2
     minutes = {"*/20": {0, 20, 40}, "30": {30}, "0,15": {0, 15}, "*": set(range(60))}
     hours = {"*": set(range(24)), "2": {2}, "0-1": {0, 1}, "23": {23}, "*/2": set(range(0, 24, 2))}
     for _ in range(30):
-        minute, hour = chance.choice(list(minutes)), chance.choice(list(hours))
-        start = chance.choice(changes) + 60 * chance.randrange(-240, 150)
+        minute, hour = rng.choice(list(minutes)), rng.choice(list(hours))
+        start = rng.choice(changes) + 60 * rng.randrange(-240, 150)
         end = start + 8 * 3600
         found = takewhile(end.__ge__, times.occurrences(f"{minute} {hour} * * *", name, start))
         wanted = (minutes[minute], hours[hour])

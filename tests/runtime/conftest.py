@@ -1,4 +1,4 @@
-"""The local stack's AWS, with IAM enforced, around functions that run from what `sam build` made."""
+"""Fixtures that run functions from what `sam build` made, against the local stack's AWS with IAM enforced."""
 
 from functools import partial
 
@@ -6,9 +6,7 @@ import pytest
 
 from tests.runtime.emulator import Artifacts, Emulators
 from tests.runtime.memory import MemoryMeter
-from tests.sam_deploy.conftest import (
-    sam,  # noqa: F401
-)
+from tests.sam_deploy.conftest import built, sam  # noqa: F401
 from tests.support.harness import Harness
 
 meter = MemoryMeter()
@@ -32,6 +30,7 @@ def artifacts(sam, built):  # noqa: F811
 
 @pytest.fixture(scope="session")
 def harness(artifacts):
+    """The local stack, with each function under Lambda's runtime in place of the usual worker."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("dormouse_cli.local.stack.Processes", partial(Emulators, artifacts))
         patch.setattr("tests.support.harness.WAIT_SECONDS", 240)

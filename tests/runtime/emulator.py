@@ -45,7 +45,7 @@ _client = httpx.Client(timeout=None, trust_env=False, headers={"Connection": "cl
 
 
 class Artifacts:
-    """What `sam build` made, as Lambda mounts it."""
+    """Finds a function's code, layers and size of /tmp in what `sam build` made."""
 
     def __init__(self, built):
         self._built = built
@@ -91,6 +91,7 @@ class Emulator:
         threading.Thread(target=self._relay, args=(log,), daemon=True).start()
 
     def run(self, event):
+        """Invokes the function, and returns its outcome."""
         wait_until(self._has_started, f"the emulator of {self.function.name}")
         reply = _client.post(
             f"http://127.0.0.1:{self.ports[0]}/2015-03-31/functions/function/invocations",
@@ -107,7 +108,7 @@ class Emulator:
         return Outcome(reply.content, failed=is_error or not reply.is_success)
 
     def tell(self):
-        """Lambda's clock is the real one, so there is no offset to pass on."""
+        """Does nothing. Lambda's clock is the real one, so there is no offset to pass on."""
 
     def end(self):
         self.process.kill()
@@ -115,6 +116,7 @@ class Emulator:
         self._life.close()
 
     def process_ids(self):
+        """Returns the ids of the sandbox's process and of all that it started."""
         found = [self.process.pid]
         for pid in found:
             with suppress(OSError):
@@ -124,7 +126,10 @@ class Emulator:
         return found
 
     def _reserve_port(self):
-        """Bound but not listening, a socket keeps its port from others and yet lets the emulator listen on it."""
+        """Returns a free port, and holds it until `end`.
+
+        Bound but not listening, a socket keeps its port from others and yet lets the emulator listen on it.
+        """
         holder = self._life.enter_context(socket.socket())
         holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         holder.bind(("127.0.0.1", 0))
@@ -142,7 +147,7 @@ class Emulator:
 
 
 class Emulators(Processes):
-    """Takes the place of the local stack's own processes."""
+    """Starts an `Emulator` wherever the local stack would start a worker process."""
 
     def __init__(self, artifacts, endpoint, log):
         super().__init__(endpoint, log)
@@ -161,6 +166,7 @@ class Emulators(Processes):
 
 
 def _sandbox(function, artifacts):
+    """Returns the bwrap command that gives a function Lambda's user and file system."""
     return [
         *(shutil.which("bwrap"), "--unshare-user", "--unshare-pid", "--unshare-ipc", "--die-with-parent"),
         *("--uid", str(USER), "--gid", str(GROUP), "--cap-drop", "ALL"),
@@ -187,7 +193,7 @@ def _environment(function, endpoint):
 
 
 def _merged(sources, target):
-    """bwrap's arguments to show these folders as one. Of two files with one name, the later wins."""
+    """Returns bwrap's arguments to show these folders as one. Of two files with one name, the later wins."""
     if len(sources) == 1 or not sources[-1].is_dir():
         return ["--ro-bind", sources[-1], target]
     by_name = defaultdict(list)

@@ -1,4 +1,4 @@
-"""The most memory that each function's processes hold at once. Nothing here enforces a function's limit."""
+"""Measures the most memory that each function's processes hold at once. Nothing here enforces a function's limit."""
 
 import re
 import threading
@@ -10,6 +10,8 @@ SAMPLE_SECONDS = 0.2
 
 
 class MemoryMeter:
+    """Samples the memory of busy functions in a thread, and keeps each one's peak."""
+
     def __init__(self):
         self.peaks = defaultdict(lambda: (0, 0))
         """By function and its limit: the megabytes of PSS, and of those the ones that no file backs."""
@@ -25,6 +27,7 @@ class MemoryMeter:
         threading.Thread(target=sample, daemon=True).start()
 
     def report(self):
+        """Returns a line for each function that asks for more than 512 MB, the largest peak first."""
         rows = sorted(self.peaks.items(), key=lambda row: row[1], reverse=True)
         return [
             f"{name}: {pss} MB ({anonymous} anonymous) of {limit}"
@@ -34,6 +37,7 @@ class MemoryMeter:
 
 
 def _megabytes(process_ids):
+    """Returns the processes' PSS in all, and the part of it that no file backs."""
     rollups = ""
     for pid in process_ids:
         with suppress(OSError):

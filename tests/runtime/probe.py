@@ -32,6 +32,7 @@ def handler(event, context):
 
 
 def _error(action):
+    """Returns the name of the errno with which the action fails, or None."""
     try:
         action()
     except OSError as error:

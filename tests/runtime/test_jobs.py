@@ -6,9 +6,9 @@ from io import BytesIO
 from PIL import Image
 
 from dormouse.mcp.presets import entry
-from tests.integrations.test_hooks import ECHO, heard, module
+from tests.integrations.test_hooks import ECHO, hook_records, module
 from tests.support import documents
-from tests.support.every_tool import Tour
+from tests.support.every_tool import EveryToolCheck
 from tests.support.harness import wait_until
 from tests.support.home import Home
 from tests.support.mcp_servers import STDIO
@@ -92,7 +92,7 @@ def test_hooks_run_as_a_shell_script_a_python_script_and_a_module(bot, tmp_path)
     home.write(files | {"hooks.json": {"hooks": {"turn_complete": hooks}}}).push()
     bot.chat("Hi", "Grüße")
     for name in files:
-        [record] = wait_until(lambda name=name: heard(bot, name), name)
+        [record] = wait_until(lambda name=name: hook_records(bot, name), name)
         assert record["message"] == "Hook ran", record
         assert json.loads(record["output"])["payload"]["reply"] == "Grüße"
 
@@ -102,4 +102,4 @@ def test_every_tool_works(bot):
         bot.settle()
         assert until is None or any(until in (text or "") for text in bot.texts()[-3:])
 
-    Tour(bot.model, bot.owner, deliver, bot.put_object, bot.site).take()
+    EveryToolCheck(bot.model, bot.owner, deliver, bot.put_object, bot.site).run()

@@ -18,7 +18,7 @@ def costing(dollars):
 
 
 @pytest.fixture
-def dear(bot):
+def high_prices(bot):
     bot.skip_to_morning()
     bot.configure("prices", models={"claude-sonnet-5-6": {"input": 0, "output": 1000}})
 
@@ -60,7 +60,7 @@ def test_twenty_at_once_overshoot_by_one_estimate_at_most(bot):
         assert [ledger.spent(pot[0]) for pot in pots] == [400, 400]
 
 
-def test_it_warns_once_stops_at_the_cap_and_goes_on_when_it_is_raised(bot, dear):
+def test_it_warns_once_stops_at_the_cap_and_goes_on_when_it_is_raised(bot, high_prices):
     assert bot.chat("1", costing(3.9)) == ["Hi"]
     assert bot.chat("2", costing(0.2)) == [
         "⚠️ I have spent $4.10 of the daily cap of $5.00. /usage shows on what.",
@@ -80,7 +80,7 @@ def test_it_warns_once_stops_at_the_cap_and_goes_on_when_it_is_raised(bot, dear)
     assert bot.chat("/usage")[0].startswith("Today: $0.00 of $5.00")
 
 
-def test_a_member_has_a_cap_of_their_own_that_only_the_owner_can_raise(bot, dear):
+def test_a_member_has_a_cap_of_their_own_that_only_the_owner_can_raise(bot, high_prices):
     bo = member(bot)
     bot.chat("1", costing(1), by=bo)
     bot.chat("2", by=bo)

@@ -1,4 +1,7 @@
-"""The real `sam build` and `sam deploy`, into ministack with IAM enforced. None of our own runner takes part."""
+"""Fixtures for the real `sam build` and `sam deploy`, into ministack with IAM enforced.
+
+None of our own runner takes part.
+"""
 
 import hashlib
 import json
@@ -27,11 +30,13 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(autouse=True)
 def _patience(monkeypatch):
-    """Every function starts cold here."""
+    """Lets tests wait longer, since every function starts cold here."""
     monkeypatch.setattr("tests.support.harness.WAIT_SECONDS", 240)
 
 
 class Sam:
+    """Runs the SAM CLI, and makes AWS clients, both pointed at the port that it picks for ministack."""
+
     def __init__(self, folder):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
@@ -46,6 +51,7 @@ class Sam:
         }
 
     def run(self, program, *arguments, check=True, answers=None):
+        """Runs a program of SAM's virtual environment in the checkout, with `answers` as its input."""
         command = [TOOLS / "sam/bin" / program, *arguments]
         done = subprocess.run(
             command,
@@ -89,6 +95,7 @@ def _digest_of_sources():
 
 @pytest.fixture(scope="session")
 def ministack(sam):
+    """Runs ministack on SAM's port, and gives the `Sam`."""
     settings = {"BIND_HOST": "127.0.0.1", "GATEWAY_PORT": str(sam.port), "SFTP_ENABLED": "0", "IOT_MTLS_ENABLED": "0"}
     with (sam.folder / "ministack.log").open("w") as log:
         environment = sam.environment | settings | {"AUTH": "true", "TMPDIR": str(sam.folder)}

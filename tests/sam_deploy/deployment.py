@@ -17,11 +17,13 @@ from tests.support.site import Site
 
 
 class Deployment:
+    """One stack that SAM deploys, with its own stand-ins for Telegram, the model and a web site."""
+
     def __init__(self, sam, name="dormouse"):
         self.name = name
-        self.sam, self.model, self.world = sam, Model(), TelegramState(Store(None))
+        self.sam, self.model, self.telegram_state = sam, Model(), TelegramState(Store(None))
         self.site = Site()
-        self.telegram = Server(BotApi(self.world))
+        self.telegram = Server(BotApi(self.telegram_state))
         self.config = shutil.copy(ROOT / "samconfig.toml", sam.folder / "samconfig.toml")
 
     def close(self):
@@ -34,7 +36,10 @@ class Deployment:
         return self.sam.run("sam", "deploy", "-t", built, "--config-file", self.config, *options, **how)
 
     def import_routes(self, api, api_id):
-        """ministack ignores the OpenAPI body that SAM gives an HTTP API, so this does API Gateway's import."""
+        """Creates an HTTP API's routes, as API Gateway's import would.
+
+        ministack ignores the OpenAPI body that SAM gives the API.
+        """
         gateway = self.sam.client("apigatewayv2")
         stack = template.Template(template.load(), self.name, "", {})
         for function in stack.resources("AWS::Serverless::Function").values():
@@ -53,7 +58,10 @@ class Deployment:
                     )
 
     def warm_tools(self):
-        """ministack unpacks every layer at a cold start, which on a busy computer outlasts a call's time to begin."""
+        """Starts each tool function that has more than two layers.
+
+        ministack unpacks every layer at a cold start, which on a busy computer outlasts a call's time to begin.
+        """
         functions = self.sam.client("lambda")
         stack = template.Template(template.load(), self.name, "", {})
         for each in stack.resources("AWS::Serverless::Function").values():
@@ -68,16 +76,19 @@ class Deployment:
         self.sam.client("s3").put_object(Bucket=found["StackResourceDetail"]["PhysicalResourceId"], Key=key, Body=data)
 
     def post(self, update):
-        """As Telegram would."""
-        api_id = self.world.webhook["url"].removeprefix("https://").partition(".")[0]
+        """Posts an update to the webhook as Telegram would, after checking that it is refused without the secret."""
+        api_id = self.telegram_state.webhook["url"].removeprefix("https://").partition(".")[0]
         url = f"{self.sam.endpoint}/_aws/execute-api/{api_id}/$default/telegram"
-        headers = {"X-Telegram-Bot-Api-Secret-Token": self.world.webhook["_secret"]}
+        headers = {"X-Telegram-Bot-Api-Secret-Token": self.telegram_state.webhook["_secret"]}
         assert httpx.post(url, json=update, trust_env=False, timeout=30).status_code == 401
         assert httpx.post(url, json=update, headers=headers, trust_env=False, timeout=30).status_code == 200
 
     def deliver(self, update, until):
-        """Posts it, and waits for a reply that holds `until`."""
-        messages = self.world.messages[(update.get("callback_query") or update)["message"]["chat"]["id"]]
+        """Posts an update, and waits for a reply that holds `until`.
+
+        With None, it waits for the model's script to end.
+        """
+        messages = self.telegram_state.messages[(update.get("callback_query") or update)["message"]["chat"]["id"]]
         last = max(messages)
         self.post(update)
 
@@ -88,5 +99,6 @@ class Deployment:
         wait_until(replies if until else lambda: not self.model.script, f"a reply with {until!r}")
 
     def parameters(self, stack):
+        """Returns the type of each of a stack's SSM parameters, by name."""
         found = self.sam.client("ssm").get_parameters_by_path(Path=f"/dormouse/{stack}", Recursive=True)
         return {each["Name"].rpartition("/")[2]: each["Type"] for each in found["Parameters"]}

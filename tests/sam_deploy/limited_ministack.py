@@ -1,4 +1,4 @@
-"""ministack, with the refusals of a new account or a lesser region: `python limited_ministack.py LIMITS.json`.
+"""Runs ministack with the refusals of a new account or a lesser region: `python limited_ministack.py LIMITS.json`.
 
 The file is read at each request, and may hold `max_memory` and `has_tenant_isolation`.
 """
@@ -18,6 +18,8 @@ TOO_LARGE = (
 
 
 def checked(handler, place_of_properties):
+    """Wraps a resource handler so that it refuses a function that is beyond the limits."""
+
     def check_and_run(*arguments, **more):
         limits, properties = json.loads(LIMITS.read_text()), arguments[place_of_properties]
         if int(properties.get("MemorySize", 128)) > limits.get("max_memory", 10240):

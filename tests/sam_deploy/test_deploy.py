@@ -7,8 +7,8 @@ import pytest
 from dormouse_cli import template
 from dormouse_cli.local.telegram.people import Person
 from tests.sam_deploy.deployment import Deployment
-from tests.sam_deploy.servers import use_servers
-from tests.support.every_tool import Tour
+from tests.sam_deploy.mcp_servers import use_servers
+from tests.support.every_tool import EveryToolCheck
 from tests.support.harness import wait_until
 from tests.support.model import KEY
 
@@ -31,7 +31,7 @@ def test_a_wrong_token_fails_the_deployment_with_a_sentence(deployment):
 
 
 def test_a_guided_deployment_is_claimed_talked_to_updated_and_deleted(deployment):
-    world, sam = deployment.world, deployment.sam
+    telegram_state, sam = deployment.telegram_state, deployment.sam
     urls = [f"TelegramApiUrl={deployment.telegram.url}", f"AnthropicBaseUrl={deployment.model.url}"]
     urls.append(f"AllowPrivateHosts={deployment.site.authority}")
     # Stack name, region and the two secrets; Enter for the other parameters and three questions;
@@ -39,23 +39,23 @@ def test_a_guided_deployment_is_claimed_talked_to_updated_and_deleted(deployment
     functions = template.Template(template.load(), "dormouse", "", {}).resources("AWS::Serverless::Function")
     routes = [e for each in functions.values() for e in each.get("Events", {}).values() if e["Type"] == "HttpApi"]
     defaults = [""] * (len(template.load()["Parameters"]) - 2 + 3)
-    answers = ["", "", world.token, KEY, *defaults, *["y"] * len(routes), *[""] * 5]
+    answers = ["", "", telegram_state.token, KEY, *defaults, *["y"] * len(routes), *[""] * 5]
     deployment.deploy("--guided", "--parameter-overrides", *urls, answers="\n".join(answers))
-    assert world.token not in deployment.config.read_text()
+    assert telegram_state.token not in deployment.config.read_text()
     assert KEY not in deployment.config.read_text()
     assert set(deployment.parameters("dormouse").values()) == {"SecureString"}
-    assert {command["command"] for command in world.commands} >= {"start", "help"}
+    assert {command["command"] for command in telegram_state.commands} >= {"start", "help"}
 
     [stack] = sam.client("cloudformation").describe_stacks(StackName="dormouse")["Stacks"]
     outputs = {output["OutputKey"]: output["OutputValue"] for output in stack["Outputs"]}
     link = outputs["Link"]
     deployment.import_routes("Api", outputs["ApiId"])
     deployment.import_routes("CanvasApi", outputs["CanvasApiId"])
-    owner = Person(world, 4242, "Ada")
+    owner = Person(telegram_state, 4242, "Ada")
     deployment.deliver(owner.say("/start guess"), until="no owner yet")
     deployment.deliver(owner.say(f"/start {link.partition('?start=')[2]}"), until="You are now my owner")
     deployment.warm_tools()
-    Tour(deployment.model, owner, deployment.deliver, deployment.put_object, deployment.site).take()
+    EveryToolCheck(deployment.model, owner, deployment.deliver, deployment.put_object, deployment.site).run()
     page = re.search(r"with the link: \S+/(\w{64})", "".join(map(str, deployment.model.requests)))[1]
     served = httpx.get(
         f"{sam.endpoint}/_aws/execute-api/{outputs['CanvasApiId']}/$default/{page}", trust_env=False, timeout=30
@@ -74,7 +74,7 @@ def test_a_guided_deployment_is_claimed_talked_to_updated_and_deleted(deployment
 
     sam.client("cloudformation").delete_stack(StackName="dormouse")
     wait_until(lambda: not deployment.parameters("dormouse"), "the secrets to be deleted")
-    assert (world.webhook, world.commands) == ({}, [])
+    assert (telegram_state.webhook, telegram_state.commands) == ({}, [])
     assert any(
         "MemoryTable" in name and name.startswith("dormouse")
         for name in sam.client("dynamodb").list_tables()["TableNames"]

@@ -75,7 +75,7 @@ def leave_a_failed_stack(stacks):
 
 def use_the_dashboard(deployment, owner, api_id):
     deployment.deliver(owner.say("/dashboard"), "link")
-    link = newest_button(deployment.world.messages[owner.id].values(), "Open the dashboard")[1]["url"]
+    link = newest_button(deployment.telegram_state.messages[owner.id].values(), "Open the dashboard")[1]["url"]
     base = f"{deployment.sam.endpoint}/_aws/execute-api/{api_id}/$default"
     with httpx.Client(base_url=base, trust_env=False, timeout=60) as web:
         assert "default-src 'none'" in web.get("dashboard").headers["Content-Security-Policy"]
@@ -91,7 +91,11 @@ def use_the_dashboard(deployment, owner, api_id):
 def share_the_account(ministack, dormouse):
     """With a second stack, which is then deleted without its data."""
     with contextlib.closing(Deployment(ministack, "second")) as second:
-        given = [f"BotToken={second.world.token}", "AnthropicApiKey=none", f"TelegramApiUrl={second.telegram.url}"]
+        given = [
+            f"BotToken={second.telegram_state.token}",
+            "AnthropicApiKey=none",
+            f"TelegramApiUrl={second.telegram.url}",
+        ]
         given += [f"AnthropicBaseUrl={second.model.url}", "OwnerId=4242"]
         second.deploy("--stack-name", "second", "--parameter-overrides", *given)
         assert "cat.md" not in dormouse("git", "tool", "memory_list", "{}", stack="second").stdout
@@ -103,7 +107,7 @@ def share_the_account(ministack, dormouse):
 
 def test_the_wheel_deploys_and_the_git_install_upgrades(programs, ministack, built, tmp_path):
     with contextlib.closing(Deployment(ministack, STACK)) as deployment:
-        world, model = deployment.world, deployment.model
+        telegram_state, model = deployment.telegram_state, deployment.model
         environment = ministack.environment | {
             "PATH": f"{os.environ['PATH']}{os.pathsep}{TOOLS / 'sam/bin'}",
             "XDG_CACHE_HOME": str(tmp_path / "cache"),
@@ -117,7 +121,7 @@ def test_the_wheel_deploys_and_the_git_install_upgrades(programs, ministack, bui
             done = subprocess.run([programs[source], *arguments, "--stack", stack], env=environment | more, **how)
             print(arguments, f"{time.monotonic() - began:.0f} s", done.stderr[-3000:], done.stdout, sep="\n")
             assert done.returncode == status
-            assert not {world.token, KEY, model.key} & set(re.findall(r"[\w:-]+", done.stdout + done.stderr))
+            assert not {telegram_state.token, KEY, model.key} & set(re.findall(r"[\w:-]+", done.stdout + done.stderr))
             return done
 
         tools = custom_tool.write(tmp_path / "tools")
@@ -126,16 +130,16 @@ def test_the_wheel_deploys_and_the_git_install_upgrades(programs, ministack, bui
         (tools / "requirements.txt").write_text(pinned[0])
         first = ("deploy", "--tools", tools, "--set", "AlarmEmail=ada@example.com", "--set", "Timezone=asia/tokyo")
         leave_a_failed_stack(ministack.client("cloudformation"))
-        done = dormouse("wheel", *first, typed=f"{world.token}\n", ANTHROPIC_API_KEY=KEY)
+        done = dormouse("wheel", *first, typed=f"{telegram_state.token}\n", ANTHROPIC_API_KEY=KEY)
         assert "Clearing away" in done.stderr
         written = [path for path in (tmp_path / "cache").rglob("*") if path.suffix in (".toml", ".yaml")]
         assert written
-        assert not [path for path in written if world.token in path.read_text() or KEY in path.read_text()]
+        assert not [path for path in written if telegram_state.token in path.read_text() or KEY in path.read_text()]
 
         [stack] = ministack.client("cloudformation").describe_stacks(StackName=STACK)["Stacks"]
         api_id = next(each["OutputValue"] for each in stack["Outputs"] if each["OutputKey"] == "ApiId")
         deployment.import_routes("Api", api_id)
-        owner = Person(world, 4242, "Ada")
+        owner = Person(telegram_state, 4242, "Ada")
         deployment.deliver(owner.say(f"/start {done.stdout.partition('?start=')[2].strip()}"), "You are now my owner")
         assert dormouse("wheel", "tool", "word_count", '{"text": "a b c"}').stdout == "3\n"
         assert "/python/click/" in dormouse("wheel", "tool", "where", "{}").stdout
@@ -145,7 +149,7 @@ def test_the_wheel_deploys_and_the_git_install_upgrades(programs, ministack, bui
         model.will(use("memory_write", path="cat.md", content="Tom"), say(gate := Gate(), "Noted"))
         deployment.post(owner.say("My cat is Tom"))
         wait_until(gate.reached.is_set, "the model")
-        model.otherwise, world.webhook = "Noted", {}
+        model.otherwise, telegram_state.webhook = "Noted", {}
         model.key = "sk-ant-rotated-0000000000"
         again = ("deploy", "--set", "LogRetentionDays=7", "--rotate", "key")
         upgraded = dormouse("git", *again, typed=f"{model.key}\n", TELEGRAM_BOT_TOKEN="1:for-local-use")
@@ -153,8 +157,10 @@ def test_the_wheel_deploys_and_the_git_install_upgrades(programs, ministack, bui
         assert "Upgrading" in upgraded.stderr
         layers = [each for each in ministack.client("lambda").list_layers()["Layers"] if STACK in each["LayerName"]]
         assert {each["LatestMatchingVersion"]["Version"] for each in layers if "_core" not in each["LayerName"]} == {1}
-        wait_until(lambda: any(m.get("text") == "Noted" for m in list(world.messages[4242].values())), "the answer")
-        assert world.webhook["url"].endswith("/telegram")
+        wait_until(
+            lambda: any(m.get("text") == "Noted" for m in list(telegram_state.messages[4242].values())), "the answer"
+        )
+        assert telegram_state.webhook["url"].endswith("/telegram")
         assert dormouse("git", "tool", "word_count", '{"text": "a b"}').stdout == "2\n"
 
         findings = json.loads(
@@ -184,6 +190,6 @@ def test_the_wheel_deploys_and_the_git_install_upgrades(programs, ministack, bui
         assert "Tom" in dormouse("git", "tool", "memory_read", '{"path": "cat.md"}').stdout
 
         dormouse("git", "destroy", "--delete-data", "--yes")
-        assert not world.webhook
+        assert not telegram_state.webhook
         assert not [name for name in ministack.client("dynamodb").list_tables()["TableNames"] if STACK in name]
         assert not deployment.parameters(STACK)

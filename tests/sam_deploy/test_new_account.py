@@ -69,6 +69,8 @@ def write_project(root):
 
 
 class Account:
+    """An account in ministack whose limits a test sets, and the `dormouse` command for it."""
+
     def __init__(self, sam, telegram_url, capfd):
         self.sam, self._telegram_url, self._capfd = sam, telegram_url, capfd
         self.questions, self.root = [], write_project(sam.folder / "project")
@@ -135,18 +137,20 @@ def limited_ministack(sam):
 @pytest.fixture
 def account(tmp_path, monkeypatch, capfd):
     (folder := tmp_path / "with a spåce").mkdir()
-    sam, world = Sam(folder), TelegramState(Store(None))
+    sam, telegram_state = Sam(folder), TelegramState(Store(None))
     more = {"PATH": f"{os.environ['PATH']}{os.pathsep}{TOOLS / 'sam/bin'}", "SAM_CLI_POLL_DELAY": "0.5"}
     for name, value in (sam.environment | more | {"XDG_CACHE_HOME": str(folder)}).items():
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(folder)
     monkeypatch.setattr("tempfile.tempdir", str(folder))
     sam_cli.folder_of("small").mkdir(parents=True)
-    with limited_ministack(sam), contextlib.closing(Server(BotApi(world))) as telegram:
+    with limited_ministack(sam), contextlib.closing(Server(BotApi(telegram_state))) as telegram:
         account = Account(sam, telegram.url, capfd)
         monkeypatch.setattr(project, "assemble", account.assemble)
-        monkeypatch.setattr(click, "prompt", lambda question, **_: account.questions.append(question) or world.token)
-        for name, value in (("bot-token", world.token), ("webhook-secret", "secret")):
+        monkeypatch.setattr(
+            click, "prompt", lambda question, **_: account.questions.append(question) or telegram_state.token
+        )
+        for name, value in (("bot-token", telegram_state.token), ("webhook-secret", "secret")):
             sam.client("ssm").put_parameter(Name=f"/dormouse/small/{name}", Value=value, Type="SecureString")
         yield account
 

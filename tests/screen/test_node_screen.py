@@ -25,12 +25,12 @@ def display():
 
 
 def test_a_real_node_runs_a_command_reads_a_file_and_shows_its_screen(bot, tmp_path, display):
-    computer = Computer(bot, tmp_path, DISPLAY=display)
-    computer.offer(commands=["touch"], folder=str(computer.shared), screen=True)
-    (computer.shared / "note.txt").write_text("Buy oats")
-    with computer:
+    node = Computer(bot, tmp_path, DISPLAY=display)
+    node.offer(commands=["touch"], folder=str(node.shared), screen=True)
+    (node.shared / "note.txt").write_text("Buy oats")
+    with node:
         assert bot.tool("nodes", action="run", node="laptop", command="touch made").text == "Exit status 0."
-        assert (computer.shared / "made").exists()
+        assert (node.shared / "made").exists()
         assert "Buy oats" in bot.tool("nodes", action="read_file", node="laptop", path="note.txt").text
         result = bot.tool("nodes", action="screenshot", node="laptop")
     picture = Image.open(io.BytesIO(base64.b64decode(result.images[0].data)))

@@ -18,8 +18,8 @@ from dormouse_cli.local.telegram.state import TelegramState
 
 @pytest.fixture(scope="module")
 def call():
-    world = TelegramState(Store(None))
-    ada = Person(world, 1, "Ada")
+    telegram_state = TelegramState(Store(None))
+    ada = Person(telegram_state, 1, "Ada")
     ada.open_chat()
     for chat_id in (-1, -2, -3):
         groups.found(ada, chat_id, "Group", is_forum=True)
@@ -27,9 +27,9 @@ def call():
     groups.open_topic(ada, -1, "Open")
     groups.close_topic(ada, -1, groups.open_topic(ada, -1, "Closed"))
     groups.upgrade(ada, -3, -1003)
-    server = Server(BotApi(world))
+    server = Server(BotApi(telegram_state))
     yield lambda method, **given: httpx.post(
-        f"{server.url}/bot{world.token}/{method}", json=given, trust_env=False
+        f"{server.url}/bot{telegram_state.token}/{method}", json=given, trust_env=False
     ).json()
     server.close()
 
@@ -77,12 +77,14 @@ def test_drafts_are_for_private_chats_and_are_paced(call):
 
 
 def test_a_429_holds_for_that_kind_of_call_until_its_wait_is_over():
-    world = TelegramState(Store(None))
-    Person(world, 1, "Ada").open_chat()
-    api = BotApi(world)
+    telegram_state = TelegramState(Store(None))
+    Person(telegram_state, 1, "Ada").open_chat()
+    api = BotApi(telegram_state)
 
     def status(method, **given):
-        request = Request.from_values(f"/bot{world.token}/{method}", method="POST", json={"chat_id": 1} | given)
+        request = Request.from_values(
+            f"/bot{telegram_state.token}/{method}", method="POST", json={"chat_id": 1} | given
+        )
         return api(request).status_code
 
     def refuse(name, parameters, run):

@@ -1,0 +1,1 @@
+"""What the tests share: the harness, the stand-ins for outside services, and sample data."""

@@ -1,4 +1,4 @@
-"""What bedrock-runtime's InvokeModel does differently from the Messages API: ids, permissions, errors and framing."""
+"""The Bedrock side of the model stand-in: the ids, permissions, errors and framing in which InvokeModel differs."""
 
 import base64
 import json
@@ -46,6 +46,7 @@ NO_SUBSCRIPTION = (
 
 @cache
 def deployed_statements():
+    """Returns the statements of the template's Bedrock policy."""
     stack = template.Template(template.load(), "s", "", {"ModelProvider": "bedrock"})
     return stack.properties("BedrockPolicy")["PolicyDocument"]["Statement"]
 
@@ -65,7 +66,7 @@ class Account:
         )
 
     def admit(self, route, region, body, size):
-        """The Messages API request that this call stands for."""
+        """Returns the Messages API request that this call stands for, or raises `Rejected` as Bedrock would."""
         model, resources = _resolve(route["id"], region)
         action = ACTIONS[route["operation"]]
         for resource in resources:
@@ -88,7 +89,7 @@ def _listed(value):
 
 
 def _resolve(id_, region):
-    """The foundation model behind an id, and every resource that the caller must be allowed."""
+    """Returns the foundation model behind an id, and every resource that the caller must be allowed."""
     here = f"arn:aws:bedrock:{region}:{ACCOUNT}:"
     is_application = id_ == APPLICATION_PROFILE and id_.startswith(here)
     profile = "us.anthropic.claude-sonnet-5-6" if is_application else id_.removeprefix(f"{here}inference-profile/")
@@ -127,7 +128,7 @@ def error(status, message):
 
 
 def frames(events):
-    """The events in AWS's binary event stream, which has no pings and carries an error as an exception."""
+    """Yields the events in AWS's binary event stream, which has no pings and carries an error as an exception."""
     for event in events:
         if event["type"] == "error":
             kind = event["error"]["type"].replace("overloaded_error", "serviceUnavailableException")
@@ -141,7 +142,10 @@ def frames(events):
 
 
 def _frame(headers, payload):
-    """Two lengths and their checksum, the headers (7 is the type of a string), the payload, and a checksum of all."""
+    """Encodes one frame of an event stream.
+
+    It has two lengths and their checksum, the headers (7 is the type of a string), the payload, and a checksum of all.
+    """
     packed = b"".join(
         struct.pack("B", len(name)) + name.encode() + struct.pack(">BH", 7, len(value)) + value.encode()
         for name, value in (headers | {":content-type": "application/json"}).items()

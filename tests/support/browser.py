@@ -1,4 +1,4 @@
-"""Chromium or Chrome from this machine's PATH."""
+"""Opens pages in the Chromium or Chrome on this machine's PATH."""
 
 import contextlib
 import shutil
@@ -18,7 +18,7 @@ PATH = next(filter(None, map(shutil.which, NAMES)), None)
 
 @contextlib.contextmanager
 def open_page(url, **options):
-    """Fails on an error in the page's scripts."""
+    """Opens a page in a browser that reaches only 127.0.0.1. An error in the page's scripts fails the test."""
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=PATH, args=ONLY_LOOPBACK)

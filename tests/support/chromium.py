@@ -1,4 +1,4 @@
-"""The tools that run Chromium, called in this process. A loopback server stands in for the bucket."""
+"""Calls the tools that run Chromium, in this process. A loopback server stands in for the bucket."""
 
 import base64
 from importlib import import_module
@@ -17,8 +17,11 @@ from dormouse_cli.local.server import Server
 from dormouse_tools.browser import lifecycle
 
 
-class Bench:
-    """It keeps `seen` as the agent does. Only 127.0.0.1 and localhost are allowed domains, so nothing can leave."""
+class ChromiumTools:
+    """Calls a browser or render tool by name: `tools("click", selector="a")` is `browser_click`.
+
+    It keeps `seen` as the agent does. Only 127.0.0.1 and localhost are allowed domains, so nothing can leave.
+    """
 
     def __init__(self):
         self.objects, self.seen, self.denied = {}, {}, ()
@@ -54,6 +57,7 @@ class Bench:
         return getattr(import_module(module), event["tool"])(event, None)
 
     def ok(self, tool, /, **arguments):
+        """Returns the text of a call that must succeed."""
         result = self(tool, **arguments)
         assert not result.is_error, result.text
         return result.text
@@ -62,6 +66,7 @@ class Bench:
         return lifecycle._tabs[f"1:{topic or 0}"]
 
     def lose_environment(self):
+        """Stops every browser, as when Lambda replaces the execution environment."""
         while lifecycle._tabs:
             event_loop.run(lifecycle._tabs.popitem()[1].chromium.stop())
 
@@ -77,5 +82,6 @@ class Bench:
 
 
 def picture_of(result):
+    """Returns the first picture of a result that must be no error."""
     assert not result.is_error, result.text
     return Image.open(BytesIO(base64.b64decode(result.files[0].data)))

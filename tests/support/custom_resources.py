@@ -1,4 +1,4 @@
-"""Calling the stack's custom resources, as CloudFormation does."""
+"""Calls the stack's custom resources, as CloudFormation does."""
 
 import pytest
 
@@ -28,5 +28,6 @@ def setup(bot):
 
 
 def stored(bot):
+    """Returns the values of the stack's own SSM parameters, by name."""
     found = bot.stack.client("ssm").get_parameters_by_path(Path=PATH, WithDecryption=True)["Parameters"]
     return {each["Name"].removeprefix(PATH): each["Value"] for each in found}

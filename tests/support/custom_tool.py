@@ -1,12 +1,13 @@
-"""An owner's own tool, as the docs show it."""
+"""The docs' example of an owner's own tool."""
 
 import re
 from pathlib import Path
 
-DOCS = Path(__file__).parents[2] / "docs/development.md"
+DOCS = Path(__file__).parents[2] / "docs/adding-a-tool.md"
 
 
 def write(folder):
+    """Copies the `word_count` tool from the docs into the folder, and returns the folder."""
     folder.mkdir(exist_ok=True)
     [source] = [
         code for code in re.findall(r"```python\n(.*?)```", DOCS.read_text(), re.DOTALL) if "word_count" in code

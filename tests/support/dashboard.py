@@ -1,4 +1,4 @@
-"""Signing in to the dashboard."""
+"""Signs in to the dashboard, and calls its API."""
 
 import httpx
 
@@ -6,15 +6,19 @@ from tests.support.harness import newest_button
 
 
 def link(bot):
+    """Returns a new sign-in link, from `/dashboard`."""
     bot.chat("/dashboard")
     return newest_button(bot.sent(), "Open the dashboard")[1]["url"]
 
 
 class Api:
+    """A client of the dashboard's API: `api("GET path", status, **fields)` checks the status and returns the JSON."""
+
     def __init__(self, bot, token=None):
         self.bot, self.token = bot, token
 
     def redeem(self, url, status=201):
+        """Trades a sign-in link for a session's token."""
         return self("POST session", status, ticket=url.rpartition("/")[2]).get("token")
 
     def send(self, route, **request):
@@ -30,7 +34,7 @@ class Api:
         return response.json()
 
     def execute(self, **call):
-        """On a busy machine even a quick call may outlast the wait."""
+        """Runs a tool, and polls until it has a result. On a busy machine even a quick call may outlast the wait."""
         response = self.send("POST tools/execute", **call)
         while response.status_code == 202:
             response = self.send(f"GET tools/calls/{response.json()['id']}", params={"wait": 20})

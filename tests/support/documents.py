@@ -1,4 +1,4 @@
-"""Test files, built in code."""
+"""Builds pictures, PDFs, Word files and workbooks for tests."""
 
 import hashlib
 import io
@@ -9,11 +9,12 @@ import pillow_heif
 
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 SCAN = b"q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /RGB /F /AHx ID FF0000> EI Q "
-"""A page's content: one red picture."""
+"""The content of a PDF page that is one red picture."""
 PASSWORD_PAD = bytes.fromhex("28BF4E5E4E758A4164004E56FFFA01082E2E00B6D0683E802F0CA9FE6453697A")
 
 
 def saved(picture, kind, **options):
+    """Returns a picture's bytes in this format."""
     file = io.BytesIO()
     if kind == "HEIC":
         pillow_heif.from_pillow(picture).save(file, **options)
@@ -23,12 +24,16 @@ def saved(picture, kind, **options):
 
 
 def words(*lines):
-    """A page's content."""
+    """Returns the content of a PDF page that shows these lines."""
     return b"BT /F 9 Tf 11 TL 40 760 Td " + b"".join(b"(%s) ' " % line.encode() for line in lines) + b"ET "
 
 
 def pdf(*contents, password=None, page=b"", stream=b"", catalogue=b""):
-    """With `password`, it is encrypted; an empty one leaves only the owner's. The others add to dictionaries."""
+    """Returns a PDF with a page for each of `contents`.
+
+    With `password`, it is encrypted; an empty one leaves only the owner's. `page`, `stream` and `catalogue` are added
+    to those dictionaries.
+    """
     font = b"/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
     kids = b" ".join(b"%d 0 R" % (3 + 2 * index) for index in range(len(contents)))
     objects = [b"<</Type/Catalog/Pages 2 0 R%s>>" % catalogue]
@@ -76,6 +81,7 @@ def zipped(members):
 
 
 def docx(body, **parts):
+    """Returns a Word file with this body. `parts` are its other XML parts, by name."""
     members = {
         f"word/{name}.xml": f'<w:{name} xmlns:w="{WORD}" xmlns:mc="urn:mc">{xml}</w:{name}>'
         for name, xml in {"document": f"<w:body>{body}</w:body>", **parts}.items()
@@ -84,7 +90,10 @@ def docx(body, **parts):
 
 
 def xlsx(sheets, edit=lambda xml: xml):
-    """A cell is a value, or a value and its number format. `edit` rewrites each sheet's XML."""
+    """Returns a workbook, given the rows of each sheet by its title.
+
+    A cell is a value, or a value and its number format. `edit` rewrites each sheet's XML.
+    """
     workbook, file = openpyxl.Workbook(), io.BytesIO()
     workbook.remove(workbook.active)
     for title, rows in sheets.items():

@@ -13,17 +13,22 @@ from tests.support.site import Site
 
 
 @dataclass
-class Tour:
+class EveryToolCheck:
+    """Has the scripted model call every tool, and checks each result. The calls are in `tool_calls`."""
+
     model: Model
     owner: Person
     deliver: Callable
-    """`deliver(update, until)` sees an update through, and returns once the bot has sent a text that holds `until`."""
+    """`deliver(update, until)` delivers an update, and returns once the bot has sent a text that holds `until`."""
     put_object: Callable
     site: Site
     called: set = field(default_factory=set)
 
     def call(self, use, words, *side_replies):
-        """The model makes this call, whose result must hold `words`. Returns the result."""
+        """Has the model make this call, whose result must hold `words`, and returns the result.
+
+        `side_replies` answer the tool's own requests to the model.
+        """
         self.model.will(use, *side_replies, "Next")
         self.deliver(self.owner.say("Go on"), "Next")
         [result] = self.model.requests[-1].results
@@ -32,7 +37,7 @@ class Tour:
         return result
 
     def call_in_order(self, *steps):
-        """Several calls in one reply, which is quicker. Each step is a call and its words."""
+        """Has the model make several calls in one reply, which is quicker. Each step is a call and its words."""
         self.model.will(say(*(use for use, _ in steps)), "Next")
         self.deliver(self.owner.say("Go on"), "Next")
         for (use, words), result in zip(steps, self.model.requests[-1].results, strict=True):
@@ -40,10 +45,11 @@ class Tour:
             self.called.add(use.name)
 
     def put_file(self, path, data):
+        """Stores a file among those of the owner's chat."""
         self.put_object(f"chats/{self.owner.id}/{path}", data)
 
     def approve(self, use, words):
-        """The same for a call that asks even under /yolo."""
+        """Has the model make a call that asks even under /yolo, approves it, and looks for `words`."""
         self.model.will(use, "Waiting")
         self.deliver(self.owner.say("Go on"), "Waiting")
         message, key = newest_button(self.owner.world.messages[self.owner.id].values(), "Approve")
@@ -52,10 +58,11 @@ class Tour:
         assert words in self.model.requests[-1].text
         self.called.add(use.name)
 
-    def take(self):
+    def run(self):
+        """Makes the calls of every module in `tool_calls`, and fails if a tool was left out."""
         self.deliver(self.owner.say("/yolo on"), "YOLO is on")
         for module in pkgutil.iter_modules(tool_calls.__path__, f"{tool_calls.__name__}."):
-            self.deliver(self.owner.say("/new"), "Fresh start")  # Else the tour would grow into a compaction.
-            import_module(module.name).visit(self)
+            self.deliver(self.owner.say("/new"), "Fresh start")  # Otherwise it would grow into a compaction.
+            import_module(module.name).call_tools(self)
         missing = {tool["name"] for tool in self.model.requests[-1]["tools"]} - self.called
-        assert not missing, f"Add a stop under tests/support/tool_calls/ for {', '.join(sorted(missing))}."
+        assert not missing, f"Add a call under tests/support/tool_calls/ for {', '.join(sorted(missing))}."

@@ -1,4 +1,4 @@
-"""Functions' processes as forks of one that has imported the libraries, since the tests start and kill hundreds.
+"""Starts functions' processes as forks of one that has imported the libraries, since the tests start hundreds.
 
 Our own code is imported afresh in each. Tests that run `dormouse local` start them the usual way.
 """
@@ -25,26 +25,27 @@ LIBRARIES = (
 LIBRARIES += ("botocore.session", "httpx", "markdown_it", "mcp", "pydantic.main", "telegram")
 SERVICES = ("dynamodb", "lambda", "s3", "sqs", "ssm")
 
-_asking = threading.Lock()
+_fork_lock = threading.Lock()
 
 
 def start(command, *, env, **options):
+    """Starts a function's process, in place of `subprocess.Popen`."""
     if "DORMOUSE_SANDBOX" in env:  # What its commands can see of it is under test.
         return subprocess.Popen(command, env=env, **options)
-    return Fork(command[command.index("-m") + 1 :], env)
+    return ForkedProcess(command[command.index("-m") + 1 :], env)
 
 
-class Fork:
-    """As much of `Popen` as the runner uses."""
+class ForkedProcess:
+    """A process that the fork server made. It has as much of `Popen`'s interface as the runner uses."""
 
     def __init__(self, arguments, env):
         (their_in, our_in), (our_out, their_out), (our_err, their_err), (life, their_life) = (
             os.pipe() for _ in range(4)
         )
         theirs = [their_in, their_out, their_err, their_life]
-        with _asking:
-            socket.send_fds(_parent(), [json.dumps([arguments, env]).encode() + b"\n"], theirs)
-            self.pid = int(_parent().recv(20))
+        with _fork_lock:
+            socket.send_fds(_fork_server(), [json.dumps([arguments, env]).encode() + b"\n"], theirs)
+            self.pid = int(_fork_server().recv(20))
         for each in theirs:
             os.close(each)
         text = {"encoding": "utf-8", "errors": "replace"}
@@ -73,7 +74,8 @@ class Fork:
 
 
 @cache
-def _parent():
+def _fork_server():
+    """Starts the process that makes the forks, and returns the socket to it."""
     ours, theirs = socket.socketpair()
     env = {"PATH": os.environ["PATH"], "PYTHONUTF8": "1", "TZ": "UTC"}
     subprocess.Popen([sys.executable, "-P", __file__], stdin=theirs, env=env, start_new_session=True)
@@ -82,7 +84,10 @@ def _parent():
 
 
 def _share_loader():
-    """Sessions share the models that one loader has read. Each keeps its own region and credentials."""
+    """Makes botocore's sessions share the models that one loader has read, and returns that loader.
+
+    Each session keeps its own region and credentials.
+    """
     sessions = sys.modules["botocore.session"]
     loader = sessions.Session().get_component("data_loader")
 
@@ -96,6 +101,7 @@ def _share_loader():
 
 
 def _serve():
+    """Runs the fork server: loads the libraries, and then forks for each request on standard input."""
     sys.modules["awscrt"] = None  # As the worker would, had botocore not been imported before it.
     for name in LIBRARIES:
         import_module(name)
@@ -107,22 +113,23 @@ def _serve():
             loader.load_service_model(service, kind, api_version=None)
     gc.freeze()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    asker = socket.socket(fileno=os.dup(0))
+    client = socket.socket(fileno=os.dup(0))
     while True:
-        message, descriptors, *_ = socket.recv_fds(asker, 65536, 4)
+        message, descriptors, *_ = socket.recv_fds(client, 65536, 4)
         if not message:
             return None
         while not message.endswith(b"\n"):
-            message += asker.recv(65536)
+            message += client.recv(65536)
         if (pid := os.fork()) == 0:
-            asker.close()
-            return _become(*json.loads(message), descriptors)
+            client.close()
+            return _run_as_child(*json.loads(message), descriptors)
         for each in descriptors:
             os.close(each)
-        asker.sendall(str(pid).encode())
+        client.sendall(str(pid).encode())
 
 
-def _become(arguments, env, descriptors):
+def _run_as_child(arguments, env, descriptors):
+    """Runs a module in a new fork, with the given streams and environment."""
     os.setsid()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     *standard, life = descriptors

@@ -1,4 +1,4 @@
-"""A home folder as a test drives it."""
+"""A home folder for tests, and sample files for it."""
 
 import json
 
@@ -49,12 +49,13 @@ CHECKOUT = {
 
 
 class Home:
-    """A folder, and `dormouse push` and `pull` for it."""
+    """A folder, with `dormouse push` and `pull` for it. Both check the exit status, and return the output."""
 
     def __init__(self, root, port=None):
         self.root, self._port = root, port
 
     def write(self, files):
+        """Writes files by their paths: text, bytes, or a dict as JSON."""
         for path, content in files.items():
             content = json.dumps(content) if isinstance(content, dict) else content
             (self.root / path).parent.mkdir(parents=True, exist_ok=True)
@@ -62,10 +63,12 @@ class Home:
         return self
 
     def files(self):
+        """Returns the bytes of every file by its path, except the sync state."""
         found = (path for path in self.root.rglob("*") if path.is_file() and path.name != ".dormouse-sync.json")
         return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in found}
 
-    def beside(self, name):
+    def sibling(self, name):
+        """Returns a home folder next to this one, for the same stack."""
         return Home(self.root.with_name(name), self._port)
 
     def push(self, *flags, status=0):

@@ -1,4 +1,4 @@
-"""MCP servers on loopback: one that says whatever a test wants, and any built on the SDK."""
+"""MCP servers for tests: a scripted one on loopback, a host for any built on the SDK, and one on stdio."""
 
 import socket
 import threading
@@ -11,15 +11,20 @@ from tests.support.harness import wait_until
 
 
 def listed(name, schema=None, **more):
+    """Returns a tool as `tools/list` gives it."""
     return {"name": name, "description": f"Does {name}.", "inputSchema": schema or {"type": "object"}, **more}
 
 
 def text(words):
+    """Returns a tool's result that holds this text."""
     return {"content": [{"type": "text", "text": words}]}
 
 
 class Scripted:
-    """Streamable HTTP with the handshake of 2025. An answer is a result, a `Response`, or a function of the params."""
+    """An MCP server that answers as a test tells it to, over streamable HTTP with the handshake of 2025.
+
+    An answer is a result, a `Response`, or a function of the params.
+    """
 
     def __init__(self, site, name, tools=(), **answers):
         self.name, self.messages, self.headers = name, [], []
@@ -35,6 +40,7 @@ class Scripted:
         self.url = site.at(f"/{name}/mcp", self._serve)
 
     def entry(self, **more):
+        """Returns the server's entry for plugins.json."""
         whole = [f"mcp__{self.name}"]
         return {"name": self.name, "type": "http", "url": self.url, "allowed_tools": whole, "enabled": True} | more
 
@@ -58,8 +64,8 @@ class Scripted:
         return answer if isinstance(answer, Response) else json_response(reply | {"result": answer})
 
 
-class Served:
-    """`make(url)` gives the ASGI application."""
+class AsgiServer:
+    """Serves an ASGI application on loopback, in a thread. `make(url)` gives the application."""
 
     def __init__(self, make, port=0):
         listener = socket.create_server(("127.0.0.1", port))
@@ -102,4 +108,4 @@ for message in map(json.loads, sys.stdin):
     if name == "leave":
         break
 """
-"""For `python3 -c`. It takes the name of a file to make, and the variable KEY."""
+"""A stdio server, for `python3 -c`. It takes the name of a file to make, and the variable KEY."""

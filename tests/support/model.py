@@ -27,12 +27,13 @@ ERROR_TYPES = {
 
 
 class Gate:
-    """A place in a reply at which the stream waits until the test opens it."""
+    """A part of a reply at which the stream pauses until the test opens it."""
 
     def __init__(self):
         self.reached, self.opened = threading.Event(), threading.Event()
 
     def wait(self):
+        """Waits until the stream has reached the gate."""
         assert self.reached.wait(30), "The model never got this far."
 
     def open(self):
@@ -40,19 +41,23 @@ class Gate:
 
 
 @dataclass
-class Use:
+class ToolUse:
+    """A part of a reply: a tool call."""
+
     name: str
     input: dict
 
 
 @dataclass
 class Thought:
+    """A part of a reply: a thinking block."""
+
     text: str
 
 
 @dataclass
-class Searched:
-    """What the server's own web search found: each `(url, title, cited text)`, or else an error code."""
+class ServerSearch:
+    """A part of a reply: the API's own web search. It found each `(url, title, cited text)`, or an error code."""
 
     found: list | str
 
@@ -77,34 +82,41 @@ class Searched:
 
 @dataclass
 class Reply:
+    """A scripted answer from the model."""
+
     parts: tuple
-    """Strings, `Use`s, `Thought`s and `Gate`s."""
+    """Its parts in order: strings, `ToolUse`s, `Thought`s, `ServerSearch`es and `Gate`s."""
     stop_reason: str | None = None
     breaks: str | None = None
-    """In place of its last events: "silence", "error" or "hang up". On Bedrock also "noise", or an exception's name."""
+    """How the stream fails before its end: "silence", "error" or "hang up". On Bedrock also "noise" or an exception."""
     usage: dict = field(default_factory=dict)
 
 
 @dataclass
 class Failure:
+    """A scripted HTTP error, in place of a reply."""
+
     status: int
     message: str = "Overloaded"
     headers: dict = field(default_factory=dict)
 
 
 def say(*parts, **how):
+    """Returns a reply of these parts."""
     return Reply(parts, **how)
 
 
 def use(name, /, **arguments):
-    return Use(name, arguments)
+    """Returns a call of this tool."""
+    return ToolUse(name, arguments)
 
 
 class Request(dict):
-    """A request's JSON, with short ways to what tests look at."""
+    """A request's JSON, with properties for what tests look at."""
 
     @property
     def last(self):
+        """The blocks of the last message."""
         return rules.blocks_of(self["messages"][-1]["content"])
 
     @property
@@ -129,6 +141,11 @@ def text_of(content):
 
 
 class Model:
+    """A loopback server that checks each request as the API does, and answers from a script.
+
+    When the script is empty it answers with `otherwise`. With neither, the call is recorded in `faults`.
+    """
+
     def __init__(self):
         self._gates = []
         self.reset()
@@ -147,7 +164,10 @@ class Model:
             self._gates.pop().open()
 
     def will(self, *replies):
-        """Each is a `Reply`, a `Failure`, one part of a reply, or a function from the request to one of these."""
+        """Adds replies to the script.
+
+        Each is a `Reply`, a `Failure`, one part of a reply, or a function from the request to one of these.
+        """
         self.script.extend(replies)
 
     def _serve(self, http):
@@ -214,7 +234,7 @@ class Model:
         return reply if isinstance(reply, Reply | Failure) else say(reply)
 
     def _events(self, request, reply):
-        usage = self._account(request) | {"output_tokens": 1}
+        usage = self._input_usage(request) | {"output_tokens": 1}
         start = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": request["model"]}
         yield {"type": "message_start", "message": start | {"content": [], "stop_reason": None, "usage": usage}}
         yield {"type": "ping"}
@@ -238,22 +258,27 @@ class Model:
         elif reply.breaks and reply.breaks.endswith("Exception"):
             yield {"type": "error", "error": {"type": reply.breaks, "message": "Try your request again."}}
         if not reply.breaks:
-            has_calls = any(isinstance(part, Use) for part in reply.parts)
+            has_calls = any(isinstance(part, ToolUse) for part in reply.parts)
             reason = reply.stop_reason or ("tool_use" if has_calls else "end_turn")
             usage = usage | {"output_tokens": output} | reply.usage
-            if searches := sum(isinstance(part, Searched) and not isinstance(part.found, str) for part in reply.parts):
+            if searches := sum(
+                isinstance(part, ServerSearch) and not isinstance(part.found, str) for part in reply.parts
+            ):
                 usage["server_tool_use"] = {"web_search_requests": searches, "web_fetch_requests": 0}
             self.usages.append(usage)
             yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}
             yield {"type": "message_stop"}
 
-    def _account(self, request):
+    def _input_usage(self, request):
+        """Returns a request's input tokens, split as the prompt cache would split them, and updates that cache."""
         parts, now = list(rules.prefix(request)), clock.now()
         totals = [0]
         for block, _, _ in parts:
             totals.append(totals[-1] + rules.tokens(block))
         marks = [index for index, (block, _, _) in enumerate(parts) if "cache_control" in block]
-        marks = [m for m in marks + [len(parts) - 1] * ("cache_control" in request) if totals[m + 1] >= SMALLEST_CACHED]
+        if "cache_control" in request:
+            marks.append(len(parts) - 1)
+        marks = [m for m in marks if totals[m + 1] >= SMALLEST_CACHED]
         keys = [(request["model"], json.dumps(request.get("thinking")), after) for _, _, after in parts]
         hits = [i for m in marks for i in range(max(m - 20, 0), m + 1) if self._cache.get(keys[i], 0) > now]
         self._cache |= {keys[index]: now + CACHE_SECONDS for index in marks + hits}
@@ -275,8 +300,11 @@ def _is_signed_for(service, http):
 
 
 def _blocks(request, reply):
-    """Every reply begins by thinking, and text before a tool call comes back only as empty thinking."""
-    last_call = max((index for index, part in enumerate(reply.parts) if isinstance(part, Use)), default=-1)
+    """Yields a reply's content blocks with their indexes, and its gates.
+
+    Every reply begins by thinking, and text before a tool call comes back only as empty thinking.
+    """
+    last_call = max((index for index, part in enumerate(reply.parts) if isinstance(part, ToolUse)), default=-1)
     parts = [Thought("") if isinstance(p, str) and index < last_call else p for index, p in enumerate(reply.parts)]
     if not any(isinstance(part, Thought) for part in parts):
         parts.insert(next((i for i, part in enumerate(parts) if not isinstance(part, Gate)), len(parts)), Thought(""))
@@ -285,7 +313,7 @@ def _blocks(request, reply):
         if isinstance(part, Gate):
             yield None, part
             continue
-        if isinstance(part, Searched):
+        if isinstance(part, ServerSearch):
             for block in part.blocks(request):
                 content = [*content, block]
                 yield len(content) - 1, block
@@ -295,7 +323,7 @@ def _blocks(request, reply):
             so_far = request | {"messages": [*request["messages"], {"role": "assistant", "content": content}]}
             before = list(rules.prefix(so_far))[-1][2]
             block = {"type": "thinking", "thinking": shown, "signature": rules.signature(request, before, shown)}
-        elif isinstance(part, Use):
+        elif isinstance(part, ToolUse):
             block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": part.name, "input": part.input}
         else:
             block = {"type": "text", "text": part}
@@ -304,6 +332,7 @@ def _blocks(request, reply):
 
 
 def _stream(index, block):
+    """Yields the stream events of one block."""
     kind = block["type"]
     if kind in ("server_tool_use", "web_search_tool_result"):
         yield {"type": "content_block_start", "index": index, "content_block": block}
@@ -322,6 +351,7 @@ def _stream(index, block):
 
 
 def _assemble(events):
+    """Returns the whole message that a stream's events add up to."""
     message = next(events)["message"]
     for event in events:
         if event["type"] == "content_block_stop":

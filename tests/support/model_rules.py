@@ -1,4 +1,4 @@
-"""What the Messages API refuses, and how it counts tokens."""
+"""The model stand-in's rules: what the Messages API refuses, and how it counts tokens."""
 
 import base64
 import binascii
@@ -47,6 +47,8 @@ BAD_SIGNATURE = (
 
 
 class Rejected(Exception):
+    """The API's refusal of a request, with its HTTP status and error type."""
+
     def __init__(self, message, status=400, kind="invalid_request_error"):
         super().__init__(message)
         self.status, self.kind = status, kind
@@ -68,7 +70,7 @@ def images_of(messages):
 
 
 def prefix(request):
-    """The prompt as the API orders it, one block at a time, each with whether it is marked for the cache."""
+    """Yields the prompt's blocks as the API orders them, each with a hash of the prompt before it and after it."""
     loaded = [tool for tool in request.get("tools", []) if not tool.get("defer_loading")]
     parts = [*(("tool", tool) for tool in loaded), *(("system", b) for b in blocks_of(request.get("system", [])))]
     parts += [(message["role"], block) for message in request["messages"] for block in blocks_of(message["content"])]
@@ -81,11 +83,15 @@ def prefix(request):
 
 
 def signature(request, before, thinking):
-    """Bound to all tools, deferred ones too, and to everything before the block."""
+    """Returns a thinking block's signature.
+
+    It is bound to all tools, deferred ones too, and to everything before the block.
+    """
     return hashlib.sha256(json.dumps([request.get("tools"), before, thinking], sort_keys=True).encode()).hexdigest()
 
 
 def tokens(block):
+    """Returns an estimate of a block's tokens."""
     if block.get("type") == "image":
         if block["source"]["type"] == "url":
             return MAX_IMAGE_TOKENS
@@ -99,6 +105,7 @@ def tokens(block):
 
 
 def check(request, size):
+    """Raises `Rejected` for a request that the API would refuse."""
     if size > MAX_REQUEST_BYTES:
         raise Rejected("Request exceeds the maximum size", 413, "request_too_large")
     for name in request.keys() - FIELDS:
@@ -116,7 +123,9 @@ def check(request, size):
     _check_tools(request.get("tools", []))
     _check_messages(request)
     parts = list(prefix(request))
-    marks = sum("cache_control" in block for block, _, _ in parts) + ("cache_control" in request)
+    marks = sum("cache_control" in block for block, _, _ in parts)
+    if "cache_control" in request:
+        marks += 1
     require(marks <= 4, f"A maximum of 4 blocks with cache_control may be provided. Found {marks}.")
     for block, before, _ in parts:
         if block.get("type") == "thinking":

@@ -1,4 +1,4 @@
-"""`dormouse node` in a process of its own, paired as a person pairs it."""
+"""Runs `dormouse node` in a process of its own, paired as a person pairs it."""
 
 import json
 import os
@@ -12,6 +12,8 @@ from tests.support.terminal import DORMOUSE
 
 
 class Computer:
+    """A node that is paired with the bot as "laptop". It is online inside a `with` block."""
+
     def __init__(self, bot, folder, **environment):
         self.home, self.shared, self._output = folder / "node", folder / "shared", folder / "output.txt"
         self.shared.mkdir()
@@ -24,6 +26,7 @@ class Computer:
         return CliRunner().invoke(main, ["node", "pair", self.link, "--dir", str(self.home)]).output
 
     def offer(self, **offers):
+        """Writes node.json, which says what the node lets the bot do."""
         (self.home / "node.json").write_text(json.dumps(offers))
 
     @property

@@ -1,4 +1,4 @@
-"""MCP servers that are their own OAuth providers: one by the book, and two that behave as Google and Composio do.
+"""MCP servers that are their own OAuth providers: a standard one, and two that behave as Google and Composio do.
 
 The SDK checks clients, redirect URIs, PKCE and tokens.
 """
@@ -17,10 +17,12 @@ from mcp.shared.auth import OAuthClientInformationFull, OAuthToken
 from starlette.middleware.base import BaseHTTPMiddleware
 from starlette.responses import JSONResponse
 
-from tests.support.mcp_servers import Served
+from tests.support.mcp_servers import AsgiServer
 
 
 class Provider:
+    """An MCP server with one tool, `inbox`, behind OAuth as the specification has it."""
+
     path, scopes, required_scopes, revokes = "/mcp", None, ("mail",), True
 
     def __init__(self, *, registers=True, port=0):
@@ -29,9 +31,9 @@ class Provider:
         self.token_requests = []
         """The form of each exchange and refresh."""
         self.on_revocation = lambda: None
-        """Called before each is handled. It may return a response in its place."""
+        """Called before each revocation is handled. It may return a response in its place."""
         self.consents, self.lifetime, self._registers = True, 3600, registers
-        served = Served(self._app, port)
+        served = AsgiServer(self._app, port)
         self.issuer, self.url, self.close = served.url, served.url + self.path, served.close
 
     def _app(self, url):
@@ -67,7 +69,10 @@ class Provider:
         return await usual(request)
 
     def register(self, redirect_uri, scope="mail"):
-        """As the owner does in a console. Returns the `oauth` of plugins.json, for `SECRET=a-client-secret`."""
+        """Registers a client, as the owner does in a console.
+
+        Returns the `oauth` of plugins.json, for `SECRET=a-client-secret`.
+        """
         self.clients["mine"] = OAuthClientInformationFull(
             client_id="mine",
             client_secret="a-client-secret",
@@ -112,12 +117,15 @@ class Provider:
         return self.access.get(token)
 
     async def revoke_token(self, token):
-        """RFC 7009 lets a provider revoke only the token that it is given."""
+        """Revokes only the token that it is given, as RFC 7009 allows."""
         self.access.pop(token.token, None)
         self.refresh.pop(token.token, None)
 
     def _issue(self, grant, with_refresh_token=True):
-        """As long as some providers' are: together they overflow one SSM parameter. A refresh token works once."""
+        """Returns new tokens, of which the refresh token works once.
+
+        They are as long as some providers' are: together they overflow one SSM parameter.
+        """
         access, refresh = secrets.token_urlsafe(2400), secrets.token_urlsafe(1200) if with_refresh_token else None
         facts = grant.model_dump(include={"client_id", "scopes", "resource"})
         self.access[access] = AccessToken(token=access, **facts)
@@ -129,7 +137,10 @@ class Provider:
 
 
 class Composio(Provider):
-    """Its server suggests no scopes, a refresh token needs `offline_access`, and nothing can be revoked."""
+    """A provider like Composio's.
+
+    Its server suggests no scopes, a refresh token needs `offline_access`, and nothing can be revoked.
+    """
 
     required_scopes, revokes = (), False
 
@@ -189,7 +200,7 @@ class Google(Provider):
         return await usual(request)
 
     def _revoke_project(self, token):
-        """It needs no client secret."""
+        """Revokes every token, given any one of them. It needs no client secret."""
         if token not in self.access | self.refresh:
             return JSONResponse({"error": "invalid_token"}, 400)
         self.access.clear()
@@ -202,7 +213,7 @@ class Google(Provider):
         return self.access.get(token)
 
     async def exchange_refresh_token(self, client, token, scopes):
-        """The refresh token stays the same."""
+        """Returns a new access token. The refresh token stays the same."""
         return self._issue(token, with_refresh_token=False)
 
     def _gives_refresh_token(self, code):

@@ -1,4 +1,4 @@
-"""Small things to send."""
+"""Sample pictures, groups and members for tests."""
 
 from io import BytesIO
 
@@ -17,7 +17,7 @@ def picture(width=60, height=40, kind="PNG"):
 
 
 def allowed_group(bot, chat_id=GROUP, kind="supergroup"):
-    """The owner founds it, adds the bot, and presses Allow."""
+    """Returns the id of a new group. The owner creates it, adds the bot, and presses Allow."""
     groups.found(bot.owner, chat_id, "Family", kind, is_forum=kind == "supergroup")
     bot.after(lambda: groups.set_membership(bot.owner, chat_id, is_member=True))
     bot.press("Allow")
@@ -25,9 +25,11 @@ def allowed_group(bot, chat_id=GROUP, kind="supergroup"):
 
 
 def member(bot, user_id=77, name="Bo"):
+    """Returns a person whom the owner has allowed."""
     bot.chat(f"/allow user {user_id}")
     return bot.person(user_id, name)
 
 
 def cat_url(bot):
+    """Returns the URL of a picture on the test's site."""
     return bot.site.at("/cat.png", picture(), "image/png")

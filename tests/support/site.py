@@ -6,6 +6,8 @@ from dormouse_cli.local.server import Server
 
 
 class Site:
+    """A loopback server that answers with the pages that a test adds, and records the requests."""
+
     def __init__(self, port=0):
         self.reset()
         self.server = Server(self._serve, port)
@@ -16,7 +18,10 @@ class Site:
         self.routes, self.requests = {}, []
 
     def at(self, path, body, content_type="text/html; charset=utf-8", status=200, **headers):
-        """`body` may be a function from the request to a `Response`. Returns the URL."""
+        """Serves `body` at this path, and returns the URL.
+
+        `body` may be a function from the request to a `Response`.
+        """
         self.routes[path] = body if callable(body) else lambda _: Response(body, status, headers, None, content_type)
         return self.url + path
 

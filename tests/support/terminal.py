@@ -1,4 +1,4 @@
-"""The `dormouse` command in a process of its own, as a person runs it."""
+"""Runs the `dormouse` command in a process of its own, as a person does."""
 
 import os
 import re
@@ -21,7 +21,10 @@ def run(folder, *arguments, **environment):
 
 
 class Running:
-    """`dormouse local` or `dormouse sam-local`, from its "ready" line on."""
+    """A process of `dormouse local` or `dormouse sam-local`.
+
+    A `with` block begins at its "ready" line. `later_by` moves its clock on by so many seconds.
+    """
 
     def __init__(self, folder, *arguments, later_by=0, program=DORMOUSE, **environment):
         self._output = folder / f"output-{len(list(folder.glob('output-*')))}.txt"
@@ -53,6 +56,7 @@ class Running:
         return self._output.read_text()
 
     def say(self, text):
+        """Sends a message as the owner, through the chat page's API."""
         act = {"kind": "send", "user_id": 1001, "chat_id": 1001, "text": text, "files": []}
         self.http.post("/chat/act", json=act).raise_for_status()
 

@@ -1,4 +1,4 @@
-"""For the workspace's tests: its file tools with no stack around them, and a git host."""
+"""Support for the workspace's tests: its file tools with no stack around them, and a git host."""
 
 import datetime
 import ipaddress
@@ -30,21 +30,23 @@ TOKEN = "the-owners-git-token"
 KEY = "ghp_" + "A1b2" * 9
 
 
-class Shelf:
-    """The agent's part and the bucket's."""
+class DiskStore:
+    """Keeps a workspace's disk between calls, in place of the agent and the bucket."""
 
     def __init__(self):
         self.objects, self.parts, self.fetched = {}, (), []
         self.server = Server(self._serve)
 
-    def lend(self, to_write=True):
+    def access(self, to_write=True):
+        """Returns the URLs that a call is handed: to read the archives, and perhaps to write the next."""
         name, url = uuid.uuid4().hex, self.server.url
         urls = tuple(f"{url}/{part.name}" for part in self.parts)
         return DiskAccess(parts=self.parts, urls=urls, next_name=name, next_url=f"{url}/{name}" if to_write else None)
 
-    def commit(self, lent, change):
+    def commit(self, access, change):
+        """Adds the archive that a call wrote, if any, in place of those that its change does not keep."""
         if change:
-            self.parts = (*self.parts[: change.keeps], DiskArchive(name=lent.next_name, size=change.size))
+            self.parts = (*self.parts[: change.keeps], DiskArchive(name=access.next_name, size=change.size))
 
     def _serve(self, request):
         name = request.path[1:]
@@ -55,16 +57,19 @@ class Shelf:
         return Response(self.objects[name]) if name in self.objects else Response(status=404)
 
 
-class Desk:
-    """Tools that start no command, called in this process as one conversation would."""
+class InProcessWorkspace:
+    """Calls the workspace tools that start no command, in this process, as one conversation would.
 
-    def __init__(self, root, shelf, monkeypatch):
-        self.root, self.shelf, self.seen, self.denied = root, shelf, {}, ()
+    `workspace(name, **arguments)` returns the text of a call that must succeed.
+    """
+
+    def __init__(self, root, disk_store, monkeypatch):
+        self.root, self.disk_store, self.seen, self.denied = root, disk_store, {}, ()
         self.mirror = Mirror(root)
         monkeypatch.setattr(declarations, "_mirror", lambda: self.mirror)
 
     def put(self, files):
-        """Text, bytes, or a function that makes something at the place."""
+        """Stores files by their paths. Each is text, bytes, or a function that makes something at the path."""
 
         def write(disk: Files):
             for name, content in files.items():
@@ -88,50 +93,54 @@ class Desk:
         return result.text
 
     def refusal(self, name, /, **arguments):
-        before = self.shelf.parts
+        """Returns the text of a call that must fail and store nothing."""
+        before = self.disk_store.parts
         result = self.result(name, **arguments)
-        assert result.is_error and self.shelf.parts == before, result.text
+        assert result.is_error and self.disk_store.parts == before, result.text
         return result.text
 
     def stored(self, name):
-        """As a cold environment finds it."""
+        """Returns a file's bytes as a cold environment finds them."""
         self.mirror = Mirror(self.root)
         self("list_dir")
         return (self.root / name).read_bytes()
 
     def _call(self, function, to_write):
-        lent = self.shelf.lend(to_write)
+        access = self.disk_store.access(to_write)
         context = CallContext(
             call_id="c",
             conversation=Conversation(chat_id=1),
             caller=Caller(user_id=1, name="Ada", role=Role.OWNER),
             seen=self.seen,
             denied=self.denied,
-            handover=Handover(disk=lent),
+            handover=Handover(disk=access),
         )
         try:
             result = function(context)
         except ToolError as error:
             return ToolResult.error(str(error))
-        self.shelf.commit(lent, result.change)
+        self.disk_store.commit(access, result.change)
         self.seen = self.seen | result.seen
         return result
 
 
-def turn_on(bot):
+def enable_workspace(bot):
     bot.configure("plugins", tool_groups={"code": True, "bash": True})
 
 
-def chill(bot):
-    """The next call finds a new environment, with an empty /tmp."""
+def force_cold_start(bot):
+    """Ends the workspace function's processes, so that the next call finds an empty /tmp."""
     bot.stack.processes.kill(FUNCTION, idle_too=True)
 
 
 def sh(bot, command, **more):
+    """Runs a command with the `bash` tool, and returns its text."""
     return bot.tool("bash", command=command, **more).text
 
 
 class _TlsServer(Server):
+    """A loopback server that speaks TLS, with the context in its `tls` attribute."""
+
     def get_request(self):
         connection, address = super().get_request()
         return self.tls.wrap_socket(connection, server_side=True, do_handshake_on_connect=False), address
@@ -144,7 +153,7 @@ class GitHost:
         self.folder, self.requests, self.received = folder, [], b""
         self.server = _TlsServer(self._serve)
         self.server.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        self.server.tls.load_cert_chain(*self._certify())
+        self.server.tls.load_cert_chain(*self._write_certificate())
         self.url = f"https://127.0.0.1:{self.server.port}"
 
     def git(self, name, *arguments):
@@ -154,6 +163,7 @@ class GitHost:
         return subprocess.run(command, env=environment, check=True, capture_output=True, text=True).stdout.strip()
 
     def publish(self, name, files):
+        """Commits files to a repository, which it makes if need be, and returns its URL."""
         for path, text in files.items():
             (place := self.folder / name / path).parent.mkdir(parents=True, exist_ok=True)
             place.write_text(text)
@@ -164,7 +174,7 @@ class GitHost:
 
     @contextmanager
     def reachable(self, bot, monkeypatch, *ports):
-        """With the owner's token stored for it."""
+        """Lets the workspace reach and trust this host, with the owner's token stored for it."""
         monkeypatch.setenv("SSL_CERT_FILE", str(self.folder / "certificate.pem"))
         name, ssm = f"/dormouse/{LOCAL_STACK}/named/GIT_TOKEN", bot.stack.client("ssm")
         value = json.dumps({"v": 1, "value": TOKEN, "hosts": ["127.0.0.1"]})
@@ -204,7 +214,8 @@ class GitHost:
         headers = dict(line.split(": ", 1) for line in head.decode().split("\r\n"))
         return Response(body, int(headers.pop("Status", "200")[:3]), headers)
 
-    def _certify(self):
+    def _write_certificate(self):
+        """Writes a self-signed certificate and its key, and returns their paths."""
         key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
         name, day = x509.Name.from_rfc4514_string("CN=A test's git host"), datetime.timedelta(days=1)
         hosts = [x509.DNSName("localhost"), x509.IPAddress(ipaddress.ip_address("127.0.0.1"))]

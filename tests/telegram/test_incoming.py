@@ -39,7 +39,7 @@ def test_the_model_gets_sender_id_and_local_time(bot):
 def test_three_photos_of_an_album_are_one_turn_with_one_reply(bot):
     def send_album():
         for index in range(3):
-            bot.owner.send_photo(picture(), "Which?" * (index == 0), media_group_id="1")
+            bot.owner.send_photo(picture(), "Which?" if index == 0 else "", media_group_id="1")
             time.sleep(0.4)
 
     seen(bot, send_album)

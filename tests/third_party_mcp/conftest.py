@@ -1,3 +1,5 @@
+"""Fixtures that install and start MCP servers that others wrote, from pinned copies on this machine."""
+
 import base64
 import hashlib
 import io
@@ -11,7 +13,7 @@ import pytest
 from dormouse_cli.local.sandbox import confinement
 from dormouse_cli.local.server import json_response
 from tests.support import harness
-from tests.support.servers import push  # noqa: F401
+from tests.support.mcp_setup import push  # noqa: F401
 
 TOOLS = Path(__file__).parents[2] / ".tools"
 INSTALLED = TOOLS / "mcp-servers"

@@ -9,7 +9,7 @@ from dormouse_agent.turn import model_outcomes
 from tests.support.model import KEY, Failure, say, use
 
 
-def hurry(bot):
+def skip_retry_waits(bot):
     """Move the clock to each retry, in place of waiting for it."""
 
     def is_setback(call):
@@ -23,7 +23,7 @@ def hurry(bot):
 
 
 def test_529_for_a_minute_gives_one_short_notice_and_then_the_answer(bot):
-    hurry(bot)
+    skip_retry_waits(bot)
     recovers_at = clock.now() + 60
     bot.model.otherwise = lambda _: Failure(529) if clock.now() < recovers_at else "Here it is."
     assert bot.chat("Hello") == [model_outcomes.WAITING, "Here it is."]
@@ -31,12 +31,12 @@ def test_529_for_a_minute_gives_one_short_notice_and_then_the_answer(bot):
 
 
 def test_one_529_is_not_worth_a_notice(bot):
-    hurry(bot)
+    skip_retry_waits(bot)
     assert bot.chat("Hello", Failure(529), "Hi.") == ["Hi."]
 
 
 def test_a_long_outage_ends_in_a_stated_failure_and_keeps_the_message(bot):
-    hurry(bot)
+    skip_retry_waits(bot)
     bot.model.otherwise = Failure(500, "Internal")
     assert bot.chat("What is the plan?") == [model_outcomes.WAITING, model_outcomes.STILL_DOWN]
     assert bot.chat("Again", "This.") == ["This."]
@@ -65,7 +65,7 @@ def test_the_calls_of_an_answer_that_did_not_end_well_never_run(bot, how):
 
 
 def test_a_stream_that_keeps_breaking_is_given_up(bot):
-    hurry(bot)
+    skip_retry_waits(bot)
     bot.model.otherwise = say("Half", breaks="silence")
     assert bot.chat("Hello") == [model_outcomes.GARBLED]
     assert len(bot.model.requests) == model_outcomes.MAX_GARBLED + 1
@@ -175,5 +175,5 @@ def test_a_refusal_does_not_hide_what_was_already_done(bot):
 
 
 def test_an_overload_in_mid_stream_is_waited_out(bot):
-    hurry(bot)
+    skip_retry_waits(bot)
     assert bot.chat("Hello", *[say("Half", breaks="error")] * 6, "Whole.") == [model_outcomes.WAITING, "Whole."]

@@ -1,3 +1,5 @@
+"""Fixtures that run the web tools in this process, on a stand-in for the internet."""
+
 import asyncio
 
 import pytest

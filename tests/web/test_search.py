@@ -7,7 +7,7 @@ from dormouse.credentials.named_secrets import Secret
 from dormouse.money import call_usage
 from dormouse_tools.web import engines
 from dormouse_tools.web.web_search import web_search
-from tests.support.model import Failure, Searched
+from tests.support.model import Failure, ServerSearch
 
 URL, KEY, QUERY = "https://mice.example/sleep?a=1&b=2", "key-0123456789", "sleep & 睡眠"
 DUCK = """<div id="links"><div class="result result--ad"><a class="result__a" href="https://ad.example/">Buy</a></div>
@@ -66,7 +66,8 @@ def test_results_no_results_rate_limits_and_nonsense(search, site, backend):
         result = search(backend, (429, {}), (200, one))
     assert (result.text, result.links) == (f"1. Mice\n{URL}\nThey sleep.", (URL,))
     assert reading(site.requests[-1]) == (QUERY, 3, KEY)
-    assert [use.services for use in spent] == [{f"{backend}_search": 1}] * (backend not in ("duckduckgo", "searxng"))
+    is_free = backend in ("duckduckgo", "searxng")
+    assert [use.services for use in spent] == ([] if is_free else [{f"{backend}_search": 1}])
     assert search(backend, (200, none)).text == "No results."
     assert "rate limiting" in search(backend, (429, {}), (429, {})).text
     assert "HTTP 503" in search(backend, (503, "")).text
@@ -105,14 +106,14 @@ def test_results_are_filtered_and_an_echo_of_the_query_is_no_link(search, call, 
 
 def test_the_model_s_key_is_enough_and_duckduckgo_stands_in_where_it_is_not(bot):
     bot.configure("web", search_url=bot.site.at("/duck", DUCK), blocked_domains=["ads.example"])
-    bot.model.will(Searched([("https://dull.example/", "Dull", ""), (URL, "Mice", "They sleep.")]))
+    bot.model.will(ServerSearch([("https://dull.example/", "Dull", ""), (URL, "Mice", "They sleep.")]))
     result = bot.tool("web_search", query="mice", count=1)
     assert (result.text, result.links) == (f"1. Mice\n{URL}\nThey sleep.", (URL,))
     assert [use.services for use in result.spent] == [{"anthropic_search": 1}]
     assert bot.model.requests[-1]["tools"][0]["blocked_domains"] == ["ads.example"]
     for reply, words in (
-        (Searched([]), "No results."),
-        (Searched("too_many_requests"), "rate limited"),
+        (ServerSearch([]), "No results."),
+        (ServerSearch("too_many_requests"), "rate limited"),
         (Failure(429), "busy or down"),
         (Failure(400, "Your credit balance is too low"), "credit balance"),
     ):

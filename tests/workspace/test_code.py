@@ -52,17 +52,17 @@ def test_definitions_references_and_imports_come_from_a_parser(name):
     assert source.imports == imported
 
 
-def test_find_symbol(desk):
-    desk.put({name: text.replace("\n", "\r\n") for name, (text, *_) in SOURCES.items()})
-    desk.put({"broken.tsx": "function total( {\nconst ok = () => <p>é</p>", "notes.md": "def total():"})
-    found = desk("find_symbol", name="Cart::total", references=True)
+def test_find_symbol(workspace):
+    workspace.put({name: text.replace("\n", "\r\n") for name, (text, *_) in SOURCES.items()})
+    workspace.put({"broken.tsx": "function total( {\nconst ok = () => <p>é</p>", "notes.md": "def total():"})
+    found = workspace("find_symbol", name="Cart::total", references=True)
     assert "Definitions (5):" in found and "a.py:7-8 method Cart.total: async def total(self):" in found
     assert "a.go:10: func f()" in found and "notes.md" not in found
-    assert "Similar names (1):\na.ts:2-2 interface Item" in desk("find_symbol", name="ite")
+    assert "Similar names (1):\na.ts:2-2 interface Item" in workspace("find_symbol", name="ite")
 
 
-def test_a_project_is_surveyed_and_searched(desk):
-    desk.put(
+def test_a_project_is_surveyed_and_searched(workspace):
+    workspace.put(
         {
             "p/pyproject.toml": "",
             "p/shop/main.py": "from shop.money import Price\n\n\n\n\nx = parse_config()\n",
@@ -72,18 +72,20 @@ def test_a_project_is_surveyed_and_searched(desk):
             "p/node_modules/x/config.js": "function parse_config() {}",
         }
     )
-    assert desk("analyze_code", action="scan_project").split("\n") == [
+    assert workspace("analyze_code", action="scan_project").split("\n") == [
         "Project: Python (p/pyproject.toml)",
         "Files: 5 (3 .py, 1 .md, 1 .toml)",
         *("p/README.md", "p/pyproject.toml", "p/shop/config.py: function parse_config"),
         *("p/shop/main.py: variable x", "p/shop/money.py: class Price"),
     ]
-    assert desk("analyze_code", action="search_context", query="parse config *.py", context_lines=0).split("\n\n") == [
+    assert workspace("analyze_code", action="search_context", query="parse config *.py", context_lines=0).split(
+        "\n\n"
+    ) == [
         "p/shop/config.py:1\n     1\tdef parse_config():",
         "p/shop/main.py:6\n     6\tx = parse_config()",
         "These import:\np/shop/money.py: class Price",
     ]
-    assert "query" in desk.refusal("analyze_code", action="search_context")
+    assert "query" in workspace.refusal("analyze_code", action="search_context")
 
 
 @pytest.mark.parametrize(
@@ -100,7 +102,7 @@ def test_a_project_is_surveyed_and_searched(desk):
         ({"Cargo.toml": ""}, ["cargo check", "cargo test"]),
     ],
 )
-def test_a_projects_checks_are_detected(desk, files, commands):
-    desk.put(files)
-    found = checks.detect(Files(desk.root), ".")
+def test_a_projects_checks_are_detected(workspace, files, commands):
+    workspace.put(files)
+    found = checks.detect(Files(workspace.root), ".")
     assert all(words in check.command for words, check in zip(commands, found, strict=True))

@@ -23,93 +23,93 @@ def contents(root):
     return {name: described(root / name) for name in index.scan(root)}
 
 
-def meddle(root, chance):
+def change_at_random(root, rng):
     names = ["a", "b", ".git", "é\n", os.fsdecode(b"\xff"), "long" * 40]
     place = root
-    for _ in range(chance.randrange(3)):
-        if (place := place / chance.choice(names)).is_symlink() or not place.is_dir():
+    for _ in range(rng.randrange(3)):
+        if (place := place / rng.choice(names)).is_symlink() or not place.is_dir():
             index.wipe(place)
             place.mkdir()
-    place /= chance.choice(names)
-    action = chance.choice(["file", "file", "same size", "link", "folder", "remove", "mode", "move"])
+    place /= rng.choice(names)
+    action = rng.choice(["file", "file", "same size", "link", "folder", "remove", "mode", "move"])
     is_real = place.exists() and not place.is_symlink()
     if action == "mode" and is_real:
-        place.chmod(chance.choice([0o755, 0o700, 0o444, 0]))
+        place.chmod(rng.choice([0o755, 0o700, 0o444, 0]))
         index.scan(root)  # So that the test can go on as a user who is not root.
     elif action == "same size" and is_real and place.is_file():
         before = place.stat()
         place.chmod(0o644)
-        place.write_bytes(chance.randbytes(before.st_size))
+        place.write_bytes(rng.randbytes(before.st_size))
         os.utime(place, ns=(before.st_atime_ns, before.st_mtime_ns))
     elif action == "move" and is_real and not os.path.lexists(root / "moved"):
         place.rename(root / "moved")
     else:
         index.wipe(place)
         if action == "file":
-            place.write_bytes(chance.randbytes(chance.choice([0, 10, 5000])))
+            place.write_bytes(rng.randbytes(rng.choice([0, 10, 5000])))
         elif action == "link":
-            place.symlink_to(chance.choice(["a", "../b", "/nowhere"]))
+            place.symlink_to(rng.choice(["a", "../b", "/nowhere"]))
         elif action == "folder":
             place.mkdir()
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_any_environment_restores_exactly_what_was_last_stored(tmp_path, shelf, monkeypatch, seed):
+def test_any_environment_restores_exactly_what_was_last_stored(tmp_path, disk_store, monkeypatch, seed):
     monkeypatch.setattr(mirror, "MAX_PARTS", 6)
-    chance, stored = random.Random(seed), {}
+    rng, stored = random.Random(seed), {}
     mirrors = [Mirror(tmp_path / "one"), Mirror(tmp_path / "two")]
     for _ in range(120):
-        own, lent = chance.choices(mirrors, [4, 1])[0], shelf.lend()
-        own.restore(lent)
+        own, access = rng.choices(mirrors, [4, 1])[0], disk_store.access()
+        own.restore(access)
         assert contents(own.root) == stored
         own.begin_change()
-        for _ in range(chance.randrange(4)):
-            meddle(own.root, chance)
-        fate = chance.choices(["stored", "raised", "overtaken"], [8, 1, 1])[0]
-        change = own.store(lent) if fate != "raised" else None
+        for _ in range(rng.randrange(4)):
+            change_at_random(own.root, rng)
+        fate = rng.choices(["stored", "raised", "overtaken"], [8, 1, 1])[0]
+        change = own.store(access) if fate != "raised" else None
         if fate == "stored":
-            shelf.commit(lent, change)
+            disk_store.commit(access, change)
             stored = contents(own.root)
-        assert len(shelf.parts) <= 6
+        assert len(disk_store.parts) <= 6
     assert len(stored) > 10
 
 
-def test_only_changes_travel(desk, shelf):
-    chance = random.Random(1)
-    desk.put({f"data/{n}.bin": chance.randbytes(10_000) for n in range(100)} | {"count.txt": "0"})
-    [snapshot] = shelf.parts
+def test_only_changes_travel(workspace, disk_store):
+    rng = random.Random(1)
+    workspace.put({f"data/{n}.bin": rng.randbytes(10_000) for n in range(100)} | {"count.txt": "0"})
+    [snapshot] = disk_store.parts
     for n in range(60):
-        desk("edit_file", path="count.txt", old_string=str(n), new_string=str(n + 1))
-        assert shelf.parts[0] == snapshot and shelf.parts[-1].size < 400
-    assert not shelf.fetched
-    assert len(shelf.parts) <= mirror.MAX_PARTS
-    assert desk.stored("count.txt") == b"60"
+        workspace("edit_file", path="count.txt", old_string=str(n), new_string=str(n + 1))
+        assert disk_store.parts[0] == snapshot and disk_store.parts[-1].size < 400
+    assert not disk_store.fetched
+    assert len(disk_store.parts) <= mirror.MAX_PARTS
+    assert workspace.stored("count.txt") == b"60"
 
 
-def test_what_was_deleted_stops_taking_room(desk, shelf, monkeypatch):
+def test_what_was_deleted_stops_taking_room(workspace, disk_store, monkeypatch):
     monkeypatch.setattr(mirror, "SLACK_BYTES", 1000)
-    desk.put({"big.bin": random.Random(1).randbytes(100_000), "small.txt": "x"})
-    desk("delete_file", path="big.bin")
-    assert sum(part.size for part in shelf.parts) < 1000
+    workspace.put({"big.bin": random.Random(1).randbytes(100_000), "small.txt": "x"})
+    workspace("delete_file", path="big.bin")
+    assert sum(part.size for part in disk_store.parts) < 1000
 
 
 @pytest.mark.parametrize(("limit", "most", "words"), [("MAX_BYTES", 20, "its limit is"), ("MAX_ENTRIES", 2, "at most")])
-def test_past_a_limit_a_change_is_refused_and_the_last_good_state_stays(desk, monkeypatch, limit, most, words):
-    desk.put({"kept.txt": "kept"})
+def test_past_a_limit_a_change_is_refused_and_the_last_good_state_stays(workspace, monkeypatch, limit, most, words):
+    workspace.put({"kept.txt": "kept"})
     monkeypatch.setattr(index, limit, most)
-    assert words in desk.refusal("write_file", path="new/big.txt", content="x" * 30)
-    assert desk("list_dir") == "kept.txt  4 B"
+    assert words in workspace.refusal("write_file", path="new/big.txt", content="x" * 30)
+    assert workspace("list_dir") == "kept.txt  4 B"
 
 
-def test_a_damaged_part_is_noticed_and_the_workspace_can_be_emptied(desk, shelf):
-    desk.put({"a.txt": random.Random(1).randbytes(3000)})
-    data = shelf.objects[name := shelf.parts[0].name]
+def test_a_damaged_part_is_noticed_and_the_workspace_can_be_emptied(workspace, disk_store):
+    workspace.put({"a.txt": random.Random(1).randbytes(3000)})
+    data = disk_store.objects[name := disk_store.parts[0].name]
     for damaged in (data[:-9], data[:1500] + b"x" + data[1501:]):
-        shelf.objects[name], desk.mirror = damaged, Mirror(desk.root)
-        assert desk.result("list_dir").is_stale
-    desk("delete_file", path=".", recursive=True)
-    desk.mirror = Mirror(desk.root)
-    assert desk("list_dir") == "The folder is empty."
+        disk_store.objects[name], workspace.mirror = damaged, Mirror(workspace.root)
+        assert workspace.result("list_dir").is_stale
+    workspace("delete_file", path=".", recursive=True)
+    workspace.mirror = Mirror(workspace.root)
+    assert workspace("list_dir") == "The folder is empty."
 
 
 @pytest.mark.parametrize("name", ["files/../outside/x", "files/link/x", "files//x"])

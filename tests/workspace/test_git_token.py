@@ -1,11 +1,11 @@
 """Where the git token goes."""
 
 from tests.support.model import use
-from tests.support.workspace import TOKEN, GitHost, sh, turn_on
+from tests.support.workspace import TOKEN, GitHost, enable_workspace, sh
 
 
 def test_a_token_goes_only_to_its_host_and_never_where_commands_run(bot, tmp_path, monkeypatch):
-    turn_on(bot)
+    enable_workspace(bot)
     with GitHost(tmp_path).reachable(bot, monkeypatch) as host:
         try_to_reach(bot, host, lambda operation, **more: bot.tool("git", operation=operation, **more).text)
 

@@ -78,8 +78,8 @@ def test_bash_runs_exactly_the_words_that_a_rule_was_matched_against(tmp_path):
     """Only two functions that print their words exist for it, in an empty folder."""
     pieces = ["a ", "b ", " ", "x", "-", "2", "=", "é", "; a ", " && b ", "\na ", " 2>&1", "'", "'", '"', '"', "\t"]
     pieces += ["\\", "$", "#", "{", "}", ",", "(", ")", "\n", "!", "\r", ";", "*", "[", "]", "^"]
-    chance = random.Random(9)
-    lines = {"a " + "".join(chance.choices(pieces, [4] * 17 + [1] * 16, k=chance.randrange(1, 8))) for _ in range(9000)}
+    rng = random.Random(9)
+    lines = {"a " + "".join(rng.choices(pieces, [4] * 17 + [1] * 16, k=rng.randrange(1, 8))) for _ in range(9000)}
     read = {line: found for line in sorted(lines) if (found := commands.plain(line))}
     read = {line: found for line, found in read.items() if all(each[0].text in ("a", "b") for each in found)}
     assert len(read) > 1000

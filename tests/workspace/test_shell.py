@@ -15,14 +15,14 @@ from dormouse_cli.local.server import Server, json_response
 from dormouse_tools.workspace.shell.output import Output, readable
 from tests.support.harness import wait_until
 from tests.support.model import use
-from tests.support.workspace import FUNCTION, chill, sh, turn_on
+from tests.support.workspace import FUNCTION, enable_workspace, force_cold_start, sh
 
 confined = pytest.mark.skipif(confinement.find().kind != "bubblewrap", reason="needs bubblewrap")
 
 
 @pytest.fixture
 def bot(bot):
-    turn_on(bot)
+    enable_workspace(bot)
     return bot
 
 
@@ -30,7 +30,8 @@ def running(mark):
     found = []
     for place in Path("/proc").glob("[0-9]*/cmdline"):
         try:
-            found += [place] * (place.read_bytes() == f"sleep\0{mark}\0".encode())
+            if place.read_bytes() == f"sleep\0{mark}\0".encode():
+                found.append(place)
         except OSError:
             continue
     return found
@@ -51,7 +52,7 @@ def test_a_command_runs_ends_whole_and_leaves_its_files(bot, monkeypatch, how):
     with bot.setting(FUNCTION):
         made = "mkdir -p d/empty; echo 'echo ran' > d/run; chmod 750 d/run; ln -s d/run link; mkfifo pipe"
         assert sh(bot, f"{made}; echo out; echo err >&2; exit 3") == "out\nerr\n[Exit code 3]"
-        chill(bot)
+        force_cold_start(bot)
         assert sh(bot, "../link; ls -F . ..", cwd="d") == "ran\n.:\nempty/\nrun*\n\n..:\nd/\nlink@"
         assert not [line for line in sh(bot, "env").split("\n") if line.startswith(("AWS_", "ANTHROPIC", "TELEGRAM"))]
         assert sh(bot, "print(6 * 7)", interpreter="python") == "42"
@@ -180,7 +181,7 @@ def test_parts_that_are_merged_away_go_and_a_reader_tries_again(bot):
     folder = f"workspaces/{bot.owner.id}/parts"
     bot.put_object(f"{folder}/1-abandoned.tar.zst", b"x")
     bot.put_object(on_its_way := f"{folder}/9999999999-coming.tar.zst", b"x")
-    chill(bot)
+    force_cold_start(bot)
 
     def empty_it_first(call, serve):
         bot.tool("delete_file", path=".", recursive=True)

@@ -3,12 +3,12 @@
 import pytest
 import zstandard
 
-from tests.support.workspace import KEY, TOKEN, GitHost, sh, turn_on
+from tests.support.workspace import KEY, TOKEN, GitHost, enable_workspace, sh
 
 
 @pytest.fixture
 def host(bot, tmp_path, monkeypatch):
-    turn_on(bot)
+    enable_workspace(bot)
     with GitHost(tmp_path).reachable(bot, monkeypatch) as host:
         yield host
 

@@ -11,9 +11,9 @@ from werkzeug import Response
 from dormouse_cli.local.sandbox import confinement
 from dormouse_cli.local.server import Server
 from tests.support import documents, harness
-from tests.support.commands import COMMANDS
 from tests.support.model import text_of, use
-from tests.support.workspace import FUNCTION, GitHost, chill, sh, turn_on
+from tests.support.shell_commands import COMMANDS
+from tests.support.workspace import FUNCTION, GitHost, enable_workspace, force_cold_start, sh
 
 pytestmark = pytest.mark.timeout(600)
 
@@ -49,7 +49,7 @@ def bot(bot, monkeypatch):
     monkeypatch.setattr(harness, "WAIT_SECONDS", 300)
     applies = confinement.find()
     assert applies.kind == "bubblewrap" and applies.layer, applies.summary
-    turn_on(bot)
+    enable_workspace(bot)
     return bot
 
 
@@ -60,7 +60,7 @@ def steps(bot, *pairs):
         def answer(request):
             result = text_of(request.last)
             assert words in result, result
-            chill(bot)
+            force_cold_start(bot)
             return reply(result) if callable(reply) else reply
 
         return answer
@@ -166,7 +166,7 @@ print(ssl.create_default_context().cert_store_stats()["x509_ca"] > 100)'
         """
         monkeypatch.delenv("SSL_CERT_FILE", raising=False)
         assert sh(bot, script, timeout=170) == "bb\nTrue\npip\n42"
-        chill(bot)
+        force_cold_start(bot)
         if how == "bubblewrap":
             assert sh(bot, ".venv/bin/pip --version").startswith("pip ")
             every = "bin/* libexec/git-core/* lib/python3.13/lib-dynload/*"

@@ -11,7 +11,7 @@ from pathlib import Path
 from dormouse.runtime import program_archive
 
 PREFIX = "/var/conda"
-"""Off every search path, so that a layer cannot come to depend on a library that only conda's programs need."""
+"""Where conda's programs go: off every search path, so that no layer can depend on a library that only they need."""
 LIBRARIES = ("libgcc_s.so.1", "libstdc++.so.6", "libsqlite3.so.0", "libz.so.1")
 """What Amazon Linux 2023's minimal image has beside glibc, since rpm and dnf need them."""
 PROGRAMS = (

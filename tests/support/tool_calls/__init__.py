@@ -1,1 +1,1 @@
-"""The stops of the tour, one module for each family of tools."""
+"""The calls that `EveryToolCheck` makes. Each module has a `call_tools(check)` for one family of tools."""

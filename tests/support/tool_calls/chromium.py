@@ -1,3 +1,5 @@
+"""Calls the browser, render and canvas tools."""
+
 import re
 
 from PIL import Image
@@ -9,11 +11,11 @@ FORM = """<title>Form</title><input id=name><select><option>Red<option>Blue</sel
 <button onclick="this.textContent = 'Pressed'">Press</button>"""
 
 
-def visit(tour):
-    picture = tour.site.at("/dot.png", documents.saved(Image.new("RGB", (64, 48), "red"), "PNG"), "image/png")
-    tour.call_in_order(
-        (use("browser_navigate", url=tour.site.at("/first", "<title>First</title>")), "First"),
-        (use("browser_navigate", url=tour.site.at("/form", FORM)), "Form"),
+def call_tools(check):
+    picture = check.site.at("/dot.png", documents.saved(Image.new("RGB", (64, 48), "red"), "PNG"), "image/png")
+    check.call_in_order(
+        (use("browser_navigate", url=check.site.at("/first", "<title>First</title>")), "First"),
+        (use("browser_navigate", url=check.site.at("/form", FORM)), "Form"),
         (use("browser_reload"), "Reloaded"),
         (use("browser_snapshot"), 'button "Press"'),
         (use("browser_fill", selector="#name", value="Ad"), "Filled"),
@@ -36,5 +38,5 @@ def visit(tour):
         (use("canvas", action="publish", name="plan", html="<h1>Plan</h1>"), "Published"),
         (use("canvas", action="snapshot", name="plan"), "Saved as"),
     )
-    path = re.search(r"renders/\S+", tour.call(use("render_latex", latex="e^x"), "Saved as"))[0]
-    tour.call(use("telegram_send_photo", path=path), "Sent as")
+    path = re.search(r"renders/\S+", check.call(use("render_latex", latex="e^x"), "Saved as"))[0]
+    check.call(use("telegram_send_photo", path=path), "Sent as")

@@ -1,7 +1,9 @@
+"""Calls the instruction tools."""
+
 from tests.support.model import use
 
 
-def visit(tour):
-    tour.call(use("instruction_append", content="Use Celsius."), "Added")
-    tour.call(use("instruction_read"), "Use Celsius.")
-    tour.call(use("instruction_rewrite", content="Use Kelvin."), "Saved")
+def call_tools(check):
+    check.call(use("instruction_append", content="Use Celsius."), "Added")
+    check.call(use("instruction_read"), "Use Celsius.")
+    check.call(use("instruction_rewrite", content="Use Kelvin."), "Saved")

@@ -1,5 +1,7 @@
+"""Calls the nodes tool."""
+
 from tests.support.model import use
 
 
-def visit(tour):
-    tour.call(use("nodes", action="list"), "No computer is paired")
+def call_tools(check):
+    check.call(use("nodes", action="list"), "No computer is paired")

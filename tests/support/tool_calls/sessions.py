@@ -1,7 +1,9 @@
+"""Calls the session tools."""
+
 from tests.support.model import use
 
 
-def visit(tour):
-    tour.call(use("sessions_list"), "(this one)")
-    tour.call(use("sessions_history"), "Go on")
-    tour.call(use("session_status"), "State: working")
+def call_tools(check):
+    check.call(use("sessions_list"), "(this one)")
+    check.call(use("sessions_history"), "Go on")
+    check.call(use("session_status"), "State: working")

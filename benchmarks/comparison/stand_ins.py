@@ -1,4 +1,7 @@
-"""An instant model and a slow web page. nanobot speaks an older Messages API than the tests' strict stand-in takes."""
+"""An instant model and a slow web page, for both bots.
+
+The tests' strict stand-in will not do, since nanobot speaks an older Messages API than it takes.
+"""
 
 import json
 import re
@@ -18,8 +21,11 @@ MARK = re.compile(r"bench-(plain|tool|fetch|note)-(\d+)")
 Json = dict[str, Any]
 
 
-class Services:
-    """A message names its kind and number, and is answered with `done NUMBER.`"""
+class ModelAndSite:
+    """A loopback server for the model and the slow pages.
+
+    A message names its kind and number, and is answered with `done NUMBER.`
+    """
 
     def __init__(self) -> None:
         self.calls: dict[str, Json] = {}
@@ -62,7 +68,10 @@ class Services:
 
 
 def _slow_page() -> Iterator[str]:
-    """The wait comes after the headers, since nanobot lets only one request at a time wait for those."""
+    """Yields a page with a wait in it.
+
+    The wait comes after the headers, since nanobot lets only one request at a time wait for those.
+    """
     yield "<html><body>"
     time.sleep(PAGE_SECONDS)
     yield f"<p>{PAGE}</p></body></html>"

@@ -1,4 +1,4 @@
-"""A sign-in and a stdio server on the deployed stack: the tour's MCP server needs neither."""
+"""Tries an MCP sign-in and a stdio server on the deployed stack. The server of `EveryToolCheck` needs neither."""
 
 import json
 from contextlib import closing
@@ -24,11 +24,11 @@ def use_servers(deployment, owner, api_id):
         deployment.sam.client("dynamodb").put_item(TableName=table, Item=item)
         deployment.deliver(owner.say("/mcp refresh"), "local is ready")
         deployment.deliver(owner.say("/connect mail"), "Sign in to mail")
-        link = newest_button(deployment.world.messages[owner.id].values(), "Sign in")[1]["url"]
+        link = newest_button(deployment.telegram_state.messages[owner.id].values(), "Sign in")[1]["url"]
         path = httpx.get(link, trust_env=False).headers["Location"].partition("/oauth/")[2]
         callback = f"{deployment.sam.endpoint}/_aws/execute-api/{api_id}/$default/oauth/{path}"
         assert httpx.get(callback, trust_env=False, timeout=30).status_code == 200
-        wait_until(lambda: "mail is ready" in str(deployment.world.messages[owner.id]), "the sign-in")
+        wait_until(lambda: "mail is ready" in str(deployment.telegram_state.messages[owner.id]), "the sign-in")
         provider.access.clear()
         deployment.model.will(
             say(use("mcp__mail__inbox"), use("mcp__local__look")), lambda request: str(request.results)

@@ -11,7 +11,7 @@ from dormouse import clock
 from tests.reminders.test_reminders import stored
 from tests.reminders.test_tasks import next_run
 from tests.support.harness import buttons_of
-from tests.support.model import Searched, say, use
+from tests.support.model import ServerSearch, say, use
 from tests.support.samples import GROUP, MENTION, allowed_group, member, picture
 
 FORECAST = [("https://weather.example/berlin", "Berlin", "Rain from noon.")]
@@ -36,7 +36,7 @@ def test_a_weekday_brief_with_a_follow_up(bot):
     brief = use("reminder_set", text="Brief me on Berlin's weather", mode="task", cron_expr="30 7 * * 1-5")
     [receipt] = bot.chat("Brief me on weekdays at 7:30", brief, say())
     assert "at 07:30 on Monday through Friday" in receipt
-    assert next_run(bot, use("web_search", query="Berlin weather"), Searched(FORECAST), "Rain from noon.")
+    assert next_run(bot, use("web_search", query="Berlin weather"), ServerSearch(FORECAST), "Rain from noon.")
     bot.chat("Remind me of the umbrella", use("reminder_set", text="Umbrella", in_seconds=1800), say())
     assert "Rain from noon.</you_sent>" in json.dumps(bot.model.requests[-1]["messages"])
     assert bot.wait(1801) == ["⏰ Umbrella"]
@@ -60,7 +60,7 @@ def test_a_voice_reminder_a_correction_and_a_change_of_zone(bot):
 def test_an_album_of_receipts_becomes_a_csv(bot):
     def album():
         for number in range(3):
-            bot.owner.send_photo(picture(), "As a CSV, please" * (not number), media_group_id="1")
+            bot.owner.send_photo(picture(), "As a CSV, please" if number == 0 else "", media_group_id="1")
 
     table = "shop,total\nCafé,4.50\nBooks,12.00\n"
     bot.model.will(

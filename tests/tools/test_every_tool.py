@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.every_tool import Tour
+from tests.support.every_tool import EveryToolCheck
 
 
 @pytest.mark.timeout(600)
@@ -9,4 +9,4 @@ def test_every_tool_works_under_its_own_role(bot):
         bot.settle()
         assert until is None or any(until in (text or "") for text in bot.texts()[-3:])
 
-    Tour(bot.model, bot.owner, deliver, bot.put_object, bot.site).take()
+    EveryToolCheck(bot.model, bot.owner, deliver, bot.put_object, bot.site).run()

@@ -111,7 +111,7 @@ VALUES = st.recursive(
 @given(st.text(min_size=1), st.dictionaries(st.sampled_from(KEYS), VALUES, max_size=4))
 def test_any_tool_is_offered_or_accounted_for(name, schema):
     tools, notices = adapted(listed(name, schema))
-    assert len(tools) + ("is left out" in notices) == 1
+    assert len(tools) == (0 if "is left out" in notices else 1)
 
 
 def test_allowed_tools_choose_by_either_name_or_a_pattern_and_there_is_a_limit():

@@ -1,4 +1,4 @@
-"""Commands that lean on what Lambda lacks, and what each must print. check-workspace and check-runtime run them."""
+"""Shell commands that need what Lambda lacks, and what each must print. check-workspace and check-runtime run them."""
 
 POOLS = """cat > pools.py <<'END'
 import multiprocessing, os

@@ -1,4 +1,4 @@
-"""Runs in nanobot's own environment: points it at our Bot API, keeps it on loopback, and spares it the tokenizer."""
+"""Starts nanobot, in its own environment: pointed at our Bot API, kept on loopback, and spared its tokenizer."""
 
 import socket
 import sys
@@ -8,8 +8,8 @@ import tiktoken
 from telegram.ext import ApplicationBuilder
 
 
-class Encoding:
-    """Quicker than the real one, which favours nanobot."""
+class WordTokenizer:
+    """Stands in for tiktoken's encoding. It is quicker than the real one, which favours nanobot."""
 
     def encode(self, text: str, **_: Any) -> list[str]:
         return text.split(" ")
@@ -19,6 +19,7 @@ class Encoding:
 
 
 def loopback_only(event: str, arguments: tuple[Any, ...]) -> None:
+    """Refuses any lookup of, or connection to, another host than 127.0.0.1. It is an audit hook."""
     host = arguments[0] if event == "socket.getaddrinfo" else None
     if event == "socket.connect" and isinstance(arguments[1], tuple):
         host = arguments[1][0]
@@ -30,7 +31,7 @@ def main(telegram_url: str, config: str) -> None:
     sys.addaudithook(loopback_only)
     build = ApplicationBuilder.build
     ApplicationBuilder.build = lambda self: build(self.base_url(f"{telegram_url}/bot"))
-    tiktoken.get_encoding = lambda name: Encoding()
+    tiktoken.get_encoding = lambda name: WordTokenizer()
     from nanobot.cli.commands import app
 
     app(["gateway", "--foreground", "--config", config])

@@ -31,6 +31,8 @@ ask("/search?q=").then(answer => answer.ok ? search() : logIn());
 
 
 def serve(site):
+    """Adds the site's pages to a `Site`, and returns the URL of the first."""
+
     def log_in(request):
         if request.get_data() != b"ada:hazelnut":
             return Response(status=401)

@@ -77,7 +77,7 @@ def test_each_takes_effect_and_comes_back_as_it_went(bot, home):
         {"level": "allow", "tool": "web_fetch", "pattern": "a.example"},
         {"level": "allow", "tool": "memory_forget"},
     ]
-    (fresh := home.beside("fresh")).root.mkdir()
+    (fresh := home.sibling("fresh")).root.mkdir()
     fresh.pull()
     assert fresh.files().keys() >= FILES.keys()
     assert fresh.push() == home.push() == "Nothing to push."

@@ -1,4 +1,4 @@
-"""A bot in everyday use, and the README's pictures of it: `python -m tests.browser.scene`.
+"""Takes the README's pictures of a bot in everyday use: `python -m tests.browser.readme_pictures`.
 
 The model's words are scripted, and the earlier days' spending is made up.
 """
@@ -23,7 +23,8 @@ TRIP = "---\ndescription: Lisbon in May, with Sam and Bo\n---\nThe flat is 840 �
 SHARES = "| | Each | All three |\n|-|-:|-:|\n| Flat | 280 € | 840 € |\n| Flights | 186 € | 558 € |\n\n"
 
 
-def play(bot):
+def hold_sample_conversation(bot):
+    """Leaves the bot with two tasks, a reminder, two notes and a request that waits for approval."""
     bot.tool("reminder_set", text="Tell me if rain is due", mode="task", cron_expr="30 6 * * *")
     bot.tool("reminder_set", text="Watch the fares to Lisbon", mode="task", cron_expr="0 12 * * *")
     bot.tool("memory_write", path="notes/cat.md", content="Miso is grey, and was born in 2022.")
@@ -44,21 +45,26 @@ def play(bot):
     bot.chat("Forget the note on the cat", use("memory_forget", path="notes/cat.md"), use("stay_silent"))
 
 
-def spend_earlier(bot):
-    chance, day = random.Random(4), today(ZONE)
-    [pot] = [item for item in bot.items("spending") if item["key"] == "pot:all"]
+def add_earlier_spending(bot):
+    """Stores made-up spending for each day of the month so far."""
+    rng, day = random.Random(4), today(ZONE)
+    [all_spending] = [item for item in bot.items("spending") if item["key"] == "pot:all"]
     usual = {"chat:1001:0": {"answers": 520_000, "compaction": 60_000, "web_search": 70_000}}
     usual |= {"chat:-1002:0": {"answers": 190_000, "tts": 25_000}, "task:1": {"answers": 60_000}}
     usual |= {"task:2": {"answers": 90_000, "web_search": 40_000}}
     for number in range(1, day.day + 1):
-        busy = chance.uniform(0.45, 1.7)
+        day_factor = rng.uniform(0.45, 1.7)
         for account, purposes in usual.items():
-            costs = {ledger.PURPOSE + name: round(n * busy * chance.uniform(0.7, 1.3)) for name, n in purposes.items()}
+            costs = {
+                ledger.PURPOSE + name: round(n * day_factor * rng.uniform(0.7, 1.3)) for name, n in purposes.items()
+            }
             total = sum(costs.values())
             tokens = {"input": total // 90, "output": total // 50, "cache_read": total // 2, "cache_write": total // 4}
-            bot.put_item("spending", {"period": pot["period"], "key": f"use:{number:02}:{account}", **costs, **tokens})
-            pot["month"] += total
-    bot.put_item("spending", pot)
+            bot.put_item(
+                "spending", {"period": all_spending["period"], "key": f"use:{number:02}:{account}", **costs, **tokens}
+            )
+            all_spending["month"] += total
+    bot.put_item("spending", all_spending)
 
 
 def take_pictures(bot):
@@ -77,9 +83,9 @@ def main():
     bot.reset()
     with bot.stack:
         now = clock.utc_now()
-        bot.skip((now.replace(day=25) - now + timedelta(days=30 * (now.day > 25))).total_seconds())
-        play(bot)
-        spend_earlier(bot)
+        bot.skip((now.replace(day=25) - now + timedelta(days=30 if now.day > 25 else 0)).total_seconds())
+        hold_sample_conversation(bot)
+        add_earlier_spending(bot)
         take_pictures(bot)
 
 

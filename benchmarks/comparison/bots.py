@@ -1,4 +1,4 @@
-"""The two bots, each behind a Bot API stand-in of its own."""
+"""Starts Dormouse or nanobot, each behind a Bot API stand-in of its own."""
 
 import json
 import os
@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from benchmarks.beside.standins import Services
+from benchmarks.comparison.stand_ins import ModelAndSite
 from dormouse_cli.local.aws import processes
 from dormouse_cli.local.server import Server
 from dormouse_cli.local.store import Store
@@ -27,29 +27,34 @@ NUMBERS = count(1)
 
 @dataclass
 class Bot:
-    world: TelegramState
-    services: Services
+    """A running bot that can be sent messages and timed. Dormouse has a `harness`, and nanobot a `pid`."""
+
+    telegram_state: TelegramState
+    services: ModelAndSite
     harness: Harness | None = None
     pid: int = 0
 
     def __post_init__(self) -> None:
-        self.world.pace = lambda *limits: None  # Telegram's own rate limits are not what is measured.
+        self.telegram_state.pace = lambda *limits: None  # Telegram's own rate limits are not what is measured.
 
     def send(self, user_id: int, kind: str) -> int:
+        """Sends a message that asks the model stand-in for this kind of turn, and returns the message's number."""
         number = next(NUMBERS)
         links = self.services.pages(number) if kind == "fetch" else []
-        Person(self.world, user_id, "P").say(" ".join([f"bench-{kind}-{number}", *links]))
+        Person(self.telegram_state, user_id, "P").say(" ".join([f"bench-{kind}-{number}", *links]))
         return number
 
     def await_answer(self, user_id: int, number: int) -> None:
         def has_come() -> bool:
-            return any(f"done {number}." in each.get("text", "") for each in self.world.messages[user_id].values())
+            return any(
+                f"done {number}." in each.get("text", "") for each in self.telegram_state.messages[user_id].values()
+            )
 
-        with self.world.changed:
-            assert self.world.changed.wait_for(has_come, 180), f"No answer to message {number}."
+        with self.telegram_state.changed:
+            assert self.telegram_state.changed.wait_for(has_come, 180), f"No answer to message {number}."
 
     def time(self, kind: str, user_id: int = 1001) -> float:
-        """Milliseconds from a message to the first sight of its answer."""
+        """Returns the milliseconds from a message to the first sight of its answer."""
         began = time.perf_counter()
         self.await_answer(user_id, self.send(user_id, kind))
         took = (time.perf_counter() - began) * 1000
@@ -59,7 +64,8 @@ class Bot:
 
 
 @contextmanager
-def dormouse(services: Services) -> Iterator[Bot]:
+def dormouse(services: ModelAndSite) -> Iterator[Bot]:
+    """Runs the local stack, with its functions started the usual way and not forked as in the tests."""
     processes.start_process = subprocess.Popen
     harness = Harness(AnthropicBaseUrl=services.url, AllowPrivateHosts=services.url.removeprefix("http://"))
     harness.reset()
@@ -74,8 +80,9 @@ def dormouse(services: Services) -> Iterator[Bot]:
 
 
 @contextmanager
-def nanobot(services: Services) -> Iterator[Bot]:
-    server = Server(BotApi(world := TelegramState(Store(None))))
+def nanobot(services: ModelAndSite) -> Iterator[Bot]:
+    """Runs nanobot's gateway, with a temporary home folder."""
+    server = Server(BotApi(telegram_state := TelegramState(Store(None))))
     services.calls = {
         "tool": {"name": "list_dir", "input": {"path": "."}},
         "note": {"name": "write_file", "input": {"path": "memory/MEMORY.md", "content": "The cat is Tom."}},
@@ -85,7 +92,7 @@ def nanobot(services: Services) -> Iterator[Bot]:
             "agents": {"defaults": {"model": "claude-sonnet-5-6", "provider": "anthropic", "workspace": f"{home}/w"}},
             "providers": {"anthropic": {"apiKey": "dummy", "apiBase": services.url}},
             "channels": {
-                "telegram": {"enabled": True, "token": world.token, "allowFrom": ["*"]},
+                "telegram": {"enabled": True, "token": telegram_state.token, "allowFrom": ["*"]},
                 "websocket": {"enabled": False},
             },
             "tools": {"ssrfWhitelist": ["127.0.0.1/32"], "web": {"fetch": {"useJinaReader": False}}},
@@ -93,11 +100,11 @@ def nanobot(services: Services) -> Iterator[Bot]:
         }
         free.close()
         (file := Path(home, "config.json")).write_text(json.dumps(config))
-        command = [NANOBOT, "-P", Path(__file__).with_name("launcher.py"), server.url, file]
+        command = [NANOBOT, "-P", Path(__file__).with_name("run_nanobot.py"), server.url, file]
         with Path(home, "log").open("w+") as log:
             process = subprocess.Popen(command, env={"HOME": home, "PATH": os.defpath}, stdout=log, stderr=log)
             try:
-                yield Bot(world, services, pid=process.pid)
+                yield Bot(telegram_state, services, pid=process.pid)
             except AssertionError as error:
                 error.add_note(Path(log.name).read_text()[-3000:])
                 raise

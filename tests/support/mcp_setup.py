@@ -1,4 +1,4 @@
-"""Fixtures for tests that set up MCP servers."""
+"""Sets up MCP servers on the test's stack: pushing them, and signing in."""
 
 import httpx
 import pytest
@@ -9,28 +9,29 @@ from tests.support.home import Home
 
 
 def parameters(bot, folder):
+    """Returns the stack's SSM parameters under this folder."""
     found = bot.stack.client("ssm").get_paginator("get_parameters_by_path")
     pages = found.paginate(Path=f"/dormouse/{LOCAL_STACK}/{folder}", Recursive=True, WithDecryption=True)
     return [parameter for page in pages for parameter in page["Parameters"]]
 
 
-def callback(bot):
-    """The owner taps the newest link and consents. Returns where the provider sends them."""
+def callback_url(bot):
+    """Follows the newest sign-in link and consents. Returns the URL to which the provider sends the owner."""
     link = newest_button(bot.sent(), "Sign in")[1]["url"]
     return httpx.get(link, trust_env=False).headers["Location"]
 
 
-def visit(bot, url):
-    """The page, and what the bot then says."""
+def open_url(bot, url):
+    """Fetches a URL, and returns the response and the texts that the bot then sent."""
     pages = []
     said = bot.after(lambda: pages.append(httpx.get(url, trust_env=False, timeout=40)))
     return pages[0], said
 
 
 def sign_in(bot, name):
-    """Returns what the bot says in the end."""
+    """Signs in to a server from the chat, and returns what the bot says in the end."""
     bot.chat(f"/connect {name}")
-    [said] = visit(bot, callback(bot))[1]
+    [said] = open_url(bot, callback_url(bot))[1]
     assert said.startswith("You are signed in."), said
     return said
 

@@ -1,4 +1,4 @@
-"""A year of the real chain and sweep, over a table, a Scheduler and a Telegram that are kept in memory."""
+"""A year of the real reminder scheduler and sweep, over an in-memory table, EventBridge Scheduler and Telegram."""
 
 import heapq
 import random
@@ -21,6 +21,8 @@ CRONS = ["30 2 * * *", "0 9 * * 1-5", "0 0 * * 0", "15 2 * * 0", "0 12 1 * *", "
 
 
 class Table:
+    """The reminders table, in memory."""
+
     def __init__(self):
         self.items, self.due = {}, {}
 
@@ -37,14 +39,14 @@ class Table:
 
 
 def test_a_year_with_dropped_and_doubled_firings_loses_and_repeats_nothing(monkeypatch):
-    chance, table, now, calls, rung = random.Random(6), Table(), [START], [], Counter()
+    rng, table, now, calls, rung = random.Random(6), Table(), [START], [], Counter()
     faults = Counter()
 
     def create(id_, due, arn):
-        copies = chance.choices([0, 1, 2], [5, 90, 5])[0]
+        copies = rng.choices([0, 1, 2], [5, 90, 5])[0]
         faults[copies] += 1
         for _ in range(copies):
-            heapq.heappush(calls, (due - due % 60 + chance.randrange(60), id_, due))
+            heapq.heappush(calls, (due - due % 60 + rng.randrange(60), id_, due))
         heapq.heappush(calls, (due - due % SWEEP + SWEEP, 0, 0))  # The other sweeps would find nothing.
 
     def send(to, piece):
@@ -64,7 +66,7 @@ def test_a_year_with_dropped_and_doubled_firings_loses_and_repeats_nothing(monke
     ours, expected = scheduler.ReminderScheduler("arn"), Counter()
     owner = {"conversation": Conversation(chat_id=1), "creator": Caller(user_id=1, name="A", role=Role.OWNER)}
     for id_ in range(1, 201):
-        cron, zone, due = CRONS[id_ % 8], ZONES.split()[id_ // 20 % 10], START + chance.randrange(60, YEAR)
+        cron, zone, due = CRONS[id_ % 8], ZONES.split()[id_ // 20 % 10], START + rng.randrange(60, YEAR)
         reminder = Reminder(id=id_, origin="", created_at=0, text=str(id_), due=due, cron=cron, zone=zone, **owner)
         store._save(reminder.but(until=START + YEAR).after(START) if cron else reminder, 0)
         ours.arm(id_)

@@ -41,14 +41,14 @@ def test_of_two_live_runners_one_is_fenced_off(bot):
 
 
 def test_throttled_tables_and_functions_delay_and_lose_nothing(bot):
-    chance = random.Random(8)
+    rng = random.Random(8)
 
     def throttle(call, serve):
         if call.service == "lambda":
             return call.refusal(429, "TooManyRequestsException", "Rate exceeded")
         return call.refusal(400, "ProvisionedThroughputExceededException", "Slow down")
 
-    tables = bot.on_aws(lambda call: call.service == "dynamodb" and chance.random() < 0.3, throttle, times=12)
+    tables = bot.on_aws(lambda call: call.service == "dynamodb" and rng.random() < 0.3, throttle, times=12)
     functions = bot.on_aws(lambda call: call.service == "lambda", throttle, times=2)
     bot.expect("Slow down")
     bot.model.otherwise = lambda request: "Done." if request.results else use("telegram_send_message", text="Once")
@@ -76,35 +76,34 @@ def test_twenty_busy_chats_fit_a_quota_of_ten_and_stop_at_the_cap(bot):
     assert bot.texts().count("Dear") == 10  # The last began below the $5, at $0.50 each.
 
 
+def answer_by_last_word(request):
+    """Answers a message that ends in "talk" with text, in "send" with an effect, and in "ask" with one that asks."""
+    words = re.findall(r">(m\d+ (\w+))</msg>", json.dumps(request.last))
+    if request.results or not words or words[-1][1] == "talk":
+        return "Answered."
+    text = f"Effect of {words[-1][0]}"
+    if words[-1][1] == "ask":
+        return use("telegram_reply_to_message", text=text, reply_to_message_id=1)
+    return use("telegram_send_message", text=text)
+
+
 @pytest.mark.parametrize("seed", range(20 if os.environ.get("EVERY_FAULT_POINT") else 1))
 def test_any_mix_of_messages_duplicates_edits_stops_taps_and_faults_keeps_the_promises(bot, seed):
-    chance, sent = random.Random(seed), []
+    rng, sent = random.Random(seed), []
     bot.expect("function gave no result")
     bot.configure("permissions", rules=[{"tool": "telegram_reply_to_message", "level": "require_approval"}])
 
-    def model(request):
-        words = re.findall(r">(m\d+ (\w+))</msg>", json.dumps(request.last))
-        if request.results or not words or words[-1][1] == "talk":
-            return "Answered."
-        text = f"Effect of {words[-1][0]}"
-        asks = words[-1][1] == "ask"
-        return (
-            use("telegram_reply_to_message", text=text, reply_to_message_id=1)
-            if asks
-            else use("telegram_send_message", text=text)
-        )
-
     def message():
-        sent.append(update(700_000 + len(sent), 1001, f"m{len(sent)} {chance.choice(['talk', 'send', 'ask'])}"))
+        sent.append(update(700_000 + len(sent), 1001, f"m{len(sent)} {rng.choice(['talk', 'send', 'ask'])}"))
         post_until_taken(bot, sent[-1])
 
     def edit():
-        changed = chance.choice(sent)["message"] | {"text": "changed", "edit_date": int(clock.now())}
-        post_until_taken(bot, {"update_id": 800_000 + chance.randrange(10**5), "edited_message": changed})
+        changed = rng.choice(sent)["message"] | {"text": "changed", "edit_date": int(clock.now())}
+        post_until_taken(bot, {"update_id": 800_000 + rng.randrange(10**5), "edited_message": changed})
 
     def tap():
         for shown in [each for each in bot.sent() if buttons_of(each) and each["text"].startswith("🔐")][:1]:
-            for key in chance.choices(buttons_of(shown)[:2], [3, 1], k=2):
+            for key in rng.choices(buttons_of(shown)[:2], [3, 1], k=2):
                 bot.owner.press(shown, key["callback_data"])
 
     def die(call, serve):
@@ -116,16 +115,16 @@ def test_any_mix_of_messages_duplicates_edits_stops_taps_and_faults_keeps_the_pr
 
     moves = {
         message: 6,
-        (lambda: post_until_taken(bot, chance.choice(sent))): 2,
+        (lambda: post_until_taken(bot, rng.choice(sent))): 2,
         edit: 1,
         (lambda: bot.owner.say("/stop")): 1,
         tap: 3,
-        (lambda: bot.on_aws(lambda call: call.operation not in READS, die, skip=chance.randrange(15))): 2,
+        (lambda: bot.on_aws(lambda call: call.operation not in READS, die, skip=rng.randrange(15))): 2,
         bot.settle: 3,
     }
-    bot.model.otherwise = model
+    bot.model.otherwise = answer_by_last_word
     message()
-    for move in chance.choices(list(moves), list(moves.values()), k=24):
+    for move in rng.choices(list(moves), list(moves.values()), k=24):
         move()
     bot.settle()
     bot._aws_traps.clear()

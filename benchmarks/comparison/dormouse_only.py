@@ -1,4 +1,4 @@
-"""What can be measured only of Dormouse: round trips, the emulator's share, cold starts and memory."""
+"""Measurements with no counterpart in nanobot: AWS round trips, the emulator's share, cold starts and memory."""
 
 import json
 import os
@@ -10,15 +10,15 @@ import time
 from pathlib import Path
 from typing import Any
 
-from benchmarks.beside.bots import Bot
-from benchmarks.beside.standins import Services
+from benchmarks.comparison.bots import Bot
+from benchmarks.comparison.stand_ins import ModelAndSite
 from dormouse_agent.adapters.dispatch import warmer
 from dormouse_cli.local.telegram.people import Person
 from tests.support.harness import Harness
 
 DELAY = 0.2
 STRETCH = 10
-"""Turns. Compaction bounds a stretch, so it is the number of stretches that grows."""
+"""The turns in a stretch. Compaction bounds a stretch, so it is the number of stretches that grows."""
 CLIENTS = "[{}.client(name) for name in {!r}]"
 COLD = {
     "webhook": ("dormouse_webhook.handler", ("dynamodb", "sqs", "ssm"), "import boto3"),
@@ -35,8 +35,11 @@ COLD = {
 }
 
 
-def round_trips(bot: Bot, harness: Harness, services: Services) -> float:
-    """Every AWS call is slowed by the same long time, so the wait for the model counts those that are in sequence."""
+def round_trips(bot: Bot, harness: Harness, services: ModelAndSite) -> float:
+    """Returns how many AWS calls are made in sequence before the model is called.
+
+    Every call is slowed by the same long time, so the added wait counts them.
+    """
 
     def until_the_model() -> float:
         asked: list[float] = []
@@ -57,7 +60,10 @@ def round_trips(bot: Bot, harness: Harness, services: Services) -> float:
 
 
 def cold_tool(bot: Bot, harness: Harness, slow_at: str) -> float:
-    """A turn with a cold tool. The model pauses after naming it, or before, which leaves no time to warm it."""
+    """Returns the median milliseconds of a turn with a cold tool.
+
+    The model pauses after naming the tool, or before, which leaves no time to warm it.
+    """
     bot.services.slow_at, times = slow_at, []
     for _ in range(5):
         harness.stack.processes.kill("ToolMemoryAppendFunction", idle_too=True)
@@ -68,18 +74,23 @@ def cold_tool(bot: Bot, harness: Harness, slow_at: str) -> float:
 
 
 def reads(bot: Bot, harness: Harness, user_id: int, turns: int) -> tuple[float, float]:
-    """AWS requests and items read for a turn, by a cold agent and then a warm one, after so many stored turns."""
+    """Returns the AWS requests and the items read in a turn, after so many stored turns.
+
+    Each is the mean of a turn by a cold agent and one by a warm agent.
+    """
     items = 0
 
     def counting(call: Any, serve: Any) -> Any:
         nonlocal items
         answer = json.loads((response := serve(call)).get_data())
-        items += len(answer.get("Items", ())) + ("Item" in answer) + sum(map(len, answer.get("Responses", {}).values()))
+        items += len(answer.get("Items", ())) + sum(map(len, answer.get("Responses", {}).values()))
+        if "Item" in answer:
+            items += 1
         return response
 
     for turn in range(turns):
         if turn % STRETCH == 0:
-            Person(bot.world, user_id, "P").say("/new")
+            Person(bot.telegram_state, user_id, "P").say("/new")
             harness.settle()
         harness.skip(4)  # Past a member's rate.
         bot.await_answer(user_id, bot.send(user_id, "plain"))
@@ -94,7 +105,7 @@ def reads(bot: Bot, harness: Harness, user_id: int, turns: int) -> tuple[float, 
 
 
 def runner_share(bot: Bot, kind: str, rounds: int) -> float:
-    """Milliseconds of this process's CPU for a turn: moto, the pumps, and the stand-ins for Telegram and the model."""
+    """Returns this process's CPU milliseconds for a turn: moto, the triggers, and the Telegram and model stand-ins."""
     began = time.process_time()
     for _ in range(rounds):
         bot.time(kind)
@@ -102,7 +113,10 @@ def runner_share(bot: Bot, kind: str, rounds: int) -> float:
 
 
 def cold_start(harness: Harness, name: str) -> tuple[float, float]:
-    """The least CPU milliseconds of nine starts, ours and the libraries' alone, taken in turn."""
+    """Returns the CPU milliseconds of a cold start: ours, and the libraries' alone.
+
+    Each is the least of nine, and the two are taken in turn.
+    """
     modules, clients, libraries = COLD[name]
     function = harness.stack.functions.by_name[f"{harness.stack.template.stack}_{name}"]
     environment = {key: value for key, value in os.environ.items() if key.startswith("AWS_")} | function.environment
@@ -112,7 +126,7 @@ def cold_start(harness: Harness, name: str) -> tuple[float, float]:
         command = [sys.executable, "-c", f"{code}; import time; print(time.process_time())"]
         return float(subprocess.check_output(command, env=environment)) * 1000
 
-    ours = f"import {modules}; from dormouse import aws; {CLIENTS.format('aws', clients)}"
+    ours = f"import {modules}; from dormouse.runtime import aws; {CLIENTS.format('aws', clients)}"
     pairs = [(start(ours), start(f"{libraries}; {CLIENTS.format('boto3', clients)}")) for _ in range(9)]
     return min(first for first, _ in pairs), min(second for _, second in pairs)
 

@@ -1,0 +1,1 @@
+"""The parts of `benchmarks.speed`, which compares Dormouse with nanobot."""
