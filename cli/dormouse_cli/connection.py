@@ -1,4 +1,4 @@
-"""Reaching a running stack: a local one by its port, a deployed one by its name."""
+"""Connects to a running stack: a local one by its port, a deployed one by its name."""
 
 import contextlib
 import json
@@ -28,7 +28,10 @@ NO_ACCOUNT = {
 
 
 def local_client(service: str, endpoint: str, access_key: str = "local") -> Any:
-    """It reads no profile, credentials, proxy or instance metadata, whatever this user has."""
+    """Returns an AWS client for a local stack.
+
+    It reads no profile, credentials, proxy or instance metadata, whatever this user has.
+    """
     import botocore.session
     from botocore.config import Config
 
@@ -52,11 +55,15 @@ def local_client(service: str, endpoint: str, access_key: str = "local") -> Any:
 
 @dataclass(frozen=True)
 class Connection:
+    """The address of a running stack, and the means to call it."""
+
     stack: str
     endpoint: str | None
+    """A local stack's URL, or None for a deployed stack."""
 
     @classmethod
     def to(cls, port: int | None, stack: str | None) -> "Connection":
+        """Returns the connection that the --port and --stack options name."""
         if port and stack:
             raise click.UsageError("Give --port for a local stack or --stack for a deployed one, not both.")
         return cls(stack, None) if stack else cls(LOCAL_STACK, f"http://127.0.0.1:{port or DEFAULT_PORT}")
@@ -71,7 +78,10 @@ class Connection:
         return boto3.client(service, config=config)
 
     def invoke(self, function: str, request: dict[str, Any]) -> Any:
-        """Sent again only if the function was not active: any other repeat could run a tool twice."""
+        """Calls one of the stack's functions, and returns its answer.
+
+        The request is sent again only if the function was not active: any other repeat could run a tool twice.
+        """
         from dormouse.runtime import aws
 
         with self._plain_errors():
@@ -84,17 +94,17 @@ class Connection:
 
     @contextlib.contextmanager
     def attached(self) -> Iterator[None]:
-        """Within this, the core modules work on the stack as they do in one of its functions."""
+        """Takes on the stack's environment, so that the core modules work on it as they do in one of its functions."""
         from dormouse.runtime import aws, env_vars
 
         with self._plain_errors():
-            found = self.client("lambda").get_function_configuration(FunctionName=f"{self.stack}_control")
-            given = found.get("Environment", {}).get("Variables", {})
-            if env_vars.STACK.name not in given:
+            configuration = self.client("lambda").get_function_configuration(FunctionName=f"{self.stack}_control")
+            variables = configuration.get("Environment", {}).get("Variables", {})
+            if env_vars.STACK.name not in variables:
                 raise click.ClickException(f"Could not read the settings of the stack {self.stack}.")
-            foreign = ("DORMOUSE_", "AWS_") if self.endpoint else ("DORMOUSE_",)
-            wanted = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
-            wanted |= {name: value for name, value in given.items() if name.startswith(("DORMOUSE_", "TELEGRAM_"))}
+            dropped_prefixes = ("DORMOUSE_", "AWS_") if self.endpoint else ("DORMOUSE_",)
+            wanted = {name: value for name, value in os.environ.items() if not name.startswith(dropped_prefixes)}
+            wanted |= {name: value for name, value in variables.items() if name.startswith(("DORMOUSE_", "TELEGRAM_"))}
             wanted |= {env_vars.AWS_ENDPOINT.name: self.endpoint or ""} | (NO_ACCOUNT if self.endpoint else {})
             before = dict(os.environ)
             try:
@@ -107,6 +117,7 @@ class Connection:
 
     @contextlib.contextmanager
     def _plain_errors(self) -> Iterator[None]:
+        """Turns an error of AWS into a message for the user."""
         from botocore.exceptions import BotoCoreError, ClientError, EndpointConnectionError
 
         try:
@@ -118,7 +129,7 @@ class Connection:
 
 
 def _set_environment(wanted: dict[str, str]) -> None:
-    """Never empty for a moment, since a local stack's threads may be reading it."""
+    """Replaces the environment. It is never empty for a moment, since a local stack's threads may be reading it."""
     for name in os.environ.keys() - wanted.keys():
         del os.environ[name]
     os.environ.update({name: value for name, value in wanted.items() if os.environ.get(name) != value})

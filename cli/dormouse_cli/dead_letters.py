@@ -1,4 +1,4 @@
-"""The conversations that the agent gave up on, and has not come back to."""
+"""Finds and retries the conversations that the agent gave up on, and has not come back to."""
 
 from dormouse.messaging import inbox
 from dormouse.messaging.entry import InboxEntry
@@ -13,7 +13,7 @@ from dormouse_cli.connection import Connection
 
 
 def outstanding(connection: Connection) -> list[tuple[DeadLetter, list[InboxEntry]]]:
-    """Each with the messages that wait."""
+    """Returns each dead letter whose conversation is still stuck, with the messages that wait in it."""
     if queue_depth.depth(env_vars.DEAD_LETTER_QUEUE()).waiting:
         connection.invoke("reminders", ScheduleRequest(kind="sweep").model_dump())
     found = []

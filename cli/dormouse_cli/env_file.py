@@ -1,4 +1,4 @@
-"""`.env` files."""
+"""Reads `.env` files."""
 
 import os
 from collections.abc import Collection
@@ -33,6 +33,6 @@ def read(path: Path) -> dict[str, str | None]:
 
 
 def values(path: Path, names: Collection[str]) -> dict[str, str]:
-    """From the environment, or else from the file. An empty value counts as none."""
+    """Returns these variables from the environment, or else from the file. An empty value counts as none."""
     sources = (read(path), os.environ) if names else ()
     return {name: value for source in sources for name in names if (value := source.get(name))}

@@ -1,4 +1,4 @@
-"""Progress on long work. It goes to standard error, so that output stays data."""
+"""Shows progress on long work. It goes to standard error, so that output stays data."""
 
 import sys
 from collections.abc import Iterable, Iterator
@@ -9,18 +9,19 @@ import click
 T = TypeVar("T")
 
 
-def counted(things: Iterable[T], label: str) -> Iterator[T]:
-    """A running count, in a terminal only."""
+def counted(values: Iterable[T], label: str) -> Iterator[T]:
+    """Yields the values while it shows a running count, in a terminal only."""
     is_shown = sys.stderr.isatty()
     try:
-        for count, thing in enumerate(things, 1):
+        for count, value in enumerate(values, 1):
             if is_shown:
                 click.echo(f"\r{label}: {count:,}\x1b[K", nl=False, err=True)
-            yield thing
+            yield value
     finally:
         if is_shown:
             click.echo("\r\x1b[K", nl=False, err=True)
 
 
 def step(text: str) -> None:
+    """Prints the heading of a step."""
     click.secho(text, bold=True, err=True)

@@ -1,4 +1,4 @@
-"""A copy of the project as SAM wants it, from a clone or an installed package, with the owner's own tools added."""
+"""Assembles a copy of the project for SAM, from a clone or an installed package, with the owner's tools added."""
 
 import json
 import os
@@ -35,7 +35,7 @@ except Exception as error:
 
 
 def assemble(root: Path, tools: Path | None) -> Path:
-    """Replaces `root`. Returns the template in it."""
+    """Writes the copy at `root`, in place of what is there. Returns the path of its template."""
     source = template.default_path()
     shutil.rmtree(root, ignore_errors=True)
     _copy(source.with_name("layers"), root / "layers")
@@ -45,18 +45,19 @@ def assemble(root: Path, tools: Path | None) -> Path:
         _copy(Path(spec.origin).parent, root / folder / package)
     shutil.copyfile(source, copy := root / "template.yaml")
     if tools:
-        _add(tools.resolve(), root)
+        _add_tools(tools.resolve(), root)
     for path, text in layer_resources.checksums(root).items():
         path.write_text(text, encoding="utf-8")
     return copy
 
 
 def import_path(root: Path) -> str:
-    """For a process that is to import the copy."""
+    """Returns the PYTHONPATH for a process that is to import the copy."""
     return os.pathsep.join(str(root / folder) for folder in _packages().values())
 
 
 def _packages() -> dict[str, str]:
+    """Returns the folder of each deployed package, by the package's name."""
     functions = [each["Properties"] for each in template.load()["Resources"].values() if _is_function(each)]
     layers = {"dormouse": "layers/core", "dormouse_chromium": "layers/chromium"}
     return layers | {each["Handler"].partition(".")[0]: each["CodeUri"] for each in functions}
@@ -70,7 +71,8 @@ def _copy(source: Path, target: Path) -> None:
     shutil.copytree(source, target, ignore=shutil.ignore_patterns(*SKIPPED), dirs_exist_ok=True)
 
 
-def _add(tools: Path, root: Path) -> None:
+def _add_tools(tools: Path, root: Path) -> None:
+    """Copies the owner's tools into the project, and generates their resources in a process of its own."""
     if root.resolve().is_relative_to(tools):
         raise click.ClickException(f"{tools} holds Dormouse's own files. Give your tools a folder of their own.")
     size = 0
@@ -84,15 +86,15 @@ def _add(tools: Path, root: Path) -> None:
     if (requirements := custom / "requirements.txt").exists():
         (root / "layers/custom").mkdir()
         requirements.rename(root / "layers/custom/requirements.txt")
-    done = subprocess.run(
+    process = subprocess.run(
         [sys.executable, "-B", "-P", "-c", GENERATE, root],
         env=os.environ | {"PYTHONPATH": import_path(root), "PYTHONUTF8": "1"},
         capture_output=True,
         encoding="utf-8",
         check=False,
     )
-    if done.returncode:
-        cause = done.stderr.strip().replace(str(custom), str(tools)).replace("dormouse_tools.custom.", "")
+    if process.returncode:
+        cause = process.stderr.strip().replace(str(custom), str(tools)).replace("dormouse_tools.custom.", "")
         raise click.ClickException(f"The tools in {tools} cannot be used:\n{cause}")
     with (root / "template.yaml").open("a", encoding="utf-8") as file:  # Outputs come last.
         file.write(f"  CustomTools:\n    Value: {json.dumps(str(tools), ensure_ascii=False)}\n")
@@ -104,6 +106,9 @@ def _add(tools: Path, root: Path) -> None:
 
 
 def resource_count(document: template.Json) -> int:
-    """SAM adds a permission or a mapping for each event, and a stage for the API."""
+    """Counts a stack's resources, with those that SAM adds.
+
+    SAM adds a permission or a mapping for each event, and a stage for the API.
+    """
     resources = document["Resources"].values()
     return len(resources) + sum(len(each.get("Properties", {}).get("Events", ())) for each in resources) + 1

@@ -1,4 +1,4 @@
-"""Reading `template.yaml`, and working out its functions of names and parameters as CloudFormation would."""
+"""Reads `template.yaml`, and resolves its references and intrinsic functions as CloudFormation would."""
 
 import re
 from collections.abc import Mapping
@@ -15,8 +15,10 @@ Json = dict[str, Any]
 
 
 class _Loader(yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader):  # type: ignore[misc]
+    """A YAML loader that knows CloudFormation's short tags, such as `!Ref`."""
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-        """YAML would let the last of two equal keys win, and the first vanish."""
+        """Refuses a key that is given twice. YAML would let the last win, and the first vanish."""
         keys = [key.value for key, _ in node.value]
         if twice := next((key for key in keys if keys.count(key) > 1), None):
             raise ValueError(f"The template has {twice} twice, from line {node.start_mark.line + 1} on.")
@@ -33,7 +35,7 @@ _Loader.add_multi_constructor("!", _intrinsic)
 
 
 def default_path() -> Path:
-    """The clone's template if this runs from a clone, else the copy in the wheel."""
+    """Returns the clone's template if this runs from a clone, else the copy in the wheel."""
     packaged = Path(__file__).with_name("template.yaml")
     return packaged if packaged.exists() else Path(__file__).parents[2] / "template.yaml"
 
@@ -47,7 +49,7 @@ def parse(text: str) -> Json:
 
 
 class Template:
-    """A template as one stack on one endpoint sees it."""
+    """A template resolved for one stack, endpoint and set of parameters."""
 
     def __init__(self, document: Json, stack: str, endpoint: str, parameters: Mapping[str, str]) -> None:
         self.stack = stack
@@ -74,14 +76,14 @@ class Template:
         }
 
     def resources(self, kind: str) -> dict[str, Json]:
-        """The properties of each resource of this type, by logical id. Functions include their `Globals`."""
+        """Returns the properties of each resource of this type, by logical id. Functions include their `Globals`."""
         return {
             id_: self.properties(id_)
             for id_, each in self._document["Resources"].items()
-            if each["Type"] == kind and ("Condition" not in each or self._holds(each["Condition"]))
+            if each["Type"] == kind and ("Condition" not in each or self._condition_holds(each["Condition"]))
         }
 
-    def _holds(self, condition: str) -> bool:
+    def _condition_holds(self, condition: str) -> bool:
         return bool(self._resolve(self._document["Conditions"][condition]))
 
     def properties(self, logical_id: str) -> Json:
@@ -91,12 +93,14 @@ class Template:
         return dict(self._resolve(_merge(self._document["Globals"]["Function"], own) if is_function else own))
 
     def name(self, logical_id: str) -> str:
-        """Stored data is filed under these names, so they must not change."""
+        """Returns a resource's physical name. Stored data is filed under these names, so they must not change."""
         resource = self._document["Resources"][logical_id]
         properties = resource.get("Properties", {})
         if given := properties.get("FunctionName") or properties.get("QueueName") or properties.get("Name"):
             return str(self._resolve(given))
-        generated = f"{self.stack}-{logical_id}" + ".fifo" * bool(properties.get("FifoQueue"))
+        generated = f"{self.stack}-{logical_id}"
+        if properties.get("FifoQueue"):
+            generated += ".fifo"
         return generated.lower() if resource["Type"] == "AWS::S3::Bucket" else generated
 
     def arn(self, logical_id: str) -> str:
@@ -114,6 +118,7 @@ class Template:
         return f"{self._endpoint}/{ACCOUNT}/{name}"
 
     def _lookup(self, reference: str) -> str:
+        """Returns the value of a parameter, a resource or a resource's attribute."""
         if reference in self._values:
             return self._values[reference]
         if reference.endswith("Api.ApiEndpoint"):
@@ -126,31 +131,37 @@ class Template:
         return self.queue_url(self.name(reference)) if is_queue else self.name(reference)
 
     def _resolve(self, value: Any) -> Any:
+        """Returns a value with every intrinsic function in it worked out."""
+        if isinstance(value, dict):
+            return self._resolve_mapping(value)
+        if isinstance(value, list):
+            return [resolved for each in value if (resolved := self._resolve(each)) != NO_VALUE]
+        return value
+
+    def _resolve_mapping(self, value: Json) -> Any:
         match value:
             case {"Ref": str(reference)} | {"Fn::GetAtt": str(reference)}:
                 return self._lookup(reference)
             case {"Fn::Sub": str(text)}:
                 return re.sub(r"\$\{(.+?)\}", lambda found: self._lookup(found[1]), text)
             case {"Fn::If": [str(condition), then, otherwise]}:
-                return self._resolve(then if self._holds(condition) else otherwise)
+                return self._resolve(then if self._condition_holds(condition) else otherwise)
             case {"Condition": str(condition)} if len(value) == 1:
-                return self._holds(condition)
+                return self._condition_holds(condition)
             case {"Fn::Equals": [left, right]}:
                 return self._resolve(left) == self._resolve(right)
             case {"Fn::Not": [operand]}:
                 return not self._resolve(operand)
             case {"Fn::Or": list(operands)}:
                 return any(map(self._resolve, operands))
-            case dict() if any(key.startswith("Fn::") for key in value):
-                raise NotImplementedError(f"The local stack cannot work out {value}.")
-            case dict():
-                return {key: self._resolve(each) for key, each in value.items()}
-            case list():
-                return [resolved for each in value if (resolved := self._resolve(each)) != NO_VALUE]
-        return value
+        if any(key.startswith("Fn::") for key in value):
+            raise NotImplementedError(f"The local stack cannot work out {value}.")
+        return {key: self._resolve(each) for key, each in value.items()}
 
 
 class ParameterError(ValueError):
+    """A parameter's value breaks one of the template's constraints."""
+
     def __init__(self, name: str, rule: str) -> None:
         super().__init__(f"{name} {rule}.")
         self.name, self.rule = name, rule
@@ -162,6 +173,7 @@ def _is_in_range(text: str, parameter: Json) -> bool:
 
 
 def _merge(shared: Any, own: Any) -> Any:
+    """Merges `Globals` into a function's own properties, as SAM does."""
     if isinstance(shared, dict) and isinstance(own, dict):
         return shared | {key: _merge(shared.get(key), value) for key, value in own.items()}
     return shared + own if isinstance(shared, list) and isinstance(own, list) else own

@@ -1,1 +1,1 @@
-"""Everything that a stack stores, but its secrets, in one file."""
+"""Backup and restore of everything that a stack stores, except its secrets, as one file."""

@@ -1,4 +1,4 @@
-"""Which tables there are, as the template says, and what in them belongs to one stack only."""
+"""The tables that the template declares, and the data that a backup leaves out."""
 
 from dataclasses import dataclass
 
@@ -10,26 +10,32 @@ from dormouse.storage.table import Item
 from dormouse_cli import template
 
 DERIVED_FILES = "history/"
-"""Built again from the tables when next needed."""
+"""The prefix of the files that are built again from the tables when next needed."""
 OWN_FILES = ("browser/", "mcp/")
-"""Cookies, which are credentials, and the lists of tools that this stack's checks point at."""
+"""The prefixes of cookies, which are credentials, and of the tool lists that this stack's checks point at."""
 OWN_DOCUMENTS = (config_table.BOT, named_secrets.LISTING, api_tokens.TOKENS, problems.WATCH, server_status.CHECKS)
-"""A backup must not bring back a token that was revoked, nor say what is true of another stack."""
+"""The config documents that stay with their stack.
+
+A backup must not bring back a token that was revoked, nor say what is true of another stack.
+"""
 TICKETS = "ticket:"
 OWN_TABLES = ("nodes", "signins")
-"""They hold credentials, or point at them."""
+"""The tables that hold credentials, or point at them."""
 
 
 @dataclass(frozen=True)
-class Shape:
+class TableSchema:
+    """A table's key, and the types that DynamoDB requires of its items."""
+
     key: tuple[str, ...]
     types: dict[str, type]
-    """Of the attributes that a key or an index is made of."""
+    """The type of each attribute that a key or an index is made of."""
 
     def key_of(self, item: Item) -> tuple[str | int, ...]:
         return tuple(item[name] for name in self.key)
 
-    def holds(self, item: object) -> bool:
+    def accepts(self, item: object) -> bool:
+        """Returns whether the table can store this item."""
         return (
             isinstance(item, dict)
             and all(name in item for name in self.key)
@@ -38,10 +44,14 @@ class Shape:
         )
 
 
-def shapes() -> dict[str, Shape]:
-    """In the template's order, in which the inbox comes before the journal: no message is in neither."""
+def shapes() -> dict[str, TableSchema]:
+    """Returns each table's schema, by the table's kind.
+
+    They are in the template's order, with the inbox before the journal, so a backup misses no message that moves from
+    one to the other.
+    """
     return {
-        id_.removesuffix("Table").lower(): Shape(
+        id_.removesuffix("Table").lower(): TableSchema(
             tuple(part["AttributeName"] for part in each["Properties"]["KeySchema"]),
             {
                 attribute["AttributeName"]: int if attribute["AttributeType"] == "N" else str
@@ -53,6 +63,6 @@ def shapes() -> dict[str, Shape]:
     }
 
 
-def stays(kind: str, item: Item) -> bool:
-    """It is neither saved nor replaced."""
+def is_stack_specific(kind: str, item: Item) -> bool:
+    """Returns whether an item belongs to its stack alone, and so is neither saved nor replaced."""
     return kind in OWN_TABLES or (kind == "config" and (item["id"] in OWN_DOCUMENTS or item["id"].startswith(TICKETS)))

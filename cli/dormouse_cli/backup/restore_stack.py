@@ -1,4 +1,4 @@
-"""From an archive into a stack. It writes before it deletes, and can be run again after an interruption."""
+"""Restores an archive into a stack. It writes before it deletes, and can be run again after an interruption."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -23,17 +23,21 @@ from dormouse_cli.progress import counted
 
 T = TypeVar("T")
 
-AT_ONCE = 8
+MAX_WORKERS = 8
 BATCH = 200
 
 
 def is_in_use() -> bool:
-    """A new stack has settings and seeded reminders, but nothing that someone would miss."""
+    """Returns whether the stack holds something that someone would miss.
+
+    A new stack's settings and default tasks do not count.
+    """
     has_items = any(next(stores.items(kind), None) for kind in ("journal", "memory", "library"))
     return has_items or any(not each.seed for each in reminders.live())
 
 
 def restore(archive: Archive) -> None:
+    """Replaces the stack's tables and files with the archive's."""
     if lacking := [kind for kind in archive.manifest.tables if not env_vars.table(kind).optional()]:
         raise click.ClickException(f"This stack has no {lacking[0]} table. Upgrade it first. Nothing was changed.")
     if any(queue_depth.depth(url()).under_way for url in (env_vars.TURNS_QUEUE, env_vars.JOBS_QUEUE)):
@@ -41,41 +45,45 @@ def restore(archive: Archive) -> None:
     s3, bucket = aws.client("s3"), env_vars.BUCKET()
     for key, file in counted(archive.manifest.files.items(), "files"):
         s3.put_object(Bucket=bucket, Key=key, Body=archive.content(key), ContentType=file.type)
-    for kind, shape in layout.shapes().items():
+    for kind, schema in layout.shapes().items():
         if env_vars.table(kind).optional():
-            _replace(kind, shape, archive)
+            _replace_table(kind, schema, archive)
     stale = [
         key for key in stores.file_keys() if not (key in archive.manifest.files or key.startswith(layout.OWN_FILES))
     ]
-    _each(lambda key: s3.delete_object(Bucket=bucket, Key=key), stale)
+    _in_parallel(lambda key: s3.delete_object(Bucket=bucket, Key=key), stale)
 
 
-def _replace(kind: str, shape: layout.Shape, archive: Archive) -> None:
-    present = {shape.key_of(item): _is_kept(kind, item) for item in stores.items(kind)}
+def _replace_table(kind: str, schema: layout.TableSchema, archive: Archive) -> None:
+    present = {schema.key_of(item): _is_kept(kind, item) for item in stores.items(kind)}
     claimed_by = config_table.read(Access, ACCESS).claimed_by
     written = set()
 
     def wanted() -> Iterator[Item]:
         for item in archive.items(kind):
-            if not layout.stays(kind, item) and not present.get(key := shape.key_of(item)):
+            if not layout.is_stack_specific(kind, item) and not present.get(key := schema.key_of(item)):
                 written.add(key)
                 yield _adapted(kind, item, claimed_by)
 
-    _each(partial(stores.put, kind), counted(wanted(), kind))
+    _in_parallel(partial(stores.put, kind), counted(wanted(), kind))
     stale = [key for key, is_kept in present.items() if not is_kept and key not in written]
     if kind == "config" and (ACCESS,) in stale:
         stale.remove((ACCESS,))
         config_table.change(Access, ACCESS, lambda _: Access(claimed_by=claimed_by))
-    _each(lambda key: Table(kind).delete(dict(zip(shape.key, key, strict=True))), stale)
+    _in_parallel(lambda key: Table(kind).delete(dict(zip(schema.key, key, strict=True))), stale)
 
 
 def _is_kept(kind: str, item: Item) -> bool:
-    """Money that was spent stays spent, and a running function registers a scope only once."""
-    is_register = item.get("scope") == scopes.NO_SCOPE and str(item.get("key")).startswith(scopes.PREFIX)
-    return layout.stays(kind, item) or kind == "spending" or is_register
+    """Returns whether a stored item survives a restore.
+
+    Money that was spent stays spent, and a running function registers a scope only once.
+    """
+    is_scope_entry = item.get("scope") == scopes.NO_SCOPE and str(item.get("key")).startswith(scopes.PREFIX)
+    return layout.is_stack_specific(kind, item) or kind == "spending" or is_scope_entry
 
 
 def _adapted(kind: str, item: Item, claimed_by: int | None) -> Item:
+    """Returns an item as this stack is to store it: a reminder unarmed, and access with the present owner."""
     changes: dict[str, int | None] = {}
     if kind == "reminders" and item["box"] == reminders.BOX:
         changes = {"armed": None, "leased_until": 0}
@@ -84,14 +92,15 @@ def _adapted(kind: str, item: Item, claimed_by: int | None) -> Item:
     return item | {"body": json.dumps(json.loads(item["body"]) | changes)} if changes else item
 
 
-def _each(action: Callable[[T], object], things: Iterable[T]) -> None:
-    left = iter(things)
-    with ThreadPoolExecutor(AT_ONCE) as pool:
-        while batch := list(islice(left, BATCH)):
+def _in_parallel(action: Callable[[T], object], values: Iterable[T]) -> None:
+    remaining = iter(values)
+    with ThreadPoolExecutor(MAX_WORKERS) as pool:
+        while batch := list(islice(remaining, BATCH)):
             list(pool.map(action, batch))
 
 
 def advice(archive: Archive) -> Iterator[str]:
+    """Yields what the owner should know or do after a restore."""
     if missing := sorted(set(archive.manifest.secrets) - named_secrets.listed().keys()):
         yield f"Secrets are not in a backup. Set these again with `dormouse secret set`: {', '.join(missing)}."
     if unsigned := [
@@ -99,11 +108,12 @@ def advice(archive: Archive) -> Iterator[str]:
     ]:
         yield f"Give these sources of events a new secret, with /events secret NAME: {', '.join(unsigned)}."
     yield "Settings are as they were then. If your home folder's are newer, `dormouse push --force` before you pull."
-    was, now = archive.manifest.owner_id, config_table.read(Access, ACCESS).owner_id
-    if was and was != now:
+    saved_owner, owner = archive.manifest.owner_id, config_table.read(Access, ACCESS).owner_id
+    if saved_owner and saved_owner != owner:
         yield (
-            f"The backup's owner is user {was}, and this bot's is {now or 'not yet known'}. Each chat keeps its own "
-            "memory and reminders; `dormouse pull` and `push` move memories from one owner to another."
+            f"The backup's owner is user {saved_owner}, and this bot's is {owner or 'not yet known'}. "
+            "Each chat keeps its own memory and reminders; "
+            "`dormouse pull` and `push` move memories from one owner to another."
         )
     elif archive.manifest.bot_id != config_table.read(config_table.BotIdentity, config_table.BOT).id:
         yield (

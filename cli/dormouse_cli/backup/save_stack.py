@@ -1,4 +1,4 @@
-"""From a stack into an archive."""
+"""Saves a stack's tables and files into an archive."""
 
 from pathlib import Path
 
@@ -26,16 +26,16 @@ def save(path: Path) -> archive.Manifest:
     with archive.writing(path, manifest) as writer:
         for kind in layout.shapes():
             if env_vars.table(kind).optional():  # The stack may be older than this command.
-                items = (item for item in stores.items(kind) if not layout.stays(kind, item))
+                items = (item for item in stores.items(kind) if not layout.is_stack_specific(kind, item))
                 writer.add_table(kind, counted(items, kind))
-        # Last, since a file is stored before the item that names it.
+        # Files come last, since a file is stored before the item that names it.
         skipped = (layout.DERIVED_FILES, *layout.OWN_FILES)
         for key in counted([key for key in stores.file_keys() if not key.startswith(skipped)], "files"):
             try:
-                found = aws.client("s3").get_object(Bucket=env_vars.BUCKET(), Key=key)
+                response = aws.client("s3").get_object(Bucket=env_vars.BUCKET(), Key=key)
             except ClientError as error:
                 if aws.error_code(error) != "NoSuchKey":
                     raise
             else:
-                writer.add_file(key, found["ContentType"], found["Body"].iter_chunks(CHUNK_BYTES))
+                writer.add_file(key, response["ContentType"], response["Body"].iter_chunks(CHUNK_BYTES))
     return manifest

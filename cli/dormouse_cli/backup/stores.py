@@ -1,4 +1,4 @@
-"""Reading all of a table or the bucket, which no function may do."""
+"""Raw access to whole tables and the whole bucket, which no function is allowed."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -15,7 +15,7 @@ def items(kind: str) -> Iterator[Item]:
 
 
 def put(kind: str, item: Item) -> None:
-    """With the format version that it has."""
+    """Stores an item as it is, with the format version that it has."""
     typed: dict[str, Any] = {name: {"S" if isinstance(value, str) else "N": str(value)} for name, value in item.items()}
     aws.client("dynamodb").put_item(TableName=env_vars.table(kind)(), Item=typed)
 

@@ -1,1 +1,1 @@
-"""One module for each command. They import what is heavy only when they run."""
+"""The commands, one module for each. They import what is heavy only when they run."""

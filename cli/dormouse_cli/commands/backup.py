@@ -1,3 +1,5 @@
+"""The `dormouse backup` and `dormouse restore` commands."""
+
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -51,5 +53,8 @@ def restore(file: Path, yes: bool, check: bool, port: int | None, stack: str | N
 
 
 def _contents(manifest: "Manifest") -> str:
+    """Returns how many items and files an archive has, in words."""
     items, files = sum(rows.count for rows in manifest.tables.values()), len(manifest.files)
-    return f"{items:,} item{'s' * (items != 1)} and {files:,} file{'s' * (files != 1)}"
+    item_noun = "item" if items == 1 else "items"
+    file_noun = "file" if files == 1 else "files"
+    return f"{items:,} {item_noun} and {files:,} {file_noun}"

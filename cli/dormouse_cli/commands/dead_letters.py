@@ -1,3 +1,5 @@
+"""The `dormouse dead-letters` commands, which list and retry stuck conversations."""
+
 import json
 import time
 
@@ -6,7 +8,7 @@ import click
 from dormouse_cli.commands.options import json_option, stack_options
 from dormouse_cli.connection import Connection
 
-NONE = "There are no dead letters."
+NO_DEAD_LETTERS = "There are no dead letters."
 
 
 @click.group("dead-letters")
@@ -21,7 +23,7 @@ def list_(as_json: bool, port: int | None, stack: str | None) -> None:
     """Show each conversation that is stuck, with what waits in it."""
     from dormouse.text import shorten
     from dormouse_cli.dead_letters import outstanding
-    from dormouse_cli.log_lines import harmless
+    from dormouse_cli.log_lines import sanitise
 
     connection = Connection.to(port, stack)
     with connection.attached():
@@ -32,7 +34,7 @@ def list_(as_json: bool, port: int | None, stack: str | None) -> None:
         rows.append({"conversation": key, "at": letter.at, "cause": letter.cause, "waiting": texts})
         lines.append(f"{key} {letter.cause} on {time.strftime('%b %d at %H:%M', time.localtime(letter.at))}")
         lines += [f"  {shorten(' '.join(text.split()), 100)}" for text in texts or ["(in the middle of a turn)"]]
-    click.echo(json.dumps(rows, indent=2) if as_json else harmless("\n".join(lines)) or NONE)
+    click.echo(json.dumps(rows, indent=2) if as_json else sanitise("\n".join(lines)) or NO_DEAD_LETTERS)
 
 
 @dead_letters.command()
@@ -49,4 +51,4 @@ def retry(conversations: tuple[str, ...], port: int | None, stack: str | None) -
             raise click.ClickException(f"{min(unknown)} has no dead letter. See `dormouse dead-letters list`.")
         for key in (chosen := conversations or tuple(found)):
             letters.retry(found[key])
-    click.echo(f"Sent again: {', '.join(chosen)}." if chosen else NONE)
+    click.echo(f"Sent again: {', '.join(chosen)}." if chosen else NO_DEAD_LETTERS)

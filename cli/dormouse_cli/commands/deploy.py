@@ -1,3 +1,5 @@
+"""The `dormouse deploy` and `dormouse destroy` commands."""
+
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -19,6 +21,7 @@ def _stack_name(context: click.Context, option: click.Parameter, name: str) -> s
 
 
 def account_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the --stack and --region options to a command."""
     stack = click.option("--stack", default="dormouse", show_default=True, metavar="NAME", callback=_stack_name)
     return stack(region_option(command))
 
@@ -53,15 +56,15 @@ def deploy(
     given = parameters.parse(settings)
     sam.require()
     with plain_errors():
-        done = Deployment(account := Account(stack), given, rotate, tools, no_tools, take_over).run()
-    for note in provider_notes(Connection(stack, None), done.parameters):
+        deployed = Deployment(account := Account(stack), given, rotate, tools, no_tools, take_over).run()
+    for note in provider_notes(Connection(stack, None), deployed.parameters):
         click.echo(note, err=True)
     if given.get("AlarmEmail"):
         click.echo(f"AWS has written to {given['AlarmEmail']}. Confirm there, or no alarm will arrive.", err=True)
-    if (size := int(done.parameters[memory.PARAMETER])) < memory.UNCAPPED:
+    if (size := int(deployed.parameters[memory.PARAMETER])) < memory.UNCAPPED:
         click.echo(f"{memory.effects(size)}\n{memory.how_to_lift(stack, account.region)}", err=True)
     click.echo(f"Deployed. `dormouse doctor --stack {stack} --region {account.region}` checks it.", err=True)
-    link = done.outputs["Link"]
+    link = deployed.outputs["Link"]
     click.echo(f"Open this, and you are the owner: {link}" if "?start=" in link else f"Your bot: {link}")
 
 
@@ -78,14 +81,16 @@ def destroy(stack: str, delete_data: bool, yes: bool) -> None:
 
     with plain_errors():
         account = Account(stack)
-        if (found := account.settled()) is None:
+        if (existing := account.settled()) is None:
             raise click.ClickException(f"There is no stack {stack} in account {account.id}, {account.region}.")
-        require_ours(stack, found)
-        data = {} if found.status in NEVER_WORKED else account.resources(*DATA)
+        require_ours(stack, existing)
+        data = {} if existing.status in NEVER_WORKED else account.resources(*DATA)
         buckets_with_code = cleanup.uploads(account)
-        fate = "All its data is deleted too" if delete_data else "Its tables and bucket are kept"
+        consequence = "All its data is deleted too" if delete_data else "Its tables and bucket are kept"
         if not yes:
-            click.echo(f"{fate}, and a new stack starts empty. To move on with them, run `dormouse backup` first.")
+            click.echo(
+                f"{consequence}, and a new stack starts empty. To move on with them, run `dormouse backup` first."
+            )
             click.confirm(f"Delete {stack} in account {account.id}, {account.region}?", abort=True)
         step("Deleting")
         account.delete()

@@ -1,3 +1,5 @@
+"""The `dormouse doctor` command, which runs the checks of `dormouse_cli.doctor`."""
+
 import json
 from collections.abc import Iterator
 from importlib import import_module
@@ -38,9 +40,10 @@ def doctor(names: tuple[str, ...], live: bool, as_json: bool, port: int | None, 
 
     The checks are token, webhook, model, search, queues, quota, memory, schedules, tools, mcp and sandbox.
     """
-    from dormouse_cli.log_lines import harmless
+    from dormouse_cli.log_lines import sanitise
 
-    chosen = {name: CHECKS[name] for name in names or (() if live else CHECKS)} | (LIVE if live else {})
+    named = {name: CHECKS[name] for name in names}
+    chosen = (named | LIVE) if live else (named or CHECKS)
     connection, rows = Connection.to(port, stack), []
     with connection.attached():
         for name, path in chosen.items():
@@ -48,8 +51,8 @@ def doctor(names: tuple[str, ...], live: bool, as_json: bool, port: int | None, 
                 rows.append({"check": name, **finding._asdict()})
                 if not as_json:
                     sign, colour = SIGNS[finding.status]
-                    fix = f"\n{'':12}→ {finding.fix}" * bool(finding.fix)
-                    click.echo(f"{click.style(sign, fg=colour)} {name:<10}{harmless(finding.text)}{fix}")
+                    fix = f"\n{'':12}→ {finding.fix}" if finding.fix else ""
+                    click.echo(f"{click.style(sign, fg=colour)} {name:<10}{sanitise(finding.text)}{fix}")
     if as_json:
         click.echo(json.dumps(rows, indent=2))
     if any(row["status"] == "failed" for row in rows):
@@ -57,7 +60,7 @@ def doctor(names: tuple[str, ...], live: bool, as_json: bool, port: int | None, 
 
 
 def _run(path: str, connection: Connection) -> Iterator["Finding"]:
-    """A check that cannot be made fails, and the others go on."""
+    """Imports and runs one check. A check that cannot be made fails, and the others go on."""
     from botocore.exceptions import BotoCoreError, ClientError
 
     from dormouse.telegram.errors import UnavailableError

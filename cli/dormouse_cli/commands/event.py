@@ -1,3 +1,5 @@
+"""The `dormouse event` commands, which manage the sources of signed webhooks."""
+
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -51,8 +53,10 @@ def list_(as_json: bool, port: int | None, stack: str | None) -> None:
 
     with _attached(port, stack) as url:
         listed = event_sources.listed().items()
-    facts = {"instruction", "only", "per_hour"}
-    rows = [{"name": name, "url": f"{url}/events/{name}"} | source.model_dump(include=facts) for name, source in listed]
+    fields = {"instruction", "only", "per_hour"}
+    rows = [
+        {"name": name, "url": f"{url}/events/{name}"} | source.model_dump(include=fields) for name, source in listed
+    ]
     text = "\n\n".join(event_sources.describe(name, source, url) for name, source in listed)
     click.echo(json.dumps(rows, indent=2) if as_json else text or "There are no sources.")
 
@@ -71,6 +75,7 @@ def rm(name: str, port: int | None, stack: str | None) -> None:
 
 @contextmanager
 def _attached(port: int | None, stack: str | None) -> Iterator[str]:
+    """Attaches to the stack and yields its API's URL. A `SourceError` becomes the command's error."""
     from dormouse.configuration.event_sources import SourceError
     from dormouse.runtime import env_vars
 

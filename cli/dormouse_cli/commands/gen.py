@@ -1,3 +1,5 @@
+"""The `dormouse gen` command, which writes the generated files."""
+
 import click
 
 

@@ -1,3 +1,5 @@
+"""The `dormouse push` and `dormouse pull` commands."""
+
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -18,25 +20,26 @@ def sync_options(command: Callable[..., None]) -> Callable[..., None]:
     return stack_options(command)
 
 
-def synchronise(connection: Connection, folder: Path, **how: bool) -> None:
+def synchronise(connection: Connection, folder: Path, **options: bool) -> None:
+    """Pushes or pulls a home folder, and prints what happens."""
     from dormouse_cli.home.sync import Sync
 
     with connection.attached():
-        for line in Sync(folder, **how).run():
+        for line in Sync(folder, **options).run():
             click.echo(line)
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @sync_options
-def push(folder: Path, port: int | None, stack: str | None, **how: Any) -> None:
+def push(folder: Path, port: int | None, stack: str | None, **options: Any) -> None:
     """Check a home folder, then load it into the bot. It applies from the next turn."""
-    synchronise(Connection.to(port, stack), folder, pushes=True, **how)
+    synchronise(Connection.to(port, stack), folder, pushes=True, **options)
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @sync_options
-def pull(folder: Path, port: int | None, stack: str | None, **how: Any) -> None:
+def pull(folder: Path, port: int | None, stack: str | None, **options: Any) -> None:
     """Write the bot's configuration, instructions, skills and memories into a home folder."""
-    synchronise(Connection.to(port, stack), folder, pushes=False, **how)
+    synchronise(Connection.to(port, stack), folder, pushes=False, **options)

@@ -1,3 +1,5 @@
+"""The `dormouse local` command, which runs the stack on this computer."""
+
 import threading
 import webbrowser
 from pathlib import Path
@@ -33,18 +35,19 @@ def local(port: int, data: Path, home: Path | None, tools: Path | None, no_open:
             click.secho(confinement.find(may_be_unconfined=True).summary, fg="yellow", err=True)
         link = stack.set_up()
         if home:
-            _load(home, stack.url)
+            _push_home(home, stack.url)
         stack.start()
-        threading.Thread(target=chromium.environment, daemon=True).start()  # Before a call has to wait for it.
+        threading.Thread(target=chromium.environment, daemon=True).start()  # Early, so that no call waits for it.
         click.echo(f"ready at {stack.url}" + ("" if stack.telegram else f", chat at {link}"))
         if stack.telegram and not no_open:
             threading.Thread(target=webbrowser.open, args=(stack.url,), daemon=True).start()
 
 
-def _load(home: Path, url: str) -> None:
+def _push_home(home: Path, url: str) -> None:
+    """Pushes a home folder into the local stack. A conflict is only a warning."""
     from dormouse_cli.home.sync import ConflictsError
 
     try:
         synchronise(Connection(LOCAL_STACK, url), home, pushes=True)
-    except ConflictsError as error:  # To settle them takes a running stack.
+    except ConflictsError as error:  # Resolving conflicts takes a running stack, so it must still start.
         click.secho(error.message, fg="yellow", err=True)

@@ -1,3 +1,5 @@
+"""The `dormouse logs` command."""
+
 import json
 import re
 import time
@@ -15,6 +17,7 @@ OVERLAP_SECONDS = 60  # Lines reach CloudWatch late, and out of order.
 
 
 def _seconds(context: click.Context, option: click.Parameter, text: str) -> int:
+    """Parses an age, such as `15m`, into seconds."""
     if not (found := re.fullmatch(r"([1-9][0-9]{0,4})([smhd])", text)):
         raise click.BadParameter("write it like 90s, 15m, 2h or 7d.")
     return int(found[1]) * UNITS[found[2]]
@@ -31,29 +34,33 @@ def _seconds(context: click.Context, option: click.Parameter, text: str) -> int:
 @click.option("--grep", "text", default="", help="Only lines that hold this text.")
 @json_option
 @stack_options
-def logs(follow: bool, since: int, lines: int, as_json: bool, port: int | None, stack: str | None, **only: Any) -> None:
+def logs(
+    follow: bool, since: int, lines: int, as_json: bool, port: int | None, stack: str | None, **filters: Any
+) -> None:
     """Show the logs of all functions, in order."""
     from dormouse import clock
     from dormouse.monitoring import log_reader
-    from dormouse_cli.log_lines import shown
+    from dormouse_cli.log_lines import format_line
 
-    only["isolated_too"] = True
+    filters["isolated_too"] = True
     with Connection.to(port, stack).attached():
         now = clock.now()
-        seen = {line.id: line.at for line in log_reader.matching(now - OVERLAP_SECONDS, now, **only)} if follow else {}
-        found = log_reader.latest(lines, since, **only)
+        seen = (
+            {line.id: line.at for line in log_reader.matching(now - OVERLAP_SECONDS, now, **filters)} if follow else {}
+        )
+        found = log_reader.latest(lines, since, **filters)
         if not (found or follow) and lines:
             click.echo("No line matches. Check the filters, or look further back with --since.", err=True)
         try:
             while True:
                 for line in found:
-                    click.echo(json.dumps(asdict(line)) if as_json else shown(line))
+                    click.echo(json.dumps(asdict(line)) if as_json else format_line(line))
                 if not follow:
                     return
                 start = now - OVERLAP_SECONDS
                 seen = {id_: at for id_, at in seen.items() if at >= start - 1} | {line.id: line.at for line in found}
                 time.sleep(POLL_SECONDS)
                 now = clock.now()
-                found = [line for line in log_reader.matching(start, now, **only) if line.id not in seen]
+                found = [line for line in log_reader.matching(start, now, **filters) if line.id not in seen]
         except KeyboardInterrupt:
             return

@@ -1,3 +1,5 @@
+"""The `dormouse node` commands, which pair and run this computer, and manage the paired ones."""
+
 import json
 import re
 import signal
@@ -97,6 +99,7 @@ def revoke(name: str, port: int | None, stack: str | None) -> None:
 
 @contextmanager
 def _attached(port: int | None, stack: str | None) -> Iterator[None]:
+    """Attaches to the stack. A `NodeError` becomes the command's error."""
     from dormouse.nodes.registry import NodeError
 
     with Connection.to(port, stack).attached():

@@ -37,6 +37,7 @@ data_option = click.option(
 
 
 def stack_options(command: F) -> F:
+    """Adds the options that choose a stack: --port, --stack and --region."""
     port = click.option(
         "--port", type=click.IntRange(1, 65535), help=f"A local stack's port.  [default: {DEFAULT_PORT}]"
     )

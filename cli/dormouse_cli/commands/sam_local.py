@@ -1,3 +1,5 @@
+"""The `dormouse sam-local` command, which stands in for AWS while `sam local` runs the functions."""
+
 import json
 from pathlib import Path
 

@@ -1,3 +1,5 @@
+"""The `dormouse secret` commands, which set, list and remove secrets."""
+
 import json
 import sys
 from collections.abc import Iterator
@@ -27,9 +29,9 @@ def set_(name: str, hosts: tuple[str, ...], port: int | None, stack: str | None)
     """Store a secret. Its value is asked for, or read from standard input."""
     from dormouse.credentials import named_secrets
 
-    with _vault(port, stack):
+    with _attached(port, stack):
         hosts = named_secrets.check(name, hosts)
-        value = click.prompt(f"Value of {name}", hide_input=True) if sys.stdin.isatty() else _piped()
+        value = click.prompt(f"Value of {name}", hide_input=True) if sys.stdin.isatty() else _read_stdin()
         named_secrets.write(name, value, hosts)
     click.echo(f"Saved {named_secrets.describe(name, hosts)}.")
 
@@ -41,7 +43,7 @@ def list_(as_json: bool, port: int | None, stack: str | None) -> None:
     """Show the secrets' names and hosts."""
     from dormouse.credentials import named_secrets
 
-    with _vault(port, stack):
+    with _attached(port, stack):
         listed = named_secrets.listed()
     rows = [{"name": name, "hosts": hosts} for name, hosts in listed.items()]
     text = "\n".join(named_secrets.describe(name, hosts) for name, hosts in listed.items())
@@ -55,13 +57,14 @@ def rm(name: str, port: int | None, stack: str | None) -> None:
     """Remove a secret."""
     from dormouse.credentials import named_secrets
 
-    with _vault(port, stack):
+    with _attached(port, stack):
         named_secrets.remove(name)
     click.echo(f"Removed {name}.")
 
 
 @contextmanager
-def _vault(port: int | None, stack: str | None) -> Iterator[None]:
+def _attached(port: int | None, stack: str | None) -> Iterator[None]:
+    """Attaches to the stack. A `VaultError` becomes the command's error."""
     from dormouse.credentials.named_secrets import VaultError
 
     with Connection.to(port, stack).attached():
@@ -71,7 +74,7 @@ def _vault(port: int | None, stack: str | None) -> Iterator[None]:
             raise click.ClickException(str(error)) from None
 
 
-def _piped() -> str:
+def _read_stdin() -> str:
     data = sys.stdin.buffer.read(MAX_READ)
     try:
         return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8")

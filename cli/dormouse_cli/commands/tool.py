@@ -1,3 +1,5 @@
+"""The `dormouse tool` command, which calls one tool by hand."""
+
 import json
 
 import click

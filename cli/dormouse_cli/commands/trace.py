@@ -1,3 +1,5 @@
+"""The `dormouse trace` command, which shows one turn from the journal and the logs."""
+
 import json
 import re
 import time
@@ -44,10 +46,11 @@ def trace(conversation: str | None, back: int, as_json: bool, port: int | None, 
             if line.details.get("conversation") == key and line.message not in IN_THE_JOURNAL
         ]
     turn |= {"conversation": key, "events": sorted([*turn["events"], *logged], key=lambda event: event["at"])}
-    click.echo(json.dumps(turn, indent=2) if as_json else _told(turn))
+    click.echo(json.dumps(turn, indent=2) if as_json else _format_turn(turn))
 
 
 def _turn(connection: Connection, key: str, back: int) -> dict[str, Any]:
+    """Fetches the turn that is `back` before a conversation's last."""
     from dormouse.monitoring.dashboard_requests import DashboardRequest
 
     turns: list[dict[str, Any]] = []
@@ -58,21 +61,23 @@ def _turn(connection: Connection, key: str, back: int) -> dict[str, Any]:
         )
         turns += page["turns"]
         if not (before := page["before"]) and len(turns) <= back:
-            raise click.ClickException(f"The conversation {key} has {len(turns)} turn{'s' * (len(turns) != 1)}.")
+            noun = "turn" if len(turns) == 1 else "turns"
+            raise click.ClickException(f"The conversation {key} has {len(turns)} {noun}.")
     return turns[back]
 
 
-def _told(turn: dict[str, Any]) -> str:
+def _format_turn(turn: dict[str, Any]) -> str:
     from dormouse.text import shorten
-    from dormouse_cli.log_lines import harmless
+    from dormouse_cli.log_lines import sanitise
 
     began = time.strftime("%b %d %H:%M:%S", time.localtime(turn["at"]))
     took = "still open" if turn["is_open"] else f"{turn['ended_at'] - turn['at']:.1f} s"
     lines = [f"{turn['conversation']}, {began}, {took}, ${turn['cost_usd']:.4f}"]
     for event in turn["events"]:
         facts = [event.get("outcome", "").removeprefix("INFO"), f"{event['ms']:,} ms" if event.get("ms") else ""]
-        said = (event.get("arguments"), "→" * ("arguments" in event), event["text"])
-        words = " ".join(" ".join(filter(None, said)).split())
+        arrow = "→" if "arguments" in event else ""
+        pieces = (event.get("arguments"), arrow, event["text"])
+        words = " ".join(" ".join(filter(None, pieces)).split())
         outcome = f"({', '.join(filter(None, facts))})" if any(facts) else ""
         label = "[isolated]" if event.get("isolated") else ""
         what = " ".join(filter(None, (label, event["name"], outcome, shorten(words, SHOWN_CHARS))))
@@ -80,4 +85,4 @@ def _told(turn: dict[str, Any]) -> str:
             f"{event['at'] - turn['at']:+7.2f} s  {event['kind']:<6}{what}",
             *filter(None, [event.get("exception")]),
         ]
-    return harmless("\n".join(lines))
+    return sanitise("\n".join(lines))

@@ -1,4 +1,4 @@
-"""The AWS account, and a stack in it."""
+"""Operations on an AWS account and one CloudFormation stack in it."""
 
 import contextlib
 import json
@@ -15,7 +15,10 @@ from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 from dormouse.runtime.aws import error_code
 
 NEVER_WORKED = ("ROLLBACK_COMPLETE", "ROLLBACK_FAILED", "CREATE_FAILED", "REVIEW_IN_PROGRESS")
-"""A first deployment failed or was broken off. Such a stack holds no data, and can only be deleted."""
+"""The statuses after a first deployment failed or was broken off.
+
+Such a stack holds no data, and can only be deleted.
+"""
 POLL_SECONDS = 2
 TABLE = "AWS::DynamoDB::Table"
 DATA = (TABLE, "AWS::S3::Bucket")
@@ -23,6 +26,8 @@ DATA = (TABLE, "AWS::S3::Bucket")
 
 @dataclass(frozen=True)
 class Stack:
+    """A stack as CloudFormation describes it."""
+
     status: str
     parameters: dict[str, str]
     outputs: dict[str, str]
@@ -30,6 +35,7 @@ class Stack:
 
 @contextlib.contextmanager
 def plain_errors() -> Iterator[None]:
+    """Turns an error of AWS into a message for the user."""
     try:
         yield
     except NoCredentialsError:
@@ -41,6 +47,8 @@ def plain_errors() -> Iterator[None]:
 
 
 class Account:
+    """The user's AWS account and region, and the stack called `name` there, which need not exist."""
+
     def __init__(self, stack: str) -> None:
         self.name = stack
         self._session = boto3.Session()
@@ -54,6 +62,7 @@ class Account:
         return self._session.client(service)
 
     def quota(self) -> int:
+        """Returns how many Lambda executions the account allows at once."""
         return int(self.client("lambda").get_account_settings()["AccountLimit"]["ConcurrentExecutions"])
 
     def stack(self) -> Stack | None:
@@ -72,7 +81,7 @@ class Account:
         )
 
     def settled(self) -> Stack | None:
-        """Waits for whatever CloudFormation is doing to it."""
+        """Waits until CloudFormation has finished with the stack. Returns it, or None if there is none."""
         while (stack := self.stack()) and stack.status.endswith("_IN_PROGRESS") and stack.status not in NEVER_WORKED:
             time.sleep(POLL_SECONDS)
         return stack
@@ -92,12 +101,15 @@ class Account:
             raise click.ClickException("\n".join([f"{self.name} could not be deleted.", *self.failures()]))
 
     def last_event(self) -> str | None:
-        """The id of the stack's newest event, if there is a stack."""
+        """Returns the id of the stack's newest event, if there is a stack."""
         events = self._stacks.describe_stack_events(StackName=self.name)["StackEvents"] if self.stack() else []
         return events[0]["EventId"] if events else None
 
     def failures(self, after: str | None = None) -> list[str]:
-        """Why the last operation failed, first cause first. Events up to the one with the id `after` are left out."""
+        """Returns why the last operation failed, first cause first.
+
+        Events up to the one with the id `after` are left out.
+        """
         pages = self._stacks.get_paginator("describe_stack_events").paginate(StackName=self.name)
         newest_first = (event for page in pages for event in page["StackEvents"])
         events = takewhile(lambda event: event["EventId"] != after, newest_first)
@@ -110,7 +122,7 @@ class Account:
         return list(dict.fromkeys(reversed(reasons)))[:5]
 
     def resources(self, *kinds: str) -> dict[str, str]:
-        """The type of each of the stack's resources of these types, by its name or ARN."""
+        """Returns the type of each of the stack's resources of these types, by its name or ARN."""
         pages = self._stacks.get_paginator("list_stack_resources").paginate(StackName=self.name)
         resources = (each for page in pages for each in page["StackResourceSummaries"])
         return {
@@ -120,8 +132,9 @@ class Account:
         }
 
     def secrets(self) -> list[str]:
-        finder = self.client("ssm").get_paginator("get_parameters_by_path")
-        pages = finder.paginate(Path=f"/dormouse/{self.name}/", Recursive=True)
+        """Returns the names of the stack's secrets in Parameter Store."""
+        paginator = self.client("ssm").get_paginator("get_parameters_by_path")
+        pages = paginator.paginate(Path=f"/dormouse/{self.name}/", Recursive=True)
         return [each["Name"] for page in pages for each in page["Parameters"]]
 
     def erase(self, data: dict[str, str]) -> list[str]:
@@ -140,7 +153,10 @@ class Account:
         return remaining
 
     def _erase_table(self, name: str) -> list[str]:
-        """If point-in-time recovery is on when a table is deleted, DynamoDB keeps a backup of it for 35 days."""
+        """Deletes a table, and returns a line for each backup that remains.
+
+        If point-in-time recovery is on when a table is deleted, DynamoDB keeps a backup of it for 35 days.
+        """
         tables, remaining = self.client("dynamodb"), []
         try:
             pages = tables.get_paginator("list_backups").paginate(TableName=name, BackupType="ALL")

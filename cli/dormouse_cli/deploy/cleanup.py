@@ -19,7 +19,7 @@ Uploads = dict[str, set[str]]
 
 
 def uploads(account: Account) -> Uploads:
-    """What the stack's template refers to, under the prefix that is the stack's own."""
+    """Returns the objects that the stack's template refers to, under the prefix that is the stack's own."""
     keys: Uploads = {}
     with _warn_on_refusal():
         found = account.client("cloudformation").get_template(StackName=account.name, TemplateStage="Original")
@@ -29,7 +29,7 @@ def uploads(account: Account) -> Uploads:
 
 
 def delete_unused(account: Account) -> None:
-    """After a deployment. What the stack now uses is kept, since the next upgrade may roll back to it."""
+    """Deletes old code after a deployment. What the stack uses is kept, since the next upgrade may roll back to it."""
     with _warn_on_refusal():
         _delete_layers(account, keep=account.resources(LAYER))
     with _warn_on_refusal():
@@ -38,7 +38,7 @@ def delete_unused(account: Account) -> None:
 
 
 def delete_all(account: Account, buckets: Collection[str]) -> None:
-    """After the stack has been deleted."""
+    """Deletes all of a deleted stack's code."""
     with _warn_on_refusal():
         _delete_layers(account, keep=())
     with _warn_on_refusal():
@@ -47,7 +47,10 @@ def delete_all(account: Account, buckets: Collection[str]) -> None:
 
 
 def _delete_layers(account: Account, keep: Collection[str]) -> None:
-    """CloudFormation deletes the versions that it replaces, except those that an earlier release told it to retain."""
+    """Deletes the versions of the stack's layers, except `keep`.
+
+    CloudFormation deletes the versions that it replaces, but not those that an earlier release told it to retain.
+    """
     functions = account.client("lambda")
     for name in [*layer_resources.names(template.default_path().parent), layer_resources.CUSTOM]:
         layer = f"{account.name}_{name}"
@@ -59,7 +62,10 @@ def _delete_layers(account: Account, keep: Collection[str]) -> None:
 
 
 def _delete_uploads(account: Account, bucket: str, keep: Collection[str]) -> None:
-    """Deletes by version, since SAM's bucket keeps a deleted object, and only what is named as SAM names it."""
+    """Deletes the objects that are named as SAM names them, except `keep`.
+
+    It deletes by version, since SAM's bucket keeps a deleted object.
+    """
     s3, by_sam = account.client("s3"), re.compile(rf"{account.name}/[0-9a-f]{{32}}(\.template)?")
     pages = s3.get_paginator("list_object_versions").paginate(Bucket=bucket, Prefix=f"{account.name}/")
     for each in [each for page in pages for each in (*page.get("Versions", ()), *page.get("DeleteMarkers", ()))]:

@@ -1,4 +1,4 @@
-"""Trying the bot token and the model key before anything is built."""
+"""Checks the bot token and the model key before anything is built."""
 
 import re
 from urllib.parse import quote
@@ -11,7 +11,10 @@ from dormouse_cli.deploy.parameters import ANTHROPIC_URL
 
 
 def check_token(api_url: str, token: str, own_api: str | None, take_over: bool) -> str:
-    """Returns the bot's username."""
+    """Returns the bot's username.
+
+    Raises if the token is bad or, without `take_over`, if the bot serves something else.
+    """
     bad = "Telegram does not accept the bot token. Copy it again from @BotFather (/mybots, API Token)."
     if not re.fullmatch(r"\d+:[\w-]+", token, re.ASCII):
         raise click.ClickException(bad)
@@ -29,7 +32,10 @@ def check_token(api_url: str, token: str, own_api: str | None, take_over: bool) 
 
 
 def check_key(base_url: str, key: str, model: str) -> None:
-    """Looking a model up is free. Another server may not offer that, so only its refusal counts."""
+    """Checks the key by looking the model up, which is free.
+
+    Another server than Anthropic's may not offer that, so only its refusal of the key counts.
+    """
     if not re.fullmatch(r"[!-~]+", key):
         raise click.ClickException("The Anthropic key holds a space or an unusual character. Copy it again.")
     base_url, headers = base_url.rstrip("/"), {"Authorization": f"Bearer {key}", "anthropic-version": "2026-10-21"}

@@ -1,4 +1,4 @@
-"""One run of `dormouse deploy`. Whatever can be checked is checked before anything is built or changed."""
+"""The steps of `dormouse deploy`. Whatever can be checked is checked before anything is built or changed."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ from dormouse_cli.progress import step
 
 @dataclass
 class Deployment:
+    """One run of `dormouse deploy`, with the options that it was given."""
+
     account: Account
     given: parameters.Parameters
     rotate: Collection[str]
@@ -52,7 +54,7 @@ class Deployment:
         return stack
 
     def _try_account(self) -> parameters.Parameters:
-        """Returns the given parameters, with the account's cap on memory if it has one."""
+        """Runs the trial stack. Returns the given parameters, with the account's cap on memory if it has one."""
         asked = int((parameters.defaults() | parameters.checked(self.given, {}))[memory.PARAMETER])
         step("Trying the account and the region with a small stack, which takes a minute or two")
         size = trial.run(self.account.name, asked)
@@ -64,7 +66,10 @@ class Deployment:
         return self.given | {memory.PARAMETER: str(size)}
 
     def _deploy(self, folder: Path, changes: parameters.Parameters) -> list[str] | None:
-        """None if it worked. Otherwise CloudFormation's reasons, of which there are none if SAM failed before it."""
+        """Deploys the build.
+
+        Returns None if it worked, or else CloudFormation's reasons: none if SAM failed before it.
+        """
         account = self.account
         found = account.settled()
         if found and found.status in NEVER_WORKED:
@@ -77,21 +82,26 @@ class Deployment:
         return account.failures(after=before) if account.settled() else []
 
     def _check(self, changes: parameters.Parameters, live: Stack | None) -> None:
-        now = parameters.defaults() | (live.parameters if live else {}) | changes
+        """Checks a new token and key, and prints the other parameters that change."""
+        effective = parameters.defaults() | (live.parameters if live else {}) | changes
         if token := changes.get("BotToken"):
             own_api = live.outputs.get("ApiId") if live else None
             click.echo(
-                f"Bot: @{credentials.check_token(now['TelegramApiUrl'], token, own_api, self.take_over)}", err=True
+                f"Bot: @{credentials.check_token(effective['TelegramApiUrl'], token, own_api, self.take_over)}",
+                err=True,
             )
         if (key := changes.get("AnthropicApiKey", parameters.NO_KEY)) != parameters.NO_KEY:
-            model = now["Model" if now["ModelProvider"] == "anthropic" else "FallbackModel"] or now["Model"]
-            credentials.check_key(now["AnthropicBaseUrl"], key, model)
+            model = (
+                effective["Model" if effective["ModelProvider"] == "anthropic" else "FallbackModel"]
+                or effective["Model"]
+            )
+            credentials.check_key(effective["AnthropicBaseUrl"], key, model)
         for name, value in changes.items():
             if name not in parameters.SECRETS.values():
                 click.echo(f"{name}: {value}", err=True)
 
     def _tools(self, live: Stack | None) -> Path | None:
-        """An upgrade never drops the owner's tools unasked."""
+        """Returns the folder of the owner's tools, if any. An upgrade never drops them unasked."""
         if self.tools or self.no_tools or not live or "CustomTools" not in live.outputs:
             return self.tools
         if not (folder := Path(live.outputs["CustomTools"])).is_dir():
@@ -100,7 +110,7 @@ class Deployment:
         return folder
 
     def _mend_webhook(self, stack: Stack) -> None:
-        """CloudFormation sets it only when something about it has changed."""
+        """Points the bot's webhook at the stack. CloudFormation sets it only when something about it has changed."""
         ssm = self.account.client("ssm")
         stored = (
             ssm.get_parameter(Name=f"/dormouse/{self.account.name}/{name}", WithDecryption=True)["Parameter"]["Value"]
@@ -113,12 +123,13 @@ class Deployment:
                 return
             if url and not self.take_over:
                 raise click.ClickException("Deployed, but the bot now sends its messages elsewhere. Add --take-over.")
-            how = {"allowed_updates": ALLOWED_UPDATES, "max_connections": MAX_CONNECTIONS}
-            bot.call("setWebhook", url=wanted, secret_token=secret, **how)
+            options = {"allowed_updates": ALLOWED_UPDATES, "max_connections": MAX_CONNECTIONS}
+            bot.call("setWebhook", url=wanted, secret_token=secret, **options)
         except BotApiError as error:
             raise click.ClickException(f"Deployed, but Telegram says: {error}. Run `dormouse doctor`.") from None
 
 
 def require_ours(name: str, stack: Stack) -> None:
+    """Raises unless the stack is a Dormouse."""
     if not {"BotToken", "CheapModel"} <= stack.parameters.keys():
         raise click.ClickException(f"The stack {name} is not a Dormouse. Choose another --stack.")

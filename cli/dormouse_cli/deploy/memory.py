@@ -1,4 +1,4 @@
-"""An account's cap on the memory of a function: recognising it, and saying what it means for the bot."""
+"""Recognises an account's cap on the memory of a function, and says what it means for the bot."""
 
 import re
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ REFUSAL = re.compile(r"'memorySize'.* must have value less than or equal to (\d+
 
 
 def size_under_cap(failures: Iterable[str], asked: int) -> int | None:
-    """The largest size that the account allows, if these failures say that it refused `asked` megabytes."""
+    """Returns the largest size that the account allows, if these failures say that it refused `asked` megabytes."""
     caps = [int(found[1]) for found in map(REFUSAL.search, failures) if found]
     if not caps or min(caps) >= asked:
         return None
@@ -22,7 +22,7 @@ def size_under_cap(failures: Iterable[str], asked: int) -> int | None:
 
 
 def effects(size: int) -> str:
-    """What is off or slower when no function has more than `size` megabytes."""
+    """Says what is off or slower when no function has more than `size` megabytes."""
     sentences = [f"No function gets more than {size} MB."]
     if size < AGENT_MB:
         sentences.append("Replies take a little longer, and the browser cannot open heavy pages.")

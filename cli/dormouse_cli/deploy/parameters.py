@@ -1,4 +1,4 @@
-"""The template's parameters for one deployment: what was given, and what must be asked."""
+"""Gathers the template's parameters for one deployment: what was given, and what must be asked."""
 
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
@@ -13,7 +13,7 @@ SECRETS = {"token": "BotToken", "key": "AnthropicApiKey"}
 QUESTIONS = {"BotToken": "Bot token, from @BotFather", "AnthropicApiKey": "Anthropic API key"}
 ANTHROPIC_URL = "https://api.anthropic.com"
 NO_KEY = "none"
-MOST_PEOPLE, MOST_JOBS = 20, 10
+MAX_PEOPLE, MAX_JOBS = 20, 10
 
 Parameters = dict[str, str]
 
@@ -23,6 +23,7 @@ def defaults() -> Parameters:
 
 
 def parse(settings: Collection[str]) -> Parameters:
+    """Parses the NAME=VALUE arguments of --set."""
     known, parsed = defaults(), {}
     for setting in settings:
         name, equals, value = setting.partition("=")
@@ -36,39 +37,42 @@ def parse(settings: Collection[str]) -> Parameters:
 
 
 def gather(given: Parameters, before: Mapping[str, str] | None, rotate: Collection[str], quota: int) -> Parameters:
-    """What to pass to CloudFormation, which keeps the value of any other parameter.
+    """Returns the parameters to pass to CloudFormation, which keeps the value of any other.
 
-    An upgrade reads no settings from the environment, where `.env` may name the bot for local use.
+    Missing secrets are asked for. An upgrade reads no settings from the environment, where `.env` may name the bot for
+    local use.
     """
-    usual = defaults()
+    default_values = defaults()
     changes = (options.parameters() if before is None else {}) | given
     if before is not None:
         changes |= {name: _ask(name) for name in map(SECRETS.__getitem__, rotate)}
-    now = usual | dict(before or {}) | changes
-    providers = {now["ModelProvider"], now["FallbackProvider"]}
-    if "claude-on-aws" in providers and not now["AnthropicWorkspaceId"]:
+    effective = default_values | dict(before or {}) | changes
+    providers = {effective["ModelProvider"], effective["FallbackProvider"]}
+    if "claude-on-aws" in providers and not effective["AnthropicWorkspaceId"]:
         changes["AnthropicWorkspaceId"] = click.prompt("Claude on AWS workspace id (wrkspc_…)").strip()
     if before is None:
         changes["BotToken"] = changes.get("BotToken") or _ask("BotToken")
-        if "anthropic" not in providers or not (_needs_key(now) or "AnthropicApiKey" in changes):
+        if "anthropic" not in providers or not (_needs_key(effective) or "AnthropicApiKey" in changes):
             changes["AnthropicApiKey"] = NO_KEY
     if (
-        _needs_key(now)
+        _needs_key(effective)
         and "AnthropicApiKey" not in changes
-        and (before is None or not _needs_key(usual | dict(before)))
+        and (before is None or not _needs_key(default_values | dict(before)))
     ):
         changes["AnthropicApiKey"] = _ask("AnthropicApiKey")
     sized = concurrency(quota)
-    if all(now[name] == usual[name] and name not in given for name in sized):
+    if all(effective[name] == default_values[name] and name not in given for name in sized):
         changes |= sized
-    return checked(changes, now)
+    return checked(changes, effective)
 
 
 def checked(changes: Parameters, others: Mapping[str, str]) -> Parameters:
-    """The changes as CloudFormation is to get them. Raises if the template would refuse one."""
+    """Returns the changes as CloudFormation is to get them. Raises if the template would refuse one."""
     try:
         template.Template(template.load(), "", "", dict(others) | changes)
-        return changes | {"Timezone": find_zone(changes["Timezone"]).key} if changes.get("Timezone") else changes
+        if changes.get("Timezone"):
+            return changes | {"Timezone": find_zone(changes["Timezone"]).key}
+        return changes
     except (template.ParameterError, UnknownZoneError) as error:
         raise click.ClickException(str(error)) from None
 
@@ -79,8 +83,11 @@ def _needs_key(parameters: Parameters) -> bool:
 
 
 def concurrency(quota: int) -> Parameters:
-    """Each turn may run several tools at once, and the account may have other work."""
-    people, jobs = min(max(quota // 10, 3), MOST_PEOPLE), min(max(quota // 20, 2), MOST_JOBS)
+    """Returns how many turns and jobs may run at once under this Lambda quota.
+
+    Each turn may run several tools at once, and the account may have other work.
+    """
+    people, jobs = min(max(quota // 10, 3), MAX_PEOPLE), min(max(quota // 20, 2), MAX_JOBS)
     return {"PeopleConcurrency": str(people), "JobConcurrency": str(jobs)}
 
 

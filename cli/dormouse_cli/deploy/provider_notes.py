@@ -1,4 +1,4 @@
-"""What is left for the owner to do after a deployment, given who serves the model."""
+"""Notes on what is left for the owner to do after a deployment, given who serves the model."""
 
 from collections.abc import Mapping
 
@@ -26,7 +26,7 @@ def provider_notes(connection: Connection, parameters: Mapping[str, str]) -> lis
 
 
 def _web_settings(connection: Connection) -> WebSettings:
-    """The stored settings, or the defaults for someone who may deploy but not read the stack's tables."""
+    """Returns the stored settings, or the defaults for someone who may deploy but not read the stack's tables."""
     try:
         with connection.attached():
             return config_table.read(WebSettings, WEB)

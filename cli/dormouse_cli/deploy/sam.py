@@ -17,25 +17,28 @@ PROGRAMS = {
 }
 PYTHON = "Python 3.13 (`uv python install 3.13`)"
 PYTHON_VARIABLE = "DORMOUSE_PYTHON"
-"""Tells layers/Makefile which Python to run."""
+"""The environment variable that tells layers/Makefile which Python to run."""
 PRINT_IF_3_13 = "import sys; print(sys.executable if sys.version_info[:2] == (3, 13) else '')"
 
 
 def require() -> None:
+    """Raises unless SAM, make and Python 3.13 are installed."""
     missing = [what for program, what in PROGRAMS.items() if not shutil.which(program)]
-    if missing := missing if find_python() else [*missing, PYTHON]:
+    if not find_python():
+        missing.append(PYTHON)
+    if missing:
         raise click.ClickException(f"Deploying needs these on PATH: {'; '.join(missing)}.")
 
 
 def find_python() -> Path | None:
-    """A Python 3.13. On Windows it is `py -3.13` or `python`, since its name has no version there."""
+    """Finds a Python 3.13. On Windows it is `py -3.13` or `python`, since its name has no version there."""
     chosen = os.environ.get(PYTHON_VARIABLE)
     usual = [["python3.13"], [sys.executable], ["py", "-3.13"], ["python3"], ["python"]]
     for name, *options in [[chosen]] if chosen else usual:
         if program := shutil.which(name):
             command = [program, *options, "-X", "utf8", "-c", PRINT_IF_3_13]
-            done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-            if not done.returncode and (path := done.stdout.decode().strip()):
+            process = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+            if not process.returncode and (path := process.stdout.decode().strip()):
                 return Path(path)
     if chosen:
         raise click.ClickException(f"{PYTHON_VARIABLE} is {chosen}, which is not a Python 3.13.")
@@ -43,17 +46,20 @@ def find_python() -> Path | None:
 
 
 def folder_of(stack: str) -> Path:
-    """Kept between runs, so that an unchanged layer is not built again."""
+    """Returns a stack's build folder. It is kept between runs, so that an unchanged layer is not built again."""
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dormouse" / stack
 
 
 def build(source: Path, folder: Path) -> None:
-    if not _run(folder, "build", "--template-file", source, "--cached", "--parallel", *_places(folder)):
+    if not _run(folder, "build", "--template-file", source, "--cached", "--parallel", *_folder_options(folder)):
         raise click.ClickException("The build failed, as SAM says above. Nothing was deployed.")
 
 
 def deploy(folder: Path, stack: str, region: str, parameters: Mapping[str, str]) -> bool:
-    """Parameters go in a private file that lasts as long as SAM runs: anyone can read a command line."""
+    """Runs `sam deploy`, and returns whether it worked.
+
+    Parameters go in a private file that lasts as long as SAM runs: anyone can read a command line.
+    """
     with tempfile.TemporaryDirectory() as private:
         (file := Path(private, "parameters.yaml")).write_text(yaml.safe_dump(dict(parameters)), encoding="utf-8")
         return _run(
@@ -65,20 +71,23 @@ def deploy(folder: Path, stack: str, region: str, parameters: Mapping[str, str])
         )
 
 
-def _places(folder: Path) -> tuple[str | Path, ...]:
+def _folder_options(folder: Path) -> tuple[str | Path, ...]:
     return "--build-dir", folder / "build", "--cache-dir", folder / "cache"
 
 
 def _run(folder: Path, *arguments: str | Path) -> bool:
     command = [shutil.which("sam") or "sam", *arguments]
-    done = subprocess.run(
+    process = subprocess.run(
         command, cwd=folder, env=_environment(), stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False
     )
-    return not done.returncode
+    return not process.returncode
 
 
 def _environment() -> dict[str, str]:
-    """SAM looks for a Python on PATH even to copy a function, and reads what the build prints as UTF-8."""
+    """Returns SAM's environment.
+
+    SAM looks for a Python on PATH even to copy a function, and reads what the build prints as UTF-8.
+    """
     python = find_python()
     assert python
     path = os.pathsep.join([os.environ.get("PATH", os.defpath), str(python.parent)])

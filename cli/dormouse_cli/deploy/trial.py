@@ -53,7 +53,10 @@ def run(stack: str, megabytes: int) -> int:
 
 
 def speech_warnings(region: str) -> list[str]:
-    """By botocore's list of regions, which may be behind."""
+    """Returns a warning for each speech service that the region lacks.
+
+    It goes by botocore's list of regions, which may be behind.
+    """
     session = botocore.session.get_session()
     partition = session.get_partition_for_region(region)
     return [
@@ -64,7 +67,10 @@ def speech_warnings(region: str) -> list[str]:
 
 
 def template(megabytes: int) -> dict[str, Any]:
-    """Each function differs from the plain one in one way, and waits for the rest, so a failure has one cause."""
+    """Returns the trial stack's template.
+
+    Each function differs from the plain one in one way, and waits for the rest, so a failure has one cause.
+    """
     trust = {"Effect": "Allow", "Principal": {"Service": "lambda.amazonaws.com"}, "Action": "sts:AssumeRole"}
     return {
         "Description": "Dormouse's trial of this account and region. It is safe to delete.",

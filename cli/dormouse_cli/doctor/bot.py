@@ -1,4 +1,4 @@
-"""The bot, as Telegram sees it."""
+"""Checks of the bot as Telegram sees it."""
 
 from urllib.parse import urlsplit
 
@@ -21,6 +21,7 @@ def _client() -> BotClient:
 
 
 def token(connection: Connection) -> Findings:
+    """Checks that Telegram accepts the token, and that the bot has an owner and is not paused."""
     how = "set TELEGRAM_BOT_TOKEN and start again" if connection.endpoint else "run `dormouse deploy --rotate token`"
     try:
         yield ok(f"Telegram knows @{_client().call('getMe')['username']}.")
@@ -34,6 +35,7 @@ def token(connection: Connection) -> Findings:
 
 
 def webhook(connection: Connection) -> Findings:
+    """Checks that updates come to this stack, and reports Telegram's last error if it is recent."""
     try:
         info = _client().call("getWebhookInfo")
     except BotApiError as error:

@@ -1,10 +1,12 @@
-"""What a check says."""
+"""The results of the checks."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 
 class Finding(NamedTuple):
+    """One line of the doctor's report, with how to fix what is wrong."""
+
     status: Literal["ok", "warning", "failed"]
     text: str
     fix: str = ""

@@ -1,4 +1,4 @@
-"""Whether the stack runs under a cap on its functions' memory."""
+"""Checks whether the stack runs under a cap on its functions' memory."""
 
 from dormouse.runtime import aws
 from dormouse_cli.connection import Connection
@@ -7,7 +7,7 @@ from dormouse_cli.doctor.finding import Findings, ok, warning
 
 
 def memory(connection: Connection) -> Findings:
-    """The workspace's function asks for all that there is, so the largest function shows the cap."""
+    """Warns of a cap. The workspace's function asks for all that there is, so the largest function shows it."""
     functions, prefix = aws.client("lambda"), aws.function_name("")
     listed = (each for page in functions.get_paginator("list_functions").paginate() for each in page["Functions"])
     largest = max(each["MemorySize"] for each in listed if each["FunctionName"].startswith(prefix))

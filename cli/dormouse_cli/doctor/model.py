@@ -1,4 +1,4 @@
-"""The models, as the agent's function finds them."""
+"""Checks of the models, which the agent's function carries out."""
 
 from dormouse_cli.connection import Connection
 from dormouse_cli.doctor.finding import Findings, failed, ok, warning
@@ -24,6 +24,7 @@ FAULTS = {
 
 
 def model(connection: Connection, depth: str = "models") -> Findings:
+    """Asks the agent's function for a check of this depth, and explains each fault."""
     for each in connection.invoke("agent", {"v": 1, "checkup": depth})["findings"]:
         subject, fault = each["subject"], each["fault"]
         if fault is None:
@@ -39,4 +40,5 @@ def model(connection: Connection, depth: str = "models") -> Findings:
 
 
 def assumptions(connection: Connection) -> Findings:
+    """Tries what Dormouse assumes of Anthropic's API."""
     return model(connection, "live")

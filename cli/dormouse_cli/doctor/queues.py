@@ -1,4 +1,4 @@
-"""Whether work moves: the queues, the account's quota and the schedules."""
+"""Checks that work moves: the queues, the account's quota and the schedules."""
 
 from typing import Any
 
@@ -20,11 +20,13 @@ SEE_LOGS = "See `dormouse logs --errors`."
 
 
 def _mappings() -> list[dict[str, Any]]:
+    """Returns the event source mappings through which queues trigger the agent's function."""
     listed = aws.client("lambda").list_event_source_mappings(FunctionName=aws.function_name("agent"))
     return list(listed["EventSourceMappings"])
 
 
 def queues(connection: Connection) -> Findings:
+    """Checks that each queue has a trigger, and that nothing is stalled or a dead letter."""
     mappings = {each["EventSourceArn"].rpartition(":")[2]: each for each in _mappings()}
     for name, url in (("Turns", env_vars.TURNS_QUEUE()), ("Jobs", env_vars.JOBS_QUEUE())):
         if (mapping := mappings.get(url.rpartition("/")[2])) is None:
@@ -42,6 +44,7 @@ def queues(connection: Connection) -> Findings:
 
 
 def quota(connection: Connection) -> Findings:
+    """Checks that the account's concurrency leaves room for the turns' tools."""
     limit = aws.client("lambda").get_account_settings()["AccountLimit"]["ConcurrentExecutions"]
     turns = sum(each.get("ScalingConfig", {}).get("MaximumConcurrency", 0) for each in _mappings())
     text = f"{turns} turns may run at once, and the account allows {limit} executions"
@@ -53,6 +56,7 @@ def quota(connection: Connection) -> Findings:
 
 
 def schedules(connection: Connection) -> Findings:
+    """Checks that the sweep runs, and that no reminder is overdue."""
     now, swept_at = clock.now(), config_table.read(SweepState, WATCH).swept_at
     fix = f"Check that the schedule in the group {connection.stack} is enabled in EventBridge Scheduler. {SEE_LOGS}"
     if not swept_at:

@@ -1,4 +1,4 @@
-"""Which back end answers `web_search`, and whether it can be expected to work. No search is made."""
+"""Checks which back end answers `web_search`, and whether it can be expected to work. No search is made."""
 
 from dormouse.credentials import named_secrets
 from dormouse.network.rules import WEB, WebSettings
@@ -13,7 +13,7 @@ KEYS = {"brave": "BRAVE_API_KEY", "tavily": "TAVILY_API_KEY", "firecrawl": "FIRE
 
 
 def duckduckgo_warning(web: WebSettings, provider: str, base_url: str) -> str | None:
-    """Why these settings send searches to DuckDuckGo, or None if they do not."""
+    """Returns why these settings send searches to DuckDuckGo, or None if they do not."""
     if web.search == "duckduckgo":
         return f"Search is set to DuckDuckGo. {DUCKDUCKGO_REFUSES}"
     if web.search != "anthropic":

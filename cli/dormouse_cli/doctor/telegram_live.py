@@ -1,4 +1,4 @@
-"""What our stand-in believes about Telegram, tried in the owner's chat. Every message is deleted again."""
+"""Tries what the stand-in assumes of Telegram, in the owner's real chat. Every message is deleted again."""
 
 import asyncio
 import contextlib
@@ -21,12 +21,14 @@ FILE = bytes(range(256))
 
 
 class Trial:
+    """The live checks, one method each. A check's docstring is the line that the user sees."""
+
     def __init__(self, api: Bot, chat_id: int) -> None:
         self.api, self.chat_id = api, chat_id
         self.sent: list[Message] = []
 
-    async def say(self, text: str, **how: object) -> Message:
-        self.sent.append(await self.api.send_message(self.chat_id, text, disable_notification=True, **how))  # type: ignore[arg-type]
+    async def say(self, text: str, **options: object) -> Message:
+        self.sent.append(await self.api.send_message(self.chat_id, text, disable_notification=True, **options))  # type: ignore[arg-type]
         return self.sent[-1]
 
     async def draft(self) -> bool:
@@ -80,10 +82,11 @@ async def _is_refused(request: Awaitable[object], words: str) -> bool:
 
 
 def assumptions(connection: Connection) -> Findings:
+    """Runs the live checks, and yields each finding as it is made."""
     if (owner_id := config_table.read(Access, ACCESS).owner_id) is None:
         yield failed("There is no owner's chat to try things in.", "Open the link that makes you the owner.")
         return
-    findings = _tried(Trial(bot.connect(fresh=True), owner_id))
+    findings = _run_checks(Trial(bot.connect(fresh=True), owner_id))
     with contextlib.suppress(StopAsyncIteration):
         while True:
             yield event_loop.run(_next(findings))
@@ -93,7 +96,7 @@ async def _next(findings: AsyncIterator[Finding]) -> Finding:
     return await anext(findings)
 
 
-async def _tried(trial: Trial) -> AsyncIterator[Finding]:
+async def _run_checks(trial: Trial) -> AsyncIterator[Finding]:
     checks: list[Callable[[], Awaitable[bool]]] = [trial.draft, trial.formatting, trial.length, trial.same_edit]
     for check in (*checks, trial.reaction, trial.table, trial.file, trial.deletion):
         try:

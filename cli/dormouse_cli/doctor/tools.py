@@ -1,4 +1,4 @@
-"""The tools' functions, the MCP servers and the sandbox."""
+"""Checks of the tools' functions, the MCP servers and the sandbox."""
 
 import json
 import time
@@ -20,7 +20,7 @@ from dormouse_cli.local.sandbox import confinement
 from dormouse_cli.progress import counted
 
 TOOL_PREFIXES = ("tool_", "iso_")
-AT_ONCE = 3  # A new account has ten executions, and the bot may be at work.
+MAX_WORKERS = 3  # A new account has ten executions, and the bot may be at work.
 START_SECONDS = 90
 PAUSES = (0.5, 1, 2, 4, 8)
 INACTIVE = "AWS is still reactivating it."
@@ -32,7 +32,7 @@ SERVER_FIXES = {
 
 
 def _functions() -> dict[str, dict[str, Any]]:
-    """By their names in the stack. The owner's own are among them."""
+    """Returns the deployed functions, the owner's own too, by their names in the stack."""
     prefix = aws.function_name("")
     listed = (
         each for page in aws.client("lambda").get_paginator("list_functions").paginate() for each in page["Functions"]
@@ -43,15 +43,17 @@ def _functions() -> dict[str, dict[str, Any]]:
 
 
 def _declared() -> dict[str, template.Json]:
+    """Returns the functions that the template declares, by their names in the stack."""
     functions = template.Template(template.load(), "", "", {}).resources("AWS::Serverless::Function").values()
     return {each["FunctionName"].removeprefix("_"): each for each in functions}
 
 
 def tools(connection: Connection) -> Findings:
+    """Checks that every tool's function exists and starts."""
     present = {name: each for name, each in _functions().items() if name.startswith(TOOL_PREFIXES)}
     if missing := sorted(name for name in _declared().keys() - present.keys() if name.startswith(TOOL_PREFIXES)):
         yield failed(f"These functions are missing: {', '.join(missing)}.", "Run `dormouse deploy` to upgrade.")
-    with ThreadPoolExecutor(AT_ONCE) as pool:
+    with ThreadPoolExecutor(MAX_WORKERS) as pool:
         faults = dict(zip(present, counted(pool.map(_fault, present.values()), "tools"), strict=True))
     # Each inactive function has now been asked once, so Lambda reactivates them all at the same time.
     give_up_at = clock.now() + aws.REACTIVATION_SECONDS
@@ -68,6 +70,7 @@ def tools(connection: Connection) -> Findings:
 
 
 def _fault(function: dict[str, Any]) -> str | None:
+    """Starts a function with a warm-up request. Returns why it failed, or None."""
     request = {"FunctionName": function["FunctionName"], "Payload": json.dumps({"v": 1, "warm": True})}
     request |= {"TenantId": "doctor"} if function.get("TenancyConfig") else {}
     for pause in PAUSES:
@@ -86,6 +89,7 @@ def _fault(function: dict[str, Any]) -> str | None:
 
 
 def mcp(connection: Connection) -> Findings:
+    """Checks each MCP server afresh."""
     if not any(each.server.enabled for each in server_status.read()):
         yield ok("No server is on.")
         return
@@ -95,10 +99,14 @@ def mcp(connection: Connection) -> Findings:
 
 
 def sandbox(connection: Connection) -> Findings:
+    """Checks that a command runs, and how it is confined."""
     if not connection.endpoint:
         yield from _isolation()
     if not config_table.read(Plugins, PLUGINS).tool_groups.get("bash"):
-        yield ok("Commands are off." + f" If they were on: {confinement.find().summary}" * bool(connection.endpoint))
+        if connection.endpoint:
+            yield ok(f"Commands are off. If they were on: {confinement.find().summary}")
+        else:
+            yield ok("Commands are off.")
         return
     result = connection.invoke("agent", {"v": 1, "tool": "bash", "arguments": {"command": "echo $((6 * 7))"}})
     if result["is_error"] or "42" not in result["text"]:
@@ -113,7 +121,10 @@ def sandbox(connection: Connection) -> Findings:
 
 
 def _isolation() -> Findings:
-    """Code that we did not write may get at its function's role, so that must be good for nothing but logs."""
+    """Checks that the isolated functions' roles can only write logs.
+
+    Code that we did not write may get at its function's role.
+    """
     iam, present = aws.client("iam"), _functions()
     for name in (name for name, each in _declared().items() if "TenancyConfig" in each and name in present):
         role = present[name]["Role"].rpartition("/")[2]

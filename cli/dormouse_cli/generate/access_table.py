@@ -22,10 +22,11 @@ RESOURCES = (
     (rf"arn:aws:logs:.*:log-group:{STACK}-(\w+):\*", "Log group {}"),
     (rf"arn:aws:iam::\d+:role/{STACK}-(\w+)", "Role {}"),
 )
-"""How each kind of ARN is shown, in the table's order. Any other resource is shown by its service."""
+"""The label of each kind of ARN, in the table's order. Any other resource is shown by its service."""
 
 
 def rewrite(page: str, document: Json) -> str:
+    """Returns the page with its table up to date."""
     return f"{page.partition(BEGIN)[0]}{BEGIN}{render(document)}{END}{page.partition(END)[2]}"
 
 
@@ -44,7 +45,7 @@ def render(document: Json) -> str:
 
 
 def _permissions(template: Template) -> dict[str, list[Permission]]:
-    """What each function's role allows, in its own policies and in shared ones."""
+    """Returns what each function's role allows, in its own policies and in shared ones."""
     roles = {template.arn(id_): role for id_, role in template.resources("AWS::IAM::Role").items()}
     shared = {template.name(id_): policy for id_, policy in template.resources("AWS::IAM::ManagedPolicy").items()}
     found = {}
@@ -57,11 +58,11 @@ def _permissions(template: Template) -> dict[str, list[Permission]]:
 
 
 def _row(permission: Permission) -> tuple[int, str]:
-    """The place and the label of the row that a permission belongs in."""
-    for place, (pattern, label) in enumerate(RESOURCES):
+    """Returns the position and the label of the row that a permission belongs in."""
+    for position, (pattern, label) in enumerate(RESOURCES):
         if found := re.fullmatch(pattern, permission.resource):
             item = "" if permission.key == "*" else f", item `{permission.key}`"
-            return place, label.format(*found.groups()) + item
+            return position, label.format(*found.groups()) + item
     return len(RESOURCES), f"Service `{permission.action.partition(':')[0]}`"
 
 

@@ -12,8 +12,11 @@ from typing import Any
 from dormouse.tools.declaration import Tool
 from dormouse.tools.spec import ToolSpec, function_name
 
-LONGEST_STATED = 1000
-"""llama.cpp cannot make a grammar of a schema with a larger `maxLength`. The tool still checks it."""
+MAX_STATED_LENGTH = 1000
+"""The largest `maxLength` that a schema states.
+
+llama.cpp cannot make a grammar of a larger one. The tool still checks it.
+"""
 MAX_NAME = 30  # With a stack's name of 28 and "_tool_", the 64 characters of a function's name.
 MAX_TIMEOUT = 240
 MEMORY = range(512, 3009)
@@ -22,11 +25,13 @@ NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z][a-z0-9]*)*")
 
 
 class DeclarationError(Exception):
-    pass
+    """A tool is declared in a way that cannot be deployed."""
 
 
 @dataclass(frozen=True)
 class DiscoveredTool:
+    """A tool found in the source, with the spec derived from its declaration."""
+
     tool: Tool
     spec: ToolSpec
     family: str
@@ -55,6 +60,7 @@ def _walk(package: str, *, has_function: bool) -> Iterator[DiscoveredTool]:
 
 
 def _check(tool: Tool, module_name: str) -> None:
+    """Raises with every rule that a tool's declaration breaks."""
     declared = tool.declaration
     rules = {
         f"its file must be called {tool.name}.py": module_name == tool.name,
@@ -92,25 +98,25 @@ def _spec(tool: Tool, has_function: bool) -> ToolSpec:
     return ToolSpec(
         name=tool.name,
         description=re.sub(r"(?<!\n)\n(?![\n-])", " ", inspect.getdoc(tool.function) or ""),
-        input_schema=_lean(schema, definitions),
+        input_schema=_compact(schema, definitions),
         **declared,
     )
 
 
-def _lean(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
-    """Every token of a schema is paid for on every call: drop titles, references and "or null"."""
+def _compact(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    """Returns a schema without titles, references and "or null". Every token of a schema is paid for on every call."""
     schema = {key: value for key, value in schema.items() if key != "title" and value is not None}
-    if schema.get("maxLength", 0) > LONGEST_STATED:
+    if schema.get("maxLength", 0) > MAX_STATED_LENGTH:
         del schema["maxLength"]
     if reference := schema.pop("$ref", None):
-        return _lean(definitions[reference.rpartition("/")[2]] | schema, definitions)
+        return _compact(definitions[reference.rpartition("/")[2]] | schema, definitions)
     if options := [option for option in schema.pop("anyOf", ()) if option != {"type": "null"}]:
         if len(options) == 1:
-            return _lean(options[0] | schema, definitions)
-        schema["anyOf"] = [_lean(option, definitions) for option in options]
+            return _compact(options[0] | schema, definitions)
+        schema["anyOf"] = [_compact(option, definitions) for option in options]
     for key in ("items", "additionalProperties"):
         if isinstance(schema.get(key), dict):
-            schema[key] = _lean(schema[key], definitions)
+            schema[key] = _compact(schema[key], definitions)
     if "properties" in schema:
-        schema["properties"] = {name: _lean(each, definitions) for name, each in schema["properties"].items()}
+        schema["properties"] = {name: _compact(each, definitions) for name, each in schema["properties"].items()}
     return schema

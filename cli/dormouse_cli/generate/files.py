@@ -11,10 +11,10 @@ OWNERS_TOOLS = "dormouse_tools.custom."
 
 
 def out_of_date(root: Path) -> dict[Path, str]:
-    """The right text of each file that does not hold it."""
+    """Returns the right text of each generated file that does not hold it."""
     tools = find_tools()
     # One line per tool, so that two branches that each add one can be merged.
-    offered = [found.spec for found in tools if not found.tool.declaration.internal]
+    offered = [each.spec for each in tools if not each.tool.declaration.internal]
     catalogue = ",\n".join(json.dumps(spec.model_dump(mode="json"), ensure_ascii=False) for spec in offered)
     template = root / "template.yaml"
     wanted = {
@@ -31,7 +31,7 @@ def out_of_date(root: Path) -> dict[Path, str]:
 
 def _shipped_names(tools: list[DiscoveredTool]) -> str:
     """Returns a module that lists our tools' names, for the functions that do not have the agent's catalogue."""
-    ours = [found for found in tools if not found.handler.startswith(OWNERS_TOOLS)]
-    lines = "".join(f'        "{found.spec.name}",\n' for found in ours if not found.tool.declaration.internal)
+    ours = [each for each in tools if not each.handler.startswith(OWNERS_TOOLS)]
+    lines = "".join(f'        "{each.spec.name}",\n' for each in ours if not each.tool.declaration.internal)
     docstring = '"""The names of the tools that ship with Dormouse. `dormouse gen` writes this file."""'
     return f"{docstring}\n\nSHIPPED_TOOLS = frozenset(\n    {{\n{lines}    }}\n)\n"

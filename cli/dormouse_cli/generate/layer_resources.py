@@ -26,7 +26,10 @@ LAYER = """
 
 
 def names(root: Path) -> list[str]:
-    """In the order of publishing. The owner's own is last, since SAM publishes a layer again if its DependsOn moves."""
+    """Returns the layers' names, in the order of publishing.
+
+    The owner's own is last, since SAM publishes a layer again if its DependsOn moves.
+    """
     found = (path.parent.name for path in root.glob("layers/*/requirements.txt"))
     return sorted(found, key=lambda name: (name not in FIRST, name == CUSTOM, name))
 
@@ -40,7 +43,7 @@ def render(root: Path) -> str:
 
 
 def checksums(root: Path) -> dict[Path, str]:
-    """A file for each layer's folder, with the hashes of the shared scripts that build it.
+    """Returns a file for each layer's folder, with the hashes of the shared scripts that build it.
 
     Through it, a change to one of these scripts invalidates SAM's cache of the layer.
     """
@@ -52,5 +55,5 @@ def checksums(root: Path) -> dict[Path, str]:
 
 
 def _sha256(script: Path) -> str:
-    """Of its text, so that a checkout with Windows line ends has the same."""
+    """Hashes a script as text, so that a checkout with Windows line ends has the same hash."""
     return hashlib.sha256(script.read_text(encoding="utf-8").encode()).hexdigest()

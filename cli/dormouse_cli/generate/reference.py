@@ -1,11 +1,11 @@
-"""The tool reference in the docs."""
+"""Renders the tool reference, `docs/tools.md`."""
 
 from collections.abc import Sequence
 from itertools import groupby
 
 from dormouse.tools.tool_names import FOREIGN
 from dormouse_cli.generate.discovery import DiscoveredTool
-from dormouse_cli.generate.tool_functions import ToolFunction, hosts_of
+from dormouse_cli.generate.tool_functions import ToolFunction, functions_of
 
 HEAD = """\
 # Tools
@@ -20,17 +20,18 @@ TABLE = "| Tool | Does | Effect | Who | Grants |\n|---|---|---|---|---|\n"
 
 
 def render(tools: Sequence[DiscoveredTool]) -> str:
-    offered = [found for found in tools if not found.tool.declaration.internal]
-    ordered = sorted(offered, key=lambda found: (found.spec.function is None, found.family))
-    hosts = hosts_of(tools)
+    offered = [tool for tool in tools if not tool.tool.declaration.internal]
+    ordered = sorted(offered, key=lambda tool: (tool.spec.function is None, tool.family))
+    functions = functions_of(tools)
     sections = [
-        f"\n## {family.partition(':')[0].rstrip('.')}\n\n{TABLE}{''.join(_row(each, hosts) for each in members)}"
-        for family, members in groupby(ordered, lambda found: found.family)
+        f"\n## {family.partition(':')[0].rstrip('.')}\n\n{TABLE}{''.join(_row(each, functions) for each in members)}"
+        for family, members in groupby(ordered, lambda tool: tool.family)
     ]
     return HEAD + "".join(sections) + _other_names()
 
 
 def _other_names() -> str:
+    """Returns the section that lists other assistants' names for our tools."""
     rows = [
         f"| `{ours}` | {', '.join(f'`{name}`' for name, tools in FOREIGN.items() if ours in tools)} |\n"
         for ours in sorted({tool for tools in FOREIGN.values() for tool in tools})
@@ -41,11 +42,12 @@ def _other_names() -> str:
     )
 
 
-def _row(found: DiscoveredTool, hosts: dict[str, ToolFunction]) -> str:
-    spec, schema = found.spec, found.spec.input_schema
-    parameters = ", ".join(name + "?" * (name not in schema.get("required", ())) for name in schema["properties"])
-    bold = "**" * spec.everyday
-    granted = hosts[spec.function].grants if spec.function else ()
+def _row(tool: DiscoveredTool, functions: dict[str, ToolFunction]) -> str:
+    spec, schema = tool.spec, tool.spec.input_schema
+    required = schema.get("required", ())
+    parameters = ", ".join(name if name in required else f"{name}?" for name in schema["properties"])
+    bold = "**" if spec.everyday else ""
+    granted = functions[spec.function].grants if spec.function else ()
     actions = dict.fromkeys(action for grant in granted for action in grant.actions)
     grants = ", ".join(actions) or ("none" if spec.function else "the agent's")
     summary = spec.summary.replace("|", "\\|").replace("<", "&lt;")

@@ -12,7 +12,7 @@ from dormouse.telegram import menu
 from dormouse.tools import grants
 from dormouse_cli.generate import layer_resources
 from dormouse_cli.generate.discovery import STORAGE, DeclarationError, DiscoveredTool
-from dormouse_cli.generate.tool_functions import ToolFunction, hosts_of
+from dormouse_cli.generate.tool_functions import ToolFunction, functions_of
 
 BEGIN = "  # Layers and tools: written by `dormouse gen`.\n"
 END = "  # End of what `dormouse gen` writes.\n"
@@ -42,7 +42,9 @@ ROLE = """
         Statement: [{{Effect: Allow, Principal: {{Service: lambda.amazonaws.com}}, Action: "sts:AssumeRole"}}]
       ManagedPolicyArns: [!Ref {logs}{more}]
 """
-KEYLESS = "".join(f', !If [Uses{name}, !Ref {name}Policy, !Ref "AWS::NoValue"]' for name in ("Bedrock", "ClaudeOnAws"))
+KEYLESS_MODEL_POLICIES = "".join(
+    f', !If [Uses{name}, !Ref {name}Policy, !Ref "AWS::NoValue"]' for name in ("Bedrock", "ClaudeOnAws")
+)
 POLICY = """\
       Policies:
         - PolicyName: grants
@@ -53,15 +55,16 @@ POLICY = """\
 
 
 def rewrite(template: str, tools: Sequence[DiscoveredTool], root: Path) -> str:
+    """Returns the template with its generated section, and the values marked `# gen:`, up to date."""
     layers = layer_resources.names(root)
     section = [layer_resources.render(root)]
     last_functions, last_roles = ["Bot"] * LANES, ["Bot"] * LANES
-    for host in hosts_of(tools).values():
-        if unknown := set(host.layers) - set(layers):
-            raise DeclarationError(f"{host.name}: there is no folder layers/{min(unknown)}.")
-        section += [_function(host, last_functions.pop(0)), _role(host, last_roles.pop(0))]
-        last_functions.append(f"{host.logical_id}Function")
-        last_roles.append(_role_id(host))
+    for function in functions_of(tools).values():
+        if unknown := set(function.layers) - set(layers):
+            raise DeclarationError(f"{function.name}: there is no folder layers/{min(unknown)}.")
+        section += [_function(function, last_functions.pop(0)), _role(function, last_roles.pop(0))]
+        last_functions.append(f"{function.logical_id}Function")
+        last_roles.append(_role_id(function))
     head, rest = template.split(BEGIN)
     values = {
         "menu": _digest(menu.COMMANDS),
@@ -73,41 +76,53 @@ def rewrite(template: str, tools: Sequence[DiscoveredTool], root: Path) -> str:
 
 
 def _digest(value: object) -> str:
-    """CloudFormation calls a custom resource again only if a property changed."""
+    """Returns a short hash to use as a property.
+
+    CloudFormation calls a custom resource again only if a property changed.
+    """
     return json.dumps(hashlib.sha256(json.dumps(value).encode()).hexdigest()[:12])
 
 
-def _function(host: ToolFunction, after: str) -> str:
-    layers = ", ".join(f"!Ref {name.title()}Layer" for name in host.layers)
+def _function(function: ToolFunction, after: str) -> str:
+    layers = ", ".join(f"!Ref {name.title()}Layer" for name in function.layers)
     optional = {
         f"Layers: [{layers}]": layers,
-        f"EphemeralStorage: {{Size: {host.storage}}}": host.storage > STORAGE.start,
-        "RecursiveLoop: Allow": any("sqs:SendMessage" in grant.actions for grant in host.grants),
-        "TenancyConfig: {TenantIsolationMode: PER_TENANT}": host.isolated,
-        "LoggingConfig: {LogGroup: !Ref IsolatedLogs}": host.isolated,
-        f"Environment: {{Variables: {{{env_vars.SHARED_TOOLS.name}: {' '.join(host.shared)}}}}}": host.shared,
+        f"EphemeralStorage: {{Size: {function.storage}}}": function.storage > STORAGE.start,
+        "RecursiveLoop: Allow": any("sqs:SendMessage" in grant.actions for grant in function.grants),
+        "TenancyConfig: {TenantIsolationMode: PER_TENANT}": function.isolated,
+        "LoggingConfig: {LogGroup: !Ref IsolatedLogs}": function.isolated,
+        f"Environment: {{Variables: {{{env_vars.SHARED_TOOLS.name}: {' '.join(function.shared)}}}}}": function.shared,
     }
-    fields = vars(host) | {"id": host.logical_id, "role": _role_id(host), "memory": _capped(host.memory)}
+    fields = vars(function) | {
+        "id": function.logical_id,
+        "role": _role_id(function),
+        "memory": _capped(function.memory),
+    }
     text = FUNCTION.format(after=after, **fields)
     return text + "".join(f"      {line}\n" for line, is_needed in optional.items() if is_needed)
 
 
 def _capped(memory: int) -> str:
-    """The lesser of this and MaxMemory."""
+    """Returns the template's expression for the lesser of `memory` and MaxMemory."""
     lower = [cap for cap in MEMORY_CAPS if cap < memory]
     return f"!If [MemoryAtMost{lower[-1]}, !Ref MaxMemory, {memory}]" if lower else str(memory)
 
 
-def _role_id(host: ToolFunction) -> str:
-    """A function that is being replaced keeps its old role until it is gone."""
-    return f"{host.logical_id}IsolatedRole" if host.isolated else f"{host.logical_id}Role"
+def _role_id(function: ToolFunction) -> str:
+    """Returns the logical id of a function's role.
+
+    It changes with isolation, since a function that is being replaced keeps its old role until it is gone.
+    """
+    return f"{function.logical_id}IsolatedRole" if function.isolated else f"{function.logical_id}Role"
 
 
-def _role(host: ToolFunction, after: str) -> str:
-    statements = "".join(map(_statement, host.grants))
-    asks_model = set(grants.secret(parameter_store.ANTHROPIC_KEY)) <= set(host.grants)
-    logs = "IsolatedLogsPolicy" if host.isolated else "LogsPolicy"
-    text = ROLE.format(role=_role_id(host), after=after, logs=logs, more=KEYLESS if asks_model else "")
+def _role(function: ToolFunction, after: str) -> str:
+    statements = "".join(map(_statement, function.grants))
+    asks_model = set(grants.secret(parameter_store.ANTHROPIC_KEY)) <= set(function.grants)
+    logs = "IsolatedLogsPolicy" if function.isolated else "LogsPolicy"
+    text = ROLE.format(
+        role=_role_id(function), after=after, logs=logs, more=KEYLESS_MODEL_POLICIES if asks_model else ""
+    )
     return text + POLICY + statements if statements else text
 
 
@@ -119,6 +134,8 @@ def _statement(grant: grants.Grant) -> str:
 
 
 def _arn(resource: str) -> str:
+    """Returns the template's expression for a grant's resource."""
     if whole := re.fullmatch(r"\$\{([\w.]+)\}", resource):
         return f"!GetAtt {whole[1]}"
-    return "!Sub " * ("${" in resource) + json.dumps(resource)
+    quoted = json.dumps(resource)
+    return f"!Sub {quoted}" if "${" in resource else quoted

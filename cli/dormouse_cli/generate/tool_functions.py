@@ -1,4 +1,4 @@
-"""The function that runs a tool, or several: it has the most that any of them needs."""
+"""Groups the tools into the Lambda functions that run them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,9 +12,11 @@ MAX_EXTRA_LAYERS = 4
 
 @dataclass(frozen=True)
 class ToolFunction:
+    """A Lambda function that runs one tool, or several. It has the most that any of them needs."""
+
     name: str
     logical_id: str
-    """What the ids of its function and role start with."""
+    """The prefix of the logical ids of its function and role."""
     handler: str
     shared: tuple[str, ...]
     """The modules of the tools that share it, below `dormouse_tools`."""
@@ -26,18 +28,18 @@ class ToolFunction:
     isolated: bool
 
 
-def hosts_of(tools: Sequence[DiscoveredTool]) -> dict[str, ToolFunction]:
-    """By their names in the stack."""
+def functions_of(tools: Sequence[DiscoveredTool]) -> dict[str, ToolFunction]:
+    """Returns the functions that run these tools, by their names in the stack."""
     groups: dict[str, list[DiscoveredTool]] = {}
-    for found in tools:
-        if found.spec.function:
-            groups.setdefault(found.tool.declaration.function or found.tool.name, []).append(found)
-    hosts = [_host(name, groups[name]) for name in sorted(groups)]
-    return {host.name: host for host in hosts}
+    for discovered in tools:
+        if discovered.spec.function:
+            groups.setdefault(discovered.tool.declaration.function or discovered.tool.name, []).append(discovered)
+    functions = [_function_for(name, groups[name]) for name in sorted(groups)]
+    return {function.name: function for function in functions}
 
 
-def _host(name: str, tools: list[DiscoveredTool]) -> ToolFunction:
-    declared = [found.tool.declaration for found in tools]
+def _function_for(name: str, tools: list[DiscoveredTool]) -> ToolFunction:
+    declared = [discovered.tool.declaration for discovered in tools]
     if len({(each.function, each.isolated) for each in declared}) > 1:
         raise DeclarationError(f"The tools of {name} must agree on `function` and `isolated`.")
     layers = tuple(dict.fromkeys(layer for each in declared for layer in each.layers))
@@ -48,7 +50,7 @@ def _host(name: str, tools: list[DiscoveredTool]) -> ToolFunction:
         name=function_name(name, isolated=declared[0].isolated),
         logical_id="Tool" + name.title().replace("_", ""),
         handler="dormouse_tools.shared_handler.handler" if is_shared else tools[0].handler,
-        shared=tuple(found.tool.function.__module__.partition(".")[2] for found in tools if is_shared),
+        shared=tuple(discovered.tool.function.__module__.partition(".")[2] for discovered in tools if is_shared),
         grants=tuple(dict.fromkeys(grant for each in declared for grant in each.grants)),
         layers=layers,
         timeout=max(each.timeout for each in declared),

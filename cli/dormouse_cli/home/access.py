@@ -1,4 +1,4 @@
-"""`access.json`."""
+"""`access.json`: who may use the bot."""
 
 from typing import Annotated, Any
 
@@ -14,6 +14,8 @@ Chats = Annotated[list[Annotated[validation.Whole, Field(lt=0, gt=-(2**53))]], F
 
 
 class AccessFile(validation.FileModel):
+    """The contents of `access.json`."""
+
     policy: Policy = "owner_only"
     allowed_users: Users = Field(default_factory=list)
     allowed_chats: Chats = Field(default_factory=list)
@@ -22,6 +24,8 @@ class AccessFile(validation.FileModel):
 
 
 class AccessPart(DocumentPart[Access]):
+    """Syncs `access.json` with the stored policy and lists of users and chats."""
+
     file, id, kind = "access.json", ACCESS, Access
 
     def parse(self, given: Any, folder: Folder) -> Access:

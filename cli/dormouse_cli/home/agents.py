@@ -1,4 +1,4 @@
-"""`agents.json`."""
+"""`agents.json`: the profiles of subagents."""
 
 from typing import Annotated, Any
 
@@ -13,6 +13,8 @@ Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]{0,63}$")]
 
 
 class ProfileFile(validation.FileModel):
+    """One profile in `agents.json`."""
+
     description: str = Field(default="", max_length=500)
     prompt: Annotated[str, Field(max_length=4000)] = ""
     model: Annotated[str, Field(pattern=r"^[\w.:/@-]{1,200}$")] | None = None
@@ -22,10 +24,14 @@ class ProfileFile(validation.FileModel):
 
 
 class AgentsFile(validation.FileModel):
+    """The contents of `agents.json`."""
+
     agents: Annotated[dict[Name, ProfileFile], validation.COMMENTED] = Field(default_factory=dict, max_length=20)
 
 
 class AgentsPart(DocumentPart[Profiles]):
+    """Syncs `agents.json` with the stored profiles."""
+
     file, id, kind = "agents.json", PROFILES, Profiles
 
     def parse(self, given: Any, folder: Folder) -> Profiles:

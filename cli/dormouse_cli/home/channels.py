@@ -1,4 +1,4 @@
-"""`channels.json`, and the Apprise URLs that it names."""
+"""`channels.json`: the recipients outside Telegram, and the Apprise URLs that it names."""
 
 import logging
 import re
@@ -35,16 +35,20 @@ Recipients = Annotated[dict[Name, Annotated[str, AfterValidator(_secret_name)]],
 
 
 class ChannelsFile(validation.FileModel):
+    """The contents of `channels.json`."""
+
     channels: dict[Name, Recipients] = Field(default_factory=dict, max_length=20)
 
 
 class ChannelsPart(DocumentPart[Channels]):
+    """Syncs `channels.json` with the stored channels."""
+
     file, id, kind = "channels.json", CHANNELS, Channels
 
     def parse(self, given: Any, folder: Folder) -> Channels:
         channels = Channels(secrets=validation.parse(ChannelsFile, self.file, _without_comments(given)).channels)
         for name, url in _given_urls(channels, folder).items():
-            _check(name, url)
+            _check_url(name, url)
         return channels
 
     def dump(self, document: Channels) -> dict[str, Any]:
@@ -52,18 +56,18 @@ class ChannelsPart(DocumentPart[Channels]):
         return {"channels": {channel: {who: f"${{{name}}}" for who, name in each.items()} for channel, each in listed}}
 
     def finish(self, folder: Folder) -> Iterable[str]:
-        """A URL that is not given here stays as it was stored."""
+        """Stores the URLs as secrets. A URL that is not given here stays as it was stored."""
         channels = config_table.read(Channels, CHANNELS)
         urls = _given_urls(channels, folder)
-        for name in _names(channels):
-            held = named_secrets.read(name, fresh=True)
-            if name in urls and (held is None or held.value != urls[name]):
+        for name in _secrets_of(channels):
+            stored = named_secrets.read(name, fresh=True)
+            if name in urls and (stored is None or stored.value != urls[name]):
                 try:
                     named_secrets.write(name, urls[name], ())
                 except named_secrets.VaultError as error:
                     raise HomeError(f"{self.file}: {name}: {error}") from None
                 yield f"Stored {name} as a secret."
-            elif held is None:
+            elif stored is None:
                 yield f"{name} is not set. Put it in .env and push again, or run `dormouse secret set {name}`."
 
 
@@ -73,15 +77,15 @@ def _without_comments(given: Any, depth: int = 3) -> Any:
     return {k: _without_comments(v, depth - 1) for k, v in given.items() if not k.startswith(("_", "$", "//"))}
 
 
-def _names(channels: Channels) -> list[str]:
+def _secrets_of(channels: Channels) -> list[str]:
     return sorted({name for each in channels.secrets.values() for name in each.values()})
 
 
 def _given_urls(channels: Channels, folder: Folder) -> dict[str, str]:
-    return {name: url.strip() for name, url in env_file.values(folder.root / ".env", _names(channels)).items()}
+    return {name: url.strip() for name, url in env_file.values(folder.root / ".env", _secrets_of(channels)).items()}
 
 
-def _check(name: str, url: str) -> None:
+def _check_url(name: str, url: str) -> None:
     import apprise  # Slow to load, and most folders name no channel.
 
     logging.getLogger(apprise.LOGGER_NAME).propagate = False  # Its complaints quote the URL.

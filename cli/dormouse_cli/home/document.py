@@ -1,6 +1,7 @@
-"""A JSON file that stands for one document of the config table."""
+"""The base class for a JSON file that stands for one document of the config table."""
 
 import json
+from abc import abstractmethod
 from typing import Any, Generic, TypeVar
 
 from dormouse.identity import Record
@@ -12,19 +13,22 @@ D = TypeVar("D", bound=Record)
 
 
 class DocumentPart(Part, Generic[D]):
+    """A part that syncs the JSON file `file` with the config document `id`, whose type is `kind`."""
+
     file: str
     id: str
     kind: type[D]
 
+    @abstractmethod
     def parse(self, given: Any, folder: Folder) -> D:
-        raise NotImplementedError
+        """Checks the file's JSON, and returns the document that it stands for. Raises `HomeError`."""
 
+    @abstractmethod
     def dump(self, document: D) -> dict[str, Any]:
-        """The file that `parse` would read as this document."""
-        raise NotImplementedError
+        """Returns the JSON that `parse` would read as this document."""
 
     def merge(self, new: D, old: D) -> D:
-        """Keep what the document holds and the file does not speak of."""
+        """Returns `new`, with whatever `old` holds that the file does not speak of."""
         return new
 
     def in_folder(self, folder: Folder) -> dict[str, Unit]:
@@ -38,10 +42,10 @@ class DocumentPart(Part, Generic[D]):
         return unit.digest == self._unit(self.kind()).digest
 
     def put(self, name: str, new: Unit | None, old: Unit | None) -> None:
-        def replace(now: D) -> D:
-            if old and self._unit(now).digest not in (old.digest, new and new.digest):
+        def replace(current: D) -> D:
+            if old and self._unit(current).digest not in (old.digest, new and new.digest):
                 raise ChangedError
-            return self.merge(new.value if new else self.kind(), now)
+            return self.merge(new.value if new else self.kind(), current)
 
         config_table.change(self.kind, self.id, replace)
 

@@ -1,4 +1,4 @@
-"""The files of a home folder, as people really save them."""
+"""Reads and writes the files of a home folder, as people really save them."""
 
 import codecs
 import json
@@ -12,17 +12,17 @@ import click
 
 from dormouse.text import well_formed
 
-LITTER = (".*", "Thumbs.db", "desktop.ini", "__pycache__", "*~")
+IGNORED = (".*", "Thumbs.db", "desktop.ini", "__pycache__", "*~")
 MAX_FILES = 20_000
 MAX_JSON_BYTES = 256 * 1024
 
 
 class HomeError(click.ClickException):
-    """It names the file, the place and the fix."""
+    """A problem with a home folder. The message names the file, the place and the fix."""
 
 
 class Folder:
-    """Paths are relative, with `/` between their parts."""
+    """A folder on this computer, with checked reads and writes. Paths are relative, with `/` between their parts."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -41,11 +41,11 @@ class Folder:
             raise HomeError(f"{path}: it cannot be read ({error.strerror}).") from None
 
     def json(self, path: str) -> Any:
-        """None if there is no such file."""
+        """Returns the object that a JSON file holds, or None if there is no such file."""
         if (data := self.read(path, MAX_JSON_BYTES)) is None:
             return None
 
-        def once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        def refuse_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             found: dict[str, Any] = {}
             for key, value in pairs:
                 if key in found:
@@ -57,7 +57,7 @@ class Folder:
             text = data.decode(json.detect_encoding(data)).removeprefix(codecs.BOM_UTF8.decode())
             if not text.strip():
                 raise HomeError(f"{path}: it is empty. Write {{}} for the defaults, or delete it.")
-            value = json.loads(text.replace("\r\n", "\n").replace("\r", "\n"), object_pairs_hook=once)
+            value = json.loads(text.replace("\r\n", "\n").replace("\r", "\n"), object_pairs_hook=refuse_duplicates)
             if not isinstance(value, dict):
                 raise HomeError(f"{path}: it must hold one object, in {{ and }}.")
             return json.loads(well_formed(json.dumps(value, ensure_ascii=False)))
@@ -71,7 +71,7 @@ class Folder:
             raise HomeError(f"{path}: it is nested too deeply, or has a number that is too long.") from None
 
     def walk(self, top: str) -> Iterator[str]:
-        """Every file under a folder, without hidden ones and what editors and file managers leave about."""
+        """Yields every file under a folder, without hidden ones and what editors and file managers leave about."""
 
         def refuse(error: OSError) -> None:
             raise HomeError(f"{error.filename}: it cannot be read ({error.strerror}).")
@@ -79,18 +79,18 @@ class Folder:
         if not self._file(top).exists():
             return
         count = 0
-        for place, folders, names in os.walk(self.root / top, onerror=refuse):
-            here = Path(place).relative_to(self.root)
-            folders[:] = sorted(name for name in folders if not _is_litter(name))
-            if link := next((name for name in folders if Path(place, name).is_symlink()), None):
+        for directory, folders, names in os.walk(self.root / top, onerror=refuse):
+            here = Path(directory).relative_to(self.root)
+            folders[:] = sorted(name for name in folders if not _is_ignored(name))
+            if link := next((name for name in folders if Path(directory, name).is_symlink()), None):
                 raise HomeError(f"{(here / link).as_posix()}: it is a link to a folder. Copy the folder here.")
             if (count := count + len(names)) > MAX_FILES:
                 raise HomeError(f"{top}: there are over {MAX_FILES:,} files in it.")
-            yield from ((here / name).as_posix() for name in sorted(names) if not _is_litter(name))
+            yield from ((here / name).as_posix() for name in sorted(names) if not _is_ignored(name))
 
-    def obstacle_to(self, path: str) -> str | None:
-        """Why a new file at this path would not be read back as it was written."""
-        if any(map(_is_litter, path.split("/"))):
+    def reason_not_to_write(self, path: str) -> str | None:
+        """Returns why a new file at this path would not be read back as it was written, or None."""
+        if any(map(_is_ignored, path.split("/"))):
             return "a file of that name is never pushed"
         file = self._file(path)
         # Such as Cat.md and cat.md, on a disk that takes them for one.
@@ -113,12 +113,15 @@ class Folder:
         self._file(path).unlink(missing_ok=True)
 
     def _file(self, path: str) -> Path:
-        """`memories` itself may be a link. One further down could publish any file of this computer."""
+        """Returns a file's full path, and refuses a link that leads out of its top folder.
+
+        `memories` itself may be a link. One further down could publish any file of this computer.
+        """
         file = self.root / path
         if not Path(os.path.realpath(file)).is_relative_to(os.path.realpath(self.root / path.partition("/")[0])):
             raise HomeError(f"{path}: it is a link that leads out of the folder. Copy the file here.")
         return file
 
 
-def _is_litter(name: str) -> bool:
-    return any(fnmatch(name, pattern) for pattern in LITTER)
+def _is_ignored(name: str) -> bool:
+    return any(fnmatch(name, pattern) for pattern in IGNORED)

@@ -25,7 +25,10 @@ def read(folder: Folder) -> Files:
 
 
 def _clean(path: str, data: bytes) -> bytes:
-    """Linux cannot start a script that has a BOM or a CR in its first line."""
+    """Returns a script without a BOM or CRs, and any other file as it is.
+
+    Linux cannot start a script that has either in its first line.
+    """
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and data[2:6].replace(b"\0", b"") == b"#!":
         data = data.decode("utf-16", "replace").encode()
     plain = data.removeprefix(codecs.BOM_UTF8)
@@ -34,7 +37,7 @@ def _clean(path: str, data: bytes) -> bytes:
 
 
 def interpreters(path: str, data: bytes) -> list[str]:
-    """The commands that must exist for this file to start."""
+    """Returns the commands that must exist for this file to start."""
     if (data[:4], data[18:20]) == ELF_X86_64:
         return []
     words = data.partition(b"\n")[0][2:256].decode(errors="replace").split()
@@ -45,6 +48,7 @@ def interpreters(path: str, data: bytes) -> list[str]:
 
 
 def check_module(path: str, data: bytes) -> None:
+    """Raises unless the file is a WASI command that can be started."""
     import wasmtime  # Few folders hold a module.
 
     linker = wasmtime.Linker(engine := wasmtime.Engine())

@@ -23,6 +23,8 @@ Program = Annotated[Word, AfterValidator(lambda path: path.strip().removeprefix(
 
 
 class HookFile(validation.FileModel):
+    """One hook in `hooks.json`."""
+
     command: Program | None = None
     wasm: Program | None = None
     args: list[Word] = Field(default_factory=list, max_length=50)
@@ -50,12 +52,16 @@ def _known_events(given: Any) -> Any:
 
 
 class HooksFile(validation.FileModel):
+    """The contents of `hooks.json`."""
+
     hooks: Annotated[dict[Event, Annotated[list[HookFile], Field(max_length=10)]], BeforeValidator(_known_events)] = (
         Field(default_factory=dict)
     )
 
 
 class HooksPart(Part):
+    """Syncs `hooks.json` with the stored hooks, and `hooks/` with an archive in the bucket."""
+
     def in_folder(self, folder: Folder) -> dict[str, Unit]:
         if (given := folder.json(FILE)) is None:
             return {}
@@ -66,7 +72,7 @@ class HooksPart(Part):
             },
             files=digest_of(shipped) if shipped else None,
         )
-        _needs(document, shipped)
+        _needed_commands(document, shipped)
         for path in {hook.wasm for each in document.by_event.values() for hook in each if hook.wasm}:
             hook_files.check_module(path, shipped[path])
         return {FILE: _unit(document, shipped)}
@@ -80,8 +86,8 @@ class HooksPart(Part):
         return bool(unit.value == Hooks())
 
     def check_room(self, units: Mapping[str, Unit]) -> None:
-        """Only the function itself knows which commands it has."""
-        if FILE not in units or not (needs := _needs(units[FILE].value, units[FILE].files)):
+        """Raises if the hooks' function lacks a command that a hook needs. Only it knows which it has."""
+        if FILE not in units or not (needs := _needed_commands(units[FILE].value, units[FILE].files)):
             return
         reply = aws.invoke_when_active(
             aws.client("lambda", once_within=60),
@@ -103,8 +109,8 @@ class HooksPart(Part):
             shipped = {path: data for path, data in new.files.items() if path != FILE}
             bucket.put(hooks.key_of(document.files), hook_files.pack(shipped), "application/zip")
 
-        def replace(now: Hooks) -> Hooks:
-            if now not in (before, document):
+        def replace(current: Hooks) -> Hooks:
+            if current not in (before, document):
                 raise ChangedError
             return Hooks.model_validate(document)
 
@@ -117,14 +123,19 @@ class HooksPart(Part):
                 s3.delete_object(Bucket=bucket_name, Key=stored["Key"])
 
 
-def _needs(document: Hooks, shipped: hook_files.Files) -> dict[str, str]:
-    """The commands that the function must have, each with a place that names it."""
+def _needed_commands(document: Hooks, shipped: hook_files.Files) -> dict[str, str]:
+    """Returns the commands that the function must have, each with a place that names it.
+
+    Raises if a hook names a file that is missing.
+    """
     needs = {}
     for event, listed in document.by_event.items():
         for index, hook in enumerate(listed):
             place = f"{FILE}: hooks.{event}[{index}]"
             is_own = bool(hook.wasm) or ("/" in hook.name and not hook.name.startswith("/"))
-            own = [hook.name] * is_own + [each for each in hook.args if each.startswith(OWN_FILE) and not hook.wasm]
+            own = [hook.name] if is_own else []
+            if not hook.wasm:
+                own += [each for each in hook.args if each.startswith(OWN_FILE)]
             if missing := [path for path in own if path not in shipped]:
                 raise HomeError(f"{place}: {validation.no_such('file', missing[0], set(shipped) - {FILE})}")
             if not is_own:

@@ -1,4 +1,4 @@
-"""`prompts/project.md` and `skills/`."""
+"""`prompts/project.md` and `skills/`: the owner's instructions and skills."""
 
 from collections.abc import Mapping
 
@@ -8,6 +8,8 @@ from dormouse_cli.home.part import ChangedError, Part, Unit, digest_of
 
 
 class InstructionsPart(Part):
+    """Syncs `prompts/project.md` with the stored instructions."""
+
     def in_folder(self, folder: Folder) -> dict[str, Unit]:
         if (data := folder.read(instructions.FILE, instructions.MAX_BYTES)) is None:
             return {}
@@ -15,8 +17,12 @@ class InstructionsPart(Part):
         return {instructions.FILE: Unit(digest_of(data), {instructions.FILE: data}, data)}
 
     def in_bot(self) -> dict[str, Unit]:
-        held = instructions.read()
-        return {instructions.FILE: Unit(digest_of(held.data), {instructions.FILE: held.data}, held.data, held.version)}
+        stored = instructions.read()
+        return {
+            instructions.FILE: Unit(
+                digest_of(stored.data), {instructions.FILE: stored.data}, stored.data, stored.version
+            )
+        }
 
     def is_blank(self, unit: Unit) -> bool:
         return not unit.value
@@ -29,6 +35,8 @@ class InstructionsPart(Part):
 
 
 class SkillsPart(Part):
+    """Syncs `skills/`, with one unit for each skill's folder."""
+
     def in_folder(self, folder: Folder) -> dict[str, Unit]:
         found: dict[str, dict[str, bytes]] = {}
         for path in folder.walk("skills"):
@@ -36,15 +44,17 @@ class SkillsPart(Part):
             if inner:  # A file beside the folders, such as a README, is no skill.
                 found.setdefault(name, {})[inner] = folder.read(path, skill_format.MAX_FOLDER_BYTES) or b""
                 if sum(map(len, found[name].values())) > skill_format.MAX_FOLDER_BYTES:
-                    break  # The check below says so.
+                    break  # Read no more: the check below refuses it as too large.
         return {
-            f"skills/{name}": _skill(name, files, value=skill_format.check(name, files))
+            f"skills/{name}": _skill_unit(name, files, value=skill_format.check(name, files))
             for name, files in found.items()
         }
 
     def in_bot(self) -> dict[str, Unit]:
-        held = {name: skill for name in skills.versions() if (skill := skills.read(name))}
-        return {f"skills/{name}": _skill(name, skill.files(), version=skill.version) for name, skill in held.items()}
+        stored = {name: skill for name in skills.versions() if (skill := skills.read(name))}
+        return {
+            f"skills/{name}": _skill_unit(name, skill.files(), version=skill.version) for name, skill in stored.items()
+        }
 
     def check_room(self, units: Mapping[str, Unit]) -> None:
         if len(units) > skills.MAX_SKILLS:
@@ -61,5 +71,5 @@ class SkillsPart(Part):
             raise ChangedError from None
 
 
-def _skill(name: str, files: Mapping[str, bytes], value: skills.Folder | None = None, version: int = 0) -> Unit:
+def _skill_unit(name: str, files: Mapping[str, bytes], value: skills.Folder | None = None, version: int = 0) -> Unit:
     return Unit(digest_of(files), {f"skills/{name}/{path}": data for path, data in files.items()}, value, version)

@@ -21,6 +21,8 @@ FIELDS = {"stdio": ("command", "args", "env"), **dict.fromkeys(("http", "sse"), 
 
 
 class SignIn(validation.FileModel):
+    """The `oauth` settings of a server in `plugins.json`."""
+
     issuer: str | None = None
     client_id: str | None = None
     client_secret: str | None = None
@@ -39,6 +41,8 @@ class SignIn(validation.FileModel):
 
 
 class Server(validation.FileModel):
+    """One MCP server in `plugins.json`."""
+
     name: Annotated[str, Field(pattern=SERVER_NAME, max_length=MAX_SERVER_NAME)]
     type: Transport = "stdio"
     command: str | None = None
@@ -90,12 +94,13 @@ class Server(validation.FileModel):
 
     @property
     def stored(self) -> McpServer:
+        """The server as the bot stores it."""
         allowed = [name.removesuffix("__*") for name in self.allowed_tools]
         return McpServer.model_validate(self.model_dump() | {"allowed_tools": allowed})
 
 
 def values_of(servers: Iterable[McpServer], folder: Folder) -> dict[str, str]:
-    """From the environment, or else from the folder's `.env`."""
+    """Returns the enabled servers' variables, from the environment or else from the folder's `.env`."""
     wanted = {name for server in servers if server.enabled for name in server.variables}
     values = env_file.values(folder.root / ".env", wanted)
     if long := [name for name, value in values.items() if not parameter_store.fits(value)]:
@@ -104,30 +109,35 @@ def values_of(servers: Iterable[McpServer], folder: Folder) -> dict[str, str]:
 
 
 def store_values(servers: Iterable[McpServer], folder: Folder) -> Iterator[str]:
-    """A value that is not given here stays as it was stored."""
+    """Stores the variables' values as secrets, and yields a line for each that changed.
+
+    A value that is not given here stays as it was stored.
+    """
     enabled = [server for server in servers if server.enabled]
     values = values_of(enabled, folder)
     for server in enabled:
         for name in server.variables:
-            held = parameter_store.read(secret := parameter_store.of_server(server.name, name), fresh=True)
-            if name in values and values[name] != held:
-                if held is not None and name in server.sign_in_variables:
+            stored = parameter_store.read(secret := parameter_store.of_server(server.name, name), fresh=True)
+            if name in values and values[name] != stored:
+                if stored is not None and name in server.sign_in_variables:
                     server_status.mark_outdated(server.name)
                 parameter_store.write(secret, values[name])
                 yield f"Stored ${{{name}}} as a secret of {server.name}."
 
 
 def revoke_outdated() -> tuple[str, ...]:
-    """Says what became of the tokens of servers that were removed or changed."""
+    """Revokes the tokens of servers that were removed or changed. Returns what became of them."""
     return management.clean_up() if server_status.has_outdated_checks() else ()
 
 
 def list_tools(servers: Collection[McpServer]) -> Iterator[str]:
-    """Says what has changed, and what is amiss."""
+    """Lists the servers' tools afresh, and yields lines about what has changed and what is amiss."""
     before = config_table.read(ServerChecks, CHECKS)
     if any(server.enabled for server in servers) or before.servers:
-        for now in management.refresh():
-            was = before.of(now.server)
-            is_same = was and now.check and (was.outcome, was.listing) == ("ready", now.check.listing)
-            if now.server.enabled and not (is_same and now.state == "ready"):
-                yield from (now.line, *(f"  {notice}" for notice in now.notices))
+        for status in management.refresh():
+            previous = before.of(status.server)
+            is_same = (
+                previous and status.check and (previous.outcome, previous.listing) == ("ready", status.check.listing)
+            )
+            if status.server.enabled and not (is_same and status.state == "ready"):
+                yield from (status.line, *(f"  {notice}" for notice in status.notices))

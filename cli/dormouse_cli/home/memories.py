@@ -1,4 +1,4 @@
-"""`memories/`, laid out as the owner sees it from their private chat."""
+"""`memories/`: the memory files, laid out as the owner sees them from their private chat."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -16,6 +16,8 @@ CLAIM = "Open its claim link first or, for a local stack, set DORMOUSE_OWNER_ID.
 
 
 class MemoriesPart(Part):
+    """Syncs `memories/`, with one unit for each memory."""
+
     def __init__(self) -> None:
         self._owner = config_table.read(Access, ACCESS).owner_id or 0
 
@@ -39,12 +41,12 @@ class MemoriesPart(Part):
         return units
 
     def in_bot(self) -> dict[str, Unit]:
-        held = {memory.address(f.place, self._owner): f for s in memory.known_scopes() for f in memory.files(s)}
+        stored = {memory.address(f.place, self._owner): f for s in memory.known_scopes() for f in memory.files(s)}
         return {
             name: Unit(
                 digest_of(documents.plain(file.content)), {name: file.content.encode()}, file.content, file.version
             )
-            for name, file in held.items()
+            for name, file in stored.items()
         }
 
     def check_room(self, units: Mapping[str, Unit]) -> None:
@@ -57,13 +59,13 @@ class MemoriesPart(Part):
                 raise HomeError(f"memories: chat {scope} would have more than its {limit}.")
 
     def put(self, name: str, new: Unit | None, old: Unit | None) -> None:
-        place, expected = memory.locate(name, self._owner), old.version if old else None
+        location, expected = memory.locate(name, self._owner), old.version if old else None
         if new:
             try:
-                writing.save(place, new.value, expected=expected)
+                writing.save(location, new.value, expected=expected)
             except writing.StaleError:
                 raise ChangedError from None
-        elif (now := memory.read(place)) and now.version != expected:
+        elif (current := memory.read(location)) and current.version != expected:
             raise ChangedError
         else:
-            writing.forget(place)
+            writing.forget(location)

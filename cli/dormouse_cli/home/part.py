@@ -1,7 +1,8 @@
-"""What `push` and `pull` need to know of each kind of thing in a home folder."""
+"""The interface between `push` and `pull` and each kind of thing in a home folder."""
 
 import hashlib
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -14,11 +15,11 @@ class Unit:
     """What is pushed or pulled as a whole: a file, or a skill's folder."""
 
     digest: str
-    """The same for two that mean the same."""
+    """A hash of its meaning: equal for two units that mean the same."""
     files: Mapping[str, bytes]
     value: Any = None
     version: Any = None
-    """In the bot: what a write over it must expect."""
+    """The stored version that a write over it must expect. Only a unit in the bot has one."""
 
 
 def digest_of(value: object) -> str:
@@ -30,25 +31,32 @@ class ChangedError(Exception):
     """The bot changed the unit after it was compared. Nothing was written."""
 
 
-class Part:
-    def in_folder(self, folder: Folder) -> dict[str, Unit]:
-        """By name, and checked. Raises `HomeError`."""
-        raise NotImplementedError
+class Part(ABC):
+    """One kind of thing in a home folder, such as skills or `plugins.json`, and how to read and store it."""
 
+    @abstractmethod
+    def in_folder(self, folder: Folder) -> dict[str, Unit]:
+        """Returns the folder's units by name, checked. Raises `HomeError`."""
+
+    @abstractmethod
     def in_bot(self) -> dict[str, Unit]:
-        raise NotImplementedError
+        """Returns the bot's units by name."""
 
     def is_blank(self, unit: Unit) -> bool:
-        """Whether it says no more than its absence would."""
+        """Returns whether a unit says no more than its absence would."""
         return False
 
     def check_room(self, units: Mapping[str, Unit]) -> None:
-        """Given all that the bot would hold after a push. Raises `HomeError`."""
+        """Raises `HomeError` if the bot cannot take `units`, which is all that it would hold after a push."""
+        return  # Most parts have nothing to check.
 
+    @abstractmethod
     def put(self, name: str, new: Unit | None, old: Unit | None) -> None:
-        """None removes it. Raises `ChangedError` unless the bot still has `old`."""
-        raise NotImplementedError
+        """Stores a unit in the bot, or removes it if `new` is None.
+
+        Raises `ChangedError` unless the bot still has `old`.
+        """
 
     def finish(self, folder: Folder) -> Iterable[str]:
-        """Whatever follows from what the bot now holds. Returns remarks for the owner."""
+        """Does whatever follows from what the bot holds after a push. Returns remarks for the owner."""
         return ()

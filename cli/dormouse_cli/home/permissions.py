@@ -1,4 +1,4 @@
-"""`permissions.json`, in Synbot's shape."""
+"""`permissions.json`: the rules that allow, deny or ask about calls, in Synbot's format."""
 
 import fnmatch
 import re
@@ -22,6 +22,8 @@ Users = Annotated[list[Annotated[validation.Whole, Field(gt=0, lt=2**53)]], Fiel
 
 
 class RuleFile(validation.FileModel):
+    """One rule in `permissions.json`."""
+
     level: Level
     tool: Text | None = None
     pattern: Text | None = None
@@ -31,6 +33,8 @@ class RuleFile(validation.FileModel):
 
 
 class PermissionsFile(validation.FileModel):
+    """The contents of `permissions.json`."""
+
     enabled: bool = True
     defaultLevel: Level = "allow"
     approvalTimeoutSecs: int = Field(default=DAY, ge=60, le=LONGEST_WAIT)
@@ -39,20 +43,22 @@ class PermissionsFile(validation.FileModel):
 
 
 class PermissionsPart(DocumentPart[Permissions]):
+    """Syncs `permissions.json` with the stored rules."""
+
     file, id, kind = "permissions.json", PERMISSIONS, Permissions
 
     def parse(self, given: Any, folder: Folder) -> Permissions:
         file = validation.parse(PermissionsFile, self.file, given)
-        for place, given_rule in enumerate(file.rules):
+        for index, given_rule in enumerate(file.rules):
             if given_rule.level == "allow" and given_rule.tool in NARROWER:
                 raise HomeError(
-                    f"{self.file}: rules[{place}].tool: {given_rule.tool} stands for "
+                    f"{self.file}: rules[{index}].tool: {given_rule.tool} stands for "
                     f"{', '.join(FOREIGN[given_rule.tool])}, which can do more. Use our name, and a pattern."
                 )
         rules = [
             Rule.model_validate(rule.model_dump() | {"tool": name})
-            for place, rule in enumerate(file.rules)
-            for name in self._tools(rule.tool, f"rules[{place}].tool", folder)
+            for index, rule in enumerate(file.rules)
+            for name in self._tools(rule.tool, f"rules[{index}].tool", folder)
         ]
         for rule in rules:
             if not _can_match(rule):
@@ -72,7 +78,10 @@ class PermissionsPart(DocumentPart[Permissions]):
         } | ({"deniedPaths": list(document.denied_paths)} if document.denied_paths else {})
 
     def _tools(self, name: str | None, place: str, folder: Folder) -> list[str | None]:
-        """A misspelt name in a rule that denies would deny nothing."""
+        """Returns the tools that a rule's name stands for, and refuses an unknown one.
+
+        A misspelt name in a rule that denies would deny nothing.
+        """
         if (
             name is None
             or name in self._known
@@ -83,12 +92,18 @@ class PermissionsPart(DocumentPart[Permissions]):
 
     @cached_property
     def _known(self) -> set[str | None]:
-        """A rule may outlive its MCP server, and what `pull` wrote must be taken back."""
+        """The tools that the stored rules name, which are always accepted.
+
+        A rule may outlive its MCP server, and `push` must accept what `pull` wrote.
+        """
         return {rule.tool for rule in config_table.read(Permissions, PERMISSIONS).rules}
 
 
 def _can_match(rule: Rule) -> bool:
-    """A rule that denies, with a pattern that is never consulted, would deny nothing."""
+    """Returns whether a rule's pattern could match a call of its tool.
+
+    A rule that denies, with a pattern that is never consulted, would deny nothing.
+    """
     if rule.tool is None or rule.pattern in (None, "*"):
         return True
     specs = [spec for spec in catalogue.load().values() if spec.goes_by(rule.tool)]

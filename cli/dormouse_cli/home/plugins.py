@@ -1,4 +1,4 @@
-"""`plugins.json`."""
+"""`plugins.json`: which tools, skills and MCP servers are on."""
 
 from collections.abc import Iterable
 from typing import Annotated, Any
@@ -18,6 +18,8 @@ FILE = "plugins.json"
 
 
 class PluginsFile(validation.FileModel):
+    """The contents of `plugins.json`."""
+
     tool_groups: dict[str, bool] = Field(default_factory=dict)
     builtin_tools_disabled: list[str] = Field(default_factory=list)
     disallowed_tools: list[str] = Field(default_factory=list)
@@ -28,16 +30,18 @@ class PluginsFile(validation.FileModel):
 
 
 class PluginsPart(DocumentPart[Plugins]):
+    """Syncs `plugins.json` with the stored settings, and stores its servers' secrets."""
+
     file, id, kind = FILE, PLUGINS, Plugins
 
     def parse(self, given: Any, folder: Folder) -> Plugins:
         file = validation.parse(PluginsFile, FILE, given)
         names = [server.name for server in file.mcps]
-        if twice := [place for place, name in enumerate(names) if name in names[:place]]:
+        if twice := [index for index, name in enumerate(names) if name in names[:index]]:
             raise HomeError(f'{FILE}: mcps[{twice[0]}].name: an earlier server is named "{names[twice[0]]}" too.')
         _require_known("tool_groups", "group", file.tool_groups, set(tool_names.GROUPS))
         in_folder = {path.split("/")[1] for path in folder.walk("skills") if path.count("/") > 1}
-        # A skill that was removed stays disabled, and what `pull` wrote must be taken back.
+        # A skill that was removed stays disabled, and `push` must accept what `pull` wrote.
         known_skills = {
             *prompt_content.shipped(),
             *in_folder,
@@ -47,7 +51,7 @@ class PluginsPart(DocumentPart[Plugins]):
         _require_known("skills_disabled", "skill", file.skills_disabled, known_skills)
 
         def tools(key: str, listed: Iterable[str]) -> set[str]:
-            return {tool for place, name in enumerate(listed) for tool in resolve(FILE, f"{key}[{place}]", name, names)}
+            return {tool for index, name in enumerate(listed) for tool in resolve(FILE, f"{key}[{index}]", name, names)}
 
         disabled = tools("builtin_tools_disabled", file.builtin_tools_disabled)
         allowed = tuple(sorted(tools("allowed_tools", file.allowed_tools or ())))
@@ -87,7 +91,7 @@ class PluginsPart(DocumentPart[Plugins]):
 
 
 def server_names(folder: Folder) -> list[str]:
-    """Those that the bot has, and those that this folder would give it."""
+    """Returns the names of the MCP servers that the bot has, and of those that this folder would give it."""
     documents = [
         config_table.read(Plugins, PLUGINS),
         *(unit.value for unit in PluginsPart().in_folder(folder).values()),
@@ -96,6 +100,7 @@ def server_names(folder: Folder) -> list[str]:
 
 
 def resolve(file: str, place: str, name: str, server_names: Iterable[str]) -> tuple[str, ...]:
+    """Returns the tools that a name in a file stands for. Raises `HomeError` for an unknown one."""
     try:
         return tool_names.resolve(name, catalogue.load(), list(server_names))
     except tool_names.UnknownToolError as error:

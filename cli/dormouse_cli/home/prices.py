@@ -1,4 +1,4 @@
-"""`prices.json`."""
+"""`prices.json`: the owner's own prices for models and services."""
 
 from typing import Annotated, Any
 
@@ -9,10 +9,12 @@ from dormouse_cli.home import validation
 from dormouse_cli.home.document import DocumentPart
 from dormouse_cli.home.folder import Folder, HomeError
 
-Price = Annotated[Dollars, validation.NO_FLAG]
+Price = Annotated[Dollars, validation.NOT_BOOL]
 
 
 class RateFile(validation.FileModel):
+    """One model's prices in `prices.json`."""
+
     input: Price
     output: Price
     cache_read: Price | None = None
@@ -21,11 +23,15 @@ class RateFile(validation.FileModel):
 
 
 class PricesFile(validation.FileModel):
+    """The contents of `prices.json`."""
+
     models: Annotated[dict[str, RateFile], validation.COMMENTED] = Field(default_factory=dict, max_length=200)
     services: Annotated[dict[str, Price], validation.COMMENTED] = Field(default_factory=dict)
 
 
 class PricesPart(DocumentPart[Prices]):
+    """Syncs `prices.json` with the stored prices."""
+
     file, id, kind = "prices.json", PRICES, Prices
 
     def parse(self, given: Any, folder: Folder) -> Prices:

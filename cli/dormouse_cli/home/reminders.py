@@ -1,4 +1,4 @@
-"""`default-reminders.json`."""
+"""`default-reminders.json`: the recurring tasks that the bot has by default."""
 
 from typing import Annotated, Any, Literal
 
@@ -17,10 +17,13 @@ from dormouse_cli.home.folder import Folder, HomeError
 from dormouse_cli.home.part import Unit
 
 MAX_TEXT = 3000
-FOLLOWS = "owner"
+OWNERS_ZONE = "owner"
+"""The `timezone` that stands for the owner's own."""
 
 
-class Entry(validation.FileModel):
+class ReminderEntry(validation.FileModel):
+    """One task in `default-reminders.json`."""
+
     name: str = Field(min_length=1, max_length=64)
     cron: str | None = None
     text: str | list[str] | None = None
@@ -30,29 +33,33 @@ class Entry(validation.FileModel):
 
 
 class RemindersFile(validation.FileModel):
-    reminders: list[Entry] = Field(default_factory=list, max_length=MAX_SEEDS)
+    """The contents of `default-reminders.json`."""
+
+    reminders: list[ReminderEntry] = Field(default_factory=list, max_length=MAX_SEEDS)
 
 
 class RemindersPart(DocumentPart[DefaultTasks]):
+    """Syncs `default-reminders.json` with the stored default tasks, and starts a sweep to apply them."""
+
     file, id, kind = "default-reminders.json", SEEDS, DefaultTasks
 
     def parse(self, given: Any, folder: Folder) -> DefaultTasks:
-        seeds: dict[str, DefaultTask] = {}
-        for place, entry in enumerate(validation.parse(RemindersFile, self.file, given).reminders):
+        tasks: dict[str, DefaultTask] = {}
+        for index, entry in enumerate(validation.parse(RemindersFile, self.file, given).reminders):
             try:
-                if entry.name in seeds:
+                if entry.name in tasks:
                     raise ToolError(f'name: "{entry.name}" is there twice.')
-                seeds[entry.name] = _seed(entry)
+                tasks[entry.name] = _default_task(entry)
             except (ToolError, UnknownZoneError) as error:
-                raise HomeError(f"{self.file}: reminders[{place}]: {str(error).replace('cron_expr', 'cron')}") from None
-        return DefaultTasks(listed=tuple(seeds.values()))
+                raise HomeError(f"{self.file}: reminders[{index}]: {str(error).replace('cron_expr', 'cron')}") from None
+        return DefaultTasks(listed=tuple(tasks.values()))
 
     def dump(self, document: DefaultTasks) -> dict[str, Any]:
         return {
             "reminders": [
-                {"name": seed.name, "cron": seed.cron, "text": seed.text, "chat": seed.chat_id or "owner"}
-                | {"timezone": seed.zone or FOLLOWS, "enabled": seed.enabled}
-                for seed in document.listed
+                {"name": task.name, "cron": task.cron, "text": task.text, "chat": task.chat_id or "owner"}
+                | {"timezone": task.zone or OWNERS_ZONE, "enabled": task.enabled}
+                for task in document.listed
             ]
         }
 
@@ -61,14 +68,23 @@ class RemindersPart(DocumentPart[DefaultTasks]):
         aws.start_function("reminders", ScheduleRequest(kind="sweep").model_dump_json())
 
 
-def _seed(entry: Entry) -> DefaultTask:
-    """The entry for self-reflection needs to name only what differs from ours."""
-    ours = REFLECTION if entry.name == REFLECTION.name else DefaultTask(name="", cron="", text="")
-    text = ("\n".join(entry.text) if isinstance(entry.text, list) else entry.text or ours.text).strip()
+def _default_task(entry: ReminderEntry) -> DefaultTask:
+    """Returns the task that an entry describes.
+
+    The entry for self-reflection needs to name only what differs from ours.
+    """
+    defaults = REFLECTION if entry.name == REFLECTION.name else DefaultTask(name="", cron="", text="")
+    text = ("\n".join(entry.text) if isinstance(entry.text, list) else entry.text or defaults.text).strip()
     if not 0 < len(text) <= MAX_TEXT:
         raise ToolError(f"text: give 1 to {MAX_TEXT:,} characters.")
-    zone = None if entry.timezone == FOLLOWS else find_zone(entry.timezone).key if entry.timezone else ours.zone
-    cron, chat_id = times.checked(entry.cron or ours.cron), None if entry.chat == "owner" else entry.chat or None
+    if entry.timezone == OWNERS_ZONE:
+        zone = None
+    elif entry.timezone:
+        zone = find_zone(entry.timezone).key
+    else:
+        zone = defaults.zone
+    cron = times.checked(entry.cron or defaults.cron)
+    chat_id = None if entry.chat == "owner" else (entry.chat or None)
     if entry.enabled:
         times.require_task_period(cron, clock.now())
     return DefaultTask(name=entry.name, cron=cron, text=text, chat_id=chat_id, zone=zone, enabled=entry.enabled)

@@ -1,4 +1,4 @@
-"""Pushing and pulling: one comparison of folder, bot and ledger, carried out in either direction."""
+"""Pushes and pulls: one comparison of the folder, the bot and the sync state, carried out in either direction."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -38,23 +38,26 @@ MAX_NAMED = 20
 
 
 class ConflictsError(HomeError):
-    pass
+    """Something has changed both in the folder and in the bot."""
 
 
 @dataclass(frozen=True)
-class Pair:
+class UnitPair:
+    """One unit as the folder has it and as the bot has it. None is a side that lacks it."""
+
     part: Part
     name: str
     local: Unit | None
-    held: Unit | None
+    stored: Unit | None
 
     def digest(self, unit: Unit | None) -> str | None:
+        """Returns a unit's digest, or None if it is missing or blank."""
         return unit.digest if unit and not self.part.is_blank(unit) else None
 
 
 @dataclass(frozen=True)
 class Sync:
-    """Call it while attached to a stack. Each method yields lines for the owner as it goes."""
+    """One push or pull of a home folder. Run it while attached to a stack."""
 
     root: Path
     pushes: bool
@@ -63,77 +66,83 @@ class Sync:
     dry_run: bool = False
 
     def run(self) -> Iterator[str]:
+        """Makes the changes, and yields lines for the owner as it goes."""
         folder, parts = Folder(self.root), [kind() for kind in PARTS]
-        ledger = SyncState(folder)
+        state = SyncState(folder)
         try:
             pairs = [pair for part in parts for pair in _compare(part, folder)]
         except HomeError as error:
-            raise (
-                error if self.pushes else HomeError(f"{error.message}\nMend it, or delete it, and pull again.")
-            ) from None
-        changes, remarks = self._plan(pairs, ledger)
+            if self.pushes:
+                raise error from None
+            raise HomeError(f"{error.message}\nMend it, or delete it, and pull again.") from None
+        changes, remarks = self._plan(pairs, state)
         if self.pushes:
             for part in parts:
-                after = ((p.name, p.local if p.name in changes else p.held) for p in pairs if p.part is part)
+                after = ((p.name, p.local if p.name in changes else p.stored) for p in pairs if p.part is part)
                 part.check_room({name: unit for name, unit in after if unit})
         try:
             # What shrinks goes first, so that there is room for what grows.
             for pair in sorted(changes.values(), key=self._growth):
-                yield self._carry(pair, folder, ledger)
+                yield self._apply(pair, folder, state)
         finally:
             if not self.dry_run:
-                ledger.save()
+                state.save()
         if self.pushes and not self.dry_run:
             remarks += [remark for part in parts for remark in part.finish(folder)]
         yield from remarks
         if not changes and not remarks:
             yield f"Nothing to {'push' if self.pushes else 'pull'}."
 
-    def _ends(self, pair: Pair) -> tuple[Unit | None, Unit | None]:
-        return (pair.local, pair.held) if self.pushes else (pair.held, pair.local)
+    def _source_and_target(self, pair: UnitPair) -> tuple[Unit | None, Unit | None]:
+        return (pair.local, pair.stored) if self.pushes else (pair.stored, pair.local)
 
-    def _growth(self, pair: Pair) -> int:
-        source, target = (sum(map(len, unit.files.values())) if unit else 0 for unit in self._ends(pair))
+    def _growth(self, pair: UnitPair) -> int:
+        """Returns how many bytes a change adds to its target."""
+        source, target = (sum(map(len, unit.files.values())) if unit else 0 for unit in self._source_and_target(pair))
         return source - target
 
-    def _plan(self, pairs: list[Pair], ledger: SyncState) -> tuple[dict[str, Pair], list[str]]:
+    def _plan(self, pairs: list[UnitPair], state: SyncState) -> tuple[dict[str, UnitPair], list[str]]:
+        """Returns the changes to make, by name, and remarks on what is left alone. Raises if there are conflicts."""
         here, there, other = ("folder", "bot", "pull") if self.pushes else ("bot", "folder", "push")
         changes, remarks, conflicts = {}, [], []
         for pair in pairs:
-            ends, agreed = self._ends(pair), ledger.digests.get(pair.name)
-            source, target = map(pair.digest, ends)
+            units, last_synced = self._source_and_target(pair), state.digests.get(pair.name)
+            source, target = map(pair.digest, units)
             if source == target:
-                _agree(ledger, pair.name, source)
-            elif ends[0] is None and agreed is None:
+                _record_synced(state, pair.name, source)
+            elif units[0] is None and last_synced is None:
                 continue
-            elif ends[0] is None and not self.prune:
+            elif units[0] is None and not self.prune:
                 remarks.append(f"{pair.name} is gone from the {here}. --prune removes it from the {there} too.")
-            elif target == agreed or self.force:
+            elif target == last_synced or self.force:
                 changes[pair.name] = pair
-            elif source == agreed and ends[1] is None:
-                way = f"`dormouse {other} --prune` removes it here, and --force brings it back."
-                remarks.append(f"{pair.name} was removed from the {there}. {way}")
-            elif source == agreed:
-                way = f"`dormouse {other}` keeps that change, and --force undoes it."
-                remarks.append(f"{pair.name} has changed only in the {there}. {way}")
+            elif source == last_synced and units[1] is None:
+                advice = f"`dormouse {other} --prune` removes it here, and --force brings it back."
+                remarks.append(f"{pair.name} was removed from the {there}. {advice}")
+            elif source == last_synced:
+                advice = f"`dormouse {other}` keeps that change, and --force undoes it."
+                remarks.append(f"{pair.name} has changed only in the {there}. {advice}")
             else:
                 conflicts.append(pair.name)
         if conflicts:
-            more = [f"and {len(conflicts) - MAX_NAMED:,} more"] * (len(conflicts) > MAX_NAMED)
+            named = conflicts[:MAX_NAMED]
+            if len(conflicts) > MAX_NAMED:
+                named.append(f"and {len(conflicts) - MAX_NAMED:,} more")
             raise ConflictsError(
                 "Nothing was changed, since these have changed both in the folder and in the bot:\n  "
-                + "\n  ".join([*conflicts[:MAX_NAMED], *more])
+                + "\n  ".join(named)
                 + f"\nPull into an empty folder to compare. With --force, the {here}'s version wins."
             )
         return changes, remarks
 
-    def _carry(self, pair: Pair, folder: Folder, ledger: SyncState) -> str:
-        source, target = self._ends(pair)
-        verb = "remove" if source is None else "change" if pair.digest(target) else "add"
+    def _apply(self, pair: UnitPair, folder: Folder, state: SyncState) -> str:
+        """Makes one change, unless this is a dry run. Returns a line that says what happened."""
+        source, target = self._source_and_target(pair)
+        verb = _verb(pair, source, target)
         if not self.pushes and source:
             new = source.files.keys() - (target.files if target else ())
-            if obstacle := next(filter(None, map(folder.obstacle_to, new)), None):
-                return f"Left out {pair.name}: {obstacle}. Have the bot rename it."
+            if reason := next(filter(None, map(folder.reason_not_to_write, new)), None):
+                return f"Left out {pair.name}: {reason}. Have the bot rename it."
         if self.dry_run:
             return f"Would {verb} {pair.name}"
         if not self.pushes:
@@ -145,24 +154,32 @@ class Sync:
                 raise ConflictsError(f"The bot has just changed {pair.name}, so the push stopped here.") from None
             except ToolError as error:
                 raise HomeError(f"{pair.name}: {error}") from None
-        _agree(ledger, pair.name, pair.digest(source))
+        _record_synced(state, pair.name, pair.digest(source))
         return f"{verb.title().removesuffix('e')}ed {pair.name}"
 
 
-def _compare(part: Part, folder: Folder) -> list[Pair]:
+def _compare(part: Part, folder: Folder) -> list[UnitPair]:
     try:
         local = part.in_folder(folder)
     except ToolError as error:
         raise HomeError(str(error)) from None
-    held = part.in_bot()
-    return [Pair(part, name, local.get(name), held.get(name)) for name in sorted({*local, *held})]
+    stored = part.in_bot()
+    return [UnitPair(part, name, local.get(name), stored.get(name)) for name in sorted({*local, *stored})]
 
 
-def _agree(ledger: SyncState, name: str, digest: str | None) -> None:
+def _verb(pair: UnitPair, source: Unit | None, target: Unit | None) -> str:
+    """Returns the word for what a change does to its target."""
+    if source is None:
+        return "remove"
+    return "change" if pair.digest(target) else "add"
+
+
+def _record_synced(state: SyncState, name: str, digest: str | None) -> None:
+    """Records the digest that the folder and the bot both have."""
     if digest:
-        ledger.digests[name] = digest
+        state.digests[name] = digest
     else:
-        ledger.digests.pop(name, None)
+        state.digests.pop(name, None)
 
 
 def _write(folder: Folder, new: Unit | None, old: Unit | None) -> None:

@@ -1,4 +1,4 @@
-"""What a folder and a bot last agreed on. Without it, nobody could tell which of the two has changed."""
+"""The record of what a folder and a bot last agreed on, which tells which of the two has changed since."""
 
 import json
 import uuid
@@ -13,17 +13,21 @@ INSTANCE = "instance"
 
 
 class Instance(Record):
-    """Local stacks all have one name, and a deleted stack's name can be used again."""
+    """The stored random id of a stack. Local stacks all have one name, and a deleted stack's name can be used again."""
 
     id: str = ""
 
 
 class SyncStateFile(Record):
+    """The contents of `.dormouse-sync.json`: for each stack's id, the digest of each unit."""
+
     v: int = 1
     bots: dict[str, dict[str, str]]
 
 
 class SyncState:
+    """The digests that this folder and the attached stack last agreed on, by the unit's name."""
+
     def __init__(self, folder: Folder) -> None:
         self._folder, self._bot = folder, config_table.read(Instance, INSTANCE).id
         try:

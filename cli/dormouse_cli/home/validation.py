@@ -1,4 +1,4 @@
-"""Checking a JSON file's shape, with errors that say where, and what would be right."""
+"""Validates JSON files, with errors that say where the problem is and what would be right."""
 
 import re
 from collections.abc import Collection
@@ -10,11 +10,13 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, mo
 from dormouse_cli.home.folder import HomeError
 
 MAX_PROBLEMS = 5
-KIND_OF_VALUE = re.compile(r"[a-z-]*\[.*\]|constrained-\w+|str|int|float|bool")
-"""What pydantic puts into a fault's path beside the file's own keys."""
+TYPE_NAME = re.compile(r"[a-z-]*\[.*\]|constrained-\w+|str|int|float|bool")
+"""Matches the type names that pydantic puts into an error's path beside the file's own keys."""
 
 
 class FileModel(BaseModel):
+    """The base class of a file's objects. It ignores comment keys, and refuses unknown ones."""
+
     model_config = ConfigDict(extra="forbid")
 
     @model_validator(mode="before")
@@ -30,34 +32,36 @@ class FileModel(BaseModel):
 
 
 def _without_comments(given: Any) -> Any:
-    """JSON has no comments, so people write keys such as "_comment"."""
+    """Drops keys such as "_comment", which people write since JSON has no comments."""
     if not isinstance(given, dict):
         return given
     return {key: value for key, value in given.items() if not key.startswith(("_", "$", "//"))}
 
 
-def _is_no_flag(given: Any) -> Any:
+def _refuse_bool(given: Any) -> Any:
     if isinstance(given, bool):
         raise ValueError("it must be a number, not true or false")
     return given
 
 
 COMMENTED = BeforeValidator(_without_comments)
-NO_FLAG = BeforeValidator(_is_no_flag)
-Whole = Annotated[int, NO_FLAG]
-Number = Annotated[float, NO_FLAG]
+NOT_BOOL = BeforeValidator(_refuse_bool)
+Whole = Annotated[int, NOT_BOOL]
+Number = Annotated[float, NOT_BOOL]
 S = TypeVar("S", bound=FileModel)
 
 
 def no_such(kind: str, name: str, choices: Collection[str]) -> str:
+    """Returns the message for an unknown name, with the nearest choice and all the others."""
     close = get_close_matches(name[:100], list(choices), 1)
     hint = f' Did you mean "{close[0]}"?' if close else ""
     return f'there is no {kind} "{name[:100]}".{hint} The choices are: {", ".join(sorted(choices)) or "none"}.'
 
 
-def parse(shape: type[S], file: str, given: Any) -> S:
+def parse(model: type[S], file: str, given: Any) -> S:
+    """Validates a file's JSON against a model. Raises `HomeError` with the first few problems."""
     try:
-        return shape.model_validate(given)
+        return model.model_validate(given)
     except ValidationError as error:
         by_place: dict[str, list[str]] = {}  # A value that may be of several kinds has a fault for each.
         for each in error.errors():
@@ -67,6 +71,7 @@ def parse(shape: type[S], file: str, given: Any) -> S:
 
 
 def _place(parts: tuple[int | str, ...]) -> str:
-    parts = tuple(part for part in parts if not KIND_OF_VALUE.fullmatch(str(part)))
+    """Returns an error's path as a prefix, such as `rules[0].tool: `."""
+    parts = tuple(part for part in parts if not TYPE_NAME.fullmatch(str(part)))
     place = "".join(f"[{part}]" if isinstance(part, int) else f".{part[:100]}" for part in parts).lstrip(".")
     return f"{place}: " if place else ""

@@ -1,4 +1,4 @@
-"""`web.json`."""
+"""`web.json`: the search back end, the allowed and blocked domains, and the proxy."""
 
 from typing import Annotated, Any, Self
 
@@ -16,6 +16,8 @@ Domains = Annotated[
 
 
 class WebFile(validation.FileModel):
+    """The contents of `web.json`."""
+
     search: Annotated[Backend, BeforeValidator(lambda name: str(name).strip().lower())] = "anthropic"
     search_url: Annotated[str, AfterValidator(setting_parsers.endpoint)] | None = None
     allowed_domains: Domains = Field(default_factory=list)
@@ -30,6 +32,8 @@ class WebFile(validation.FileModel):
 
 
 class WebPart(DocumentPart[WebSettings]):
+    """Syncs `web.json` with the stored web settings."""
+
     file, id, kind = "web.json", WEB, WebSettings
 
     def parse(self, given: Any, folder: Folder) -> WebSettings:

@@ -1,4 +1,4 @@
-"""Carrying out one order, if this computer offers it."""
+"""Carries out one request from the bot, if this computer offers its action."""
 
 import base64
 import io
@@ -20,71 +20,83 @@ MAX_OUTPUT = 200_000
 PLACEHOLDER = "{file}"
 
 
-def carry_out(order: NodeCommand, home: Path) -> NodeResult:
-    """`node.json` is read each time, so that what is turned off there is off at once."""
+def carry_out(request: NodeCommand, home: Path) -> NodeResult:
+    """Runs a request, and returns its result or its error.
+
+    `node.json` is read each time, so that what is turned off there is off at once.
+    """
     try:
-        return _do(order, capabilities.read(home), home)
+        return _dispatch(request, capabilities.read(home), home)
     except (ToolError, HomeError) as error:
         return NodeResult(text=well_formed(str(error)), is_error=True)
     except (OSError, ValueError) as error:
         missing = f" ({Path(error.filename).name})" if isinstance(error, FileNotFoundError) and error.filename else ""
         cause = f"{getattr(error, 'strerror', None) or error}{missing}"
-        return NodeResult(text=well_formed(f"{order.action} failed: {cause}."), is_error=True)
+        return NodeResult(text=well_formed(f"{request.action} failed: {cause}."), is_error=True)
 
 
-def _do(order: NodeCommand, offered: Capabilities, home: Path) -> NodeResult:
-    if order.action not in offered.actions:
+def _dispatch(request: NodeCommand, offered: Capabilities, home: Path) -> NodeResult:
+    if request.action not in offered.actions:
         rest = ", ".join(offered.actions) or "nothing"
         raise ToolError(f"Not run: this computer offers {rest}. Its owner can turn on more in its {capabilities.FILE}.")
     folder = SharedFolder(offered.root, home)
-    match order.action:
+    match request.action:
         case "run":
-            arguments = shlex.split(order.command)
-            if isinstance(offered.commands, list) and arguments[0] not in offered.commands:
-                raise ToolError(f"Not run: this computer runs only {', '.join(offered.commands)}.")
-            return _told(_run(arguments, order, offered, MAX_OUTPUT), order)
+            return _run_command(request, offered)
         case "list_files":
-            return NodeResult(text=well_formed(folder.listing(order.path)))
+            return NodeResult(text=well_formed(folder.listing(request.path)))
         case "read_file":
-            return _file(folder.read(order.path))
+            return _file_result(folder.read(request.path))
         case "write_file":
-            return NodeResult(text=folder.write(order.path, order.content))
+            return NodeResult(text=folder.write(request.path, request.content))
         case "screenshot" if isinstance(offered.screen, list):
-            return _picture(offered.screen, order, offered)
+            return _take_picture(offered.screen, request, offered)
         case "screenshot":
-            return _screen()
+            return _grab_screen()
         case "camera":
-            return _picture(offered.camera or (), order, offered)
+            return _take_picture(offered.camera or (), request, offered)
         case "location":
-            return _told(_run(offered.location or (), order, offered, MAX_OUTPUT), order)
+            return _process_result(_run(offered.location or (), request, offered, MAX_OUTPUT), request)
+
+
+def _run_command(request: NodeCommand, offered: Capabilities) -> NodeResult:
+    """Runs the bot's command line, if this computer allows its program."""
+    arguments = shlex.split(request.command)
+    if isinstance(offered.commands, list) and arguments[0] not in offered.commands:
+        raise ToolError(f"Not run: this computer runs only {', '.join(offered.commands)}.")
+    return _process_result(_run(arguments, request, offered, MAX_OUTPUT), request)
 
 
 def _run(
-    arguments: Sequence[str], order: NodeCommand, offered: Capabilities, max_bytes: int
+    arguments: Sequence[str], request: NodeCommand, offered: Capabilities, max_bytes: int
 ) -> subprocesses.ProcessResult:
-    return subprocesses.run(arguments, seconds=order.seconds, max_bytes=max_bytes, folder=offered.root)
+    return subprocesses.run(arguments, seconds=request.seconds, max_bytes=max_bytes, folder=offered.root)
 
 
-def _told(ended: subprocesses.ProcessResult, order: NodeCommand) -> NodeResult:
-    heading = f"Stopped after {order.seconds} s." if ended.status is None else f"Exit status {ended.status}."
-    output, errors = (data[:MAX_OUTPUT].decode(errors="replace").rstrip() for data in (ended.output, ended.errors))
-    parts = [heading, output, errors and f"[stderr]\n{errors}", f"[Cut off after {MAX_OUTPUT:,} bytes.]" * ended.is_cut]
-    return NodeResult(text="\n".join(filter(None, parts)), is_error=ended.status != 0)
+def _process_result(process: subprocesses.ProcessResult, request: NodeCommand) -> NodeResult:
+    """Returns how a process ended, and its output, as a result."""
+    heading = f"Stopped after {request.seconds} s." if process.status is None else f"Exit status {process.status}."
+    output, errors = (data[:MAX_OUTPUT].decode(errors="replace").rstrip() for data in (process.output, process.errors))
+    parts = [heading, output, errors and f"[stderr]\n{errors}"]
+    if process.is_cut:
+        parts.append(f"[Cut off after {MAX_OUTPUT:,} bytes.]")
+    return NodeResult(text="\n".join(filter(None, parts)), is_error=process.status != 0)
 
 
-def _picture(command: Sequence[str], order: NodeCommand, offered: Capabilities) -> NodeResult:
+def _take_picture(command: Sequence[str], request: NodeCommand, offered: Capabilities) -> NodeResult:
+    """Runs a command that takes a picture, and returns the picture."""
     with tempfile.TemporaryDirectory() as scratch:
-        file = Path(scratch, f"{order.action}.jpg")
-        ended = _run([word.replace(PLACEHOLDER, str(file)) for word in command], order, offered, MAX_FILE_BYTES + 1)
-        if ended.status != 0:
-            return _told(subprocesses.ProcessResult(ended.status, b"", ended.errors, False), order)
-        data = file.read_bytes() if file.exists() else ended.output
+        file = Path(scratch, f"{request.action}.jpg")
+        process = _run([word.replace(PLACEHOLDER, str(file)) for word in command], request, offered, MAX_FILE_BYTES + 1)
+        if process.status != 0:
+            return _process_result(subprocesses.ProcessResult(process.status, b"", process.errors, False), request)
+        data = file.read_bytes() if file.exists() else process.output
     if not data:
-        raise ToolError(f"The {order.action} command wrote no picture, to its output or to {PLACEHOLDER}.")
-    return _named(data, order.action)
+        raise ToolError(f"The {request.action} command wrote no picture, to its output or to {PLACEHOLDER}.")
+    return _picture_result(data, request.action)
 
 
-def _screen() -> NodeResult:
+def _grab_screen() -> NodeResult:
     from PIL import ImageGrab
 
     try:
@@ -94,14 +106,15 @@ def _screen() -> NodeResult:
             f'The screen cannot be read ({error}). "screen" in {capabilities.FILE} can be a command.'
         ) from None
     picture.save(saved := io.BytesIO(), "PNG")
-    return _named(saved.getvalue(), "screenshot")
+    return _picture_result(saved.getvalue(), "screenshot")
 
 
-def _named(picture: bytes, stem: str) -> NodeResult:
-    return _file(picture, stem + (".png" if picture[1:4] == b"PNG" else ".jpg"))
+def _picture_result(picture: bytes, stem: str) -> NodeResult:
+    """Returns a picture as a result, with the extension that fits its format."""
+    return _file_result(picture, stem + (".png" if picture[1:4] == b"PNG" else ".jpg"))
 
 
-def _file(data: bytes, name: str = "") -> NodeResult:
+def _file_result(data: bytes, name: str = "") -> NodeResult:
     if len(data) > MAX_FILE_BYTES:
         raise ToolError(f"It is over the limit of {MAX_FILE_BYTES // 2**20} MB.")
     return NodeResult(text=name, data=base64.b64encode(data).decode())

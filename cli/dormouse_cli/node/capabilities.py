@@ -16,6 +16,8 @@ Command = Annotated[list[str], Field(min_length=1)]
 
 
 class Capabilities(validation.FileModel):
+    """The contents of `node.json`. Everything is off unless it is turned on there."""
+
     commands: StrictBool | list[str] = False
     folder: str | None = None
     write: StrictBool = False
@@ -33,10 +35,12 @@ class Capabilities(validation.FileModel):
 
     @property
     def root(self) -> Path:
+        """The shared folder, or else the user's home. Commands run in it."""
         return Path(self.folder or "~").expanduser().resolve()
 
     @property
     def actions(self) -> tuple[Action, ...]:
+        """The actions that are turned on."""
         switches: dict[Action, object] = {
             "run": self.commands,
             "list_files": self.folder,
@@ -50,5 +54,5 @@ class Capabilities(validation.FileModel):
 
 
 def read(home: Path) -> Capabilities:
-    """Raises `HomeError`."""
+    """Reads `node.json` from the node's folder. Raises `HomeError`."""
     return validation.parse(Capabilities, FILE, Folder(home).json(FILE) or {})

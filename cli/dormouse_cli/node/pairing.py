@@ -1,4 +1,4 @@
-"""Trading a one-time code for this computer's token, and keeping that."""
+"""Trades a one-time code for this computer's token, and keeps that."""
 
 import json
 import re
@@ -17,17 +17,21 @@ LINK = re.compile(r"(https://[\w.:/-]+|http://(?:127\.0\.0\.1|localhost):\d+)/no
 
 
 class Pairing(PairingResponse):
-    """A stored format."""
+    """The contents of `pairing.json`: this computer's name and token, and the bot's URL. It is a stored format."""
 
     url: str
 
 
 def client_for(url: str) -> httpx.Client:
-    """A proxy that this computer is set to use cannot reach its loopback."""
+    """Returns an HTTP client for the bot's URL.
+
+    It uses a proxy only for HTTPS, since a proxy cannot reach this computer's loopback.
+    """
     return httpx.Client(timeout=30, trust_env=url.startswith("https://"))
 
 
 def refusal_in(reply: httpx.Response) -> str:
+    """Returns the error message in a reply, or else its status."""
     try:
         return str(reply.json()["error"])
     except (ValueError, KeyError, TypeError):
@@ -38,7 +42,8 @@ def pair(link: str, home: Path) -> Pairing:
     if not (found := LINK.fullmatch(link.strip())):
         raise click.ClickException("Give the whole https:// link that /nodes pair NAME showed.")
     folder = Folder(home)
-    if not (home / capabilities.FILE).exists():  # First, so that a folder that cannot be written costs no code.
+    # Written first, so that a folder that cannot be written does not use up the one-time code.
+    if not (home / capabilities.FILE).exists():
         folder.write(capabilities.FILE, json.dumps(capabilities.NOTHING, indent=2).encode() + b"\n")
     try:
         with client_for(link) as client:

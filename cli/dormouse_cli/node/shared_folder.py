@@ -14,9 +14,11 @@ MAX_LISTED = 1000
 
 @dataclass(frozen=True)
 class SharedFolder:
+    """Lists, reads and writes files for the bot, under `root` only."""
+
     root: Path
     home: Path
-    """The node's own folder. Through it the bot could read the token, or offer itself more."""
+    """The node's own folder, which is never shared. Through it the bot could read the token, or offer itself more."""
 
     def listing(self, path: str) -> str:
         with os.scandir(self._find(path)) as found:
@@ -25,9 +27,9 @@ class SharedFolder:
             f"{each.name}/" if each.is_dir() else f"{each.name} ({each.stat(follow_symlinks=False).st_size:,} bytes)"
             for each in entries[:MAX_LISTED]
         ]
-        return (
-            "\n".join(lines + [f"[There are more than these {MAX_LISTED}.]"] * (len(entries) > MAX_LISTED)) or "Empty."
-        )
+        if len(entries) > MAX_LISTED:
+            lines.append(f"[There are more than these {MAX_LISTED}.]")
+        return "\n".join(lines) or "Empty."
 
     def read(self, path: str) -> bytes:
         file = self._find(path)
@@ -48,10 +50,11 @@ class SharedFolder:
         return f"Wrote {size:,} bytes to {path}."
 
     def _find(self, path: str) -> Path:
+        """Resolves a path, and refuses one that is outside the shared folder or inside the node's own."""
         if not self.root.is_dir():
             raise ToolError("The folder that node.json names is not there.")
         found = Path(os.path.realpath(self.root / path))
-        # By identity, since a disk may take two spellings for one folder.
+        # Compared by identity, since a disk may take two spellings for one folder.
         is_own = any(each.exists() and each.samefile(self.home) for each in (found, *found.parents))
         if is_own or not found.is_relative_to(self.root):
             raise ToolError("path: that is outside what this computer shares.")
