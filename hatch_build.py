@@ -6,7 +6,9 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 
-class Recipes(BuildHookInterface):
+class LayerRecipesHook(BuildHookInterface):
+    """The build hook that adds the layers' requirements and build scripts to the wheel."""
+
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         root = Path(self.root)
         for path in root.glob("layers/**/*") if version == "standard" else ():

@@ -42,6 +42,7 @@ def remove_scripts(target: Path) -> None:
 
 
 def build_programs(source: Path, target: Path) -> None:
+    """Adds the layer's programs from conda-forge, by running programs.py in an environment of its own."""
     with tempfile.TemporaryDirectory() as scratch:
         python, tools = _new_python(scratch), str(source.with_name("programs-tools.txt"))
         options = ["--quiet", "--disable-pip-version-check", "--require-hashes", "--only-binary=:all:"]
@@ -50,7 +51,7 @@ def build_programs(source: Path, target: Path) -> None:
 
 
 def finish(source: Path, target: Path) -> None:
-    """A layer's own last step runs with the layer's requirements, installed for this host."""
+    """Runs a layer's own last step, finish.py, with the layer's requirements installed for this host."""
     with tempfile.TemporaryDirectory() as scratch:
         options = ["--quiet", "--disable-pip-version-check", "--no-deps", "--require-hashes", "--only-binary=:all:"]
         python = _new_python(scratch)
@@ -63,6 +64,7 @@ def _pip(scratch: str) -> list[str]:
 
 
 def _new_python(scratch: str) -> str:
+    """Creates a virtual environment, and returns its Python."""
     if subprocess.run([sys.executable, "-m", "venv", scratch], check=False).returncode:
         sys.exit("Building needs venv for Python 3.13. On Debian and Ubuntu, install python3.13-venv.")
     return str(Path(scratch, "Scripts" if sys.platform == "win32" else "bin", "python"))

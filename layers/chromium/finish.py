@@ -1,4 +1,4 @@
-"""Adds the kit to the built layer as one archive, since unpacked it would not fit: `finish.py DIRECTORY`."""
+"""Adds the browser bundle to the built layer as one archive, since unpacked it would not fit: `finish.py DIRECTORY`."""
 
 import shutil
 import sys
@@ -38,13 +38,19 @@ def finish(layer: Path) -> None:
             tarfile.open(fileobj=stream, mode="w|") as tar,
         ):
             for path in sorted(Path(scratch).iterdir()):
-                tar.add(path, path.name, filter=_same_everywhere)
+                tar.add(path, path.name, filter=_reproducible)
     for path in [path for pattern in UNUSED for path in layer.glob(pattern)]:
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
 
 
-def _same_everywhere(member: tarfile.TarInfo) -> tarfile.TarInfo:
-    """Windows keeps no modes, and a new date would make each deployment upload the layer again."""
+def _reproducible(member: tarfile.TarInfo) -> tarfile.TarInfo:
+    """Gives a member a fixed mode, date and owner.
+
+    Windows keeps no modes, and a new date would make each deployment upload the layer again.
+    """
     return member.replace(mode=0o755, mtime=0, uid=0, gid=0, uname="", gname="", deep=False)
 
 

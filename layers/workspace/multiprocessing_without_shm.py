@@ -19,11 +19,11 @@ COUNTER_BYTES = 8
 FIRST_PAUSE, LONGEST_PAUSE = 0.0001, 0.005
 
 _threads = threading.RLock()
-"""A file's lock keeps out other processes, but not other threads."""
+"""The lock that keeps out other threads. A file's lock keeps out only other processes."""
 
 
 class FileSemaphore:
-    """Takes the place of `_multiprocessing.SemLock`."""
+    """A semaphore kept in a file, which takes the place of `_multiprocessing.SemLock`."""
 
     SEM_VALUE_MAX = 2**31 - 1
     handle = -1
@@ -110,7 +110,7 @@ class FileSemaphore:
 
     @contextmanager
     def _value(self) -> Iterator[int]:
-        """The counter, which nobody else reads or writes meanwhile."""
+        """Yields the counter, which nobody else reads or writes meanwhile."""
         with _threads:
             fcntl.lockf(self.handle, fcntl.LOCK_EX)
             try:
@@ -131,12 +131,13 @@ def _path(name: str) -> Path:
 
 
 def _renew_thread_lock() -> None:
-    """A thread that held it does not exist in a forked child."""
+    """Makes a new thread lock in a forked child, where the thread that held the old one does not exist."""
     global _threads
     _threads = threading.RLock()
 
 
 def install() -> None:
+    """Makes multiprocessing use files for its semaphores and shared values."""
     os.register_at_fork(after_in_child=_renew_thread_lock)
     vars(import_module("_multiprocessing")).update(SemLock=FileSemaphore, sem_unlink=sem_unlink)
     import_module("multiprocessing.heap").Arena._dir_candidates = []  # Shared values go to the temporary folder.
