@@ -108,14 +108,14 @@ def test_each_failure_of_the_service_is_named(bot, speech):
         raise HangUpError
 
     silent = {"TranscriptionJobStatus": "FAILED", "FailureReason": "Your audio file must have a speech segment long…"}
-    for spring, words in [
+    for respond, words in [
         (refuse("LimitExceededException"), "too busy"),
         (refuse("SubscriptionRequiredException"), "account may not use"),
         (refuse("InternalFailureException"), "failed: Not today$"),
         (hang_up, "did not answer"),
         (lambda call, serve: json_response({"TranscriptionJob": silent}), "no speech was heard"),
     ]:
-        bot.on_aws(is_poll, spring)
+        bot.on_aws(is_poll, respond)
         with pytest.raises(TranscriptionError, match=words):
             hear(bot)
 

@@ -48,7 +48,7 @@ def test_a_long_text_comes_in_parts_up_to_the_limit(bot, speech):
     assert "no words" in bot.tool("tts", text=" … ").text
 
 
-def test_the_local_stack_does_not_pretend_to_speak(bot):
+def test_when_polly_refuses_nothing_is_sent(bot):
     assert "needs the deployed stack" in bot.tool("tts", text="Hello").text
     assert not bot.sent()
 

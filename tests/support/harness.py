@@ -4,6 +4,7 @@ import contextlib
 import json
 import time
 from dataclasses import dataclass
+from functools import partial
 
 import httpx
 from moto.dynamodb.models import dynamodb_backends
@@ -26,6 +27,7 @@ from dormouse_cli.template import ACCOUNT, REGION
 from tests.support import forking, grants
 from tests.support.model import KEY, Model
 from tests.support.site import Site
+from tests.support.speech import Speech
 
 WAIT_SECONDS = 60
 
@@ -80,6 +82,8 @@ class Harness:
         self.stack.callback(self.site.close)
         self.stack.processes.may_be_unconfined = True
         self.stack.functions.retry_seconds = (0.2, 0.4)
+        self.stack.speech = Speech(self.stack.roles, partial(self.stack.client, "s3"))
+        self.stack.gateway.services |= {"transcribe": self.stack.speech, "polly": self.stack.speech}
         self.world = self.stack.telegram.world
         self.owner = Person(self.world, OWNER_ID, "Ada")
         self._forget_calls()

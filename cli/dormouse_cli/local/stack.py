@@ -26,7 +26,7 @@ from dormouse_cli.local.aws.parameters import Parameters
 from dormouse_cli.local.aws.processes import Log, Processes
 from dormouse_cli.local.aws.queues import Queues
 from dormouse_cli.local.aws.scheduler import Scheduler
-from dormouse_cli.local.aws.speech import Speech
+from dormouse_cli.local.aws.speech import refuse_speech
 from dormouse_cli.local.aws.tables import Tables
 from dormouse_cli.local.aws.triggers import Triggers
 from dormouse_cli.local.chat_page.routes import ChatPage
@@ -117,8 +117,7 @@ class LocalStack(ExitStack):
         }
         self.roles = Roles(self.template)
         self.gateway = Gateway(self.roles, {**self.stored, "lambda": self.functions})
-        self.speech = Speech(self.roles, partial(self.client, "s3"))
-        self.gateway.services |= {"transcribe": self.speech, "polly": self.speech, "logs": self.logs}
+        self.gateway.services |= {"transcribe": refuse_speech, "polly": refuse_speech, "logs": self.logs}
         self.pumps = Triggers(self.template, self.functions, self.queues, self.stopping)
         self.scheduler = Scheduler(self.template.name("Schedules"), self.roles, self.store, self.pumps)
         self.gateway.services["scheduler"] = self.scheduler
