@@ -16,7 +16,7 @@ concurrency:
 jobs:
   checks:
     runs-on: ubuntu-24.04
-    timeout-minutes: 90  # A run takes 35 to 60 minutes on two cores.
+    timeout-minutes: 90  # A run takes about 35 to 60 minutes.
     steps:
       - uses: actions/checkout@v6
         with:
@@ -30,7 +30,7 @@ jobs:
             3.13
             3.11
 
-      # The checks keep about 5 GB of tools and builds, and make more environments in /tmp.
+      # The checks keep over 4 GB of tools and builds, and make more environments in /tmp.
       - name: Free disk space
         run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet
 
