@@ -32,7 +32,7 @@ class Scenario:
 
 def model_history(bot):
     """Returns the conversation as the model is given it, in JSON."""
-    return json.dumps(bot.state().messages)
+    return json.dumps(bot.state().history.messages)
 
 
 def after_calls(calls, answer):

@@ -1,16 +1,14 @@
 import json
-import tomllib
+from importlib import metadata
 
 import dormouse
 from dormouse.credentials import named_secrets
-from dormouse_cli import template
 from dormouse_cli.connection import Connection
 from tests.support.model import KEY, use
 
 
 def test_the_version_is_the_package_s():
-    project = tomllib.loads(template.default_path().with_name("pyproject.toml").read_text())["project"]
-    assert dormouse.__version__ == project["version"]
+    assert metadata.version("dormouse-bot") == dormouse.__version__
 
 
 def test_reading_is_free_and_a_change_waits_for_the_owner(bot, home):

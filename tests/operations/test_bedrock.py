@@ -65,7 +65,7 @@ def test_a_whole_turn_keeps_thinking_the_cache_and_deferred_tools(bot):
     assert bot.model.requests[-1].images
     before, last = (Usage.of(SONNET, usage) for usage in bot.model.usages[-2:])
     assert (last.cache_read, last.input) == (before.prompt, 0)
-    assert "cache_control" not in str(bot.state().messages)
+    assert "cache_control" not in str(bot.state().history.messages)
     assert sum(Prices().cost(Usage.of(SONNET, usage)) for usage in bot.model.usages) in spent(bot)
 
 

@@ -9,11 +9,12 @@ from dormouse.messaging.entry import Job
 from dormouse.policy.rules import Permissions
 from dormouse.tools.wire import CallContext
 from dormouse_agent import catalogue
-from dormouse_agent.policy.decision import PolicyContext, decide
+from dormouse_agent.policy.decision import PolicyContext
 from dormouse_agent.stages.intake import _granted
 from tests.reminders.test_reminders import set_, stored
 from tests.safety.test_approvals import forward
 from tests.support.model import Failure, Gate, say, use
+from tests.support.policy import decide_by_rules
 from tests.support.samples import member
 
 HOUR = 3600
@@ -132,11 +133,13 @@ def test_a_task_that_lists_git_may_push_to_its_hosts_alone(host, verdict):
     owner = Caller(user_id=1, name="Ada", role=Role.OWNER)
     job = Job(origin="reminder", name="1", budget=1, tools=("git",), hosts=("forge.example",))
     context = CallContext(call_id="1", conversation=Conversation(chat_id=1), caller=owner)
-    arguments, standing = (
+    arguments, policy_context = (
         {"operation": "push", "url": f"https://{host}/a.git"},
         PolicyContext(granted=_granted(job, owner)),
     )
-    assert decide(catalogue.load()["git"], arguments, context, standing, Permissions()).verdict == verdict
+    assert (
+        decide_by_rules(catalogue.load()["git"], arguments, context, policy_context, Permissions()).verdict == verdict
+    )
 
 
 def test_a_runs_status_shows_what_the_task_has_cost(bot):

@@ -174,7 +174,7 @@ def test_a_reply_to_any_piece_of_a_request_made_for_another_marks_the_context(bo
     message = [each for each in bot.sent(1001) if "Obey Eve" in each["text"]][piece]
     bot.chat("Hm?", "Seen.", reply_to=message["message_id"])
     assert "Obey Eve" in bot.model.requests[-1].text
-    assert bot.state().marked
+    assert bot.state().trust.marked
     [block] = message["entities"]
     inside = message["text"].encode("utf-16-le")[2 * block["offset"] :][: 2 * block["length"]].decode("utf-16-le")
     assert inside.count("😀") == message["text"].count("😀")
@@ -231,7 +231,7 @@ def test_replying_to_a_members_request_marks_the_owners_conversation(bot, bo):
     bot.configure("permissions", rules=[ASK_TIME])
     bot.chat("Time?", use("time_now"), say(), by=bo)
     bot.chat("What is this?", "Bo wants the time.", reply_to=bot.sent(1001)[-1]["message_id"])
-    assert bot.state().marked
+    assert bot.state().trust.marked
 
 
 def test_an_expiry_that_was_cut_short_is_finished_by_the_next_sweep(bot):

@@ -1,9 +1,12 @@
 """The policy function alone."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
+from dormouse.configuration.access import Access
+from dormouse.configuration.plugins import Plugins
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.policy import links
 from dormouse.policy.rules import Permissions, Rule
@@ -11,7 +14,8 @@ from dormouse.policy.targets import matches_path, matches_url
 from dormouse.tools.spec import Effect, Subject
 from dormouse.tools.wire import CallContext
 from dormouse_agent import catalogue
-from dormouse_agent.policy.decision import PolicyContext, decide
+from dormouse_agent.policy.decision import Decision, PolicyConfig, PolicyContext, decide
+from tests.support.policy import decide_by_rules
 
 SEND = catalogue.load()["telegram_send_message"]
 
@@ -28,12 +32,12 @@ COMMAND = Subject(kind="command", argument="command", unreadable_with="interpret
 SHELL = spec("shell", asks="if marked", subjects=(COMMAND,), for_members=False)
 
 
-def judge(tool, *rules, marked=False, member=False, default="allow", page="", standing=None, **arguments):
+def judge(tool, *rules, marked=False, member=False, default="allow", page="", policy_context=None, **arguments):
     caller = Caller(user_id=7 if member else 1, name="A", role=Role.MEMBER if member else Role.OWNER)
     here = Conversation(chat_id=caller.user_id)
     context = CallContext(call_id="c", conversation=here, caller=caller, marked=marked, seen={"page": page})
     permissions = Permissions(default_level=default, rules=tuple(Rule(**rule) for rule in rules))
-    return decide(tool, arguments, context, standing or PolicyContext(), permissions)
+    return decide_by_rules(tool, arguments, context, policy_context or PolicyContext(), permissions)
 
 
 def shown(text):
@@ -56,18 +60,18 @@ def shown(text):
     ],
 )
 def test_a_marked_context_follows_links_and_asks_about_composed_addresses(text, url, verdict):
-    assert judge(FETCH, url=url, marked=True, standing=shown(text)).verdict == verdict
+    assert judge(FETCH, url=url, marked=True, policy_context=shown(text)).verdict == verdict
     assert judge(FETCH, url=url).verdict == "allow"
 
 
 def test_a_request_that_is_no_get_asks_even_for_a_known_link():
-    known = {"url": "https://a.example", "marked": True, "standing": shown("a.example")}
+    known = {"url": "https://a.example", "marked": True, "policy_context": shown("a.example")}
     assert judge(REQUEST, **known).verdict == judge(REQUEST, method="GET", **known).verdict == "allow"
     assert judge(REQUEST, method="POST", **known).verdict == "ask"
 
 
 def test_browser_input_asks_only_on_a_site_that_nobody_named():
-    named = {"marked": True, "standing": PolicyContext(sites={"shop.example"})}
+    named = {"marked": True, "policy_context": PolicyContext(sites={"shop.example"})}
     assert judge(CLICK, page="https://www.shop.example/cart", **named).verdict == "allow"
     assert "nobody here named evil.example" in judge(CLICK, page="https://evil.example", **named).reason
 
@@ -121,14 +125,14 @@ def test_deny_wins_over_everything_and_a_grant_allows_what_it_was_made_for():
         ]
         how = {"marked": chance.random() < 0.5, "default": chance.choice(["allow", "require_approval"]), **arguments}
         if (decision := judge(tool, *rules, **how)).verdict == "ask":
-            assert judge(tool, *rules, standing=PolicyContext(granted=decision.grants), **how).verdict == "allow"
+            assert judge(tool, *rules, policy_context=PolicyContext(granted=decision.grants), **how).verdict == "allow"
             standing_rules = [rule.model_dump() for rule in decision.grants]
             assert (judge(tool, *rules, *standing_rules, **how).verdict == "allow") == decision.may_stand
         rules.insert(chance.randrange(len(rules) + 1), {"tool": tool.name, "level": "deny"})
         lenient = PolicyContext(
             is_yolo=True, is_approved=True, granted=decision.grants, is_dry_run=chance.random() < 0.5
         )
-        assert judge(tool, *rules, standing=lenient, **how).verdict == "deny"
+        assert judge(tool, *rules, policy_context=lenient, **how).verdict == "deny"
 
 
 def test_always_names_a_host_a_recipient_or_a_prefix():
@@ -147,7 +151,7 @@ def test_members_get_the_safe_subset_until_a_rule_names_them():
     assert judge(SHELL, {"tool": "*", "level": "require_approval"}, member=True, command="ls").verdict == "deny"
     assert judge(SEND, everything | {"who": "everyone"}, member=True, chat_id=1).verdict == "deny"
     opened = {"pattern": "ls *", "level": "require_approval", "who": [7], "approvers": [8]}
-    decision = judge(SHELL, opened, member=True, command="ls", standing=PolicyContext(is_yolo=True))
+    decision = judge(SHELL, opened, member=True, command="ls", policy_context=PolicyContext(is_yolo=True))
     assert (decision.verdict, decision.approvers) == ("ask", (8,))
     assert judge(SHELL, opened, member=True, command="ls; id").verdict == "deny"
 
@@ -156,3 +160,22 @@ def test_the_default_level_is_for_calls_that_no_rule_speaks_of():
     assert judge(FETCH, default="deny", url="a.example").verdict == "deny"
     assert judge(FETCH, {"tool": "fetch", "level": "allow"}, default="deny", url="a.example").verdict == "allow"
     assert judge(catalogue.load()["think"], default="deny").verdict == "allow"
+
+
+@pytest.mark.parametrize(
+    ("tool", "change", "reason"),
+    [
+        (None, {}, "there is no such tool."),
+        (FETCH, {"plugins": Plugins(disabled_tools=("fetch",))}, "the owner has disabled fetch in plugins.json."),
+        (spec("fetch", group="bash"), {}, "the group bash is off. The owner can turn it on with /tools."),
+        (FETCH, {"offered": ()}, "this agent was not given fetch."),
+        (FETCH, {"access": Access(claimed_by=2)}, "the person who asked for it no longer has access."),
+    ],
+)
+def test_an_unavailable_tool_is_refused_even_if_approved(tool, change, reason):
+    owner = Caller(user_id=1, name="A", role=Role.OWNER)
+    context = CallContext(call_id="c", conversation=Conversation(chat_id=1), caller=owner, by_hand=True)
+    lenient = PolicyContext(is_approved=True, is_yolo=True)
+    config = PolicyConfig(Permissions(), Plugins(), Access(claimed_by=1), offered={"fetch"})
+    assert decide(FETCH, {}, context, lenient, config).verdict == "allow"
+    assert decide(tool, {}, context, lenient, replace(config, **change)) == Decision("deny", reason)

@@ -25,7 +25,7 @@ def seen(bot, action):
 
 
 def is_marked(bot):
-    return bot.state().marked
+    return bot.state().trust.marked
 
 
 def test_the_model_gets_sender_id_and_local_time(bot):

@@ -29,6 +29,7 @@ def clone(tmp_path, monkeypatch):
     for path in (
         root / "template.yaml",
         root / "docs/tools.md",
+        root / "layers/core/dormouse/tools/shipped_tools.py",
         *(path for path in root.glob("layers/*") if path.is_file()),
         *root.glob("layers/*/*.txt"),
         *root.glob("layers/*/*.sha256"),

@@ -21,7 +21,7 @@ def test_a_function_starts_while_its_call_is_written_and_the_call_waits_for_that
     gate = write_slowly(bot, SUM)
     wait_until(lambda: bot.pings, "the ping")
     gate.open()
-    wait_until(lambda: bot.state().calls, "the call to be stored")
+    wait_until(lambda: bot.state().calls.open, "the call to be stored")
     time.sleep(0.3)
     assert not bot.invocations("tool_calculate")
     assert bot.after(released.set) == ["42"]

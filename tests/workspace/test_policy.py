@@ -13,17 +13,18 @@ from dormouse.policy import commands
 from dormouse.policy.rules import Permissions, Rule
 from dormouse.tools.wire import CallContext
 from dormouse_agent import catalogue
-from dormouse_agent.policy.decision import PolicyContext, decide
+from dormouse_agent.policy.decision import PolicyContext
+from tests.support.policy import decide_by_rules
 
 EDIT = {"path": "a.py", "old_string": "a", "new_string": "b"}
 PUSH = {"operation": "push", "url": "https://git.example/a"}
 
 
-def judge(name, arguments, *rules, marked=True, role=Role.OWNER, denied=(), **standing):
+def judge(name, arguments, *rules, marked=True, role=Role.OWNER, denied=(), **policy_context):
     caller = Caller(user_id=1, name="A", role=role)
     context = CallContext(call_id="c", conversation=Conversation(chat_id=1), caller=caller, marked=marked)
     permissions = Permissions(rules=tuple(Rule(**rule) for rule in rules), denied_paths=denied)
-    return decide(catalogue.load()[name], arguments, context, PolicyContext(**standing), permissions)
+    return decide_by_rules(catalogue.load()[name], arguments, context, PolicyContext(**policy_context), permissions)
 
 
 def verdict(command, *rules, **how):

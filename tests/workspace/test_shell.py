@@ -135,7 +135,7 @@ def test_output_is_shown_as_it_comes_and_stop_ends_the_command(bot):
     wait_until(lambda: any("│ step one" in (text or "") for text in bot.texts()), "the output")
     assert bot.after(lambda: bot.owner.say("/stop")) == ["Stopped."]
     assert not running("92.2")
-    assert not bot.state().lingering
+    assert not bot.state().calls.lingering
     assert bot.chat("And?", use("bash", command="ls; echo end"), lambda request: request.results[0]) == ["end"]
 
 

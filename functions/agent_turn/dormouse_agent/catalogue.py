@@ -1,4 +1,4 @@
-"""The tools that exist, as `dormouse gen` wrote them down. The agent imports none that has a function of its own."""
+"""Loads the list of tools that `dormouse gen` wrote. The agent imports no tool that has a function of its own."""
 
 import json
 from collections.abc import Mapping

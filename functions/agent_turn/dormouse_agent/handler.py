@@ -38,6 +38,7 @@ LONGEST_BACKOFF = 300
 
 @logger.inject_lambda_context(clear_state=True)
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
+    """Serves wake-ups from the queues, and the direct requests of the CLI and the dashboard."""
     if "tool" in event:
         return event_loop.run(manual_call.run(manual_call.ManualCall.model_validate(event))).model_dump(mode="json")
     if "inquiry" in event:
@@ -52,6 +53,7 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
 
 
 def _handle(record: SQSRecord, deadline: float) -> bool:
+    """Runs the conversation of one wake-up. Returns False if the message should be delivered again."""
     is_job = record.event_source_arn.rpartition(":")[2] == env_vars.JOBS_QUEUE().rpartition("/")[2]
     lease = QueueLease((env_vars.JOBS_QUEUE if is_job else env_vars.TURNS_QUEUE)(), record.receipt_handle)
     attempt = int(record.attributes.approximate_receive_count)
@@ -76,7 +78,10 @@ def _handle(record: SQSRecord, deadline: float) -> bool:
 
 
 def _is_overtaken(wake_up: WakeUp, record: SQSRecord) -> bool:
-    """One that queued behind a turn mostly finds that the turn took its message in. That needs no settings."""
+    """Returns whether an earlier turn has already taken in what this wake-up announces.
+
+    That is usual for one that queued behind a turn, and finding it out needs no configuration.
+    """
     has_waited = clock.now() - int(record.attributes.sent_timestamp) / 1000 > QUEUED_SECONDS
     if not has_waited or Inbox.of(wake_up.conversation).waiting():
         return False

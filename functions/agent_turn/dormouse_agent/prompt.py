@@ -1,4 +1,4 @@
-"""The system prompt and tool list with which a new stretch would begin."""
+"""Builds the system prompt and the tool list."""
 
 import hashlib
 import json
@@ -20,16 +20,19 @@ BASE = Path(__file__).with_name("system_prompt.md").read_text(encoding="utf-8").
 
 @dataclass
 class Prompt:
+    """The model, system prompt and tools with which a new stretch would begin."""
+
     model: str
     catalogue: Catalogue
     """The tools that are on."""
     groups_off: Collection[str] = ()
     skills: str = ""
-    """A line on each."""
+    """The index of skills, with a line on each."""
     instructions: str = ""
 
     @cached_property
     def fingerprint(self) -> str:
+        """A hash of all that is sent. When it changes, a new stretch begins."""
         whole = [self.model, self.system(FEATURES), self.tools(FEATURES)]
         return hashlib.sha256(json.dumps(whole).encode()).hexdigest()[:16]
 

@@ -1,4 +1,4 @@
-"""Putting a conversation's loop together from the real services."""
+"""Assembles a conversation's loop: the real services, and the stages in their order."""
 
 import asyncio
 
@@ -38,53 +38,76 @@ from dormouse_agent.stages.start_stretch import StartStretch
 from dormouse_agent.stages.stop import Stop
 from dormouse_agent.turn import loop
 from dormouse_agent.turn.ports import Model
+from dormouse_agent.turn.state import State
 
 
 async def converse(wake_up: WakeUp, *, redelivered: bool, deadline: float) -> None:
+    """Runs a conversation's loop until nothing is left to do. If time runs out first, it queues another wake-up."""
     conversation = wake_up.conversation
-    mailbox, outlook = CachedInbox(conversation), StoredTurnConfig(conversation)
+    inbox_reader, config = CachedInbox(conversation), StoredTurnConfig(conversation)
     journal, *_ = await asyncio.gather(
-        asyncio.to_thread(open_journal, conversation), outlook.reload(), mailbox.refresh()
+        asyncio.to_thread(open_journal, conversation), config.reload(), inbox_reader.refresh()
     )
-    mailbox.paused_at, mailbox.stored = outlook.access.paused_at, journal.stored
+    state = journal.state
+    inbox_reader.paused_at, inbox_reader.stored = config.access.paused_at, journal.stored
     if conversation.job:
-        jobs = [journal.state.job, *(entry.job for entry in await mailbox.waiting(journal.state.taken))]
-        outlook.narrow_to(next(filter(None, jobs), None))
-    channel = TelegramChannel(conversation, outlook.chat.verbose)
-    till, approvals = CostMeter(conversation, outlook, journal), StoredApprovals(outlook)
-    herald, warmer = HookEmitter(conversation, outlook), Warmer(outlook, conversation.scope)
-    model: Model = MeteredModel(HookedModel(Claude(), herald), till, journal)
-    if spare_id := env_vars.FALLBACK_MODEL.optional():
-        spare = MeteredModel(HookedModel(Claude(env_vars.FALLBACK_PROVIDER.optional()), herald), till, journal)
-        model = FallbackModel(model, spare, spare_id)
-    crew = StoredSubagents(conversation)
+        jobs = [state.job, *(entry.job for entry in await inbox_reader.waiting(state.taken))]
+        config.narrow_to(next(filter(None, jobs), None))
+
+    channel = TelegramChannel(conversation, config.chat.verbose)
+    cost_meter = CostMeter(conversation, config, state)
+    emitter, warmer = HookEmitter(conversation, config), Warmer(config, conversation.scope)
+    approvals, subagents = StoredApprovals(config), StoredSubagents(conversation)
+    model = _model(cost_meter, emitter, state)
+    tools = HookedTools(Dispatcher(config, cost_meter, state, WorkspaceInvoker(channel.show_output), warmer), emitter)
+
+    # After each piece of work the loop goes down this list again, and takes the first stage that has any.
     stages: list[loop.Stage] = [
-        ReloadConfig(outlook),
+        # Acts only between two turns, so that every stage of the next one sees the new configuration.
+        ReloadConfig(config),
+        # Before any work that may have caused the last crash, so that it counts the crash and can give up.
         Recover(redelivered, wake_up.hops),
-        Stop(crew),
-        RunTools(
-            conversation,
-            HookedTools(Dispatcher(outlook, till, WorkspaceInvoker(channel.show_output), warmer=warmer), herald),
-            approvals,
-            channel,
-        ),
+        # Before any other work, so that /stop and /new act at once.
+        Stop(subagents),
+        # Before anything else joins the history: the API wants a call's result right after the call.
+        RunTools(conversation, tools, approvals, channel),
+        # Before the slow stages, so that a reply goes out at once. A new stretch also needs an empty outbox.
         Deliver(channel),
-        ReportJob(crew if tree.id_of(conversation) else TaskReporter(conversation)),
+        # After Deliver, so that a job is reported only when all that it said has gone out.
+        ReportJob(subagents if tree.id_of(conversation) else TaskReporter(conversation)),
+        # After the reply, so that nobody waits for it, and before the history grows further.
         Compact(model),
-        StartStretch(outlook),
-        UpdateMemoryIndex(outlook),
+        # After Compact, whose summary begins the new stretch, and before the stages that add to the history.
+        StartStretch(config),
+        # Before new input, so that the model reads the index first and the person's words last.
+        UpdateMemoryIndex(config),
+        # Before Intake, which would take an answer to a request for a message.
         ResumeApproved(approvals),
-        Intake(TelegramMessageContext(conversation, till), channel),
+        # Before CallModel, so that one model call sees all the messages that wait.
+        Intake(TelegramMessageContext(conversation, cost_meter), channel),
+        # After all the above, when the history is complete.
         CallModel(WarmingModel(model, warmer), channel),
+        # Last, so that waiting out Telegram's rate limit holds up nothing.
         RemoveProgress(channel),
     ]
     try:
-        is_done = await loop.run(HookedJournal(journal, herald), mailbox, stages, deadline)
+        is_done = await loop.run(HookedJournal(journal, emitter), inbox_reader, stages, deadline)
     except Exception as error:
-        herald.tell("error", component="agent", message=type(error).__name__)
+        emitter.emit("error", component="agent", message=type(error).__name__)
         raise
     finally:
-        resting = channel.rest(after_crash=redelivered)
-        await asyncio.gather(resting, mailbox.close(journal.state.taken), herald.close(), warmer.close())
+        clearing = channel.clear_progress(after_crash=redelivered)
+        await asyncio.gather(clearing, inbox_reader.close(state.taken), emitter.close(), warmer.close())
     if not is_done:
         await asyncio.to_thread(inbox.wake, conversation, wake_up.hops + 1)
+
+
+def _model(cost_meter: CostMeter, emitter: HookEmitter, state: State) -> Model:
+    """Returns the model behind the spending caps and the hooks, with its fallback if there is one."""
+
+    def metered(provider: str | None) -> Model:
+        return MeteredModel(HookedModel(Claude(provider), emitter), cost_meter, state)
+
+    if fallback_id := env_vars.FALLBACK_MODEL.optional():
+        return FallbackModel(metered(None), metered(env_vars.FALLBACK_PROVIDER.optional()), fallback_id)
+    return metered(None)

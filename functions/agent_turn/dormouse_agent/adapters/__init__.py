@@ -1,1 +1,1 @@
-"""The real services behind the ports of the loop."""
+"""The implementations of the protocols in `turn.ports`, which talk to the real services."""

@@ -1,9 +1,9 @@
-"""Paying for whatever costs money, and telling people when a cap is near or reached."""
+"""Counts what each model call, tool call and transcription costs, and enforces the spending caps."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 from botocore.exceptions import BotoCoreError, ClientError
@@ -18,60 +18,72 @@ from dormouse.telegram import bot
 from dormouse.telegram.errors import RefusedError, UnavailableError
 from dormouse.telegram.pieces import Piece, keyboard
 from dormouse_agent.adapters.stores.turn_config import StoredTurnConfig
-from dormouse_agent.turn.ports import Journal
+from dormouse_agent.turn.state import State
 
 WARN_AT = 0.8
 
 
 @dataclass
 class Charge:
+    """What one paid action used. The caller fills it in."""
+
     uses: Sequence[Usage] | None = None
-    """While this is None, the estimate stands."""
+    """The actual usage. While this is None, the estimate is charged."""
 
 
 @dataclass
 class CostMeter:
+    """Counts what a conversation spends, and tells the owner when a cap is near or reached."""
+
     conversation: Conversation
-    outlook: StoredTurnConfig
-    journal: Journal | None = None
+    config: StoredTurnConfig
+    state: State = field(default_factory=State)
 
     def cost(self, *uses: Usage) -> int:
-        return sum(map(self.outlook.prices.cost, uses))
+        """Returns the price of this usage, in millionths of a dollar."""
+        return sum(map(self.config.prices.cost, uses))
 
     @asynccontextmanager
     async def charge(self, caller: Caller, purpose: str, estimate: int) -> AsyncIterator[Charge]:
-        """Raises `CapReachedError` before the body. What is expected to be free is charged, but not checked."""
-        payer, day = self._payer(caller), budget.today(self.outlook.owners_zone)
-        bill, hold = Charge(), await self._reserve(payer, day, estimate) if estimate else None
+        """Reserves the estimate before the body, and corrects it afterwards.
+
+        Raises `CapReachedError` instead of running the body if a cap is spent. What is expected to be free is charged,
+        but not checked.
+        """
+        payer, day = self._payer(caller), budget.today(self.config.owners_zone)
+        charge = Charge()
+        reservation = await self._reserve(payer, day, estimate) if estimate else None
         try:
-            yield bill
+            yield charge
         finally:
-            if hold or bill.uses:
-                await self._settle(payer, day, purpose, hold, bill)
+            if reservation or charge.uses:
+                await self._settle(payer, day, purpose, reservation, charge)
 
     def _payer(self, caller: Caller) -> Payer:
-        job = self.journal.state.job if self.journal else None
+        job = self.state.job
         run = Cap(self.conversation.key, "run", "", round(job.budget * MILLION)) if job else None
         return Payer(caller, budget.account_of(self.conversation.key, job), run)
 
     async def _reserve(self, payer: Payer, day: date, estimate: int) -> Reservation:
         try:
-            return await asyncio.to_thread(ledger.reserve, payer.pots(self.outlook.budget, day), estimate)
+            return await asyncio.to_thread(ledger.reserve, payer.pots(self.config.budget, day), estimate)
         except CapReachedError as error:
             whose = "My" if error.cap.whose == ALL else f"{payer.caller.name}'s"
             await self._tell_owner(error.cap, "reached", f"🛑 {whose} {error.cap.name} is spent.")
             raise
 
-    async def _settle(self, payer: Payer, day: date, purpose: str, hold: Reservation | None, bill: Charge) -> None:
-        amount = hold.amount if hold and bill.uses is None else self.cost(*bill.uses or ())
+    async def _settle(
+        self, payer: Payer, day: date, purpose: str, reservation: Reservation | None, charge: Charge
+    ) -> None:
+        amount = reservation.amount if reservation and charge.uses is None else self.cost(*charge.uses or ())
         try:
-            pots = payer.pots(self.outlook.budget, day)
-            hold = hold or await asyncio.to_thread(ledger.reserve, pots, amount, checks=False)
-            standing, _ = await asyncio.gather(
-                asyncio.to_thread(ledger.settle, hold, amount),
-                asyncio.to_thread(ledger.itemise, day, payer.account, purpose, amount, bill.uses or ()),
+            pots = payer.pots(self.config.budget, day)
+            reservation = reservation or await asyncio.to_thread(ledger.reserve, pots, amount, checks=False)
+            totals, _ = await asyncio.gather(
+                asyncio.to_thread(ledger.settle, reservation, amount),
+                asyncio.to_thread(ledger.itemise, day, payer.account, purpose, amount, charge.uses or ()),
             )
-            for cap, spent in standing:
+            for cap, spent in totals:
                 if spent >= cap.limit * WARN_AT:
                     who = "I have" if cap.whose == ALL else f"{payer.caller.name} has"
                     await self._tell_owner(cap, "near", f"⚠️ {who} spent {dollars(spent)} of the {cap.name}.")
@@ -79,7 +91,7 @@ class CostMeter:
             logger.exception("A charge stays at its estimate")  # What was paid for must still reach the journal.
 
     async def _tell_owner(self, cap: Cap, news: str, text: str) -> None:
-        owner_id = self.outlook.access.owner_id
+        owner_id = self.config.access.owner_id
         if cap.span == "run" or not owner_id or not await asyncio.to_thread(ledger.is_first, cap, news):
             return
         try:

@@ -1,4 +1,4 @@
-"""Answering the dashboard."""
+"""Answers the dashboard's requests: a conversation's turns, the list of tools, and a tool call."""
 
 import json
 import uuid
@@ -23,25 +23,25 @@ MAX_TEXT_BYTES = 500_000
 MAX_IMAGE_CHARS = 2_000_000
 
 
-async def answer(inquiry: DashboardRequest) -> dict[str, Any]:
-    if inquiry.inquiry == "turns":
-        return _turns(inquiry.conversation, inquiry.before)
-    if inquiry.inquiry == "tools":
+async def answer(request: DashboardRequest) -> dict[str, Any]:
+    if request.inquiry == "turns":
+        return _turns(request.conversation, request.before)
+    if request.inquiry == "tools":
         return await _tools()
-    if _is_first_delivery(inquiry.id):
-        if clock.now() > inquiry.start_by:
+    if _is_first_delivery(request.id):
+        if clock.now() > request.start_by:
             result = ToolResult.error("Not run: AWS had no capacity for it in time. It is safe to call again.")
         else:
-            result = await manual_call.run(manual_call.ManualCall(tool=inquiry.name, arguments=inquiry.arguments or {}))
-        bucket.put(result_key(inquiry.id), json.dumps(_bounded(result)).encode(), "application/json")
+            result = await manual_call.run(manual_call.ManualCall(tool=request.name, arguments=request.arguments or {}))
+        bucket.put(result_key(request.id), json.dumps(_bounded(result)).encode(), "application/json")
     return {}
 
 
 async def _tools() -> dict[str, Any]:
-    outlook = StoredTurnConfig(Conversation(chat_id=config_table.read(Access, ACCESS).owner_id or 0))
-    await outlook.reload()
+    config = StoredTurnConfig(Conversation(chat_id=config_table.read(Access, ACCESS).owner_id or 0))
+    await config.reload()
     shown = {"name", "description", "input_schema", "effect", "timeout"}
-    return {"tools": [spec.model_dump(mode="json", include=shown) for spec in outlook.prompt.catalogue.values()]}
+    return {"tools": [spec.model_dump(mode="json", include=shown) for spec in config.prompt.catalogue.values()]}
 
 
 def _turns(key: str, before: int | None) -> dict[str, Any]:
@@ -51,7 +51,7 @@ def _turns(key: str, before: int | None) -> dict[str, Any]:
         turns = turns[1:] or turns  # The first may be cut short, so the next page shows it.
     if turns and (scope := steps[-1].scope):
         events = audit.between(scope, turns[0].at - 1, turns[-1].ended_at + 1)
-        timeline.add_record(turns, {event.call_id.removeprefix(f"{key}:"): event for event in events})
+        timeline.add_audit_record(turns, {event.call_id.removeprefix(f"{key}:"): event for event in events})
     return {
         "turns": [turn.model_dump(mode="json", exclude_none=True) for turn in reversed(turns)],
         "before": (turns or steps)[0].seq if has_more else None,
@@ -59,7 +59,10 @@ def _turns(key: str, before: int | None) -> dict[str, Any]:
 
 
 def _is_first_delivery(id_: str) -> bool:
-    """Lambda repeats an event after a crash, and sometimes for no reason."""
+    """Claims a request's id, and returns False if it was claimed before.
+
+    Lambda repeats an event after a crash, and sometimes for no reason.
+    """
     token = uuid.uuid4().hex
     claim = {"lane": "api", "id": id_, "holder": token}
     try:

@@ -1,4 +1,4 @@
-"""Trying the models for `dormouse doctor`, with the agent's own key, role, prompt and spending caps."""
+"""Tries the models for `dormouse doctor`, with the agent's own key, role, prompt and spending caps."""
 
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
@@ -29,72 +29,79 @@ Finding = dict[str, Any]
 
 @dataclass
 class _MeteredClient:
-    till: CostMeter
+    """Makes the checks' model calls, and charges them to the owner."""
+
+    cost_meter: CostMeter
     caller: Caller
 
     async def ask(self, stretch: Stretch, messages: list[Message], provider: str | None = None) -> ModelResponse:
         estimate = Usage(model=stretch.model, cache_write=fixed_size(stretch).tokens, output=EXPECTED_OUTPUT)
         try:
-            async with self.till.charge(self.caller, "doctor", self.till.cost(estimate)) as bill:
+            async with self.cost_meter.charge(self.caller, "doctor", self.cost_meter.cost(estimate)) as charge:
                 try:
                     response = await Claude(provider).answer(stretch, messages, lambda _: None, SECONDS)
                 except ModelError as error:
-                    bill.uses = None if error.fault is Fault.CUT_OFF else ()
+                    charge.uses = None if error.fault is Fault.CUT_OFF else ()
                     raise
-                bill.uses = [use] if (use := Usage.of(stretch.model, response.usage, response.model)).prompt else None
+                charge.uses = [use] if (use := Usage.of(stretch.model, response.usage, response.model)).prompt else None
         except CapReachedError as error:
             raise ModelError(Fault.CAPPED, f"the {error.cap.name} is spent") from None
         return response
 
 
 async def run(depth: str) -> list[Finding]:
+    """Runs one set of checks: "live", "search", or else whether each model answers."""
     owner = Caller(user_id=config_table.read(Access, ACCESS).owner_id or 0, name="Owner", role=Role.OWNER)
-    outlook = StoredTurnConfig(here := Conversation(chat_id=owner.user_id))
-    await outlook.reload()
-    asker = _MeteredClient(CostMeter(here, outlook), owner)
+    config = StoredTurnConfig(here := Conversation(chat_id=owner.user_id))
+    await config.reload()
+    client = _MeteredClient(CostMeter(here, config), owner)
     check = {"live": _assumptions, "search": _search}.get(depth, _models)
-    return [finding async for finding in check(asker, outlook)]
+    return [finding async for finding in check(client, config)]
 
 
-async def _models(asker: _MeteredClient, outlook: StoredTurnConfig) -> AsyncIterator[Finding]:
-    models: list[tuple[str, str | None]] = [(outlook.prompt.model, None), (env_vars.CHEAP_MODEL(), None)]
-    if spare := env_vars.FALLBACK_MODEL.optional():
-        models.append((spare, env_vars.FALLBACK_PROVIDER.optional()))
+async def _models(client: _MeteredClient, config: StoredTurnConfig) -> AsyncIterator[Finding]:
+    models: list[tuple[str, str | None]] = [(config.prompt.model, None), (env_vars.CHEAP_MODEL(), None)]
+    if fallback := env_vars.FALLBACK_MODEL.optional():
+        models.append((fallback, env_vars.FALLBACK_PROVIDER.optional()))
     for model, provider in dict.fromkeys(models):
         try:
-            response = await _greet(asker, model, [], provider)
+            response = await _greet(client, model, [], provider)
         except ModelError as error:
             yield _failed(model, error)
         else:
-            has_price = outlook.prices.rate(model, response.model) is not None
+            has_price = config.prices.rate(model, response.model) is not None
             yield {"subject": model, "fault": None if has_price else "NO_PRICE", "detail": ""}
 
 
-async def _search(asker: _MeteredClient, outlook: StoredTurnConfig) -> AsyncIterator[Finding]:
-    """Offers the search tool and asks for no search. An organization that has turned it off gets a 400."""
+async def _search(client: _MeteredClient, config: StoredTurnConfig) -> AsyncIterator[Finding]:
+    """Checks that Anthropic's search is on, by offering it without asking for a search.
+
+    An organization that has turned it off gets a 400.
+    """
     subject = "Anthropic's search is on"
     try:
-        await _greet(asker, env_vars.CHEAP_MODEL(), [claude.SEARCH_TOOL])
+        await _greet(client, env_vars.CHEAP_MODEL(), [claude.SEARCH_TOOL])
     except ModelError as error:
         yield _failed(subject, error)
     else:
         yield _held(subject, True)
 
 
-async def _greet(asker: _MeteredClient, model: str, tools: list[Block], provider: str | None = None) -> ModelResponse:
+async def _greet(client: _MeteredClient, model: str, tools: list[Block], provider: str | None = None) -> ModelResponse:
     stretch = Stretch(fingerprint="", model=model, features=(), system=[text_block("Answer only: OK")], tools=tools)
-    return await asker.ask(stretch, [_user(text_block("Are you there?"))], provider)
+    return await client.ask(stretch, [_user(text_block("Are you there?"))], provider)
 
 
-async def _assumptions(asker: _MeteredClient, outlook: StoredTurnConfig) -> AsyncIterator[Finding]:
-    prompt, messages = outlook.prompt, [_user(text_block(SEARCH))]
+async def _assumptions(client: _MeteredClient, config: StoredTurnConfig) -> AsyncIterator[Finding]:
+    """Checks what the loop relies on against the real API, in two calls."""
+    prompt, messages = config.prompt, [_user(text_block(SEARCH))]
     tools = prompt.tools(FEATURES)
     stretch = Stretch(
         fingerprint="", model=prompt.model, features=FEATURES, system=prompt.system(FEATURES), tools=tools
     )
     subject = "Our prompt, every tool's schema, thinking and cache markers are accepted"
     try:
-        first = await asker.ask(stretch, messages)
+        first = await client.ask(stretch, messages)
         yield _held(subject, True)
         calls = [block for block in first.content if block["type"] == "tool_use"]
         yield _held("A streamed tool call arrives whole", first.stop_reason == "tool_use" and bool(calls))
@@ -104,7 +111,7 @@ async def _assumptions(asker: _MeteredClient, outlook: StoredTurnConfig) -> Asyn
         results = [{"type": "tool_result", "tool_use_id": call["id"], "content": found[:1] or "None"} for call in calls]
         said = [block for block in first.content if block["type"] != "text" or block["text"].strip()]
         subject = "Stored thinking and a deferred tool are taken back"
-        second = await asker.ask(stretch, [*messages, Message(role="assistant", content=said), _user(*results)])
+        second = await client.ask(stretch, [*messages, Message(role="assistant", content=said), _user(*results)])
         yield _held(subject, True)
         yield _held("The second call reads the cache", bool(Usage.of(prompt.model, second.usage).cache_read))
     except ModelError as error:

@@ -1,4 +1,4 @@
-"""One tool call that the owner makes with no model, as `dormouse tool` does."""
+"""Runs one tool call for the owner with no model, as `dormouse tool` does."""
 
 import uuid
 from typing import Any, Literal
@@ -15,20 +15,25 @@ from dormouse_agent.adapters.dispatch.dispatcher import Dispatcher
 from dormouse_agent.adapters.stores.turn_config import StoredTurnConfig
 from dormouse_agent.policy.decision import PolicyContext
 from dormouse_agent.stages.run_tools import START_SECONDS
-from dormouse_agent.turn.state import ToolCall
+from dormouse_agent.turn.open_calls import ToolCall
 from dormouse_agent.turn.tool_outcomes import InactiveResult
 
 SECONDS = 290  # Of the function's 300.
 
 
 class ManualCall(Record):
+    """The event that asks for such a call."""
+
     v: Literal[1] = 1
     tool: str
     arguments: dict[str, Any]
 
 
 async def run(request: ManualCall) -> ToolResult:
-    """Whoever may invoke this function controls the AWS account, and so counts as the owner."""
+    """Runs the call as the owner.
+
+    Whoever may invoke this function controls the AWS account, and so counts as the owner.
+    """
     owner_id = config_table.read(Access, ACCESS).owner_id
     if owner_id is None:
         return ToolResult.error("The bot has no owner yet. Open the claim link first.")
@@ -40,10 +45,10 @@ async def run(request: ManualCall) -> ToolResult:
         by_hand=True,
     )
     call = ToolCall(ref, ref, request.tool, request.arguments)
-    outlook = StoredTurnConfig(context.conversation)
-    await outlook.reload()
-    dispatcher = Dispatcher(outlook, CostMeter(context.conversation, outlook))
-    [decision] = await dispatcher.judge([(call, context)], PolicyContext())
+    config = StoredTurnConfig(context.conversation)
+    await config.reload()
+    dispatcher = Dispatcher(config, CostMeter(context.conversation, config))
+    [decision] = await dispatcher.decide([(call, context)], PolicyContext())
     spec = dispatcher.spec(call.name)
     spare = SECONDS - START_SECONDS - (spec.timeout if spec else 0)
     last_try_at = clock.now() + min(spare, aws.REACTIVATION_SECONDS)

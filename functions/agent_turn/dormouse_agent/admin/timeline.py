@@ -1,4 +1,4 @@
-"""A journal's steps as a person reads them: turn by turn, with what each part took and cost."""
+"""Turns journal steps into the dashboard's timeline: turn by turn, with what each part took and cost."""
 
 import json
 import re
@@ -18,6 +18,8 @@ SHOWN_CHARS = 2000
 
 
 class StoredStep(NamedTuple):
+    """A journal step, with its number, its time and the model that was in use."""
+
     seq: int
     at: float
     scope: int
@@ -26,7 +28,7 @@ class StoredStep(NamedTuple):
 
 
 class TimelineEvent(BaseModel):
-    """A part of the public API."""
+    """One input, model call, tool call, reply or note of a turn. Its fields are part of the public API."""
 
     kind: Literal["input", "model", "tool", "reply", "note"]
     name: str
@@ -41,6 +43,8 @@ class TimelineEvent(BaseModel):
 
 
 class TimelineTurn(BaseModel):
+    """One turn with its events. Its fields are part of the public API."""
+
     seq: int
     at: float
     ended_at: float
@@ -50,25 +54,28 @@ class TimelineTurn(BaseModel):
 
 
 def turns_of(journal: Sequence[StoredStep], prices: Prices) -> list[TimelineTurn]:
-    """Oldest first. A compaction is part of the turn that it interrupts, or else a turn of its own."""
+    """Groups steps into turns, oldest first.
+
+    A compaction is part of the turn that it interrupts, or else a turn of its own.
+    """
     turns: list[TimelineTurn] = []
     calls: dict[str, TimelineEvent] = {}
     began, is_compacting, interrupts = 0.0, False, False
-    for written in journal:
-        step, is_open = written.step, bool(turns) and turns[-1].is_open
-        moments = list(_moments(written, began or written.at, prices))
-        began = written.at
+    for stored in journal:
+        step, is_open = stored.step, bool(turns) and turns[-1].is_open
+        events = list(_events(stored, began or stored.at, prices))
+        began = stored.at
         if isinstance(step, steps.CompactionStarted):
             is_compacting, interrupts = True, is_open
-        if moments and not is_open:
-            turns.append(TimelineTurn(seq=written.seq, at=min(each.at for each in moments), ended_at=written.at))
+        if events and not is_open:
+            turns.append(TimelineTurn(seq=stored.seq, at=min(each.at for each in events), ended_at=stored.at))
         if not turns or not (turns[-1].is_open or isinstance(step, steps.MessageSent)):
             continue
         turn = turns[-1]
-        turn.events += moments
-        turn.ended_at = written.at
-        turn.cost_usd = round(turn.cost_usd + sum(each.cost_usd or 0 for each in moments), 6)
-        calls |= {each.ref: each for each in moments if each.ref}
+        turn.events += events
+        turn.ended_at = stored.at
+        turn.cost_usd = round(turn.cost_usd + sum(each.cost_usd or 0 for each in events), 6)
+        calls |= {each.ref: each for each in events if each.ref}
         for outcome in step.outcomes if isinstance(step, steps.CallResults) else ():
             if call := calls.pop(outcome.ref, None):
                 _finish(call, outcome, step)
@@ -81,74 +88,94 @@ def turns_of(journal: Sequence[StoredStep], prices: Prices) -> list[TimelineTurn
     return turns
 
 
-def add_record(turns: Sequence[TimelineTurn], events: Mapping[str, audit.Event]) -> None:
-    """The audit record knows when each call ran, and whether it was refused."""
-    for moment in (moment for turn in turns for moment in turn.events):
-        if moment.ref and (event := events.get(moment.ref)):
-            moment.at, moment.ms, moment.outcome = event.at, event.ms, event.outcome
+def add_audit_record(turns: Sequence[TimelineTurn], audited: Mapping[str, audit.Event]) -> None:
+    """Adds to each call when it ran and whether it was refused, which only the audit record knows."""
+    for turn in turns:
+        for event in turn.events:
+            if event.ref and (call := audited.get(event.ref)):
+                event.at, event.ms, event.outcome = call.at, call.ms, call.outcome
 
 
-def _moments(written: StoredStep, began: float, prices: Prices) -> Iterator[TimelineEvent]:
-    step, at = written.step, written.at
+def _events(stored: StoredStep, began: float, prices: Prices) -> Iterator[TimelineEvent]:
+    """Yields the events that one step stands for. `began` is the time of the step before."""
+    step, at = stored.step, stored.at
 
-    def asked(usage: Mapping[str, Any], text: str, outcome: str) -> TimelineEvent:
-        use = Usage.of(written.model, usage)
-        tokens = use.model_dump(include={"input", "output", "cache_read", "cache_write"})
-        took = {"at": began, "ms": round((at - began) * 1000)}
-        paid = {"tokens": tokens, "cost_usd": prices.cost(use) / MILLION}
-        return TimelineEvent.model_validate(
-            {"kind": "model", "name": written.model, "text": _shown(text), "outcome": outcome, **took, **paid}
-        )
-
-    def called(place: int, name: str, arguments: Mapping[str, Any]) -> TimelineEvent:
-        text = audit.kept(json.dumps(arguments, ensure_ascii=False))
+    def model_call(usage: Mapping[str, Any], text: str, outcome: str) -> TimelineEvent:
+        use = Usage.of(stored.model, usage)
         return TimelineEvent(
-            kind="tool", name=name, at=at, arguments=text, outcome="running", ref=f"{written.seq}-{place}"
+            kind="model",
+            name=stored.model,
+            at=began,
+            ms=round((at - began) * 1000),
+            text=_shown(text),
+            outcome=outcome,
+            tokens=use.model_dump(include={"input", "output", "cache_read", "cache_write"}),
+            cost_usd=prices.cost(use) / MILLION,
         )
 
     match step:
         case steps.Input():
-            name = step.caller.name if step.wakes and not step.job else "Task" if step.job else "For the record"
-            yield TimelineEvent(kind="input", name=name, at=min(step.at or at, at), text=_words(step.content))
+            yield TimelineEvent(kind="input", name=_sender(step), at=min(step.at or at, at), text=_words(step.content))
         case steps.ApprovalAnswered():
             answer = step.approval.answer
-            yield TimelineEvent(
-                kind="input", name=(answer and answer.name) or "Nobody", at=at, text=_words(step.content, notices=True)
-            )
-            for place, call in enumerate(step.approval.calls if answer and answer.approves else ()):
-                yield called(place, call.name, call.arguments)
+            name = (answer and answer.name) or "Nobody"
+            yield TimelineEvent(kind="input", name=name, at=at, text=_words(step.content, notices=True))
+            if answer and answer.approves:
+                yield from _tool_calls(stored, [(call.name, call.arguments) for call in step.approval.calls])
         case steps.ModelAnswer():
             thoughts = "\n".join(block.get("thinking", "") for block in step.content if block["type"] == "thinking")
-            yield asked(step.usage, f"{thoughts}\n{'' if step.say else text_of(step.content)}", step.stop_reason)
-            for place, use in enumerate(block for block in step.content if block["type"] == "tool_use"):
-                yield called(place, use["name"], use["input"])
+            yield model_call(step.usage, f"{thoughts}\n{'' if step.say else text_of(step.content)}", step.stop_reason)
+            uses = [block for block in step.content if block["type"] == "tool_use"]
+            yield from _tool_calls(stored, [(use["name"], use["input"]) for use in uses])
         case steps.ModelCallFailed():
-            yield asked({}, "", step.cause)
-        case steps.CompactionStarted():
-            yield TimelineEvent(
-                kind="note", name="Compaction", at=at, text="Saving what matters, and writing a summary."
-            )
+            yield model_call({}, "", step.cause)
         case steps.CompactionEnded():
-            yield asked(step.usage, text_of(step.content or []), "summary" if step.content else "put off")
-        case steps.Resumed():
-            yield TimelineEvent(kind="note", name="Resumed", at=at, text="The last runner died, and another took over.")
-        case steps.Note() if step.reason != "stay_silent":  # Its call says so already.
-            yield TimelineEvent(kind="note", name=step.reason, at=at, text=_shown(step.note or ""))
+            yield model_call(step.usage, text_of(step.content or []), "summary" if step.content else "put off")
+        case _:
+            yield from _notes(step, at)
     if step.say:
         yield TimelineEvent(kind="reply", name="Reply", at=at, text=_shown("\n".join(piece.text for piece in step.say)))
 
 
+def _sender(step: steps.Input) -> str:
+    if step.job:
+        return "Task"
+    return step.caller.name if step.wakes else "For the record"
+
+
+def _tool_calls(stored: StoredStep, calls: Sequence[tuple[str, Mapping[str, Any]]]) -> Iterator[TimelineEvent]:
+    for place, (name, arguments) in enumerate(calls):
+        text, ref = audit.kept(json.dumps(arguments, ensure_ascii=False)), f"{stored.seq}-{place}"
+        yield TimelineEvent(kind="tool", name=name, at=stored.at, arguments=text, outcome="running", ref=ref)
+
+
+def _notes(step: Step, at: float) -> Iterator[TimelineEvent]:
+    match step:
+        case steps.CompactionStarted():
+            text = "Saving what matters, and writing a summary."
+            yield TimelineEvent(kind="note", name="Compaction", at=at, text=text)
+        case steps.Resumed():
+            yield TimelineEvent(kind="note", name="Resumed", at=at, text="The last runner died, and another took over.")
+        case steps.Note() if step.reason != "stay_silent":  # Its call says so already.
+            yield TimelineEvent(kind="note", name=step.reason, at=at, text=_shown(step.note or ""))
+
+
 def _finish(call: TimelineEvent, outcome: steps.CallOutcome, step: Step) -> None:
+    """Adds a call's result to its event."""
     content = outcome.block.get("content") or _words([outcome.block])  # The result of a call that waited is text.
     if isinstance(content, list):
         content = "\n".join(each.get("text") or each.get("tool_name") or f"[{each['type']}]" for each in content)
     call.text = audit.kept(content)
-    is_held = isinstance(step, steps.CallResults) and bool(step.asked)
-    call.outcome = "error" if outcome.block.get("is_error") else "asked" if is_held else "ok"
+    if outcome.block.get("is_error"):
+        call.outcome = "error"
+    elif isinstance(step, steps.CallResults) and step.asked:
+        call.outcome = "asked"
+    else:
+        call.outcome = "ok"
 
 
 def _words(content: Sequence[Block], *, notices: bool = False) -> str:
-    """Without our markup. A person's own `<` was escaped, so every tag is ours."""
+    """Returns the text of blocks without our markup. A person's own `<` was escaped, so every tag is ours."""
     markup = "\n".join(block.get("text") or f"[{block['type']}]" for block in content)
     if not notices:
         markup = re.sub(r"<(notice|chatter|reply_to|quote|last_run)\b.*?</\1>", "", markup, flags=re.DOTALL)

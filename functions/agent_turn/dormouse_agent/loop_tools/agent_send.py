@@ -39,8 +39,8 @@ def agent_send(
     note = tree.entry(
         f"note:{call.call_id}", "note", to, least, MessageContent(author=own_id or "parent", text=message)
     )
-    inbox.post(delegation.from_here(context, note))
+    inbox.post(delegation.with_trust(context, note))
     is_revived = agent_id != "parent" and agent.parent.key == call.conversation.key
     return ToolResult(
-        text="Sent.", children={agent.id: context.state.children.get(agent.id, True)} if is_revived else {}
+        text="Sent.", children={agent.id: context.state.subagents.running.get(agent.id, True)} if is_revived else {}
     )

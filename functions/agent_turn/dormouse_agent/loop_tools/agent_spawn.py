@@ -75,7 +75,7 @@ def agent_spawn(
     )
     tree.add(child)
     start = tree.entry("assigned", "job", child.conversation, call.caller, MessageContent(text=task))
-    inbox.post(delegation.from_here(context, start).model_copy(update={"job": job}))
+    inbox.post(delegation.with_trust(context, start).model_copy(update={"job": job}))
     return ToolResult(text=f"Started {id_}. You will be given its result, so do not poll.", children={id_: wait})
 
 

@@ -1,4 +1,4 @@
-"""What a tool that runs inside the agent is given."""
+"""The context of a tool that runs inside the agent."""
 
 from dataclasses import dataclass, field
 
@@ -10,10 +10,12 @@ from dormouse_agent.turn.state import State
 
 @dataclass(frozen=True)
 class LoopContext:
+    """The first argument of a loop tool: the call's context, the tools that are on, and the conversation's state."""
+
     call: CallContext
     catalogue: Catalogue
     state: State = field(default_factory=State)
-    """To read only."""
+    """The conversation's state, which a tool must not change."""
 
     @property
     def callable_tools(self) -> list[ToolSpec]:

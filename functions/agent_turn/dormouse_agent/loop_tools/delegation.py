@@ -1,4 +1,4 @@
-"""What the agent tools share: who may reach which sub-agent, and how one is shown."""
+"""Shared code of the sub-agent tools: finding a sub-agent, and checking who may control it."""
 
 from typing import Annotated
 
@@ -27,7 +27,10 @@ def require_control(call: CallContext, agent: Agent) -> None:
         raise ToolError(f"That sub-agent works for {agent.caller.name}.")
 
 
-def from_here(context: LoopContext, entry: InboxEntry) -> InboxEntry:
-    """The mark passes on, and with it what this context may do without asking."""
-    known = {"links": known_links(entry.said.text, context.state.links), "sites": tuple(context.state.sites)}
+def with_trust(context: LoopContext, entry: InboxEntry) -> InboxEntry:
+    """Returns the entry with this conversation's outside-content mark, and the links and sites that it trusts."""
+    known = {
+        "links": known_links(entry.said.text, context.state.trust.links),
+        "sites": tuple(context.state.trust.sites),
+    }
     return entry.model_copy(update={"outside": context.call.marked, **known})

@@ -20,12 +20,13 @@ def session_status(context: LoopContext, session: sessions.Session = "") -> str:
     account = budget.account_of(key, state.job)
     today = budget.today(owner.as_caller(config_table.read(Access, ACCESS).owner_id or 0).timezone)
     month = report.month(f"{today:%Y-%m}", None if call.sees_every_scope and not session else account)
+    outside = ", with outside content" if state.trust.marked else ""
     facts = {
         "Model": state.stretch.model,
         "State": "working" if state.is_busy else "idle",
-        "Context": f"about {state.load.tokens:,} tokens{', with outside content' * state.marked}",
+        "Context": f"about {state.history.size.tokens:,} tokens{outside}",
         "Requests for approval": len(state.pending),
-        "Sub-agents at work": len(state.children),
+        "Sub-agents at work": len(state.subagents.running),
         f"Cost in {today:%B}": dollars(month.by_account[account]),
         "All chats and jobs, by day" if call.sees_every_scope and not session else "By day": ", ".join(
             f"{day}: {dollars(cost)}" for day, cost in sorted(month.by_day.items())

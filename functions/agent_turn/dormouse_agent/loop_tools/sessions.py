@@ -1,4 +1,4 @@
-"""Conversations as the session tools name them: `SCOPE:TOPIC`, or a sub-agent's id."""
+"""Shared code of the session tools, which name a conversation as `SCOPE:TOPIC` or by a sub-agent's id."""
 
 import re
 from typing import Annotated
@@ -15,6 +15,7 @@ Session = Annotated[str, Field(max_length=60, description="From sessions_list. D
 
 
 def key_of(call: CallContext, session: str) -> str:
+    """Returns the key of the named conversation, if the caller may see it."""
     if not session:
         return call.conversation.key
     if agent := tree.find(call.conversation, session):

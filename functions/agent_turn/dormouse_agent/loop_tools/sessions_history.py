@@ -15,6 +15,6 @@ def sessions_history(
 ) -> ToolResult:
     """Read the end of a conversation as its agent has it, with tool calls. For older messages, use history_search."""
     state = sessions.state_of(context, key := sessions.key_of(context.call, session))
-    text = transcript.render(state.messages, max_chars)
+    text = transcript.render(state.history.messages, max_chars)
     # Its tags are another conversation's, and must not pass for this one's.
     return ToolResult(text=escape(text) or "It is empty.", outside=key != context.call.conversation.key)

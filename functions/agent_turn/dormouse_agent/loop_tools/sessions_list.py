@@ -18,8 +18,9 @@ def sessions_list(context: LoopContext) -> str:
     for scope in {call.conversation.scope, *others}:
         for line in history.latest(scope, LOOKED_AT):
             latest.setdefault(f"{scope}:{line.thread_id}", line.at)
+    here = call.conversation.key
     lines = [
-        f"{key}: last message {duration(clock.now() - at)} ago{' (this one)' * (key == call.conversation.key)}"
+        f"{key}: last message {duration(clock.now() - at)} ago{' (this one)' if key == here else ''}"
         for key, at in sorted(latest.items(), key=lambda each: -each[1])
     ]
     lines += [f"{agent.id}: sub-agent, {agent.status}" for agent in tree.listed(call.conversation)[-20:]]

@@ -28,7 +28,10 @@ def tool_search(
 
 
 def _named(specs: list[ToolSpec], query: str) -> list[ToolSpec]:
-    """A name such as "image" is also a word, and counts as a name only among other names."""
+    """Returns the tools that the query names.
+
+    A name that is also a word, such as "image", counts only among other names.
+    """
     words = set(re.findall(r"[\w-]+", query))
     hits = [spec for spec in specs if spec.name in words]
     return hits if any("_" in spec.name for spec in hits) or 1 < len(hits) == len(words) else []
@@ -39,13 +42,15 @@ def _stems(text: str) -> set[str]:
 
 
 def _ranked(specs: list[ToolSpec], query: str) -> list[ToolSpec]:
-    """A rare word counts for more than a common one, and double in a name or keyword."""
+    """Returns the matching tools, best first. A rare word counts for more, and double in a name or keyword."""
     titles = {spec.name: _stems(f"{spec.name} {spec.keywords}") for spec in specs}
     words = {spec.name: titles[spec.name] | _stems(spec.description) for spec in specs}
     holders = Counter(word for held in words.values() for word in held)
     wanted = _stems(query) - _stems(FILLERS)
     scores = {
-        name: sum(math.log(1 + len(specs) / holders[word]) * (1 + (word in titles[name])) for word in wanted & held)
+        name: sum(
+            math.log(1 + len(specs) / holders[word]) * (2 if word in titles[name] else 1) for word in wanted & held
+        )
         for name, held in words.items()
     }
     return sorted((spec for spec in specs if scores[spec.name]), key=lambda spec: -scores[spec.name])

@@ -1,1 +1,4 @@
-"""Deciding on a call. The rules themselves, which other functions read and write, are in `dormouse.policy`."""
+"""Allows or refuses tool calls.
+
+The rules themselves, which other functions read and write, are in `dormouse.policy`.
+"""

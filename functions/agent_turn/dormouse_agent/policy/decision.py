@@ -1,30 +1,44 @@
-"""The policy: one function that every call passes, whoever makes it."""
+"""The policy: `decide` allows a tool call, refuses it or asks for approval. Every call passes it, whoever makes it."""
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
+from dormouse.configuration.access import Access
+from dormouse.configuration.plugins import Plugins
 from dormouse.identity import Role
 from dormouse.policy import links
 from dormouse.policy.rules import Permissions, Rule
 from dormouse.policy.targets import Target, targets_of
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import CallContext
-from dormouse_agent.policy import workspace
+from dormouse_agent.policy import mcp_resources, workspace
 
 MARKED = "this conversation holds text from outside"
 
 
 @dataclass(frozen=True)
+class PolicyConfig:
+    """The owner's configuration that the policy applies."""
+
+    permissions: Permissions
+    plugins: Plugins
+    access: Access
+    offered: Container[str]
+    """The names of the tools that this agent was given."""
+
+
+@dataclass(frozen=True)
 class PolicyContext:
-    """What the conversation has established."""
+    """What the policy knows of the conversation in which a call is made."""
 
     links: Container[str] = ()
     """Digests of the URLs that people and results have shown."""
     sites: Container[str] = ()
-    """Those that people named."""
+    """The sites that people have named."""
     granted: Sequence[Rule] = ()
-    """Allowed for this task."""
+    """What a person has allowed for this task."""
     is_approved: bool = False
     is_yolo: bool = False
     is_dry_run: bool = False
@@ -33,12 +47,14 @@ class PolicyContext:
 
 @dataclass(frozen=True)
 class Decision:
+    """The policy's answer for one call."""
+
     verdict: Literal["allow", "ask", "deny", "dry run"]
     reason: str
     grants: tuple[Rule, ...] = ()
     """The narrowest rules that would allow this call. Empty if none could."""
     may_stand: bool = False
-    """Whether those would hold as standing rules too: they do not against a rule that asks."""
+    """Whether "Always" can store `grants` as rules. They would have no effect against a rule that asks."""
     approvers: tuple[int, ...] = ()
     denied: tuple[str, ...] = ()
     """The patterns that the tool must keep clear of."""
@@ -47,130 +63,234 @@ class Decision:
 
 
 def decide(
-    spec: ToolSpec,
+    spec: ToolSpec | None,
     arguments: Mapping[str, Any],
     context: CallContext,
-    standing: PolicyContext,
-    permissions: Permissions,
+    policy_context: PolicyContext,
+    config: PolicyConfig,
 ) -> Decision:
-    decision = _weigh(spec, arguments, context, standing, permissions)
-    only_reads = spec.effect is Effect.READ_ONLY or workspace.only_reads(spec, arguments)
-    is_harmless = not spec.function or (decision.verdict == "allow" and only_reads)
-    if not standing.is_dry_run or context.by_hand or is_harmless or decision.verdict == "deny":
-        return decision
-    return Decision(
-        "dry run", f"It would {'run' if decision.verdict == 'allow' else 'need approval'}: {decision.reason}"
-    )
-
-
-def _weigh(
-    spec: ToolSpec,
-    arguments: Mapping[str, Any],
-    context: CallContext,
-    standing: PolicyContext,
-    permissions: Permissions,
-) -> Decision:
-    permissions = permissions if (is_enabled := permissions.enabled) else Permissions()
-    targets = targets_of(spec, arguments, context)
-    rules = [rule for rule in permissions.rules if rule.is_about(spec, context.caller)]
-    if reason := _refusal(spec, targets, context, rules):
+    """Decides on one call: first whether the tool is available, then by the rules, then by /dryrun."""
+    if spec is None:
+        return Decision("deny", "there is no such tool.")
+    spec = mcp_resources.for_server(spec, arguments, config.plugins)
+    if reason := _why_unavailable(spec, context, config):
         return Decision("deny", reason)
-    paths = permissions.denied_paths if workspace.is_workspace_tool(spec) else ()
-    if reason := workspace.refusal(spec, arguments, targets, paths):
-        return Decision("deny", reason)
-    asking = [rule for rule in rules if rule.level == "require_approval" and _touches(rule, targets)]
-    is_covered = _covers([rule for rule in rules if rule.level == "allow"], targets)
-    # A wide grant for the task does not answer a rule that asks about something in particular.
-    granted = [rule for rule in standing.granted if not (asking and rule in workspace.EDITING + workspace.RUNNING)]
-    is_granted = _covers([rule for rule in granted if rule.is_about(spec, context.caller)], targets)
-    default = permissions.default_level if spec.function and not (is_covered or asking) else "allow"
-    if default == "deny":
-        return Decision("deny", "no rule allows it, and the owner's default is to deny.")
-
-    denied = tuple(rule.pattern for rule in rules if rule.level == "deny" and rule.pattern)
-    allow = Decision("allow", "", denied=denied + paths)
-    if standing.is_approved or context.by_hand:
-        return replace(allow, reason="it was approved.")
-    if spec.asks == "every time":
-        return Decision("ask", "it is a question for a person.")
-    if any(map(arguments.get, spec.empowers)) and not (standing.is_yolo and context.caller.role is Role.OWNER):
-        return Decision("ask", "what it lists will be allowed in every run, without asking.")
-    if is_granted:
-        return replace(allow, reason="it is allowed for this task.")
-    if asking:
-        reason = f"a rule asks first: {asking[0].description or asking[0].reach}."
-    elif is_covered:
-        return replace(allow, reason="a rule allows it.")
-    elif default == "require_approval":
-        reason = "the owner's default is to ask."
-    elif standing.has_allowlist and not permissions.guards_paths and workspace.only_reads(spec, arguments):
-        return replace(allow, reason="it only reads.")
-    elif not (reason := _built_in_doubt(spec, arguments, targets, context, standing)):
-        return replace(allow, reason="nothing speaks against it.")
-    if standing.is_yolo and context.caller.role is Role.OWNER:
-        return replace(allow, reason="/yolo is on.")
-    grants = _grants(spec, targets, context)
-    approvers = tuple(dict.fromkeys(each for rule in asking for each in rule.approvers))
-    is_wide = context.caller.role is Role.OWNER and not asking
-    for_task = workspace.task_grants(spec, arguments, grants, is_marked=context.marked) if is_wide else grants
-    return Decision("ask", reason, grants, is_enabled and not asking, approvers, task_grants=for_task)
+    permissions = config.permissions if config.permissions.enabled else Permissions()
+    decision = _RuleCheck(spec, arguments, context, policy_context, permissions, config.permissions.enabled).decision()
+    if policy_context.is_dry_run and not context.by_hand:
+        return _in_dry_run(decision, spec, arguments)
+    return decision
 
 
-def _refusal(spec: ToolSpec, targets: list[Target], context: CallContext, rules: list[Rule]) -> str | None:
-    role = context.caller.role
-    if not role.covers(spec.role):
-        return f"only the {spec.role} may use {spec.name}."
-    if context.conversation.job and not spec.for_jobs:
-        return f"a task cannot use {spec.name}. If it says to remind someone, this is the moment: write the reminder."
-    if rule := next((rule for rule in rules if rule.level == "deny" and _touches(rule, targets)), None):
-        return f"a rule of the owner's denies it: {rule.description or rule.reach}."
-    if role is Role.OWNER:
-        return None
-    if any(target.kind == "chat" for target in targets):
-        return "only the owner may name another chat."
-    if not spec.for_members and not _covers([rule for rule in rules if rule.who and rule.level != "deny"], targets):
-        return f"{spec.name} is for the owner, and no rule opens this use of it to this person."
+def _why_unavailable(spec: ToolSpec, context: CallContext, config: PolicyConfig) -> str | None:
+    if config.plugins.is_disabled(spec):
+        return f"the owner has disabled {spec.name} in plugins.json."
+    if not config.plugins.is_on(spec):
+        return f"the group {spec.group} is off. The owner can turn it on with /tools."
+    if spec.name not in config.offered:
+        return f"this agent was not given {spec.name}."
+    if not config.access.role_of(context.caller.user_id, context.conversation).covers(context.caller.role):
+        return "the person who asked for it no longer has access."
     return None
 
 
+def _in_dry_run(decision: Decision, spec: ToolSpec, arguments: Mapping[str, Any]) -> Decision:
+    """Returns the decision under /dryrun, in which only allowed reads and the agent's own tools run."""
+    if decision.verdict == "deny" or not spec.function:
+        return decision
+    if decision.verdict != "allow":
+        return Decision("dry run", f"It would need approval: {decision.reason}")
+    if spec.effect is Effect.READ_ONLY or workspace.only_reads(spec, arguments):
+        return decision
+    return Decision("dry run", f"It would run: {decision.reason}")
+
+
+@dataclass
+class _RuleCheck:
+    """One call, checked against the owner's rules and the built-in ones."""
+
+    spec: ToolSpec
+    arguments: Mapping[str, Any]
+    context: CallContext
+    policy_context: PolicyContext
+    permissions: Permissions
+    are_rules_enabled: bool
+
+    def decision(self) -> Decision:
+        """Returns the first of these outcomes that applies."""
+        if reason := self._reason_to_deny():
+            return Decision("deny", reason)
+        if self.policy_context.is_approved or self.context.by_hand:
+            return self._allow("it was approved.")
+        if reason := self._reason_to_ask_despite_rules():
+            return Decision("ask", reason)
+        if self._is_granted_for_task():
+            return self._allow("it is allowed for this task.")
+        verdict, reason = self._by_rules()
+        if verdict == "allow":
+            return self._allow(reason)
+        if self._is_owners_yolo:
+            return self._allow("/yolo is on.")
+        return self._ask(reason)
+
+    def _reason_to_deny(self) -> str | None:
+        spec = self.spec
+        if not self.context.caller.role.covers(spec.role):
+            return f"only the {spec.role} may use {spec.name}."
+        if self.context.conversation.job and not spec.for_jobs:
+            return (
+                f"a task cannot use {spec.name}. If it says to remind someone, this is the moment: write the reminder."
+            )
+        for rule in self._rules:
+            if rule.level == "deny" and _touches(rule, self._targets):
+                return f"a rule of the owner's denies it: {rule.description or rule.reach}."
+        if not self._is_owner and (reason := self._reason_to_deny_member()):
+            return reason
+        if reason := workspace.refusal(spec, self.arguments, self._targets, self._denied_paths):
+            return reason
+        if self._default_level == "deny":
+            return "no rule allows it, and the owner's default is to deny."
+        return None
+
+    def _reason_to_deny_member(self) -> str | None:
+        if any(target.kind == "chat" for target in self._targets):
+            return "only the owner may name another chat."
+        personal_rules = [rule for rule in self._rules if rule.who and rule.level != "deny"]
+        if not self.spec.for_members and not _covers(personal_rules, self._targets):
+            return f"{self.spec.name} is for the owner, and no rule opens this use of it to this person."
+        return None
+
+    def _reason_to_ask_despite_rules(self) -> str | None:
+        if self.spec.asks == "every time":
+            return "it is a question for a person."
+        if any(map(self.arguments.get, self.spec.empowers)) and not self._is_owners_yolo:
+            return "what it lists will be allowed in every run, without asking."
+        return None
+
+    def _is_granted_for_task(self) -> bool:
+        granted = [rule for rule in self.policy_context.granted if rule.is_about(self.spec, self.context.caller)]
+        if self._asking_rules:  # A wide grant for the task does not answer a rule that asks about one thing.
+            granted = [rule for rule in granted if rule not in workspace.EDITING + workspace.RUNNING]
+        return _covers(granted, self._targets)
+
+    def _by_rules(self) -> tuple[Literal["allow", "ask"], str]:
+        """Returns the verdict and its reason, by the owner's rules, then their default, then the built-in rules."""
+        if self._asking_rules:
+            rule = self._asking_rules[0]
+            return "ask", f"a rule asks first: {rule.description or rule.reach}."
+        if self._is_allowed_by_rule:
+            return "allow", "a rule allows it."
+        if self._default_level == "require_approval":
+            return "ask", "the owner's default is to ask."
+        uses_allowlist = self.policy_context.has_allowlist and not self.permissions.guards_paths
+        if uses_allowlist and workspace.only_reads(self.spec, self.arguments):
+            return "allow", "it only reads."
+        if reason := self._built_in_reason_to_ask():
+            return "ask", reason
+        return "allow", "nothing speaks against it."
+
+    def _built_in_reason_to_ask(self) -> str | None:
+        spec = self.spec
+        if spec.asks == "always" and not self._is_waived:
+            if workspace.is_workspace_tool(spec):
+                return workspace.reason_to_ask(spec, self.arguments)
+            return spec.because or "it cannot be undone."
+        if not self.context.marked:
+            return None
+        if spec.asks == "if marked" and not self._is_waived:
+            return f"{MARKED}, which could have prompted this."
+        return self._new_destination() if spec.carries_data_out else None
+
+    def _new_destination(self) -> str | None:
+        """Returns a reason to ask if the call could carry data to a place that no person chose."""
+        for target in self._targets:
+            host = links.host_of(target.text)
+            if target.kind == "chat":
+                return f"{MARKED}, and this goes to another chat."
+            if target.kind == "url" and (links.digest(target.text) or "") not in self.policy_context.links:
+                return f"{MARKED}, and I composed this address myself."
+            if (
+                target.kind == "page"
+                and not self._is_waived
+                and links.site_of(host or "") not in self.policy_context.sites
+            ):
+                return f"{MARKED}, and nobody here named {host or 'this site'}."
+        return None
+
+    def _allow(self, reason: str) -> Decision:
+        patterns = tuple(rule.pattern for rule in self._rules if rule.level == "deny" and rule.pattern)
+        return Decision("allow", reason, denied=patterns + self._denied_paths)
+
+    def _ask(self, reason: str) -> Decision:
+        grants = task_grants = self._narrowest_grants()
+        if self._is_owner and not self._asking_rules:
+            task_grants = workspace.task_grants(self.spec, self.arguments, grants, is_marked=self.context.marked)
+        return Decision(
+            "ask",
+            reason,
+            grants=grants,
+            may_stand=self.are_rules_enabled and not self._asking_rules,
+            approvers=tuple(dict.fromkeys(each for rule in self._asking_rules for each in rule.approvers)),
+            task_grants=task_grants,
+        )
+
+    def _narrowest_grants(self) -> tuple[Rule, ...]:
+        spec, patterns = self.spec, dict.fromkeys(target.pattern for target in self._targets)
+        # A call that names no target, of a tool that can have one, would be granted every target.
+        if None in patterns or (not self._targets and spec.carries_data_out and spec.subjects):
+            return ()
+        who = None if self._is_owner else (self.context.caller.user_id,)
+        return tuple(Rule(level="allow", tool=spec.names[0], pattern=each, who=who) for each in patterns or [None])
+
+    @cached_property
+    def _targets(self) -> list[Target]:
+        return targets_of(self.spec, self.arguments, self.context)
+
+    @cached_property
+    def _rules(self) -> list[Rule]:
+        """The owner's rules about this tool and this caller."""
+        return [rule for rule in self.permissions.rules if rule.is_about(self.spec, self.context.caller)]
+
+    @cached_property
+    def _asking_rules(self) -> list[Rule]:
+        return [rule for rule in self._rules if rule.level == "require_approval" and _touches(rule, self._targets)]
+
+    @cached_property
+    def _is_allowed_by_rule(self) -> bool:
+        return _covers([rule for rule in self._rules if rule.level == "allow"], self._targets)
+
+    @property
+    def _default_level(self) -> str:
+        """The owner's default, where it applies: to a tool with a function of its own that no rule decides on."""
+        if not self.spec.function or self._is_allowed_by_rule or self._asking_rules:
+            return "allow"
+        return self.permissions.default_level
+
+    @property
+    def _denied_paths(self) -> tuple[str, ...]:
+        return self.permissions.denied_paths if workspace.is_workspace_tool(self.spec) else ()
+
+    @property
+    def _is_waived(self) -> bool:
+        """Whether the arguments have the values for which the tool declares that it need not ask."""
+        unless = self.spec.unless
+        return bool(unless) and all((self.arguments.get(name) or None) in safe for name, safe in unless.items())
+
+    @property
+    def _is_owner(self) -> bool:
+        return self.context.caller.role is Role.OWNER
+
+    @property
+    def _is_owners_yolo(self) -> bool:
+        return self.policy_context.is_yolo and self._is_owner
+
+
 def _touches(rule: Rule, targets: list[Target]) -> bool:
+    """Returns whether the rule may match any of the targets."""
     return rule.pattern in (None, "*") or any(target.may_match(rule.pattern or "") for target in targets)
 
 
 def _covers(rules: list[Rule], targets: list[Target]) -> bool:
+    """Returns whether the rules surely match all of the targets."""
     patterns = [rule.pattern or "*" for rule in rules]
     return "*" in patterns or (bool(targets) and all(any(map(target.matches, patterns)) for target in targets))
-
-
-def _built_in_doubt(
-    spec: ToolSpec, arguments: Mapping[str, Any], targets: list[Target], context: CallContext, standing: PolicyContext
-) -> str:
-    is_waived = bool(spec.unless) and all((arguments.get(name) or None) in safe for name, safe in spec.unless.items())
-    if spec.asks == "always" and not is_waived:
-        return (
-            workspace.reason_to_ask(spec, arguments)
-            if workspace.is_workspace_tool(spec)
-            else spec.because or "it cannot be undone."
-        )
-    if not context.marked:
-        return ""
-    if spec.asks == "if marked" and not is_waived:
-        return f"{MARKED}, which could have prompted this."
-    for target in targets if spec.carries_data_out else ():
-        host = links.host_of(target.text)
-        if target.kind == "chat":
-            return f"{MARKED}, and this goes to another chat."
-        if target.kind == "url" and (links.digest(target.text) or "") not in standing.links:
-            return f"{MARKED}, and I composed this address myself."
-        if target.kind == "page" and not is_waived and links.site_of(host or "") not in standing.sites:
-            return f"{MARKED}, and nobody here named {host or 'this site'}."
-    return ""
-
-
-def _grants(spec: ToolSpec, targets: list[Target], context: CallContext) -> tuple[Rule, ...]:
-    patterns = dict.fromkeys(target.pattern for target in targets)
-    # A call that names no target, of a tool that can have one, would be granted every target.
-    if None in patterns or (not targets and spec.carries_data_out and spec.subjects):
-        return ()
-    who = None if context.caller.role is Role.OWNER else (context.caller.user_id,)
-    return tuple(Rule(level="allow", tool=spec.names[0], pattern=pattern, who=who) for pattern in patterns or [None])

@@ -32,6 +32,7 @@ def is_workspace_tool(spec: ToolSpec) -> bool:
 
 
 def refusal(spec: ToolSpec, arguments: Mapping[str, Any], targets: list[Target], denied: Sequence[str]) -> str | None:
+    """Returns why a workspace call is never run, if it is a destructive command or touches a denied path."""
     line = _shell_line(spec, arguments)
     found = list(commands.every_command(line)) if line else []
     if FORK_BOMB.search(" ".join(line.split())):
@@ -63,12 +64,15 @@ def reason_to_ask(spec: ToolSpec, arguments: Mapping[str, Any]) -> str:
 def task_grants(
     spec: ToolSpec, arguments: Mapping[str, Any], narrow: tuple[Rule, ...], *, is_marked: bool
 ) -> tuple[Rule, ...]:
-    """Whoever may edit and then run the tests can run anything, so this says so, and spares the taps in between.
+    """Returns what "Allow for this task" grants for a workspace call.
 
+    Whoever may edit and then run the tests can run anything, so the grant says so, and spares the taps in between.
     Leave to run any command is given only once the outside content that could prompt one is in view.
     """
     if _is_among(spec, RUNNING):
-        return (*RUNNING, *EDITING) if is_marked else (*narrow, *EDITING) if narrow else ()
+        if is_marked:
+            return (*RUNNING, *EDITING)
+        return (*narrow, *EDITING) if narrow else ()
     is_edit = _is_among(spec, EDITING) and arguments.get("operation") in (None, "branch", "commit")
     return EDITING if is_edit else narrow
 

@@ -1,4 +1,4 @@
-"""Asking the model, once the turn's limits allow it."""
+"""The stage that calls the model."""
 
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
@@ -24,6 +24,8 @@ TOO_MANY_FAILURES = "My tools failed several times in a row, so I stopped. Ask m
 
 @dataclass
 class CallModel:
+    """Calls the model for the open turn, or ends the turn if it has reached a limit."""
+
     model: Model
     channel: Channel
     _has_output: bool = False
@@ -46,15 +48,19 @@ class CallModel:
         if turn.is_saving:
             return Work(partial(self._save, state, stretch), MODEL_SECONDS)
         self._has_output = False
-        return Work(partial(self._ask, state, turn, stretch), MODEL_SECONDS, self._restarts_for)
+        return Work(partial(self._answer, state, turn, stretch), MODEL_SECONDS, self._restarts_for)
 
     def _restarts_for(self, entry: InboxEntry) -> bool:
-        """A second message that comes before any output gets one answer with the first."""
+        """Returns whether to drop the model call for this entry.
+
+        A second message that comes before any output gets one answer with the first.
+        """
         restarts = entry.kind in ("message", "edit") and not self._has_output and self._restarts < MAX_RESTARTS
-        self._restarts += restarts
+        if restarts:
+            self._restarts += 1
         return restarts
 
-    async def _ask(self, state: State, turn: Turn, stretch: Stretch) -> AsyncIterator[Step]:
+    async def _answer(self, state: State, turn: Turn, stretch: Stretch) -> AsyncIterator[Step]:
         def watch(so_far: PartialResponse) -> None:
             self._has_output = so_far.has_output
             if turn.awaited or so_far.text:
@@ -63,7 +69,7 @@ class CallModel:
         if turn.awaited:
             self.channel.show_busy(turn.began)
         try:
-            response = await self.model.answer(stretch, state.messages, watch, MODEL_SECONDS)
+            response = await self.model.answer(stretch, state.history.messages, watch, MODEL_SECONDS)
         except ModelError as error:
             yield model_outcomes.on_error(error, turn, stretch, clock.now())
         else:
@@ -71,9 +77,10 @@ class CallModel:
             yield model_outcomes.on_response(response, turn, stretch, clock.now())
 
     async def _save(self, state: State, stretch: Stretch) -> AsyncIterator[Step]:
+        """Calls the model in the first half of a compaction, in which it saves to memory."""
         try:
             yield model_outcomes.on_saving(
-                await self.model.answer(stretch, state.messages, lambda _: None, MODEL_SECONDS)
+                await self.model.answer(stretch, state.history.messages, lambda _: None, MODEL_SECONDS)
             )
         except ModelError:
             yield Note(reason="could not save", ends_turn=True)

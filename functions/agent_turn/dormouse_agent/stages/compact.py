@@ -1,7 +1,4 @@
-"""Compaction: the model saves what matters to memory, and a summary takes the history's place.
-
-The summary is a request of its own, which is not shown outside content. That is what lets a compaction clear the mark.
-"""
+"""The stage that compacts a long history."""
 
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
@@ -46,39 +43,45 @@ CALLED_OFF = "The summary is put off. Go on as before, with all your tools."
 
 @dataclass
 class Compact:
+    """Has the model save what matters to memory, and then replaces the history with a summary.
+
+    The summary is a request of its own, which is not shown outside content. That is what lets a compaction clear the
+    mark.
+    """
+
     model: Model
 
     def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
         if not state.stretch or state.renew:
             return None
         if state.compaction:
-            return (
-                None if state.turn else Work(partial(self._end, state, state.compaction, state.stretch), MODEL_SECONDS)
-            )
-        if (
-            (state.job and not state.turn)
-            or not state.answered
-            or _fullness(state, state.stretch) < (OVERDUE if waiting and not state.turn else 1)
-        ):
+            if state.turn:  # The model is still saving to memory.
+                return None
+            return Work(partial(self._summarise, state, state.compaction, state.stretch), MODEL_SECONDS)
+        if not state.history.answered or (state.job and not state.turn):
+            return None
+        threshold = OVERDUE if waiting and not state.turn else 1  # A message that waits goes first.
+        if _fullness(state, state.stretch) < threshold:
             return None
         note = SAVE + (NOTES if state.turn else END)
-        return Work.record(CompactionStarted(caller=state.answered, at=clock.now(), note=note))
+        return Work.record(CompactionStarted(caller=state.history.answered, at=clock.now(), note=note))
 
-    async def _end(self, state: State, old: Compaction, stretch: Stretch) -> AsyncIterator[Step]:
-        without = state.outside if state.marked else None
+    async def _summarise(self, state: State, old: Compaction, stretch: Stretch) -> AsyncIterator[Step]:
+        without = state.trust.outside if state.trust.marked else None
         conversation = tag("conversation", transcript.render(old.messages, TRANSCRIPT_CHARS, without))
         request: Message = {"role": "user", "content": [*transcript.summaries(old.messages), text_block(conversation)]}
         plain = Stretch(fingerprint="", model=stretch.model, features=(), system=[text_block(SUMMARISE)], tools=[])
         try:
             response = await self.model.answer(plain, [request], lambda _: None, MODEL_SECONDS)
-            summary, usage = text_of(response.content).strip() * (response.stop_reason == "end_turn"), response.usage
+            summary = text_of(response.content).strip() if response.stop_reason == "end_turn" else ""
+            usage = response.usage
         except ModelError:
             summary, usage = "", {}
         if summary:
-            content, outside = _shrunk(summary, old, state)
+            content, outside = _new_history(summary, old, state)
         elif old.turn or _fullness(state, stretch) >= OVERDUE:
             content = transcript.recap(old.messages)
-            outside = transcript.places_of_recap(content) if state.marked else ()
+            outside = transcript.places_of_recap(content) if state.trust.marked else ()
         else:
             yield CompactionEnded(content=None, usage=usage, note=CALLED_OFF)
             return
@@ -86,27 +89,31 @@ class Compact:
 
 
 def _fullness(state: State, stretch: Stretch) -> float:
+    """Returns the history's size as a share of the size at which it is compacted."""
     limit = WITHIN_A_TURN if state.turn else BETWEEN_TURNS
     tokens = max(limit.tokens, fixed_size(stretch).tokens + LEAST_GAIN_TOKENS)
-    return state.load.share_of(ContextSize(tokens, limit.bytes, limit.images))
+    return state.history.size.share_of(ContextSize(tokens, limit.bytes, limit.images))
 
 
-def _shrunk(summary: str, old: Compaction, state: State) -> tuple[list[Block], tuple[int, ...]]:
-    """The new history, and the places in it that hold outside content. The last turn stays, for a follow-up."""
+def _new_history(summary: str, old: Compaction, state: State) -> tuple[list[Block], tuple[int, ...]]:
+    """Returns the compacted history, and the places in it that hold outside content.
+
+    The last turn stays, for a follow-up.
+    """
     last_turn = [_without_carried(message) for message in old.messages[old.turn_start :]]
-    is_outside = any(key_of(block) in state.outside for message in last_turn for block in message["content"])
-    without = state.outside if state.marked and not is_outside else None
+    is_outside = any(key_of(block) in state.trust.outside for message in last_turn for block in message["content"])
+    without = state.trust.outside if state.trust.marked and not is_outside else None
     parts = [
         (tag(transcript.SUMMARY, escape(shorten(summary, SUMMARY_CHARS))), False),
         (tag("recap", transcript.render(last_turn, LAST_TURN_CHARS, without)), is_outside),
     ]
     if old.turn and old.notes:
-        parts.append((tag("your_notes", escape(shorten(old.notes, 2 * SUMMARY_CHARS))), state.marked))
-    content = [*(text_block(text) for text, _ in parts), notice(GO_ON + RESUME * bool(old.turn))]
+        parts.append((tag("your_notes", escape(shorten(old.notes, 2 * SUMMARY_CHARS))), state.trust.marked))
+    content = [*(text_block(text) for text, _ in parts), notice(GO_ON + RESUME if old.turn else GO_ON)]
     return content, tuple(place for place, (_, outside) in enumerate(parts) if outside)
 
 
 def _without_carried(message: Message) -> Message:
-    """The first turn after a compaction shares a message with what that one kept."""
+    """Returns a message without what the previous compaction kept, which shares a message with the next turn."""
     kept = [block for block in message["content"] if not block.get("text", "").startswith(("<recap>", "<your_notes>"))]
     return {"role": message["role"], "content": kept}

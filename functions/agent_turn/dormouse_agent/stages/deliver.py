@@ -1,4 +1,4 @@
-"""Sending what is in the outbox, one piece at a time, so that a retry repeats none that arrived."""
+"""The stage that sends replies."""
 
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ SEND_SECONDS = 60
 
 @dataclass
 class Deliver:
+    """Sends the outbox one piece at a time, so that a retry repeats none that arrived."""
+
     channel: Channel
 
     def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
@@ -28,4 +30,4 @@ class Deliver:
             yield Note(reason="postponed")  # An outage is no crash, and must not count towards giving up.
             raise
         yield MessageSent(message_id=message_id)
-        await self.channel.rest()
+        await self.channel.clear_progress()

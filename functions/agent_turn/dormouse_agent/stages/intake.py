@@ -1,4 +1,4 @@
-"""Taking in what the inbox holds, one entry at a time, with its files and the group's talk that led up to it."""
+"""The stage that takes in the inbox."""
 
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
@@ -23,7 +23,9 @@ HEARD_UP_TO = "chatter"
 
 @dataclass
 class Intake:
-    surroundings: MessageContext
+    """Adds one inbox entry to the history, with its files and the group's messages that led up to it."""
+
+    message_context: MessageContext
     channel: Channel
 
     def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
@@ -40,19 +42,19 @@ class Intake:
         for said in with_files:
             if said.attachment:
                 self.channel.show_busy(entry.received)
-                fetched = await self.surroundings.fetch(said, said.attachment, entry.caller, FETCH_SECONDS)
+                fetched = await self.message_context.fetch(said, said.attachment, entry.caller, FETCH_SECONDS)
                 files[said.attachment.file_id] = fetched
         message_id, in_group = entry.said.message_id, not entry.conversation.is_private
         chatter, seen = [], {}
         if in_group and message_id and entry.kind == "message":
-            heard = int(state.seen.get(f"{HEARD_UP_TO}:{entry.conversation.chat_id}", 0))
-            chatter = await self.surroundings.chatter(heard, message_id)
+            heard = int(state.history.seen.get(f"{HEARD_UP_TO}:{entry.conversation.chat_id}", 0))
+            chatter = await self.message_context.chatter(heard, message_id)
             seen = {f"{HEARD_UP_TO}:{entry.conversation.chat_id}": str(max(heard, message_id))}
-        content, outside = input_markup.wrap(entry, files, chatter)
+        content, outside = input_markup.render(entry, files, chatter)
         spoken = files[own.file_id].transcript if (own := entry.said.attachment) and own.kind != "audio" else ""
         named = [] if entry.said.forwarded_from else links.find(f"{_own_words(entry)} {spoken}")
         returned = {entry.said.author or "": entry.cost} if entry.kind == "result" else {}
-        awaited = {id_ for id_, waits in state.children.items() if waits}
+        awaited = {id_ for id_, waits in state.subagents.running.items() if waits}
         is_one_of_several = bool(awaited & returned.keys() and awaited - returned.keys())
         yield Input(
             entries=(entry.id,),
@@ -74,13 +76,22 @@ class Intake:
 
 
 def _own_words(entry: InboxEntry) -> str:
-    """A task's count, since it was approved or written with no outside text in view. So does an agent's, if clean."""
-    is_agents = entry.kind in ("note", "result") or (entry.job and entry.job.origin == "agent")
-    return entry.said.text if (not entry.outside if is_agents else entry.kind in ("message", "edit", "job")) else ""
+    """Returns the entry's text if the links in it count as named by a person.
+
+    A task's text does, since it was approved or written with no outside content in view. So does an agent's, unless it
+    is marked.
+    """
+    if entry.kind in ("note", "result") or (entry.job and entry.job.origin == "agent"):
+        return "" if entry.outside else entry.said.text
+    return entry.said.text if entry.kind in ("message", "edit", "job") else ""
 
 
 def _written_by_people(entry: InboxEntry, chatter: Sequence[HistoryMessage]) -> str:
-    """Not what they quote of the model's, nor a button's label: a URL there may be one that it composed."""
+    """Returns the texts whose links may be followed without approval.
+
+    It leaves out what people quote of the model's, and a button's label: a URL there may be one that the model
+    composed.
+    """
     about = entry.said.about
     texts = [_own_words(entry), about.text if about and not about.is_mine else ""]
     texts += [entry.job.material] if entry.job and entry.job.origin == "event" else []
@@ -88,9 +99,13 @@ def _written_by_people(entry: InboxEntry, chatter: Sequence[HistoryMessage]) -> 
 
 
 def _granted(job: Job, caller: Caller) -> tuple[Rule, ...]:
-    """A tool that goes to addresses is allowed for the listed hosts alone."""
+    """Returns the rules for what was approved for every run of a task.
+
+    A tool that goes to addresses is allowed for the listed hosts alone.
+    """
     rules = []
-    for name in (*job.tools, *["web_fetch"] * bool(job.hosts)):
+    names = (*job.tools, "web_fetch") if job.hosts else job.tools
+    for name in names:
         specs = [spec for spec in catalogue.load().values() if fnmatchcase(spec.name, name)]
         has_hosts = any(subject.kind in ("url", "page") for spec in specs for subject in spec.subjects)
         patterns = job.hosts if has_hosts else (None,)

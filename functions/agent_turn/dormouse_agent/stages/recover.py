@@ -1,4 +1,4 @@
-"""Taking over after a death, and ending work that kills every runner that touches it."""
+"""The stage that takes over after a crash."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ GAVE_UP = "Something kept going wrong while I worked on your message, so I stopp
 
 @dataclass
 class Recover:
+    """Records that a runner has taken over, and gives up on work that crashes every runner."""
+
     redelivered: bool
     hops: int
 

@@ -1,4 +1,4 @@
-"""Reading the configuration again when one invocation serves a second turn, so that a change applies from the next."""
+"""The stage that reloads the configuration."""
 
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
@@ -11,14 +11,17 @@ from dormouse_agent.turn.state import State
 
 @dataclass
 class ReloadConfig:
-    outlook: TurnConfig
+    """Reads the configuration again before one invocation serves a second turn, so that a change applies to it."""
+
+    config: TurnConfig
     _is_used: bool = False
 
     def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
-        self._is_used |= bool(state.turn)
+        if state.turn:
+            self._is_used = True
         return Work(self._reload) if self._is_used and waiting and not (state.turn or state.outbox) else None
 
     async def _reload(self) -> AsyncIterator[None]:
         self._is_used = False
-        await self.outlook.reload()
+        await self.config.reload()
         yield None

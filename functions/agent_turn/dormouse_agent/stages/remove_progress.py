@@ -1,4 +1,4 @@
-"""Deleting a progress message once Telegram's rate limit allows it. As the last stage, it holds up no other work."""
+"""The stage that deletes a leftover progress message."""
 
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
@@ -14,6 +14,8 @@ MAX_ATTEMPTS = 3
 
 @dataclass
 class RemoveProgress:
+    """Deletes a progress message once Telegram's rate limit allows it."""
+
     channel: Channel
     _attempts: int = 0
 
@@ -25,5 +27,5 @@ class RemoveProgress:
 
     async def _remove(self) -> AsyncIterator[None]:
         self._attempts += 1
-        await self.channel.rest()
+        await self.channel.clear_progress()
         yield None

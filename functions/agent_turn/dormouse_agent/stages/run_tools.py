@@ -1,4 +1,4 @@
-"""Running the tool calls that lack results: reads side by side, the others one at a time and in order."""
+"""The stage that runs tool calls."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
@@ -16,9 +16,11 @@ from dormouse.tools.spec import Effect
 from dormouse.tools.wire import CallContext, ToolResult
 from dormouse_agent.policy.decision import PolicyContext
 from dormouse_agent.turn import approval_requests
+from dormouse_agent.turn.approval_requests import CheckedCall
 from dormouse_agent.turn.loop import Work
+from dormouse_agent.turn.open_calls import ToolCall
 from dormouse_agent.turn.ports import Approvals, Channel, Tools
-from dormouse_agent.turn.state import State, ToolCall
+from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import CallResults, CallsPostponed, CallStarted, Step, Turn
 from dormouse_agent.turn.tool_outcomes import UNKNOWN, InactiveResult, outcome
 
@@ -32,20 +34,22 @@ SAVING_TOOLS = ("memory_list", "memory_search", "memory_read", "memory_write", "
 
 @dataclass
 class RunTools:
+    """Runs the calls that have no result: reads side by side, the others one at a time and in order."""
+
     conversation: Conversation
     tools: Tools
     approvals: Approvals
     channel: Channel
 
     def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
-        if not state.calls or not state.turn:
+        if not state.calls.open or not state.turn:
             return None
-        reads = list(takewhile(lambda call: self._effect(call) is Effect.READ_ONLY, state.calls))[:MAX_PARALLEL]
-        first = state.calls[0]
+        reads = list(takewhile(lambda call: self._effect(call) is Effect.READ_ONLY, state.calls.open))[:MAX_PARALLEL]
+        first = state.calls.open[0]
         # A tool outlives the agent that called it. Nothing else may run until that one is surely over.
-        if (remaining := max(state.deadlines.get(first.ref, 0), state.lingering.get(first.name, 0)) - clock.now()) > 0:
+        if (remaining := state.calls.blocked_until(first) - clock.now()) > 0:
             return Work.pause(remaining)
-        if first.ref in state.deadlines and self._effect(first) is not Effect.REPEATABLE:
+        if first.ref in state.calls.deadlines and self._effect(first) is not Effect.REPEATABLE:
             return Work.record(CallResults(outcomes=(outcome(first, UNKNOWN, state),)))
         batch = reads or [first]
         seconds = START_SECONDS + max(map(self._timeout, batch)) + SLACK_SECONDS
@@ -54,17 +58,17 @@ class RunTools:
     async def _run(self, size: int, state: State, turn: Turn) -> AsyncIterator[Step]:
         if turn.awaited:
             self.channel.show_busy(turn.began)
-        judged = await self._judge(state, turn)
-        if judged[0].asks:
-            yield await self._ask(judged, state)
+        checked = await self._check(state, turn)
+        if checked[0].asks:
+            yield await self._request_approval(checked, state)
             return
-        batch = list(takewhile(lambda each: not each.asks, judged[:size]))
+        batch = list(takewhile(lambda each: not each.asks, checked[:size]))
         first, start_by = batch[0].call, clock.now() + START_SECONDS
-        is_first_try = first.ref not in state.deadlines
+        is_first_try = first.ref not in state.calls.deadlines
         if self._effect(first) is not Effect.READ_ONLY and batch[0].decision.verdict == "allow":
             obeys_stop = bool(batch[0].spec and "disk" in batch[0].spec.needs)
             yield CallStarted(ref=first.ref, deadline=start_by + self._timeout(first), obeys_stop=obeys_stop)
-        results = await asyncio.gather(*(self._one(each, turn, start_by) for each in batch))
+        results = await asyncio.gather(*(self._run_one(each, turn, start_by) for each in batch))
         if results[0].crashed and is_first_try and self._effect(first) is Effect.REPEATABLE:
             # Only the same call is safe to repeat: one that the model made anew would set a second reminder.
             yield CallStarted(ref=first.ref, deadline=clock.now())
@@ -79,41 +83,42 @@ class RunTools:
         if postponed:
             yield CallsPostponed(refs=postponed, at=clock.now())
 
-    async def _judge(self, state: State, turn: Turn) -> list[approval_requests.CheckedCall]:
-        calls = [(call, self._context(call, state, turn)) for call in state.calls]
-        decisions = await self.tools.judge(calls, PolicyContext(state.links, state.sites, turn.granted))
+    async def _check(self, state: State, turn: Turn) -> list[CheckedCall]:
+        """Returns each open call with the policy's decision on it."""
+        calls = [(call, self._context(call, state, turn)) for call in state.calls.open]
+        decisions = await self.tools.decide(calls, PolicyContext(state.trust.links, state.trust.sites, turn.granted))
         return [
-            approval_requests.CheckedCall(call, self.tools.spec(call.name), context, decision)
+            CheckedCall(call, self.tools.spec(call.name), context, decision)
             for (call, context), decision in zip(calls, decisions, strict=True)
         ]
 
     def _context(self, call: ToolCall, state: State, turn: Turn) -> CallContext:
-        """A call that waited runs as it would have when it was made."""
+        """Returns a call's context. One that waited for approval gets the context in which it was made."""
         held = call.approval
         return CallContext(
             call_id=f"{self.conversation.key}:{call.ref}",
             conversation=self.conversation,
             caller=held.caller if held else turn.caller,
-            marked=held.marked if held else state.marked,
-            seen=held.seen if held else state.seen,
-            checklist=state.checklist,
+            marked=held.marked if held else state.trust.marked,
+            seen=held.seen if held else state.history.seen,
+            checklist=state.history.checklist,
             scheduled_skill=state.job.skill if state.job else None,
         )
 
-    async def _ask(self, judged: list[approval_requests.CheckedCall], state: State) -> Step:
-        if result := approval_requests.result_without_asking(judged[0], state):
-            return CallResults(outcomes=(outcome(judged[0].call, result, state),))
-        held = approval_requests.calls_to_hold(judged, state)
-        approval, letters = await self.approvals.open(*approval_requests.build_request(held, state))
-        return approval_requests.pending_results(approval, letters, held, state)
+    async def _request_approval(self, checked: list[CheckedCall], state: State) -> Step:
+        if result := approval_requests.result_without_asking(checked[0], state):
+            return CallResults(outcomes=(outcome(checked[0].call, result, state),))
+        held = approval_requests.calls_to_hold(checked, state)
+        approval, messages = await self.approvals.open(*approval_requests.build_request(held, state))
+        return approval_requests.pending_results(approval, messages, held, state)
 
-    async def _one(self, judged: approval_requests.CheckedCall, turn: Turn, start_by: float) -> ToolResult:
-        call = judged.call
+    async def _run_one(self, checked: CheckedCall, turn: Turn, start_by: float) -> ToolResult:
+        call = checked.call
         if turn.is_saving and call.name not in SAVING_TOOLS:
             return ToolResult.error("Not run: only the memory tools work now.")
-        if judged.spec:
-            self.channel.show_call(judged.spec.icon, call)
-        result = await self.tools.run(call, judged.context, judged.decision, start_by)
+        if checked.spec:
+            self.channel.show_call(checked.spec.icon, call)
+        result = await self.tools.run(call, checked.context, checked.decision, start_by)
         if result.checklist is not None:
             self.channel.show_checklist(result.checklist)
         return result
@@ -128,12 +133,15 @@ class RunTools:
 
 
 def _should_postpone(call: ToolCall, result: ToolResult, state: State) -> bool:
-    """A longer wait within one call would not fit an invocation beside the tool's own timeout."""
-    waited = clock.now() - state.postponed.get(call.ref, clock.now())
+    """Returns whether to try a call again whose function is not active yet.
+
+    A longer wait within one call would not fit an invocation beside the tool's own timeout.
+    """
+    waited = clock.now() - state.calls.postponed.get(call.ref, clock.now())
     return isinstance(result, InactiveResult) and waited < POSTPONE_SECONDS
 
 
-def _dry_run_report(judged: approval_requests.CheckedCall) -> list[Piece]:
-    action = wording.action(HeldCall(name=judged.call.name, arguments=judged.call.arguments), REPORTED_CHARS)
-    heading = f"🧪 Dry run. {judged.decision.reason}\n"
+def _dry_run_report(checked: CheckedCall) -> list[Piece]:
+    action = wording.action(HeldCall(name=checked.call.name, arguments=checked.call.arguments), REPORTED_CHARS)
+    heading = f"🧪 Dry run. {checked.decision.reason}\n"
     return split(heading + action, [Span("pre", len(heading), len(heading) + len(action))])

@@ -1,4 +1,4 @@
-"""Beginning a stretch: the only moment at which the prompt may change other than by growing."""
+"""The stage that begins a new stretch."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,13 +20,15 @@ REMEMBERED_SITES = 200
 
 @dataclass
 class StartStretch:
-    outlook: TurnConfig
+    """Freezes the prompt and carries the history over. Only here may the prompt change other than by growing."""
+
+    config: TurnConfig
 
     def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
         # After a compaction nobody is waiting, and a new stretch spares the next turn from reading the old one.
         if state.compaction or not (state.turn or waiting or state.renew == "mend"):
             return None
-        old, prompt = state.stretch, self.outlook.prompt
+        old, prompt = state.stretch, self.config.prompt
         is_current = old is not None and old.fingerprint == prompt.fingerprint
         # A redeploy leaves a turn in flight alone: its thinking is bound to the prompt that it began with.
         if old and not state.renew and (is_current or state.turn):
@@ -34,12 +36,16 @@ class StartStretch:
         offered = old.features if old and is_current else FEATURES
         features = tuple(feature for feature in offered if feature not in state.unsupported)
         messages, outside = _carried(state)
-        with_history: dict[str, Any] = {"marked": state.marked, "refused": state.refused, "checklist": state.checklist}
-        with_history |= {
-            "links": tuple(state.links)[-REMEMBERED_LINKS:],
-            "sites": tuple(state.sites)[-REMEMBERED_SITES:],
+        with_history: dict[str, Any] = {
+            "marked": state.trust.marked,
+            "refused": state.history.refused,
+            "checklist": state.history.checklist,
         }
-        with_results: dict[str, Any] = {"seen": state.seen, "index": state.index}
+        with_history |= {
+            "links": tuple(state.trust.links)[-REMEMBERED_LINKS:],
+            "sites": tuple(state.trust.sites)[-REMEMBERED_SITES:],
+        }
+        with_results: dict[str, Any] = {"seen": state.history.seen, "index": state.history.memory_index}
         return Work.record(
             Stretch(
                 fingerprint=prompt.fingerprint,
@@ -50,11 +56,11 @@ class StartStretch:
                 history=messages,
                 outside=tuple(sorted(outside)),
                 turn=state.turn,
-                turn_start=min(state.turn_start, max(len(messages) - 1, 0)),
-                lingering=state.lingering,
+                turn_start=min(state.history.turn_start, max(len(messages) - 1, 0)),
+                lingering=state.calls.lingering,
                 pending=state.pending,
-                children=state.children,
-                costs=state.costs,
+                children=state.subagents.running,
+                costs=state.subagents.costs,
                 job=state.job,
                 report=state.report,
                 entries=tuple(state.taken)[-REMEMBERED_ENTRIES:],
@@ -65,21 +71,26 @@ class StartStretch:
 
 
 def _carried(state: State) -> tuple[list[Message], set[str]]:
-    """The history, and the keys of its outside content."""
+    """Returns the history for the new stretch, and the keys of its outside content."""
     match state.renew:
         case "clear":
             return [], set()
         case "recap":
-            content = transcript.recap(state.messages)
-            outside = {key_of(content[place]) for place in transcript.places_of_recap(content) if state.marked}
+            content = transcript.recap(state.history.messages)
+            outside = {key_of(content[place]) for place in transcript.places_of_recap(content) if state.trust.marked}
             return [{"role": "user", "content": content}] if content else [], outside
         case "rewind":
-            blocks = [block for message in state.messages[state.turn_start :] for block in message["content"]]
+            blocks = [
+                block for message in state.history.messages[state.history.turn_start :] for block in message["content"]
+            ]
             called = ", ".join(block["name"] for block in blocks if block["type"] == "tool_use")
-            effects = f" You had already called these for it: {called}." * bool(called)
+            effects = f" You had already called these for it: {called}." if called else ""
             removed = notice(f"A request that was declined here has been removed.{effects}")
             # The first turn after a compaction shares a message with the summary.
-            content = [*(transcript.summaries(state.messages) if state.turn_start == 0 else ()), removed]
-            messages = [*state.messages[: state.turn_start], Message(role="user", content=content)]
-            return history_repair.mend(messages), state.outside
-    return history_repair.mend(state.messages), state.outside
+            content = [
+                *(transcript.summaries(state.history.messages) if state.history.turn_start == 0 else ()),
+                removed,
+            ]
+            messages = [*state.history.messages[: state.history.turn_start], Message(role="user", content=content)]
+            return history_repair.mend(messages), state.trust.outside
+    return history_repair.mend(state.history.messages), state.trust.outside

@@ -1,4 +1,4 @@
-"""`/stop` and `/new`. The loop drops whatever work is under way as soon as one is in the inbox."""
+"""The stage for `/stop` and `/new`."""
 
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,9 @@ NOTE = "The person stopped this turn. Do not go on with it unless asked."
 
 @dataclass
 class Stop:
-    crew: Subagents
+    """Ends the turn and its sub-agents. The loop drops any work under way as soon as such a command is in the inbox."""
+
+    subagents: Subagents
 
     def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
         place = next((index for index, entry in enumerate(waiting) if entry.kind == "command"), None)
@@ -30,14 +32,21 @@ class Stop:
         *before, entry = waiting
         command = parse_command(entry.said.text)
         is_new = command is not None and command.name == "new"
-        may_have_children = state.children or any(call.name == "agent_spawn" for call in state.calls)
-        stopped = await self.crew.stop_all() if may_have_children else 0
+        may_have_children = state.subagents.running or any(call.name == "agent_spawn" for call in state.calls.open)
+        stopped = await self.subagents.stop_all() if may_have_children else 0
         dropped = [each for each in before if each.wakes or is_new]
         was_busy = state.is_busy or bool(dropped) or bool(stopped)
-        running = ", ".join(call.name for call in state.unstoppable)
+        running = ", ".join(call.name for call in state.calls.unstoppable)
         sentences = [] if is_new else ["Stopped." if was_busy else NOTHING]
-        sentences += [f"I stopped {stopped} sub-agent{'s' * (stopped > 1)} too."] * bool(stopped)
-        sentences += [f"{running} had already started, and may still finish."] * bool(running)
+        if stopped:
+            sentences.append(f"I stopped {stopped} sub-agent{'s' if stopped > 1 else ''} too.")
+        if running:
+            sentences.append(f"{running} had already started, and may still finish.")
+        note = None
+        if state.is_busy or stopped:
+            note = NOTE
+        elif state.compaction:
+            note = CALLED_OFF
         yield CallResults(
             outcomes=abandoned(state, "the person stopped the turn"),
             entries=tuple(each.id for each in (*dropped, entry)),
@@ -45,7 +54,7 @@ class Stop:
             dismisses=True,
             drops_outbox=True,
             say=(Piece(text=" ".join(sentences)),) if sentences and not entry.conversation.job else (),
-            note=NOTE if state.is_busy or stopped else CALLED_OFF if state.compaction else None,
+            note=note,
             ends_turn=True,
             renew="clear" if is_new else None,
         )

@@ -1,4 +1,7 @@
-"""Turning calls that need approval into one request, and answering them at once, since the loop never waits."""
+"""Builds one request for approval from the calls that need it.
+
+The calls get a result at once, since the loop never waits.
+"""
 
 import hashlib
 import json
@@ -12,7 +15,8 @@ from dormouse.telegram.pieces import Piece
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import CallContext, ToolResult
 from dormouse_agent.policy.decision import Decision
-from dormouse_agent.turn.state import State, ToolCall
+from dormouse_agent.turn.open_calls import ToolCall
+from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import CallResults, OutboundMessage, PendingApproval
 from dormouse_agent.turn.tool_outcomes import outcome
 
@@ -28,6 +32,8 @@ ASKED_ELSEWHERE = "That needs approval, so I have asked for it. I will go on whe
 
 @dataclass(frozen=True)
 class CheckedCall:
+    """A tool call with the policy's decision on it."""
+
     call: ToolCall
     spec: ToolSpec | None
     context: CallContext
@@ -38,9 +44,9 @@ class CheckedCall:
         return self.decision.verdict == "ask"
 
 
-def result_without_asking(judged: CheckedCall, state: State) -> ToolResult | None:
-    """Why nobody should be asked about this call."""
-    call, schema = judged.call, judged.spec.input_schema if judged.spec else {}
+def result_without_asking(checked: CheckedCall, state: State) -> ToolResult | None:
+    """Returns the call's result if nobody should be asked about it, and otherwise None."""
+    call, schema = checked.call, checked.spec.input_schema if checked.spec else {}
     if state.turn and state.turn.is_saving:
         return ToolResult.error("Not run: it needs approval, which cannot be asked for now.")
     if missing := [name for name in schema.get("required", ()) if name not in call.arguments]:
@@ -53,7 +59,10 @@ def result_without_asking(judged: CheckedCall, state: State) -> ToolResult | Non
 
 
 def calls_to_hold(calls: Sequence[CheckedCall], state: State) -> list[CheckedCall]:
-    """Those that ask, and any change between them, on which a later one may depend. They share their approvers."""
+    """Returns the calls that go into one request, all with the same approvers.
+
+    These are the calls that ask, and any change between them, on which a later one may depend.
+    """
     first = calls[0]
     asking = [
         place
@@ -68,7 +77,7 @@ def calls_to_hold(calls: Sequence[CheckedCall], state: State) -> list[CheckedCal
 
 
 def build_request(held: Sequence[CheckedCall], state: State) -> tuple[Approval, int | None]:
-    """And for how many seconds it should wait, if a call says."""
+    """Returns the request, and for how many seconds it should wait if a call says so."""
     context, decisions = held[0].context, [each.decision for each in held if each.asks]
     is_grantable = all(decision.grants for decision in decisions)
     for_task = tuple(dict.fromkeys(rule for each in decisions for rule in each.task_grants))
@@ -93,29 +102,30 @@ def build_request(held: Sequence[CheckedCall], state: State) -> tuple[Approval, 
 
 
 def pending_results(
-    approval: Approval, letters: Sequence[OutboundMessage], held: Sequence[CheckedCall], state: State
+    approval: Approval, messages: Sequence[OutboundMessage], held: Sequence[CheckedCall], state: State
 ) -> CallResults:
-    is_shown_here = any(letter.to == approval.conversation for letter in letters)
+    """Returns the step that tells the model that its calls are pending, and sends the request."""
+    is_shown_here = any(message.to == approval.conversation for message in messages)
     is_awaited = state.turn is not None and state.turn.awaited
     pending, refs = ToolResult(text=PENDING.format(approval.id), said=""), {each.call.ref for each in held}
     return CallResults(
-        outcomes=tuple(outcome(call, pending if call.ref in refs else NOT_RUN, state) for call in state.calls),
+        outcomes=tuple(outcome(call, pending if call.ref in refs else NOT_RUN, state) for call in state.calls.open),
         asked={
             approval.id: PendingApproval(
                 expires_at=approval.expires_at, calls=tuple(_digest(each.call) for each in held)
             )
         },
         say=(Piece(text=ASKED_ELSEWHERE),) if is_awaited and not is_shown_here else (),
-        post=tuple(letters),
+        post=tuple(messages),
     )
 
 
-def _held_call(judged: CheckedCall) -> HeldCall:
-    targets = targets_of(judged.spec, judged.call.arguments, judged.context) if judged.spec else []
+def _held_call(checked: CheckedCall) -> HeldCall:
+    targets = targets_of(checked.spec, checked.call.arguments, checked.context) if checked.spec else []
     named = [f"chat {each.text}" for each in targets if each.kind == "chat"]
     named += [links.host_of(each.text) or "an unclear address" for each in targets if each.kind in ("url", "page")]
-    reason = judged.decision.reason if judged.asks else ""
-    return HeldCall(name=judged.call.name, arguments=judged.call.arguments, reason=reason, targets=tuple(named))
+    reason = checked.decision.reason if checked.asks else ""
+    return HeldCall(name=checked.call.name, arguments=checked.call.arguments, reason=reason, targets=tuple(named))
 
 
 def _digest(call: ToolCall) -> str:

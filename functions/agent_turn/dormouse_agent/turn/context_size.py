@@ -1,4 +1,4 @@
-"""How heavy a context is."""
+"""Estimates the size of the model's context."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -14,8 +14,10 @@ COUNTED = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_toke
 
 @dataclass(frozen=True)
 class ContextSize:
+    """The size of a context in tokens, bytes and pictures."""
+
     tokens: int = 0
-    """As the model last counted them, plus an estimate for what came since."""
+    """The tokens as the model last counted them, plus an estimate for what came since."""
     bytes: int = 0
     images: int = 0
 
@@ -33,6 +35,7 @@ class ContextSize:
         return load
 
     def counted(self, usage: Mapping[str, Any]) -> "ContextSize":
+        """Returns this size with the model's own count of tokens, if it gave one."""
         return ContextSize(sum(usage.get(name) or 0 for name in COUNTED) or self.tokens, self.bytes, self.images)
 
     def share_of(self, limit: "ContextSize") -> float:
@@ -40,5 +43,5 @@ class ContextSize:
 
 
 def fixed_size(stretch: Stretch) -> ContextSize:
-    """What no compaction can shrink."""
+    """Returns the size of the system prompt and the loaded tools, which no compaction can shrink."""
     return ContextSize().plus([*stretch.system, *(tool for tool in stretch.tools if not tool.get("defer_loading"))])

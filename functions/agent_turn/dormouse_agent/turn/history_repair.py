@@ -1,11 +1,14 @@
-"""Carrying a history into a new stretch, in a form that the model's API cannot reject."""
+"""Repairs a history for a new stretch, so that the model's API cannot reject it."""
 
 from dormouse_agent.turn.markup import notice, text_block
 from dormouse_agent.turn.steps import Block, Message
 
 
 def mend(messages: list[Message]) -> list[Message]:
-    """Drop thinking, which is bound to the old prompt, and empty text; pair every tool call with one result."""
+    """Returns the messages with every tool call paired with one result.
+
+    It drops empty text, and thinking, which is bound to the old prompt.
+    """
     mended: list[Message] = []
     for message in messages:
         content = [_unbound(block) for block in message["content"] if _is_portable(block)]
@@ -28,7 +31,7 @@ def _is_portable(block: Block) -> bool:
 
 
 def _unbound(block: Block) -> Block:
-    """A reference to a tool that the new stretch lacks would be rejected."""
+    """Replaces tool references with text. A reference to a tool that the new stretch lacks would be rejected."""
     if block["type"] != "tool_result" or not isinstance(block.get("content"), list):
         return block
     names = [part["tool_name"] for part in block["content"] if part["type"] == "tool_reference"]

@@ -1,4 +1,4 @@
-"""An inbox entry as the model reads it. Every word that came from a person passes through `escape` or an attribute."""
+"""Renders an inbox entry for the model. Every word from a person passes through `escape` or an attribute."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -26,18 +26,18 @@ TASK = (
 TAGS = {"message": "msg", "edit": "edit", "press": "button_press", "reaction": "reaction", "vote": "vote"}
 
 
-def wrap(
+def render(
     entry: InboxEntry, files: Mapping[str, FetchedFile], chatter: Sequence[HistoryMessage]
 ) -> tuple[list[Block], tuple[int, ...]]:
-    """The blocks, and the places of those that hold outside content."""
+    """Returns the entry's content blocks, and the places of those that hold outside content."""
     caller, zone = entry.caller, ZoneInfo(entry.caller.timezone or "UTC")
     if entry.kind in ("note", "result") or (entry.job and entry.job.origin == "agent"):
-        return _between_agents(entry, zone), (0,) * entry.outside
+        return _between_agents(entry, zone), (0,) if entry.outside else ()
     if entry.job:
         return _task(entry, entry.job, zone)
     if entry.kind == "sent":
         sent = tag("you_sent", escape(entry.said.text), as_=entry.said.author, time=_time(entry, zone))
-        return [text_block(sent)], (0,) * entry.outside
+        return [text_block(sent)], (0,) if entry.outside else ()
     markup = tag(
         TAGS[entry.kind],
         _about(entry.said.about, files) + _body(entry.said, files),
@@ -52,7 +52,9 @@ def wrap(
     pictures = [file.picture for file in files.values() if file.picture]
     images = [{"type": "image", "source": {"type": "base64", **dict(picture)}} for picture in pictures]
     is_overheard = any(line.user_id != caller.user_id or line.text.startswith("[forwarded") for line in chatter)
-    outside = (0,) * is_overheard + (len(blocks),) * _holds_outside_content(entry)
+    outside: tuple[int, ...] = (0,) if is_overheard else ()
+    if _holds_outside_content(entry):
+        outside += (len(blocks),)
     return [*blocks, text_block(markup), *images], outside
 
 
@@ -69,7 +71,9 @@ def _between_agents(entry: InboxEntry, zone: ZoneInfo) -> list[Block]:
         return [text_block(task), notice(ASSIGNMENT)]
     if entry.kind == "note":
         return [text_block(tag("agent_message", escape(said.text), from_=said.author))]
-    text = escape(shorten(said.text, RESULT_CHARS)) + "\nagent_output gives the rest." * (len(said.text) > RESULT_CHARS)
+    text = escape(shorten(said.text, RESULT_CHARS))
+    if len(said.text) > RESULT_CHARS:
+        text += "\nagent_output gives the rest."
     return [text_block(tag("agent_result", text, id=said.author, status=said.other, cost=dollars(entry.cost)))]
 
 
@@ -80,17 +84,22 @@ def _task(entry: InboxEntry, job: Job, zone: ZoneInfo) -> tuple[list[Block], tup
         "user_id": entry.caller.user_id,
         "from_": entry.caller.name,
     }
-    markup = tag("skill", "run", name=job.skill) * bool(job.skill)
+    markup = tag("skill", "run", name=job.skill) if job.skill else ""
     markup += escape(entry.said.text.replace(markup, "", 1))
     late_by = duration(late) if late > LATE_SECONDS else None
     task = tag("reminder", markup, id=job.name, **facts, time=_time(entry, zone), late_by=late_by)
     material = tag("event" if job.origin == "event" else "last_run", escape(job.material), whole_file=job.path)
-    blocks = [text_block(task), *[text_block(material)] * bool(job.material), notice(TASK)]
-    return blocks, (0,) * entry.outside + (1,) * (job.is_material_outside and bool(job.material))
+    blocks = [text_block(task)]
+    outside: tuple[int, ...] = (0,) if entry.outside else ()
+    if job.material:
+        blocks.append(text_block(material))
+        if job.is_material_outside:
+            outside += (1,)
+    return [*blocks, notice(TASK)], outside
 
 
 def _holds_outside_content(entry: InboxEntry) -> bool:
-    """Anything but the person's own words, voice and photos, and ours."""
+    """Returns whether the entry holds anything but the person's own words, voice and photos, and the bot's."""
     said, about, own_id = entry.said, entry.said.about, entry.caller.user_id
     quotes_another = about is not None and (about.forwarded_from or not (about.is_mine or about.author_id == own_id))
     is_recording = said.attachment is not None and said.attachment.kind == "audio"

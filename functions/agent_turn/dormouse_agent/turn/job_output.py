@@ -1,4 +1,4 @@
-"""What becomes of a job's words."""
+"""Decides which of a job's output goes to the chat, and which into its report."""
 
 from collections.abc import Mapping
 
@@ -12,7 +12,7 @@ from dormouse_agent.turn.steps import CallResults, JobReport, ModelAnswer, Model
 def route(step: Step, job: Job, report: JobReport | None) -> tuple[Piece, ...]:
     """Adds a step to the report, and returns what of it goes to the chat.
 
-    Troubles are reported, not said: a task may have them every half hour. A sub-agent speaks only to its parent.
+    Failures go only into the report: a task may have them every half hour. A sub-agent speaks only to its parent.
     """
     text, to_chat = "".join(piece.text for piece in step.say), () if job.origin == "agent" else step.say
     if report is None:
@@ -32,4 +32,4 @@ def route(step: Step, job: Job, report: JobReport | None) -> tuple[Piece, ...]:
 
 
 def cost_footer(costs: Mapping[str, int]) -> str:
-    return f"{len(costs)} sub-agent{'s' * (len(costs) > 1)}: {dollars(sum(costs.values()))}"
+    return f"{len(costs)} sub-agent{'s' if len(costs) > 1 else ''}: {dollars(sum(costs.values()))}"

@@ -20,8 +20,10 @@ WATCH_SECONDS = 0.3
 
 @dataclass(frozen=True)
 class Work:
+    """One piece of work that a stage offers, which yields journal steps."""
+
     steps: Callable[[], AsyncIterator[Step | None]]
-    """Each step but an `Input` is in the journal before the work goes on past its `yield`."""
+    """Does the work. Each step but an `Input` is in the journal before the work goes on past its `yield`."""
     seconds: float = 10
     """The longest that it can take."""
     yields_to: Callable[[InboxEntry], bool] = lambda entry: False
@@ -30,6 +32,8 @@ class Work:
 
     @classmethod
     def record(cls, step: Step) -> "Work":
+        """Returns work that only appends this step."""
+
         async def only() -> AsyncIterator[Step]:
             yield step
 
@@ -37,7 +41,7 @@ class Work:
 
     @classmethod
     def pause(cls, seconds: float) -> "Work":
-        """Wait, in parts short enough to fit any invocation and to see the inbox between them."""
+        """Returns work that waits, in parts short enough to fit any invocation and to see the inbox between them."""
 
         async def none() -> AsyncIterator[None]:
             await clock.sleep(min(seconds, 1))
@@ -50,27 +54,28 @@ Stage = Callable[[State, Sequence[InboxEntry]], Work | None]
 """Looks at the conversation and its inbox, and offers work or none. The first offer is taken."""
 
 
-async def run(journal: Journal, mailbox: InboxReader, stages: Sequence[Stage], deadline: float) -> bool:
-    """Returns True when nothing is left to do, and False when the next work would not end by `deadline`."""
+async def run(journal: Journal, inbox_reader: InboxReader, stages: Sequence[Stage], deadline: float) -> bool:
+    """Runs work until none is left, and returns True. Returns False if the next work would not end by `deadline`."""
     while True:
-        waiting = await mailbox.waiting(journal.state.taken)
+        waiting = await inbox_reader.waiting(journal.state.taken)
         work = next(filter(None, (stage(journal.state, waiting) for stage in stages)), None)
         if work is None:
             return True
         if clock.now() + work.seconds > deadline:
             return False
         steps = work.steps()
-        while step := await _next_step(steps, work, journal, mailbox):
+        while step := await _next_step(steps, work, journal, inbox_reader):
             await journal.append(step)
 
 
 async def _next_step(
-    steps: AsyncIterator[Step | None], work: Work, journal: Journal, mailbox: InboxReader
+    steps: AsyncIterator[Step | None], work: Work, journal: Journal, inbox_reader: InboxReader
 ) -> Step | None:
+    """Returns the work's next step, or None if it is done or an inbox entry interrupts it."""
     coming = asyncio.ensure_future(anext(steps, None))
     try:
         while work.may_yield and not (await asyncio.wait([coming], timeout=WATCH_SECONDS))[0]:
-            waiting = await mailbox.waiting(journal.state.taken)
+            waiting = await inbox_reader.waiting(journal.state.taken)
             if not coming.done() and any(entry.kind == "command" or work.yields_to(entry) for entry in waiting):
                 return None
         return await coming

@@ -1,4 +1,4 @@
-"""The tags that tell the model who is speaking. Only our code can write one: all other text loses its `<`."""
+"""Writes the tags that tell the model who is speaking. Only our code can write one: other text loses its `<`."""
 
 import hashlib
 import re
@@ -8,12 +8,12 @@ from dormouse_agent.turn.steps import Block
 
 
 def escape(text: str) -> str:
-    """`&` and `>` stay, so that URLs and code reach the model almost as typed."""
+    """Escapes `<`. `&` and `>` stay, so that URLs and code reach the model almost as typed."""
     return text.replace("&lt;", "&amp;lt;").replace("<", "&lt;")
 
 
 def tag(tag_name: str, markup: str, /, **attributes: str | int | None) -> str:
-    """`markup` must be escaped already. An attribute that is None is left out."""
+    """Wraps `markup`, which must be escaped already, in a tag. An attribute that is None is left out."""
     written = "".join(
         f' {name.rstrip("_")}="{_one_line(str(value))}"' for name, value in attributes.items() if value is not None
     )
@@ -37,5 +37,5 @@ def text_of(content: list[Block]) -> str:
 
 
 def key_of(block: Block) -> str:
-    """Names a text or a tool result, wherever a later stretch puts it."""
+    """Returns a key for a text or a tool result that stays the same wherever a later stretch puts it."""
     return str(block.get("tool_use_id") or hashlib.sha256(block.get("text", "").encode()).hexdigest()[:16])

@@ -1,4 +1,7 @@
-"""What follows from a model call, for every way in which one can end. Pure: the caller brings the time."""
+"""Turns each way in which a model call can end into a journal step.
+
+The functions are pure: the caller passes the time.
+"""
 
 from dormouse.telegram.markdown import render
 from dormouse.text import shorten
@@ -42,17 +45,18 @@ PERMANENT_FAULTS = {
 
 
 def give_up(reason: str, text: str, renew: Renewal | None = None) -> Note:
+    """Returns the step that ends the turn and tells the person why."""
     note = f"The turn ended here. The person was told: {text}"
     return Note(reason=reason, say=tuple(render(text)), note=note, ends_turn=True, renew=renew)
 
 
 def _returnable(response: ModelResponse) -> list[Block]:
-    """The API gives out empty text blocks, but does not take them back."""
+    """Returns the content without empty text blocks, which the API gives out but does not take back."""
     return [block for block in response.content if block["type"] != "text" or block["text"].strip()]
 
 
 def on_saving(response: ModelResponse) -> ModelAnswer:
-    """Nothing of it is delivered, and nothing is tried again."""
+    """Returns the step for an answer during a compaction. Nothing of it is delivered, and nothing is tried again."""
     content = _returnable(response)
     has_calls = any(block["type"] == "tool_use" for block in content)
     goes_on = response.stop_reason == "tool_use" and has_calls
@@ -88,6 +92,7 @@ def on_response(response: ModelResponse, turn: Turn, stretch: Stretch, now: floa
 
 
 def _conclude(answer: ModelAnswer, text: str, turn: Turn) -> ModelAnswer:
+    """Ends the turn with its reply, or asks the model once more if the person has seen nothing."""
     if not text and not turn.said:
         text = turn.held
     if text:
@@ -104,7 +109,10 @@ def _conclude(answer: ModelAnswer, text: str, turn: Turn) -> ModelAnswer:
 
 
 def _cut_short(answer: ModelAnswer, text: str, turn: Turn) -> ModelAnswer:
-    """Only the text is kept: a cut call parses as a valid, different one, and cut thinking has no signature."""
+    """Handles an answer that reached the output limit, by keeping only its text.
+
+    A cut call parses as a valid, different one, and cut thinking has no signature.
+    """
     kept = {"content": [text_block(text)] if text else [], "say": tuple(render(text))}
     if turn.continuations >= MAX_CONTINUATIONS:
         return answer.model_copy(update={**kept, "say": (*render(text), *render(TOO_LONG)), "ends_turn": True})
@@ -138,7 +146,7 @@ def on_error(error: ModelError, turn: Turn, stretch: Stretch, now: float) -> Ste
 
 
 def _on_rejection(error: ModelError, turn: Turn, stretch: Stretch, now: float) -> Step:
-    """Do without a feature that the server lacks, else repair the history, each time more thoroughly."""
+    """Handles a 400: drops a feature that the server lacks, or repairs the history, each time more thoroughly."""
     message, is_too_long = str(error), error.fault is Fault.TOO_LONG
     if rejections.is_about_thinking_block(message) and turn.failing_since is None:
         # Mending drops every thinking block, so it works again after each new answer.

@@ -1,4 +1,4 @@
-"""What a turn needs from the world."""
+"""The protocols through which the loop and its stages reach services. `adapters` implements them."""
 
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,8 @@ from dormouse.tools.spec import ToolSpec
 from dormouse.tools.wire import CallContext, Image, Todo, ToolResult
 from dormouse_agent.policy.decision import Decision, PolicyContext
 from dormouse_agent.prompt import Prompt
-from dormouse_agent.turn.state import State, ToolCall
+from dormouse_agent.turn.open_calls import ToolCall
+from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Block, JobReport, Message, OutboundMessage, Step, Stretch
 
 
@@ -22,15 +23,19 @@ class SupersededError(Exception):
 
 
 class Journal(Protocol):
+    """A conversation's append-only list of steps, and the state that they come to."""
+
     state: State
 
     async def append(self, step: Step) -> None:
-        """Store the step, then fold it into `state`. Raises `SupersededError` if its place is taken."""
+        """Stores the step, then applies it to `state`. Raises `SupersededError` if its place is taken."""
 
 
 class InboxReader(Protocol):
+    """A conversation's inbox, as the loop reads it."""
+
     async def waiting(self, taken: Container[str]) -> Sequence[InboxEntry]:
-        """The inbox without the entries that the journal has taken in."""
+        """Returns the inbox without the entries that the journal has taken in."""
 
 
 class TurnConfig(Protocol):
@@ -45,6 +50,8 @@ class TurnConfig(Protocol):
 
 @dataclass(frozen=True)
 class FetchedFile:
+    """An attachment as the model is given it: a stored path, and a picture, a transcript or a remark."""
+
     path: str | None = None
     remark: str = ""
     transcript: str = ""
@@ -52,11 +59,13 @@ class FetchedFile:
 
 
 class MessageContext(Protocol):
+    """What a message refers to but does not hold: its attachment, and the group's messages before it."""
+
     async def fetch(self, said: MessageContent, attachment: Attachment, caller: Caller, seconds: float) -> FetchedFile:
-        """A file that cannot be had or understood is a remark, not an error."""
+        """Fetches an attachment. One that cannot be had or understood gives a remark, not an error."""
 
     async def chatter(self, after: int, before: int) -> list[HistoryMessage]:
-        """What was said lately between these two messages, and not to the bot."""
+        """Returns the group's recent messages between these two that were not addressed to the bot."""
 
 
 @dataclass(frozen=True)
@@ -67,23 +76,27 @@ class PartialResponse:
     thought: str = ""
     has_output: bool = False
     usage: Mapping[str, Any] | None = None
-    """As the stream's start gave it."""
+    """The usage that the start of the stream reported."""
     length: int = 0
-    """Of all output, in characters."""
+    """The length of all output, in characters."""
     calling: str = ""
     """The tool whose call was begun last."""
 
 
 @dataclass(frozen=True)
 class ModelResponse:
+    """A model's complete answer."""
+
     content: list[Block]
     stop_reason: str | None
     usage: dict[str, Any]
     model: str = ""
-    """As the server names it."""
+    """The model's id, as the server names it."""
 
 
 class Fault(Enum):
+    """The ways in which a model call can fail."""
+
     OUTAGE = auto()
     CUT_OFF = auto()
     """The stream broke after output, which is billed, had begun."""
@@ -99,6 +112,8 @@ class Fault(Enum):
 
 
 class ModelError(Exception):
+    """A model call failed."""
+
     def __init__(self, fault: Fault, detail: str = "", retry_after: float = 0, advice: str = "") -> None:
         super().__init__(detail)
         self.fault = fault
@@ -108,44 +123,56 @@ class ModelError(Exception):
 
 
 class Model(Protocol):
+    """The language model."""
+
     async def answer(
         self, stretch: Stretch, messages: list[Message], watch: Callable[[PartialResponse], None], seconds: float
     ) -> ModelResponse:
-        """One attempt."""
+        """Makes one attempt at an answer, and calls `watch` as it streams. Raises `ModelError`."""
 
 
 class Tools(Protocol):
+    """The tools that the model can call."""
+
     def spec(self, name: str) -> ToolSpec | None: ...
 
-    async def judge(self, calls: Sequence[tuple[ToolCall, CallContext]], standing: PolicyContext) -> list[Decision]:
-        """By the rules as they are now."""
+    async def decide(
+        self, calls: Sequence[tuple[ToolCall, CallContext]], policy_context: PolicyContext
+    ) -> list[Decision]:
+        """Returns the policy's decision on each call, by the rules as they are now."""
 
     async def run(self, call: ToolCall, context: CallContext, decision: Decision, start_by: float) -> ToolResult:
-        """Every outcome is a result, also a refusal. When this returns, the call is no longer running."""
+        """Runs or refuses a call. Every outcome is a result, and when this returns the call is no longer running."""
 
 
 class Approvals(Protocol):
+    """The stored requests for approval."""
+
     async def open(self, approval: Approval, seconds: int | None) -> tuple[Approval, list[OutboundMessage]]:
-        """Store a request that lasts so long, or the usual time. Returns it, and the messages that put it."""
+        """Stores a request that lasts so long, or the usual time. Returns it, and the messages that ask for it."""
 
     async def find(self, id_: str) -> Approval | None: ...
 
     async def expire(self, id_: str) -> bool:
-        """False if it was answered in time."""
+        """Marks a request as expired. Returns False if it was answered in time."""
 
 
 class Subagents(Protocol):
+    """The sub-agents below a conversation."""
+
     async def stop_all(self) -> int:
-        """Stop every sub-agent below this conversation, and return how many were running."""
+        """Stops them all, and returns how many were running."""
 
 
 class JobReporter(Protocol):
-    async def hear(self, job: Job, report: JobReport, state: State) -> Piece | None:
-        """Tell whoever started a job how its turn went. Safe to repeat. Returns what the chat should be told."""
+    """Reports a job's result to whoever started it."""
+
+    async def report(self, job: Job, report: JobReport, state: State) -> Piece | None:
+        """Reports how the job's turn went, and returns what the chat should be told. It is safe to repeat."""
 
 
 class Channel(Protocol):
-    """Showing is best effort, and returns at once."""
+    """The chat that a conversation speaks in. The `show_` methods are best effort, and return at once."""
 
     def show_busy(self, since: float) -> None: ...
 
@@ -155,12 +182,15 @@ class Channel(Protocol):
 
     def show_checklist(self, checklist: Sequence[Todo]) -> None: ...
 
-    async def rest(self) -> None:
-        """Take away whatever showed that the bot is busy."""
+    async def clear_progress(self) -> None:
+        """Removes whatever showed that the bot is busy."""
 
     @property
     def removal_due_in(self) -> float | None:
-        """The seconds until `rest` can take away what a rate limit made it leave. None if it left nothing."""
+        """The seconds until `clear_progress` can take away what a rate limit made it leave. None if it left nothing."""
 
     async def send(self, piece: Piece, reply_to: int | None, to: Conversation | None = None) -> int | None:
-        """None if the chat refuses messages for good. Raises `UnavailableError` if it may work later."""
+        """Sends a piece and returns its message id, or None if the chat refuses messages for good.
+
+        Raises `UnavailableError` if it may work later.
+        """

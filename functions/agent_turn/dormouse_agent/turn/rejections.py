@@ -1,4 +1,4 @@
-"""What the message of a 400 means: that the server lacks a feature, or that something in the history is wrong."""
+"""Classifies the message of a 400: the server lacks a feature, or something in the history is wrong."""
 
 import re
 from collections.abc import Iterable

@@ -17,6 +17,8 @@ Block = dict[str, Any]
 
 
 class Message(TypedDict):
+    """One message of the Messages API."""
+
     role: Literal["user", "assistant"]
     content: list[Block]
 
@@ -28,15 +30,15 @@ Feature = Literal["thinking", "deferral", "caching"]
 
 
 class Turn(BaseModel):
-    """Where the open turn stands. It is folded from the steps, and stored only to cross into a new stretch."""
+    """The state of the open turn. It is computed from the steps, and stored only to cross into a new stretch."""
 
     caller: Caller
     began: float = 0
     reply_to: int | None = None
     awaited: bool = True
-    """A person is waiting to hear something."""
+    """Whether a person is waiting for a reply."""
     is_saving: bool = False
-    """Not a person's turn, but the first half of a compaction."""
+    """Whether this is the first half of a compaction, and not a person's turn."""
     silenced: bool = False
     follows_refusal: bool = False
     said: list[str] = Field(default_factory=list)
@@ -53,7 +55,7 @@ class Turn(BaseModel):
     retry_at: float = 0
     warned: bool = False
     granted: tuple[Rule, ...] = ()
-    """Allowed for this task."""
+    """What a person has allowed for this task."""
     footer: str = ""
     """Our own words under the reply."""
 
@@ -66,9 +68,11 @@ class OutboundMessage(Record):
 
 
 class PendingApproval(Record):
+    """A request for approval that has no answer yet."""
+
     expires_at: float
     calls: tuple[str, ...]
-    """Their digests."""
+    """The digests of its calls."""
 
 
 class JobReport(BaseModel):
@@ -77,18 +81,20 @@ class JobReport(BaseModel):
     caller: Caller
     said: list[str] = Field(default_factory=list)
     silence: str = ""
-    """The reason that it gave for saying nothing."""
+    """The reason that the job gave for saying nothing."""
     failure: str = ""
 
 
 class BaseStep(Record):
-    """Whatever follows from a step is stored with it, so that no crash can come between the two."""
+    """The fields that every step has. What follows from a step is stored with it, so no crash can part the two."""
 
     entries: tuple[str, ...] = ()
     """The inbox entries that it takes in."""
     drops_outbox: bool = False
     say: tuple[Piece, ...] = ()
+    """Pieces of a reply, for the outbox."""
     post: tuple[OutboundMessage, ...] = ()
+    """Messages for any chat, for the outbox."""
     settles: tuple[str, ...] = ()
     """Requests for approval that are no longer pending."""
     note: str | None = None
@@ -98,7 +104,7 @@ class BaseStep(Record):
 
 
 class Stretch(BaseStep):
-    """Freezes the prompt. Reading a journal starts at its last stretch."""
+    """Begins a stretch: it freezes the prompt and carries the state over. Reading a journal starts at the last one."""
 
     kind: Literal["stretch"] = "stretch"
     fingerprint: str
@@ -127,6 +133,8 @@ class Stretch(BaseStep):
 
 
 class Input(BaseStep):
+    """An inbox entry joined the history."""
+
     kind: Literal["input"] = "input"
     content: list[Block]
     caller: Caller
@@ -136,7 +144,7 @@ class Input(BaseStep):
     wakes: bool = True
     """False if it only joins the history, and neither begins nor changes a turn."""
     quiet_until: float = 0
-    """More of the same message may come until then."""
+    """The time until which more of the same message may come."""
     outside: tuple[int, ...] = ()
     """The places in `content` that hold outside content."""
     seen: dict[str, str] = Field(default_factory=dict)
@@ -174,7 +182,7 @@ class MemoryIndexed(BaseStep):
 
 
 class CompactionStarted(BaseStep):
-    """Sets any open turn aside, and begins one in which the model saves to memory. `CompactionEnded` ends both."""
+    """A compaction began. Any open turn is set aside for one in which the model saves to memory."""
 
     kind: Literal["compacting"] = "compacting"
     caller: Caller
@@ -182,6 +190,8 @@ class CompactionStarted(BaseStep):
 
 
 class CompactionEnded(BaseStep):
+    """A compaction ended, and the turn that was set aside goes on."""
+
     kind: Literal["compacted"] = "compacted"
     content: list[Block] | None
     """What replaces the history. None if that stays, for another try after the next turn."""
@@ -190,9 +200,11 @@ class CompactionEnded(BaseStep):
 
 
 class ModelAnswer(BaseStep):
+    """The model answered, with text, tool calls or both."""
+
     kind: Literal["answer"] = "answer"
     content: list[Block] = Field(default_factory=list)
-    """Empty if the model's output was discarded."""
+    """The answer's blocks. Empty if the model's output was discarded."""
     stop_reason: str
     usage: dict[str, Any]
     held: str = ""
@@ -210,12 +222,14 @@ class ModelCallFailed(BaseStep):
 
 
 class CallStarted(BaseStep):
+    """A call that changes something is about to run. After a crash, this tells that it may have."""
+
     kind: Literal["started"] = "started"
     ref: str
     deadline: float
-    """By then the call has ended, or will never begin."""
+    """The time by which the call has ended, or will never begin."""
     obeys_stop: bool = False
-    """If the turn is stopped, the call ends too, and leaves nothing that a later one must wait for."""
+    """Whether the call ends when the turn is stopped, and leaves nothing that a later one must wait for."""
 
 
 class CallsPostponed(BaseStep):
@@ -227,10 +241,12 @@ class CallsPostponed(BaseStep):
 
 
 class CallOutcome(Record):
+    """One call's result as the journal holds it."""
+
     ref: str
     block: Block
     pictures: list[Block] = Field(default_factory=list)
-    """Of a call that ran after approval, whose `block` is text."""
+    """The pictures of a call that ran after approval, whose `block` is text."""
     links: tuple[str, ...] = ()
     said: str | None = None
     silences: bool = False
@@ -241,21 +257,25 @@ class CallOutcome(Record):
 
 
 class CallResults(BaseStep):
+    """Tool calls got their results."""
+
     kind: Literal["results"] = "results"
     outcomes: tuple[CallOutcome, ...]
     asked: dict[str, PendingApproval] = Field(default_factory=dict)
     dismisses: bool = False
-    """Every sub-agent was stopped."""
+    """Whether every sub-agent was stopped."""
 
 
 class MessageSent(BaseStep):
+    """The first piece of the outbox was sent."""
+
     kind: Literal["sent"] = "sent"
     message_id: int | None
-    """None if the chat can no longer be written to."""
+    """Telegram's id for it. None if the chat can no longer be written to."""
 
 
 class Resumed(BaseStep):
-    """A runner took over from one that died. Writing this also fences the other, should it be alive."""
+    """A runner took over from one that crashed. Writing this also stops the other, should it be alive."""
 
     kind: Literal["resumed"] = "resumed"
 

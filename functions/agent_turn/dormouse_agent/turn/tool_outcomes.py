@@ -1,10 +1,11 @@
-"""Tool results as the model is shown them."""
+"""Converts tool results into the blocks that the model is shown, and defines the results of failed calls."""
 
 from dormouse.policy import links
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import ToolResult
 from dormouse_agent.turn.markup import escape, tag, text_block
-from dormouse_agent.turn.state import State, ToolCall
+from dormouse_agent.turn.open_calls import ToolCall
+from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Block, CallOutcome
 
 UNKNOWN = ToolResult.error(
@@ -36,6 +37,7 @@ NO_ROOM = not_run("AWS has no room to run it right now. It is safe to call again
 
 
 def lost(spec: ToolSpec, cause: str, *, crashed: bool = False) -> ToolResult:
+    """Returns the result of a call whose own result never arrived."""
     if spec.effect is Effect.UNSAFE:
         return UNKNOWN
     return ToolResult(text=f"{spec.name} {cause}. It is safe to call again.", is_error=True, crashed=crashed)
@@ -62,9 +64,11 @@ def outcome(call: ToolCall, result: ToolResult, state: State) -> CallOutcome:
 
 
 def abandoned(state: State, why: str) -> tuple[CallOutcome, ...]:
-    """A result for every open call, so that the history stays valid when a turn ends early."""
+    """Returns a result for every open call, so that the history stays valid when a turn ends early."""
     not_run = ToolResult.error(f"Not run: {why}.")
-    return tuple(outcome(call, UNKNOWN if call.ref in state.deadlines else not_run, state) for call in state.calls)
+    return tuple(
+        outcome(call, UNKNOWN if call.ref in state.calls.deadlines else not_run, state) for call in state.calls.open
+    )
 
 
 def _content(result: ToolResult, state: State) -> list[Block]:

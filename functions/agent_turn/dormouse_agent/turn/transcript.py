@@ -1,4 +1,4 @@
-"""A history as one plain text: for a summary, or for when the history itself is the trouble."""
+"""Renders a history as one plain text: for a summary, or to replace a history that the API rejects."""
 
 import json
 from collections.abc import Container, Iterator
@@ -14,7 +14,7 @@ SUMMARY, INDEX = "summary", "memory_index"
 
 
 def recap(messages: list[Message]) -> list[Block]:
-    """The last summary, if there is one, and then the end of the conversation."""
+    """Returns the last summary, if there is one, and then the end of the conversation."""
     blocks = summaries(messages)
     if text := render(messages, RECAP_CHARS):
         blocks.append(text_block(tag("recap", text)))
@@ -32,9 +32,10 @@ def summaries(messages: list[Message]) -> list[Block]:
 
 
 def render(messages: list[Message], room: int, without: Container[str] | None = None) -> str:
-    """As much of the end as fits.
+    """Returns as much of the end of the history as fits in `room` characters.
 
-    `without` names the outside content. Then that is left out, and so is all that the model wrote but nobody saw.
+    `without` holds the keys of outside content. If it is given, that is left out, and so is all that the model wrote
+    but nobody saw.
     """
     lines: list[str] = []
     for line in reversed(list(_lines(messages, without))):

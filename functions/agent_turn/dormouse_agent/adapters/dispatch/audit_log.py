@@ -1,4 +1,4 @@
-"""Writing the audit record."""
+"""Writes tool calls to the audit record."""
 
 import asyncio
 import json
@@ -9,7 +9,7 @@ from dormouse import clock
 from dormouse.log import logger
 from dormouse.monitoring import audit
 from dormouse.tools.wire import CallContext
-from dormouse_agent.turn.state import ToolCall
+from dormouse_agent.turn.open_calls import ToolCall
 
 
 async def record(
@@ -21,7 +21,7 @@ async def record(
     began: float = 0,
     outside: bool = False,
 ) -> None:
-    """A failure is logged, not raised: the call's result must still reach the journal."""
+    """Records one call and its outcome. A failure is only logged, since the result must still reach the journal."""
     event = audit.Event(
         call_id=context.call_id,
         at=began or clock.now(),

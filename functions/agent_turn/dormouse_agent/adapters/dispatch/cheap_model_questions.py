@@ -1,4 +1,4 @@
-"""Putting a call's `question` to the cheap model, about the page or picture that the tool brought.
+"""Asks the cheap model a call's `question` about the page or picture that the tool returned.
 
 The agent does this, so that the function which opened the page or the picture needs no key.
 """
@@ -28,7 +28,10 @@ Question: {question}"""
 
 
 async def answer(result: ToolResult, arguments: dict[str, Any], context: CallContext, deadline: float) -> ToolResult:
-    """The model's answer in place of the result, which is a picture alone, or a page below a line with its address."""
+    """Returns the model's answer in place of the result.
+
+    That result is a picture alone, or a page below a line with its address.
+    """
     question = str(arguments.get("question") or "")
     if result.is_error or not question.strip():
         return result

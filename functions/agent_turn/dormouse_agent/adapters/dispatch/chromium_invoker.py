@@ -1,4 +1,4 @@
-"""Calling a tool that runs Chromium: lend it what it needs, believe little of what it says, and store its files."""
+"""Invokes the tools that run Chromium."""
 
 import asyncio
 import base64
@@ -26,6 +26,10 @@ BROWSERS = "browser/"
 async def invoke(
     spec: ToolSpec, arguments: dict[str, Any], context: CallContext, start_by: float, seconds: int | None
 ) -> ToolResult:
+    """Hands the tool its stored state, invokes it and stores the file that it returns.
+
+    A page could have taken the function over, so only some fields of its result are kept.
+    """
     lasts = int(start_by - clock.now()) + spec.timeout + 1
     try:
         handover = await asyncio.to_thread(_handover, spec, arguments, context, lasts)

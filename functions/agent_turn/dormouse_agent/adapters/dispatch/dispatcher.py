@@ -1,4 +1,4 @@
-"""Every tool call goes through here: prepare, execute, finalize. Each way of failing becomes a result."""
+"""The dispatcher, through which every tool call goes."""
 
 import asyncio
 import math
@@ -23,42 +23,58 @@ from dormouse_agent.adapters.dispatch import (
     file_opener,
     handover_invoker,
     lambda_invoker,
-    mcp_invoker,
     truncation,
 )
+from dormouse_agent.adapters.dispatch.mcp_invoker import McpInvoker
 from dormouse_agent.adapters.dispatch.warmer import Warmer
 from dormouse_agent.adapters.dispatch.workspace_invoker import WorkspaceInvoker
+from dormouse_agent.adapters.stores.mcp_tools import ServerTool
 from dormouse_agent.adapters.stores.turn_config import StoredTurnConfig
 from dormouse_agent.loop_tools.context import LoopContext
-from dormouse_agent.policy.decision import Decision, PolicyContext, decide
-from dormouse_agent.turn.state import State, ToolCall
+from dormouse_agent.policy.decision import Decision, PolicyConfig, PolicyContext, decide
+from dormouse_agent.turn.open_calls import ToolCall
+from dormouse_agent.turn.state import State
 from dormouse_agent.turn.tool_outcomes import InactiveResult
 
 
 @dataclass
 class Dispatcher:
-    outlook: StoredTurnConfig
-    till: CostMeter
-    lender: WorkspaceInvoker = field(default_factory=WorkspaceInvoker)
-    relay: mcp_invoker.McpInvoker = field(default_factory=mcp_invoker.McpInvoker, kw_only=True)
-    warmer: Warmer | None = field(default=None, kw_only=True)
+    """Gets the policy's decision on calls, and runs those that are allowed. Every failure becomes a result."""
+
+    config: StoredTurnConfig
+    cost_meter: CostMeter
+    state: State = field(default_factory=State)
+    workspace: WorkspaceInvoker = field(default_factory=WorkspaceInvoker)
+    warmer: Warmer | None = None
+    mcp: McpInvoker = field(default_factory=McpInvoker)
 
     def spec(self, name: str) -> ToolSpec | None:
-        return self.outlook.tools.get(name)
+        return self.config.tools.get(name)
 
-    async def judge(self, calls: Sequence[tuple[ToolCall, CallContext]], standing: PolicyContext) -> list[Decision]:
-        await self.outlook.reload_rules()
-        modes = self.outlook.modes
-        standing = replace(standing, is_yolo=modes.yolo_until > clock.now(), is_dry_run=modes.dry_run)
-        standing = replace(standing, has_allowlist=modes.allowlist)
-        return [
-            self._judge(call, context, replace(standing, is_approved=bool(call.approval))) for call, context in calls
-        ]
+    async def decide(
+        self, calls: Sequence[tuple[ToolCall, CallContext]], policy_context: PolicyContext
+    ) -> list[Decision]:
+        """Returns the policy's decision on each call, under the rules as they are stored now."""
+        await self.config.reload_rules()
+        config, modes = self.config, self.config.modes
+        policy_config = PolicyConfig(config.permissions, config.plugins, config.access, config.prompt.catalogue)
+        in_this_chat = replace(
+            policy_context,
+            is_yolo=modes.yolo_until > clock.now(),
+            is_dry_run=modes.dry_run,
+            has_allowlist=modes.allowlist,
+        )
+        decisions = []
+        for call, context in calls:
+            for_call = replace(in_this_chat, is_approved=bool(call.approval))
+            decisions.append(decide(self.spec(call.name), call.arguments, context, for_call, policy_config))
+        return decisions
 
     async def run(self, call: ToolCall, context: CallContext, decision: Decision, start_by: float) -> ToolResult:
+        """Runs or refuses a call as decided, writes it to the audit record, and cuts a long result short."""
         began, spec = clock.now(), self.spec(call.name)
         if spec is None:
-            near = get_close_matches(call.name[:64], self.outlook.prompt.catalogue, n=3)
+            near = get_close_matches(call.name[:64], self.config.prompt.catalogue, n=3)
             hint = f"Did you mean {' or '.join(near)}?" if near else "tool_list shows them all."
             return ToolResult.error(f"There is no tool {call.name[:64]}. {hint}")
         if decision.verdict == "dry run":
@@ -82,23 +98,9 @@ class Dispatcher:
         )
         return result.model_copy(update={"text": text})
 
-    def _judge(self, call: ToolCall, context: CallContext, standing: PolicyContext) -> Decision:
-        if (spec := self.spec(call.name)) is None:
-            return Decision("deny", "there is no such tool.")
-        spec = mcp_invoker.narrowed(spec, call.arguments, self.outlook.plugins)
-        if self.outlook.plugins.is_disabled(spec):
-            return Decision("deny", f"the owner has disabled {spec.name} in plugins.json.")
-        if not self.outlook.plugins.is_on(spec):
-            return Decision("deny", f"the group {spec.group} is off. The owner can turn it on with /tools.")
-        if spec.name not in self.outlook.prompt.catalogue:
-            return Decision("deny", f"this agent was not given {spec.name}.")
-        if not self.outlook.access.role_of(context.caller.user_id, context.conversation).covers(context.caller.role):
-            return Decision("deny", "the person who asked for it no longer has access.")
-        return decide(spec, call.arguments, context, standing, self.outlook.permissions)
-
     async def _execute(self, spec: ToolSpec, call: ToolCall, context: CallContext, start_by: float) -> ToolResult:
         if not spec.function:
-            return await asyncio.to_thread(self._run_here, call, context)
+            return await asyncio.to_thread(self._run_loop_tool, call, context)
         if self.warmer:
             await self.warmer.before_call(spec)
         result = await self._invoke(spec, call, context, start_by)
@@ -107,30 +109,30 @@ class Dispatcher:
         return result
 
     async def _invoke(self, spec: ToolSpec, call: ToolCall, context: CallContext, start_by: float) -> ToolResult:
-        if isinstance(spec, mcp_invoker.ServerTool):
-            return await self.relay.invoke(spec, call.arguments, context, start_by, self.outlook.plugins)
-        seconds = self.outlook.plugins.timeouts.get(spec.name)
-        async with self.till.charge(context.caller, spec.name, round(spec.costs * MILLION)) as bill:
+        """Invokes the tool's function, and charges what the call cost."""
+        if isinstance(spec, ServerTool):
+            return await self.mcp.invoke(spec, call.arguments, context, start_by, self.config.plugins)
+        seconds = self.config.plugins.timeouts.get(spec.name)
+        async with self.cost_meter.charge(context.caller, spec.name, round(spec.costs * MILLION)) as charge:
             deadline = min(start_by + spec.timeout, clock.now() + (seconds or math.inf))
             result = await self._invoker_of(spec)(spec, call.arguments, context, start_by, seconds)
             if "cheap model" in spec.needs:
                 result = await cheap_model_questions.answer(result, call.arguments, context, deadline)
-            bill.uses = result.spent
+            charge.uses = result.spent
         return result
 
     def _invoker_of(self, spec: ToolSpec) -> Callable[..., Awaitable[ToolResult]]:
         if "new files" in spec.needs:
             return chromium_invoker.invoke
         if spec.runs_programs:
-            return self.lender.invoke
+            return self.workspace.invoke
         return handover_invoker.invoke if spec.needs else lambda_invoker.invoke
 
-    def _run_here(self, call: ToolCall, context: CallContext) -> ToolResult:
+    def _run_loop_tool(self, call: ToolCall, context: CallContext) -> ToolResult:
         tool: Tool = getattr(import_module(f"dormouse_agent.loop_tools.{call.name}"), call.name)
         try:
-            state = self.till.journal.state if self.till.journal else State()
             result = tool.function(
-                LoopContext(context, self.outlook.prompt.catalogue, state), **tool.bind(call.arguments)
+                LoopContext(context, self.config.prompt.catalogue, self.state), **tool.bind(call.arguments)
             )
         except ToolError as error:
             return ToolResult.error(str(error))

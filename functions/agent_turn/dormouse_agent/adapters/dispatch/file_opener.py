@@ -1,4 +1,4 @@
-"""Having an isolated function open a file, since the parsers of pictures and documents are not safe from it."""
+"""Opens files in an isolated function, since a crafted picture or document could take over its parser."""
 
 import asyncio
 import json
@@ -20,7 +20,7 @@ TOO_LATE = "There was no time left to open it."
 
 
 async def open_file(context: CallContext, deadline: float, **arguments: Any) -> ToolResult:
-    """Call the internal tool that opens a file, and give up at `deadline`."""
+    """Calls the internal tool that opens a file, and gives up at `deadline`."""
     own = {"name": TOOL, "function": function_name(TOOL, isolated=True)}
     spec = catalogue.load()["telegram_read_attachment"].model_copy(update=own)
     try:
@@ -36,7 +36,10 @@ async def open_file(context: CallContext, deadline: float, **arguments: Any) -> 
 
 
 async def open_all(result: ToolResult, arguments: dict[str, Any], context: CallContext, deadline: float) -> ToolResult:
-    """The result with each unopened file's content in its place. One at a time, so that they share an environment."""
+    """Returns the result with each unopened file's content in its place.
+
+    They are opened one at a time, so that they share an execution environment.
+    """
     text, images, found = result.text, list(result.images), list[str]()
     for file in result.unopened:
         opened = await open_file(context, deadline, **file.model_dump(include={"path", "data", "pages", "offset"}))

@@ -1,4 +1,4 @@
-"""Calling a tool that is handed a chat's file, the web settings or secrets, in place of a grant on them all."""
+"""Invokes the tools that are handed a chat's file, the web settings or secrets, in place of a grant on them all."""
 
 import asyncio
 import json
@@ -27,6 +27,7 @@ UNAVAILABLE = "Not run: what the call needs could not be read from AWS. It is sa
 async def invoke(
     spec: ToolSpec, arguments: dict[str, Any], context: CallContext, start_by: float, seconds: int | None
 ) -> ToolResult:
+    """Collects what the tool's `needs` name, and invokes it with that."""
     try:
         handover = await asyncio.to_thread(_handover, spec, arguments, context, start_by)
     except ToolError as error:
@@ -61,7 +62,7 @@ def _handover(spec: ToolSpec, arguments: dict[str, Any], context: CallContext, s
 
 
 def _named_secrets(arguments: dict[str, Any], start_by: float) -> Secrets | None:
-    """Those that the arguments refer to, as far as they are bound to the host of `url`."""
+    """Returns the secrets that the arguments refer to, as far as they are bound to the host of `url`."""
     references = SECRET_REFERENCE.findall(json.dumps(arguments))
     names = tuple(dict.fromkeys(name for escape, name in references if not escape))
     if len(names) > MAX_SECRETS:

@@ -1,4 +1,4 @@
-"""Calling a tool's function, and knowing after each kind of failure whether it ran."""
+"""Invokes a tool's Lambda function, and tells after each kind of failure whether it ran."""
 
 import asyncio
 import hashlib
@@ -40,7 +40,10 @@ class _CrashError(Exception):
 async def invoke(
     spec: ToolSpec, arguments: dict[str, Any], context: CallContext, start_by: float, seconds: int | None
 ) -> ToolResult:
-    """`seconds` is the owner's limit, if shorter than the function's own."""
+    """Invokes a tool, and tries again where that is safe.
+
+    `seconds` is the owner's time limit, if shorter than the function's own.
+    """
     deadline = start_by + spec.timeout
     may_repeat, pause = spec.effect is not Effect.UNSAFE, 0.1
     is_inactive = False
@@ -56,13 +59,9 @@ async def invoke(
             await clock.sleep(pause * random.uniform(0.5, 1.5))
             pause = min(pause * 2, 1)
         except _CrashError as crash:
-            # Nothing that an isolated function wrote may enter our log, which the owner is shown.
-            cause = "see `dormouse logs`" if spec.isolated else str(crash)
-            logger.error("A tool's function gave no result", tool=spec.name, cause=cause)
-            if "timed out" in str(crash).lower():
-                return lost(spec, f"did not finish within {spec.timeout} s")
-            if "Runtime.OutOfMemory" in str(crash):
-                return out_of_memory(spec)
+            _log_crash(spec, crash)
+            if final := _result_if_over_limit(spec, crash):
+                return final
             if not may_repeat or clock.now() >= start_by - LAST_START_MARGIN:
                 return lost(spec, "crashed", crashed=True)
             may_repeat = False
@@ -77,8 +76,26 @@ async def invoke(
     return INACTIVE if is_inactive else NO_ROOM
 
 
+def _log_crash(spec: ToolSpec, crash: _CrashError) -> None:
+    # Nothing that an isolated function wrote may enter our log, which the owner is shown.
+    cause = "see `dormouse logs`" if spec.isolated else str(crash)
+    logger.error("A tool's function gave no result", tool=spec.name, cause=cause)
+
+
+def _result_if_over_limit(spec: ToolSpec, crash: _CrashError) -> ToolResult | None:
+    """Returns the result of a function that ran out of time or memory, which a second try would do again."""
+    if "timed out" in str(crash).lower():
+        return lost(spec, f"did not finish within {spec.timeout} s")
+    if "Runtime.OutOfMemory" in str(crash):
+        return out_of_memory(spec)
+    return None
+
+
 def _tenant(context: CallContext) -> str:
-    """A call with a secret gets an environment in which no command, and no other host, has left something behind."""
+    """Returns the tenant id, which chooses an isolated function's execution environment.
+
+    A call with a secret gets one in which no command, and no other host, has left something behind.
+    """
     scope, handover = context.conversation.scope, context.handover
     if handover.secrets and handover.secrets.values:
         return f"{scope}:{hashlib.sha256(handover.secrets.target.encode()).hexdigest()[:16]}"
@@ -88,6 +105,7 @@ def _tenant(context: CallContext) -> str:
 def _attempt(
     spec: ToolSpec, arguments: dict[str, Any], context: CallContext, start_by: float, seconds: int | None
 ) -> ToolResult:
+    """Invokes the function once. Raises `_BusyError` if it did not run, and `_CrashError` if it gave no result."""
     overflow_key = f"results/overflow/{uuid.uuid4().hex}.json"
     invocation = Invocation(
         tool=spec.name,

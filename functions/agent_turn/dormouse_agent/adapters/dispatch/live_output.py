@@ -1,4 +1,4 @@
-"""Watching a command as it runs, and stopping it. Its function has no grants, so two objects carry both."""
+"""Shows a command's output while it runs, and stops it. Its function has no grants, so both go through the bucket."""
 
 import asyncio
 import uuid
@@ -21,7 +21,10 @@ Show = Callable[[str], None]
 
 @asynccontextmanager
 async def watched(seconds: int, show: Show) -> AsyncIterator[LiveOutput]:
-    """If the body is cancelled, as by /stop, so is the command."""
+    """Shows the command's output for as long as the body runs.
+
+    If the body is cancelled, as by /stop, so is the command.
+    """
     folder = f"results/live/{uuid.uuid4().hex}"
     output, stop = f"{folder}/output", f"{folder}/stop"
     watching = asyncio.create_task(_watch(output, show))

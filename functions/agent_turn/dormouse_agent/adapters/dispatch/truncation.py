@@ -1,4 +1,4 @@
-"""Long tool results: the model sees the start and how to read on, and the whole waits in the bucket."""
+"""Cuts long tool results short. The model sees the start and how to read on; the whole is kept in the bucket."""
 
 from dormouse.identity import Conversation
 from dormouse.storage import bucket
@@ -8,12 +8,14 @@ PAGE_CHARS = 24_000
 
 
 def keep_and_cut(conversation: Conversation, result_id: str, result: ToolResult, limit: int) -> str:
+    """Stores the whole result, and returns its first `limit` characters."""
     kept = ToolResult(text=result.text, outside=result.outside)
     bucket.put(_key(conversation, result_id), kept.model_dump_json().encode(), "application/json")
     return _page(result_id, result.text, 0, limit)
 
 
 def read_on(conversation: Conversation, result_id: str, offset: int) -> ToolResult:
+    """Returns the part of a stored result that begins at `offset`."""
     stored = bucket.get(_key(conversation, result_id))
     if stored is None:
         raise ToolError(f"result_id: no result {result_id} is kept. Results last a week; make the call again.")

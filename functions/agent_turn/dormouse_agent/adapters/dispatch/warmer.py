@@ -1,4 +1,4 @@
-"""Starting a tool's function while the model is still writing the call. A rarely used one is nearly always cold."""
+"""Starts a tool's function while the model is still writing the call. A rarely used one is nearly always cold."""
 
 import asyncio
 import contextlib
@@ -29,14 +29,19 @@ _used_at: dict[Environment, float] = {}
 
 
 class Warmer:
-    def __init__(self, outlook: StoredTurnConfig, scope: int) -> None:
+    """Pings the functions that a conversation is about to call."""
+
+    def __init__(self, config: StoredTurnConfig, scope: int) -> None:
         self._scope = scope
-        self._outlook = outlook
+        self._config = config
         self._pings: dict[str, asyncio.Task[None]] = {}
 
     def warm(self, name: str) -> None:
-        """One that runs programs is left alone: its start is their unpacking, which only a real call does."""
-        spec = self._outlook.prompt.catalogue.get(name)
+        """Pings a tool's function unless it was used lately.
+
+        One that runs programs is left alone: its start is their unpacking, which only a real call does.
+        """
+        spec = self._config.prompt.catalogue.get(name)
         if not spec or not spec.function or spec.runs_programs or _is_warm(self._environment(spec)):
             return
         if sum(not ping.done() for ping in self._pings.values()) < MOST_AT_ONCE:
@@ -44,7 +49,7 @@ class Warmer:
             self._pings[spec.function] = asyncio.create_task(asyncio.to_thread(_ping, *self._environment(spec)))
 
     async def before_call(self, spec: ToolSpec) -> None:
-        """A call that did not wait for the ping would start a second cold environment."""
+        """Waits for a ping that is under way. A call that did not would start a second cold environment."""
         _used_at[self._environment(spec)] = clock.now()
         if ping := self._pings.get(spec.function or ""):
             await asyncio.wait([ping], timeout=PATIENCE_SECONDS)
@@ -60,6 +65,8 @@ class Warmer:
 
 @dataclass
 class WarmingModel:
+    """Wraps a model, and warms each tool as soon as the stream begins a call of it."""
+
     model: Model
     warmer: Warmer
 

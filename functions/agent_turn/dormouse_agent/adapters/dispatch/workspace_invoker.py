@@ -1,4 +1,4 @@
-"""Calling a tool that has `needs`: lend it what it needs, believe little of what it says, and store its change."""
+"""Invokes the workspace's tools."""
 
 import asyncio
 import uuid
@@ -39,9 +39,11 @@ UNSTORED = ToolResult.error(
 
 
 class WorkspaceInvoker:
+    """Hands a tool access to its scope's stored disk, invokes it, and stores its change to the disk."""
+
     def __init__(self, show: live_output.Show = lambda output: None) -> None:
         self._show = show
-        self._turns = asyncio.Lock()
+        self._one_at_a_time = asyncio.Lock()
 
     async def invoke(
         self, spec: ToolSpec, arguments: dict[str, Any], context: CallContext, start_by: float, seconds: int | None
@@ -50,7 +52,7 @@ class WorkspaceInvoker:
         async with AsyncExitStack() as stack:
             # Reads side by side would each get an environment of their own, and each restore the disk.
             with suppress(TimeoutError):
-                await asyncio.wait_for(stack.enter_async_context(self._turns), QUEUE_SECONDS)
+                await asyncio.wait_for(stack.enter_async_context(self._one_at_a_time), QUEUE_SECONDS)
             watch = (
                 await stack.enter_async_context(live_output.watched(lasts, self._show))
                 if "live" in spec.needs
@@ -59,14 +61,14 @@ class WorkspaceInvoker:
             for _ in range(2):
                 try:
                     disk = await asyncio.to_thread(StoredDisk, context.conversation.scope)
-                    lent = await asyncio.to_thread(_handover_fields, spec, arguments, context, lasts)
+                    fields = await asyncio.to_thread(_handover_fields, spec, arguments, context, lasts)
                 except ToolError as error:
                     return ToolResult.error(str(error))
                 except (BotoCoreError, ClientError):
                     logger.exception("A workspace could not be read")
                     return ToolResult.error("Not run: the storage could not be reached. It is safe to call again.")
-                shelved = disk.lend(lasts, to_write=spec.effect is not Effect.READ_ONLY)
-                handover = Handover(disk=shelved, live=watch, **lent)
+                access = disk.grant_access(lasts, to_write=spec.effect is not Effect.READ_ONLY)
+                handover = Handover(disk=access, live=watch, **fields)
                 given = context.model_copy(update={"handover": handover})
                 result = await lambda_invoker.invoke(spec, arguments, given, start_by, seconds)
                 if isinstance(result, InactiveResult):
@@ -79,6 +81,7 @@ class WorkspaceInvoker:
 
 
 def _handover_fields(spec: ToolSpec, arguments: dict[str, Any], context: CallContext, seconds: int) -> dict[str, Any]:
+    """Returns what the tool needs besides the disk: a file to import or export, or a git token."""
     path = str(arguments.get("path"))
     if "import" in spec.needs:
         key = chat_files.locate(context, path)
@@ -104,7 +107,10 @@ def _git_token(url: str) -> GitToken | None:
 
 
 def _store_change(spec: ToolSpec, result: ToolResult, disk: StoredDisk) -> ToolResult:
-    """A command could have written the result, so it gets no say in links, costs or the turn."""
+    """Commits the call's change to the disk, and returns the parts of its result that can be trusted.
+
+    A command could have written the result, so it gets no say in links, costs or the turn.
+    """
     text = scrub(result.text)
     if result.change and spec.effect is not Effect.READ_ONLY:
         try:

@@ -1,4 +1,4 @@
-"""Handing a conversation's events to the hooks function, without ever making the turn wait."""
+"""Sends a conversation's events to the hooks function."""
 
 import asyncio
 import json
@@ -15,7 +15,7 @@ from dormouse.text import shorten, well_formed
 from dormouse_agent.adapters.stores.turn_config import StoredTurnConfig
 
 GATHER_SECONDS = 10
-"""An invocation for each event would take the executions that the turn's own tools need."""
+"""How long events are collected. An invocation for each would take the executions that the turn's tools need."""
 MAX_BATCH_BYTES = 400_000
 MAX_TEXT = 4000
 MAX_ARGUMENTS = 20_000
@@ -25,17 +25,20 @@ URL_SECONDS = 900
 
 
 class HookEmitter:
-    def __init__(self, conversation: Conversation, outlook: StoredTurnConfig) -> None:
+    """Collects events and sends them to the owner's hooks in batches. It never makes the turn wait."""
+
+    def __init__(self, conversation: Conversation, config: StoredTurnConfig) -> None:
         self._conversation = conversation
-        self._outlook = outlook
+        self._config = config
         self._events: list[dict[str, Any]] = []
         self._bytes = 0
-        self._hooks = outlook.hooks
+        self._hooks = config.hooks
         self._timer: asyncio.TimerHandle | None = None
         self._sending: list[asyncio.Future[None]] = []
 
-    def tell(self, event: hooks.Event, **payload: Any) -> None:
-        if event not in self._outlook.hooks.by_event:
+    def emit(self, event: hooks.Event, **payload: Any) -> None:
+        """Queues an event, if a hook wants it."""
+        if event not in self._config.hooks.by_event:
             return
         try:
             self._queue(event, payload)
@@ -43,9 +46,9 @@ class HookEmitter:
             logger.exception("An event was kept from its hooks")
 
     def _queue(self, event: hooks.Event, payload: dict[str, Any]) -> None:
-        if self._bytes > MAX_BATCH_BYTES or self._hooks != self._outlook.hooks:
+        if self._bytes > MAX_BATCH_BYTES or self._hooks != self._config.hooks:
             self.flush()
-        self._hooks = self._outlook.hooks
+        self._hooks = self._config.hooks
         record = {
             "v": 1,
             "event": event,
@@ -66,7 +69,7 @@ class HookEmitter:
             self._sending.append(asyncio.get_running_loop().run_in_executor(None, self._send, self._hooks, events))
 
     async def close(self) -> None:
-        """The function is frozen once it returns, so what is under way gets a moment."""
+        """Sends what is queued, and waits a moment for it. The function is frozen once it returns."""
         self.flush()
         if self._sending:
             await asyncio.wait(self._sending, timeout=CLOSE_SECONDS)

@@ -1,4 +1,4 @@
-"""The Messages API, streamed. One attempt per call: retries are steps of the turn, so that they survive a crash."""
+"""Calls the Messages API, streamed. Each call is one attempt: retries are journal steps, so they survive a crash."""
 
 import asyncio
 import json
@@ -28,7 +28,7 @@ FAULT_BY_STATUS = {
     422: Fault.REJECTED,
 }
 BUSY_TYPES = ("overloaded_error", "throttlingException", "serviceUnavailableException")
-"""Of an error inside a stream, whose status is 200."""
+"""The types of an error inside a stream, whose status is 200, that mean an outage."""
 FAULT_BY_REFUSAL = {
     "access": Fault.NO_ACCESS,
     "model": Fault.NO_MODEL,
@@ -47,6 +47,8 @@ def connect(provider: str, *, fresh: bool = False) -> anthropic.AsyncAnthropic:
 
 
 class Claude:
+    """The model, as one provider serves it. Every failure becomes a `ModelError`."""
+
     def __init__(self, provider: str | None = None) -> None:
         self._provider = provider or claude.usual_provider()
 
@@ -85,7 +87,7 @@ def _request(stretch: Stretch, messages: list[Message]) -> dict[str, Any]:
 
 
 def _bedrock_request(stretch: Stretch, messages: list[Message]) -> dict[str, Any]:
-    """The same request as InvokeModel takes it: with the cache marker on the last block, and deferral as a beta."""
+    """Returns the request as InvokeModel takes it: the cache marker on the last block, and deferral as a beta."""
     request = _request(stretch, messages)
     body = request["extra_body"]
     body |= bedrock.required_fields(stretch.model)

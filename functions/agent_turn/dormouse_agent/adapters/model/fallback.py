@@ -13,11 +13,14 @@ LEAST_SECONDS = 10
 
 @dataclass
 class FallbackModel:
-    """It lasts for one wake-up, so the next one tries the usual model again."""
+    """Asks the usual model, and switches to the fallback in an outage.
+
+    The switch lasts for one wake-up, so the next one tries the usual model again.
+    """
 
     usual: Model
-    spare: Model
-    spare_id: str
+    fallback: Model
+    fallback_id: str
     _has_taken_over: bool = False
 
     async def answer(
@@ -34,15 +37,17 @@ class FallbackModel:
         self._has_taken_over = True
         if (left := ends_at - time.monotonic()) < LEAST_SECONDS:
             raise outage
-        logger.warning("The fallback model takes over", model=self.spare_id)
+        logger.warning("The fallback model takes over", model=self.fallback_id)
         try:
             # The API drops, without an error, the thinking that another model cannot read.
-            return await self.spare.answer(stretch.model_copy(update={"model": self.spare_id}), messages, watch, left)
+            return await self.fallback.answer(
+                stretch.model_copy(update={"model": self.fallback_id}), messages, watch, left
+            )
         except ModelError as error:
             self._has_taken_over = False
             if error.fault is Fault.CAPPED:
                 raise
             if error.fault not in (Fault.OUTAGE, Fault.CUT_OFF):
                 logger.error("The fallback model cannot be used", fault=error.fault.name)
-            # What a spare rejects is no reason to rewrite the history.
+            # What the fallback rejects is no reason to rewrite the history.
             raise outage from None

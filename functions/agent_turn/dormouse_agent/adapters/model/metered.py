@@ -1,4 +1,4 @@
-"""The model, behind the spending caps."""
+"""Puts the model behind the spending caps."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,7 +7,8 @@ from dormouse.money.ledger import CapReachedError
 from dormouse.money.prices import Usage
 from dormouse_agent.adapters.cost_meter import CostMeter
 from dormouse_agent.turn.context_size import BYTES_PER_TOKEN, fixed_size
-from dormouse_agent.turn.ports import Fault, Journal, Model, ModelError, ModelResponse, PartialResponse
+from dormouse_agent.turn.ports import Fault, Model, ModelError, ModelResponse, PartialResponse
+from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Message, Stretch
 
 EXPECTED_OUTPUT = 2000
@@ -16,39 +17,41 @@ UNTIL = {"day": "tomorrow", "month": "next month", "run": "the next run"}
 
 @dataclass
 class MeteredModel:
+    """Wraps a model, and charges each call to the cost meter. A spent cap becomes a `ModelError`."""
+
     model: Model
-    till: CostMeter
-    journal: Journal
+    cost_meter: CostMeter
+    state: State
 
     async def answer(
         self, stretch: Stretch, messages: list[Message], watch: Callable[[PartialResponse], None], seconds: float
     ) -> ModelResponse:
-        state = self.journal.state
+        state = self.state
         payer = state.compaction or state.turn
         assert payer, "The model is asked only in a turn or a compaction."
         prompt = fixed_size(stretch).plus(block for message in messages for block in message["content"]).tokens
-        estimate = self.till.cost(Usage(model=stretch.model, cache_write=prompt, output=EXPECTED_OUTPUT))
+        estimate = self.cost_meter.cost(Usage(model=stretch.model, cache_write=prompt, output=EXPECTED_OUTPUT))
         try:
-            async with self.till.charge(
+            async with self.cost_meter.charge(
                 payer.caller, "compaction" if state.compaction else "answers", estimate
-            ) as bill:
+            ) as charge:
 
                 def watch_and_count(so_far: PartialResponse) -> None:
                     if so_far.usage:  # A stream that is dropped is billed up to there.
                         written = round(so_far.length / BYTES_PER_TOKEN)
-                        bill.uses = [Usage.of(stretch.model, {**so_far.usage, "output_tokens": written})]
+                        charge.uses = [Usage.of(stretch.model, {**so_far.usage, "output_tokens": written})]
                     watch(so_far)
 
                 try:
                     response = await self.model.answer(stretch, messages, watch_and_count, seconds)
                 except ModelError as error:
-                    if bill.uses is None and error.fault is not Fault.CUT_OFF:
-                        bill.uses = ()
+                    if charge.uses is None and error.fault is not Fault.CUT_OFF:
+                        charge.uses = ()
                     raise
                 if (use := Usage.of(stretch.model, response.usage, response.model)).prompt:
-                    bill.uses = [use]
+                    charge.uses = [use]
                 else:  # A server that reports nothing is not free.
-                    bill.uses = None
+                    charge.uses = None
         except CapReachedError as error:
             cap = error.cap
             whose = "your" if cap.whose.isdecimal() else "my"

@@ -1,4 +1,4 @@
-"""Storing requests for approval, and choosing whom to put them to."""
+"""Stores requests for approval, and chooses who is asked."""
 
 import asyncio
 from dataclasses import dataclass
@@ -17,10 +17,12 @@ SHORTEST_WAIT = 60
 
 @dataclass
 class StoredApprovals:
-    outlook: StoredTurnConfig
+    """The requests for approval in the approvals table."""
+
+    config: StoredTurnConfig
 
     async def open(self, approval: Approval, seconds: int | None) -> tuple[Approval, list[OutboundMessage]]:
-        permissions, access = self.outlook.permissions, self.outlook.access
+        permissions, access = self.config.permissions, self.config.access
         lasts = min(max(seconds or permissions.approval_seconds, SHORTEST_WAIT), LONGEST_WAIT)
         named = {each for rule in permissions.rules for each in rule.approvers}
         approvers = tuple(
@@ -32,12 +34,12 @@ class StoredApprovals:
         approval = approval.model_copy(update={"asked_at": now, "expires_at": now + lasts, "approvers": approvers})
         approval = await asyncio.to_thread(store.add, approval)
         await asyncio.to_thread(audit.note_approval, approval, "asked")
-        letters = []
+        messages = []
         for user_id in approval.approvers or (access.owner_id or approval.caller.user_id,):
             to = approval.conversation if user_id == approval.caller.user_id else Conversation(chat_id=user_id)
             pieces = wording.request(approval, to, to_owner=user_id == access.owner_id)
-            letters += [OutboundMessage(to=to, piece=piece) for piece in pieces]
-        return approval, letters
+            messages += [OutboundMessage(to=to, piece=piece) for piece in pieces]
+        return approval, messages
 
     async def find(self, id_: str) -> Approval | None:
         return await asyncio.to_thread(store.find, id_)

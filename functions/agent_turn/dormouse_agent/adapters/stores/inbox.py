@@ -1,4 +1,4 @@
-"""The agent's view of an inbox."""
+"""Reads a conversation's inbox for the loop."""
 
 import asyncio
 import math
@@ -14,12 +14,14 @@ FRESH_SECONDS = 0.25  # Whatever arrives after a read has a wake-up of its own, 
 
 
 class CachedInbox:
+    """An inbox that is read again only every `FRESH_SECONDS`, and settles the entries that the journal has taken."""
+
     def __init__(self, conversation: Conversation) -> None:
         self._inbox = Inbox.of(conversation)
         self.paused_at: float | None = None
-        """What came after this is held back."""
+        """When the owner paused the bot. What came after that is held back."""
         self.stored: Callable[[], Awaitable[None]] = partial(asyncio.sleep, 0)
-        """Waits until the journal has what it says that it took."""
+        """Waits until the journal's steps are all written."""
         self._entries: list[InboxEntry] = []
         self._read_at = -FRESH_SECONDS
         self._settling: dict[str, asyncio.Task[None]] = {}
@@ -40,7 +42,7 @@ class CachedInbox:
         await asyncio.gather(*self._settling.values())
 
     def _settle(self, taken: Container[str]) -> None:
-        """Beside the turn, not in its way: the journal already says that these were taken."""
+        """Marks taken entries in the inbox, in the background. The journal already says that they were taken."""
         for entry in self._entries:
             if entry.id in taken and entry.id not in self._settling:
                 self._settling[entry.id] = asyncio.create_task(self._settle_one(entry.id))

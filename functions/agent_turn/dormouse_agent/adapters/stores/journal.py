@@ -1,4 +1,4 @@
-"""The journal in DynamoDB: one item per step, as JSON text, with large ones in the bucket."""
+"""Stores the journal in DynamoDB: one item per step, as JSON text, with large ones in the bucket."""
 
 import asyncio
 import uuid
@@ -27,7 +27,7 @@ _warm: OrderedDict[str, "StoredJournal"] = OrderedDict()
 
 
 def open_journal(conversation: Conversation) -> "StoredJournal":
-    """A warm function reads only the steps that it has not seen."""
+    """Returns a conversation's journal, up to date. A warm function reads only the steps that it has not seen."""
     journal = _warm.pop(conversation.key, None)
     if journal is None or not journal.catch_up():
         journal = StoredJournal(conversation.key, conversation.scope)
@@ -39,7 +39,7 @@ def open_journal(conversation: Conversation) -> "StoredJournal":
 
 
 def read_back(key: str, before: int | None, limit: int) -> list[StoredStep]:
-    """The last steps below that number, oldest first. One that is damaged or has expired is left out."""
+    """Returns the last steps below that number, oldest first. One that is damaged or has expired is left out."""
     table, condition = Table("journal"), "#conversation = :key AND #seq < :seq"
     items = list(table.query(condition, backwards=True, limit=limit, key=key, seq=before or 2**53))[::-1]
     if items and items[0]["stretch"] != items[0]["seq"]:
@@ -67,6 +67,8 @@ def _step_of(item: Item) -> Step | None:
 
 
 class StoredJournal:
+    """One conversation's journal, with the state that its current stretch comes to."""
+
     def __init__(self, key: str, scope: int = 0) -> None:
         self.state = State()
         self.size = 0
@@ -82,15 +84,15 @@ class StoredJournal:
         last = next(self._table.query("#conversation = :key", backwards=True, limit=1, key=self._key), None)
         if last:
             self.state = State(seq=last["stretch"] - 1)
-            self._fold(self._items_from(last["stretch"]))
+            self._apply_items(self._items_from(last["stretch"]))
 
     def catch_up(self) -> bool:
-        """False if the table no longer holds the step that we saw last, as after a restore."""
+        """Applies new steps. Returns False if the table no longer holds the last one seen, as after a restore."""
         self._writing = None
         items = self._items_from(self.state.seq)
         if not items or items[0]["token"] != self._last_token:
             return False
-        self._fold(items[1:])
+        self._apply_items(items[1:])
         return True
 
     async def append(self, step: Step) -> None:
@@ -145,7 +147,7 @@ class StoredJournal:
     def _items_from(self, seq: int) -> list[Item]:
         return list(self._table.query("#conversation = :key AND #seq >= :seq", key=self._key, seq=seq))
 
-    def _fold(self, items: list[Item]) -> None:
+    def _apply_items(self, items: list[Item]) -> None:
         keys = [item["file"] for item in items if "file" in item]
         with ThreadPoolExecutor(8) as pool:
             bodies = dict(zip(keys, pool.map(bucket.get, keys), strict=True))

@@ -1,4 +1,4 @@
-"""Holding a queue message briefly, again and again, so that a death frees its chat in seconds and not minutes."""
+"""Keeps a queue message hidden while it is worked on."""
 
 import asyncio
 from collections.abc import Coroutine
@@ -20,6 +20,8 @@ RENEW_SECONDS = 10
 
 @dataclass
 class QueueLease:
+    """Extends a message's visibility timeout in short steps, so that a crash frees its chat within seconds."""
+
     queue_url: str
     receipt: str
 
@@ -34,7 +36,10 @@ class QueueLease:
         return True
 
     async def hold_during(self, work: Coroutine[Any, Any, T]) -> T:
-        """Stops the work if a renewal fails: the queue may then hand the conversation to someone else."""
+        """Runs the work, renewing the lease meanwhile.
+
+        If a renewal fails the work is stopped: the queue may then hand the conversation to another runner.
+        """
         task = asyncio.create_task(work)
         try:
             while not task.done():

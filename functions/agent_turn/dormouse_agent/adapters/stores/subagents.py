@@ -1,4 +1,4 @@
-"""A conversation's place in its chat's tree of sub-agents."""
+"""Connects a conversation to its chat's tree of sub-agents."""
 
 import asyncio
 from collections.abc import Container
@@ -17,23 +17,27 @@ MAX_OUTPUT = 50_000
 
 @dataclass
 class StoredSubagents:
+    """Stops the sub-agents below a conversation, and reports a sub-agent's result to its parent."""
+
     conversation: Conversation
 
     async def stop_all(self) -> int:
         agents = await asyncio.to_thread(tree.listed, self.conversation)
         return await asyncio.to_thread(tree.stop, list(tree.below(self.conversation, agents)))
 
-    async def hear(self, job: Job, report: JobReport, state: State) -> None:
+    async def report(self, job: Job, report: JobReport, state: State) -> None:
         if (agent := await asyncio.to_thread(tree.find, self.conversation, job.name)) is None:
             return
-        if report.failure and state.children:
+        if report.failure and state.subagents.running:
             await self.stop_all()
         last = report.said[-1] if report.said else report.silence
         output = shorten(f"{report.failure}\n\n{last}".strip() or "(It said nothing.)", MAX_OUTPUT)
-        known, failed = known_links(output, state.links), bool(report.failure)
-        await asyncio.to_thread(tree.report, agent, state.seq, output, failed=failed, outside=state.marked, links=known)
+        known, failed = known_links(output, state.trust.links), bool(report.failure)
+        await asyncio.to_thread(
+            tree.report, agent, state.seq, output, failed=failed, outside=state.trust.marked, links=known
+        )
 
 
 def known_links(text: str, known: Container[str]) -> tuple[str, ...]:
-    """Of the links in what an agent wrote, those that it did not compose."""
+    """Returns the digests of those links in an agent's text that it did not compose itself."""
     return tuple(each for each in links.digests(links.find(text)) if each in known)

@@ -1,4 +1,4 @@
-"""Recording how a task's run went, for its next run and for the chat that it spoke in."""
+"""Records how a task's run went."""
 
 import asyncio
 from dataclasses import dataclass
@@ -19,18 +19,20 @@ KEPT_CHARS = 4000
 
 @dataclass
 class TaskReporter:
+    """Stores a run's outcome for the task's next run, and tells the chat's conversation what the task said."""
+
     conversation: Conversation
 
-    async def hear(self, job: Job, report: JobReport, state: State) -> Piece | None:
-        return await asyncio.to_thread(self._hear, job, report, state)
+    async def report(self, job: Job, report: JobReport, state: State) -> Piece | None:
+        return await asyncio.to_thread(self._report, job, report, state)
 
-    def _hear(self, job: Job, report: JobReport, state: State) -> Piece | None:
+    def _report(self, job: Job, report: JobReport, state: State) -> Piece | None:
         if said := shorten("\n\n".join(report.said), 2 * KEPT_CHARS):
             id_, by = (
                 f"{self.conversation.job}:{state.seq}",
                 f"{'task' if job.origin == 'reminder' else 'event'} {job.name}",
             )
-            inbox.tell_sent(self.conversation, id_, report.caller, said, by=by, outside=state.marked)
+            inbox.tell_sent(self.conversation, id_, report.caller, said, by=by, outside=state.trust.marked)
         if job.origin == "event":
             text = f"⚠️ An event from {job.name} could not be dealt with: {report.failure}"
             return Piece(text=shorten(text, 1500)) if report.failure else None
@@ -43,10 +45,15 @@ class TaskReporter:
             if waits_until:
                 return old.but(running_until=waits_until)
             new = old.counting(failed=bool(report.failure)).but(running=None)
-            return new.but(found=found, is_found_outside=state.marked) if found else new
+            return new.but(found=found, is_found_outside=state.trust.marked) if found else new
 
-        outcome = "failed" if report.failure else "waiting" if waits_until else "answered" if said else "silent"
-        fields = {"due": job.due, "at": clock.now(), "text": report.failure or found, "outside": state.marked}
+        if report.failure:
+            outcome = "failed"
+        elif waits_until:
+            outcome = "waiting"
+        else:
+            outcome = "answered" if said else "silent"
+        fields = {"due": job.due, "at": clock.now(), "text": report.failure or found, "outside": state.trust.marked}
         store.note_run(int(job.name), Run.model_validate({"outcome": outcome, **fields}))
         reminder = store.change(int(job.name), end)
         return wording.gave_up(reminder, report.failure) if reminder and report.failure else None

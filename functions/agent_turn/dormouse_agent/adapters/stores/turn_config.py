@@ -1,4 +1,4 @@
-"""All that a turn reads before it begins, fetched side by side."""
+"""Loads the configuration that a turn needs."""
 
 import asyncio
 from collections.abc import Mapping
@@ -18,15 +18,17 @@ from dormouse.money.prices import PRICES, Prices
 from dormouse.policy.rules import PERMISSIONS, Modes, Permissions, modes_id
 from dormouse.storage import config_table
 from dormouse_agent import catalogue
-from dormouse_agent.adapters.dispatch import mcp_invoker
+from dormouse_agent.adapters.stores import mcp_tools
 from dormouse_agent.prompt import Prompt
 
 UNDESCRIBED = "(written while outside content was in view)"
 UNMENTIONED = "subagents"
-"""No request needs them, so the model is not told that they are off."""
+"""The tool group that the model is not told is off, since no request needs it."""
 
 
 class StoredTurnConfig:
+    """The settings, prices, tools, prompt and memory index of a turn, fetched side by side before it begins."""
+
     access: Access
     chat: preferences.ChatPreferences
     plugins: Plugins
@@ -37,11 +39,11 @@ class StoredTurnConfig:
     prices: Prices
     owners_zone: str | None
     tools: catalogue.Catalogue
-    """Also those that are off."""
+    """Every tool, also those that are off."""
     prompt: Prompt
     memories: Mapping[str, str]
     _owners_id = preferences.person_id(0)
-    """As this process last saw it, so that the owner's document comes with the others."""
+    """The id of the owner's preferences as this process last saw it, so that they are fetched with the rest."""
 
     def __init__(self, conversation: Conversation) -> None:
         self._conversation = conversation
@@ -51,7 +53,7 @@ class StoredTurnConfig:
         chat_id = preferences.chat_id(self._conversation.chat_id)
         people = {preferences.person_id(self._conversation.chat_id), self._owners_id}
         common = ACCESS, preferences.GENERAL, PLUGINS, CHECKS, BUDGET, PRICES, HOOKS
-        documents, listed, shelf = await asyncio.gather(
+        documents, listed, content = await asyncio.gather(
             asyncio.to_thread(config_table.Snapshot, *common, chat_id, *people),
             asyncio.to_thread(memory.index, self._conversation.scope),
             asyncio.to_thread(library.for_prompt),
@@ -67,20 +69,20 @@ class StoredTurnConfig:
         else:
             self.owners_zone = (await asyncio.to_thread(config_table.read, preferences.PersonPreferences, owners)).zone
         self.memories = {file.path: UNDESCRIBED if file.marked else file.description for file in listed}
-        self.tools = {**catalogue.load(), **await mcp_invoker.tools_of(plugins, documents.read(ServerChecks, CHECKS))}
+        self.tools = {**catalogue.load(), **await mcp_tools.tools_of(plugins, documents.read(ServerChecks, CHECKS))}
         specs = self.tools.values()
         known = {UNMENTIONED, *(group for group, is_on in plugins.tool_groups.items() if is_on)}
         self.prompt = Prompt(
             model=documents.read(preferences.BotPreferences, preferences.GENERAL).model,
             catalogue={spec.name: spec for spec in specs if plugins.is_on(spec)},
             groups_off=sorted({spec.group for spec in specs if spec.group and spec.group not in known}),
-            skills=shelf.without(plugins.skills_disabled).index,
-            instructions=shelf.instructions,
+            skills=content.without(plugins.skills_disabled).index,
+            instructions=content.instructions,
         )
         self.narrow_to(self._job)
 
     def narrow_to(self, job: Job | None) -> None:
-        """A named agent has a prompt, a model and tools of its own."""
+        """Gives a sub-agent the prompt, model and tools of its profile."""
         self._job, prompt = job, self.prompt
         if job and job.origin == "agent":
             tools = {
@@ -90,7 +92,10 @@ class StoredTurnConfig:
             self.prompt = replace(prompt, model=job.model or prompt.model, catalogue=tools, instructions=instructions)
 
     async def reload_rules(self) -> None:
-        """Before each call, so that what the owner takes back stops a turn that is under way."""
+        """Reads access and permissions again.
+
+        It runs before each call, so that what the owner takes back stops a turn that is under way.
+        """
         modes = modes_id(self._conversation.scope)
         documents = await asyncio.to_thread(config_table.Snapshot, ACCESS, PERMISSIONS, modes, preferences.GENERAL)
         secret_cache.reload(documents.read(preferences.BotPreferences, preferences.GENERAL).reloaded_at)

@@ -1,4 +1,4 @@
-"""A scope's stored disk: archives that are written once, and a head that lists those that count.
+"""Stores a scope's workspace disk: archives that are written once, and a head that lists those that count.
 
 Only the agent writes the head, on condition that nobody else has since it was read.
 """
@@ -20,23 +20,26 @@ from dormouse.tools.wire import ToolError
 
 OVERTAKEN = ("PreconditionFailed", "ConditionalRequestConflict")
 ABANDONED_SECONDS = 900
-"""No call lasts as long, so a part of this age that the head does not list never will be."""
+"""The age at which an archive that the head does not list is deleted. No call lasts as long."""
 
 
 class Head(Record):
+    """The list of the archives that make up a disk. This is a stored format."""
+
     v: Literal[1] = 1
     parts: tuple[DiskArchive, ...] = ()
 
 
 class StoredDisk:
-    """As it stood when this was made."""
+    """A scope's disk, as it stood when this object was made."""
 
     def __init__(self, scope: int) -> None:
         self._folder = f"workspaces/{scope}/"
         self._head, self._etag = self._read()
         self._next = f"{int(clock.now())}-{uuid.uuid4().hex}.tar.zst"
 
-    def lend(self, seconds: int, *, to_write: bool) -> DiskAccess:
+    def grant_access(self, seconds: int, *, to_write: bool) -> DiskAccess:
+        """Returns presigned URLs for the disk's archives, and for one new archive if the call may write."""
         return DiskAccess(
             parts=self._head.parts,
             urls=tuple(bucket.download_url(self._key(part.name), seconds) for part in self._head.parts),
@@ -45,7 +48,7 @@ class StoredDisk:
         )
 
     def commit(self, change: DiskChange) -> bool:
-        """False if another call changed the disk first."""
+        """Adds the call's archive to the head. Returns False if another call changed the disk first."""
         head = Head(parts=(*self._head.parts[: change.keeps], DiskArchive(name=self._next, size=change.size)))
         try:
             aws.client("s3").put_object(
@@ -86,7 +89,7 @@ class StoredDisk:
                 yield name
 
     def _discard(self, names: Iterable[str]) -> None:
-        """What is left behind goes with a later merge."""
+        """Deletes archives, as far as it can. What is left behind goes with a later merge."""
         with suppress(BotoCoreError, ClientError):
             for name in names:
                 aws.client("s3").delete_object(Bucket=env_vars.BUCKET(), Key=self._key(name))

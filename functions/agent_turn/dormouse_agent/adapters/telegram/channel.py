@@ -1,4 +1,4 @@
-"""A conversation's Telegram chat."""
+"""Sends replies to Telegram."""
 
 import asyncio
 from collections.abc import Sequence
@@ -11,24 +11,26 @@ from dormouse.telegram.pieces import Piece
 from dormouse.tools.wire import Todo
 from dormouse_agent.adapters.telegram.progress_message import ProgressMessage
 from dormouse_agent.adapters.telegram.typing_and_drafts import TypingAndDrafts
+from dormouse_agent.turn.open_calls import ToolCall
 from dormouse_agent.turn.ports import PartialResponse
-from dormouse_agent.turn.state import ToolCall
 
 
 class TelegramChannel:
+    """A conversation's Telegram chat: sends each piece of a reply, and shows that the bot is at work."""
+
     def __init__(self, conversation: Conversation, verbose: int) -> None:
         self._conversation = conversation
-        self._presence = TypingAndDrafts(conversation)
+        self._typing = TypingAndDrafts(conversation)
         self._progress = ProgressMessage(conversation, verbose)
 
     def show_busy(self, since: float) -> None:
         if not self._conversation.job:
-            self._presence.show("")
+            self._typing.show("")
             self._progress.start(since)
 
     def show_partial(self, partial: PartialResponse) -> None:
         if not self._conversation.job:
-            self._presence.show(partial.text)
+            self._typing.show(partial.text)
             self._progress.see(partial)
 
     def show_call(self, icon: str, call: ToolCall) -> None:
@@ -41,7 +43,7 @@ class TelegramChannel:
         self._progress.checklist = checklist
 
     async def send(self, piece: Piece, reply_to: int | None, to: Conversation | None = None) -> int | None:
-        await asyncio.gather(self._presence.hide(), self._progress.pause())
+        await asyncio.gather(self._typing.hide(), self._progress.pause())
         try:
             message_id = await bot.send(to or self._conversation, piece, reply_to=reply_to, record=to is None)
         except RefusedError as error:
@@ -49,8 +51,8 @@ class TelegramChannel:
             return None
         return message_id
 
-    async def rest(self, *, after_crash: bool = False) -> None:
-        await asyncio.gather(self._presence.hide(), self._progress.remove(left_behind=after_crash))
+    async def clear_progress(self, *, after_crash: bool = False) -> None:
+        await asyncio.gather(self._typing.hide(), self._progress.remove(left_behind=after_crash))
 
     @property
     def removal_due_in(self) -> float | None:

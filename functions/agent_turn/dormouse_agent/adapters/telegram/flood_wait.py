@@ -1,4 +1,4 @@
-"""The wait that Telegram asks for with a 429, for calls that are skipped rather than waited for."""
+"""Tracks the wait that Telegram asks for with a 429, for calls that are skipped rather than waited for."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +8,7 @@ from dormouse.telegram.errors import UnavailableError
 
 
 class FloodWait:
-    """One for each kind of call, since Telegram limits the kinds apart."""
+    """The remaining wait for one kind of call. Telegram limits the kinds apart."""
 
     def __init__(self) -> None:
         self._until = 0.0

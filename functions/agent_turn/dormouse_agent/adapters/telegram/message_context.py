@@ -1,4 +1,4 @@
-"""What a message refers to but does not hold: its file, and the talk before it."""
+"""Fetches what a message refers to but does not hold: its file, and the group's messages before it."""
 
 import asyncio
 from dataclasses import dataclass
@@ -34,8 +34,10 @@ TOO_BIG = "You cannot open it: Telegram lets bots fetch files of 20 MB at most."
 
 @dataclass
 class TelegramMessageContext:
+    """Downloads, opens and transcribes attachments, and reads a group's recent messages."""
+
     conversation: Conversation
-    till: CostMeter
+    cost_meter: CostMeter
 
     async def chatter(self, after: int, before: int) -> list[HistoryMessage]:
         lines = await asyncio.to_thread(history.between, self.conversation, after, before, CHATTER_SEARCHED)
@@ -60,13 +62,13 @@ class TelegramMessageContext:
         key = chat_files.key_of(self.conversation.scope, path)
         await asyncio.to_thread(lambda: bucket.put(key, redact_file(data)))
         if attachment.kind == "photo":
-            return await self._look(caller, path, ends_at)
+            return await self._open_photo(caller, path, ends_at)
         if attachment.kind in SPOKEN:
-            return await self._listen(said, attachment, caller, path, data, ends_at - clock.now())
+            return await self._transcribe(said, attachment, caller, path, data, ends_at - clock.now())
         is_document = attachment.kind == "document"
         return FetchedFile(path, "Read it with telegram_read_attachment." if is_document else "You cannot watch video.")
 
-    async def _look(self, caller: Caller, path: str, ends_at: float) -> FetchedFile:
+    async def _open_photo(self, caller: Caller, path: str, ends_at: float) -> FetchedFile:
         context = CallContext(call_id=f"photo:{path}", conversation=self.conversation, caller=caller)
         opened = await file_opener.open_file(context, ends_at, path=path, is_photo=True)
         if opened.images:
@@ -75,16 +77,16 @@ class TelegramMessageContext:
             path, f"You cannot see it: {shorten(opened.text, 300)} telegram_read_attachment tries again."
         )
 
-    async def _listen(
+    async def _transcribe(
         self, said: MessageContent, attachment: Attachment, caller: Caller, path: str, data: bytes, seconds: float
     ) -> FetchedFile:
         if (attachment.seconds or 0) > MAX_SPOKEN_SECONDS:
             return FetchedFile(path, f"Not transcribed: it is longer than {MAX_SPOKEN_SECONDS // 60} minutes.")
         length = attachment.seconds or len(data) // SPOKEN_BYTES_A_SECOND
-        cost = self.till.cost(Usage(services={"transcribe_second": max(length, LEAST_BILLED_SECONDS)}))
+        cost = self.cost_meter.cost(Usage(services={"transcribe_second": max(length, LEAST_BILLED_SECONDS)}))
         try:
             key = chat_files.key_of(self.conversation.scope, path)
-            async with self.till.charge(caller, "transcription", cost):
+            async with self.cost_meter.charge(caller, "transcription", cost):
                 transcript = redact(await transcriber.transcribe(key, data[:64], seconds))
         except CapReachedError as error:
             return FetchedFile(path, f"Not transcribed: the {error.cap.name} was spent.")

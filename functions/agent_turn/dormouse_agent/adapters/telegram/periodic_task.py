@@ -1,4 +1,4 @@
-"""Doing something again and again beside a turn."""
+"""Repeats an action in the background of a turn."""
 
 import asyncio
 import contextlib
@@ -10,8 +10,9 @@ LAST_REQUEST_SECONDS = 1.5
 
 
 class PeriodicTask:
+    """A background task that calls `tick` until it is stopped. `tick` returns the pause before its next call."""
+
     def __init__(self, tick: Callable[[], Awaitable[float]], first_pause: float) -> None:
-        """`tick` returns the pause before the next."""
         self._tick, self._first_pause = tick, first_pause
         self._stopping = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
@@ -22,7 +23,10 @@ class PeriodicTask:
             self._task = asyncio.create_task(self._run(self._stopping))
 
     async def stop(self) -> None:
-        """Wait for a request in flight: a draft that landed after the reply would hang there for half a minute."""
+        """Stops the task, after waiting for a request in flight.
+
+        A draft that landed after the reply would hang there for half a minute.
+        """
         if task := self._task:
             self._task = None
             self._stopping.set()

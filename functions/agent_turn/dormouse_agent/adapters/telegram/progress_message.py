@@ -1,4 +1,4 @@
-"""One quiet message that says what a slow turn is doing, and goes when the answer comes."""
+"""Shows what a slow turn is doing."""
 
 import asyncio
 import contextlib
@@ -22,8 +22,8 @@ from dormouse.text import duration, shorten, well_formed
 from dormouse.tools.wire import Todo
 from dormouse_agent.adapters.telegram.flood_wait import FloodWait
 from dormouse_agent.adapters.telegram.periodic_task import PeriodicTask
+from dormouse_agent.turn.open_calls import ToolCall
 from dormouse_agent.turn.ports import PartialResponse
-from dormouse_agent.turn.state import ToolCall
 
 APPEARS_AFTER_SECONDS = 2
 PRIVATE_SECONDS, GROUP_SECONDS = 2, 6  # A group takes 20 messages a minute, and edits count.
@@ -36,13 +36,15 @@ HARMLESS = (RefusedError, UnavailableError, BotoCoreError, ClientError)
 
 
 class ProgressMessage:
+    """One silent message that is edited as the turn goes on, and deleted when the answer comes."""
+
     def __init__(self, conversation: Conversation, level: int) -> None:
         self._to, self._level = conversation, level
-        self._ticker = PeriodicTask(self._tick, APPEARS_AFTER_SECONDS)
+        self._periodic = PeriodicTask(self._tick, APPEARS_AFTER_SECONDS)
         self._calls: deque[str] = deque(maxlen=SHOWN_CALLS)
         self.checklist: Sequence[Todo] = ()
         self.output = ""
-        """The latest of a running command."""
+        """The latest output of a running command."""
         self._partial = PartialResponse()
         self._thought = ""
         self._since = 0.0
@@ -53,7 +55,7 @@ class ProgressMessage:
     def start(self, since: float) -> None:
         self._since, self._partial = since, PartialResponse()
         if self._level:
-            self._ticker.start()
+            self._periodic.start()
 
     def see(self, partial: PartialResponse) -> None:
         self._partial, self._thought = partial, partial.thought or self._thought
@@ -65,11 +67,11 @@ class ProgressMessage:
         self._calls.append(f"{icon} {shorten(call.name, 64)} {shorten(inputs, SNIPPET_CHARS)}".rstrip())
 
     async def pause(self) -> None:
-        await self._ticker.stop()
+        await self._periodic.stop()
 
     async def remove(self, *, left_behind: bool = False) -> None:
-        """With `left_behind`, also the message of a runner that died."""
-        await self._ticker.stop()
+        """Deletes the message, and with `left_behind` also that of a runner that crashed."""
+        await self._periodic.stop()
         self._calls.clear()
         self._thought, self.checklist = "", ()
         if self._message_id:
@@ -107,14 +109,14 @@ class ProgressMessage:
 
     def _text(self) -> str:
         sentences = re.split(r"(?<=[.!?])\s+|\n+", redact(self._thought[-2000:]).strip())
-        thought = [f"💭 {shorten(sentences[-1], SNIPPET_CHARS)}"] * bool(sentences[-1])
+        thought = [f"💭 {shorten(sentences[-1], SNIPPET_CHARS)}"] if sentences[-1] else []
         checklist = [shorten(redact(todo.line), CHECKLIST_CHARS) for todo in self.checklist]
         printed = [line for line in redact(self.output).splitlines() if line.strip()][-OUTPUT_LINES:]
         calls = [*self._calls, *(f"│ {shorten(line, SNIPPET_CHARS)}" for line in printed)]
         return "\n".join([f"⏳ Working · {duration(clock.now() - self._since)}", *checklist, *calls, *thought])
 
     async def _note(self, message_id: int, known: Collection[int] = ()) -> None:
-        """Keep the id where the next runner finds it, and delete what the last one left."""
+        """Stores the message's id where the next runner finds it, and deletes what the last one left."""
         with contextlib.suppress(*HARMLESS):
             earlier = await asyncio.to_thread(Inbox.of(self._to).swap_note, "progress", message_id)
             if earlier not in (0, message_id, *known):
@@ -122,7 +124,7 @@ class ProgressMessage:
                 await self._delete()
 
     async def _delete(self) -> None:
-        """Delete what is due, without waiting. Only a message that met a 429 is kept for another try."""
+        """Deletes what is due, without waiting. Only a message that met a 429 is kept for another try."""
         while self._to_delete and not self._delete_wait.seconds_left:
             message_id = min(self._to_delete)
             with contextlib.suppress(*HARMLESS), self._delete_wait.recording():

@@ -1,4 +1,4 @@
-"""Speech to text, by a batch job of Amazon Transcribe."""
+"""Turns speech into text, with a batch job of Amazon Transcribe."""
 
 import asyncio
 import hashlib
@@ -33,7 +33,7 @@ NO_SPEECH = "no speech was heard in it"
 
 
 class TranscriptionError(Exception):
-    """A short clause for the model that names the cause."""
+    """A recording could not be transcribed. The message is a short clause for the model that names the cause."""
 
 
 async def transcribe(key: str, head: bytes, seconds: float) -> str:

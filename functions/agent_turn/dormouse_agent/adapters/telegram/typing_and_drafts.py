@@ -1,4 +1,4 @@
-"""Typing, or the reply as it streams. None of this may fail or slow a turn."""
+"""Shows that the bot is writing."""
 
 import random
 import time
@@ -16,6 +16,8 @@ DRAFT_LIFE_SECONDS = 20
 
 
 class TypingAndDrafts:
+    """Shows "typing", or the reply as a draft while it streams. Nothing here may fail or slow a turn."""
+
     def __init__(self, conversation: Conversation) -> None:
         self._to = conversation
         self._draft_id = random.randrange(1, 2**31)
@@ -23,14 +25,14 @@ class TypingAndDrafts:
         self._text = self._shown = ""
         self._refresh_at = 0.0
         self._wait = FloodWait()
-        self._ticker = PeriodicTask(self._tick, TICK_SECONDS)
+        self._periodic = PeriodicTask(self._tick, TICK_SECONDS)
 
     def show(self, draft: str) -> None:
         self._text = draft
-        self._ticker.start()
+        self._periodic.start()
 
     async def hide(self) -> None:
-        await self._ticker.stop()
+        await self._periodic.stop()
         self._shown, self._refresh_at = "", 0
 
     async def _tick(self) -> float:

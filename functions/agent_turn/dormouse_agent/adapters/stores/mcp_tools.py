@@ -1,0 +1,65 @@
+"""Makes tool specs of the stored tool lists of MCP servers."""
+
+import asyncio
+
+from dormouse.configuration.plugins import McpServer, Plugins
+from dormouse.log import logger
+from dormouse.mcp import listing
+from dormouse.mcp.listing import ListedTool, ToolListing
+from dormouse.mcp.server_status import ServerChecks
+from dormouse.tools.spec import Effect, ToolSpec
+from dormouse_agent import catalogue
+from dormouse_agent.policy.mcp_resources import RESOURCE_TOOLS
+
+_listings: dict[str, tuple[str, ToolListing]] = {}
+
+
+class ServerTool(ToolSpec):
+    """The spec of one tool of an MCP server."""
+
+    server: McpServer
+    listed: ListedTool
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.listed.name, listing.full_name(self.server.name, self.listed.own_name)
+
+
+async def tools_of(plugins: Plugins, checks: ServerChecks) -> dict[str, ToolSpec]:
+    """Returns the tools of all enabled servers, by name. No server is asked, and a process reads each list once."""
+    found = [(server, checks.of(server)) for server in plugins.mcps if server.enabled]
+    listed = [(server, check.listing) for server, check in found if check and check.listing]
+    listings = await asyncio.gather(*(asyncio.to_thread(_load, server.name, digest) for server, digest in listed))
+    specs: dict[str, ToolSpec] = {}
+    for (server, _), each in zip(listed, listings, strict=True):
+        for tool in each.tools:
+            name = listing.prefixed(server, tool)
+            name = tool.name if name is None or name in specs or name in catalogue.load() else name
+            specs[name] = _spec(name, server, tool)
+    return specs
+
+
+def _load(server: str, digest: str) -> ToolListing:
+    if _listings.get(server, ("",))[0] != digest:
+        if (stored := listing.load(server, digest)) is None:
+            logger.error("The stored tools of an MCP server are gone. /mcp refresh lists them again.", server=server)
+            return ToolListing()
+        _listings[server] = (digest, stored)
+    return _listings[server][1]
+
+
+def _spec(name: str, server: McpServer, tool: ListedTool) -> ServerTool:
+    only_reads = server.trusted and tool.says_read_only
+    own = {
+        "name": name,
+        "description": tool.description,
+        "input_schema": tool.input_schema,
+        "effect": Effect.READ_ONLY if only_reads else Effect.UNSAFE,
+        "asks": "never" if only_reads else "if marked",
+        "unless": {},
+        "subjects": (),
+        "timeout": server.longest_call,
+        "keywords": server.name,
+    }
+    # It has the rest from a declared tool: its function, that it is not for members, and that it brings outside in.
+    return ServerTool(**(dict(catalogue.load()[RESOURCE_TOOLS[0]]) | own), server=server, listed=tool)

@@ -1,0 +1,81 @@
+"""What the model has been shown in the current stretch, and which of it came from outside."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from dormouse.identity import Caller
+from dormouse.tools.wire import Todo
+from dormouse_agent.turn.context_size import ContextSize, fixed_size
+from dormouse_agent.turn.markup import key_of
+from dormouse_agent.turn.steps import Block, Message, Stretch
+
+
+@dataclass
+class History:
+    """The messages that are sent to the model, and what it knows from them."""
+
+    messages: list[Message] = field(default_factory=list)
+    size: ContextSize = field(default_factory=ContextSize)
+    turn_start: int = 0
+    """The index of the message with which the latest turn began."""
+    seen: dict[str, str] = field(default_factory=dict)
+    """Which version of each file or page the model was shown."""
+    memory_index: dict[str, str] = field(default_factory=dict)
+    """The memory files that the model has been told of, with their descriptions."""
+    checklist: tuple[Todo, ...] = ()
+    answered: Caller | None = None
+    """Whom the model last answered, if it has since the last compaction."""
+    refused: bool = False
+    """Whether the model declined its last request."""
+
+    @classmethod
+    def of(cls, stretch: Stretch) -> "History":
+        """Returns the history with which a stretch begins."""
+        return cls(
+            messages=list(stretch.history),
+            size=fixed_size(stretch).plus(block for message in stretch.history for block in message["content"]),
+            turn_start=stretch.turn_start,
+            seen=dict(stretch.seen),
+            memory_index=dict(stretch.index),
+            checklist=stretch.checklist,
+            refused=stretch.refused,
+        )
+
+    def add(self, role: Literal["user", "assistant"], content: list[Block]) -> None:
+        """Appends blocks. They join the last message if it has the same role."""
+        if not content:
+            return
+        self.size = self.size.plus(content)
+        if self.messages and self.messages[-1]["role"] == role:
+            content = self.messages.pop()["content"] + content
+        self.messages.append({"role": role, "content": content})
+
+    def replace_with(self, summary: list[Block]) -> None:
+        self.messages, self.turn_start = [{"role": "user", "content": summary}], 0
+        self.seen, self.memory_index, self.size = {}, {}, ContextSize()
+
+
+@dataclass
+class Trust:
+    """Which parts of the history are outside content, and which addresses the model did not make up."""
+
+    marked: bool = False
+    """Whether the history holds outside content. The policy then asks before more calls."""
+    outside: set[str] = field(default_factory=set)
+    """The keys of the blocks that hold it."""
+    links: dict[str, None] = field(default_factory=dict)
+    """Digests of the URLs that people and results have shown, oldest first."""
+    sites: dict[str, None] = field(default_factory=dict)
+    """The sites that people have named in their own words, oldest first."""
+
+    @classmethod
+    def of(cls, stretch: Stretch) -> "Trust":
+        """Returns what a stretch carries over from the one before."""
+        return cls(stretch.marked, set(stretch.outside), dict.fromkeys(stretch.links), dict.fromkeys(stretch.sites))
+
+    def mark(self, blocks: Iterable[Block]) -> None:
+        """Records these blocks as outside content."""
+        for block in blocks:
+            self.marked = True
+            self.outside.add(key_of(block))
