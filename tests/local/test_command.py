@@ -29,9 +29,9 @@ from tests.support.terminal import Running, run
 @pytest.fixture
 def telegram():
     """Another Bot API server, in place of the real one."""
-    world = TelegramState(Store(None))
-    server = Server(BotApi(world))
-    yield world, {"TELEGRAM_BOT_TOKEN": world.token, "TELEGRAM_API_URL": server.url}
+    telegram_state = TelegramState(Store(None))
+    server = Server(BotApi(telegram_state))
+    yield telegram_state, {"TELEGRAM_BOT_TOKEN": telegram_state.token, "TELEGRAM_API_URL": server.url}
     server.close()
 
 
@@ -89,11 +89,14 @@ def test_with_no_key_it_starts_says_what_to_set_and_ignores_the_users_aws(tmp_pa
 
 
 def test_with_a_token_it_polls_and_serves_nobody_until_the_link_is_opened_once(tmp_path, model, telegram):
-    world, settings = telegram
-    ada, bo = Person(world, 5, "Ada"), Person(world, 6, "Bo")
+    telegram_state, settings = telegram
+    ada, bo = Person(telegram_state, 5, "Ada"), Person(telegram_state, 6, "Bo")
 
     def hears(person, words):
-        wait_until(lambda: any(words in message["text"] for message in list(world.messages[person.id].values())), words)
+        wait_until(
+            lambda: any(words in message["text"] for message in list(telegram_state.messages[person.id].values())),
+            words,
+        )
 
     with Running(tmp_path, **settings) as stack:
         code = re.search(r"https://t\.me/\w+\?start=(\S+)", stack.output)[1]
@@ -110,17 +113,17 @@ def test_with_a_token_it_polls_and_serves_nobody_until_the_link_is_opened_once(t
         assert stack.http.get("/chat").status_code == 404
     [request] = model.requests
     assert "Too early" not in request.text
-    assert world.token not in stack.output
+    assert telegram_state.token not in stack.output
 
 
 def test_a_bot_with_a_webhook_is_left_alone(tmp_path, telegram):
-    world, settings = telegram
-    world.webhook = {"url": "https://example.com/telegram"}
+    telegram_state, settings = telegram
+    telegram_state.webhook = {"url": "https://example.com/telegram"}
     done = run(tmp_path, "local", "--port", "0", **settings)
     assert done.returncode == 1
     assert "has a webhook" in done.stderr
-    assert world.webhook
-    assert not world.commands
+    assert telegram_state.webhook
+    assert not telegram_state.commands
 
 
 def test_a_bad_setting_stops_start_up_with_its_name(tmp_path):
@@ -154,11 +157,11 @@ def test_a_malformed_line_in_the_env_file_is_named(tmp_path):
         options.parameters(tmp_path / ".env")
 
 
-def test_sam_local_pumps_a_posted_update_through_an_invoke_endpoint_to_its_reply(tmp_path, model):
+def test_sam_local_passes_a_posted_update_through_an_invoke_endpoint_to_its_reply(tmp_path, model):
     """In place of `sam local start-lambda`: our own Invoke API, over processes that have only the env file."""
     invoked, endpoint = [], Server(lambda request: Response(status=503))
     model.will(use("calculate", expression="2340 * 0.175"), lambda request: f"It is {request.results[0]}.")
-    with Running(tmp_path, "sam-local", "--lambda-url", endpoint.url, "--container-host", "127.0.0.1") as pump:
+    with Running(tmp_path, "sam-local", "--lambda-url", endpoint.url, "--container-host", "127.0.0.1") as stack:
         samples = {path.stem: json.loads(path.read_text()) for path in (tmp_path / ".dormouse/sam").iterdir()}
         processes = Processes(samples["env"]["Parameters"]["DORMOUSE_AWS_ENDPOINT"], lambda _, line: print(line))
         functions = Functions(template.Template(template.load(), "other", "", {}), Store(None), processes, None)
@@ -171,7 +174,7 @@ def test_sam_local_pumps_a_posted_update_through_an_invoke_endpoint_to_its_reply
                 json.loads(processes(functions.by_name["other_webhook"], samples["webhook"]).payload)["statusCode"]
                 == 200
             )
-            pump.wait_for("It is 409.5.")
+            stack.wait_for("It is 409.5.")
             assert json.loads(processes(functions.by_name["other_agent"], samples["tool"]).payload)["text"] == "409.5"
             assert not processes(functions.by_name["other_reminders"], samples["sweep"]).failed
             assert {"AgentFunction", "ToolCalculateFunction"} <= set(invoked)

@@ -54,10 +54,10 @@ def newest_button(messages, label):
 
 @dataclass
 class Trap:
-    """Springs on the calls that match, once `skip` of them have passed."""
+    """An injected fault: it answers up to `times` of the calls that match, once `skip` of them have passed."""
 
     matches: object
-    spring: object
+    respond: object
     skip: int
     times: int
     sprung: int = 0
@@ -66,11 +66,15 @@ class Trap:
         if self.sprung >= self.times or not self.matches(*call):
             return False
         self.skip -= 1
-        self.sprung += self.skip < 0
-        return self.skip < 0
+        if self.skip >= 0:
+            return False
+        self.sprung += 1
+        return True
 
 
 class Harness:
+    """The `bot` fixture: a running stack with a scripted model, a web site and an owner, which records every call."""
+
     def __init__(self, **parameters):
         self.model = Model()
         self.logs = []
@@ -84,7 +88,7 @@ class Harness:
         self.stack.functions.retry_seconds = (0.2, 0.4)
         self.stack.speech = Speech(self.stack.roles, partial(self.stack.client, "s3"))
         self.stack.gateway.services |= {"transcribe": self.stack.speech, "polly": self.stack.speech}
-        self.world = self.stack.telegram.world
+        self.world = self.stack.telegram.state
         self.owner = Person(self.world, OWNER_ID, "Ada")
         self._forget_calls()
         self.stack.gateway.watcher = self._watch_aws
@@ -100,30 +104,30 @@ class Harness:
         return Person(self.world, user_id, name)
 
     def chat(self, text, *replies, by=None, **place):
-        """Say something, script the model's replies to it, and return the texts that the bot sent."""
+        """Says something, scripts the model's replies to it, and returns the texts that the bot sent."""
         self.model.will(*replies)
         return self.after(lambda: (by or self.owner).say(text, **place))
 
     def after(self, action):
-        """The texts that the bot sent, in any chat, between `action` and its falling idle."""
+        """Returns the texts that the bot sent, in any chat, between `action` and its falling idle."""
         before = len(self._sent)
         action()
         self.settle()
-        return [message.get("text") or message.get("caption") for message in self._standing(self._sent[before:])]
+        return [message.get("text") or message.get("caption") for message in self._not_deleted(self._sent[before:])]
 
     def press(self, label, by=None):
-        """Press the newest button with this label, and return the texts that the bot sent."""
+        """Presses the newest button with this label, and returns the texts that the bot sent."""
         message, key = newest_button(self.sent(), label)
         return self.after(lambda: (by or self.owner).press(message, key["callback_data"]))
 
     def tool(self, name, /, **arguments):
-        """One call by hand, as `dormouse tool` makes it."""
+        """Calls one tool by hand, as `dormouse tool` does."""
         outcome = self.invoke("agent", {"tool": name, "arguments": arguments})
         assert not outcome.failed, outcome.payload
         return ToolResult.model_validate_json(outcome.payload)
 
     def post(self, body, headers=None, path="/telegram"):
-        """Straight to the webhook, by default with the right secret."""
+        """Posts straight to the webhook, by default with the right secret."""
         if headers is None:
             headers = {"X-Telegram-Bot-Api-Secret-Token": self.stack.secret(parameter_store.WEBHOOK_SECRET)}
         content = body if isinstance(body, bytes) else json.dumps(body).encode()
@@ -134,7 +138,11 @@ class Harness:
         return self.stack.functions.invoke_when_free(self.stack.functions.by_name[f"{LOCAL_STACK}_{function}"], event)
 
     def sweep(self):
-        """With no daily reflection, which would run at some hours and not at others, unless the test has set seeds."""
+        """Fires the periodic sweep.
+
+        Unless the test has set seeds, the daily reflection is turned off, since it would run at some hours and not at
+        others.
+        """
         if not any(item["id"] == "seeds" for item in self.items("config")):
             self.configure(
                 "seeds", listed=[{"name": "self-reflection", "cron": "0 0 * * *", "text": "x", "enabled": False}]
@@ -142,7 +150,7 @@ class Harness:
         self.stack.pumps.fire(self.stack.template.properties("Sweep"))
 
     def wait(self, seconds, *replies):
-        """Let time pass and schedules fire, and return the texts that the bot sent."""
+        """Lets time pass and schedules fire, and returns the texts that the bot sent."""
         self.model.will(*replies)
         self.settle()
         self.skip(seconds)
@@ -151,8 +159,8 @@ class Harness:
     # What came of it.
 
     def sent(self, chat_id=None):
-        """The bot's messages that still stand, as they now are, oldest first."""
-        return [message for message in self._standing(self._sent) if chat_id in (None, message["chat"]["id"])]
+        """Returns the bot's messages that are not deleted, with their edits, oldest first."""
+        return [message for message in self._not_deleted(self._sent) if chat_id in (None, message["chat"]["id"])]
 
     def texts(self, chat_id=None):
         return [message.get("text") or message.get("caption") for message in self.sent(chat_id)]
@@ -164,10 +172,10 @@ class Harness:
         return [call for call in self.aws_calls if call.target == f"function:{LOCAL_STACK}_{function}"]
 
     def items(self, kind):
-        return [item for item in self._all_items(kind) if not self._is_register(kind, item)]
+        return [item for item in self._all_items(kind) if not self._is_scope_entry(kind, item)]
 
-    def _is_register(self, kind, item):
-        """The list of scopes, which shares the table of messages."""
+    def _is_scope_entry(self, kind, item):
+        """Returns whether an item belongs to the list of scopes, which shares the table of messages."""
         return kind == "messages" and item["key"].startswith("scope:")
 
     def _all_items(self, kind):
@@ -189,7 +197,7 @@ class Harness:
         self.put_item("config", {"id": id_, "v": 1, "revision": 1, "body": json.dumps(document)})
 
     def state(self, key=f"{OWNER_ID}:0"):
-        """A conversation as its journal leaves it."""
+        """Returns a conversation's state, replayed from its journal."""
         state, steps = State(), TypeAdapter(Step)
         for item in sorted((i for i in self.items("journal") if i["conversation"] == key), key=lambda i: i["seq"]):
             state.apply(steps.validate_json(item.get("body") or self.objects()[item["file"]]))
@@ -198,7 +206,7 @@ class Harness:
     # Time and faults.
 
     def settle(self):
-        """Wait until nothing is left to do. A message that a failed run left hidden comes back at once."""
+        """Waits until nothing is left to do. A message that a failed run left hidden comes back at once."""
 
         def is_idle():
             if self.world.updates or self.stack.functions.unfinished or self.stack.functions.running:
@@ -212,26 +220,30 @@ class Harness:
         wait_until(step, "the stack to fall idle")
 
     def wait_for_a_look(self, conversation=f"{OWNER_ID}:0"):
-        """Until a turn that is held up reads its inbox again. It keeps a view a moment, and stand-ins are quicker."""
+        """Waits until a turn that is held up reads its inbox again.
+
+        The turn caches its last read for a moment, and stand-ins are quicker than that.
+        """
         inbox, before = self._table("inbox"), len(self.aws_calls)
 
-        def is_look(call):
+        def is_inbox_read(call):
             is_query = (call.caller, call.operation) == ("AgentFunction", "Query") and call.body["TableName"] == inbox
             return is_query and f'{conversation}"' in json.dumps(call.body["ExpressionAttributeValues"])
 
-        wait_until(lambda: any(map(is_look, self.aws_calls[before:])), "the agent to read its inbox")
+        wait_until(lambda: any(map(is_inbox_read, self.aws_calls[before:])), "the agent to read its inbox")
 
     def skip(self, seconds):
+        """Moves the clock forward, here and in every function."""
         clock.offset += seconds
         self.stack.processes.share_clock()
 
     def skip_to_morning(self):
-        """To the next 09:05 UTC, so that neither a day nor an hour ends by chance."""
+        """Moves the clock to the next 09:05 UTC, so that neither a day nor an hour ends by chance."""
         self.skip((9 * 3600 + 300 - clock.now()) % 86_400)
 
     @contextlib.contextmanager
     def setting(self, logical_id, **variables):
-        """As if the function had been deployed with these."""
+        """Runs a function with these environment variables, as if it had been deployed with them."""
         [function] = [each for each in self.stack.functions.by_name.values() if each.logical_id == logical_id]
         before = dict(function.environment)
         try:
@@ -243,29 +255,34 @@ class Harness:
             function.environment.update(before)
             self.stack.processes.kill(logical_id, idle_too=True)
 
-    def on_aws(self, matches, spring, skip=0, times=1):
-        """`spring(call, serve)` answers in place of the service."""
-        self._aws_traps.append(trap := Trap(matches, spring, skip, times))
+    def on_aws(self, matches, respond, skip=0, times=1):
+        """Lets `respond(call, serve)` answer the AWS calls that match, in place of the service."""
+        self._aws_traps.append(trap := Trap(matches, respond, skip, times))
         return trap
 
-    def on_telegram(self, method, spring, skip=0, times=1):
-        """`spring` is an `ApiError` to answer with, or a function that gets the real method to run."""
-        self._telegram_traps.append(trap := Trap(lambda name: name == method, spring, skip, times))
+    def on_telegram(self, method, respond, skip=0, times=1):
+        """Intercepts a method.
+
+        `respond` is an `ApiError` to answer with, or a function that gets the real method.
+        """
+        self._telegram_traps.append(trap := Trap(lambda name: name == method, respond, skip, times))
         return trap
 
     def kill(self, logical_id="AgentFunction"):
         assert self.stack.processes.kill(logical_id), f"{logical_id} was not running."
 
     def expect(self, *words):
-        """Errors in the log, or rejections by the model, that hold one of these do not fail the test."""
+        """Allows the errors in the log, and the rejections by the model, that hold one of these words."""
         self._expected += words
 
     # Between tests.
 
     def problems(self):
+        """Returns what should fail the test: unexpected errors, denied calls and unused scripted replies."""
         errors = [line for line in self.logs if '"level":"ERROR"' in line or line.startswith("Traceback")]
         found = [*self.model.rejections, *self.model.faults, *errors, *self._denied]
-        found += [f"{len(self.model.script)} scripted replies were not asked for."] * bool(self.model.script)
+        if self.model.script:
+            found.append(f"{len(self.model.script)} scripted replies were not asked for.")
         return [problem for problem in found if not any(word in problem for word in self._expected)]
 
     def reset(self):
@@ -274,7 +291,7 @@ class Harness:
         self.stack.functions.quota = 10
         self.settle()
         self.skip(-clock.offset)
-        known = [item for item in self._all_items("messages") if self._is_register("messages", item)]
+        known = [item for item in self._all_items("messages") if self._is_scope_entry("messages", item)]
         for table in dynamodb_backends[ACCOUNT][REGION].tables.values():
             table.items.clear()
         for item in known:  # A process that lives on has registered these, and will not again.
@@ -309,7 +326,7 @@ class Harness:
             return self.serve_ping(call, serve)
         self.aws_calls.append(call)
         trap = next((trap for trap in self._aws_traps if trap.catches(call)), None)
-        response = trap.spring(call, serve) if trap else serve(call)
+        response = trap.respond(call, serve) if trap else serve(call)
         if response.status_code == 403 and not trap:
             self._denied.append(f"Denied: {call}")
         if (
@@ -334,9 +351,9 @@ class Harness:
         name = "sendProgress" if name == "sendMessage" and parameters.get("text", "").startswith("⏳") else name
         self.telegram_calls.append((name, parameters))
         trap = next((trap for trap in self._telegram_traps if trap.catches(name)), None)
-        if trap and isinstance(trap.spring, ApiError):
-            raise trap.spring
-        return trap.spring(run_and_note) if trap else run_and_note()
+        if trap and isinstance(trap.respond, ApiError):
+            raise trap.respond
+        return trap.respond(run_and_note) if trap else run_and_note()
 
     def _redeliver(self):
         for receipt in tuple(self.stack.pumps.failed):
@@ -348,7 +365,7 @@ class Harness:
                         QueueUrl=url, ReceiptHandle=receipt, VisibilityTimeout=0
                     )
 
-    def _standing(self, messages):
+    def _not_deleted(self, messages):
         now = (self.world.messages[message["chat"]["id"]].get(message["message_id"]) for message in messages)
         return [message for message in now if message and message["from"] == BOT]
 

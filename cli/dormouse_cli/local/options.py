@@ -23,7 +23,10 @@ PARAMETERS = {
 
 
 def parameters(file: Path = Path(".env")) -> dict[str, str]:
-    """The environment wins over the file. An empty value counts as none."""
+    """Returns the template parameters that are set.
+
+    The environment wins over the file. An empty value counts as none.
+    """
     given = [env_file.read(file), dict[str, str | None](os.environ)]
     return {
         parameter: value

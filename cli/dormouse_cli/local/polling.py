@@ -1,4 +1,4 @@
-"""Playing Telegram's half of the webhook: fetch updates, and post each until the webhook takes it."""
+"""Plays Telegram's half of the webhook: fetches updates, and posts each until the webhook takes it."""
 
 import contextlib
 import logging
@@ -20,6 +20,8 @@ Update = dict[str, Any]
 
 
 class Poller(BotClient):
+    """Long-polls the Bot API, and posts each update to the local webhook."""
+
     def __init__(self, api_url: str, token: str, stopping: threading.Event) -> None:
         super().__init__(api_url, token, LONG_POLL_SECONDS + 10)
         self._stopping = stopping
@@ -29,12 +31,12 @@ class Poller(BotClient):
 
     def _run(self, webhook_url: str, secret: str) -> None:
         webhook = httpx.Client(headers={"X-Telegram-Bot-Api-Secret-Token": secret}, timeout=60, trust_env=False)
-        offset, pause, taken = 0, 0.0, set()
+        offset, pause, delivered = 0, 0.0, set()
 
         def post(updates: list[Update]) -> None:
             for update in updates:
-                self._obey(webhook.post(webhook_url, json=update).raise_for_status())
-                taken.add(update["update_id"])
+                self._call_answered_method(webhook.post(webhook_url, json=update).raise_for_status())
+                delivered.add(update["update_id"])
 
         while not self._stopping.wait(pause):
             try:
@@ -42,24 +44,24 @@ class Poller(BotClient):
                     "getUpdates", offset=offset, timeout=LONG_POLL_SECONDS, allowed_updates=ALLOWED_UPDATES
                 )
                 with ThreadPoolExecutor(MAX_CONNECTIONS) as pool:
-                    list(pool.map(post, _by_chat(each for each in updates if each["update_id"] not in taken)))
+                    list(pool.map(post, _by_chat(each for each in updates if each["update_id"] not in delivered)))
                 offset, pause = updates[-1]["update_id"] + 1 if updates else 0, 0  # Ids restart after a quiet week.
-                taken.clear()
+                delivered.clear()
             except (BotApiError, httpx.HTTPError) as error:
                 pause = min(pause * 2 or 0.25, LONGEST_PAUSE)
                 if pause > 1 and not self._stopping.is_set():
                     reason = str(error).partition("\n")[0]
                     logging.getLogger(__name__).warning("Updates are held up, and will be tried again: %s", reason)
 
-    def _obey(self, answer: httpx.Response) -> None:
-        """Telegram makes the call that a webhook's answer holds, and discards its outcome."""
+    def _call_answered_method(self, answer: httpx.Response) -> None:
+        """Makes the call that a webhook's answer holds and discards its outcome, as Telegram does."""
         if answer.content:
             with contextlib.suppress(BotApiError):
                 self.call(**answer.json())
 
 
 def _by_chat(updates: Iterable[Update]) -> Iterable[list[Update]]:
-    """Telegram posts one chat's updates in order, and those of different chats side by side."""
+    """Groups updates by chat. Telegram posts one chat's updates in order, and those of different chats side by side."""
     chats: defaultdict[int | None, list[Update]] = defaultdict(list)
     for update in updates:
         content = next((value for value in update.values() if isinstance(value, dict)), {})

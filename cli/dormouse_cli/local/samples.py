@@ -15,6 +15,7 @@ from dormouse_cli.local.telegram.people import OWNER_ID
 
 
 def files(stack: LocalStack, container_host: str) -> dict[str, Any]:
+    """Returns the contents of each file, by name."""
     # These hold for every function, so what differs between functions must stay out.
     variables = {"DORMOUSE_AWS_ENDPOINT": stack.url}
     for function in stack.functions.by_name.values():

@@ -22,7 +22,7 @@ App = Callable[[Request], Response]
 
 MAX_BODY_BYTES = 100_000_000
 MAX_OBJECT_BYTES = 700_000_000
-"""Through a presigned URL, such as a whole workspace."""
+"""The largest upload through a presigned URL, such as a whole workspace."""
 
 
 class HangUpError(Exception):
@@ -34,6 +34,8 @@ def json_response(body: Any, status: int = 200, headers: dict[str, str] | None =
 
 
 class Server(ThreadingTCPServer):
+    """Serves one app in background threads, from the moment it is made."""
+
     allow_reuse_address = daemon_threads = True
     request_queue_size = 128
     block_on_close = False
@@ -55,6 +57,8 @@ class Server(ThreadingTCPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    """Turns each request on a connection into a call to the app."""
+
     server: Server
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -132,4 +136,4 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(response.get_data())
 
     def log_message(self, format: str, *args: Any) -> None:
-        """Paths hold the bot token."""
+        """Logs nothing, since paths hold the bot token."""

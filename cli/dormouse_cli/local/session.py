@@ -1,4 +1,4 @@
-"""A local stack in a terminal: opened with plain errors, and run until the person ends it."""
+"""Runs a local stack in a terminal: opens it with plain errors, and keeps it up until the person ends it."""
 
 import contextlib
 import logging
@@ -20,9 +20,9 @@ from dormouse_cli.template import ParameterError
 
 @contextlib.contextmanager
 def running(data: Path, port: int, address: str = "127.0.0.1", tools: Path | None = None) -> Iterator[LocalStack]:
-    """The body starts the stack. It then runs until Ctrl-C or SIGTERM."""
+    """Yields a stack for the body to start, and then runs it until Ctrl-C or SIGTERM."""
     logging.basicConfig(format="%(asctime)s local        %(message)s", datefmt="%H:%M:%S")
-    _forget_aws()
+    _clear_aws_settings()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with (
@@ -44,7 +44,10 @@ def running(data: Path, port: int, address: str = "127.0.0.1", tools: Path | Non
 
 @contextlib.contextmanager
 def _project(tools: Path | None) -> Iterator[Path | None]:
-    """With the owner's tools, functions run from a copy that holds them."""
+    """Yields the template of a copy of the project that holds the owner's tools, or None if there are none.
+
+    Functions then run from that copy.
+    """
     if tools is None:
         yield None
         return
@@ -54,8 +57,11 @@ def _project(tools: Path | None) -> Iterator[Path | None]:
         yield source
 
 
-def _forget_aws() -> None:
-    """moto makes boto3 sessions of its own, which would read this user's profile."""
+def _clear_aws_settings() -> None:
+    """Removes this user's AWS settings from the environment.
+
+    moto makes boto3 sessions of its own, which would read this user's profile.
+    """
     for name in [name for name in os.environ if name.startswith(("AWS_", "MOTO_"))]:
         del os.environ[name]
     os.environ.update(

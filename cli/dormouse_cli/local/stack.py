@@ -1,4 +1,4 @@
-"""Assembling a local stack behind one port."""
+"""Assembles a local stack behind one port."""
 
 import json
 import threading
@@ -39,15 +39,18 @@ from dormouse_cli.local.telegram.state import TelegramState
 
 NO_KEY = "No model key is set. Put ANTHROPIC_API_KEY=… in .env or the environment, and start again."
 LINKED_PAGES = ("/dashboard", "/secret/", "/source/")  # Opened from Telegram's site. Opening one changes nothing.
-OWN_NAMES = ("127.0.0.1", "localhost", "host.docker.internal")
+LOCAL_HOST_NAMES = ("127.0.0.1", "localhost", "host.docker.internal")
 
 
 class StartError(Exception):
-    """A sentence for the person who is starting the stack."""
+    """The stack cannot start. Its message is a sentence for the person who is starting it."""
 
 
 class LocalStack(ExitStack):
-    """moto's state is global, so a process can hold one of these at a time."""
+    """The template's resources and the stand-ins, behind one server.
+
+    moto's state is global, so a process can hold one of these at a time.
+    """
 
     def __init__(
         self,
@@ -60,7 +63,7 @@ class LocalStack(ExitStack):
     ) -> None:
         super().__init__()
         self.stopping = threading.Event()
-        self._hosts = {*OWN_NAMES, address}
+        self._hosts = {*LOCAL_HOST_NAMES, address}
         self._apps: dict[str, App] = {}
         self._answers: dict[str, Any] = {}
         self._is_up = False
@@ -108,7 +111,7 @@ class LocalStack(ExitStack):
         self.functions = Functions(self.template, self.store, self.processes, self.stopping)
         self.queues = Queues(self.template, self.store)
         tables = Tables(self.template, self.store)
-        tables.on_put = self._note_restored
+        tables.on_put = self._reserve_message_id
         self.stored: dict[str, Tables | Buckets | Queues | Parameters] = {
             "dynamodb": tables,
             "s3": Buckets(self.template, self.store),
@@ -123,7 +126,7 @@ class LocalStack(ExitStack):
         self.gateway.services["scheduler"] = self.scheduler
         self._http_api = HttpApi(self.functions, self.template, "Api")
         self._canvas_api = HttpApi(self.functions, self.template, "CanvasApi")
-        self._apps["/cloudformation/"] = self._take_answer
+        self._apps["/cloudformation/"] = self._receive_answer
         self._is_up = True
         for name, service in self.stored.items():
             service.provision(self.client(name))
@@ -133,8 +136,8 @@ class LocalStack(ExitStack):
             raise StartError("TELEGRAM_API_URL is set, so TELEGRAM_BOT_TOKEN is needed too.")
         owner_id = parameters.setdefault("OwnerId", str(people.OWNER_ID))
         self.telegram = BotApi(TelegramState(self.store))
-        parameters |= {"BotToken": self.telegram.world.token, "TelegramApiUrl": self.url}
-        page = ChatPage(self.telegram.world, int(owner_id) if owner_id.isdecimal() else 0, self.warnings)
+        parameters |= {"BotToken": self.telegram.state.token, "TelegramApiUrl": self.url}
+        page = ChatPage(self.telegram.state, int(owner_id) if owner_id.isdecimal() else 0, self.warnings)
         self._apps |= {"/bot": self.telegram, "/file/bot": self.telegram, "/chat": page}
 
     def set_up(self) -> str:
@@ -156,6 +159,7 @@ class LocalStack(ExitStack):
         return str(answer["Data"]["Link"])
 
     def custom_resource(self, action: str, kind: str, properties: Mapping[str, Any], **more: Any) -> dict[str, Any]:
+        """Sends a custom resource request to the setup function, as CloudFormation does, and returns its answer."""
         path = f"/cloudformation/{uuid.uuid4().hex}"
         self._answers[path] = None
         event = {
@@ -173,6 +177,7 @@ class LocalStack(ExitStack):
         return self._answers.pop(path) or {"Status": "FAILED", "Reason": outcome.payload.decode()}
 
     def start(self, *, schedules: bool = True) -> None:
+        """Starts delivering Telegram's updates, queued messages and, unless turned off, schedules."""
         self.functions.resume()
         self.pumps.start_queues()
         if schedules:
@@ -184,18 +189,20 @@ class LocalStack(ExitStack):
         found = self.client("ssm").get_parameter(Name=f"/dormouse/{LOCAL_STACK}/{name}", WithDecryption=True)
         return parameter_store.decode(found["Parameter"]["Value"])
 
-    def _note_restored(self, item: dict[str, Any]) -> None:
+    def _reserve_message_id(self, item: dict[str, Any]) -> None:
+        """Keeps the Telegram stand-in from reusing the id of a message that is put in the history, as by a restore."""
         if self.telegram and {"chat_id", "message_id", "written"} <= item.keys():
-            self.telegram.world.skip_past(int(item["chat_id"]["N"]), int(item["message_id"]["N"]))
+            self.telegram.state.skip_past(int(item["chat_id"]["N"]), int(item["message_id"]["N"]))
 
-    def _take_answer(self, request: Request) -> Response:
+    def _receive_answer(self, request: Request) -> Response:
+        """Receives a custom resource's answer at its `ResponseURL`."""
         if request.path not in self._answers:
             return Response(status=403)
         self._answers[request.path] = json.loads(request.get_data())
         return Response()
 
     def _route(self, request: Request) -> Response:
-        if not self._is_own(request):
+        if not self._is_local_request(request):
             return Response("Only this computer's programs and Dormouse's own page may use this port.", 403)
         if not self._is_up:
             return Response("Starting", 503)
@@ -203,20 +210,22 @@ class LocalStack(ExitStack):
             return self.gateway(call)
         if request.path == "/" and self.telegram:
             return Response(status=302, headers={"Location": "/chat"})
-        return next((app for start, app in self._apps.items() if request.path.startswith(start)), self._http_api)(
-            request
-        )
+        app = next((app for prefix, app in self._apps.items() if request.path.startswith(prefix)), self._http_api)
+        return app(request)
 
     def _route_canvas(self, request: Request) -> Response:
         return self._canvas_api(request) if self._is_up else Response("Starting", 503)
 
-    def _is_own(self, request: Request) -> bool:
-        """Another site can make a browser send requests here, directly or under a name of its own that points here."""
+    def _is_local_request(self, request: Request) -> bool:
+        """Returns whether a request comes from this computer's programs or Dormouse's own pages.
+
+        Another site can make a browser send requests here, directly or under a name of its own that points here.
+        """
         host = request.headers.get("Host", "")
         if host.rsplit(":", 1)[0] not in self._hosts:
             return False
-        is_visit = request.method == "GET" and request.headers.get("Sec-Fetch-Dest") == "document"
-        if is_visit and (request.path in ("/", "/chat") or request.path.startswith(LINKED_PAGES)):
+        is_navigation = request.method == "GET" and request.headers.get("Sec-Fetch-Dest") == "document"
+        if is_navigation and (request.path in ("/", "/chat") or request.path.startswith(LINKED_PAGES)):
             return True
         site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin")
         return site in (None, "none", "same-origin") and origin in (None, f"http://{host}")

@@ -10,7 +10,7 @@ FORMAT = 1
 
 
 class StoreError(Exception):
-    pass
+    """The store cannot be opened. Its message is a sentence for the person who is starting the stack."""
 
 
 class Store:
@@ -37,7 +37,7 @@ class Store:
             raise StoreError(f"Cannot open {path}: {error}. Nothing was changed.") from None
 
     def put(self, kind: str, key: str, value: Any) -> None:
-        """`value` is bytes, or anything that JSON can hold."""
+        """Stores a value: bytes, or anything that JSON can hold."""
         stored = value if isinstance(value, bytes) else json.dumps(value)
         self._run("INSERT OR REPLACE INTO state VALUES (?, ?, ?)", kind, key, stored)
 

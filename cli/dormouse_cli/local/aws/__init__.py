@@ -1,1 +1,1 @@
-"""AWS as the local stack has it: moto, and the parts that moto lacks."""
+"""The local stack's stand-ins for AWS: moto, and the parts that moto lacks."""

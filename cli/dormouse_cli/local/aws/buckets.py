@@ -1,4 +1,4 @@
-"""S3, with every object kept in the store."""
+"""The S3 stand-in: moto, with every object also saved in the store."""
 
 from datetime import datetime
 from typing import Any
@@ -16,6 +16,8 @@ DAY = 86_400
 
 
 class Buckets:
+    """Serves S3 calls through moto, checks presigned URLs, and saves each change."""
+
     def __init__(self, template: Template, store: Store) -> None:
         self._definitions = {template.name(id_): each for id_, each in template.resources("AWS::S3::Bucket").items()}
         self._store = store
@@ -23,6 +25,7 @@ class Buckets:
         self._backend = s3_backends[ACCOUNT]["aws"]
 
     def provision(self, client: Any) -> None:
+        """Creates the template's buckets and restores the saved objects, except those that have expired."""
         self._backend.buckets.clear()
         for name in self._definitions:
             client.create_bucket(Bucket=name)

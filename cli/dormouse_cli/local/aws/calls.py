@@ -1,4 +1,4 @@
-"""An HTTP request to AWS, read as IAM reads it: who asks to do what to which resource."""
+"""Parses an HTTP request to AWS as IAM sees it: the caller, the action and the resources."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from werkzeug import Request, Response
 
 from dormouse_cli.template import ACCOUNT, REGION
 
-PLACE = f"{REGION}:{ACCOUNT}"
+REGION_AND_ACCOUNT = f"{REGION}:{ACCOUNT}"
 S3_OBJECT_ACTIONS = {"GET": "GetObject", "HEAD": "GetObject", "PUT": "PutObject", "DELETE": "DeleteObject"}
 LAMBDA_LISTINGS = {
     "account-settings": "GetAccountSettings",
@@ -20,8 +20,10 @@ LAMBDA_LISTINGS = {
 
 @dataclass(frozen=True)
 class Call:
+    """One request to an AWS service."""
+
     caller: str
-    """The access key. A function's is its logical id."""
+    """The caller's access key. A function's is its logical id."""
     service: str
     operation: str
     resources: tuple[str, ...]
@@ -38,12 +40,13 @@ class Call:
         return self.resources[0].split(":", 5)[-1]
 
     def item_key(self, attribute: str | None) -> str:
-        """The value of this attribute in the one DynamoDB item that the call names, or else an empty string."""
+        """Returns this attribute's value in the one DynamoDB item that the call names, or else an empty string."""
         item = self.body.get("Key") or self.body.get("Item")
         value = item.get(attribute) if isinstance(item, dict) else None
         return str(value.get("S") or value.get("N") or "") if isinstance(value, dict) else ""
 
     def refusal(self, status: int, code: str, message: str) -> Response:
+        """Returns an error response in the service's format."""
         if self.service == "s3":
             xml = f"<Error><Code>{code.removesuffix('Exception')}</Code><Message>Refused</Message></Error>"
             return Response(xml, status, content_type="application/xml")
@@ -52,7 +55,7 @@ class Call:
 
 
 def read(request: Request) -> Call | None:
-    """None unless the request is signed, or presigned, with Signature Version 4."""
+    """Returns the call that a request makes, or None unless it is signed or presigned with Signature Version 4."""
     credential = request.args.get("X-Amz-Credential") or request.headers.get("Authorization", "")
     scope = re.search(r"(\w+)/\d{8}/[\w-]+/([\w-]+)/aws4_request", credential)
     if scope is None:
@@ -70,40 +73,42 @@ def read(request: Request) -> Call | None:
 
 
 def _resources(service: str, body: dict[str, Any]) -> list[str]:
+    """Returns the ARNs that a call to a JSON-protocol service acts on."""
     match service, body:
         case "dynamodb", {"TableName": table, "IndexName": index}:
-            return [f"arn:aws:dynamodb:{PLACE}:table/{table}/index/{index}"]
+            return [f"arn:aws:dynamodb:{REGION_AND_ACCOUNT}:table/{table}/index/{index}"]
         case "dynamodb", {"TableName": table}:
-            return [f"arn:aws:dynamodb:{PLACE}:table/{table}"]
+            return [f"arn:aws:dynamodb:{REGION_AND_ACCOUNT}:table/{table}"]
         case "dynamodb", {"RequestItems": tables}:
-            return [f"arn:aws:dynamodb:{PLACE}:table/{table}" for table in tables]
+            return [f"arn:aws:dynamodb:{REGION_AND_ACCOUNT}:table/{table}" for table in tables]
         case "sqs", {"QueueUrl": url}:
-            return [f"arn:aws:sqs:{PLACE}:{url.rpartition('/')[2]}"]
+            return [f"arn:aws:sqs:{REGION_AND_ACCOUNT}:{url.rpartition('/')[2]}"]
         case "ssm", {"Name": name} | {"Path": name}:
-            return [f"arn:aws:ssm:{PLACE}:parameter{name}"]
+            return [f"arn:aws:ssm:{REGION_AND_ACCOUNT}:parameter{name}"]
         case "logs", {"logGroupName": name}:
-            return [f"arn:aws:logs:{PLACE}:log-group:{name}:*"]
+            return [f"arn:aws:logs:{REGION_AND_ACCOUNT}:log-group:{name}:*"]
         case "transcribe", {"TranscriptionJobName": name} if "Media" not in body:  # Starting one takes only "*".
-            return [f"arn:aws:transcribe:{PLACE}:transcription-job/{name}"]
+            return [f"arn:aws:transcribe:{REGION_AND_ACCOUNT}:transcription-job/{name}"]
     return ["*"]
 
 
 def _by_path(service: str, request: Request) -> tuple[str, list[str]]:
+    """Returns the operation and the ARNs of a call to a REST service."""
     match service, request.path.removeprefix("/").split("/"):
         case "s3", [bucket] | [bucket, ""]:
             return "ListBucket" if request.method == "GET" else "ChangeBucket", [f"arn:aws:s3:::{bucket}"]
         case "s3", _ if request.method in S3_OBJECT_ACTIONS:
             return S3_OBJECT_ACTIONS[request.method], [f"arn:aws:s3:::{request.path[1:]}"]
         case "lambda", [_, "functions", name, "invocations"]:
-            return "InvokeFunction", [f"arn:aws:lambda:{PLACE}:function:{name.rpartition(':')[2]}"]
+            return "InvokeFunction", [f"arn:aws:lambda:{REGION_AND_ACCOUNT}:function:{name.rpartition(':')[2]}"]
         case "lambda", [_, "functions", name, "configuration"] if request.method == "GET":
-            return "GetFunctionConfiguration", [f"arn:aws:lambda:{PLACE}:function:{name}"]
+            return "GetFunctionConfiguration", [f"arn:aws:lambda:{REGION_AND_ACCOUNT}:function:{name}"]
         case "lambda", [_, listing] | [_, listing, ""] if request.method == "GET" and listing in LAMBDA_LISTINGS:
             return LAMBDA_LISTINGS[listing], ["*"]
         case "scheduler", ["schedules", name] if request.method in ("POST", "DELETE"):
             group = request.args.get("groupName") or json.loads(request.get_data() or "{}").get("GroupName", "default")
             operation = "CreateSchedule" if request.method == "POST" else "DeleteSchedule"
-            return operation, [f"arn:aws:scheduler:{PLACE}:schedule/{group}/{name}"]
+            return operation, [f"arn:aws:scheduler:{REGION_AND_ACCOUNT}:schedule/{group}/{name}"]
         case "polly", ["v1", "speech"] if request.method == "POST":
             return "SynthesizeSpeech", ["*"]
         case "polly", ["v1", "voices"] if request.method == "GET":

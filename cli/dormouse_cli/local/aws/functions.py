@@ -1,4 +1,4 @@
-"""Lambda: the Invoke API, its limits, and the queue behind invocations that nobody waits for."""
+"""The Lambda stand-in: the Invoke API, its limits, and the queue of asynchronous invocations."""
 
 import json
 import threading
@@ -24,6 +24,8 @@ INITIALIZING = "ERROR: Lambda is initializing your function. It will be ready to
 
 @dataclass(frozen=True)
 class Function:
+    """A function's configuration, from the template."""
+
     logical_id: str
     name: str
     arn: str
@@ -36,11 +38,13 @@ class Function:
     has_tenants: bool = False
     retries: int = 2
     tenant: str | None = None
-    """Of one invocation. Environments are kept apart by it."""
+    """The tenant id of one invocation. Each tenant has execution environments of its own."""
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """The result of one invocation: the handler's answer, or an error in Lambda's format."""
+
     payload: bytes
     failed: bool = False
 
@@ -50,13 +54,16 @@ class Outcome:
 
 
 Runtime = Callable[[Function, Any], Outcome]
+"""Runs one invocation of a function with an event."""
 
 
 class ThrottledError(Exception):
-    pass
+    """The account's concurrency quota is used up."""
 
 
 class Functions:
+    """Serves Lambda calls, and runs each invocation through a runtime."""
+
     def __init__(self, template: Template, store: Store, runtime: Runtime, stopping: threading.Event) -> None:
         self.runtime = runtime
         self.quota = NEW_ACCOUNT_CONCURRENCY
@@ -100,6 +107,7 @@ class Functions:
         return outcome
 
     def invoke_when_free(self, function: Function, event: Any) -> Outcome:
+        """Invokes a function, waiting for as long as the concurrency quota is used up."""
         while not self._stopping.is_set():
             try:
                 return self.invoke(function, event)
@@ -108,18 +116,20 @@ class Functions:
         return Outcome.failure("Runtime.ExitError", "The local stack has stopped.")
 
     def start(self, function: Function, event: Any) -> None:
+        """Starts an asynchronous invocation. It is saved until it ends, so that it survives a restart."""
         key = uuid.uuid4().hex
         self.unfinished.add(key)
         self._store.put("event", key, {"function": function.name, "event": event, "tenant": function.tenant})
-        threading.Thread(target=self._see_through, args=(key, function, event), daemon=True).start()
+        threading.Thread(target=self._invoke_with_retries, args=(key, function, event), daemon=True).start()
 
     def resume(self) -> None:
-        for key, kept in self._store.all("event").items():
-            if function := self.by_name.get(kept["function"]):
-                self.start(replace(function, tenant=kept.get("tenant")), kept["event"])
+        """Starts again the asynchronous invocations that the last run left unfinished."""
+        for key, saved in self._store.all("event").items():
+            if function := self.by_name.get(saved["function"]):
+                self.start(replace(function, tenant=saved.get("tenant")), saved["event"])
             self._store.delete("event", key)
 
-    def _see_through(self, key: str, function: Function, event: Any) -> None:
+    def _invoke_with_retries(self, key: str, function: Function, event: Any) -> None:
         for pause in (0, *self.retry_seconds[: function.retries]):
             if self._stopping.wait(pause) or not self.invoke_when_free(function, event).failed:
                 break
@@ -128,7 +138,7 @@ class Functions:
         self.unfinished.discard(key)
 
     def _is_active(self, function: Function) -> bool:
-        """The first call to an inactive function begins its reactivation."""
+        """Returns whether a function can run. The first call to an inactive function begins its reactivation."""
         with self._lock:
             if function.name not in self.inactive:
                 return True
@@ -136,7 +146,8 @@ class Functions:
             self.inactive[function.name] = active_at
             return clock.now() >= active_at
 
-    def _listing(self, call: Call) -> dict[str, Any] | None:
+    def _list(self, call: Call) -> dict[str, Any] | None:
+        """Returns the answer to a call about the account or a list, or None for any other call."""
         match call.operation:
             case "GetAccountSettings":
                 return {"AccountLimit": {"ConcurrentExecutions": self.quota}}
@@ -150,11 +161,11 @@ class Functions:
             case "ListEventSourceMappings":
                 events = self.by_name[call.request.args["FunctionName"]].events
                 sources = [event["Properties"] for event in events if event["Type"] == "SQS"]
-                return {"EventSourceMappings": list(map(_mapping, sources))}
+                return {"EventSourceMappings": list(map(_event_source_mapping, sources))}
         return None
 
     def __call__(self, call: Call) -> Response:
-        if listing := self._listing(call):
+        if listing := self._list(call):
             return json_response(listing)
         name = call.target.removeprefix("function:")
         function = self.by_name.get(name) or next((f for f in self.by_name.values() if f.logical_id == name), None)
@@ -184,7 +195,8 @@ class Functions:
         return Response(outcome.payload, headers={"X-Amz-Function-Error": "Unhandled"} if outcome.failed else None)
 
 
-def _mapping(source: dict[str, Any]) -> dict[str, Any]:
+def _event_source_mapping(source: dict[str, Any]) -> dict[str, Any]:
+    """Returns an SQS event source as `ListEventSourceMappings` describes it."""
     return {
         "UUID": str(uuid.uuid5(uuid.NAMESPACE_URL, source["Queue"])),
         "EventSourceArn": source["Queue"],

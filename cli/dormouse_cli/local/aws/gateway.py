@@ -1,4 +1,4 @@
-"""The one endpoint for every AWS service: it checks the caller's role, then hands the call on."""
+"""The one endpoint for every AWS service: it checks the caller's role, then passes the call on."""
 
 import logging
 import threading
@@ -14,11 +14,11 @@ from dormouse_cli.local.aws.iam import Roles
 
 Service = Callable[[Call], Response]
 Watcher = Callable[[Call, Service], Response]
-"""Stands between a call and its service, to record it or make it fail."""
+"""A wrapper around each call to a service, to record it or make it fail."""
 
 
 class Moto:
-    """One of moto's services. Its back ends are not thread-safe: two conditional writes can both win."""
+    """One of moto's services, behind a lock. Its back ends are not thread-safe: two conditional writes can both win."""
 
     def __init__(self, service: str) -> None:
         self.lock = threading.RLock()
@@ -34,6 +34,8 @@ class Moto:
 
 
 class Gateway:
+    """Routes each call that the caller's role allows to its service."""
+
     def __init__(self, roles: Roles, services: dict[str, Service]) -> None:
         self.services = services
         self.watcher: Watcher = lambda call, service: service(call)

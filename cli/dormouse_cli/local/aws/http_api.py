@@ -1,4 +1,4 @@
-"""API Gateway's HTTP API, with events of payload format 2.0."""
+"""The API Gateway stand-in: an HTTP API, with events of payload format 2.0."""
 
 import base64
 import json
@@ -19,6 +19,8 @@ TIMEOUT_SECONDS = 30
 
 
 class HttpApi:
+    """Routes the requests to one of the template's APIs to their functions."""
+
     def __init__(self, functions: Functions, template: Template, logical_id: str) -> None:
         api = template.name(logical_id)
         self.throttle = Throttle(template.properties(logical_id))
@@ -58,6 +60,7 @@ class HttpApi:
 
 
 def event_for(request: Request, route: str, parameters: dict[str, str]) -> dict[str, Any]:
+    """Returns the Lambda event for an HTTP request."""
     body = request.get_data()
     is_text = request.mimetype == "application/json" or request.mimetype.startswith("text/")
     return {

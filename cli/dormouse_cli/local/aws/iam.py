@@ -1,4 +1,4 @@
-"""The template's roles, enforced. moto's own IAM denies allowed DynamoDB calls."""
+"""Enforces the template's IAM roles. moto's own IAM denies allowed DynamoDB calls."""
 
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -8,6 +8,8 @@ from dormouse_cli.template import Json, Template
 
 @dataclass(frozen=True)
 class Permission:
+    """One action that a policy allows on one resource. Both may hold wildcards."""
+
     action: str
     resource: str
     key: str = "*"
@@ -18,6 +20,8 @@ class Permission:
 
 
 class Roles:
+    """The permissions of each function in the template."""
+
     def __init__(self, template: Template) -> None:
         roles = {template.arn(id_): role for id_, role in template.resources("AWS::IAM::Role").items()}
         self.of_function = {
@@ -34,7 +38,7 @@ class Roles:
         }
 
     def allow(self, caller: str, action: str, resource: str, key: str = "") -> bool:
-        """Whether the caller's role allows this. A caller that is no function is the account's owner."""
+        """Returns whether the caller's role allows this. A caller that is no function is the account's owner."""
         permissions = self.of_function.get(caller)
         return permissions is None or any(permission.covers(action, resource, key) for permission in permissions)
 
@@ -50,7 +54,10 @@ def permissions_of(policy: Json) -> list[Permission]:
 
 
 def _keys(statement: Json) -> list[str]:
-    """The partition keys that a statement is limited to. Any other limit on DynamoDB would go unenforced here."""
+    """Returns the partition keys that a statement is limited to.
+
+    Raises for any other condition on DynamoDB, which would go unenforced here.
+    """
     condition = statement.get("Condition")
     if not condition or not _listed(statement["Action"])[0].startswith("dynamodb:"):
         return ["*"]

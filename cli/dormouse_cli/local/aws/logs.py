@@ -1,4 +1,4 @@
-"""CloudWatch Logs: the newest lines of this run, and the plain terms of a filter."""
+"""The CloudWatch Logs stand-in: it keeps the newest lines of this run, and filters them by plain terms."""
 
 import itertools
 import re
@@ -14,12 +14,14 @@ from dormouse_cli.local.server import json_response
 from dormouse_cli.template import Template
 
 MAX_EVENTS = 50_000
-PAGE = 1000
-"""Of the events that are searched. As on AWS, a page may be empty although more follow."""
+PAGE_EVENTS = 1000
+"""How many events one page searches. As on AWS, a page may be empty although more follow."""
 TERM = re.compile(r'(\??)(?:"([^"\\]+)"|([A-Za-z0-9]+))(?: +|$)')
 
 
 class Logs:
+    """Collects the functions' log lines, and serves `FilterLogEvents`."""
+
     def __init__(self, template: Template) -> None:
         self.events: deque[dict[str, Any]] = deque(maxlen=MAX_EVENTS)
         functions = template.resources("AWS::Serverless::Function").values()
@@ -43,8 +45,11 @@ class Logs:
         start, end, after = body.get("startTime", 0), body.get("endTime", 2**63), int(body.get("nextToken", 0))
         with self._lock:
             events = [each for each in self.events if each["group"] == group]
-        left = [each for each in events if start <= each["timestamp"] <= end and int(each["eventId"]) > after]
+        remaining = [each for each in events if start <= each["timestamp"] <= end and int(each["eventId"]) > after]
         terms = TERM.findall(pattern)
-        enough = any if terms and all(optional for optional, _, _ in terms) else all
-        found = [each for each in left[:PAGE] if enough((a or b) in each["message"] for _, a, b in terms)]
-        return json_response({"events": found} | ({"nextToken": left[PAGE - 1]["eventId"]} if left[PAGE:] else {}))
+        combine = any if terms and all(optional for optional, _, _ in terms) else all
+        phrases = [quoted or word for _, quoted, word in terms]
+        found = [each for each in remaining[:PAGE_EVENTS] if combine(phrase in each["message"] for phrase in phrases)]
+        if len(remaining) > PAGE_EVENTS:
+            return json_response({"events": found, "nextToken": remaining[PAGE_EVENTS - 1]["eventId"]})
+        return json_response({"events": found})

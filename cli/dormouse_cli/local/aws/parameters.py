@@ -1,4 +1,7 @@
-"""SSM Parameter Store, with every secret kept in the store but those that the environment gives at each start."""
+"""The SSM Parameter Store stand-in.
+
+Every secret is saved in the store, except those that the environment gives at each start.
+"""
 
 import re
 from typing import Any
@@ -11,30 +14,32 @@ from dormouse_cli.local.aws.gateway import Moto
 from dormouse_cli.local.store import Store
 from dormouse_cli.template import ACCOUNT, REGION
 
-NEVER_KEPT = (parameter_store.BOT_TOKEN, parameter_store.ANTHROPIC_KEY)
+NEVER_SAVED = (parameter_store.BOT_TOKEN, parameter_store.ANTHROPIC_KEY)
 MAX_VALUE_BYTES = 4096
 MAX_ARN = 1011
 MAX_LEVELS = 15
 
 
 class Parameters:
+    """Serves SSM calls through moto, adds SSM's own checks, and saves each change."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._moto = Moto("ssm")
         self._is_provisioned = False
 
     def provision(self, client: Any) -> None:
-        """Puts back what was stored, unchecked: an earlier release accepted values that SSM refuses."""
+        """Restores the saved parameters, unchecked: an earlier release accepted values that SSM refuses."""
         for name, value in self._store.all("parameter").items():
             client.put_parameter(Name=name, Value=value, Type="SecureString", Overwrite=True)
         self._is_provisioned = True
 
     def __call__(self, call: Call) -> Response:
-        if call.operation == "PutParameter" and self._is_provisioned and (fault := _fault(call.body)):
-            return call.refusal(400, *fault)
+        if call.operation == "PutParameter" and self._is_provisioned and (error := _validation_error(call.body)):
+            return call.refusal(400, *error)
         with self._moto.lock:
             response, name = self._moto(call), call.body.get("Name", "")
-            if response.status_code == 200 and name.split("/", 3)[-1] not in NEVER_KEPT:
+            if response.status_code == 200 and name.split("/", 3)[-1] not in NEVER_SAVED:
                 if call.operation == "PutParameter":
                     self._store.put("parameter", name, call.body["Value"])
                 elif call.operation == "DeleteParameter":
@@ -42,8 +47,8 @@ class Parameters:
         return response
 
 
-def _fault(request: dict[str, Any]) -> tuple[str, str] | None:
-    """The code and message with which SSM refuses a new value, where moto would accept it."""
+def _validation_error(request: dict[str, Any]) -> tuple[str, str] | None:
+    """Returns the code and message with which SSM refuses a new value that moto would accept, or None."""
     name, value = request.get("Name", "").strip(" "), request.get("Value", "")
     if not re.fullmatch(r"(/[\w.-]+)+|[\w.-]+", name, re.ASCII):
         return "ValidationException", "Each part of a parameter's name can hold only letters, numbers and .-_"

@@ -1,4 +1,4 @@
-"""Running functions in processes of their own, started on demand and kept warm for a while."""
+"""Runs functions in processes of their own, started on demand and kept warm for a while."""
 
 import contextlib
 import json
@@ -24,31 +24,33 @@ from dormouse_cli.template import REGION
 IDLE_SECONDS = 900
 MAX_IDLE = 24
 START_SECONDS = 60
-INHERITED = (
+INHERITED_VARIABLES = (
     *("PATH", "PYTHONPATH", "SYSTEMROOT", "SSL_CERT_FILE", "SSL_CERT_DIR"),
     *("HTTPS_PROXY", "https_proxy"),
 )
 
 start_process = subprocess.Popen
-"""The tests put a quicker way here."""
+"""Starts a worker's process. The tests replace it with a quicker way."""
 
 Log = Callable[[str, str], None]
-"""Gets a function's name and a line that it wrote."""
+"""A callback that gets a function's name and a line that it wrote."""
 
 
 class Worker:
+    """One execution environment: a process that runs one function's invocations, one at a time."""
+
     def __init__(self, function: Function, endpoint: str, log: Log, may_be_unconfined: bool = False) -> None:
         self.function = function
         self.is_busy = True
         self.used_at = time.monotonic()
         self._is_ready = self._timed_out = False
-        self._telling = threading.Lock()
+        self._stdin_lock = threading.Lock()
         self._scratch = tempfile.mkdtemp(prefix="dormouse-")  # Its own /tmp, which ends with it.
-        self._life = contextlib.ExitStack()
+        self._cleanup = contextlib.ExitStack()
         environment = _environment(function, endpoint) | dict.fromkeys(("TMPDIR", "TEMP"), self._scratch)
         if function.logical_id in confinement.FUNCTIONS:
-            applies = confinement.find(may_be_unconfined=may_be_unconfined)
-            environment |= applies.environment(Path(self._scratch), environment, self._life)
+            sandbox = confinement.find(may_be_unconfined=may_be_unconfined)
+            environment |= sandbox.environment(Path(self._scratch), environment, self._cleanup)
         self.process = start_process(
             [sys.executable, "-P", "-m", "dormouse_cli.local.aws.worker", function.handler],
             env=environment,
@@ -57,13 +59,13 @@ class Worker:
             stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
-            start_new_session=True,  # Ctrl-C is for the runner, which then ends its functions.
+            start_new_session=True,  # Ctrl-C is for the local stack, which then ends its functions.
         )
-        threading.Thread(target=self._relay, args=(self.process.stderr, log), daemon=True).start()
+        threading.Thread(target=self._forward_logs, args=(self.process.stderr, log), daemon=True).start()
 
     def run(self, event: Any) -> Outcome:
         if not self._is_ready:
-            if (outcome := self._await(START_SECONDS)).failed:
+            if (outcome := self._read_answer(START_SECONDS)).failed:
                 self.end()
                 return outcome
             self._is_ready = True
@@ -75,12 +77,12 @@ class Worker:
             "ends_at": time.time() + self.function.timeout,
         }
         self.tell(event=event, context=context)
-        return self._await(self.function.timeout)
+        return self._read_answer(self.function.timeout)
 
     def tell(self, **message: Any) -> None:
-        """Every message carries the runner's clock."""
+        """Sends a message to the process. Every message carries the local stack's clock offset."""
         assert self.process.stdin
-        with self._telling, contextlib.suppress(OSError, ValueError):
+        with self._stdin_lock, contextlib.suppress(OSError, ValueError):
             self.process.stdin.write(json.dumps(message | {"clock_offset": clock.offset}) + "\n")
             self.process.stdin.flush()
 
@@ -88,12 +90,13 @@ class Worker:
         self.process.kill()
         self.process.wait()
         assert self.process.stdin
-        with self._telling, contextlib.suppress(OSError):
+        with self._stdin_lock, contextlib.suppress(OSError):
             self.process.stdin.close()
-        self._life.close()
+        self._cleanup.close()
         shutil.rmtree(self._scratch, ignore_errors=True)
 
-    def _await(self, seconds: int) -> Outcome:
+    def _read_answer(self, seconds: int) -> Outcome:
+        """Returns the process's next answer, or a failure if it exits or takes longer than `seconds`."""
         assert self.process.stdout
         timer = threading.Timer(seconds, self._time_out)
         timer.daemon = True
@@ -112,13 +115,15 @@ class Worker:
         self._timed_out = True
         self.process.kill()
 
-    def _relay(self, lines: IO[str], log: Log) -> None:
+    def _forward_logs(self, lines: IO[str], log: Log) -> None:
         with lines:
             for line in lines:
                 log(self.function.name, line.rstrip())
 
 
 class Processes:
+    """The pool of workers. Calling it runs one invocation in an idle worker, or else in a new one."""
+
     def __init__(self, endpoint: str, log: Log) -> None:
         self._endpoint = endpoint
         self._log = log
@@ -133,7 +138,7 @@ class Processes:
         with self._lock:
             if self._is_closed:
                 return Outcome.failure("Runtime.ExitError", "The local stack has stopped.")
-            self._retire()
+            self._retire_idle()
             worker = next((each for each in self._workers if each.function == function and not each.is_busy), None)
             if worker is None:
                 worker = self._start(function)
@@ -145,7 +150,7 @@ class Processes:
             worker.used_at, worker.is_busy = time.monotonic(), False
 
     def kill(self, logical_id: str, *, idle_too: bool = False) -> int:
-        """As a crash would. Returns how many processes it ended."""
+        """Kills a function's busy workers, as a crash would. Returns how many processes it ended."""
         with self._lock:
             ended = [w for w in self._workers if w.function.logical_id == logical_id and (w.is_busy or idle_too)]
         for worker in ended:
@@ -153,7 +158,7 @@ class Processes:
         return len(ended)
 
     def share_clock(self) -> None:
-        """After `clock.offset` was changed here, change it in running functions too."""
+        """Passes a change of `clock.offset` in this process on to the running functions."""
         for worker in tuple(self._workers):
             worker.tell()
 
@@ -171,7 +176,8 @@ class Processes:
     def _start(self, function: Function) -> Worker:
         return Worker(function, self._endpoint, self._log, self.may_be_unconfined)
 
-    def _retire(self) -> None:
+    def _retire_idle(self) -> None:
+        """Ends the idle workers that are too old or too many, and forgets those that have exited."""
         idle = sorted((worker for worker in self._workers if not worker.is_busy), key=lambda worker: -worker.used_at)
         for rank, worker in enumerate(idle):
             if (
@@ -184,9 +190,12 @@ class Processes:
 
 
 def _environment(function: Function, endpoint: str) -> dict[str, str]:
-    """Built from nothing, so that no credential or profile of this user can reach a function."""
+    """Returns a function's environment variables.
+
+    They are built from nothing, so that no credential or profile of this user can reach a function.
+    """
     return {
-        **{name: os.environ[name] for name in INHERITED if name in os.environ},
+        **{name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ},
         **function.environment,
         "DORMOUSE_AWS_ENDPOINT": endpoint,
         "AWS_ENDPOINT_URL": endpoint,

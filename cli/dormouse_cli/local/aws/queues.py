@@ -1,4 +1,4 @@
-"""SQS, with every message kept in the store until it is deleted."""
+"""The SQS stand-in: moto, with every message of a FIFO queue saved in the store until it is deleted."""
 
 import contextlib
 import json
@@ -21,11 +21,16 @@ from dormouse_cli.template import ACCOUNT, REGION, Template
 
 DEDUPLICATION_SECONDS = 300
 PLAIN_FIELDS = {"QueueUrl", "MessageBody", "MessageGroupId", "MessageDeduplicationId"}
-UNCOUNTED = [name for name in Queue.BASE_ATTRIBUTES if not name.startswith("Approximate")]
-"""moto counts all of a queue's messages whenever it reads any attribute, which is several times a request."""
+ATTRIBUTES_WITHOUT_COUNTS = [name for name in Queue.BASE_ATTRIBUTES if not name.startswith("Approximate")]
+"""A queue's attributes without its message counts.
+
+moto counts all of a queue's messages whenever it reads any attribute, which is several times a request.
+"""
 
 
 class Queues:
+    """Serves SQS calls through moto, and adds long polling, deduplication and saving."""
+
     def __init__(self, template: Template, store: Store) -> None:
         self.changed = threading.Condition()
         self.changes = 0
@@ -37,6 +42,7 @@ class Queues:
         self._received: dict[str, str] = {}
 
     def provision(self, client: Any) -> None:
+        """Creates the template's queues, and sends the saved messages again."""
         self._backend.queues.clear()
         queues = self._template.resources("AWS::SQS::Queue")
         for id_ in sorted(queues, key=lambda id_: "RedrivePolicy" in queues[id_]):
@@ -52,7 +58,7 @@ class Queues:
             self._store.delete("message", message_id)
 
     def take(self, name: str) -> dict[str, Any] | None:
-        """The next message, as a record of a Lambda event."""
+        """Receives the next message as a record of a Lambda event, or returns None."""
         with self._moto.lock:
             timeout = self._backend.queues[name].visibility_timeout
             if not (found := self._backend.receive_message(name, 1, 0, timeout)):
@@ -85,7 +91,10 @@ class Queues:
         self.announce()
 
     def __call__(self, call: Call) -> Response:
-        """Only a node polls a standard queue. Nobody waits on a FIFO queue for a message that is yet to come."""
+        """Serves a call, with long polling on a standard queue.
+
+        Only a node polls a standard queue. Nobody waits on a FIFO queue for a message that is yet to come.
+        """
         ends_at = time.monotonic() + (0 if call.target.endswith(".fifo") else call.body.get("WaitTimeSeconds", 0))
         while True:
             changes, response = self.changes, self._serve(call)
@@ -107,27 +116,34 @@ class Queues:
                 return json_response({"MessageId": str(uuid.uuid4())})
             queue: Any = self._backend.queues.get(call.target)
             if queue:
-                queue.BASE_ATTRIBUTES = Queue.BASE_ATTRIBUTES if call.operation == "GetQueueAttributes" else UNCOUNTED
+                queue.BASE_ATTRIBUTES = (
+                    Queue.BASE_ATTRIBUTES if call.operation == "GetQueueAttributes" else ATTRIBUTES_WITHOUT_COUNTS
+                )
             response = self._send_plain(call) or self._moto(call)
-            if response.status_code == 200 and call.target.endswith(".fifo"):  # A ring is not worth keeping.
-                self._keep(call, json.loads(response.get_data() or "{}"))
+            # A standard queue holds only a node's wake-up messages, which are not worth saving.
+            if response.status_code == 200 and call.target.endswith(".fifo"):
+                self._save(call, json.loads(response.get_data() or "{}"))
         if call.operation != "ReceiveMessage":
             self.announce()
         return response
 
     def announce(self) -> None:
+        """Wakes every thread that waits for a queue to change."""
         with self.changed:
             self.changes += 1
             self.changed.notify_all()
 
     def _send_plain(self, call: Call) -> Response | None:
-        """Past moto's routing, which takes most of the time. Its checks apply, and it words any refusal."""
+        """Sends a plain message without moto's routing, which takes most of the time.
+
+        moto's checks apply. Returns None for any other call or a refused one, so that moto words the refusal.
+        """
         if call.operation != "SendMessage" or call.body.keys() != PLAIN_FIELDS:
             return None
-        group, once = call.body["MessageGroupId"], call.body["MessageDeduplicationId"]
+        group, deduplication_id = call.body["MessageGroupId"], call.body["MessageDeduplicationId"]
         try:
             sent = self._backend.send_message(
-                call.target, call.body["MessageBody"], group_id=group, deduplication_id=once
+                call.target, call.body["MessageBody"], group_id=group, deduplication_id=deduplication_id
             )
         except ServiceException:
             return None
@@ -136,13 +152,16 @@ class Queues:
         )
 
     def _is_repeat(self, call: Call) -> bool:
-        """SQS remembers an id for five minutes, also once its message is gone. moto does not."""
+        """Returns whether a message's deduplication id was used recently, and notes it.
+
+        SQS remembers an id for five minutes, also once its message is gone. moto does not.
+        """
         now, key = time.monotonic(), (call.target, call.body.get("MessageDeduplicationId", ""))
         while self._recent and now - next(iter(self._recent.values())) >= DEDUPLICATION_SECONDS:
             self._recent.popitem(last=False)
         return bool(key[1]) and self._recent.setdefault(key, now) is not now
 
-    def _keep(self, call: Call, answer: dict[str, Any]) -> None:
+    def _save(self, call: Call, answer: dict[str, Any]) -> None:
         match call.operation:
             case "SendMessage":
                 message = {"queue": call.target, "body": call.body["MessageBody"], "group": call.body["MessageGroupId"]}

@@ -1,4 +1,4 @@
-"""EventBridge Scheduler's one-time schedules. moto neither checks nor fires them."""
+"""The EventBridge Scheduler stand-in, for one-time schedules. moto neither checks nor fires them."""
 
 import re
 import threading
@@ -18,23 +18,25 @@ TICK_SECONDS = 0.5
 
 
 class Scheduler:
-    def __init__(self, group: str, roles: Roles, store: Store, pumps: Triggers) -> None:
-        self._group, self._roles, self._store, self._pumps = group, roles, store, pumps
+    """Creates, saves and deletes one-time schedules, and fires each when it is due."""
+
+    def __init__(self, group: str, roles: Roles, store: Store, triggers: Triggers) -> None:
+        self._group, self._roles, self._store, self._triggers = group, roles, store, triggers
         self._lock = threading.Lock()
         self.schedules: dict[str, Any] = store.all("schedule")
 
     def start(self, stopping: threading.Event) -> None:
-        def keep_time() -> None:
+        def tick() -> None:
             while not stopping.wait(TICK_SECONDS):
                 self.fire_due()
 
-        threading.Thread(target=keep_time, daemon=True).start()
+        threading.Thread(target=tick, daemon=True).start()
 
     def fire_due(self) -> None:
         with self._lock:
             for name, schedule in list(self.schedules.items()):
                 if schedule["at"] <= clock.now():
-                    self._pumps.fire(schedule)
+                    self._triggers.fire(schedule)
                     self._remove(name)
 
     def __call__(self, call: Call) -> Response:

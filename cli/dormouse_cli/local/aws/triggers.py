@@ -1,4 +1,4 @@
-"""What calls a function by itself on AWS: a queue's event source mapping, and a schedule."""
+"""Stand-ins for what invokes a function by itself on AWS: a queue's event source mapping, and a schedule."""
 
 import json
 import re
@@ -15,11 +15,13 @@ RATE_UNITS = {"minute": 60, "hour": 3600, "day": 86_400}
 
 
 class Triggers:
+    """Invokes functions with their queues' messages, and on the template's repeating schedules."""
+
     def __init__(self, template: Template, functions: Functions, queues: Queues, stopping: threading.Event) -> None:
         self._template, self._functions, self._queues = template, functions, queues
         self._stopping = stopping
         self.failed: deque[str] = deque(maxlen=100)
-        """The receipts of the latest messages that a function did not get through."""
+        """The receipts of the latest messages that a function failed to process."""
 
     def start_queues(self) -> None:
         for function in self._functions.by_name.values():
@@ -31,6 +33,7 @@ class Triggers:
             threading.Thread(target=self._repeat, args=(schedule,), daemon=True).start()
 
     def fire(self, schedule: dict[str, Any]) -> None:
+        """Invokes a schedule's target, asynchronously."""
         target = schedule["Target"]
         self._functions.start(self._functions.by_name[target["Arn"].rpartition(":")[2]], json.loads(target["Input"]))
 

@@ -16,6 +16,8 @@ from dormouse import clock
 
 @dataclass(frozen=True)
 class Context:
+    """The context object that Lambda passes to a handler."""
+
     aws_request_id: str
     invoked_function_arn: str
     function_name: str
@@ -32,6 +34,7 @@ def hide_crt() -> None:
 
 
 def serve(handler_path: str) -> None:
+    """Runs invocations for ever. Answers go to the original stdout, and what the handler prints to stderr."""
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "w")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     hide_crt()
@@ -57,7 +60,10 @@ def serve(handler_path: str) -> None:
 
 
 def _listen(requests: "SimpleQueue[Any]") -> None:
-    """Ends the process when the runner is gone, even in the middle of an invocation."""
+    """Queues the invocations that arrive on stdin.
+
+    Ends the process when the local stack is gone, even in the middle of an invocation.
+    """
     with os.fdopen(os.dup(sys.stdin.fileno())) as lines:
         for message in map(json.loads, lines):
             clock.offset = message["clock_offset"]

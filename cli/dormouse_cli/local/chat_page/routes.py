@@ -1,4 +1,4 @@
-"""What the chat page fetches and posts."""
+"""The chat page's HTTP routes."""
 
 import base64
 import uuid
@@ -26,19 +26,21 @@ HEADERS = {
 
 
 class ChatPage:
-    def __init__(self, world: TelegramState, owner_id: int, warnings: list[str]) -> None:
-        self._world, self._warnings = world, warnings
+    """Serves the page, its state and its actions, for two people: the owner and a guest."""
+
+    def __init__(self, state: TelegramState, owner_id: int, warnings: list[str]) -> None:
+        self._state, self._warnings = state, warnings
         self._people = {
-            each.id: each for each in (Person(world, owner_id, "You"), Person(world, owner_id + 1, "Guest"))
+            each.id: each for each in (Person(state, owner_id, "You"), Person(state, owner_id + 1, "Guest"))
         }
         self._run_id = uuid.uuid4().hex
-        self._furnish()
+        self._create_chats()
 
-    def _furnish(self) -> None:
+    def _create_chats(self) -> None:
         owner, _ = self._people.values()
         for person in self._people.values():
             person.open_chat()
-        if GROUP_ID not in self._world.chats:
+        if GROUP_ID not in self._state.chats:
             groups.found(owner, GROUP_ID, "Group", is_forum=True)
             groups.open_topic(owner, GROUP_ID, "Trips")
 
@@ -47,8 +49,8 @@ class ChatPage:
             case "GET", []:
                 response = _asset("index.html")
             case "GET", ["state"]:
-                response = self._state(request.args.get("after", ""))
-            case "GET", ["files", file_id] if data := self._world.file(file_id):
+                response = self._snapshot(request.args.get("after", ""))
+            case "GET", ["files", file_id] if data := self._state.file(file_id):
                 # Never a type that a browser would run: a file that the bot sends may be anyone's HTML.
                 response = Response(data, content_type="application/octet-stream")
             case "GET", [name]:
@@ -60,77 +62,78 @@ class ChatPage:
         response.headers.update(HEADERS)
         return response
 
-    def _state(self, after: str) -> Response:
-        world = self._world
-        with world.changed:
-            world.changed.wait_for(lambda: f"{self._run_id}:{world.version}" != after, WAIT_SECONDS)
-            self._furnish()
+    def _snapshot(self, after: str) -> Response:
+        """Returns all that the page shows, once its version differs from `after` or the long poll ends."""
+        state = self._state
+        with state.changed:
+            state.changed.wait_for(lambda: f"{self._run_id}:{state.version}" != after, WAIT_SECONDS)
+            self._create_chats()
             chats = [
-                world.chats[chat_id] | {"messages": list(world.messages[chat_id].values())[-SHOWN_MESSAGES:]}
+                state.chats[chat_id] | {"messages": list(state.messages[chat_id].values())[-SHOWN_MESSAGES:]}
                 for chat_id in (*self._people, GROUP_ID)
             ]
             activity = [
                 each | {"chat_id": chat_id, "thread_id": thread_id, "seconds": each["until"] - clock.now()}
-                for (chat_id, thread_id), each in world.activity.items()
+                for (chat_id, thread_id), each in state.activity.items()
             ]
             return json_response(
                 {
-                    "version": f"{self._run_id}:{world.version}",
+                    "version": f"{self._run_id}:{state.version}",
                     "bot": BOT,
                     "people": [person.user for person in self._people.values()],
                     "chats": chats,
                     "activity": activity,
-                    "answers": {id_: query["answer"] for id_, query in world.queries.items() if "answer" in query},
-                    "commands": world.commands,
+                    "answers": {id_: query["answer"] for id_, query in state.queries.items() if "answer" in query},
+                    "commands": state.commands,
                     "warnings": self._warnings,
                 }
             )
 
     def _act(self, request: Request) -> Response:
         try:
-            with self._world.changed:
+            with self._state.changed:
                 return json_response(self._perform(request.get_json(silent=True) or {}))
         except ApiError as error:
             return json_response({"error": str(error).removeprefix("Bad Request: ")}, 400)
         except (KeyError, TypeError, ValueError, IndexError):
             return json_response({"error": "That is no longer possible."}, 400)
 
-    def _perform(self, act: Json) -> Json:
-        person = self._people[act["user_id"]]
-        match act["kind"]:
+    def _perform(self, action: Json) -> Json:
+        person = self._people[action["user_id"]]
+        match action["kind"]:
             case "send":
-                return _send(person, act)
+                return _send(person, action)
             case "stop":
                 return person.stop_draft()
             case "membership":
-                return groups.set_membership(person, act["chat_id"], is_member=act["is_member"])
-        message = self._world.messages[act["chat_id"]][act["message_id"]]
-        match act["kind"]:
+                return groups.set_membership(person, action["chat_id"], is_member=action["is_member"])
+        message = self._state.messages[action["chat_id"]][action["message_id"]]
+        match action["kind"]:
             case "press":
-                return person.press(message, act["data"])
+                return person.press(message, action["data"])
             case "edit":
-                return person.edit(message, act["text"])
+                return person.edit(message, action["text"])
             case "react":
-                return person.react(message, act["emoji"])
+                return person.react(message, action["emoji"])
             case "vote":
-                return person.vote(message, act["options"])
+                return person.vote(message, action["options"])
         raise ValueError
 
 
-def _send(person: Person, act: Json) -> Json:
-    place = {name: act.get(name) for name in ("chat_id", "thread_id", "reply_to")}
-    if not act["files"]:
-        return person.say(act["text"], **place)
-    place["media_group_id"] = str(uuid.uuid4().int)[:17] if len(act["files"]) > 1 else None
-    for index, file in enumerate(act["files"]):
-        data, caption = base64.b64decode(file["data"]), "" if index else act["text"]
+def _send(person: Person, action: Json) -> Json:
+    destination = {name: action.get(name) for name in ("chat_id", "thread_id", "reply_to")}
+    if not action["files"]:
+        return person.say(action["text"], **destination)
+    destination["media_group_id"] = str(uuid.uuid4().int)[:17] if len(action["files"]) > 1 else None
+    for index, file in enumerate(action["files"]):
+        data, caption = base64.b64decode(file["data"]), "" if index else action["text"]
         if file["type"] in ("image/jpeg", "image/png", "image/webp"):
             try:
-                person.send_photo(data, caption, **place)
+                person.send_photo(data, caption, **destination)
                 continue
             except ApiError:
                 pass  # As a client does with a picture that is too large or too narrow to be a photo.
-        person.send_file(data, file["name"], file["type"] or None, caption, **place)
+        person.send_file(data, file["name"], file["type"] or None, caption, **destination)
     return {}
 
 

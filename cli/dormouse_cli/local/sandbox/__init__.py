@@ -1,1 +1,1 @@
-"""Keeping the workspace's commands away from the rest of this computer."""
+"""The local sandbox, which keeps the workspace's commands away from the rest of this computer."""

@@ -1,4 +1,4 @@
-"""Which confinement applies to commands on this computer, and what a function is told of it."""
+"""Chooses how commands are confined on this computer, and passes that on to the functions that run them."""
 
 import os
 import shutil
@@ -18,7 +18,7 @@ from dormouse_cli.local.sandbox.egress_proxy import EgressProxy
 
 FUNCTIONS = ("ToolWorkspaceFunction", "McpStdioFunction")
 FLAG = "--unconfined"
-APART = ("--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--proc", "/proc")
+ISOLATION = ("--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--proc", "/proc")
 USUAL_DEVICES = ("--dev", "/dev")
 # No /dev/fd, /dev/shm or ptys. The layer's programs do without them, and this computer's do not.
 LAMBDA_DEVICES = (
@@ -27,42 +27,54 @@ LAMBDA_DEVICES = (
     *("--symlink", "/proc/self/fd/1", "/dev/stdout"),
     *("--symlink", "/proc/self/fd/2", "/dev/stderr"),
 )
-SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
+SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 # Never all of /etc, where this user may be able to read keys.
 FROM_ETC = (
     *("alternatives", "fonts", "group", "hosts", "ld.so.cache", "localtime", "nsswitch.conf", "passwd"),
     *("ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "pki/tls/certs", "pki/ca-trust", "ca-certificates"),
 )
-TRUSTS = ("SSL_CERT_FILE", "GIT_SSL_CAINFO", "CURL_CA_BUNDLE", "PIP_CERT", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
-INSIDE = "/run/dormouse"
+CA_VARIABLES = (
+    "SSL_CERT_FILE",
+    "GIT_SSL_CAINFO",
+    "CURL_CA_BUNDLE",
+    "PIP_CERT",
+    "REQUESTS_CA_BUNDLE",
+    "NODE_EXTRA_CA_CERTS",
+)
+RUN_FOLDER = "/run/dormouse"
 
 
 @dataclass(frozen=True)
 class Confinement:
+    """How commands run here: inside bubblewrap, unconfined, or not at all."""
+
     kind: Literal["bubblewrap", "unconfined", "refused"]
     summary: str
-    """For a person."""
+    """A sentence for a person that says how commands run, and why."""
     layer: Path | None
     """The folder with the layer's programs, if `make programs` has built them."""
 
-    def environment(self, scratch: Path, given: Mapping[str, str], life: ExitStack) -> dict[str, str]:
-        """What to add to the variables of a function whose temporary folder is `scratch`."""
-        trusted = os.environ.get("SSL_CERT_FILE", "")
+    def environment(self, scratch: Path, given: Mapping[str, str], cleanup: ExitStack) -> dict[str, str]:
+        """Returns what to add to the variables of a function whose temporary folder is `scratch`.
+
+        With bubblewrap it also starts an egress proxy, which ends when `cleanup` is closed.
+        """
+        ca_file = os.environ.get("SSL_CERT_FILE", "")
         if self.kind == "bubblewrap":
             hosts = env_vars.ALLOW_PRIVATE_HOSTS
-            door = EgressProxy(scratch / "door", hosts.parse(given.get(hosts.name, "")))
-            life.callback(door.close)
+            proxy = EgressProxy(scratch / "proxy", hosts.parse(given.get(hosts.name, "")))
+            cleanup.callback(proxy.close)
             if self.layer:  # No command can write to them here, so all environments can share one copy.
                 (scratch / "programs").symlink_to(self.layer / "unpacked")
             sandbox = Sandbox(
-                launcher=_launcher(scratch, door, trusted, LAMBDA_DEVICES if self.layer else USUAL_DEVICES),
+                launcher=_launcher(scratch, proxy, ca_file, LAMBDA_DEVICES if self.layer else USUAL_DEVICES),
                 path=f"{Path(_python()).parent}:{Sandbox().path}",
-                environment=dict.fromkeys(TRUSTS, f"{INSIDE}/trusted.pem") if trusted else {},
+                environment=dict.fromkeys(CA_VARIABLES, f"{RUN_FOLDER}/trusted.pem") if ca_file else {},
             )
         elif self.kind == "unconfined":
-            own = Path(sys.executable).parent if sys.prefix != sys.base_prefix else None
-            path = os.pathsep.join(each for each in os.get_exec_path() if Path(each) != own)
-            sandbox = Sandbox(path=path, environment=dict.fromkeys(TRUSTS, trusted) if trusted else {})
+            venv_programs = Path(sys.executable).parent if sys.prefix != sys.base_prefix else None
+            path = os.pathsep.join(each for each in os.get_exec_path() if Path(each) != venv_programs)
+            sandbox = Sandbox(path=path, environment=dict.fromkeys(CA_VARIABLES, ca_file) if ca_file else {})
         else:
             sandbox = Sandbox(refusal=self.summary)
         places = [os.environ.get("PYTHONPATH", ""), str(self.layer or "")]
@@ -70,7 +82,7 @@ class Confinement:
 
 
 def find(*, may_be_unconfined: bool = False) -> Confinement:
-    """What `dormouse local` would do here, with or without its flag."""
+    """Returns the confinement that `dormouse local` would use here, with or without its flag."""
     built = template.default_path().parent / ".tools/workspace"
     layer = built if sys.platform == "linux" and (built / "unpacked/.unpacked").is_file() else None
     programs = "the layer's programs" if layer else "this computer's programs"
@@ -88,37 +100,41 @@ def find(*, may_be_unconfined: bool = False) -> Confinement:
 
 @cache
 def _bubblewrap_fault() -> str | None:
+    """Returns why bubblewrap cannot be used here, or None if it works."""
     if not (program := shutil.which("bwrap")):
         return "bubblewrap is not installed"
     try:
-        command = [program, *APART, *USUAL_DEVICES, *_system(), _python(), "-I", "-S", "-c", ""]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=20, check=False)
+        command = [program, *ISOLATION, *USUAL_DEVICES, *_system(), _python(), "-I", "-S", "-c", ""]
+        result = subprocess.run(command, capture_output=True, text=True, timeout=20, check=False)
     except (OSError, subprocess.TimeoutExpired) as error:
         return f"bubblewrap does not work here ({type(error).__name__})"
-    return f"bubblewrap does not work here ({done.stderr.strip()[-200:]})" if done.returncode else None
+    return f"bubblewrap does not work here ({result.stderr.strip()[-200:]})" if result.returncode else None
 
 
-def _launcher(scratch: Path, door: EgressProxy, trusted: str, devices: tuple[str, ...]) -> tuple[str, ...]:
+def _launcher(scratch: Path, proxy: EgressProxy, ca_file: str, devices: tuple[str, ...]) -> tuple[str, ...]:
+    """Returns the bubblewrap command line that goes before a command."""
     return (
-        *(shutil.which("bwrap") or "bwrap", *APART, *devices),
+        *(shutil.which("bwrap") or "bwrap", *ISOLATION, *devices),
         *("--bind", str(scratch / "tmp"), "/tmp"),
         *_system(),
         *("--bind", str(scratch / "workspace"), WORKSPACE),
         *("--ro-bind-try", str(scratch / "programs"), "/tmp/programs"),
-        *("--ro-bind", str(door.path), f"{INSIDE}/door"),
-        *("--ro-bind", str(Path(__file__).with_name("inside.py")), f"{INSIDE}/inside.py"),
-        *(("--ro-bind-try", trusted, f"{INSIDE}/trusted.pem") if trusted else ()),
+        *("--ro-bind", str(proxy.path), f"{RUN_FOLDER}/proxy"),
+        *("--ro-bind", str(Path(__file__).with_name("inside.py")), f"{RUN_FOLDER}/inside.py"),
+        *(("--ro-bind-try", ca_file, f"{RUN_FOLDER}/trusted.pem") if ca_file else ()),
         *("--remount-ro", "/", "--"),
-        *(_python(), "-I", "-S", f"{INSIDE}/inside.py", f"{INSIDE}/door", ",".join(map(str, door.loopback_ports))),
+        *(_python(), "-I", "-S", f"{RUN_FOLDER}/inside.py"),
+        *(f"{RUN_FOLDER}/proxy", ",".join(map(str, proxy.loopback_ports))),
     )
 
 
 def _system() -> list[str]:
+    """Returns bubblewrap's arguments that mount the system's programs and Python, read-only."""
     python = [
         f"{prefix}/{part}" for prefix in {sys.base_prefix, str(Path(_python()).parents[1])} for part in ("bin", "lib")
     ]
     places = [
-        *SYSTEM,
+        *SYSTEM_FOLDERS,
         *(f"/etc/{name}" for name in FROM_ETC),
         *(each for each in python if not each.startswith("/usr/")),
     ]
@@ -126,5 +142,5 @@ def _system() -> list[str]:
 
 
 def _python() -> str:
-    """Outside any virtual environment."""
+    """Returns the path of this Python, outside any virtual environment."""
     return os.path.realpath(getattr(sys, "_base_executable", sys.executable))

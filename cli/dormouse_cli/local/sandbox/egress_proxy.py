@@ -21,12 +21,14 @@ HOP_HEADER = re.compile(rb"(?i)(proxy-[\w-]+|connection|keep-alive):")
 
 
 class _RefusedError(Exception):
-    pass
+    """A request that the proxy refuses. Its arguments are the HTTP status and the reason."""
 
 
 class EgressProxy:
+    """An HTTP proxy on a Unix socket, which connects only to public addresses and allowed hosts."""
+
     def __init__(self, path: Path, allowed: Collection[str]) -> None:
-        """`allowed` is the `host:port` that may be reached although private."""
+        """Starts listening at `path`. `allowed` holds each `host:port` that may be reached although private."""
         self.path, self._allowed = path, allowed
         pairs = (each.rpartition(":") for each in allowed)
         self.loopback_ports = {int(port) for host, _, port in pairs if host in LOOPBACK and port.isdecimal()}
@@ -47,7 +49,7 @@ class EgressProxy:
     def _serve(self, client: socket.socket) -> None:
         with suppress(OSError), client:
             try:
-                host, port, onward, is_tunnel = _request(client)
+                host, port, onward, is_tunnel = _read_request(client)
                 server = self._connect(host, port)
             except _RefusedError as error:
                 status, reason = error.args
@@ -55,12 +57,16 @@ class EgressProxy:
                 return
             with server:
                 server.settimeout(None)
-                client.sendall(b"HTTP/1.1 200 Connected\r\n\r\n" * is_tunnel)
+                if is_tunnel:
+                    client.sendall(b"HTTP/1.1 200 Connected\r\n\r\n")
                 server.sendall(onward)
                 splice(client, server)
 
     def _connect(self, host: str, port: int) -> socket.socket:
-        """To the address that was checked, so that a name cannot change its meaning in between."""
+        """Checks a host and connects to it.
+
+        It uses the address that was checked, so that a name cannot change its meaning in between.
+        """
         is_allowed = f"{host}:{port}" in self._allowed or (host in LOOPBACK and port in self.loopback_ports)
         try:
             addresses = [str(each[4][0]) for each in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
@@ -74,8 +80,8 @@ class EgressProxy:
         raise _RefusedError(502, "The host does not answer")
 
 
-def _request(client: socket.socket) -> tuple[str, int, bytes, bool]:
-    """The host, the port, what to send there, and whether it asks for a tunnel."""
+def _read_request(client: socket.socket) -> tuple[str, int, bytes, bool]:
+    """Reads a request, and returns the host, the port, what to send there, and whether it asks for a tunnel."""
     data = b""
     while b"\r\n\r\n" not in data:
         if not (more := client.recv(MAX_HEAD_BYTES)) or len(data := data + more) > 2 * MAX_HEAD_BYTES:
@@ -92,6 +98,7 @@ def _request(client: socket.socket) -> tuple[str, int, bytes, bool]:
         raise _RefusedError(400, "Bad request")
     if method == "CONNECT":
         return host, port, rest, True
-    line = f"{method} {url.path or '/'}{'?' * bool(url.query)}{url.query} {version}".encode()
-    kept = [each for each in headers if not HOP_HEADER.match(each)]
-    return host, port, b"\r\n".join([line, *kept, b"Connection: close", b"", rest]), False
+    query = f"?{url.query}" if url.query else ""
+    line = f"{method} {url.path or '/'}{query} {version}".encode()
+    forwarded = [each for each in headers if not HOP_HEADER.match(each)]
+    return host, port, b"\r\n".join([line, *forwarded, b"Connection: close", b"", rest]), False

@@ -1,6 +1,6 @@
-"""The first program in the sandbox: `inside.py DOOR PORTS FOLDER COMMAND…`. It uses only the standard library.
+"""The first program in the sandbox: `inside.py SOCKET PORTS FOLDER COMMAND…`. It uses only the standard library.
 
-The sandbox has no network. This offers commands a proxy, whose connections leave through the door's socket.
+The sandbox has no network. This offers commands a proxy, whose connections leave through the egress proxy's socket.
 """
 
 import os
@@ -12,29 +12,30 @@ from contextlib import suppress
 
 
 def splice(one: socket.socket, other: socket.socket) -> None:
-    """Until both have finished sending."""
+    """Copies data both ways between two sockets, until both have finished sending."""
 
-    def pour(source: socket.socket, target: socket.socket) -> None:
+    def copy(source: socket.socket, target: socket.socket) -> None:
         with suppress(OSError):
             while data := source.recv(2**16):
                 target.sendall(data)
         with suppress(OSError):
             target.shutdown(socket.SHUT_WR)
 
-    back = threading.Thread(target=pour, args=(other, one), daemon=True)
+    back = threading.Thread(target=copy, args=(other, one), daemon=True)
     back.start()
-    pour(one, other)
+    copy(one, other)
     back.join()
 
 
-def _serve(listener: socket.socket, door: str, port: int | None) -> None:
+def _serve(listener: socket.socket, proxy_socket: str, port: int | None) -> None:
     while True:
-        threading.Thread(target=_relay, args=(listener.accept()[0], door, port), daemon=True).start()
+        threading.Thread(target=_relay, args=(listener.accept()[0], proxy_socket, port), daemon=True).start()
 
 
-def _relay(client: socket.socket, door: str, port: int | None) -> None:
+def _relay(client: socket.socket, proxy_socket: str, port: int | None) -> None:
+    """Passes a connection to the egress proxy: as it is, or as a tunnel to the loopback `port`."""
     with suppress(OSError), client, socket.socket(socket.AF_UNIX) as outside:
-        outside.connect(door)
+        outside.connect(proxy_socket)
         if port:
             outside.sendall(f"CONNECT 127.0.0.1:{port} HTTP/1.1\r\n\r\n".encode())
             answer = b""
@@ -45,8 +46,9 @@ def _relay(client: socket.socket, door: str, port: int | None) -> None:
         splice(client, outside)
 
 
-def main(door: str, ports: str, folder: str, *command: str) -> None:
-    # Commands reach their own servers with no proxy, so the loopback ports that the owner allows are stood in for.
+def main(proxy_socket: str, ports: str, folder: str, *command: str) -> None:
+    """Starts the relays in the background, then becomes the command."""
+    # Commands reach loopback with no proxy, for their own servers, so each allowed loopback port gets a relay.
     wanted: list[int | None] = [*map(int, filter(None, ports.split(","))), None]
     listeners = {}
     for port in wanted:
@@ -56,7 +58,7 @@ def main(door: str, ports: str, folder: str, *command: str) -> None:
         if os.fork() == 0:  # A grandchild, so that the command never waits for it.
             os.closerange(0, 3)
             for port, listener in listeners.items():
-                threading.Thread(target=_serve, args=(listener, door, port)).start()
+                threading.Thread(target=_serve, args=(listener, proxy_socket, port)).start()
             threading.Event().wait()
         os._exit(0)
     os.waitpid(child, 0)

@@ -1,4 +1,4 @@
-"""Methods about the bot itself, and how it gets its updates."""
+"""Bot API methods about the bot itself, and how it gets its updates."""
 
 import re
 from urllib.parse import urlsplit
@@ -9,34 +9,34 @@ from dormouse_cli.local.telegram.state import BOT, Json, TelegramState
 
 
 @method
-def get_me(world: TelegramState) -> Json:
-    return {**BOT, "can_join_groups": True, "can_read_all_group_messages": not world.privacy_mode}
+def get_me(state: TelegramState) -> Json:
+    return {**BOT, "can_join_groups": True, "can_read_all_group_messages": not state.privacy_mode}
 
 
 @method
 def get_updates(
-    world: TelegramState, offset: int = 0, limit: int = 100, timeout: int = 0, allowed_updates: list[str] | None = None
+    state: TelegramState, offset: int = 0, limit: int = 100, timeout: int = 0, allowed_updates: list[str] | None = None
 ) -> list[Json]:
-    if world.webhook:
+    if state.webhook:
         raise ApiError(
             409, "Conflict: can't use getUpdates method while webhook is active; use deleteWebhook to delete it first"
         )
     if allowed_updates is not None:
-        world.allowed_updates = allowed_updates
-    world.confirm(offset)
-    world.changed.wait_for(lambda: world.updates, timeout)
-    return world.updates[:limit]
+        state.allowed_updates = allowed_updates
+    state.confirm(offset)
+    state.changed.wait_for(lambda: state.updates, timeout)
+    return state.updates[:limit]
 
 
 @method
 def set_webhook(
-    world: TelegramState,
+    state: TelegramState,
     url: str,
     secret_token: str | None = None,
     max_connections: int = 40,
     allowed_updates: list[str] | None = None,
 ) -> bool:
-    world.pace("webhook", 0, (1, 1))
+    state.pace("webhook", 0, (1, 1))
     require(url.startswith("https://"), "bad webhook: An HTTPS URL must be provided for webhook")
     require(
         urlsplit(url).port in (None, 443, 80, 88, 8443),
@@ -44,35 +44,35 @@ def set_webhook(
     )
     require(re.fullmatch(r"[\w-]{1,256}", secret_token or "-", re.ASCII), "secret token contains unallowed characters")
     if allowed_updates is not None:
-        world.allowed_updates = allowed_updates
-    world.webhook = {"url": url, "max_connections": max_connections, "_secret": secret_token}
+        state.allowed_updates = allowed_updates
+    state.webhook = {"url": url, "max_connections": max_connections, "_secret": secret_token}
     return True
 
 
 @method
-def delete_webhook(world: TelegramState, drop_pending_updates: bool = False) -> bool:
+def delete_webhook(state: TelegramState, drop_pending_updates: bool = False) -> bool:
     if drop_pending_updates:
-        world.updates.clear()
-    world.webhook = {}
+        state.updates.clear()
+    state.webhook = {}
     return True
 
 
 @method
-def get_webhook_info(world: TelegramState) -> Json:
-    return {"url": "", "has_custom_certificate": False, "pending_update_count": len(world.updates)} | world.webhook
+def get_webhook_info(state: TelegramState) -> Json:
+    return {"url": "", "has_custom_certificate": False, "pending_update_count": len(state.updates)} | state.webhook
 
 
 @method
-def set_my_commands(world: TelegramState, commands: list[Json]) -> bool:
+def set_my_commands(state: TelegramState, commands: list[Json]) -> bool:
     require(len(commands) <= 100, "BOT_COMMANDS_TOO_MUCH")
     for command in commands:
         require(re.fullmatch(r"[a-z0-9_]{1,32}", command["command"]), "BOT_COMMAND_INVALID")
         require(1 <= len(command["description"]) <= 256, "BOT_COMMAND_DESCRIPTION_INVALID")
-    world.commands = commands
-    world.touch()
+    state.commands = commands
+    state.touch()
     return True
 
 
 @method
-def delete_my_commands(world: TelegramState) -> bool:
-    return set_my_commands(world, [])
+def delete_my_commands(state: TelegramState) -> bool:
+    return set_my_commands(state, [])

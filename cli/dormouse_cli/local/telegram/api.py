@@ -15,15 +15,17 @@ from dormouse_cli.local.telegram.registry import METHODS, Upload
 from dormouse_cli.local.telegram.state import Json, TelegramState, public
 
 MODULES = (account, media, messages, polls, reactions, voice)
-"""Importing them registers their methods."""
+"""The modules that define methods. Importing them registers those."""
 
 Watcher = Callable[[str, Json, Callable[[], Any]], Any]
-"""Stands between a request and its method, to record it or make it fail."""
+"""A wrapper around each call to a method, to record it or make it fail."""
 
 
 class BotApi:
-    def __init__(self, world: TelegramState) -> None:
-        self.world = world
+    """Serves Bot API requests and file downloads from the stand-in's state."""
+
+    def __init__(self, state: TelegramState) -> None:
+        self.state = state
         self.watcher: Watcher = lambda name, parameters, run: run()
 
     def __call__(self, request: Request) -> Response:
@@ -31,7 +33,7 @@ class BotApi:
             found = re.fullmatch(r"(/file)?/bot([^/]*)/(.*)", request.path)
             if found is None or ":" not in found[2]:
                 raise ApiError(404, "Not Found")
-            if found[2] != self.world.token:
+            if found[2] != self.state.token:
                 raise ApiError(401, "Unauthorized")
             if found[1]:
                 return self.watcher("download", {"path": found[3]}, lambda: self._download(found[3]))  # type: ignore[no-any-return]
@@ -40,7 +42,7 @@ class BotApi:
             return json_response(error.body, error.status)
 
     def _download(self, path: str) -> Response:
-        data = self.world.file(path.removeprefix("files/"))
+        data = self.state.file(path.removeprefix("files/"))
         if data is None:
             raise ApiError(404, "Not Found")
         return Response(data, content_type="application/octet-stream")
@@ -52,26 +54,27 @@ class BotApi:
         parameters = _parameters(request, dict(list(inspect.signature(function).parameters.items())[1:]))
 
         def run() -> Any:
-            with self.world.changed:
-                flood.check(self.world, name, parameters)
-                return public(function(self.world, **parameters))
+            with self.state.changed:
+                flood.check(self.state, name, parameters)
+                return public(function(self.state, **parameters))
 
         try:
             return self.watcher(name, parameters, run)
         except ApiError as error:
-            with self.world.changed:
-                flood.record(self.world, name, parameters, error)
+            with self.state.changed:
+                flood.record(self.state, name, parameters, error)
             raise
 
 
 def _parameters(request: Request, accepted: dict[str, inspect.Parameter]) -> Json:
+    """Returns a request's parameters, and refuses unknown or missing ones."""
     request.max_form_memory_size = None
     given: Json = dict(request.get_json()) if request.is_json else request.values.to_dict()
     given |= {name: Upload(file.filename or "", file.mimetype, file.read()) for name, file in request.files.items()}
     for name, value in given.items():
         require(name in accepted, f"the stand-in does not know the parameter {name}")
         # A form carries everything but strings as JSON.
-        if isinstance(value, str) and not request.is_json and not re.search(r"\bstr\b", _written(accepted[name])):
+        if isinstance(value, str) and not request.is_json and not re.search(r"\bstr\b", _outer_type(accepted[name])):
             try:
                 given[name] = json.loads(value)
             except ValueError:
@@ -81,6 +84,6 @@ def _parameters(request: Request, accepted: dict[str, inspect.Parameter]) -> Jso
     return given
 
 
-def _written(parameter: inspect.Parameter) -> str:
-    """Its type without what is inside brackets."""
+def _outer_type(parameter: inspect.Parameter) -> str:
+    """Returns a parameter's type as text, without what is inside brackets."""
     return re.sub(r"\[.*\]", "", inspect.formatannotation(parameter.annotation))

@@ -17,7 +17,7 @@ ENTITY_TYPES = {
 
 
 def formatted(text: str, entities: list[Json] | None, *, key: str = "text") -> Json:
-    """The fields that a message with this text or caption gets."""
+    """Checks a text or caption and its entities, and returns the fields that its message gets."""
     require(len(text.encode(errors="replace")) <= MAX_RAW_BYTES, "text is too long")
     require(not re.search("[\ud800-\udfff]", text), "strings must be encoded in UTF-8")
     if key == "text":
@@ -55,6 +55,7 @@ def _is_url(url: Any) -> bool:
 
 
 def keyboard(markup: Json | None) -> Json | None:
+    """Checks an inline keyboard and returns it, or None if it has no buttons."""
     rows = (markup or {}).get("inline_keyboard") or []
     buttons = [button for row in rows for button in row]
     require(len(buttons) <= 100 and all(len(row) <= 8 for row in rows), "reply markup is too long")

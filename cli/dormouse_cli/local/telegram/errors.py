@@ -4,6 +4,8 @@ from typing import Any
 
 
 class ApiError(Exception):
+    """An error that the Bot API answers with."""
+
     def __init__(self, status: int, description: str, **parameters: Any) -> None:
         super().__init__(description)
         self.status = status

@@ -1,4 +1,4 @@
-"""After a 429, Telegram refuses that kind of call in that chat until `retry_after` has passed."""
+"""Flood control: after a 429, Telegram refuses that kind of call in that chat until `retry_after` has passed."""
 
 import math
 
@@ -9,26 +9,30 @@ from dormouse_cli.local.telegram.state import Json, TelegramState
 TYPING = ("sendchataction", "sendmessagedraft")
 
 
-def check(world: TelegramState, method: str, parameters: Json) -> None:
-    if (left := _waits(world, parameters).get(_kind(method), 0) - clock.now()) > 0:
+def check(state: TelegramState, method: str, parameters: Json) -> None:
+    """Raises a 429 if a wait is running for this kind of call in its chat."""
+    if (left := _waits(state, parameters).get(_kind(method), 0) - clock.now()) > 0:
         raise too_many(math.ceil(left))
 
 
-def record(world: TelegramState, method: str, parameters: Json, error: ApiError) -> None:
+def record(state: TelegramState, method: str, parameters: Json, error: ApiError) -> None:
     """Starts the wait that this error asks for, unless one is running."""
-    waits, kind = _waits(world, parameters), _kind(method)
+    waits, kind = _waits(state, parameters), _kind(method)
     if error.retry_after and waits.get(kind, 0) <= clock.now():
         waits[kind] = clock.now() + error.retry_after
 
 
-def _waits(world: TelegramState, parameters: Json) -> dict[str, float]:
-    chat = world.chats.get(parameters.get("chat_id", 0), {})
+def _waits(state: TelegramState, parameters: Json) -> dict[str, float]:
+    chat = state.chats.get(parameters.get("chat_id", 0), {})
     waits: dict[str, float] = chat.setdefault("_waits", {})
     return waits
 
 
 def _kind(method: str) -> str:
-    """Telegram does not document which methods share a limit. Here drafts and typing do, and all other sends."""
+    """Returns the name of the limit that a method counts against.
+
+    Telegram does not document which methods share a limit. Here drafts and typing do, and all other sends.
+    """
     name = method.lower()
     if name in TYPING:
         return "typing"

@@ -1,4 +1,4 @@
-"""Methods that send and fetch files."""
+"""Bot API methods that send and fetch files."""
 
 from io import BytesIO
 
@@ -16,8 +16,8 @@ MAX_DOWNLOAD_BYTES = 20 * 1024 * 1024
 PHOTO_SIDES = (90, 320, 1280, 2560)
 
 
-def photo_sizes(world: TelegramState, data: bytes) -> list[Json]:
-    """Telegram keeps a photo only as JPEGs of a few sizes, smallest first."""
+def photo_sizes(state: TelegramState, data: bytes) -> list[Json]:
+    """Stores a photo as Telegram does, only as JPEGs of a few sizes, and returns them smallest first."""
     require(len(data) <= MAX_PHOTO_BYTES, f"file of size {len(data)} bytes is too big for a photo")
     try:
         image = Image.open(BytesIO(data))
@@ -31,13 +31,14 @@ def photo_sizes(world: TelegramState, data: bytes) -> list[Json]:
         scaled, saved = whole.copy(), BytesIO()
         scaled.thumbnail((side, side))
         scaled.save(saved, "JPEG", quality=87)
-        sizes.append(world.add_file(saved.getvalue()) | {"width": scaled.width, "height": scaled.height})
+        sizes.append(state.add_file(saved.getvalue()) | {"width": scaled.width, "height": scaled.height})
         if side >= max(whole.size):
             break
     return sizes
 
 
 def _uploaded(file: Upload | str) -> Upload:
+    """Returns the file if it is an acceptable upload. A URL or a file id is refused."""
     if isinstance(file, str):
         raise bad_request("failed to get HTTP URL content" if "://" in file else "wrong file identifier specified")
     if len(file.data) > MAX_UPLOAD_BYTES:
@@ -47,8 +48,8 @@ def _uploaded(file: Upload | str) -> Upload:
 
 
 @method
-def get_file(world: TelegramState, file_id: str) -> Json:
-    data = world.file(file_id)
+def get_file(state: TelegramState, file_id: str) -> Json:
+    data = state.file(file_id)
     if data is None:
         raise bad_request("invalid file_id")
     require(len(data) <= MAX_DOWNLOAD_BYTES, "file is too big")
@@ -57,7 +58,7 @@ def get_file(world: TelegramState, file_id: str) -> Json:
 
 @method
 def send_photo(
-    world: TelegramState,
+    state: TelegramState,
     chat_id: int,
     photo: Upload | str,
     message_thread_id: int | None = None,
@@ -67,13 +68,13 @@ def send_photo(
     reply_markup: Json | None = None,
 ) -> Json:
     content = checks.formatted(caption, caption_entities, key="caption")
-    content["photo"] = photo_sizes(world, _uploaded(photo).data)
-    return post(world, chat_id, message_thread_id, content, reply_parameters, reply_markup)
+    content["photo"] = photo_sizes(state, _uploaded(photo).data)
+    return post(state, chat_id, message_thread_id, content, reply_parameters, reply_markup)
 
 
 @method
 def send_document(
-    world: TelegramState,
+    state: TelegramState,
     chat_id: int,
     document: Upload | str,
     message_thread_id: int | None = None,
@@ -83,5 +84,5 @@ def send_document(
     reply_markup: Json | None = None,
 ) -> Json:
     content, file = checks.formatted(caption, caption_entities, key="caption"), _uploaded(document)
-    content["document"] = world.add_file(file.data) | {"file_name": file.name, "mime_type": file.content_type}
-    return post(world, chat_id, message_thread_id, content, reply_parameters, reply_markup)
+    content["document"] = state.add_file(file.data) | {"file_name": file.name, "mime_type": file.content_type}
+    return post(state, chat_id, message_thread_id, content, reply_parameters, reply_markup)

@@ -1,4 +1,4 @@
-"""Methods that send, change and delete text messages, and that show the bot at work."""
+"""Bot API methods that send, change and delete text messages, and that show the bot at work."""
 
 from dormouse import clock
 from dormouse_cli.local.telegram import checks, rich
@@ -17,7 +17,7 @@ NOT_MODIFIED = (
 
 
 def post(
-    world: TelegramState,
+    state: TelegramState,
     chat_id: int,
     thread_id: int | None,
     content: Json,
@@ -25,29 +25,30 @@ def post(
     markup: Json | None,
     silent: bool = False,
 ) -> Json:
-    """What every send method does once its own content has passed."""
-    chat = world.writable(chat_id, thread_id)
+    """Adds a message from the bot to a chat. Every send method calls it once its own content has passed."""
+    chat = state.writable(chat_id, thread_id)
     content |= {"reply_markup": checks.keyboard(markup), "_silent": silent}
     if reply:
-        target = world.messages[chat_id].get(reply["message_id"])
+        target = state.messages[chat_id].get(reply["message_id"])
         require(target or reply.get("allow_sending_without_reply"), "message to be replied not found")
         content["reply_to_message"] = target and public(target | {"reply_to_message": None})
     if chat["type"] != "private":
-        world.pace("message", chat_id, (20, 60))
-    world.activity.pop((chat_id, thread_id), None)
-    return world.add_message(chat, BOT, thread_id, content)
+        state.pace("message", chat_id, (20, 60))
+    state.activity.pop((chat_id, thread_id), None)
+    return state.add_message(chat, BOT, thread_id, content)
 
 
-def revise(world: TelegramState, chat_id: int, message_id: int, changes: Json) -> Json:
-    message = world.find(chat_id, message_id, "edit")
+def revise(state: TelegramState, chat_id: int, message_id: int, changes: Json) -> Json:
+    """Changes one of the bot's messages, and refuses an edit that changes nothing."""
+    message = state.find(chat_id, message_id, "edit")
     require(message["from"] == BOT, "message can't be edited")
     require(public(message | changes) != public(message), NOT_MODIFIED)
-    return world.save_message(message | changes | {"edit_date": int(clock.now())})
+    return state.save_message(message | changes | {"edit_date": int(clock.now())})
 
 
 @method
 def send_message(
-    world: TelegramState,
+    state: TelegramState,
     chat_id: int,
     text: str = "",
     message_thread_id: int | None = None,
@@ -58,12 +59,12 @@ def send_message(
     reply_markup: Json | None = None,
 ) -> Json:
     content = checks.formatted(text, entities) | {"link_preview_options": link_preview_options}
-    return post(world, chat_id, message_thread_id, content, reply_parameters, reply_markup, disable_notification)
+    return post(state, chat_id, message_thread_id, content, reply_parameters, reply_markup, disable_notification)
 
 
 @method
 def send_rich_message(
-    world: TelegramState,
+    state: TelegramState,
     chat_id: int,
     rich_message: Json,
     message_thread_id: int | None = None,
@@ -72,12 +73,12 @@ def send_rich_message(
     reply_markup: Json | None = None,
 ) -> Json:
     content = rich.content(rich_message)
-    return post(world, chat_id, message_thread_id, content, reply_parameters, reply_markup, disable_notification)
+    return post(state, chat_id, message_thread_id, content, reply_parameters, reply_markup, disable_notification)
 
 
 @method
 def edit_message_text(
-    world: TelegramState,
+    state: TelegramState,
     chat_id: int,
     message_id: int,
     text: str = "",
@@ -86,54 +87,54 @@ def edit_message_text(
     reply_markup: Json | None = None,
     rich_message: Json | None = None,
 ) -> Json:
-    old = world.find(chat_id, message_id, "edit")
+    old = state.find(chat_id, message_id, "edit")
     require(old.get("text") or old.get("rich_message"), "there is no text in the message to edit")
     changes = {"link_preview_options": link_preview_options, "reply_markup": checks.keyboard(reply_markup)}
     content = rich.content(rich_message) if rich_message else checks.formatted(text, entities)
     cleared = dict.fromkeys(("text", "entities", "rich_message", "_html"))
-    return revise(world, chat_id, message_id, cleared | content | changes)
+    return revise(state, chat_id, message_id, cleared | content | changes)
 
 
 @method
 def edit_message_reply_markup(
-    world: TelegramState, chat_id: int, message_id: int, reply_markup: Json | None = None
+    state: TelegramState, chat_id: int, message_id: int, reply_markup: Json | None = None
 ) -> Json:
-    return revise(world, chat_id, message_id, {"reply_markup": checks.keyboard(reply_markup)})
+    return revise(state, chat_id, message_id, {"reply_markup": checks.keyboard(reply_markup)})
 
 
 @method
-def delete_message(world: TelegramState, chat_id: int, message_id: int) -> bool:
-    message = world.find(chat_id, message_id, "delete")
+def delete_message(state: TelegramState, chat_id: int, message_id: int) -> bool:
+    message = state.find(chat_id, message_id, "delete")
     may = message["from"] == BOT or message["chat"]["type"] == "private"
     require(may and clock.now() - message["date"] < DELETABLE_SECONDS, "message can't be deleted")
-    world.delete_message(message)
+    state.delete_message(message)
     return True
 
 
 @method
 def answer_callback_query(
-    world: TelegramState, callback_query_id: str, text: str = "", show_alert: bool = False
+    state: TelegramState, callback_query_id: str, text: str = "", show_alert: bool = False
 ) -> bool:
-    query = world.queries.get(callback_query_id, {"answer": None})
+    query = state.queries.get(callback_query_id, {"answer": None})
     is_open = "answer" not in query and clock.now() - query["at"] < QUERY_SECONDS
     require(is_open, "query is too old and response timeout expired or query ID is invalid")
     require(len(text) <= 200, "MESSAGE_TOO_LONG")
     query["answer"] = text
-    world.touch()
+    state.touch()
     return True
 
 
 @method
-def send_chat_action(world: TelegramState, chat_id: int, action: str, message_thread_id: int | None = None) -> bool:
+def send_chat_action(state: TelegramState, chat_id: int, action: str, message_thread_id: int | None = None) -> bool:
     require(action in ACTIONS, "wrong parameter action in request")
-    showing = world.activity.get((chat_id, message_thread_id), {})
+    showing = state.activity.get((chat_id, message_thread_id), {})
     is_drafting = "draft_id" in showing and showing["until"] > clock.now()
-    return _show(world, chat_id, message_thread_id, showing if is_drafting else {"until": clock.now() + 5})
+    return _show(state, chat_id, message_thread_id, showing if is_drafting else {"until": clock.now() + 5})
 
 
 @method
 def send_message_draft(
-    world: TelegramState,
+    state: TelegramState,
     chat_id: int,
     draft_id: int,
     text: str = "",
@@ -141,16 +142,17 @@ def send_message_draft(
     entities: list[Json] | None = None,
     can_stop: bool = False,
 ) -> bool:
-    require(world.writable(chat_id)["type"] == "private", "TEXTDRAFT_PEER_INVALID")
+    require(state.writable(chat_id)["type"] == "private", "TEXTDRAFT_PEER_INVALID")
     require(draft_id, "RANDOM_ID_INVALID")
     content = checks.formatted(text, entities) if text else {}
     draft = content | {"draft_id": draft_id, "can_stop": can_stop, "until": clock.now() + 30}
-    return _show(world, chat_id, message_thread_id, draft)
+    return _show(state, chat_id, message_thread_id, draft)
 
 
-def _show(world: TelegramState, chat_id: int, thread_id: int | None, activity: Json) -> bool:
-    world.writable(chat_id, thread_id)
-    world.pace("typing", chat_id, *TYPING_LIMITS)
-    world.activity[chat_id, thread_id] = activity
-    world.touch()
+def _show(state: TelegramState, chat_id: int, thread_id: int | None, activity: Json) -> bool:
+    """Shows a draft or a chat action in a chat."""
+    state.writable(chat_id, thread_id)
+    state.pace("typing", chat_id, *TYPING_LIMITS)
+    state.activity[chat_id, thread_id] = activity
+    state.touch()
     return True

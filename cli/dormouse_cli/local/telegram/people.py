@@ -11,7 +11,7 @@ from dormouse_cli.local.telegram.errors import require
 from dormouse_cli.local.telegram.state import BOT, Json, TelegramState, public
 
 OWNER_ID = 1001
-DETECTED = {
+ENTITY_PATTERNS = {
     "bot_command": r"(?<!\S)/\w{1,64}(@\w+)?(?![\w/])",
     "mention": r"(?<![\w/@])@\w{5,32}",
     "url": r"https?://\S+",
@@ -19,10 +19,10 @@ DETECTED = {
 
 
 class Person:
-    """Each action returns the update that it made."""
+    """A Telegram user. Each action returns the update that it made."""
 
-    def __init__(self, world: TelegramState, user_id: int, name: str) -> None:
-        self.world = world
+    def __init__(self, state: TelegramState, user_id: int, name: str) -> None:
+        self.world = state
         self.id = user_id
         self.user = {"id": user_id, "is_bot": False, "first_name": name}
 
@@ -32,14 +32,16 @@ class Person:
             return self.world.chats.get(self.id) or self.world.save_chat(chat)
 
     def say(self, text: str, entities: list[Json] | None = None, **place: Any) -> Json:
-        return self.send(_written(text, entities, "text"), **place)
+        return self.send(_text_fields(text, entities, "text"), **place)
 
     def send_photo(self, data: bytes, caption: str = "", **place: Any) -> Json:
-        return self.send({"photo": media.photo_sizes(self.world, data)} | _written(caption, None, "caption"), **place)
+        return self.send(
+            {"photo": media.photo_sizes(self.world, data)} | _text_fields(caption, None, "caption"), **place
+        )
 
     def send_file(self, data: bytes, name: str, mime_type: str | None = None, caption: str = "", **place: Any) -> Json:
         document = self.world.add_file(data) | {"file_name": name, "mime_type": mime_type}
-        return self.send({"document": document} | _written(caption, None, "caption"), **place)
+        return self.send({"document": document} | _text_fields(caption, None, "caption"), **place)
 
     def send(
         self,
@@ -56,13 +58,15 @@ class Person:
                 fields["reply_to_message"] = public(target | {"reply_to_message": None})
             elif topic := chat["type"] == "supergroup" and chat.get("_topics", {}).get(str(thread_id)):
                 fields["reply_to_message"] = topic["opening"]
-            return self._tell("message", self.world.add_message(chat, self.user, thread_id, content | fields))
+            return self._emit_if_visible(
+                "message", self.world.add_message(chat, self.user, thread_id, content | fields)
+            )
 
     def edit(self, message: Json, text: str) -> Json:
         with self.world.changed:
-            changes = _written(text, None, "text" if message.get("text") else "caption")
+            changes = _text_fields(text, None, "text" if message.get("text") else "caption")
             edited = self.world.save_message(message | changes | {"edit_date": int(clock.now())})
-            return self._tell("edited_message", edited)
+            return self._emit_if_visible("edited_message", edited)
 
     def react(self, message: Json, emoji: str | None) -> Json:
         with self.world.changed:
@@ -75,12 +79,12 @@ class Person:
             return self.world.emit("message_reaction", change | {"date": int(clock.now())})
 
     def vote(self, message: Json, options: list[int]) -> Json:
-        """Only a poll that is not anonymous tells the bot who voted."""
+        """Votes in a poll. Only a poll that is not anonymous tells the bot who voted."""
         with self.world.changed:
             poll = message["poll"]
             require(not poll["is_closed"], "MESSAGE_POLL_CLOSED")
             votes = poll["_votes"] = poll.get("_votes", {}) | {str(self.id): options}
-            poll["total_voter_count"] = sum(map(bool, votes.values()))
+            poll["total_voter_count"] = len([chosen for chosen in votes.values() if chosen])
             for index, option in enumerate(poll["options"]):
                 option["voter_count"] = sum(index in chosen for chosen in votes.values())
             self.world.save_message(message)
@@ -96,13 +100,16 @@ class Person:
             stop = {"chat": self.open_chat(), "message_thread_id": thread_id, "draft_id": draft["draft_id"]}
             return self.world.emit("stopped_message_generation", stop)
 
-    def _tell(self, kind: str, message: Json) -> Json:
-        """In privacy mode a bot hears only commands, replies to it and service messages. Returns {} otherwise."""
+    def _emit_if_visible(self, kind: str, message: Json) -> Json:
+        """Emits an update for a message if the bot may see it, and returns {} otherwise.
+
+        In privacy mode a bot sees only commands, replies to it and service messages.
+        """
         chat = self.world.chats[message["chat"]["id"]]
         is_for_bot = (message.get("text") or "").startswith("/") or "migrate_to_chat_id" in message
         is_for_bot |= "migrate_from_chat_id" in message or message.get("reply_to_message", {}).get("from") == BOT
-        hears = chat["type"] == "private" or not self.world.privacy_mode or is_for_bot
-        return self.world.emit(kind, message) if hears and not chat.get("_blocked") else {}
+        is_visible = chat["type"] == "private" or not self.world.privacy_mode or is_for_bot
+        return self.world.emit(kind, message) if is_visible and not chat.get("_blocked") else {}
 
     def press(self, message: Json, data: str) -> Json:
         with self.world.changed:
@@ -112,11 +119,11 @@ class Person:
             return self.world.emit("callback_query", query | {"chat_instance": str(message["chat"]["id"])})
 
 
-def _written(text: str, entities: list[Json] | None, key: str) -> Json:
-    """Telegram marks commands, mentions and addresses by itself."""
+def _text_fields(text: str, entities: list[Json] | None, key: str) -> Json:
+    """Returns the fields of a typed text, with the commands, mentions and addresses that Telegram marks by itself."""
     detected = [
         {"type": kind, "offset": utf16_length(text[: found.start()]), "length": utf16_length(found[0])}
-        for kind, pattern in DETECTED.items()
+        for kind, pattern in ENTITY_PATTERNS.items()
         for found in re.finditer(pattern, text, re.ASCII)
     ]
     return checks.formatted(text, sorted([*detected, *(entities or ())], key=lambda each: each["offset"]), key=key)

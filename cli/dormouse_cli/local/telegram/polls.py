@@ -1,4 +1,4 @@
-"""Methods that open and close polls."""
+"""Bot API methods that open and close polls."""
 
 import secrets
 
@@ -13,7 +13,7 @@ OPEN_SECONDS = range(5, 2_628_001)
 
 @method
 def send_poll(
-    world: TelegramState,
+    state: TelegramState,
     chat_id: int,
     question: str,
     options: list[Json],
@@ -61,16 +61,16 @@ def send_poll(
         "open_period": period,
         "close_date": period and int(clock.now()) + period,
     }
-    return post(world, chat_id, message_thread_id, {"poll": poll}, reply_parameters, None)
+    return post(state, chat_id, message_thread_id, {"poll": poll}, reply_parameters, None)
 
 
 @method
-def stop_poll(world: TelegramState, chat_id: int, message_id: int) -> Json:
-    message = world.find(chat_id, message_id, "stop")
+def stop_poll(state: TelegramState, chat_id: int, message_id: int) -> Json:
+    message = state.find(chat_id, message_id, "stop")
     require(message.get("poll"), "message is not a poll")
     require(message["from"] == BOT, "poll can't be stopped")
     require(not message["poll"]["is_closed"], "poll has already been closed")
     poll: Json = message["poll"] | {"is_closed": True}
-    world.save_message(message | {"poll": poll})
-    world.emit("poll", poll)
+    state.save_message(message | {"poll": poll})
+    state.emit("poll", poll)
     return poll

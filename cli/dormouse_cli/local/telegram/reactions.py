@@ -1,4 +1,4 @@
-"""The bot's reactions."""
+"""The Bot API method that sets the bot's reaction to a message."""
 
 from telegram.constants import ReactionEmoji
 
@@ -9,11 +9,11 @@ from dormouse_cli.local.telegram.state import BOT, Json, TelegramState
 
 @method
 def set_message_reaction(
-    world: TelegramState, chat_id: int, message_id: int, reaction: list[Json] | None = None
+    state: TelegramState, chat_id: int, message_id: int, reaction: list[Json] | None = None
 ) -> bool:
-    message = world.find(chat_id, message_id, "react")
+    message = state.find(chat_id, message_id, "react")
     require(len(reaction or ()) <= 1, "REACTIONS_TOO_MANY")
     emoji = reaction[0].get("emoji") if reaction else None
     require(not reaction or emoji in set(ReactionEmoji), "REACTION_INVALID")
-    world.save_message(message | {"_reactions": message.get("_reactions", {}) | {str(BOT["id"]): emoji}})
+    state.save_message(message | {"_reactions": message.get("_reactions", {}) | {str(BOT["id"]): emoji}})
     return True

@@ -1,4 +1,4 @@
-"""How a method of the stand-in is declared: a function whose parameters are the ones that it accepts."""
+"""The registry of the stand-in's methods. Each is a function whose parameters are the ones that it accepts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,12 +11,14 @@ METHODS: dict[str, Callable[..., Any]] = {}
 
 @dataclass(frozen=True)
 class Upload:
+    """A file that was sent with a request."""
+
     name: str
     content_type: str
     data: bytes
 
 
 def method(function: F) -> F:
-    """`send_message` serves `sendMessage`. Telegram ignores case in a method's name."""
+    """Registers a Bot API method: `send_message` serves `sendMessage`. Telegram ignores case in a method's name."""
     METHODS[function.__name__.replace("_", "")] = function
     return function

@@ -42,6 +42,8 @@ ATTRIBUTES = {"a": {"href"}, "code": {"class"}, "table": {"bordered", "striped"}
 
 @dataclass
 class _Node:
+    """An HTML element and its children."""
+
     tag: str
     attributes: dict[str, str | None] = field(default_factory=dict)
     children: list["_Node | str"] = field(default_factory=list)
@@ -56,6 +58,8 @@ class _Node:
 
 
 class _Parser(HTMLParser):
+    """Builds a tree of nodes, and refuses the HTML that Telegram refuses."""
+
     def __init__(self) -> None:
         super().__init__()
         self.open = [_Node("")]
@@ -63,41 +67,44 @@ class _Parser(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         parent, node = self.open[-1], _Node(tag, dict(attrs))
-        _parses(tag in CHILDREN.get(parent.tag, ()), f'Unsupported start tag "{tag}"')
-        _parses(node.attributes.keys() <= ATTRIBUTES.get(tag, set()), f'Unsupported attribute of "{tag}"')
+        _require_valid(tag in CHILDREN.get(parent.tag, ()), f'Unsupported start tag "{tag}"')
+        _require_valid(node.attributes.keys() <= ATTRIBUTES.get(tag, set()), f'Unsupported attribute of "{tag}"')
         parent.children.append(node)
-        self.blocks += tag in BLOCKS or tag == "tr"
-        _parses(self.blocks <= MAX_BLOCKS, "too many blocks")
-        _parses(len(self.open) <= MAX_DEPTH, "nested too deeply")
-        _parses(parent.tag != "tr" or len(parent.nodes) <= MAX_COLUMNS, "too many table columns")
+        if tag in BLOCKS or tag == "tr":
+            self.blocks += 1
+        _require_valid(self.blocks <= MAX_BLOCKS, "too many blocks")
+        _require_valid(len(self.open) <= MAX_DEPTH, "nested too deeply")
+        _require_valid(parent.tag != "tr" or len(parent.nodes) <= MAX_COLUMNS, "too many table columns")
         if tag != "br":
             self.open.append(node)
 
     def handle_endtag(self, tag: str) -> None:
-        _parses(tag == "br" or self.open.pop().tag == tag, "Unexpected end tag")
+        _require_valid(tag == "br" or self.open.pop().tag == tag, "Unexpected end tag")
 
     def handle_data(self, data: str) -> None:
-        _parses(self.open[-1].tag not in ("", "blockquote", "table", "tr") or data.isspace(), "text outside a block")
+        _require_valid(
+            self.open[-1].tag not in ("", "blockquote", "table", "tr") or data.isspace(), "text outside a block"
+        )
         self.open[-1].children.append(data)
 
 
 def content(rich_message: Json) -> Json:
-    """The fields that a rich message gets. It has no `text`."""
+    """Checks a rich message, and returns the fields that it gets. It has no `text`."""
     require(rich_message.keys() == {"html"}, "the stand-in knows rich messages only as html")
     html = rich_message["html"]
     require(not re.search("[\ud800-\udfff]", html), "strings must be encoded in UTF-8")
-    _parses(set(re.findall(r"&(\w+);", html)) <= NAMED_ENTITIES, "Unsupported HTML entity")
+    _require_valid(set(re.findall(r"&(\w+);", html)) <= NAMED_ENTITIES, "Unsupported HTML entity")
     parser = _Parser()
     parser.feed(html)
     parser.close()
     root, *unclosed = parser.open
-    _parses(not unclosed, "Can't find end tag")
+    _require_valid(not unclosed, "Can't find end tag")
     require(root.text.strip(), "rich message must be non-empty")
     require(len(root.text) <= MAX_CHARACTERS, "rich message is too long")
     return {"rich_message": {"blocks": [_block(node) for node in root.nodes]}, "_html": html}
 
 
-def _parses(condition: object, reason: str) -> None:
+def _require_valid(condition: object, reason: str) -> None:
     require(condition, f"can't parse rich message: {reason}")
 
 

@@ -19,15 +19,18 @@ ONLY_ON_REQUEST = ("chat_member", "message_reaction", "message_reaction_count")
 
 
 def public(value: Any) -> Any:
+    """Returns a value as a bot sees it: without the keys that start with `_` or hold None."""
     if isinstance(value, dict):
         return {key: public(each) for key, each in value.items() if not key.startswith("_") and each is not None}
     return [public(each) for each in value] if isinstance(value, list) else value
 
 
 class TelegramState:
+    """The stand-in's chats, messages, files and updates. These are saved in the store."""
+
     def __init__(self, store: Store) -> None:
         self.changed = threading.Condition()
-        """Hold it to read or change anything here."""
+        """The lock, and the signal of a change. Hold it to read or change anything here."""
         self.version = 0
         self._store = store
         self.token = f"{BOT['id']}:{secrets.token_urlsafe(26)}"
@@ -47,6 +50,7 @@ class TelegramState:
         self.rates: defaultdict[tuple[str, int], list[float]] = defaultdict(list)
 
     def touch(self) -> None:
+        """Marks the state as changed, and wakes those who wait on it. The caller holds `changed`."""
         self.version += 1
         self.changed.notify_all()
 
@@ -56,7 +60,10 @@ class TelegramState:
         return number
 
     def skip_past(self, chat_id: int, message_id: int) -> None:
-        """Telegram never gives out a message's id twice, and a restored history holds those of an earlier run."""
+        """Makes a chat's next message ids greater than this one.
+
+        Telegram never gives out a message's id twice, and a restored history holds those of an earlier run.
+        """
         with self.changed:
             if message_id > (self._store.get("telegram-counter", counter := f"message:{chat_id}") or 0):
                 self._store.put("telegram-counter", counter, message_id)
@@ -96,18 +103,20 @@ class TelegramState:
         """Queues an update, if the bot has asked for its kind."""
         # As at Telegram, the first id is random. A restored bot would take 1 for a repeat.
         update = {"update_id": self.next_number("update", after=secrets.randbelow(10**9)), kind: public(payload)}
-        if kind in self.allowed_updates if self.allowed_updates else kind not in ONLY_ON_REQUEST:
+        is_wanted = kind in self.allowed_updates if self.allowed_updates else kind not in ONLY_ON_REQUEST
+        if is_wanted:
             self.updates.append(update)
             self._store.put("telegram-update", str(update["update_id"]), update)
         self.touch()
         return update
 
     def confirm(self, offset: int) -> None:
+        """Drops the updates before `offset`, which the bot has received."""
         while self.updates and self.updates[0]["update_id"] < offset:
             self._store.delete("telegram-update", str(self.updates.pop(0)["update_id"]))
 
     def writable(self, chat_id: int, thread_id: int | None = None) -> Json:
-        """The chat, if the bot may write to it and to this topic."""
+        """Returns the chat, or raises Telegram's error if the bot may not write to it or to this topic."""
         chat = self.chats.get(chat_id)
         if chat is None:
             raise bad_request("chat not found")
@@ -125,12 +134,16 @@ class TelegramState:
         return chat
 
     def find(self, chat_id: int, message_id: int, verb: str) -> Json:
+        """Returns a message in a chat that the bot may write to. `verb` goes into the error if there is none."""
         self.writable(chat_id)
         require(message_id in self.messages[chat_id], f"message to {verb} not found")
         return self.messages[chat_id][message_id]
 
     def pace(self, kind: str, chat_id: int, *limits: tuple[int, int]) -> None:
-        """Each limit is a count, and the seconds in which it is allowed."""
+        """Counts a call against rate limits, and raises a 429 past one.
+
+        Each limit is a count, and the seconds in which it is allowed.
+        """
         now = clock.now()
         recent = self.rates[kind, chat_id] = [at for at in self.rates[kind, chat_id] if now - at < 60]
         for count, seconds in limits:

@@ -1,4 +1,4 @@
-"""Voice notes."""
+"""The Bot API method that sends a voice note."""
 
 import re
 
@@ -14,7 +14,7 @@ FORMATS = {"audio/ogg": rb"OggS.{24}OpusHead", "audio/mpeg": rb"ID3|\xff[\xe0-\x
 
 @method
 def send_voice(
-    world: TelegramState,
+    state: TelegramState,
     chat_id: int,
     voice: Upload | str,
     message_thread_id: int | None = None,
@@ -24,9 +24,9 @@ def send_voice(
     reply_parameters: Json | None = None,
     reply_markup: Json | None = None,
 ) -> Json:
-    """Telegram would show another format as a plain file. That is always our mistake, so this refuses it."""
+    """Sends a voice note, and refuses a format that Telegram would show as a plain file: that is always our mistake."""
     content, data = checks.formatted(caption, caption_entities, key="caption"), _uploaded(voice).data
     kind = next((kind for kind, start in FORMATS.items() if re.match(start, data, re.DOTALL)), None)
     require(kind, "the stand-in takes a voice note only as Ogg Opus, MP3 or M4A")
-    content["voice"] = world.add_file(data) | {"duration": duration, "mime_type": kind}
-    return post(world, chat_id, message_thread_id, content, reply_parameters, reply_markup)
+    content["voice"] = state.add_file(data) | {"duration": duration, "mime_type": kind}
+    return post(state, chat_id, message_thread_id, content, reply_parameters, reply_markup)
