@@ -10,7 +10,7 @@ from typing import Any
 import tests.conftest  # noqa: F401  Dummy keys, and a loopback endpoint.
 from benchmarks.conversation import prose
 from tests.support.harness import Harness
-from tests.support.model import Gate, say, use
+from tests.support.model import StreamGate, say, use
 
 MESSAGES, SWEEPS, MODEL_SECONDS = 100 * 30, 12 * 24 * 30, 10
 POLLS = 2 * 5 * 3 * 60 * 24 * 30
@@ -83,7 +83,7 @@ def turn(bot: Harness, number: int) -> None:
     """Runs one turn, in which the model takes `MODEL_SECONDS`. Every other one has a tool call."""
     if number % 2:
         bot.model.will(use("memory_search", query="train"))
-    bot.model.will(say(gate := Gate(), prose(80)))
+    bot.model.will(say(gate := StreamGate(), prose(80)))
     bot.owner.say(prose(25))
     gate.wait()
     time.sleep(MODEL_SECONDS)

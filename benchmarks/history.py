@@ -150,7 +150,7 @@ def main() -> bool:
         print(f"warm, {label}: median {statistics.median(seconds) * 1000:.0f} ms, worst {max(seconds) * 1000:.0f} ms")
         worst = max(worst, *seconds)
 
-    views._held.clear()
+    views._cache.clear()
     count_all(services, "cold")
     return worst < TARGET_SECONDS and services.items_read <= services.count - MESSAGES
 

@@ -7,7 +7,7 @@ import threading
 import time
 
 from tests.support.harness import Harness, wait_until
-from tests.support.model import Gate, say, use
+from tests.support.model import StreamGate, say, use
 
 RUNS = 20
 TARGET_SECONDS = 2
@@ -15,7 +15,7 @@ TARGET_SECONDS = 2
 
 def in_mid_stream(bot: Harness) -> threading.Event:
     """Starts a turn and holds it in the model's stream. Returns the event that lets it go on."""
-    bot.model.will(say("Once upon", gate := Gate(), " a time"))
+    bot.model.will(say("Once upon", gate := StreamGate(), " a time"))
     bot.owner.say("A story")
     gate.wait()
     return gate.opened

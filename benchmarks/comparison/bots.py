@@ -76,7 +76,7 @@ def dormouse(services: ModelAndSite) -> Iterator[Bot]:
         "note": {"name": "memory_append", "input": {"path": "cat.md", "content": "Tom", "description": "The cat"}},
     }
     with harness.stack:
-        yield Bot(harness.world, services, harness)
+        yield Bot(harness.telegram_state, services, harness)
 
 
 @contextmanager

@@ -45,7 +45,7 @@ def log_in(tools, site, **topic):
 def test_no_request_of_a_page_gets_past_the_guard(tools, site, private, which, monkeypatch, tmp_path):
     if which == "installed":
         assert chromium.installed()
-        monkeypatch.setattr(bundle_paths, "kit", lambda: tmp_path)
+        monkeypatch.setattr(bundle_paths, "bundle_folder", lambda: tmp_path)
     away = site.redirect("/away", f"{private.url}/k")
     said = tools.ok("navigate", url=site.at("/", every_way_out(private)))
     tools.ok("wait_for", selector="text=Tried everything")

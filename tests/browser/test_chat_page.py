@@ -9,7 +9,7 @@ from dormouse_cli.local.server import Server
 from dormouse_cli.local.telegram import media, messages
 from dormouse_cli.local.telegram.registry import Upload
 from tests.support.browser import open_page
-from tests.support.model import Gate, say
+from tests.support.model import StreamGate, say
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def write(page, text):
 
 
 def test_a_reply_streams_and_then_stands_formatted(bot, page):
-    gate = Gate()
+    gate = StreamGate()
     bot.model.will(say("😀 **Bold** start", gate, " <img src=x onerror=alert(1)> [site](https://example.com)"))
     write(page, "Hello <b>you</b>")
     expect(page.locator(".mine .text")).to_have_text("Hello <b>you</b>")
@@ -39,11 +39,11 @@ def test_a_reply_streams_and_then_stands_formatted(bot, page):
 def test_pictures_files_and_buttons_work(bot, page):
     picture = BytesIO()
     Image.new("RGB", (300, 200), "teal").save(picture, "PNG")
-    with bot.world.changed:
-        media.send_photo(bot.world, 1001, Upload("a.png", "image/png", picture.getvalue()))
-        media.send_document(bot.world, 1001, Upload("page.html", "text/html", b"<script>1</script>"))
+    with bot.telegram_state.changed:
+        media.send_photo(bot.telegram_state, 1001, Upload("a.png", "image/png", picture.getvalue()))
+        media.send_document(bot.telegram_state, 1001, Upload("page.html", "text/html", b"<script>1</script>"))
         keyboard = {"inline_keyboard": [[{"text": "Yes", "callback_data": "y"}]]}
-        messages.send_message(bot.world, 1001, "Sure?", reply_markup=keyboard)
+        messages.send_message(bot.telegram_state, 1001, "Sure?", reply_markup=keyboard)
     expect(page.locator("img.photo")).to_have_js_property("naturalWidth", 300)
     with page.expect_download() as download:
         page.get_by_text("page.html").click()
@@ -65,7 +65,7 @@ def test_another_page_in_the_same_browser_cannot_drive_it(bot):
     with open_page(other.url) as page:
         assert page.evaluate(attempts, [bot.stack.url, act]) == ["rejected", "rejected", "fulfilled"]
     other.close()
-    assert not bot.world.messages[1001]
+    assert not bot.telegram_state.messages[1001]
 
 
 def test_a_second_person_and_a_group(bot, page):
@@ -89,7 +89,7 @@ def test_a_second_person_and_a_group(bot, page):
 
 
 def test_the_stop_button_ends_a_streaming_reply(bot, page):
-    bot.model.will(say("Once upon", Gate(), " a time"))
+    bot.model.will(say("Once upon", StreamGate(), " a time"))
     write(page, "A story")
     page.locator("#draft").get_by_role("button", name="Stop").click()
     expect(page.get_by_text("Stopped.")).to_be_visible()

@@ -1,6 +1,6 @@
-"""Writes a release's data set and public surface: `.venv/bin/python PATH/record.py FOLDER`, in a checkout of it.
+"""Writes a release's data set and public surface: `.venv/bin/python tests/compatibility/record.py FOLDER`.
 
-It uses that checkout's code and stand-ins, so everything that it stores is as that release stores it.
+Run it in a checkout of that release. It uses that checkout's code and stand-ins, so it stores what that release does.
 """
 
 import json
@@ -29,9 +29,9 @@ from dormouse_cli.local.stack import LocalStack
 from dormouse_cli.main import main
 from tests.support import dashboard, harness, site
 from tests.support.home import Home
-from tests.support.mcp_servers import Scripted, listed
-from tests.support.model import Gate, Thought, say, use
-from tests.support.node import Computer
+from tests.support.mcp_servers import ScriptedMcpServer, listed
+from tests.support.model import StreamGate, Thought, say, use
+from tests.support.node import PairedNode
 from tests.support.provider import Provider
 
 START = datetime(2026, 12, 1, 9, 5, tzinfo=UTC).timestamp()
@@ -70,7 +70,7 @@ def set_up(bot, provider, scratch):
     mail = {"name": "mail", "type": "http", "url": provider.url, "allowed_tools": ["mcp__mail"], "enabled": True}
     cli(bot, "secret", "set", "FORGE_TOKEN", "--host", "127.0.0.1", typed="dummy-forge-value")
     headers = {"X-Token": "${FORGE_TOKEN}", "X-Team": "${TEAM_KEY}"}
-    forge = Scripted(bot.site, "forge", [listed("issues")]).entry(headers=headers)
+    forge = ScriptedMcpServer(bot.site, "forge", [listed("issues")]).entry(headers=headers)
     files = {"plugins.json": HOME["plugins.json"] | {"mcps": [mail, forge]}, ".env": "TEAM_KEY=dummy-team-value"}
     Home(scratch / "home", str(bot.stack.server.port)).write(HOME | files).push()
     bot.chat("/connect mail")
@@ -81,7 +81,7 @@ def set_up(bot, provider, scratch):
     return {
         "api_token": dashboard.signed_in(bot)("POST tokens", 201, name="script")["token"],
         "event_secret": cli(bot, "event", "add", "builds", "Tell me of builds").split()[-1],
-        "node_token": Computer(bot, scratch).token,
+        "node_token": PairedNode(bot, scratch).token,
         "mcp": {
             kind: [each.model_dump(mode="json") for each in getattr(provider, kind).values()]
             for kind in ("clients", "access", "refresh")
@@ -125,7 +125,7 @@ def use_it(bot, api):
 
 def start_a_turn(bot):
     """It has made one tool call, and waits for the model."""
-    bot.model.will(use("calculate", expression="1234 * 2"), say(gate := Gate(), "Never stored."))
+    bot.model.will(use("calculate", expression="1234 * 2"), say(gate := StreamGate(), "Never stored."))
     bot.owner.say("Double 1234")
     gate.wait()
 
@@ -148,7 +148,7 @@ def record(folder, scratch):
         cli(bot, "backup", folder / "backup.zip")
         start_a_turn(bot)
         bot.stack.store._db.execute("VACUUM INTO ?", [str(scratch / "state.sqlite")])  # What a kill would leave.
-        assert not [kind for kind in layout.shapes() if not bot.items(kind)]
+        assert not [kind for kind in layout.table_schemas() if not bot.items(kind)]
         assert {key.partition("/")[0] for key in bot.objects()} == PREFIXES, list(bot.objects())
         assert not bot.problems(), bot.problems()
         bot.model.open_gates()
@@ -158,6 +158,7 @@ def record(folder, scratch):
         zipped.write(scratch / "state.sqlite", "state.sqlite")
     write_json(folder / "facts.json", facts | {"mcp_port": MCP_PORT, "site_port": SITE_PORT})
     write_json(folder / "surface.json", surface.current(Path.cwd()))
+    write_json(folder / "core-names.json", surface.core_names(Path.cwd()))
 
 
 def require_no_paths(database, scratch):

@@ -1,5 +1,6 @@
 """Lists what is public in the installed Dormouse, in a form that two releases can be compared in."""
 
+import ast
 import inspect
 import re
 from enum import Enum
@@ -10,6 +11,7 @@ from unittest.mock import patch
 import click
 from pydantic import BaseModel
 
+from dormouse import sdk
 from dormouse.runtime import env_vars
 from dormouse.telegram.menu import COMMANDS
 from dormouse.tools import declaration
@@ -20,6 +22,7 @@ from dormouse_cli.main import main
 
 RELEASES = sorted(path.parent.name for path in Path(__file__).parent.glob("*/surface.json"))
 TOOL_IMPORTS = {
+    "dormouse.sdk": sdk.__all__,
     "dormouse.identity": ["Role"],
     "dormouse.tools.declaration": ["tool"],
     "dormouse.tools.grants": [],
@@ -46,6 +49,22 @@ def current(checkout):
             *_tool_imports(),
         ]
     )
+
+
+def core_names(checkout):
+    """The names that each module of `dormouse` defines or lists in `__all__`, but for the private ones."""
+    core, found = Path(checkout, "layers/core"), {}
+    for path in sorted(core.glob("dormouse/**/*.py")):
+        names = set()
+        for node in ast.parse(path.read_bytes()).body:
+            targets = node.targets if isinstance(node, ast.Assign) else [getattr(node, "target", None)]
+            names |= {each.id for target in filter(None, targets) for each in ast.walk(target) if hasattr(each, "id")}
+            names.add(getattr(node, "name", "_"))
+            if ast.unparse(node).startswith("__all__ ="):
+                names.update(ast.literal_eval(node.value))
+        module = ".".join(path.relative_to(core).with_suffix("").parts).removesuffix(".__init__")
+        found[module] = sorted(name for name in names if not name.startswith("_"))
+    return found
 
 
 def breaks(old, new):
@@ -144,6 +163,8 @@ def _members(thing):
         signed = declaration.Declaration if thing is declaration.tool else thing  # It passes its keywords on.
         parameters = inspect.signature(signed).parameters.values()
         return {each.name: each.default is each.empty and "VAR" not in each.kind.name for each in parameters}
+    if not inspect.isclass(thing):
+        return {}
     if issubclass(thing, Enum):
         return dict.fromkeys(thing.__members__, False)
     if issubclass(thing, BaseModel):

@@ -19,11 +19,11 @@ from tests.compatibility.surface import RELEASES
 from tests.support.dashboard import Api
 from tests.support.harness import newest_button, wait_until
 from tests.support.home import Home
-from tests.support.mcp_servers import Scripted, listed
+from tests.support.mcp_servers import ScriptedMcpServer, listed
 from tests.support.model import KEY, Model, text_of, use
 from tests.support.provider import Provider
 from tests.support.site import Site
-from tests.support.terminal import Running
+from tests.support.terminal import RunningCli
 
 LATER = 2 * 3600
 """The reminder and the task have fallen due by then, and nothing has expired."""
@@ -59,7 +59,7 @@ class Opened:
             with zipfile.ZipFile(source / "local-data.zip") as zipped:
                 zipped.extractall(folder / "data")
         self.stack = cleanup.enter_context(
-            Running(
+            RunningCli(
                 folder,
                 *("local", "--no-open", "--unconfined", "--data", "data"),
                 later_by=facts["at"] + LATER - clock.now(),
@@ -225,7 +225,7 @@ def test_credentials_that_it_gave_out_or_kept_still_work(old):
     signature = hmac.new(old.facts["event_secret"].encode(), body := b'{"text": "Build 7"}', "sha256").hexdigest()
     old.stack.http.post("/events/builds", content=body, headers={"X-Hub-Signature-256": f"sha256={signature}"})
     old.stack.wait_for("Build 7 passed.")
-    forge = Scripted(old.site, "forge", [listed("issues")])
+    forge = ScriptedMcpServer(old.site, "forge", [listed("issues")])
     assert "issues got" in old.tool("mcp__forge__issues")
     assert (forge.headers[-1]["X-Token"], forge.headers[-1]["X-Team"]) == ("dummy-forge-value", "dummy-team-value")
     old.tool("browser_navigate", url=old.site.at("/again", "Hello again"))

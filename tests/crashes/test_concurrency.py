@@ -13,7 +13,7 @@ from dormouse import clock
 from dormouse_cli.local.server import HangUpError
 from tests.crashes.sweep import READS
 from tests.support.harness import buttons_of, wait_until
-from tests.support.model import Gate, say, use
+from tests.support.model import StreamGate, say, use
 
 
 def update(id_, user_id, text):
@@ -27,7 +27,7 @@ def post_until_taken(bot, body):
 
 
 def test_of_two_live_runners_one_is_fenced_off(bot):
-    first = Gate()
+    first = StreamGate()
     bot.model.will(say(first, use("telegram_send_message", text="From the first")), "From the second")
     bot.owner.say("Go")
     first.wait()
@@ -53,7 +53,7 @@ def test_throttled_tables_and_functions_delay_and_lose_nothing(bot):
     bot.expect("Slow down")
     bot.model.otherwise = lambda request: "Done." if request.results else use("telegram_send_message", text="Once")
     assert bot.chat("Go") == ["Once", "Done."]
-    assert (tables.sprung > 3, functions.sprung) == (True, 2)
+    assert (tables.triggered > 3, functions.triggered) == (True, 2)
 
 
 def test_twenty_busy_chats_fit_a_quota_of_ten_and_stop_at_the_cap(bot):

@@ -110,7 +110,7 @@ def test_a_long_call_answers_with_an_id_and_never_runs_twice(bot, api):
     death = bot.on_aws(lambda call: call.operation == "PutObject" and "results/api/" in call.target, die)
     route = f"GET tools/calls/{api('POST tools/execute', 202, **message)['id']}"
     bot.settle()
-    assert (death.sprung, bot.texts().count("Once")) == (1, 2)
+    assert (death.triggered, bot.texts().count("Once")) == (1, 2)
     api(route, 202)
     bot.skip(361)
     assert api(route)["status"] == "unknown"

@@ -4,9 +4,9 @@ import pytest
 
 from dormouse_cli.connection import LOCAL_STACK
 from tests.support.home import CHECKOUT, PLUGINS, Home
-from tests.support.mcp_servers import Scripted
+from tests.support.mcp_servers import ScriptedMcpServer
 from tests.support.model import use
-from tests.support.terminal import Running
+from tests.support.terminal import RunningCli
 
 CAT = "memories/notes/cat.md"
 TABLES = ("config", "library", "memory", "messages", "journal", "inbox")
@@ -84,7 +84,7 @@ def test_a_memory_that_changed_since_is_never_silently_overwritten(bot, checkout
 def test_a_memory_that_changes_during_the_push_is_kept(bot, checkout, monkeypatch):
     checkout.push()
     change = lambda *_: bot.tool("memory_append", path=CAT, content="She is four.")  # noqa: E731
-    monkeypatch.setattr("dormouse_cli.home.memories.MemoriesPart.check_room", change)
+    monkeypatch.setattr("dormouse_cli.home.memories.MemoriesPart.check_can_store", change)
     assert "has just changed" in checkout.write({CAT: "She is black.\n"}).push(status=1)
     assert remembered(bot).endswith("She is four.\n")
 
@@ -180,7 +180,7 @@ def test_one_mistake_refuses_the_whole_push_and_says_where_and_what_would_be_rig
 
 
 def test_a_variable_goes_to_ssm_and_to_no_table(bot, home, monkeypatch):
-    name, url = f"/dormouse/{LOCAL_STACK}/mcp/tickets/TICKETS_KEY", Scripted(bot.site, "tickets").url
+    name, url = f"/dormouse/{LOCAL_STACK}/mcp/tickets/TICKETS_KEY", ScriptedMcpServer(bot.site, "tickets").url
     on = [PLUGINS["mcps"][1] | {"enabled": True, "url": url}]
     assert "skipped: ${TICKETS_KEY} is not set" in home.write({"plugins.json": {"mcps": on}}).push()
 
@@ -219,7 +219,7 @@ def test_hidden_files_and_links_out_of_the_folder_are_never_uploaded(bot, checko
 
 def test_local_has_loaded_its_home_when_it_is_ready(tmp_path):
     Home(tmp_path / "home").write(CHECKOUT)
-    with Running(tmp_path, "local", "--no-open", "--home", "home") as local:
+    with RunningCli(tmp_path, "local", "--no-open", "--home", "home") as local:
         (pulled := Home(tmp_path / "pulled", local.port)).pull()
     assert local.output.index(f"Added {CAT}") < local.output.index("ready at")
     assert pulled.files()[CAT] == CHECKOUT[CAT].encode()

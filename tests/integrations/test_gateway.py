@@ -45,7 +45,7 @@ def test_changes_are_checked_secrets_stay_hidden_and_a_reload_applies_a_new_one(
 
     before = bot.tool("gateway", action="settings").text
     assert "RELOADED_KEY" in before
-    assert not [secret for secret in ("second-value", KEY, bot.world.token) if secret in before]
+    assert not [secret for secret in ("second-value", KEY, bot.telegram_state.token) if secret in before]
     for name, value, words in (
         ("budget", "500", "these can be set: model"),
         ("model", "opus", "whole id"),

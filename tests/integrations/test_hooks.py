@@ -128,5 +128,5 @@ def test_a_turn_neither_waits_for_the_hooks_function_nor_fails_with_it(bot):
 
     trap = bot.on_aws(lambda call: call.target.endswith("_hooks"), hang_then_fail, times=2)
     assert [bot.chat("Hi", "One"), bot.chat("Hi", "Two")] == [["One"], ["Two"]]
-    assert trap.sprung
+    assert trap.triggered
     gate.set()

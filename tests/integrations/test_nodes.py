@@ -13,7 +13,7 @@ from dormouse.nodes.protocol import MAX_FILE_BYTES, Action, NodeCommand, NodeJob
 from dormouse_cli.node import actions, capabilities, listener
 from tests.support.harness import wait_until
 from tests.support.model import use
-from tests.support.node import Computer
+from tests.support.node import PairedNode
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def run_action(tmp_path):
 
     def carry_out(offered, action, **given):
         (home / "node.json").write_text(json.dumps(offered))
-        return actions.carry_out(NodeCommand(action=action, **{"seconds": 30} | given), home)
+        return actions.execute(NodeCommand(action=action, **{"seconds": 30} | given), home)
 
     return carry_out
 
@@ -92,7 +92,7 @@ def test_a_call_that_was_taken_just_before_the_computer_slept_does_not_run(bot, 
 
 
 def test_a_computer_is_paired_asked_with_approval_and_revoked(bot, tmp_path):
-    node = Computer(bot, tmp_path)
+    node = PairedNode(bot, tmp_path)
     assert "wrong, used or expired" in node.pair()
     assert (node.home / "pairing.json").stat().st_mode & 0o077 == 0
     assert node.token not in f"{bot.items('nodes')}{bot.items('config')}{bot.logs}"
@@ -131,7 +131,7 @@ def test_a_computer_is_paired_asked_with_approval_and_revoked(bot, tmp_path):
 
 
 def test_a_call_is_handed_out_once_and_never_after_its_caller_gave_up(bot, tmp_path):
-    node = Computer(bot, tmp_path)
+    node = PairedNode(bot, tmp_path)
 
     def check_in(token=node.token, **said):
         headers = {"Authorization": f"Bearer {token}"}

@@ -9,7 +9,7 @@ from botocore.exceptions import ClientError
 
 from dormouse_cli.connection import local_client
 from tests.support.harness import wait_until
-from tests.support.model import Gate, say
+from tests.support.model import StreamGate, say
 
 
 def test_a_function_is_held_to_its_role(bot):
@@ -54,8 +54,8 @@ def test_invocations_past_the_quota_or_the_payload_limit_are_refused(bot):
 
 
 def test_conversations_run_at_the_same_time(bot):
-    gates = [Gate(), Gate()]
-    bot.world.chats[1001]["_topics"] = {"7": {"closed": False}}
+    gates = [StreamGate(), StreamGate()]
+    bot.telegram_state.chats[1001]["_topics"] = {"7": {"closed": False}}
     bot.model.will(*(say(gate, "Done.") for gate in gates))
     bot.owner.say("Here")
     bot.owner.say("And in a topic", thread_id=7)

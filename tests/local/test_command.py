@@ -22,8 +22,8 @@ from dormouse_cli.local.telegram.api import BotApi
 from dormouse_cli.local.telegram.people import Person
 from dormouse_cli.local.telegram.state import TelegramState
 from tests.support.harness import wait_until
-from tests.support.model import KEY, Gate, say, use
-from tests.support.terminal import Running, run
+from tests.support.model import KEY, StreamGate, say, use
+from tests.support.terminal import RunningCli, run
 
 
 @pytest.fixture
@@ -36,16 +36,16 @@ def telegram():
 
 
 def test_a_turn_and_all_state_survive_a_kill_of_the_whole_stack(tmp_path, model):
-    gate = Gate()
+    gate = StreamGate()
     model.will("z" * 70_000, use("memory_write", path="cat.md", content="Tom"), say("Half", gate), "Whole.")
-    with Running(tmp_path) as first:
+    with RunningCli(tmp_path) as first:
         first.say("Long")
         wait_until(lambda: sum(text.count("z") for text in first.texts()) == 70_000)
         first.say("My cat is Tom")
         gate.wait()
         assert "Another Dormouse is using" in run(tmp_path, "local", "--no-open", "--port", "0").stderr
         first.process.kill()
-    with Running(tmp_path) as second:
+    with RunningCli(tmp_path) as second:
         second.wait_for("Whole.")
         assert "My cat is Tom" in second.texts()
         assert "z" * 70_000 in model.requests[-1].text
@@ -59,11 +59,11 @@ def test_a_turn_and_all_state_survive_a_kill_of_the_whole_stack(tmp_path, model)
 
 
 def test_what_fell_due_while_it_was_off_rings_once_at_start_up(tmp_path, model):
-    with Running(tmp_path) as first:
+    with RunningCli(tmp_path) as first:
         for text, seconds in (("Missed", 600), ("Not yet", 7200)):
             call = json.dumps({"text": text, "in_seconds": seconds})
             assert run(tmp_path, "tool", "reminder_set", call, "--port", first.port).returncode == 0
-    with Running(tmp_path, later_by=3600) as second:
+    with RunningCli(tmp_path, later_by=3600) as second:
         second.wait_for("Missed")
         second.say("/reminders")
         second.wait_for("Not yet")
@@ -80,7 +80,7 @@ def test_with_no_key_it_starts_says_what_to_set_and_ignores_the_users_aws(tmp_pa
         "AWS_EC2_METADATA_DISABLED": "false",
         "AWS_DEFAULTS_MODE": "auto",
     }
-    with Running(tmp_path, **own) as stack:
+    with RunningCli(tmp_path, **own) as stack:
         assert "ANTHROPIC_API_KEY" in stack.output
         stack.say("Hello")
         stack.wait_for("ANTHROPIC_API_KEY")
@@ -98,7 +98,7 @@ def test_with_a_token_it_polls_and_serves_nobody_until_the_link_is_opened_once(t
             words,
         )
 
-    with Running(tmp_path, **settings) as stack:
+    with RunningCli(tmp_path, **settings) as stack:
         code = re.search(r"https://t\.me/\w+\?start=(\S+)", stack.output)[1]
         ada.say("Too early")
         bo.say("/start guess")
@@ -161,7 +161,7 @@ def test_sam_local_passes_a_posted_update_through_an_invoke_endpoint_to_its_repl
     """In place of `sam local start-lambda`: our own Invoke API, over processes that have only the env file."""
     invoked, endpoint = [], Server(lambda request: Response(status=503))
     model.will(use("calculate", expression="2340 * 0.175"), lambda request: f"It is {request.results[0]}.")
-    with Running(tmp_path, "sam-local", "--lambda-url", endpoint.url, "--container-host", "127.0.0.1") as stack:
+    with RunningCli(tmp_path, "sam-local", "--lambda-url", endpoint.url, "--container-host", "127.0.0.1") as stack:
         samples = {path.stem: json.loads(path.read_text()) for path in (tmp_path / ".dormouse/sam").iterdir()}
         processes = Processes(samples["env"]["Parameters"]["DORMOUSE_AWS_ENDPOINT"], lambda _, line: print(line))
         functions = Functions(template.Template(template.load(), "other", "", {}), Store(None), processes, None)
@@ -185,7 +185,7 @@ def test_sam_local_passes_a_posted_update_through_an_invoke_endpoint_to_its_repl
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux lets a signal be aimed at a thread by its id.")
 def test_it_stops_whichever_thread_gets_the_signal(tmp_path):
-    with Running(tmp_path) as local:
+    with RunningCli(tmp_path) as local:
         local.texts()
         threads = sorted(int(each.name) for each in Path(f"/proc/{local.process.pid}/task").iterdir())
         os.kill(next(each for each in threads if each != local.process.pid), signal.SIGTERM)
@@ -197,7 +197,7 @@ def test_a_secret_with_braces_that_an_earlier_release_stored_does_not_stop_the_s
     name = "/dormouse/dormouse-local/events/old"
     with contextlib.closing(Store(tmp_path / ".dormouse")) as store:
         store.put("parameter", name, "a{{b}}c")
-    with Running(tmp_path) as local:
+    with RunningCli(tmp_path) as local:
         assert (
             local_client("ssm", local.url).get_parameter(Name=name, WithDecryption=True)["Parameter"]["Value"]
             == "a{{b}}c"

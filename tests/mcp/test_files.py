@@ -8,7 +8,7 @@ from PIL import Image
 from dormouse.credentials import parameter_store
 from dormouse_cli.connection import Connection
 from tests.support import documents
-from tests.support.mcp_servers import Scripted, listed
+from tests.support.mcp_servers import ScriptedMcpServer, listed
 
 
 def encoded(data):
@@ -24,7 +24,7 @@ def resource(uri, data):
 
 
 def answer_with(bot, push, *content):
-    push(Scripted(bot.site, "files", [listed("get")], tools_call={"content": list(content)}).entry())
+    push(ScriptedMcpServer(bot.site, "files", [listed("get")], tools_call={"content": list(content)}).entry())
     return bot.tool("mcp__files__get")
 
 
@@ -65,8 +65,10 @@ def test_a_servers_key_reaches_it_alone_and_is_taken_out_of_its_files(bot, push)
     key = "key-0123456789abcdef"
     with Connection.to(bot.stack.server.port, None).attached():
         parameter_store.write(parameter_store.of_server("keyed", "KEY"), key)
-    keyed = Scripted(bot.site, "keyed", [listed("get")], tools_call={"content": [resource("n://", key.encode())]})
-    plain = Scripted(bot.site, "plain", [listed("get")])
+    keyed = ScriptedMcpServer(
+        bot.site, "keyed", [listed("get")], tools_call={"content": [resource("n://", key.encode())]}
+    )
+    plain = ScriptedMcpServer(bot.site, "plain", [listed("get")])
     push(keyed.entry(headers={"Authorization": "Bearer ${KEY}"}), plain.entry())
     assert bot.tool("mcp__keyed__get").text.endswith("[secret]")
     assert keyed.headers[-1]["Authorization"] == f"Bearer {key}"
@@ -77,7 +79,10 @@ def test_a_servers_key_reaches_it_alone_and_is_taken_out_of_its_files(bot, push)
 
 
 def test_a_servers_variable_is_not_taken_out_of_other_tools_results(bot, push):
-    push(Scripted(bot.site, "staged", [listed("get")]).entry(headers={"X-Env": "${STAGE}"}), env="STAGE=production")
+    push(
+        ScriptedMcpServer(bot.site, "staged", [listed("get")]).entry(headers={"X-Env": "${STAGE}"}),
+        env="STAGE=production",
+    )
     assert not bot.tool("mcp__staged__get").is_error
     bot.put_object(f"chats/{bot.owner.id}/attachments/1-news.txt", b"Wheat production rose")
     assert "Wheat production rose" in bot.tool("telegram_read_attachment", path="attachments/1-news.txt").text

@@ -11,7 +11,7 @@ from werkzeug import Response
 from dormouse.mcp import server_status
 from dormouse_cli.connection import Connection
 from dormouse_cli.local.server import HangUpError
-from tests.support.mcp_servers import AsgiServer, Scripted, listed, text
+from tests.support.mcp_servers import AsgiServer, ScriptedMcpServer, listed, text
 from tests.support.mcp_setup import parameters
 from tests.support.model import say, use
 
@@ -27,8 +27,8 @@ def offered(bot):
 
 
 def test_a_call_from_an_agent_that_is_not_upgraded_yet_needs_secrets_only_if_its_server_does(bot, push):
-    keyed = Scripted(bot.site, "keyed", [listed("get")]).entry(headers={"X-Key": "${KEY}"})
-    push(keyed, Scripted(bot.site, "plain", [listed("get")]).entry(), env="KEY=key-0123456789")
+    keyed = ScriptedMcpServer(bot.site, "keyed", [listed("get")]).entry(headers={"X-Key": "${KEY}"})
+    push(keyed, ScriptedMcpServer(bot.site, "plain", [listed("get")]).entry(), env="KEY=key-0123456789")
     answers = []
     for name in ("keyed", "plain"):
         bot.tool(f"mcp__{name}__get")
@@ -45,8 +45,8 @@ def test_odd_tools_on_several_pages_are_stored_deferred_and_called_by_their_own_
         None: {"tools": [listed("issues.find", choice), listed("broken", {"type": "array"})], "nextCursor": "2"},
         "2": {"tools": [listed("long_" * 20), listed("bash")]},
     }
-    odd = Scripted(bot.site, "odd", tools_list=lambda params: pages[params.get("cursor")])
-    short = Scripted(bot.site, "short", [listed("bash"), listed("ping")])
+    odd = ScriptedMcpServer(bot.site, "odd", tools_list=lambda params: pages[params.get("cursor")])
+    short = ScriptedMcpServer(bot.site, "short", [listed("bash"), listed("ping")])
     told = push(odd.entry(), short.entry(tool_name_prefix=""))
     assert "odd is ready, with 3 tools" in told
     assert "broken is left out: its input is not an object." in told
@@ -80,23 +80,34 @@ def test_a_server_that_cannot_be_used_is_skipped_with_its_reason_and_tried_again
     with socket.create_server(("127.0.0.1", 0)) as closed:
         port = closed.getsockname()[1]
     release = threading.Event()
-    good, flaky = Scripted(bot.site, "good", [listed("ping")]), Scripted(bot.site, "flaky", [listed("ping")])
+    good, flaky = (
+        ScriptedMcpServer(bot.site, "good", [listed("ping")]),
+        ScriptedMcpServer(bot.site, "flaky", [listed("ping")]),
+    )
     hello, flaky.answers["initialize"] = flaky.answers["initialize"], Response(status=503)
-    slow = Scripted(bot.site, "slow", tools_list=lambda _: release.wait(20) and {"tools": []})
+    slow = ScriptedMcpServer(bot.site, "slow", tools_list=lambda _: release.wait(20) and {"tools": []})
     reasons = [
         (flaky.entry(), "it answered HTTP 503."),
         (slow.entry(timeout_secs=1), "it did not answer within 1 s."),
-        (Scripted(bot.site, "gone").entry(url=f"http://127.0.0.1:{port}/"), f"127.0.0.1:{port} does not accept"),
-        (Scripted(bot.site, "lost").entry(url=f"{bot.site.url}/typo"), "it answered HTTP 404. Check its url"),
-        (Scripted(bot.site, "page").entry(url=bot.site.at("/page", "<p>Hi")), "it answered with error"),
-        (Scripted(bot.site, "loop", tools_list={"tools": [], "nextCursor": "1"}).entry(), "its list of tools has over"),
-        (Scripted(bot.site, "bare").entry(headers={"X-Key": "${BARE_KEY}"}), "${BARE_KEY} is not set."),
         (
-            Scripted(bot.site, "shut", initialize=Response(status=401)).entry(headers={"X-Key": "${SHUT_KEY}"}),
+            ScriptedMcpServer(bot.site, "gone").entry(url=f"http://127.0.0.1:{port}/"),
+            f"127.0.0.1:{port} does not accept",
+        ),
+        (ScriptedMcpServer(bot.site, "lost").entry(url=f"{bot.site.url}/typo"), "it answered HTTP 404. Check its url"),
+        (ScriptedMcpServer(bot.site, "page").entry(url=bot.site.at("/page", "<p>Hi")), "it answered with error"),
+        (
+            ScriptedMcpServer(bot.site, "loop", tools_list={"tools": [], "nextCursor": "1"}).entry(),
+            "its list of tools has over",
+        ),
+        (ScriptedMcpServer(bot.site, "bare").entry(headers={"X-Key": "${BARE_KEY}"}), "${BARE_KEY} is not set."),
+        (
+            ScriptedMcpServer(bot.site, "shut", initialize=Response(status=401)).entry(
+                headers={"X-Key": "${SHUT_KEY}"}
+            ),
             "it answered HTTP 401. Check its key.",
         ),
     ]
-    off = Scripted(bot.site, "off")
+    off = ScriptedMcpServer(bot.site, "off")
     told = push(good.entry(), off.entry(enabled=False), *(entry for entry, _ in reasons), env="SHUT_KEY=wrong-value")
     release.set()
     [shown] = bot.chat("/mcp")
@@ -125,7 +136,7 @@ def test_a_call_that_fails_says_whether_it_may_have_taken_effect_and_is_never_re
         raise HangUpError
 
     release = threading.Event()
-    shop = Scripted(bot.site, "shop", [listed("order"), listed("look", **READS)])
+    shop = ScriptedMcpServer(bot.site, "shop", [listed("order"), listed("look", **READS)])
     push(shop.entry(trusted=True), tool_timeouts={"mcp__shop__look": 1})
     for name, answer, words, is_unsure in (
         ("order", hang_up, "the connection to it was lost", True),
@@ -153,7 +164,7 @@ def test_a_call_that_fails_says_whether_it_may_have_taken_effect_and_is_never_re
 
 
 def test_a_server_gets_only_its_own_secrets_and_the_model_gets_none(bot, push):
-    one, two = (Scripted(bot.site, name, [listed("who")]) for name in ("one", "two"))
+    one, two = (ScriptedMcpServer(bot.site, name, [listed("who")]) for name in ("one", "two"))
     one.answers["tools/call"] = lambda _: text(f"{one.headers[-1]['X-Key']} at {bot.site.url}/me")
     one.answers["tools/list"] = lambda _: {"tools": [listed("who") | {"description": one.headers[-1]["X-Key"]}]}
     first = one.entry(url="${ONE_URL}/one/mcp", headers={"X-Key": "${KEY}"})
@@ -186,7 +197,7 @@ def test_results_mark_the_chat_and_only_a_trusted_servers_hint_spares_the_questi
     page = bot.site.at("/page", "The page", "text/plain")
     tools = [listed("look", **READS), listed("order"), listed("wipe.all")]
     note = {"contents": [{"uri": "n://1", "text": "A note"}]}
-    mine, theirs = (Scripted(bot.site, name, tools, resources_read=note) for name in ("mine", "theirs"))
+    mine, theirs = (ScriptedMcpServer(bot.site, name, tools, resources_read=note) for name in ("mine", "theirs"))
     theirs.answers["tools/call"] = text(f"See {page}")
     servers = mine.entry(trusted=True, tool_name_prefix="my_"), theirs.entry()
     push(*servers, rules=[{"tool": "mcp__mine__wipe.all", "level": "deny"}])
@@ -255,7 +266,7 @@ def test_commands_and_settings_that_make_no_sense_get_a_sentence(bot, push):
         ("/disconnect github", "no sign-in"),
     ):
         assert words in bot.chat(command)[0], command
-    server = Scripted(bot.site, "a").entry(enabled=False)
+    server = ScriptedMcpServer(bot.site, "a").entry(enabled=False)
     for entry, words in (
         ({"preset": "githb"}, 'Did you mean "github"?'),
         (server | {"tool_name_prefix": "mcp__b__"}, "cannot begin with mcp__"),

@@ -9,7 +9,7 @@ import pytest
 
 from dormouse.mcp.presets import entry
 from tests.support.harness import newest_button, wait_until
-from tests.support.mcp_servers import Scripted
+from tests.support.mcp_servers import ScriptedMcpServer
 from tests.support.mcp_setup import callback_url, open_url, parameters
 from tests.support.model import use
 from tests.support.provider import Provider
@@ -45,7 +45,7 @@ def test_the_owner_signs_in_and_tokens_are_kept_refreshed_asked_for_again_and_re
 
     provider.access.clear()
     lost = bot.on_aws(lambda call: call.operation == "PutItem" and "Signins" in call.target, answer_is_lost, skip=1)
-    assert (bot.tool("mcp__mail__inbox").text, lost.sprung, len(provider.issued)) == (LETTERS, 1, 6)
+    assert (bot.tool("mcp__mail__inbox").text, lost.triggered, len(provider.issued)) == (LETTERS, 1, 6)
 
     provider.access.clear()
     provider.refresh.clear()
@@ -77,7 +77,7 @@ def test_the_model_is_not_promised_a_link_that_could_not_be_sent(bot, provider, 
 
 def test_disconnecting_with_no_sign_in_says_so_and_leaves_an_open_server_at_work(bot, provider, push):
     assert bot.chat("/disconnect mail") == ["There is no server “mail”. /mcp add NAME URL adds one."]
-    push(entry("mail", {"url": provider.url}), Scripted(bot.site, "open").entry())
+    push(entry("mail", {"url": provider.url}), ScriptedMcpServer(bot.site, "open").entry())
     assert bot.chat("/disconnect open")[0].startswith("You were not signed in. open is ready")
     bot.chat("/connect mail")
     assert bot.chat("/disconnect mail")[0].startswith("You were not signed in. mail is skipped")

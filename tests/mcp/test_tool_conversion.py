@@ -11,7 +11,7 @@ from dormouse.configuration.plugins import McpServer
 from dormouse.mcp.presets import PRESETS, entry
 from dormouse_cli.home.mcp_servers import Server
 from dormouse_tools.mcp import results
-from dormouse_tools.mcp.tool_conversion import MAX_TOOLS, adapt
+from dormouse_tools.mcp.tool_conversion import MAX_TOOLS, convert_tools
 from tests.support import model_rules
 from tests.support.mcp_servers import listed, text
 
@@ -19,7 +19,7 @@ TEXT, NUMBER = {"type": "string"}, {"type": "number"}
 
 
 def adapted(*tools, **settings):
-    done = adapt(McpServer(**entry("s", {"url": "http://127.0.0.1:9"} | settings)), list(tools))
+    done = convert_tools(McpServer(**entry("s", {"url": "http://127.0.0.1:9"} | settings)), list(tools))
     model_rules._check_tools([each.model_dump(include={"name", "input_schema"}) for each in done.listing.tools])
     return done.listing.tools, "\n".join(done.notices)
 

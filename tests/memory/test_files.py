@@ -117,7 +117,7 @@ def test_a_person_sees_downloads_undoes_and_deletes_what_is_kept_about_them(bot)
 
     def download(label):
         press(label)
-        return bot.world.file(bot.sent(bo.id)[-1]["document"]["file_id"])
+        return bot.telegram_state.file(bot.sent(bo.id)[-1]["document"]["file_id"])
 
     assert bot.chat("/memory", by=bo) == ["I keep 1 file for this chat:\n\nnotes/users/77.md – Bo swims"]
     assert press("77.md").endswith("Bo swims")

@@ -12,7 +12,7 @@ def take_in(db, message_id, text, chat_id=1, user_id=1, **more):
     line = HistoryMessage(
         chat_id=chat_id, message_id=message_id, at=message_id, direction="in", user_id=user_id, text=text
     )
-    rows.take_in(db, line.model_dump() | {"key": f"message:{chat_id}:{message_id}"} | more)
+    rows.ingest(db, line.model_dump() | {"key": f"message:{chat_id}:{message_id}"} | more)
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ def store_sample_data(bot):
 
 
 def stored(bot):
-    tables = {kind: sorted(map(repr, map(sorted, map(dict.items, bot.items(kind))))) for kind in layout.shapes()}
+    tables = {kind: sorted(map(repr, map(sorted, map(dict.items, bot.items(kind))))) for kind in layout.table_schemas()}
     return tables | {"files": bot.objects()}
 
 
@@ -48,7 +48,7 @@ def test_a_new_stack_goes_on_from_a_backup_which_holds_no_secret(bot, cli, tmp_p
         "session-cookie",
         "ticket:",
         "api-tokens",
-        bot.world.token,
+        bot.telegram_state.token,
         bot.model.key,
         bot.stack.secret("webhook-secret"),
     ):
@@ -144,7 +144,7 @@ def test_a_damaged_archive_is_refused_before_the_stack_is_reached(tmp_path, dama
 
 def test_no_flipped_byte_gives_other_data_or_a_traceback(tmp_path):
     whole, file = RELEASED.read_bytes(), tmp_path / "bot.zip"
-    shapes = layout.shapes()
+    shapes = layout.table_schemas()
 
     def contents(path):
         with archive.reading(path, shapes) as opened:

@@ -138,7 +138,7 @@ def test_an_upgrade_takes_the_webhook_back_from_another_only_when_told_to():
     with contextlib.closing(Server(BotApi(telegram_state))) as telegram:
         stack = SimpleNamespace(parameters={"TelegramApiUrl": telegram.url}, outputs={"WebhookUrl": ours})
         with pytest.raises(click.ClickException, match="--take-over"):
-            Deployment(account, {}, (), None, False, take_over=False)._mend_webhook(stack)
+            Deployment(account, {}, (), None, False, take_over=False)._repair_webhook(stack)
         assert telegram_state.webhook["url"] != ours
-        Deployment(account, {}, (), None, False, take_over=True)._mend_webhook(stack)
+        Deployment(account, {}, (), None, False, take_over=True)._repair_webhook(stack)
     assert telegram_state.webhook["url"] == ours

@@ -14,7 +14,7 @@ from dormouse_cli.doctor import telegram_live
 from dormouse_cli.local.aws.functions import Outcome
 from dormouse_cli.local.sandbox import confinement
 from dormouse_cli.local.telegram.errors import ApiError, bad_request
-from tests.support.mcp_servers import Scripted, listed
+from tests.support.mcp_servers import ScriptedMcpServer, listed
 from tests.support.model import Failure, use
 
 
@@ -108,7 +108,7 @@ def test_inactive_tools_are_reactivated_together(bot, cli, monkeypatch):
 
 def test_mcp(bot, cli):
     assert "No server is on" in cli("doctor", "mcp")
-    bot.chat(f"/mcp add shop {Scripted(bot.site, 'shop', [listed('order')]).url}")
+    bot.chat(f"/mcp add shop {ScriptedMcpServer(bot.site, 'shop', [listed('order')]).url}")
     assert "shop is ready, with 1 tool" in cli("doctor", "mcp")
     bot.site.reset()
     assert "plugins.json" in cli("doctor", "mcp", status=1)
@@ -134,7 +134,7 @@ def test_live_holds_against_the_stand_ins_and_names_what_differs(bot, cli):
     bot.model.will(use("tool_search", query="poll"), "OK")
     assert cli("doctor", "--live").count("✓") == 12
     assert bot.sent() == []
-    bot.world.rates.clear()
+    bot.telegram_state.rates.clear()
     bot.on_telegram("sendRichMessage", bad_request("RICH_MESSAGE_INVALID"))
     bot.on_telegram("editMessageText", bad_request("nothing to do"))
     bot.model.will(use("tool_search", query="poll"), Failure(400, "Invalid `signature` in `thinking` block"))

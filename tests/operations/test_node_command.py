@@ -2,12 +2,12 @@ import json
 
 import httpx
 
-from tests.support.node import Computer
+from tests.support.node import PairedNode
 
 
 def test_nodes_are_listed_as_data_and_revoked(bot, cli, tmp_path):
     assert json.loads(cli("node", "list", "--json")) == []
-    headers = {"Authorization": f"Bearer {Computer(bot, tmp_path).token}"}
+    headers = {"Authorization": f"Bearer {PairedNode(bot, tmp_path).token}"}
     httpx.post(
         f"{bot.stack.url}/nodes/check-in",
         json={"offers": ["run", "read_file"]},

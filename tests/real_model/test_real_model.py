@@ -54,7 +54,7 @@ def test_it_calls_a_tool_and_answers_with_the_result(model_url, tmp_path):
     plugins = {"allowed_tools": ["calculate"], "disallowed_tools": ["result_read", "stay_silent"]}
     home = Home(tmp_path / "home").write({"plugins.json": plugins, "prices.json": prices})
     settings = {"ANTHROPIC_BASE_URL": model_url, "DORMOUSE_MODEL": NAME, "DORMOUSE_TIMEZONE": "UTC"}
-    with terminal.Running(tmp_path, "local", "--no-open", "--home", home.root, **settings) as local:
+    with terminal.RunningCli(tmp_path, "local", "--no-open", "--home", home.root, **settings) as local:
         local.say("Use the calculate tool to work out 1234 * 4321.")
         wait_until(lambda: '"end_turn"' in local.output or time.sleep(1), "the model's last answer")
         print(terminal.run(tmp_path, "trace", "--port", local.port).stdout)

@@ -36,7 +36,7 @@ def test_a_reminder_has_a_receipt_and_rings_once_in_its_topic_with_no_model(bot)
     bot.chat("/budget daily 0")
     [schedule] = bot.stack.scheduler.schedules.values()
     bot.skip(schedule["at"] - clock.now() - 1.5)
-    assert bot.after(lambda: [bot.stack.pumps.fire(schedule) for _ in range(2)]) == [WATER]
+    assert bot.after(lambda: [bot.stack.triggers.fire(schedule) for _ in range(2)]) == [WATER]
     assert bot.sent(GROUP)[-1]["message_thread_id"] == place["thread_id"]
     assert (
         json.loads(next(item["body"] for item in bot.items("reminders") if item["box"] == "runs:1"))["at"]

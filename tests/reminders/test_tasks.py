@@ -13,7 +13,7 @@ from dormouse_agent.policy.decision import PolicyContext
 from dormouse_agent.stages.intake import _granted
 from tests.reminders.test_reminders import set_, stored
 from tests.safety.test_approvals import forward
-from tests.support.model import Failure, Gate, say, use
+from tests.support.model import Failure, StreamGate, say, use
 from tests.support.policy import decide_by_rules
 from tests.support.samples import member
 
@@ -49,7 +49,7 @@ def test_a_task_runs_fresh_knows_its_last_run_and_joins_the_chat(bot):
 
 def test_runs_never_overlap_and_end_at_until(bot):
     hourly(bot)
-    gate = Gate()
+    gate = StreamGate()
     bot.model.will(say(gate, "Slow"))
     bot.skip(HOUR)
     bot.stack.scheduler.fire_due()

@@ -106,7 +106,7 @@ def test_a_crash_after_the_tap_neither_loses_nor_repeats_the_call(bot, bo, victi
         lambda call: call.caller == victim and table in call.target and call.operation in writes, die_after
     )
     assert "Sent." in press(bot, "Approve", "Sent.")
-    assert (trap.sprung, bot.texts(77)) == (1, ["PIN 1234"])
+    assert (trap.triggered, bot.texts(77)) == (1, ["PIN 1234"])
 
 
 def test_allow_for_this_task_ends_with_the_task_and_always_stands_until_revoked(bot, bo):
@@ -245,7 +245,7 @@ def test_an_expiry_that_was_cut_short_is_finished_by_the_next_sweep(bot):
         times=99,
     )
     bot.after(bot.sweep)
-    assert refusing.sprung and bot.state().pending
+    assert refusing.triggered and bot.state().pending
     refusing.times = 0
     bot.after(bot.sweep)
     assert not bot.state().pending

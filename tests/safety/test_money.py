@@ -2,11 +2,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from dormouse.money import ledger
+from dormouse.money import call_usage, ledger
 from dormouse.money.budget import Cap
 from dormouse.money.prices import Prices, Rate, Usage
+from dormouse.sdk import ToolError, report_usage
 from dormouse_cli.connection import Connection
-from tests.support.model import Failure, Gate, say, use
+from tests.support.model import Failure, StreamGate, say, use
 from tests.support.samples import cat_url, member
 
 NOTHING = {"input_tokens": 1, "output_tokens": 0, "cache_read_input_tokens": 0, "cache_creation_input_tokens": 0}
@@ -43,21 +44,21 @@ def test_prices(used, millionths):
 
 def test_twenty_at_once_overshoot_by_one_estimate_at_most(bot):
     day = "2026-01-01"
-    pots = [(Cap("7", "day", day, 10_000),), (Cap("all", "month", day[:7], 10_000), Cap("all", "day", day, 1000))]
+    cap_groups = [(Cap("7", "day", day, 10_000),), (Cap("all", "month", day[:7], 10_000), Cap("all", "day", day, 1000))]
 
     def attempt(_):
         try:
-            return ledger.reserve(pots, 300)
+            return ledger.reserve(cap_groups, 300)
         except ledger.CapReachedError as error:
             return error.cap
 
     with Connection.to(int(bot.stack.url.rpartition(":")[2]), None).attached(), ThreadPoolExecutor(20) as pool:
         outcomes = list(pool.map(attempt, range(20)))
-        assert outcomes.count(pots[1][1]) == 16
-        assert [ledger.spent(pot[0]) for pot in pots] == [1200, 1200]
+        assert outcomes.count(cap_groups[1][1]) == 16
+        assert [ledger.spent(group[0]) for group in cap_groups] == [1200, 1200]
         for hold in [each for each in outcomes if isinstance(each, ledger.Reservation)] * 2:
             ledger.settle(hold, 100)
-        assert [ledger.spent(pot[0]) for pot in pots] == [400, 400]
+        assert [ledger.spent(group[0]) for group in cap_groups] == [400, 400]
 
 
 def test_it_warns_once_stops_at_the_cap_and_goes_on_when_it_is_raised(bot, high_prices):
@@ -108,7 +109,7 @@ def test_what_tools_spend_is_recorded_and_a_refused_request_is_free(bot):
 
 
 def test_a_call_that_a_crash_cuts_off_stays_charged(bot):
-    gate = Gate()
+    gate = StreamGate()
     bot.model.will(say(gate, "Lost"), "Hi")
     bot.owner.say("Hello")
     gate.wait()
@@ -117,3 +118,11 @@ def test_a_call_that_a_crash_cuts_off_stays_charged(bot):
     bot.settle()
     assert spent(bot) > estimate > 20_000
     assert "is estimated" in bot.chat("/usage")[0]
+
+
+def test_a_tool_cannot_report_a_service_that_has_no_price():
+    with call_usage.opened() as spent:
+        report_usage(known := Usage(services={"brave_search": 1}))
+        with pytest.raises(ToolError, match=r"no price: mine\. There are: .*brave_search"):
+            report_usage(Usage(services={"mine": 1}))
+    assert spent == [known]

@@ -60,7 +60,15 @@ def test_planted_secrets_are_found_nowhere(bot):
     assert "delete your message" in bot.chat(f"/secret set OOPS {typed}")[0]
     bot.chat(f"My token is {pasted}", use("database_query", sql="SELECT * FROM messages"), use("tts", text="Hi"), "Ok")
     bot.chat("/audit")
-    known = [VALUE, pasted, typed, KEY, bot.world.token, bot.stack.secret("webhook-secret"), url.rpartition("/")[2]]
+    known = [
+        VALUE,
+        pasted,
+        typed,
+        KEY,
+        bot.telegram_state.token,
+        bot.stack.secret("webhook-secret"),
+        url.rpartition("/")[2],
+    ]
     kinds = [id_.removesuffix("Table").lower() for id_ in bot.stack.template.resources("AWS::DynamoDB::Table")]
     places = {kind: bot.items(kind) for kind in kinds} | {
         "logs": bot.logs,

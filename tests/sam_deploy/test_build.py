@@ -41,7 +41,9 @@ def test_cfn_lint_finds_no_fault_in_the_transformed_template(sam):
     layers = {id_: each for id_, each in resources.items() if each["Type"] == "AWS::Lambda::LayerVersion"}
     assert {each["DeletionPolicy"] for each in layers.values()} == {"Delete"}
     # SAM has added a hash to each layer's id, and must have done so in DependsOn too.
-    assert sum(each.get("DependsOn") in layers for each in layers.values()) == len(layers) - layer_resources.LANES
+    assert (
+        sum(each.get("DependsOn") in layers for each in layers.values()) == len(layers) - layer_resources.MAX_PARALLEL
+    )
     assert not sam.run("cfn-lint", transformed, check=False).stdout
 
 

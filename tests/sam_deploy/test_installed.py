@@ -16,8 +16,8 @@ from tests.sam_deploy.conftest import ROOT, TOOLS
 from tests.sam_deploy.deployment import Deployment
 from tests.support import custom_tool, terminal
 from tests.support.harness import newest_button, wait_until
-from tests.support.model import KEY, Gate, Model, say, use
-from tests.support.terminal import Running
+from tests.support.model import KEY, Model, StreamGate, say, use
+from tests.support.terminal import RunningCli
 
 UV = TOOLS / "uv/bin/uv"
 STACK = "installed"
@@ -59,7 +59,10 @@ def test_it_runs_locally(programs, source, tmp_path):
     model, tools = Model(), custom_tool.write(tmp_path / "tools")
     settings = {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": model.url}
     arguments = ("local", "--no-open", "--tools", tools)
-    with contextlib.closing(model.server), Running(tmp_path, *arguments, program=programs[source], **settings) as local:
+    with (
+        contextlib.closing(model.server),
+        RunningCli(tmp_path, *arguments, program=programs[source], **settings) as local,
+    ):
         model.will(use("calculate", expression="6*7"), use("word_count", text="a b c"), lambda r: f"{r.results} words")
         local.say("Count")
         local.wait_for("['3'] words")
@@ -146,7 +149,7 @@ def test_the_wheel_deploys_and_the_git_install_upgrades(programs, ministack, bui
         use_the_dashboard(deployment, owner, api_id)
         assert len(ministack.client("cloudwatch").describe_alarms()["MetricAlarms"]) == 4
 
-        model.will(use("memory_write", path="cat.md", content="Tom"), say(gate := Gate(), "Noted"))
+        model.will(use("memory_write", path="cat.md", content="Tom"), say(gate := StreamGate(), "Noted"))
         deployment.post(owner.say("My cat is Tom"))
         wait_until(gate.reached.is_set, "the model")
         model.otherwise, telegram_state.webhook = "Noted", {}
@@ -179,7 +182,7 @@ def test_the_wheel_deploys_and_the_git_install_upgrades(programs, ministack, bui
         assert "Model call" in dormouse("git", "logs", "--grep", "Model call").stdout
 
         dormouse("git", "backup", "bot.zip")
-        with Running(tmp_path, program=programs["wheel"], DORMOUSE_OWNER_ID="4242") as local:
+        with RunningCli(tmp_path, program=programs["wheel"], DORMOUSE_OWNER_ID="4242") as local:
             assert not terminal.run(tmp_path, "restore", "bot.zip", "--port", local.port).returncode
             assert (
                 "Tom"

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from tests.support.model import use
-from tests.support.node import Computer
+from tests.support.node import PairedNode
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def display():
 
 
 def test_a_real_node_runs_a_command_reads_a_file_and_shows_its_screen(bot, tmp_path, display):
-    node = Computer(bot, tmp_path, DISPLAY=display)
+    node = PairedNode(bot, tmp_path, DISPLAY=display)
     node.offer(commands=["touch"], folder=str(node.shared), screen=True)
     (node.shared / "note.txt").write_text("Buy oats")
     with node:

@@ -8,14 +8,14 @@ from dormouse.runtime import aws
 from dormouse_agent.adapters.telegram.transcriber import TranscriptionError, transcribe
 from dormouse_cli import template
 from dormouse_cli.connection import LOCAL_STACK, local_client
-from tests.support.terminal import Running, run
+from tests.support.terminal import RunningCli, run
 
 REASON = "Speech needs the deployed stack: `dormouse local` can neither hear nor speak"
 
 
 @pytest.fixture(scope="module")
 def local(tmp_path_factory):
-    with Running(tmp_path_factory.mktemp("local")) as local:
+    with RunningCli(tmp_path_factory.mktemp("local")) as local:
         yield local
 
 

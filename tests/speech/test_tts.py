@@ -33,7 +33,7 @@ def test_a_voice_note_is_sent_recorded_and_not_repeated_in_writing(bot, speech):
     text = "<speak>Grüße & 1 < 2</speak>"
     assert bot.chat("Say it", use("tts", text=text, language="de"), text) == [None]
     [message] = bot.sent()
-    assert bot.world.file(message["voice"]["file_id"]) == MP3
+    assert bot.telegram_state.file(message["voice"]["file_id"]) == MP3
     [request] = speech.spoken
     assert (request["Text"], request["TextType"], request["LanguageCode"]) == (text, "text", "de-DE")
     assert "[voice note]" in str(bot.items("messages"))

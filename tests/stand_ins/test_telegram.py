@@ -22,7 +22,7 @@ def call():
     ada = Person(telegram_state, 1, "Ada")
     ada.open_chat()
     for chat_id in (-1, -2, -3):
-        groups.found(ada, chat_id, "Group", is_forum=True)
+        groups.create(ada, chat_id, "Group", is_forum=True)
         groups.set_membership(ada, chat_id, is_member=chat_id != -2)
     groups.open_topic(ada, -1, "Open")
     groups.close_topic(ada, -1, groups.open_topic(ada, -1, "Closed"))

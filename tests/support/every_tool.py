@@ -52,7 +52,7 @@ class EveryToolCheck:
         """Has the model make a call that asks even under /yolo, approves it, and looks for `words`."""
         self.model.will(use, "Waiting")
         self.deliver(self.owner.say("Go on"), "Waiting")
-        message, key = newest_button(self.owner.world.messages[self.owner.id].values(), "Approve")
+        message, key = newest_button(self.owner.telegram_state.messages[self.owner.id].values(), "Approve")
         self.model.will("Next")
         self.deliver(self.owner.press(message, key["callback_data"]), "Next")
         assert words in self.model.requests[-1].text

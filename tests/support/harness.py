@@ -60,15 +60,15 @@ class Trap:
     respond: object
     skip: int
     times: int
-    sprung: int = 0
+    triggered: int = 0
 
     def catches(self, *call):
-        if self.sprung >= self.times or not self.matches(*call):
+        if self.triggered >= self.times or not self.matches(*call):
             return False
         self.skip -= 1
         if self.skip >= 0:
             return False
-        self.sprung += 1
+        self.triggered += 1
         return True
 
 
@@ -88,8 +88,8 @@ class Harness:
         self.stack.functions.retry_seconds = (0.2, 0.4)
         self.stack.speech = Speech(self.stack.roles, partial(self.stack.client, "s3"))
         self.stack.gateway.services |= {"transcribe": self.stack.speech, "polly": self.stack.speech}
-        self.world = self.stack.telegram.state
-        self.owner = Person(self.world, OWNER_ID, "Ada")
+        self.telegram_state = self.stack.telegram.state
+        self.owner = Person(self.telegram_state, OWNER_ID, "Ada")
         self._forget_calls()
         self.stack.gateway.watcher = self._watch_aws
         self.stack.telegram.watcher = self._watch_telegram
@@ -101,7 +101,7 @@ class Harness:
     # What people do.
 
     def person(self, user_id, name):
-        return Person(self.world, user_id, name)
+        return Person(self.telegram_state, user_id, name)
 
     def chat(self, text, *replies, by=None, **place):
         """Says something, scripts the model's replies to it, and returns the texts that the bot sent."""
@@ -147,7 +147,7 @@ class Harness:
             self.configure(
                 "seeds", listed=[{"name": "self-reflection", "cron": "0 0 * * *", "text": "x", "enabled": False}]
             )
-        self.stack.pumps.fire(self.stack.template.properties("Sweep"))
+        self.stack.triggers.fire(self.stack.template.properties("Sweep"))
 
     def wait(self, seconds, *replies):
         """Lets time pass and schedules fire, and returns the texts that the bot sent."""
@@ -209,7 +209,7 @@ class Harness:
         """Waits until nothing is left to do. A message that a failed run left hidden comes back at once."""
 
         def is_idle():
-            if self.world.updates or self.stack.functions.unfinished or self.stack.functions.running:
+            if self.telegram_state.updates or self.stack.functions.unfinished or self.stack.functions.running:
                 return False
             return not any(self._queue(name)._messages for name in ("TurnsQueue", "JobsQueue"))
 
@@ -219,7 +219,7 @@ class Harness:
 
         wait_until(step, "the stack to fall idle")
 
-    def wait_for_a_look(self, conversation=f"{OWNER_ID}:0"):
+    def wait_for_inbox_read(self, conversation=f"{OWNER_ID}:0"):
         """Waits until a turn that is held up reads its inbox again.
 
         The turn caches its last read for a moment, and stand-ins are quicker than that.
@@ -302,10 +302,15 @@ class Harness:
         self.stack.speech.reset()
         self.stack.scheduler.schedules.clear()
         self._queue("DeadLetterQueue")._messages.clear()
-        with self.world.changed:
-            for part in (self.world.chats, self.world.messages, self.world.activity, self.world.rates):
+        with self.telegram_state.changed:
+            for part in (
+                self.telegram_state.chats,
+                self.telegram_state.messages,
+                self.telegram_state.activity,
+                self.telegram_state.rates,
+            ):
                 part.clear()
-            self.world.privacy_mode = False
+            self.telegram_state.privacy_mode = False
         self.owner.open_chat()
         self.model.reset()
         self.site.reset()
@@ -356,8 +361,8 @@ class Harness:
         return trap.respond(run_and_note) if trap else run_and_note()
 
     def _redeliver(self):
-        for receipt in tuple(self.stack.pumps.failed):
-            self.stack.pumps.failed.remove(receipt)
+        for receipt in tuple(self.stack.triggers.failed):
+            self.stack.triggers.failed.remove(receipt)
             for name in ("TurnsQueue", "JobsQueue"):
                 if any(message.receipt_handle == receipt for message in self._queue(name)._messages):
                     url = self.stack.template.queue_url(self.stack.template.name(name))
@@ -366,7 +371,7 @@ class Harness:
                     )
 
     def _not_deleted(self, messages):
-        now = (self.world.messages[message["chat"]["id"]].get(message["message_id"]) for message in messages)
+        now = (self.telegram_state.messages[message["chat"]["id"]].get(message["message_id"]) for message in messages)
         return [message for message in now if message and message["from"] == BOT]
 
     def _table(self, kind):

@@ -20,7 +20,7 @@ def text(words):
     return {"content": [{"type": "text", "text": words}]}
 
 
-class Scripted:
+class ScriptedMcpServer:
     """An MCP server that answers as a test tells it to, over streamable HTTP with the handshake of 2025.
 
     An answer is a result, a `Response`, or a function of the params.

@@ -26,7 +26,7 @@ ERROR_TYPES = {
 }
 
 
-class Gate:
+class StreamGate:
     """A part of a reply at which the stream pauses until the test opens it."""
 
     def __init__(self):
@@ -85,7 +85,7 @@ class Reply:
     """A scripted answer from the model."""
 
     parts: tuple
-    """Its parts in order: strings, `ToolUse`s, `Thought`s, `ServerSearch`es and `Gate`s."""
+    """Its parts in order: strings, `ToolUse`s, `Thought`s, `ServerSearch`es and `StreamGate`s."""
     stop_reason: str | None = None
     breaks: str | None = None
     """How the stream fails before its end: "silence", "error" or "hang up". On Bedrock also "noise" or an exception."""
@@ -216,7 +216,7 @@ class Model:
             response = error(reply.status, reply.message)
             response.headers.update(reply.headers)
             return response
-        self._gates += [part for part in reply.parts if isinstance(part, Gate)]
+        self._gates += [part for part in reply.parts if isinstance(part, StreamGate)]
         events = self._events(request, reply)
         if request.get("stream"):
             return Response(frames(events), content_type=stream_type)
@@ -240,7 +240,7 @@ class Model:
         yield {"type": "ping"}
         output = 0
         for index, block in _blocks(request, reply):
-            if isinstance(block, Gate):
+            if isinstance(block, StreamGate):
                 block.reached.set()
                 block.opened.wait(60)
                 continue
@@ -307,10 +307,12 @@ def _blocks(request, reply):
     last_call = max((index for index, part in enumerate(reply.parts) if isinstance(part, ToolUse)), default=-1)
     parts = [Thought("") if isinstance(p, str) and index < last_call else p for index, p in enumerate(reply.parts)]
     if not any(isinstance(part, Thought) for part in parts):
-        parts.insert(next((i for i, part in enumerate(parts) if not isinstance(part, Gate)), len(parts)), Thought(""))
+        parts.insert(
+            next((i for i, part in enumerate(parts) if not isinstance(part, StreamGate)), len(parts)), Thought("")
+        )
     content = []
     for part in parts:
-        if isinstance(part, Gate):
+        if isinstance(part, StreamGate):
             yield None, part
             continue
         if isinstance(part, ServerSearch):

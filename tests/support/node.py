@@ -11,7 +11,7 @@ from tests.support.harness import wait_until
 from tests.support.terminal import DORMOUSE
 
 
-class Computer:
+class PairedNode:
     """A node that is paired with the bot as "laptop". It is online inside a `with` block."""
 
     def __init__(self, bot, folder, **environment):

@@ -18,7 +18,7 @@ def picture(width=60, height=40, kind="PNG"):
 
 def allowed_group(bot, chat_id=GROUP, kind="supergroup"):
     """Returns the id of a new group. The owner creates it, adds the bot, and presses Allow."""
-    groups.found(bot.owner, chat_id, "Family", kind, is_forum=kind == "supergroup")
+    groups.create(bot.owner, chat_id, "Family", kind, is_forum=kind == "supergroup")
     bot.after(lambda: groups.set_membership(bot.owner, chat_id, is_member=True))
     bot.press("Allow")
     return chat_id

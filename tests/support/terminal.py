@@ -20,7 +20,7 @@ def run(folder, *arguments, **environment):
     )
 
 
-class Running:
+class RunningCli:
     """A process of `dormouse local` or `dormouse sam-local`.
 
     A `with` block begins at its "ready" line. `later_by` moves its clock on by so many seconds.

@@ -23,7 +23,7 @@ from dormouse_cli.connection import LOCAL_STACK
 from dormouse_cli.local.server import Server
 from dormouse_tools.workspace import declarations
 from dormouse_tools.workspace.disk.mirror import Mirror
-from dormouse_tools.workspace.disk.paths import Files
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles
 
 FUNCTION = "ToolWorkspaceFunction"
 TOKEN = "the-owners-git-token"
@@ -71,7 +71,7 @@ class InProcessWorkspace:
     def put(self, files):
         """Stores files by their paths. Each is text, bytes, or a function that makes something at the path."""
 
-        def write(disk: Files):
+        def write(disk: WorkspaceFiles):
             for name, content in files.items():
                 (place := disk.root / name).parent.mkdir(parents=True, exist_ok=True)
                 if callable(content):

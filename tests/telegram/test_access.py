@@ -61,11 +61,11 @@ def test_a_member_has_twenty_messages_a_minute_and_is_told_once(bot):
 
 
 def test_adding_the_bot_to_a_group_offers_allow_and_explains_privacy_mode(bot):
-    bot.world.privacy_mode = True
-    groups.found(bot.owner, GROUP, "Family")
+    bot.telegram_state.privacy_mode = True
+    groups.create(bot.owner, GROUP, "Family")
     [offer] = bot.after(lambda: groups.set_membership(bot.owner, GROUP, is_member=True))
     assert "/setprivacy" in offer
-    bot.world.privacy_mode = False
+    bot.telegram_state.privacy_mode = False
     assert bot.chat(f"{MENTION} hi", by=bot.person(77, "Bo"), chat_id=GROUP) == []
     assert not bot.items("messages")
     bot.press("Allow")

@@ -3,7 +3,7 @@ import threading
 from dormouse.telegram.menu import COMMANDS
 from dormouse_cli.local.telegram.errors import too_many
 from tests.support.harness import wait_until
-from tests.support.model import Gate, Thought, say, use
+from tests.support.model import StreamGate, Thought, say, use
 
 
 def hold_tools(bot):
@@ -20,7 +20,7 @@ def progress(bot):
 
 
 def test_every_command_in_the_menu_answers_with_no_model(bot):
-    assert [command["command"] for command in bot.world.commands] == list(COMMANDS)
+    assert [command["command"] for command in bot.telegram_state.commands] == list(COMMANDS)
     for name in COMMANDS:
         assert bot.chat(f"/{name}"), name
     assert not bot.model.requests
@@ -31,10 +31,10 @@ def test_a_path_is_no_command(bot):
 
 
 def test_stop_in_mid_stream_by_the_drafts_button(bot):
-    gate = Gate()
+    gate = StreamGate()
     bot.model.will(say("Once upon", gate, " a time"))
     bot.owner.say("A story")
-    wait_until(lambda: bot.world.activity.get((1001, None), {}).get("can_stop"))
+    wait_until(lambda: bot.telegram_state.activity.get((1001, None), {}).get("can_stop"))
     assert bot.after(bot.owner.stop_draft) == ["Stopped."]
     assert not gate.opened.is_set()
     assert bot.chat("Hello", "Hi.") == ["Hi."]
@@ -57,7 +57,7 @@ def test_stop_drops_the_rest_of_a_long_reply(bot):
     trap = bot.on_telegram("sendMessage", too_many(9), skip=1)
     bot.model.will("\n\n".join(letter * 3000 for letter in "abc"))
     bot.owner.say("Long")
-    wait_until(lambda: trap.sprung)
+    wait_until(lambda: trap.triggered)
     bot.chat("/stop")
     assert bot.texts() == ["a" * 3000, "Stopped."]
 
@@ -67,7 +67,7 @@ def test_stop_with_nothing_running_says_so(bot):
 
 
 def test_commands_are_answered_while_a_turn_runs(bot):
-    gate = Gate()
+    gate = StreamGate()
     bot.model.will(say("…", gate))
     bot.owner.say("Slow")
     gate.wait()
@@ -174,7 +174,7 @@ def test_verbose_2_shows_inputs_and_its_button_stops_the_turn(bot):
 
 def test_verbose_0_shows_only_typing(bot):
     bot.chat("/verbose 0")
-    gate = Gate()
+    gate = StreamGate()
     bot.model.will(say(gate, "Done."))
     bot.owner.say("Slow")
     wait_until(lambda: len(bot.requests_to("sendChatAction")) > 1)
@@ -183,7 +183,7 @@ def test_verbose_0_shows_only_typing(bot):
 
 
 def test_a_progress_message_does_not_outlive_a_crash(bot):
-    bot.model.will(say(Gate(), "Never"), "Done.")
+    bot.model.will(say(StreamGate(), "Never"), "Done.")
     bot.owner.say("Slow")
     wait_until(lambda: any(item["id"] == "note:progress" for item in bot.items("inbox")))
     bot.after(bot.kill)

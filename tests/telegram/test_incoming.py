@@ -11,7 +11,7 @@ from dormouse.credentials.redaction import redact, redact_file
 from dormouse_cli.local.telegram import messages
 from dormouse_cli.local.telegram.errors import ApiError
 from tests.support.harness import wait_until
-from tests.support.model import Gate, say, use
+from tests.support.model import StreamGate, say, use
 from tests.support.samples import picture
 
 FORWARD = {"type": "user", "date": 1, "sender_user": {"id": 9, "is_bot": False, "first_name": "Eve"}}
@@ -55,7 +55,7 @@ def test_a_paste_that_the_client_split_is_one_turn(bot):
 
 
 def test_a_forward_restarts_the_call_that_its_comment_began(bot):
-    gate = Gate()
+    gate = StreamGate()
     bot.model.will(say(gate, "Is what true?"), "It is false.")
     bot.owner.say("Is this true?")
     gate.wait()
@@ -71,8 +71,8 @@ def test_a_forwarded_command_is_not_run(bot):
 def test_a_message_during_a_tool_call_steers_the_next_step(bot):
     def meanwhile(call, serve):
         bot.owner.say("In euros, please")
-        wait_until(lambda: not bot.world.updates)
-        bot.wait_for_a_look()
+        wait_until(lambda: not bot.telegram_state.updates)
+        bot.wait_for_inbox_read()
         return serve(call)
 
     bot.on_aws(lambda call: "_tool_" in call.target, meanwhile)
@@ -140,7 +140,9 @@ def test_whatever_comes_the_model_is_told(bot, content, words):
 def test_a_video_is_kept_and_named(bot):
     text = seen(
         bot,
-        lambda: bot.owner.send({"video": bot.world.add_file(b"frames") | {"duration": 9, "mime_type": "video/mp4"}}),
+        lambda: bot.owner.send(
+            {"video": bot.telegram_state.add_file(b"frames") | {"duration": 9, "mime_type": "video/mp4"}}
+        ),
     )
     assert 'seconds="9"' in text
     assert "You cannot watch video" in text
@@ -159,7 +161,10 @@ def test_a_9_mb_photo_is_scaled_to_fit_and_the_chat_goes_on(bot):
     Image.frombytes("RGB", (3000, 2600), os.urandom(3000 * 2600 * 3)).save(saved := BytesIO(), "JPEG", quality=96)
     assert len(saved.getvalue()) > 9_000_000
     seen(
-        bot, lambda: bot.owner.send({"photo": [bot.world.add_file(saved.getvalue()) | {"width": 3000, "height": 2600}]})
+        bot,
+        lambda: bot.owner.send(
+            {"photo": [bot.telegram_state.add_file(saved.getvalue()) | {"width": 3000, "height": 2600}]}
+        ),
     )
     [image] = bot.model.requests[-1].images
     assert max(Image.open(BytesIO(base64.b64decode(image["source"]["data"]))).size) <= 2000
@@ -168,7 +173,9 @@ def test_a_9_mb_photo_is_scaled_to_fit_and_the_chat_goes_on(bot):
 
 def test_a_voice_note_is_transcribed_or_the_model_is_told_why_not(bot):
     def speak():
-        bot.owner.send({"voice": bot.world.add_file(b"OggS" + bytes(24) + b"OpusHead" + bytes(99)) | {"duration": 2}})
+        bot.owner.send(
+            {"voice": bot.telegram_state.add_file(b"OggS" + bytes(24) + b"OpusHead" + bytes(99)) | {"duration": 2}}
+        )
 
     assert "could not be transcribed" in seen(bot, speak)
     bot.stack.speech.transcript = "Buy <milk>"
@@ -200,9 +207,9 @@ def test_a_reaction_is_input_that_needs_no_reply(bot):
 
 
 def test_a_pressed_button_is_input_and_forged_data_is_not(bot):
-    with bot.world.changed:
+    with bot.telegram_state.changed:
         keyboard = {"inline_keyboard": [[{"text": "Tea", "callback_data": "m:0"}]]}
-        message = messages.send_message(bot.world, 1001, "Drink?", reply_markup=keyboard)
+        message = messages.send_message(bot.telegram_state, 1001, "Drink?", reply_markup=keyboard)
     assert "Drink?</reply_to>\nTea</button_press>" in seen(bot, lambda: bot.owner.press(message, "m:0"))
     assert bot.after(lambda: bot.owner.press(message, "/policy open")) == []
     assert [answer["text"] for answer in bot.requests_to("answerCallbackQuery")] == ["", "That button no longer works."]

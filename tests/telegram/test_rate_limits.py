@@ -4,13 +4,13 @@ import pytest
 
 from dormouse_cli.local.telegram.errors import too_many
 from tests.support.harness import wait_until
-from tests.support.model import Gate, say, use
+from tests.support.model import StreamGate, say, use
 
 LONG = 600
 
 
 def start_slow_turn(bot, *first):
-    bot.model.will(*first, say(gate := Gate(), "Done."))
+    bot.model.will(*first, say(gate := StreamGate(), "Done."))
     bot.owner.say("Slow")
     return gate
 
@@ -27,7 +27,7 @@ def wait_for_progress(bot):
 def test_progress_edits_pause_for_retry_after_and_then_go_on(bot):
     trap = bot.on_telegram("editMessageText", too_many(LONG))
     gate = start_slow_turn(bot)
-    wait_until(lambda: trap.sprung)
+    wait_until(lambda: trap.triggered)
     wait_for_more(bot, "sendChatAction", 2)  # Two edits would be due between these.
     assert len(bot.requests_to("editMessageText")) == 1
     bot.skip(LONG)
@@ -39,7 +39,7 @@ def test_progress_edits_pause_for_retry_after_and_then_go_on(bot):
 def test_a_progress_message_that_met_a_429_is_not_sent_again_too_soon(bot):
     trap = bot.on_telegram("sendProgress", too_many(LONG))
     gate = start_slow_turn(bot)
-    wait_until(lambda: trap.sprung)
+    wait_until(lambda: trap.triggered)
     wait_for_more(bot, "sendChatAction", 2)
     assert len(bot.requests_to("sendProgress")) == 1
     bot.skip(LONG)
@@ -48,9 +48,9 @@ def test_a_progress_message_that_met_a_429_is_not_sent_again_too_soon(bot):
 
 def test_the_wait_for_typing_and_drafts_outlasts_a_reply_and_delays_none(bot):
     trap = bot.on_telegram("sendChatAction", too_many(LONG))
-    bot.model.will(say(first := Gate(), "One", stop_reason="max_tokens"), say(second := Gate(), "Two"))
+    bot.model.will(say(first := StreamGate(), "One", stop_reason="max_tokens"), say(second := StreamGate(), "Two"))
     bot.owner.say("Slow")
-    wait_until(lambda: trap.sprung)
+    wait_until(lambda: trap.triggered)
     first.open()
     second.wait()
     wait_for_more(bot, "sendProgress", 1)
@@ -64,7 +64,7 @@ def test_a_progress_message_is_deleted_after_the_wait_and_no_reply_waits_for_tha
     gate = start_slow_turn(bot)
     wait_for_progress(bot)
     gate.open()
-    wait_until(lambda: trap.sprung)
+    wait_until(lambda: trap.triggered)
     bot.model.will("Again.")
     bot.owner.say("More")
     wait_until(lambda: "Again." in bot.texts())

@@ -52,11 +52,11 @@ def test_refused_formatting_is_dropped_and_its_links_are_kept(bot):
 @pytest.mark.parametrize("text", ["Plain", TABLE], ids=["plain", "rich"])
 def test_a_message_finds_its_way_past_a_deleted_target_a_closed_topic_and_an_upgrade(bot, text):
     for chat_id, kind in ((-1, "supergroup"), (-2, "group")):
-        groups.found(bot.owner, chat_id, "Club", kind, is_forum=chat_id == -1)
-    with bot.world.changed:
+        groups.create(bot.owner, chat_id, "Club", kind, is_forum=chat_id == -1)
+    with bot.telegram_state.changed:
         closed = {"7": {"closed": True}}
-        bot.world.save_chat(bot.world.chats[-1] | {"_blocked": False, "_topics": closed})
-        bot.world.save_chat(bot.world.chats[-2] | {"_moved_to": -1})
+        bot.telegram_state.save_chat(bot.telegram_state.chats[-1] | {"_blocked": False, "_topics": closed})
+        bot.telegram_state.save_chat(bot.telegram_state.chats[-2] | {"_moved_to": -1})
     for place in ({"reply_to_message_id": 999_999}, {"chat_id": -1, "message_thread_id": 7}, {"chat_id": -2}):
         assert not bot.tool("telegram_send_message", text=text, **place).is_error
     assert [(each["chat"]["id"], each["from"], "_html" in each) for each in bot.sent()] == [
@@ -65,8 +65,8 @@ def test_a_message_finds_its_way_past_a_deleted_target_a_closed_topic_and_an_upg
 
 
 def test_a_blocked_bot_says_so(bot):
-    with bot.world.changed:
-        bot.world.chats[bot.owner.id]["_blocked"] = True
+    with bot.telegram_state.changed:
+        bot.telegram_state.chats[bot.owner.id]["_blocked"] = True
     assert "blocked by the user" in bot.tool("telegram_send_message", text=TABLE).text
 
 

@@ -12,7 +12,7 @@ def test_layers_are_published_a_few_at_a_time_and_the_setup_functions_first():
     resources = template.load()["Resources"]
     after = {id_: each.get("DependsOn") for id_, each in resources.items() if each["Type"].endswith("LayerVersion")}
     first = {id_ for id_, other in after.items() if other is None}
-    assert len(first) == layer_resources.LANES
+    assert len(first) == layer_resources.MAX_PARALLEL
     assert len(set(after.values()) & after.keys()) == len(after) - len(first)
     assert {"CoreLayer", *(each["Ref"] for each in resources["SetupFunction"]["Properties"]["Layers"])} <= first
 

@@ -33,24 +33,24 @@ def test_an_update_keeps_its_id_and_does_not_undo_a_rotation(bot, setup):
     assert stored(bot) == before
     setup("Update", AnthropicApiKey=" sk-ant-new\n")
     assert stored(bot)["anthropic-key"] == "sk-ant-new"
-    assert not [line for line in bot.logs if KEY in line or bot.world.token in line]
+    assert not [line for line in bot.logs if KEY in line or bot.telegram_state.token in line]
 
 
 def test_the_webhook_is_set_despite_a_slow_name_and_removed_with_the_secrets(bot, setup):
     bot.on_telegram("setWebhook", bad_request("bad webhook: Failed to resolve host: Name or service not known"))
     assert setup("Create", "TelegramWebhook")["Status"] == "SUCCESS"
-    assert bot.world.webhook == {"url": URL, "max_connections": 3, "_secret": stored(bot)["webhook-secret"]}
+    assert bot.telegram_state.webhook == {"url": URL, "max_connections": 3, "_secret": stored(bot)["webhook-secret"]}
     setup("Delete", "TelegramWebhook")
     setup("Delete")
-    assert (bot.world.webhook, bot.world.commands, stored(bot)) == ({}, [], {})
+    assert (bot.telegram_state.webhook, bot.telegram_state.commands, stored(bot)) == ({}, [], {})
 
 
 def test_deleting_leaves_a_bot_that_another_stack_has_taken_over(bot, setup):
-    bot.world.webhook = {"url": "https://other.example.com/telegram"}
+    bot.telegram_state.webhook = {"url": "https://other.example.com/telegram"}
     setup("Delete", "TelegramWebhook")
     setup("Delete")
-    assert bot.world.webhook
-    assert bot.world.commands
+    assert bot.telegram_state.webhook
+    assert bot.telegram_state.commands
 
 
 def test_a_revoked_token_does_not_keep_a_stack_from_being_deleted(bot, setup):
@@ -62,4 +62,4 @@ def test_a_revoked_token_does_not_keep_a_stack_from_being_deleted(bot, setup):
 def test_going_back_to_another_bot_registers_its_webhook_at_once(bot, setup):
     bot.stack.client("ssm").put_parameter(Name=f"{PATH}bot-token", Value="5:other", Type="SecureString", Overwrite=True)
     assert setup("Update", old={"BotToken": "5:other"})["Status"] == "SUCCESS"
-    assert bot.world.webhook["url"] == URL
+    assert bot.telegram_state.webhook["url"] == URL

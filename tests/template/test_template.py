@@ -6,7 +6,7 @@ import re
 import pytest
 
 from dormouse_cli import template
-from dormouse_cli.generate.resources import LANES
+from dormouse_cli.generate.resources import MAX_PARALLEL
 from dormouse_cli.local.aws.iam import Roles
 
 DOCUMENT = template.load()
@@ -83,8 +83,8 @@ def test_no_secret_reaches_an_environment_or_an_output():
 
 def test_tools_are_created_a_few_at_a_time():
     after = [DOCUMENT["Resources"][id_]["DependsOn"] for id_ in FUNCTIONS if id_.startswith("Tool")]
-    assert after.count("Bot") == LANES
-    assert len(set(after)) == len(after) - LANES + 1
+    assert after.count("Bot") == MAX_PARALLEL
+    assert len(set(after)) == len(after) - MAX_PARALLEL + 1
 
 
 def test_a_key_that_is_there_twice_is_refused(tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from dormouse.configuration.event_sources import MOST_AN_HOUR
-from dormouse.nodes.registry import BELL_SECONDS
+from dormouse.nodes.registry import QUEUE_POLL_SECONDS
 from dormouse_cli import template
 from dormouse_cli.local.aws.throttle import Throttle
 
@@ -30,7 +30,7 @@ def test_every_route_kept_full_for_a_month_costs_under_five_dollars():
 
 def test_the_steady_rates_cover_five_nodes_and_the_busiest_source():
     throttle = Throttle(APIS["Api"])
-    assert throttle.limits("POST /nodes/check-in")[0] > 2 * 5 / BELL_SECONDS
+    assert throttle.limits("POST /nodes/check-in")[0] > 2 * 5 / QUEUE_POLL_SECONDS
     assert throttle.limits("POST /events/{source}")[0] > MOST_AN_HOUR / 3600
 
 

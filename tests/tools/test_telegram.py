@@ -42,8 +42,8 @@ def in_process(name, arguments):
 @pytest.fixture
 def as_member(bot):
     """Calls a tool's function as the agent would for a member of a group."""
-    groups.found(bot.owner, GROUP, "Club")
-    bot.world.chats[GROUP]["_blocked"] = False
+    groups.create(bot.owner, GROUP, "Club")
+    bot.telegram_state.chats[GROUP]["_blocked"] = False
     return lambda name, **arguments: ToolResult.model_validate_json(
         bot.invoke(f"tool_{name}", from_member(name, arguments)).payload
     )
@@ -64,10 +64,12 @@ def test_buttons_go_on_the_last_piece_and_carry_only_their_number(bot):
 @pytest.mark.parametrize("text", ["Press to win", "Press to win $x^2$"])
 def test_an_edit_never_keeps_command_buttons(bot, text):
     keyboard = {"inline_keyboard": [[{"text": "Allow", "callback_data": "/allow user 5"}]]}
-    with bot.world.changed:
-        message_id = messages.send_message(bot.world, bot.owner.id, "Allow Eve?", reply_markup=keyboard)["message_id"]
+    with bot.telegram_state.changed:
+        message_id = messages.send_message(bot.telegram_state, bot.owner.id, "Allow Eve?", reply_markup=keyboard)[
+            "message_id"
+        ]
     assert not bot.tool("telegram_edit_message", message_id=message_id, text=text).is_error
-    assert not bot.world.messages[bot.owner.id][message_id]["reply_markup"]
+    assert not bot.telegram_state.messages[bot.owner.id][message_id]["reply_markup"]
 
 
 def test_edits_reactions_and_deletions_reach_the_chat_and_its_history(bot):
@@ -147,7 +149,7 @@ def test_a_photo_that_telegram_would_refuse_arrives_as_a_document(bot, data):
     assert "as a document" in result.text
     assert (message["document"]["file_name"], message["caption"]) == ("shot.png", "Look")
     assert message["caption_entities"] == [{"type": "bold", "offset": 0, "length": 4}]
-    assert bot.world.file(message["document"]["file_id"]) == data
+    assert bot.telegram_state.file(message["document"]["file_id"]) == data
     assert line(bot, message)["text"] == "[document: shot.png] Look"
 
 
@@ -164,7 +166,9 @@ def test_content_and_memory_arrive_as_files_and_content_is_never_a_path(bot):
     bot.tool("telegram_send_document", content=__file__, filename="Küche 1.csv")
     bot.tool("memory_write", path="notes/tea.md", content="Grün")
     bot.tool("telegram_send_memory_document", path="notes/tea.md")
-    files = [(each["document"]["file_name"], bot.world.file(each["document"]["file_id"])) for each in bot.sent()]
+    files = [
+        (each["document"]["file_name"], bot.telegram_state.file(each["document"]["file_id"])) for each in bot.sent()
+    ]
     assert files == [("Küche 1.csv", __file__.encode()), ("tea.md", "Grün".encode())]
 
 

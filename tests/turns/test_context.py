@@ -6,7 +6,7 @@ import time
 from dormouse_agent.prompt import FEATURES, Prompt
 from dormouse_agent.stages.memory_index import INDEX_CHARS, _fitted
 from tests.support.harness import wait_until
-from tests.support.model import Gate, say, use
+from tests.support.model import StreamGate, say, use
 
 
 def note(description):
@@ -100,7 +100,7 @@ def test_the_owners_timeout_stops_a_tool(bot):
 
 def test_the_checklist_shows_while_the_turn_runs_and_can_be_read_in_the_next(bot):
     todos = [{"content": "Flights", "status": "completed"}, {"content": "Hotel", "status": "in_progress"}]
-    bot.model.will(use("todo_write", todos=[*todos, {"content": "Car"}]), say(gate := Gate(), "Booked."))
+    bot.model.will(use("todo_write", todos=[*todos, {"content": "Car"}]), say(gate := StreamGate(), "Booked."))
     bot.owner.say("Plan the trip")
     wait_until(lambda: any("☑ Flights\n▸ Hotel\n☐ Car" in text for text in bot.texts()))
     assert not any("todo_write" in text for text in bot.texts())

@@ -2,7 +2,7 @@ import json
 
 from dormouse_cli.local.telegram.errors import too_many
 from tests.support.harness import wait_until
-from tests.support.model import Gate, say, use
+from tests.support.model import StreamGate, say, use
 
 
 def test_a_plain_answer_takes_one_model_call(bot):
@@ -43,12 +43,12 @@ def test_a_cold_agent_sends_the_history_that_a_warm_one_would(bot):
 
 
 def test_the_reply_streams_as_a_draft_which_the_message_replaces(bot):
-    gate = Gate()
+    gate = StreamGate()
     bot.model.will(say("So far", gate, " and the rest."))
     bot.owner.say("Go on")
     wait_until(lambda: any(draft.get("text") == "So far" for draft in bot.requests_to("sendMessageDraft")))
     assert bot.after(gate.open) == ["So far and the rest."]
-    assert not bot.world.activity
+    assert not bot.telegram_state.activity
 
 
 def test_the_same_update_twice_a_minute_apart_has_one_answer_and_one_effect(bot):
@@ -62,14 +62,14 @@ def test_the_same_update_twice_a_minute_apart_has_one_answer_and_one_effect(bot)
 
 
 def test_messages_that_arrive_out_of_order_are_read_in_order(bot):
-    gate = Gate()
+    gate = StreamGate()
     bot.model.will(say("Thinking", gate), "Got both.")
     first = bot.owner.say("first")
     gate.wait()
     for number, text in ((2, "third"), (1, "second")):
         message = first["message"] | {"message_id": 50 + number, "text": text}
         bot.post({"update_id": first["update_id"] + 1000 + number, "message": message})
-    bot.wait_for_a_look()
+    bot.wait_for_inbox_read()
     bot.after(gate.open)
     text = bot.model.requests[-1].text
     assert text.index("first") < text.index("second") < text.index("third")

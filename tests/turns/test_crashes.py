@@ -3,7 +3,7 @@ import json
 from dormouse_agent.stages.recover import GAVE_UP
 from dormouse_cli.local.server import HangUpError
 from tests.support.harness import wait_until
-from tests.support.model import Gate, say, use
+from tests.support.model import StreamGate, say, use
 
 
 def invokes(tool):
@@ -37,7 +37,7 @@ def die_before(bot):
 def test_a_death_between_a_read_and_its_result_runs_it_again(bot):
     trap = bot.on_aws(invokes("calculate"), die_after(bot))
     assert bot.chat("6 × 7?", use("calculate", expression="6*7"), lambda request: request.results[0]) == ["42"]
-    assert trap.sprung
+    assert trap.triggered
     assert bot.chat("Thanks", "Welcome.") == ["Welcome."]
 
 
@@ -58,7 +58,7 @@ def test_a_repeated_write_is_recognised_as_its_own(bot):
 
 
 def test_a_death_in_mid_stream_asks_again(bot):
-    gate = Gate()
+    gate = StreamGate()
     bot.model.will(say("Half", gate), "Whole.")
     bot.owner.say("Hello")
     gate.wait()
@@ -79,7 +79,7 @@ def test_a_death_between_pieces_repeats_none(bot):
 def test_a_webhook_that_dies_between_storing_and_waking_loses_nothing(bot):
     trap = bot.on_aws(lambda call: call.operation == "SendMessage", die_before(bot))
     assert bot.chat("Hello", "Hi.") == ["Hi."]
-    assert trap.sprung
+    assert trap.triggered
 
 
 def test_an_append_whose_answer_was_lost_recognises_its_own_write(bot):
@@ -93,7 +93,7 @@ def test_an_append_whose_answer_was_lost_recognises_its_own_write(bot):
 
 
 def test_a_live_agent_holds_its_message_for_thirty_seconds_only(bot):
-    gate = Gate()
+    gate = StreamGate()
     bot.model.will(say(gate, "Hi."))
     bot.owner.say("Hello")
     holds = wait_until(lambda: [call for call in bot.aws_calls if call.operation == "ChangeMessageVisibility"])

@@ -119,4 +119,4 @@ def test_a_function_that_is_started_without_waiting_is_asked_again(bot):
 
     trap = bot.on_aws(lambda call: call.target.endswith("_control"), refuse, times=2)
     assert "/status" in bot.chat("/help")[0]
-    assert trap.sprung == 2
+    assert trap.triggered == 2

@@ -7,7 +7,7 @@ import pytest
 from dormouse_cli.local.server import json_response
 from tests.safety.test_approvals import forward
 from tests.support.harness import wait_until
-from tests.support.model import Failure, Gate, say, use
+from tests.support.model import Failure, StreamGate, say, use
 from tests.support.samples import member
 
 
@@ -21,7 +21,7 @@ def subagent_scripts(bot):
         found = re.search("<assignment[^>]*>(.*?)</assignment>", json.dumps(request["messages"][0]))
         with lock:
             next_ = scripts[found[1] if found else "parent"].pop(0)
-        return next_(request) if callable(next_) and not isinstance(next_, Gate) else next_
+        return next_(request) if callable(next_) and not isinstance(next_, StreamGate) else next_
 
     bot.model.otherwise = reply
     yield scripts
@@ -41,7 +41,7 @@ def seen_by(bot, task):
 
 
 def test_research_fans_out_survives_a_kill_is_steered_and_returns_one_answer(bot, subagent_scripts):
-    doomed, steered = Gate(), Gate()
+    doomed, steered = StreamGate(), StreamGate()
     subagent_scripts["parent"] = [say(*map(spawn, "abcde")), "Five are on it."]
     subagent_scripts |= {task: [f"Found {task}"] for task in "cde"}
     subagent_scripts["a"] = [say(doomed, "Lost"), "Found a"]
@@ -55,12 +55,12 @@ def test_research_fans_out_survives_a_kill_is_steered_and_returns_one_answer(bot
         use("agent_send", agent_id=agents(bot)["b"]["id"], message="Only trains"),
         "Told it.",
     ]
-    subagent_scripts["b"] = [say(later := Gate(), use("time_now")), "Found b, by train"]
+    subagent_scripts["b"] = [say(later := StreamGate(), use("time_now")), "Found b, by train"]
     wait_until(lambda: bot._redeliver() or len(seen_by(bot, "b")) == 2)
     later.wait()
     bot.owner.say("Only trains for b")
     wait_until(lambda: "Told it." in bot.texts())
-    bot.wait_for_a_look(f"agent-{agents(bot)['b']['id']}")
+    bot.wait_for_inbox_read(f"agent-{agents(bot)['b']['id']}")
     bot.owner.say("/status")
     assert wait_until(lambda: [text for text in bot.texts() if "Together: $" in text])[0].count("general") == 5
     subagent_scripts["parent"].append("All five, combined.")
@@ -74,7 +74,7 @@ def test_research_fans_out_survives_a_kill_is_steered_and_returns_one_answer(bot
 
 
 def test_stop_ends_the_whole_tree(bot, subagent_scripts):
-    gate = Gate()
+    gate = StreamGate()
     subagent_scripts |= {"parent": [spawn("child"), "On it."], "child": [spawn("grandchild"), "Waiting."]}
     subagent_scripts["grandchild"] = [spawn("too deep"), say(gate, "Never")]
     bot.owner.say("Go")

@@ -47,7 +47,7 @@ def test_a_voice_reminder_a_correction_and_a_change_of_zone(bot):
     day = f"{clock.utc_now() + timedelta(days=2):%Y-%m-%d}"
     bot.stack.speech.transcript = "Remind me to call Sam at three, the day after tomorrow"
     bot.model.will(use("reminder_set", text="Call Sam", trigger_at=f"{day}T15:00"), say())
-    voice = bot.world.add_file(b"OggS" + bytes(24) + b"OpusHead" + bytes(99)) | {"duration": 4}
+    voice = bot.telegram_state.add_file(b"OggS" + bytes(24) + b"OpusHead" + bytes(99)) | {"duration": 4}
     assert "15:00 (Europe/Berlin)" in bot.after(lambda: bot.owner.send({"voice": voice}))[0]
     corrected = use("reminder_update", reminder_id=1, trigger_at=f"{day}T16:00")
     assert "16:00" in bot.chat("No, four", use("tool_search", query="move a reminder"), corrected, say())[0]

@@ -1,11 +1,11 @@
 import time
 
 from tests.support.harness import wait_until
-from tests.support.model import Gate, say
+from tests.support.model import StreamGate, say
 
 
 def test_wake_ups_that_queued_behind_the_turn_that_answered_them_end_early(bot):
-    bot.model.will(say("One", gate := Gate()), "The rest")
+    bot.model.will(say("One", gate := StreamGate()), "The rest")
     bot.owner.say("1")
     gate.wait()
     for text in "234":

@@ -2,14 +2,14 @@ import threading
 import time
 
 from tests.support.harness import wait_until
-from tests.support.model import Gate, say, use
+from tests.support.model import StreamGate, say, use
 
 SUM = use("calculate", expression="6*7")
 
 
 def write_slowly(bot, *calls):
     bot.stack.processes.kill("AgentFunction", idle_too=True)
-    bot.model.will(say(*calls, gate := Gate()), lambda request: request.results[0])
+    bot.model.will(say(*calls, gate := StreamGate()), lambda request: request.results[0])
     bot.owner.say("Sum")
     gate.wait()
     return gate

@@ -3,7 +3,7 @@
 import pytest
 
 from dormouse_tools.workspace import checks, syntax
-from dormouse_tools.workspace.disk.paths import Files
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles
 
 SOURCES = {
     "a.py": (
@@ -104,5 +104,5 @@ def test_a_project_is_surveyed_and_searched(workspace):
 )
 def test_a_projects_checks_are_detected(workspace, files, commands):
     workspace.put(files)
-    found = checks.detect(Files(workspace.root), ".")
+    found = checks.detect(WorkspaceFiles(workspace.root), ".")
     assert all(words in check.command for words, check in zip(commands, found, strict=True))

@@ -145,7 +145,7 @@ def test_a_spreadsheet_is_analysed_by_a_script_and_the_chart_sent_back(bot):
         assert bot.press("Allow for this task")[-2:] == ["Sales", "North leads."]
     server.close()
     [photo] = [message["photo"][-1] for message in bot.sent() if "photo" in message]
-    chart = Image.open(BytesIO(bot.world.file(photo["file_id"]))).convert("RGB")
+    chart = Image.open(BytesIO(bot.telegram_state.file(photo["file_id"]))).convert("RGB")
     assert chart.getpixel((100, 100))[0] < 50 < chart.getpixel((250, 100))[0]
 
 

@@ -13,7 +13,7 @@ DERIVED_FILES = "history/"
 """The prefix of the files that are built again from the tables when next needed."""
 OWN_FILES = ("browser/", "mcp/")
 """The prefixes of cookies, which are credentials, and of the tool lists that this stack's checks point at."""
-OWN_DOCUMENTS = (config_table.BOT, named_secrets.LISTING, api_tokens.TOKENS, problems.WATCH, server_status.CHECKS)
+OWN_DOCUMENTS = (config_table.BOT, named_secrets.LISTING, api_tokens.TOKENS, problems.SWEEP_STATE, server_status.CHECKS)
 """The config documents that stay with their stack.
 
 A backup must not bring back a token that was revoked, nor say what is true of another stack.
@@ -44,7 +44,7 @@ class TableSchema:
         )
 
 
-def shapes() -> dict[str, TableSchema]:
+def table_schemas() -> dict[str, TableSchema]:
     """Returns each table's schema, by the table's kind.
 
     They are in the template's order, with the inbox before the journal, so a backup misses no message that moves from

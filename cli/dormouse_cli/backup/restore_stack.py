@@ -33,7 +33,7 @@ def is_in_use() -> bool:
     A new stack's settings and default tasks do not count.
     """
     has_items = any(next(stores.items(kind), None) for kind in ("journal", "memory", "library"))
-    return has_items or any(not each.seed for each in reminders.live())
+    return has_items or any(not each.default_task_name for each in reminders.live())
 
 
 def restore(archive: Archive) -> None:
@@ -45,7 +45,7 @@ def restore(archive: Archive) -> None:
     s3, bucket = aws.client("s3"), env_vars.BUCKET()
     for key, file in counted(archive.manifest.files.items(), "files"):
         s3.put_object(Bucket=bucket, Key=key, Body=archive.content(key), ContentType=file.type)
-    for kind, schema in layout.shapes().items():
+    for kind, schema in layout.table_schemas().items():
         if env_vars.table(kind).optional():
             _replace_table(kind, schema, archive)
     stale = [

@@ -24,7 +24,7 @@ def save(path: Path) -> archive.Manifest:
         secrets=list(named_secrets.listed()),
     )
     with archive.writing(path, manifest) as writer:
-        for kind in layout.shapes():
+        for kind in layout.table_schemas():
             if env_vars.table(kind).optional():  # The stack may be older than this command.
                 items = (item for item in stores.items(kind) if not layout.is_stack_specific(kind, item))
                 writer.add_table(kind, counted(items, kind))

@@ -37,7 +37,7 @@ def restore(file: Path, yes: bool, check: bool, port: int | None, stack: str | N
     from dormouse_cli.home import mcp_servers
 
     connection = Connection.to(port, stack)
-    with archive.reading(file, layout.shapes()) as opened:
+    with archive.reading(file, layout.table_schemas()) as opened:
         made = datetime.fromtimestamp(opened.manifest.created, UTC)
         what = f"{_contents(opened.manifest)} from {opened.manifest.stack}, {made:%Y-%m-%d %H:%M} UTC"
         if check:

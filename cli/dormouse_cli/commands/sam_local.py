@@ -24,7 +24,7 @@ from dormouse_cli.commands.options import data_option, port_option
     help="Where to write env.json and the sample events.",
 )
 def sam_local(port: int, data: Path, lambda_url: str, bind: str, container_host: str, out: Path) -> None:
-    """Be AWS for `sam local`: serve moto, and pump queues, schedules and tool calls into start-lambda."""
+    """Stand in for AWS under `sam local`, and pass queue messages, schedules and tool calls to start-lambda."""
     from dormouse_cli.local import samples
     from dormouse_cli.local.aws.remote import Remote
     from dormouse_cli.local.session import running

@@ -50,7 +50,7 @@ class Deployment:
         stack = account.stack()
         assert stack
         cleanup.delete_unused(account)
-        self._mend_webhook(stack)
+        self._repair_webhook(stack)
         return stack
 
     def _try_account(self) -> parameters.Parameters:
@@ -109,7 +109,7 @@ class Deployment:
         click.echo(f"Tools: {folder}", err=True)
         return folder
 
-    def _mend_webhook(self, stack: Stack) -> None:
+    def _repair_webhook(self, stack: Stack) -> None:
         """Points the bot's webhook at the stack. CloudFormation sets it only when something about it has changed."""
         ssm = self.account.client("ssm")
         stored = (

@@ -5,7 +5,7 @@ from typing import Any
 from dormouse import clock
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.messaging import inbox
-from dormouse.monitoring.problems import WATCH, SweepState
+from dormouse.monitoring.problems import SWEEP_STATE, SweepState
 from dormouse.monitoring.queue_depth import depth
 from dormouse.reminders import store
 from dormouse.runtime import aws, env_vars
@@ -57,7 +57,7 @@ def quota(connection: Connection) -> Findings:
 
 def schedules(connection: Connection) -> Findings:
     """Checks that the sweep runs, and that no reminder is overdue."""
-    now, swept_at = clock.now(), config_table.read(SweepState, WATCH).swept_at
+    now, swept_at = clock.now(), config_table.read(SweepState, SWEEP_STATE).swept_at
     fix = f"Check that the schedule in the group {connection.stack} is enabled in EventBridge Scheduler. {SEE_LOGS}"
     if not swept_at:
         yield warning("The sweep has not run yet.", f"A new stack needs five minutes. Otherwise: {fix}")

@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-LANES = 3  # Lambda throttles the publishing of many layers at once.
+MAX_PARALLEL = 3  # Lambda throttles the publishing of many layers at once.
 FIRST = ("core", "telegram")
 """The setup function's layers. It checks the token, so a wrong one fails the deployment early."""
 CUSTOM = "custom"
@@ -37,7 +37,7 @@ def names(root: Path) -> list[str]:
 def render(root: Path) -> str:
     ordered, sections = names(root), []
     for index, name in enumerate(ordered):
-        after = f"\n    DependsOn: {ordered[index - LANES].title()}Layer" if index >= LANES else ""
+        after = f"\n    DependsOn: {ordered[index - MAX_PARALLEL].title()}Layer" if index >= MAX_PARALLEL else ""
         sections.append(LAYER.format(id=name.title(), name=name, after=after))
     return "".join(sections)
 

@@ -10,7 +10,7 @@ from dormouse_cli.generate.tool_functions import ToolFunction, functions_of
 HEAD = """\
 # Tools
 
-`dormouse gen` writes this page from the tools' declarations. [Adding a tool](development.md#add-a-tool) takes one file.
+`dormouse gen` writes this page from the tools' declarations. [Adding a tool](adding-a-tool.md) takes one file.
 
 Names and parameters are public; `?` marks an optional one. **Who** is the least role that may call the tool.
 **Grants** is everything that its function's role allows, apart from writing logs ([on what](safety.md#roles)).

@@ -16,7 +16,7 @@ from dormouse_cli.generate.tool_functions import ToolFunction, functions_of
 
 BEGIN = "  # Layers and tools: written by `dormouse gen`.\n"
 END = "  # End of what `dormouse gen` writes.\n"
-LANES = 4  # Lambda throttles the creation of many functions at once.
+MAX_PARALLEL = 4  # Lambda throttles the creation of many functions at once.
 MEMORY_CAPS = (512, 1024, 1536, 2048)
 """The values of MaxMemory below its default. Each has a condition, since a template cannot compare numbers."""
 
@@ -58,7 +58,7 @@ def rewrite(template: str, tools: Sequence[DiscoveredTool], root: Path) -> str:
     """Returns the template with its generated section, and the values marked `# gen:`, up to date."""
     layers = layer_resources.names(root)
     section = [layer_resources.render(root)]
-    last_functions, last_roles = ["Bot"] * LANES, ["Bot"] * LANES
+    last_functions, last_roles = ["Bot"] * MAX_PARALLEL, ["Bot"] * MAX_PARALLEL
     for function in functions_of(tools).values():
         if unknown := set(function.layers) - set(layers):
             raise DeclarationError(f"{function.name}: there is no folder layers/{min(unknown)}.")

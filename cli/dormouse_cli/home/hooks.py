@@ -85,7 +85,7 @@ class HooksPart(Part):
     def is_blank(self, unit: Unit) -> bool:
         return bool(unit.value == Hooks())
 
-    def check_room(self, units: Mapping[str, Unit]) -> None:
+    def check_can_store(self, units: Mapping[str, Unit]) -> None:
         """Raises if the hooks' function lacks a command that a hook needs. Only it knows which it has."""
         if FILE not in units or not (needs := _needed_commands(units[FILE].value, units[FILE].files)):
             return

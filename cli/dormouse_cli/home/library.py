@@ -56,7 +56,7 @@ class SkillsPart(Part):
             f"skills/{name}": _skill_unit(name, skill.files(), version=skill.version) for name, skill in stored.items()
         }
 
-    def check_room(self, units: Mapping[str, Unit]) -> None:
+    def check_can_store(self, units: Mapping[str, Unit]) -> None:
         if len(units) > skills.MAX_SKILLS:
             raise HomeError(f"skills: the bot would have {len(units):,}, over the limit of {skills.MAX_SKILLS}.")
 

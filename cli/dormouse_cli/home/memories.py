@@ -49,7 +49,7 @@ class MemoriesPart(Part):
             for name, file in stored.items()
         }
 
-    def check_room(self, units: Mapping[str, Unit]) -> None:
+    def check_can_store(self, units: Mapping[str, Unit]) -> None:
         counts, sizes = Counter[int](), Counter[int]()
         for name, unit in units.items():
             counts[scope := memory.locate(name, self._owner).scope] += 1

@@ -46,7 +46,7 @@ class Part(ABC):
         """Returns whether a unit says no more than its absence would."""
         return False
 
-    def check_room(self, units: Mapping[str, Unit]) -> None:
+    def check_can_store(self, units: Mapping[str, Unit]) -> None:
         """Raises `HomeError` if the bot cannot take `units`, which is all that it would hold after a push."""
         return  # Most parts have nothing to check.
 

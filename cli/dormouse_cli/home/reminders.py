@@ -8,7 +8,7 @@ from dormouse import clock
 from dormouse.formats.time_zones import UnknownZoneError, find_zone
 from dormouse.reminders import times
 from dormouse.reminders.changes import ScheduleRequest
-from dormouse.reminders.default_tasks import MAX_SEEDS, REFLECTION, SEEDS, DefaultTask, DefaultTasks
+from dormouse.reminders.default_tasks import DEFAULT_TASKS, MAX_DEFAULT_TASKS, REFLECTION, DefaultTask, DefaultTasks
 from dormouse.runtime import aws
 from dormouse.tools.wire import ToolError
 from dormouse_cli.home import validation
@@ -35,13 +35,13 @@ class ReminderEntry(validation.FileModel):
 class RemindersFile(validation.FileModel):
     """The contents of `default-reminders.json`."""
 
-    reminders: list[ReminderEntry] = Field(default_factory=list, max_length=MAX_SEEDS)
+    reminders: list[ReminderEntry] = Field(default_factory=list, max_length=MAX_DEFAULT_TASKS)
 
 
 class RemindersPart(DocumentPart[DefaultTasks]):
     """Syncs `default-reminders.json` with the stored default tasks, and starts a sweep to apply them."""
 
-    file, id, kind = "default-reminders.json", SEEDS, DefaultTasks
+    file, id, kind = "default-reminders.json", DEFAULT_TASKS, DefaultTasks
 
     def parse(self, given: Any, folder: Folder) -> DefaultTasks:
         tasks: dict[str, DefaultTask] = {}

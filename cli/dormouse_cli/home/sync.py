@@ -79,7 +79,7 @@ class Sync:
         if self.pushes:
             for part in parts:
                 after = ((p.name, p.local if p.name in changes else p.stored) for p in pairs if p.part is part)
-                part.check_room({name: unit for name, unit in after if unit})
+                part.check_can_store({name: unit for name, unit in after if unit})
         try:
             # What shrinks goes first, so that there is room for what grows.
             for pair in sorted(changes.values(), key=self._growth):

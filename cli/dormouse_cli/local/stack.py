@@ -121,8 +121,8 @@ class LocalStack(ExitStack):
         self.roles = Roles(self.template)
         self.gateway = Gateway(self.roles, {**self.stored, "lambda": self.functions})
         self.gateway.services |= {"transcribe": refuse_speech, "polly": refuse_speech, "logs": self.logs}
-        self.pumps = Triggers(self.template, self.functions, self.queues, self.stopping)
-        self.scheduler = Scheduler(self.template.name("Schedules"), self.roles, self.store, self.pumps)
+        self.triggers = Triggers(self.template, self.functions, self.queues, self.stopping)
+        self.scheduler = Scheduler(self.template.name("Schedules"), self.roles, self.store, self.triggers)
         self.gateway.services["scheduler"] = self.scheduler
         self._http_api = HttpApi(self.functions, self.template, "Api")
         self._canvas_api = HttpApi(self.functions, self.template, "CanvasApi")
@@ -179,9 +179,9 @@ class LocalStack(ExitStack):
     def start(self, *, schedules: bool = True) -> None:
         """Starts delivering Telegram's updates, queued messages and, unless turned off, schedules."""
         self.functions.resume()
-        self.pumps.start_queues()
+        self.triggers.start_queues()
         if schedules:
-            self.pumps.start_schedules()
+            self.triggers.start_schedules()
             self.scheduler.start(self.stopping)
         self._poller.start(f"{self.url}/telegram", self.secret(parameter_store.WEBHOOK_SECRET))
 

@@ -20,7 +20,7 @@ MAX_OUTPUT = 200_000
 PLACEHOLDER = "{file}"
 
 
-def carry_out(request: NodeCommand, home: Path) -> NodeResult:
+def execute(request: NodeCommand, home: Path) -> NodeResult:
     """Runs a request, and returns its result or its error.
 
     `node.json` is read each time, so that what is turned off there is off at once.

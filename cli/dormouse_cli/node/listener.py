@@ -91,7 +91,7 @@ class Listener:
         request = job.order
         what = request.command or request.path
         self._echo(f"Asked: {request.action} {what!r}" if what else f"Asked: {request.action}")
-        answer = LATE if stopwatch.seconds > job.begin_within else actions.carry_out(request, self._home)
+        answer = LATE if stopwatch.seconds > job.begin_within else actions.execute(request, self._home)
         for attempt in range(UPLOAD_ATTEMPTS):
             time.sleep(attempt)
             with contextlib.suppress(httpx.HTTPError):

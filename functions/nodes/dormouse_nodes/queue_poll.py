@@ -6,7 +6,7 @@ from botocore.auth import SigV4Auth
 from botocore.awsrequest import AWSRequest
 
 from dormouse.nodes.protocol import QueuePoll
-from dormouse.nodes.registry import BELL_SECONDS, Node
+from dormouse.nodes.registry import QUEUE_POLL_SECONDS, Node
 from dormouse.runtime import aws
 
 WAIT_SECONDS = 20
@@ -23,4 +23,4 @@ def signed_for(node: Node) -> QueuePoll:
     request = AWSRequest("POST", f"{sqs.endpoint_url}/", headers, body.encode())
     credentials = aws.session().get_credentials().get_frozen_credentials()
     SigV4Auth(credentials, "sqs", sqs.region_name).add_auth(request)
-    return QueuePoll(url=request.url, headers=dict(request.headers), body=body, lasts=BELL_SECONDS)
+    return QueuePoll(url=request.url, headers=dict(request.headers), body=body, lasts=QUEUE_POLL_SECONDS)

@@ -35,7 +35,7 @@ def carry_out(reminder: Reminder, due: int, access: Access) -> None:
 
 def _run(reminder: Reminder, due: int, access: Access) -> Run:
     """Makes the run and records it. A reminder whose creator has lost access is paused instead."""
-    caller = jobs.as_now(reminder.creator, reminder.conversation, access)
+    caller = jobs.with_current_role(reminder.creator, reminder.conversation, access)
     if caller is None:
         store.change(reminder.id, lambda old: old.but(status="paused") if old.is_live else None)
         run = Run(due=due, at=clock.now(), outcome="failed", text="Its creator no longer has access.")

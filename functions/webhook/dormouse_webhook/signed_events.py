@@ -72,7 +72,7 @@ def accept(name: str, headers: Mapping[str, str], body: bytes) -> tuple[int, str
         return 429, "This source has sent too many events this hour."
     path = f"events/{id_}.{'json' if text.startswith(('{', '[')) else 'txt'}"
     bucket.put(chat_files.key_of(source.conversation.scope, path), redact_file(body))
-    caller = jobs.as_now(source.creator, source.conversation, documents.read(Access, ACCESS))
+    caller = jobs.with_current_role(source.creator, source.conversation, documents.read(Access, ACCESS))
     if is_wanted and caller:
         material = f"{kind}\n{redact(shorten(text, SHOWN_CHARS))}".strip()
         job = Job(origin="event", name=name, budget=BUDGET, material=material, is_material_outside=True, path=path)

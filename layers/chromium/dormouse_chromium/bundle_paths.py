@@ -36,7 +36,7 @@ def scratch() -> Path:
 
 
 @cache
-def kit() -> Path:
+def bundle_folder() -> Path:
     """Returns the bundle's folder, unpacking the layer's archive if there is one.
 
     The folder may be incomplete: callers look elsewhere for what is missing, or refuse with a reason.
@@ -55,7 +55,7 @@ def kit() -> Path:
 @cache
 def font_settings() -> Path:
     """Writes a fontconfig file for the bundle's fonts, and returns its path."""
-    lines = [f"<dir>{escape(str(kit() / 'fonts'))}</dir>"]
+    lines = [f"<dir>{escape(str(bundle_folder() / 'fonts'))}</dir>"]
     lines.append(f"<cachedir>{escape(str(scratch() / 'fonts'))}</cachedir>")
     lines += [
         f'<alias binding="same"><family>{name}</family><prefer><family>{font}</family></prefer></alias>'

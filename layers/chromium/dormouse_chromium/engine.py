@@ -94,7 +94,7 @@ def explain(error: Error) -> str:
 
 async def _launch(flags: list[str]) -> Browser:
     """Launches the bundle's Chromium, or else an installed one, reusing Playwright's driver while it works."""
-    bundle, options = bundle_paths.kit(), dict[str, Any]()
+    bundle, options = bundle_paths.bundle_folder(), dict[str, Any]()
     if (bundle / "chromium").exists():
         variables = {"LD_LIBRARY_PATH": bundle / "lib", "FONTCONFIG_FILE": bundle_paths.font_settings()}
         variables |= dict.fromkeys(("HOME", "TMPDIR"), bundle_paths.scratch())

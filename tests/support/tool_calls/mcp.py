@@ -3,14 +3,14 @@
 import base64
 
 from tests.support import documents
-from tests.support.mcp_servers import Scripted, listed
+from tests.support.mcp_servers import ScriptedMcpServer, listed
 from tests.support.model import use
 
 
 def call_tools(check):
     paper = {"uri": "shop://bill", "blob": base64.b64encode(documents.pdf(documents.words("Total 42"))).decode()}
     resources = {"resources": [{"uri": "shop://bill", "name": "Bill"}]}
-    shop = Scripted(
+    shop = ScriptedMcpServer(
         check.site, "shop", [listed("order")], resources_list=resources, resources_read={"contents": [paper]}
     )
     check.deliver(check.owner.say(f"/mcp add shop {shop.url}"), "shop is ready")

@@ -41,7 +41,7 @@ class ChatPage:
         for person in self._people.values():
             person.open_chat()
         if GROUP_ID not in self._state.chats:
-            groups.found(owner, GROUP_ID, "Group", is_forum=True)
+            groups.create(owner, GROUP_ID, "Group", is_forum=True)
             groups.open_topic(owner, GROUP_ID, "Trips")
 
     def __call__(self, request: Request) -> Response:

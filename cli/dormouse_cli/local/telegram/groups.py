@@ -5,16 +5,16 @@ from dormouse_cli.local.telegram.people import Person
 from dormouse_cli.local.telegram.state import BOT, Json, public
 
 
-def found(creator: Person, chat_id: int, title: str, kind: str = "supergroup", *, is_forum: bool = False) -> Json:
+def create(creator: Person, chat_id: int, title: str, kind: str = "supergroup", *, is_forum: bool = False) -> Json:
     """Creates a group. The bot is not in it yet."""
-    with creator.world.changed:
+    with creator.telegram_state.changed:
         chat = {"id": chat_id, "type": kind, "title": title, "is_forum": is_forum or None, "_blocked": True}
-        return creator.world.save_chat(chat)
+        return creator.telegram_state.save_chat(chat)
 
 
 def set_membership(person: Person, chat_id: int, *, is_member: bool) -> Json:
     """Adds the bot to a chat or removes it. In a private chat, this is unblocking and blocking."""
-    state = person.world
+    state = person.telegram_state
     with state.changed:
         chat = state.save_chat(state.chats[chat_id] | {"_blocked": not is_member})
         old, new = ("left", "member") if is_member else ("member", "kicked")
@@ -24,7 +24,7 @@ def set_membership(person: Person, chat_id: int, *, is_member: bool) -> Json:
 
 def open_topic(person: Person, chat_id: int, name: str) -> int:
     """Creates a forum topic, and returns its thread id."""
-    state = person.world
+    state = person.telegram_state
     with state.changed:
         chat = state.chats[chat_id]
         opening = state.add_message(chat, person.user, None, {"forum_topic_created": {"name": name, "icon_color": 0}})
@@ -38,15 +38,15 @@ def open_topic(person: Person, chat_id: int, name: str) -> int:
 
 
 def close_topic(person: Person, chat_id: int, thread_id: int) -> None:
-    with person.world.changed:
-        chat = person.world.chats[chat_id]
+    with person.telegram_state.changed:
+        chat = person.telegram_state.chats[chat_id]
         chat["_topics"][str(thread_id)]["closed"] = True
-        person.world.save_chat(chat)
+        person.telegram_state.save_chat(chat)
 
 
 def upgrade(person: Person, chat_id: int, new_id: int) -> None:
     """Makes a group a supergroup. Telegram gives it a new id, and tells the bot in both chats."""
-    state = person.world
+    state = person.telegram_state
     with state.changed:
         old = state.chats[chat_id]
         state.save_chat(old | {"id": new_id, "type": "supergroup"})

@@ -66,7 +66,7 @@ class CostMeter:
 
     async def _reserve(self, payer: Payer, day: date, estimate: int) -> Reservation:
         try:
-            return await asyncio.to_thread(ledger.reserve, payer.pots(self.config.budget, day), estimate)
+            return await asyncio.to_thread(ledger.reserve, payer.cap_groups(self.config.budget, day), estimate)
         except CapReachedError as error:
             whose = "My" if error.cap.whose == ALL else f"{payer.caller.name}'s"
             await self._tell_owner(error.cap, "reached", f"🛑 {whose} {error.cap.name} is spent.")
@@ -77,8 +77,8 @@ class CostMeter:
     ) -> None:
         amount = reservation.amount if reservation and charge.uses is None else self.cost(*charge.uses or ())
         try:
-            pots = payer.pots(self.config.budget, day)
-            reservation = reservation or await asyncio.to_thread(ledger.reserve, pots, amount, checks=False)
+            cap_groups = payer.cap_groups(self.config.budget, day)
+            reservation = reservation or await asyncio.to_thread(ledger.reserve, cap_groups, amount, checks=False)
             totals, _ = await asyncio.gather(
                 asyncio.to_thread(ledger.settle, reservation, amount),
                 asyncio.to_thread(ledger.itemise, day, payer.account, purpose, amount, charge.uses or ()),
@@ -92,7 +92,7 @@ class CostMeter:
 
     async def _tell_owner(self, cap: Cap, news: str, text: str) -> None:
         owner_id = self.config.access.owner_id
-        if cap.span == "run" or not owner_id or not await asyncio.to_thread(ledger.is_first, cap, news):
+        if cap.span == "run" or not owner_id or not await asyncio.to_thread(ledger.claim_notice, cap, news):
             return
         try:
             await bot.send(
@@ -101,4 +101,4 @@ class CostMeter:
                 patience=0 if news == "near" else bot.LONGEST_WAIT,  # An answer waits behind the early warning.
             )
         except (RefusedError, UnavailableError):
-            await asyncio.to_thread(ledger.take_back, cap, news)
+            await asyncio.to_thread(ledger.release_notice, cap, news)

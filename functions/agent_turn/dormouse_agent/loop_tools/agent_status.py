@@ -18,4 +18,4 @@ def agent_status(context: LoopContext) -> ToolResult:
     call = context.call
     shown = list(tree.below(call.conversation.chat, tree.listed(call.conversation)))[-SHOWN:]
     outside = any(each.marked or each.caller.user_id != call.caller.user_id for each in shown)
-    return ToolResult(text=tree.picture(shown) if shown else "There are no sub-agents.", outside=outside)
+    return ToolResult(text=tree.describe(shown) if shown else "There are no sub-agents.", outside=outside)

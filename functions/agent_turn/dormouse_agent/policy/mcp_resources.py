@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from dormouse.configuration.plugins import McpServer, Plugins
-from dormouse.mcp import listing
 from dormouse.tools.spec import ToolSpec
+from dormouse.tools.tool_names import mcp_tool_name
 
 RESOURCE_TOOLS = ("mcp_list_resources", "mcp_read_resource")
 
@@ -17,7 +17,7 @@ class ResourceTool(ToolSpec):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return self.name, listing.full_name(self.server.name, self.name)
+        return self.name, mcp_tool_name(self.server.name, self.name)
 
 
 def for_server(spec: ToolSpec, arguments: Mapping[str, Any], plugins: Plugins) -> ToolSpec:

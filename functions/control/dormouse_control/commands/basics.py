@@ -111,7 +111,7 @@ def timezone(request: CommandRequest) -> str:
     if request.argument:
         id_ = preferences.person_id(request.entry.caller.user_id)
         config_table.change(PersonPreferences, id_, lambda old: old.model_copy(update={"timezone": zone.key}))
-        moved = changes.follow(request.entry.caller.user_id, zone.key)
+        moved = changes.move_to_zone(request.entry.caller.user_id, zone.key)
     text = f"Your time zone is {zone.key}, where it is {clock.utc_now().astimezone(zone):%H:%M on %A}."
     if moved:
         text += " Your reminders have moved with you: see /reminders."

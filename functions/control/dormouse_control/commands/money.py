@@ -38,7 +38,7 @@ def usage(request: CommandRequest) -> str:
 
 
 def _details(month: report.MonthlyReport, day: date, here: str) -> list[str]:
-    members = Counter({whose: totals.get("month", 0) for whose, totals in month.pots.items() if whose != ALL})
+    members = Counter({whose: totals.get("month", 0) for whose, totals in month.counters.items() if whose != ALL})
     days = [f"{day:%b} {n}: {dollars(month.by_day[n])}" for n in sorted(month.by_day)[-TOP:]]
     tokens, model = month.tokens, config_table.read(preferences.BotPreferences, preferences.GENERAL).model
     return [

@@ -28,7 +28,7 @@ def reminders(request: CommandRequest) -> CommandReply | str:
                 return _snooze(request, changes.visible(id_, request.entry.caller, request.conversation), minutes)
             case _, [id_] if verb in changes.EDITS:
                 # A default task would come back if it were cancelled, so it is paused instead.
-                is_default = changes.changeable(id_, request.entry.caller, request.conversation).seed
+                is_default = changes.changeable(id_, request.entry.caller, request.conversation).default_task_name
                 edited = changes.edit(id_, changes.paused if is_default and verb == "cancel" else changes.EDITS[verb])
                 return CommandReply(wording.summary(edited), (_buttons(edited),))
     except ToolError as error:
@@ -55,7 +55,7 @@ def _buttons(reminder: Reminder) -> dict[str, str]:
         verbs.append("resume")
     elif reminder.cron:
         verbs.append("pause")
-    if not reminder.seed:
+    if not reminder.default_task_name:
         verbs.append("cancel")
     return {f"{verb.title()} {reminder.id}": f"/reminders {verb} {reminder.id}" for verb in verbs if reminder.is_live}
 

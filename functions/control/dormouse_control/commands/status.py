@@ -44,7 +44,7 @@ def status(request: CommandRequest) -> str:
         for each in tree.below(request.conversation, agents)
         if since and each.started_at > since - SAME_JOB_SECONDS
     ]
-    return f"{text}\n\nSub-agents:\n{tree.picture(shown[-MAX_SHOWN:])}" if shown else text
+    return f"{text}\n\nSub-agents:\n{tree.describe(shown[-MAX_SHOWN:])}" if shown else text
 
 
 async def health(request: CommandRequest) -> str:

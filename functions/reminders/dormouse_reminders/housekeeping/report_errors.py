@@ -13,7 +13,7 @@ from dormouse.configuration.access import ACCESS, Access
 from dormouse.identity import Conversation
 from dormouse.monitoring import log_reader
 from dormouse.monitoring.log_reader import LogLine
-from dormouse.monitoring.problems import WATCH, SweepState
+from dormouse.monitoring.problems import SWEEP_STATE, SweepState
 from dormouse.storage import config_table
 from dormouse.text import shorten
 from dormouse_reminders.sending import send_notice
@@ -28,7 +28,7 @@ REPORTED_ELSEWHERE = ("Dead letter",)
 
 
 def run() -> None:
-    now, state = clock.now(), config_table.read(SweepState, WATCH)
+    now, state = clock.now(), config_table.read(SweepState, SWEEP_STATE)
     start, end = max(state.read_until, now - MAX_LOOKBACK_SECONDS), now - LAG_SECONDS
     lines = islice(log_reader.matching(start, end, errors=True), MAX_LINES) if start < end else ()
     counts = Counter(_error_kind(line) for line in lines if line.message not in REPORTED_ELSEWHERE)
@@ -39,7 +39,7 @@ def run() -> None:
     seen |= dict.fromkeys(map(_key, counts), now)
     kept = dict(sorted(seen.items(), key=lambda each: each[1])[-MAX_KINDS:])
     config_table.change(
-        SweepState, WATCH, lambda _: SweepState(swept_at=now, read_until=max(end + 0.001, start), seen=kept)
+        SweepState, SWEEP_STATE, lambda _: SweepState(swept_at=now, read_until=max(end + 0.001, start), seen=kept)
     )
 
 

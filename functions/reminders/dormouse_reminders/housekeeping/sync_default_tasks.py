@@ -9,7 +9,7 @@ from dormouse.configuration.access import ACCESS, Access
 from dormouse.configuration.owner import as_caller
 from dormouse.identity import Caller, Conversation, Record
 from dormouse.reminders import changes, store
-from dormouse.reminders.default_tasks import SEEDS, DefaultTask, DefaultTasks
+from dormouse.reminders.default_tasks import DEFAULT_TASKS, DefaultTask, DefaultTasks
 from dormouse.reminders.record import Reminder
 from dormouse.storage import config_table
 from dormouse_reminders.scheduler import ArmAll
@@ -29,8 +29,8 @@ def run(arm_all: ArmAll) -> None:
 
 def _reconcile() -> list[int]:
     """Creates, updates and cancels default tasks, and returns the ids of all that it touched."""
-    documents = config_table.Snapshot(ACCESS, SEEDS, SYNCED_ID)
-    owner_id, wanted = documents.read(Access, ACCESS).owner_id, documents.read(DefaultTasks, SEEDS).wanted
+    documents = config_table.Snapshot(ACCESS, DEFAULT_TASKS, SYNCED_ID)
+    owner_id, wanted = documents.read(Access, ACCESS).owner_id, documents.read(DefaultTasks, DEFAULT_TASKS).wanted
     fingerprint = hashlib.sha256(
         repr((owner_id, [default.model_dump() for default in wanted.values()])).encode()
     ).hexdigest()
@@ -38,8 +38,10 @@ def _reconcile() -> list[int]:
         return []
     owner = as_caller(owner_id)
     touched = []
-    for old in filter(lambda each: each.seed, store.live()):
-        default = wanted.pop(old.seed or "", None)  # If a race made two of one task, the second is cancelled.
+    for old in filter(lambda each: each.default_task_name, store.live()):
+        default = wanted.pop(
+            old.default_task_name or "", None
+        )  # If a race made two of one task, the second is cancelled.
         new = _build_task(default, owner) if default else None
         store.change(old.id, partial(_updated, new=new))
         touched.append(old.id)

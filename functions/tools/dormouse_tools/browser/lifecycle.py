@@ -10,7 +10,7 @@ from playwright.async_api import Error
 from pydantic import Field
 
 from dormouse.network.guard import Guard, RefusedError
-from dormouse.network.reflected_links import without_echoes
+from dormouse.network.reflected_links import without_reflected
 from dormouse.policy import links
 from dormouse.policy.targets import PAGE
 from dormouse.runtime import memory_limits
@@ -218,7 +218,9 @@ def _with_page_notes(tab: Tab, result: ToolResult) -> ToolResult:
     )
     tab.notes = []
     text = shorten(result.text, MAX_TEXT)
-    known_links = () if tab.state.scripted is not None else without_echoes([url, *result.links], tab.state.typed, url)
+    known_links = (
+        () if tab.state.scripted is not None else without_reflected([url, *result.links], tab.state.typed, url)
+    )
     return result.model_copy(
         update={
             "text": well_formed(

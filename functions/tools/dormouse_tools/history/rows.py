@@ -19,7 +19,7 @@ FORWARDED = "[forwarded from "
 FINAL_OUTCOMES = ("ok", "error", "denied")
 
 
-def take_in(db: Connection, item: Item) -> None:
+def ingest(db: Connection, item: Item) -> None:
     """Inserts or updates the row for one item: a message, a tool call or a reminder.
 
     An item that cannot be read is left out.

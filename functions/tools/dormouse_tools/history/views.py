@@ -42,7 +42,7 @@ MAX_BYTES = memory_limits.scaled(256, full_at_mb=1536) * 2**20
 MAX_OTHER_SNAPSHOTS_BYTES = memory_limits.scaled(64, full_at_mb=1536) * 2**20
 MEASURE_EVERY = 1000
 
-_held: dict[str, Snapshot] = {}
+_cache: dict[str, Snapshot] = {}
 """The snapshots that this process has cached, by name, with the least recently used first."""
 
 
@@ -61,16 +61,16 @@ def of(context: CallContext) -> View:
     name = "all" if context.sees_every_scope else str(here)
     visible = [here, *sorted(set(scopes.known("messages")) - {here})] if context.sees_every_scope else [here]
 
-    cached = _held.pop(name, None)  # It is cached again only if nothing below fails.
-    while sum(other.size for other in _held.values()) > MAX_OTHER_SNAPSHOTS_BYTES:
-        del _held[next(iter(_held))]
+    cached = _cache.pop(name, None)  # It is cached again only if nothing below fails.
+    while sum(other.size for other in _cache.values()) > MAX_OTHER_SNAPSHOTS_BYTES:
+        del _cache[next(iter(_cache))]
     snapshot = snapshots.restore(name, cached)
     with snapshot.db:
         is_complete = _catch_up(snapshot, visible, ends_at)
     save_threshold = WARM_SAVE_AFTER_ITEMS if snapshot.is_warm else SAVE_AFTER_ITEMS
     if not is_complete or snapshot.etag is None or snapshot.unsaved >= save_threshold:
         snapshots.save(snapshot)
-    snapshot.is_warm, _held[name] = True, snapshot
+    snapshot.is_warm, _cache[name] = True, snapshot
     return View(snapshot.db, list(_gap_notes(snapshot, is_complete)))
 
 
@@ -90,7 +90,7 @@ def _catch_up(snapshot: Snapshot, visible: Sequence[int], ends_at: float) -> boo
 def _ingest_items(snapshot: Snapshot, items: Iterator[Item], settled: int, ends_at: float) -> int | None:
     """Ingests items until `ends_at`. Returns the stamp of the last one read if time ran out, and otherwise None."""
     for count, item in enumerate(items):
-        rows.take_in(snapshot.db, item)
+        rows.ingest(snapshot.db, item)
         if item["written"] < settled:
             snapshot.unsaved += 1
         if count % MEASURE_EVERY == 0 and snapshot.size > MAX_BYTES:

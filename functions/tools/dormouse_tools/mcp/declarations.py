@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError
 from dormouse.configuration.plugins import LONGEST_CALL, PLUGINS, McpServer, Plugins
 from dormouse.log import logger, scrub
 from dormouse.mcp import management
-from dormouse.network.reflected_links import without_echoes
+from dormouse.network.reflected_links import without_reflected
 from dormouse.policy import links
 from dormouse.sdk import CallContext, Role, ToolError, ToolResult, grants
 from dormouse.storage import config_table
@@ -81,7 +81,7 @@ async def send(
         unsure = " The call may have taken effect; check before trying again." if may_have_acted else ""
         raise ToolError(f"The MCP server {server.name} failed: {transports.reason_of(error)}{unsure}") from None
     text, written = scrub(result.text), json.dumps([request.subject, request.arguments], ensure_ascii=False)
-    return result.model_copy(update={"text": text, "links": without_echoes(links.find(text), written, "")})
+    return result.model_copy(update={"text": text, "links": without_reflected(links.find(text), written, "")})
 
 
 def _ask_to_sign_in(name: str, refusal: SignedOutError) -> str:

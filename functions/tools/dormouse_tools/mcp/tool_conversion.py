@@ -6,9 +6,9 @@ from typing import Any
 
 from dormouse.configuration.plugins import McpServer
 from dormouse.log import scrub
-from dormouse.mcp.listing import MAX_NAME, ListedTool, ToolListing, full_name, prefixed
+from dormouse.mcp.listing import MAX_NAME, ListedTool, ToolListing, prefixed
 from dormouse.text import shorten, well_formed
-from dormouse.tools.tool_names import covers
+from dormouse.tools.tool_names import covers, mcp_tool_name
 from dormouse_tools.mcp.schemas import UnsupportedToolError, convert_schema, safe_name
 from dormouse_tools.mcp.wire import Json
 
@@ -28,7 +28,7 @@ class ConvertedTools:
     notices: tuple[str, ...]
 
 
-def adapt(server: McpServer, listed: list[Any]) -> ConvertedTools:
+def convert_tools(server: McpServer, listed: list[Any]) -> ConvertedTools:
     """Converts the server's allowed tools, as far as the limits permit.
 
     The same tools give the same listing in whatever order they come, so that the prompt stays as it is.
@@ -40,7 +40,7 @@ def adapt(server: McpServer, listed: list[Any]) -> ConvertedTools:
     tools: list[ListedTool] = []
     renames: list[str] = []
     prefix, taken, chars_left, unmatched = (
-        full_name(server.name, ""),
+        mcp_tool_name(server.name, ""),
         set(given),
         MAX_TOTAL_CHARS,
         set(server.allowed_tools),

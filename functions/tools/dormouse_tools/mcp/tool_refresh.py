@@ -72,7 +72,7 @@ async def _check(server: McpServer) -> None:
         answer = await transports.send(server, ServerRequest(kind="tools", seconds=server.timeout_secs))
         if not isinstance(tools := answer.get("tools"), list):
             raise ServerError(NOT_MCP)
-        converted = tool_conversion.adapt(server, tools)
+        converted = tool_conversion.convert_tools(server, tools)
         ready = ServerCheck(
             version=server.version,
             at=int(clock.now()),

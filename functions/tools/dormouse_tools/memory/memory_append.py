@@ -29,7 +29,7 @@ def memory_append(
     description: Annotated[str, Field(max_length=1024, description="One line on the whole file, for the index.")] = "",
 ) -> ToolResult:
     """Add lines to a memory file, or create it. Needs no read."""
-    location = memory.reach(context, path)
+    location = memory.locate_for_call(context, path)
     for attempt in range(ATTEMPTS):
         old = memory.read(location)
         if old and calls.number_written(context, old):

@@ -15,7 +15,7 @@ from dormouse_tools.memory import calls
 )
 def memory_forget(context: CallContext, path: calls.Path) -> ToolResult:
     """Delete a memory file for good, with its earlier versions."""
-    location = memory.reach(context, path)
+    location = memory.locate_for_call(context, path)
     shown = calls.address(context, location)
     if writing.forget(location):
         text = f"Forgot {shown} and its earlier versions."

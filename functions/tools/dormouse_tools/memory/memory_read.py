@@ -14,7 +14,7 @@ from dormouse_tools.memory import calls
 )
 def memory_read(context: CallContext, path: calls.Path) -> ToolResult:
     """Read one of your memory files."""
-    location = memory.reach(context, path)
+    location = memory.locate_for_call(context, path)
     file = memory.read(location)
     if file is None:
         text = f"path: there is no {calls.address(context, location)}."

@@ -34,7 +34,7 @@ def run_command(name: str, command: NodeCommand) -> NodeResult:
         raise ToolError(f"Not run, and it will not run later. {node}.")
     call = calls.place(node, command)
     if not _is_picked_up(node, call):
-        registry.note_silence(node)
+        registry.mark_offline(node)
         raise ToolError(f"Not run, and it will not run later: {name} does not answer, so it is offline.")
     give_up_at = clock.now() + call.seconds
     while (stored := bucket.get(call.answer_key)) is None:

@@ -39,12 +39,12 @@ async def render_latex(
         latex = wrapped[wrapped.lastindex or 0]
     if not latex.strip():
         raise ToolError("latex: it is empty.")
-    if not (bundle_paths.kit() / "katex.js").exists():
+    if not (bundle_paths.bundle_folder() / "katex.js").exists():
         raise ToolError("KaTeX could not be fetched on this computer. The owner can see why in the log.")
     async with drawing.blank_page(400, 100) as page:
         await page.set_content(PAGE)
-        await page.add_style_tag(path=bundle_paths.kit() / "katex.css")
-        await page.add_script_tag(path=bundle_paths.kit() / "katex.js")
+        await page.add_style_tag(path=bundle_paths.bundle_folder() / "katex.css")
+        await page.add_script_tag(path=bundle_paths.bundle_folder() / "katex.js")
         if error := await page.evaluate(TYPESET, [well_formed(latex), well_formed(title or "")]):
             raise ToolError(f"latex: {shorten(error, 500)}")
         data = await drawing.picture(page, "main")

@@ -27,7 +27,7 @@ async def telegram_send_memory_document(
 ) -> ToolResult:
     """Send one of your memory files as a document."""
     to = chats.target(context, chat_id)
-    location = memory.reach(context, path)
+    location = memory.locate_for_call(context, path)
     stored = memory.read(location)
     if stored is None:
         raise ToolError(f"path: there is no {memory.address(location, context.conversation.scope)}.")

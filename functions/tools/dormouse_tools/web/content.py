@@ -59,4 +59,4 @@ def _part(text: str, offset: int, chars: int) -> str:
     if end >= len(text):
         return text[offset:]
     end = text.rfind("\n", end - chars // 10, end) + 1 or end
-    return text[offset:end] + paging.way_on("", end)
+    return text[offset:end] + paging.continuation_hint("", end)

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from dormouse.network import client
 from dormouse.network.guard import Guard
-from dormouse.network.reflected_links import without_echoes
+from dormouse.network.reflected_links import without_reflected
 from dormouse.policy import links
 from dormouse.reading import file_types
 from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResult, tool
@@ -84,7 +84,7 @@ async def http_request(
         unsure = "" if only_reads else " If the request got through, it may have taken effect."
         raise ToolError(substitution.scrub(str(error)) + unsure) from None
     text = substitution.scrub(_describe(reply))
-    return ToolResult(text=text, is_error=reply.status >= 400, links=without_echoes(links.find(text), written, url))
+    return ToolResult(text=text, is_error=reply.status >= 400, links=without_reflected(links.find(text), written, url))
 
 
 def _header(name: str, value: str, substitution: SecretSubstitution) -> tuple[str, str]:

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from dormouse.network import client
 from dormouse.network.guard import Guard
-from dormouse.network.reflected_links import without_echoes
+from dormouse.network.reflected_links import without_reflected
 from dormouse.policy import links
 from dormouse.reading import paging
 from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResult, tool
@@ -47,7 +47,7 @@ async def web_fetch(
     result = content.read(reply, offset, pages, CHARS_WITH_QUESTION if question.strip() else paging.CHARS, whole=whole)
     shown = [] if question.strip() else links.find(result.text)  # With a question, the agent answers it from this.
     text = f"[{shorten(reply.url, 2000)}]\n{result.text}"
-    return result.model_copy(update={"text": text, "links": without_echoes([reply.url, *shown], url, url)})
+    return result.model_copy(update={"text": text, "links": without_reflected([reply.url, *shown], url, url)})
 
 
 def _failure_message(reply: client.Reply) -> str:

@@ -5,7 +5,7 @@ from pydantic import Field
 from dormouse.sdk import CallContext, ToolResult
 from dormouse_tools.workspace import project_overview
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
-from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 
 
 @reading_tool(icon="🧭", keywords="outline overview structure codebase workspace")
@@ -19,7 +19,7 @@ def analyze_code(
 ) -> ToolResult:
     """Get to know code in the workspace: a project's kind, files and symbols, or the snippets that best fit a query."""
 
-    def analyze(files: Files) -> str:
+    def analyze(files: WorkspaceFiles) -> str:
         start = files.existing(path)
         if action == "scan_project":
             return project_overview.overview(files, start)

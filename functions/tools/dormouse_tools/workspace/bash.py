@@ -5,7 +5,7 @@ from pydantic import Field
 
 from dormouse.sdk import CallContext, Subject, ToolError, ToolResult
 from dormouse_tools.workspace.declarations import on_disk, running_tool
-from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 from dormouse_tools.workspace.shell import session
 
 FLAGS = {"bash": "-c", "sh": "-c", "python": "-c", "node": "-e", "pwsh": "-Command"}
@@ -44,7 +44,7 @@ def bash(
         raise ToolError(f"until: {error}.") from None
     program = interpreter or "bash"
 
-    def run(files: Files) -> ToolResult:
+    def run(files: WorkspaceFiles) -> ToolResult:
         with session.opened(context, files, timeout) as shell:
             result = shell.run([program, FLAGS[program], command], files.folder(cwd, "cwd"), until=awaited)
         if result.ending == "matched":

@@ -9,7 +9,7 @@ from typing import Literal
 
 from dormouse.sdk import ToolError
 from dormouse_tools.workspace import file_walk, text_files
-from dormouse_tools.workspace.disk.paths import Files
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles
 
 Kind = Literal["types", "lint", "tests"]
 
@@ -34,7 +34,7 @@ class Check:
 class Project:
     """A project's folder in the workspace."""
 
-    files: Files
+    files: WorkspaceFiles
     folder: str
 
     def read(self, *names: str) -> str:
@@ -46,7 +46,7 @@ class Project:
         return "".join(found)
 
 
-def detect(files: Files, folder: str) -> list[Check]:
+def detect(files: WorkspaceFiles, folder: str) -> list[Check]:
     """Returns a project's checks. A Makefile's target is used for a kind that nothing else provides."""
     project = Project(files, folder)
     found = [*_node_checks(project), *_python_checks(project), *_go_and_rust_checks(project)]

@@ -10,7 +10,7 @@ from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResu
 from dormouse_tools.workspace.disk.archive import DamagedError
 from dormouse_tools.workspace.disk.index import TooLargeError, wipe
 from dormouse_tools.workspace.disk.mirror import Mirror
-from dormouse_tools.workspace.disk.paths import TEMPORARY, Files
+from dormouse_tools.workspace.disk.paths import TEMPORARY, WorkspaceFiles
 
 PATH = (Subject(kind="path", argument="path"),)
 
@@ -33,7 +33,7 @@ reading_tool = partial(_workspace_tool, effect=Effect.READ_ONLY, result_chars=32
 changing_tool = partial(_workspace_tool, effect=Effect.UNSAFE, asks="always", icon="✏️")
 running_tool = partial(changing_tool, group="bash", needs=("disk", "live"), timeout=240, result_chars=32_000)
 
-Work = Callable[[Files], str | ToolResult]
+Work = Callable[[WorkspaceFiles], str | ToolResult]
 
 
 @cache
@@ -55,7 +55,7 @@ def on_disk(context: CallContext, work: Work, *, from_empty: bool = False) -> To
     if access.next_url:
         mirror.begin_change()
     try:
-        outcome = work(Files(mirror.root, context.denied))
+        outcome = work(WorkspaceFiles(mirror.root, context.denied))
         result = outcome if isinstance(outcome, ToolResult) else ToolResult(text=outcome)
         if not access.next_url:
             return result

@@ -1,7 +1,7 @@
 from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse_tools.workspace.declarations import changing_tool, on_disk
 from dormouse_tools.workspace.disk import index
-from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 
 
 @changing_tool(icon="🗑️", keywords="workspace remove clear reset")
@@ -10,7 +10,7 @@ def delete_file(context: CallContext, path: WorkspacePath, recursive: bool = Fal
     if path == "." and recursive and not context.denied:  # This also works if the stored disk is damaged.
         return on_disk(context, lambda files: "Emptied the workspace.", from_empty=True)
 
-    def delete(files: Files) -> str:
+    def delete(files: WorkspaceFiles) -> str:
         full_path = files.resolve_to_change(path, may_be_link=True)
         if not full_path.is_symlink() and files.existing(path).is_dir():
             if not recursive and any(full_path.iterdir()):

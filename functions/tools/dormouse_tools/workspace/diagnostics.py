@@ -6,7 +6,7 @@ from pydantic import Field
 from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse_tools.workspace import checks, repository
 from dormouse_tools.workspace.declarations import on_disk, running_tool
-from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 from dormouse_tools.workspace.shell import session
 
 MISSING = re.compile(r"No module named (?:mypy|ruff|flake8|pytest)\Z")
@@ -22,7 +22,7 @@ def diagnostics(
 ) -> ToolResult:
     """Detect and run a project's checks (types, lint, tests) for Python, Node or make; Go and Rust where installed."""
 
-    def run(files: Files) -> str:
+    def run(files: WorkspaceFiles) -> str:
         folder = repository.default_folder(files) if path == "." else files.folder(path)
         found = [each for each in checks.detect(files, files.name(folder)) if only in (None, each.kind)]
         if not found:

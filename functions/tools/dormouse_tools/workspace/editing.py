@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse_tools.workspace import notebooks, secret_scan, text_files
-from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 from dormouse_tools.workspace.text_files import TextFile
 
 MAX_CHARS = 1_000_000
@@ -34,7 +34,7 @@ class Edit(BaseModel):
     replace_all: bool = False
 
 
-def apply(context: CallContext, files: Files, edits: Sequence[Edit]) -> ToolResult:
+def apply(context: CallContext, files: WorkspaceFiles, edits: Sequence[Edit]) -> ToolResult:
     """Makes the edits in order, saves the files, and returns their diffs."""
     before: dict[Path, TextFile] = {}
     after: dict[Path, TextFile] = {}

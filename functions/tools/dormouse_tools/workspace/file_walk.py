@@ -13,7 +13,7 @@ from wcmatch import glob
 from dormouse.reading import file_types
 from dormouse.sdk import ToolError
 from dormouse_tools.workspace import text_files
-from dormouse_tools.workspace.disk.paths import PROTECTED_FOLDERS, Files
+from dormouse_tools.workspace.disk.paths import PROTECTED_FOLDERS, WorkspaceFiles
 
 MAX_IGNORE_BYTES = 200_000
 GLOB_FLAGS = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX | glob.NEGATE | glob.NEGATEALL
@@ -42,7 +42,7 @@ class WalkEntry:
         return self.entry.is_file(follow_symlinks=False)
 
 
-def walk(files: Files, start: Path, *, depth: int = 1000, everything: bool = False) -> Iterator[WalkEntry]:
+def walk(files: WorkspaceFiles, start: Path, *, depth: int = 1000, everything: bool = False) -> Iterator[WalkEntry]:
     """Yields all below `start` that is not denied, in order of name.
 
     What is ignored is yielded too, but entered only with `everything`.
@@ -68,7 +68,9 @@ def walk(files: Files, start: Path, *, depth: int = 1000, everything: bool = Fal
             stack.append((_children(folder), f"{name}/", _ignores_inside(ignores, files, folder)))
 
 
-def files_in(files: Files, start: Path, pattern: str | None = None, *, everything: bool = False) -> Iterator[str]:
+def files_in(
+    files: WorkspaceFiles, start: Path, pattern: str | None = None, *, everything: bool = False
+) -> Iterator[str]:
     """Yields the names of the files below `start` that match `pattern`. `start` may be one file."""
     if start.is_file():
         yield files.name(start)
@@ -79,7 +81,7 @@ def files_in(files: Files, start: Path, pattern: str | None = None, *, everythin
             yield found.name
 
 
-def texts_in(files: Files, names: Iterable[str]) -> Iterator[tuple[str, str]]:
+def texts_in(files: WorkspaceFiles, names: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Yields the name and the text, with plain line ends, of each of the named files that is a text file."""
     for name in names:
         with suppress(ToolError):
@@ -115,11 +117,11 @@ def _children(folder: Path) -> Iterator[os.DirEntry[str]]:
         return iter(sorted(entries, key=lambda entry: entry.name))
 
 
-def _prefix(files: Files, folder: Path) -> str:
+def _prefix(files: WorkspaceFiles, folder: Path) -> str:
     return "" if folder == files.root else f"{files.name(folder)}/"
 
 
-def _ignores_inside(ignores: Ignores, files: Files, folder: Path) -> Ignores:
+def _ignores_inside(ignores: Ignores, files: WorkspaceFiles, folder: Path) -> Ignores:
     """Returns the ignore rules that apply inside a folder: those from above it, and its own."""
     sources = [folder / ".gitignore"]
     if (folder / ".git").is_dir():  # A repository takes no rules from above it.

@@ -6,7 +6,7 @@ from pydantic import Field
 from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse_tools.workspace import file_walk, syntax, text_files
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
-from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 
 MAX_ROWS = 150
 LANGUAGES = "Python, JavaScript, TypeScript, Go and Rust"
@@ -24,7 +24,7 @@ def find_symbol(
     if not short_name:
         raise ToolError("name: it must end with a name.")
 
-    def find(files: Files) -> str:
+    def find(files: WorkspaceFiles) -> str:
         defined, similar, used, skipped = _search(files, path, short_name, qualifiers, references)
         sections = [_section("Definitions", defined) if defined else f"{name} is not defined in {LANGUAGES} here."]
         if similar and not defined:
@@ -39,7 +39,7 @@ def find_symbol(
 
 
 def _search(
-    files: Files, path: str, short_name: str, qualifiers: list[str], references: bool
+    files: WorkspaceFiles, path: str, short_name: str, qualifiers: list[str], references: bool
 ) -> tuple[list[str], list[str], list[str], int]:
     """Returns the rows for definitions, for similar names and for references, and how many files were not parsed."""
     defined, similar, used, skipped = list[str](), list[str](), list[str](), 0

@@ -10,7 +10,7 @@ from dormouse.policy import links
 from dormouse.sdk import CallContext, Subject, ToolError, ToolResult
 from dormouse_tools.workspace import repository, secret_scan
 from dormouse_tools.workspace.declarations import on_disk, running_tool
-from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 from dormouse_tools.workspace.repository import PLAIN_DIFF, Repository
 from dormouse_tools.workspace.shell import session
 
@@ -61,7 +61,7 @@ def git(
         raise ToolError("url: give https://host/path, with no name or password in it. SSH is not available.")
     pathspecs = [f":(literal){name}" for name in files or ()]
 
-    def run(disk: Files) -> str:
+    def run(disk: WorkspaceFiles) -> str:
         with session.opened(context, disk, session.MAX_SECONDS) as shell:
             if operation == "clone":
                 return _clone(
@@ -86,7 +86,9 @@ def git(
     return on_disk(context, run)
 
 
-def _clone(repo: Repository, disk: Files, url: str, path: str | None, ref: str | None, limit: int | None) -> str:
+def _clone(
+    repo: Repository, disk: WorkspaceFiles, url: str, path: str | None, ref: str | None, limit: int | None
+) -> str:
     name = url.rstrip("/").rpartition("/")[2].removesuffix(".git")
     full_path = disk.resolve_to_change(name if path in (None, ".") else path or name)
     if full_path.exists():

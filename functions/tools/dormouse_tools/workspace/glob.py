@@ -5,7 +5,7 @@ from pydantic import Field
 from dormouse.sdk import CallContext, ToolResult
 from dormouse_tools.workspace import file_walk
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
-from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 
 MAX_ROWS = 200
 
@@ -19,7 +19,7 @@ def glob(
 ) -> ToolResult:
     """Find files of the workspace by name, newest first. It leaves out what .gitignore names."""
 
-    def find(files: Files) -> str:
+    def find(files: WorkspaceFiles) -> str:
         names = list(file_walk.files_in(files, files.folder(path), pattern, everything=include_ignored))
         names.sort(key=lambda name: -(files.root / name).stat().st_mtime)
         rows = names[:MAX_ROWS]

@@ -9,7 +9,7 @@ from pydantic import Field
 from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse_tools.workspace import file_walk, text_files
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
-from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 
 LINE_CHARS = 400
 PAGE_CHARS = 28_000
@@ -32,7 +32,7 @@ def grep(
     """Search the text of the workspace's files. It leaves out what .gitignore names, and binary files."""
     expression = _compiled(pattern, ignore_case=ignore_case, multiline=multiline)
 
-    def rows(files: Files) -> Iterator[str]:
+    def rows(files: WorkspaceFiles) -> Iterator[str]:
         names = file_walk.files_in(files, files.existing(path), glob, everything=include_ignored)
         for name, text in file_walk.texts_in(files, names):
             if hits := _multiline_hits(expression, text) if multiline else _single_line_hits(expression, text):
@@ -41,7 +41,7 @@ def grep(
                 else:
                     yield f"{name}:{len(hits)}" if output_mode == "count" else name
 
-    def search(files: Files) -> str:
+    def search(files: WorkspaceFiles) -> str:
         shown, size = list[str](), 0
         for row in islice(rows(files), offset, None):
             if len(shown) == limit or (size := size + len(row) + 1) > PAGE_CHARS:

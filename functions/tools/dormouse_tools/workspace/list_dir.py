@@ -6,7 +6,7 @@ from pydantic import Field
 from dormouse.sdk import CallContext, ToolResult
 from dormouse_tools.workspace import file_walk
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
-from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 
 MAX_ROWS = 500
 
@@ -20,7 +20,7 @@ def list_dir(
 ) -> ToolResult:
     """List a folder of the workspace, with sizes. What .gitignore names is shown, but not entered."""
 
-    def listing(files: Files) -> str:
+    def listing(files: WorkspaceFiles) -> str:
         matches = file_walk.matcher(pattern or "*")
         found = [each for each in file_walk.walk(files, files.folder(path), depth=depth) if matches(each.relative_name)]
         rows = [_row(each) for each in found[:MAX_ROWS]]

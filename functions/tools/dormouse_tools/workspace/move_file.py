@@ -1,6 +1,6 @@
 from dormouse.sdk import CallContext, Subject, ToolError, ToolResult
 from dormouse_tools.workspace.declarations import changing_tool, on_disk
-from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 
 
 @changing_tool(
@@ -10,7 +10,7 @@ from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
 def move_file(context: CallContext, source: WorkspacePath, destination: WorkspacePath) -> ToolResult:
     """Move or rename a file or folder of the workspace. The destination is its whole new path, and must be free."""
 
-    def move(files: Files) -> str:
+    def move(files: WorkspaceFiles) -> str:
         old = files.resolve_to_change(source, "source", may_be_link=True)
         new = files.resolve_to_change(destination, "destination", may_be_link=True)
         if not old.is_symlink():

@@ -9,7 +9,7 @@ from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse.text import well_formed
 from dormouse_tools.workspace import editing, notebooks, secret_scan, text_files
 from dormouse_tools.workspace.declarations import changing_tool, on_disk
-from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 
 EMPTY = '{\n "cells": [],\n "metadata": {},\n "nbformat": 4,\n "nbformat_minor": 5\n}\n'
 FIRST_MINOR_WITH_IDS = 5
@@ -39,7 +39,7 @@ def notebook_edit(
     if cell is None and edit_mode != "insert":
         raise ToolError(f"cell: say which to {edit_mode}.")
 
-    def edit(files: Files) -> ToolResult:
+    def edit(files: WorkspaceFiles) -> ToolResult:
         full_path = files.resolve_to_change(path)
         name, is_new = files.name(full_path), edit_mode == "insert" and not full_path.exists()
         data = EMPTY.encode() if is_new else text_files.load(files.file(path))

@@ -5,7 +5,7 @@ from pydantic import Field
 from dormouse.sdk import CallContext, ToolResult
 from dormouse_tools.workspace import notebooks, text_files
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
-from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 
 
 @reading_tool(icon="📓", keywords="ipynb")
@@ -17,7 +17,7 @@ def notebook_read(
 ) -> ToolResult:
     """Read a Jupyter notebook of the workspace: its cells, with their outputs and pictures."""
 
-    def read(files: Files) -> ToolResult:
+    def read(files: WorkspaceFiles) -> ToolResult:
         full_path = files.file(path)
         data = text_files.load(full_path)
         result = notebooks.show(notebooks.parse(text_files.decode(data).plain), offset, limit)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from dormouse.sdk import ToolError
 from dormouse_tools.workspace import file_walk, syntax, text_files
-from dormouse_tools.workspace.disk.paths import Files
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles
 
 PAGE_CHARS = 24_000
 SYMBOLS_PER_FILE = 25
@@ -41,7 +41,7 @@ class Hit:
     """The line's number, from 0."""
 
 
-def overview(files: Files, start: Path) -> str:
+def overview(files: WorkspaceFiles, start: Path) -> str:
     """Returns a project's kind, its file counts, and its files with their top-level symbols."""
     names = sorted(_names(files, start), key=lambda name: (name.count("/"), name))
     kinds = [
@@ -64,7 +64,7 @@ def overview(files: Files, start: Path) -> str:
     return "\n".join(lines)
 
 
-def relevant_snippets(files: Files, start: Path, query: str, max_results: int, context_lines: int) -> str:
+def relevant_snippets(files: WorkspaceFiles, start: Path, query: str, max_results: int, context_lines: int) -> str:
     """Returns the snippets that best fit a query, and outlines of the files that they import.
 
     A word with `*` in it chooses files. Rare words count most, and more so in a definition or a file's name.
@@ -101,13 +101,13 @@ def relevant_snippets(files: Files, start: Path, query: str, max_results: int, c
     return "\n\n".join(snippets) or "No matches."
 
 
-def _names(files: Files, start: Path) -> list[str]:
+def _names(files: WorkspaceFiles, start: Path) -> list[str]:
     """Returns the names of the files below `start`, without dependencies, build output and lock files."""
     skip = len(files.name(start)) if start != files.root else 0
     return [name for name in file_walk.files_in(files, start) if not GENERATED_PATH.search(name[skip:])]
 
 
-def _outline(files: Files, name: str) -> str:
+def _outline(files: WorkspaceFiles, name: str) -> str:
     """Returns a file's top-level symbols, as text to follow its name, or an empty string."""
     if not syntax.can_parse(name, ""):
         return ""

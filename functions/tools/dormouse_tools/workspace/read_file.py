@@ -6,7 +6,7 @@ from dormouse.reading import file_types, paging, reader
 from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse_tools.workspace import notebooks, text_files
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
-from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 
 PAGE_CHARS = 28_000
 
@@ -30,7 +30,7 @@ def read_file(
 ) -> ToolResult:
     """Read a file of the workspace: text with numbered lines, or a picture, PDF, docx, xlsx or notebook."""
 
-    def read(files: Files) -> ToolResult:
+    def read(files: WorkspaceFiles) -> ToolResult:
         full_path = files.file(path)
         data = text_files.load(full_path)
         result: ToolResult | None

@@ -7,7 +7,7 @@ from pathlib import Path
 from dormouse.sdk import ToolError
 from dormouse.tools.handover import GitToken
 from dormouse_tools.workspace import secret_scan
-from dormouse_tools.workspace.disk.paths import Files
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles
 from dormouse_tools.workspace.shell.session import OUTPUT_BYTES, CommandResult, Session, git_settings
 
 MAX_SCANNED_BYTES = 30_000_000
@@ -37,7 +37,7 @@ CREDENTIAL_HELPER = """!f() { test "$1" = get && printf 'username=%s\\npassword=
 class Repository:
     """A git repository in the workspace, with the shell and the environment in which its commands run."""
 
-    def __init__(self, files: Files, folder: Path, shell: Session, token: GitToken | None) -> None:
+    def __init__(self, files: WorkspaceFiles, folder: Path, shell: Session, token: GitToken | None) -> None:
         self.folder, self._files, self._shell, self._token = folder, files, shell, token
         self._environment = git_settings(SETTINGS) | {"GIT_ALLOW_PROTOCOL": "https", "PATH": shell.trusted_path}
         if token:
@@ -123,7 +123,7 @@ class Repository:
         )
 
 
-def default_folder(files: Files) -> Path:
+def default_folder(files: WorkspaceFiles) -> Path:
     """Returns the workspace's repository if it has just one, and otherwise the workspace's root."""
     if os.path.lexists(files.root / ".git"):
         return files.root

@@ -1,14 +1,14 @@
 from dormouse.sdk import CallContext, ToolResult
 from dormouse_tools.workspace import editing, text_files
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
-from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 
 
 @reading_tool(icon="🔍", keywords="compare changes")
 def show_diff(context: CallContext, path: WorkspacePath, original_content: editing.NewText) -> ToolResult:
     """Show a unified diff from a text that you give to a file of the workspace as it is now."""
 
-    def compare(files: Files) -> str:
+    def compare(files: WorkspaceFiles) -> str:
         full_path = files.file(path)
         now = text_files.decode(text_files.load(full_path)).plain
         original = text_files.plain(original_content)

@@ -1,7 +1,7 @@
 from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk import transfer
-from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 
 MAX_BYTES = 50 * 2**20
 """The largest file that Telegram lets a bot send."""
@@ -13,7 +13,7 @@ def workspace_export(context: CallContext, path: WorkspacePath) -> ToolResult:
     chat_file = context.handover.chat_file
     assert chat_file
 
-    def export(files: Files) -> str:
+    def export(files: WorkspaceFiles) -> str:
         full_path = files.file(path)
         if not 0 < (size := full_path.stat().st_size) <= MAX_BYTES:
             raise ToolError(f"path: the file has {size:,} bytes, and Telegram takes from 1 byte to 50 MB.")

@@ -7,7 +7,7 @@ from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse_tools.workspace import text_files
 from dormouse_tools.workspace.declarations import changing_tool, on_disk
 from dormouse_tools.workspace.disk import transfer
-from dormouse_tools.workspace.disk.paths import Files
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles
 
 MAX_BYTES = 100_000_000
 
@@ -20,7 +20,7 @@ def workspace_import(
     chat_file = context.handover.chat_file
     assert chat_file
 
-    def copy_in(files: Files) -> str:
+    def copy_in(files: WorkspaceFiles) -> str:
         full_path, file = files.resolve_to_change(chat_file.path), io.BytesIO()
         if not transfer.download(chat_file.url, file, MAX_BYTES):
             raise ToolError(f"path: this chat has no file {path}.")

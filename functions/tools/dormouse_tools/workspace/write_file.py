@@ -1,14 +1,14 @@
 from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse_tools.workspace import editing, notebooks, secret_scan, text_files
 from dormouse_tools.workspace.declarations import changing_tool, on_disk
-from dormouse_tools.workspace.disk.paths import Files, WorkspacePath
+from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 
 
 @changing_tool(keywords="workspace create save script")
 def write_file(context: CallContext, path: WorkspacePath, content: editing.NewText, append: bool = False) -> ToolResult:
     """Create a text file in the workspace, add to one, or replace one that you have read."""
 
-    def write(files: Files) -> ToolResult:
+    def write(files: WorkspaceFiles) -> ToolResult:
         full_path = files.resolve_to_change(path)
         name, existed = files.name(full_path), full_path.exists()
         if full_path.is_dir() or path.endswith("/"):

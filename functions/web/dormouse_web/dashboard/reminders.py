@@ -25,7 +25,7 @@ def runs(request: Request, id_: str) -> Json:
 
 def change(request: Request, id_: str, verb: str) -> Json:
     reminder = _existing(id_)
-    if reminder.seed and verb == "cancel":
+    if reminder.default_task_name and verb == "cancel":
         raise ApiError(409, "A seeded task would come back. Pause it, or turn it off in default-reminders.json.")
     return _to_json(changes.edit(reminder.id, changes.EDITS[verb]))
 
@@ -40,7 +40,7 @@ def _to_json(reminder: Reminder) -> Json:
     return reminder.model_dump(include={"id", "mode", "status", "due", "cron", "zone", "until", "failures"}) | {
         "text": shorten(reminder.text, LISTED_CHARS),
         "when": wording.when(reminder),
-        "seed": reminder.seed,
+        "seed": reminder.default_task_name,
         "chat_id": reminder.conversation.chat_id,
         "creator": reminder.creator.name,
     }

@@ -54,7 +54,7 @@ def account_name(account: str, owner_id: int) -> str:
         scope, _, topic = name.partition(":")
         return chat_name(int(scope), owner_id, int(topic))
     if kind == "task" and (task := store.find(int(name))):
-        return f"Task {name}: {task.seed or shorten(' '.join(task.text.split()), 60)}"
+        return f"Task {name}: {task.default_task_name or shorten(' '.join(task.text.split()), 60)}"
     return f"{ {'agent': 'Sub-agent', 'event': 'Events from'}.get(kind, kind.title()) } {name}"
 
 

@@ -95,7 +95,7 @@ def own_cost(agent: Agent) -> int:
     return ledger.spent(Cap(agent.conversation.key, "run", "", 0))
 
 
-def picture(agents: Sequence[Agent]) -> str:
+def describe(agents: Sequence[Agent]) -> str:
     """Returns the sub-agents as an indented list with their costs. They must be in the order that `below` gives."""
     lines, total = [], 0
     for agent in agents:

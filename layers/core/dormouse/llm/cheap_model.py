@@ -14,6 +14,8 @@ from dormouse.runtime import env_vars
 from dormouse.text import shorten
 from dormouse.tools.wire import CallContext, ToolError
 
+COSTS = 0.005
+"""The dollars that a tool which asks one question should declare as its `costs`."""
 ESTIMATED_TOKENS = 10_000
 
 SECONDS = 60

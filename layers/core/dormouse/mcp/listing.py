@@ -9,7 +9,7 @@ from dormouse.configuration.plugins import McpServer
 from dormouse.identity import Record
 from dormouse.storage import bucket
 from dormouse.tools.shipped_tools import SHIPPED_TOOLS
-from dormouse.tools.tool_names import MCP
+from dormouse.tools.tool_names import MCP, mcp_tool_name
 
 MAX_NAME = 64
 
@@ -35,15 +35,11 @@ class ToolListing(Record):
     tools: tuple[ListedTool, ...] = ()
 
 
-def full_name(server: str, tool: str) -> str:
-    return f"{MCP}__{server}__{tool}"
-
-
 def prefixed(server: McpServer, tool: ListedTool) -> str | None:
     """Returns a tool's name with the owner's prefix, or None if that would be too long or pass for another tool."""
     if server.tool_name_prefix is None:
         return tool.name
-    name = server.tool_name_prefix + tool.name.removeprefix(full_name(server.name, ""))
+    name = server.tool_name_prefix + tool.name.removeprefix(mcp_tool_name(server.name, ""))
     return None if len(name) > MAX_NAME or name in SHIPPED_TOOLS or name.startswith(f"{MCP}__") else name
 
 

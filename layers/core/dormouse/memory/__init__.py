@@ -3,7 +3,7 @@
 What is exported here only reads; `dormouse.memory.writing` writes, and needs the `text` layer.
 """
 
-from dormouse.memory.paths import MemoryLocation, address, locate, reach
+from dormouse.memory.paths import MemoryLocation, address, locate, locate_for_call
 from dormouse.memory.store import MAX_BYTES, MemoryFile, MemorySummary, files, index, known_scopes, read
 
 __all__ = [
@@ -16,6 +16,6 @@ __all__ = [
     "index",
     "known_scopes",
     "locate",
-    "reach",
+    "locate_for_call",
     "read",
 ]

@@ -26,7 +26,7 @@ class MemoryLocation(NamedTuple):
     """The path as that scope itself sees it."""
 
 
-def reach(context: CallContext, path: str) -> MemoryLocation:
+def locate_for_call(context: CallContext, path: str) -> MemoryLocation:
     """Resolves a tool's path argument to a file that the caller may use. Every such argument passes this one check."""
     return locate(path, context.conversation.scope, across=context.sees_every_scope)
 

@@ -9,7 +9,7 @@ from dormouse.messaging.entry import InboxEntry, Job, MessageContent
 from dormouse.storage import config_table
 
 
-def as_now(creator: Caller, where: Conversation, access: Access) -> Caller | None:
+def with_current_role(creator: Caller, where: Conversation, access: Access) -> Caller | None:
     """Returns a task's creator with the lesser of the roles that they had then and have now.
 
     None if they have no access.

@@ -84,15 +84,15 @@ class Payer:
     """The account that /usage lists it under: `chat:KEY`, `task:ID` or `event:SOURCE`."""
     run: Cap | None = None
 
-    def pots(self, budget: Budget, today: date) -> list[tuple[Cap, ...]]:
-        """Returns the caps that apply, grouped into pots: the run's, the member's, then everyone's.
+    def cap_groups(self, budget: Budget, today: date) -> list[tuple[Cap, ...]]:
+        """Returns the caps that apply, in groups: the run's, the member's, then everyone's.
 
-        The caps of one pot share a ledger item, and are checked in one write.
+        The caps of one group share a ledger item, and are checked in one write.
         """
-        pots: list[tuple[Cap, ...]] = [(self.run,)] if self.run else []
+        cap_groups: list[tuple[Cap, ...]] = [(self.run,)] if self.run else []
         if self.caller.role is not Role.OWNER:
-            pots.append(budget.caps_of(str(self.caller.user_id), today))
-        return [*pots, budget.caps_of(ALL, today)]
+            cap_groups.append(budget.caps_of(str(self.caller.user_id), today))
+        return [*cap_groups, budget.caps_of(ALL, today)]
 
 
 def today(zone: str | None) -> date:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from dormouse.money.prices import Usage
+from dormouse.money.prices import SERVICES, Usage
+from dormouse.tools.wire import ToolError
 
 _task_usage: ContextVar[list[Usage]] = ContextVar("uses")
 _latest_usage: list[Usage] = []
@@ -27,7 +28,9 @@ def opened() -> Iterator[list[Usage]]:
 
 
 def add(use: Usage) -> None:
-    """Records usage against the current tool call."""
+    """Records usage against the current tool call. A service with no price is refused: it could not be charged."""
+    if unknown := sorted(use.services.keys() - SERVICES.keys()):
+        raise ToolError(f"The tool reported a service with no price: {unknown[0]}. There are: {', '.join(SERVICES)}.")
     _task_usage.get(_latest_usage).append(use)
 
 

@@ -2,8 +2,8 @@
 
 An estimate is charged before each request and corrected after it, so a crash is never free.
 
-An item's `period` is a month. A pot is the item that counts the spending of one run, one member or everyone. Its `key`
-is `pot:WHOSE`, and it has a counter for each cap and a `hold_ID` for each request in flight. The `key` of a day's
+An item's `period` is a month. One item counts the spending of each cap group: a run's, a member's or everyone's. Its
+`key` is `pot:WHOSE`, and it has a counter for each cap and a `hold_ID` for each request in flight. The `key` of a day's
 details is `use:DAY:ACCOUNT`.
 """
 
@@ -22,7 +22,7 @@ KEPT_SECONDS = 400 * 86_400
 TOKENS = ("input", "output", "cache_read", "cache_write")
 PURPOSE = "for_"
 
-Pot = Sequence[Cap]
+CapGroup = Sequence[Cap]
 """The caps that one ledger item counts."""
 
 
@@ -36,34 +36,34 @@ class CapReachedError(Exception):
 
 @dataclass(frozen=True)
 class Reservation:
-    """An estimate that has been charged to some pots, and that `settle` corrects."""
+    """An estimate that has been charged to some cap groups, and that `settle` corrects."""
 
     name: str
     amount: int
-    pots: Sequence[Pot]
+    cap_groups: Sequence[CapGroup]
 
 
-def reserve(pots: Sequence[Pot], amount: int, *, checks: bool = True) -> Reservation:
-    """Charges an estimate to every pot.
+def reserve(cap_groups: Sequence[CapGroup], amount: int, *, checks: bool = True) -> Reservation:
+    """Charges an estimate to every cap group.
 
     With `checks`, it raises `CapReachedError` and charges nothing if any cap has been reached.
     """
     name = f"hold_{uuid.uuid4().hex[:12]}"
-    for index, pot in enumerate(pots):
-        if reached := _reserve(pot, name, amount, checks):
-            settle(Reservation(name, amount, pots[:index]), 0)
+    for index, group in enumerate(cap_groups):
+        if reached := _reserve(group, name, amount, checks):
+            settle(Reservation(name, amount, cap_groups[:index]), 0)
             raise CapReachedError(reached)
-    return Reservation(name, amount, pots)
+    return Reservation(name, amount, cap_groups)
 
 
 def settle(hold: Reservation, amount: int) -> list[tuple[Cap, int]]:
     """Replaces a reservation's estimate with the actual amount. Returns each cap with what is spent against it."""
     totals = []
-    for pot in hold.pots:
-        change = f"REMOVE #{hold.name} ADD " + ", ".join(f"#{cap.counter} :more" for cap in pot)
+    for group in hold.cap_groups:
+        change = f"REMOVE #{hold.name} ADD " + ", ".join(f"#{cap.counter} :more" for cap in group)
         with contextlib.suppress(ConflictError):  # The SDK repeated a write that had arrived.
-            item = _table().update(_key(pot[0]), change, f"attribute_exists(#{hold.name})", more=amount - hold.amount)
-            totals += [(cap, item[cap.counter]) for cap in pot]
+            item = _table().update(_key(group[0]), change, f"attribute_exists(#{hold.name})", more=amount - hold.amount)
+            totals += [(cap, item[cap.counter]) for cap in group]
     return totals
 
 
@@ -76,7 +76,7 @@ def itemise(day: date, account: str, purpose: str, amount: int, uses: Sequence[U
     _table().update(key, change, expires=int(clock.now()) + KEPT_SECONDS, **counts)
 
 
-def is_first(cap: Cap, news: str) -> bool:
+def claim_notice(cap: Cap, news: str) -> bool:
     """Claims the sending of a notice about a cap. Returns True only once for each notice, period and limit."""
     flag = _notice_attribute(cap, news)
     try:
@@ -86,7 +86,7 @@ def is_first(cap: Cap, news: str) -> bool:
     return True
 
 
-def take_back(cap: Cap, news: str) -> None:
+def release_notice(cap: Cap, news: str) -> None:
     """Undoes the claim on a notice, so that it can be sent again."""
     _table().update(_key(cap), f"REMOVE #{_notice_attribute(cap, news)}")
 
@@ -96,7 +96,7 @@ def spent(cap: Cap) -> int:
 
 
 def month(period: str) -> list[Item]:
-    """Returns every item of a month: its pots and its days' details."""
+    """Returns every item of a month: its cap groups' counters and its days' details."""
     return list(_table().query("#period = :period", period=period))
 
 
@@ -107,20 +107,20 @@ def runs(beginning: str, limit: int) -> list[tuple[str, int]]:
     return [(item["key"].removeprefix("pot:"), item["expires"] - KEPT_SECONDS) for item in items]
 
 
-def _reserve(pot: Pot, name: str, amount: int, checks: bool) -> Cap | None:
-    """Charges an estimate to one pot. Returns the cap that prevents it, or None if it was charged."""
-    checked = pot if checks else ()
+def _reserve(group: CapGroup, name: str, amount: int, checks: bool) -> Cap | None:
+    """Charges an estimate to one cap group. Returns the cap that prevents it, or None if it was charged."""
+    checked = group if checks else ()
     if zero_cap := next((cap for cap in checked if cap.limit <= 0), None):
         return zero_cap
-    change = f"SET #{name} = :amount, #expires = :expires ADD " + ", ".join(f"#{cap.counter} :amount" for cap in pot)
+    change = f"SET #{name} = :amount, #expires = :expires ADD " + ", ".join(f"#{cap.counter} :amount" for cap in group)
     below = [f"(attribute_not_exists(#{cap.counter}) OR #{cap.counter} < :{cap.counter})" for cap in checked]
     values: dict[str, Value] = {cap.counter: cap.limit for cap in checked}
     values |= {"amount": amount, "expires": int(clock.now()) + KEPT_SECONDS}
     while True:
         with contextlib.suppress(ConflictError):
-            _table().update(_key(pot[0]), change, " AND ".join([f"attribute_not_exists(#{name})", *below]), **values)
+            _table().update(_key(group[0]), change, " AND ".join([f"attribute_not_exists(#{name})", *below]), **values)
             return None
-        item = _table().get(_key(pot[0])) or {}
+        item = _table().get(_key(group[0])) or {}
         if name in item:
             return None
         # If none is reached any longer, another request has settled for less than its estimate.

@@ -10,20 +10,20 @@ from dormouse.storage.table import Item
 
 @dataclass
 class MonthlyReport:
-    """A month's spending: the ledger's pots, and totals by day, account, purpose and kind of token."""
+    """A month's spending: the counters of each cap group, and totals by day, account, purpose and kind of token."""
 
-    pots: dict[str, Item] = field(default_factory=dict)
+    counters: dict[str, Item] = field(default_factory=dict)
     by_day: Counter[int] = field(default_factory=Counter)
     by_account: Counter[str] = field(default_factory=Counter)
     by_purpose: Counter[str] = field(default_factory=Counter)
     tokens: Counter[str] = field(default_factory=Counter)
 
     def spent(self, cap: Cap) -> int:
-        return int(self.pots.get(cap.whose, {}).get(cap.counter, 0))
+        return int(self.counters.get(cap.whose, {}).get(cap.counter, 0))
 
     def estimated(self, whose: str) -> int:
         """Returns how much is still an estimate: for requests in flight, and for those that a crash cut off."""
-        return sum(amount for name, amount in self.pots.get(whose, {}).items() if name.startswith("hold_"))
+        return sum(amount for name, amount in self.counters.get(whose, {}).items() if name.startswith("hold_"))
 
 
 def month(period: str, only: str | None = None) -> MonthlyReport:
@@ -32,7 +32,7 @@ def month(period: str, only: str | None = None) -> MonthlyReport:
     for item in ledger.month(period):
         kind, _, rest = item["key"].partition(":")
         if kind == "pot":
-            report.pots[rest] = item
+            report.counters[rest] = item
             continue
         day, _, account = rest.partition(":")
         if only not in (None, account):

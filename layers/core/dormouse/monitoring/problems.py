@@ -9,7 +9,7 @@ from dormouse.identity import Conversation, Record
 from dormouse.storage import config_table
 
 DEAD_LETTERS = "dead-letters"
-WATCH = "watch"
+SWEEP_STATE = "watch"
 MAX_LETTERS = 200
 
 

@@ -17,9 +17,9 @@ from dormouse.text import duration
 SLOTS = ("1", "2", "3", "4", "5")
 BOX = "nodes"
 CODE_MINUTES = 10
-BELL_SECONDS = 270
+QUEUE_POLL_SECONDS = 270
 """How long a node may use one signed poll of its queue. AWS takes a signed request for five minutes."""
-ONLINE_SECONDS = BELL_SECONDS + 60
+ONLINE_SECONDS = QUEUE_POLL_SECONDS + 60
 FULL = f"There can be {len(SLOTS)} nodes. Revoke one first."
 
 
@@ -116,7 +116,7 @@ def check_in(token: str, said: CheckIn) -> Node | None:
     return Node.model_validate(item)
 
 
-def note_silence(node: Node) -> None:
+def mark_offline(node: Node) -> None:
     """Marks a node as offline, unless it has checked in meanwhile."""
     with contextlib.suppress(ConflictError):
         Table("nodes").update(

@@ -27,10 +27,10 @@ def window(pieces: Iterable[str], offset: int, pages: str = "") -> str:
     if len(text) <= end:
         return text[offset:]
     end = text.rfind("\n", end - CHARS // 10, end) + 1 or end
-    return text[offset:end] + way_on(pages, end)
+    return text[offset:end] + continuation_hint(pages, end)
 
 
-def way_on(pages: str, offset: int = 0) -> str:
+def continuation_hint(pages: str, offset: int = 0) -> str:
     """Returns the line that tells the model how to read the next part."""
     arguments = []
     if pages:

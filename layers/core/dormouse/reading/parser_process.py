@@ -16,7 +16,7 @@ from dormouse.text import well_formed
 from dormouse.tools.wire import ToolError, ToolResult
 
 SECONDS = 40
-MEMORY_MB = 768
+MEMORY_BYTES = 768 * 2**20
 PARENT_MB = 160
 """The memory that the function itself takes, with the file loaded."""
 TOO_MUCH = "The file is damaged, or unpacks to more than can be read. Ask for a smaller part of it, or a new copy."
@@ -44,8 +44,8 @@ def read(module: Literal["pdf", "office"], data: bytes, pages: str, offset: int)
 
 def _memory_mb() -> int:
     """Returns the parser's memory limit. It must be met before the function's, at which Lambda would end both."""
-    allowed = env_vars.MEMORY_MB.optional()
-    return min(MEMORY_MB, allowed - PARENT_MB) if allowed else MEMORY_MB
+    most, allowed = MEMORY_BYTES // 2**20, env_vars.MEMORY_MB.optional()
+    return min(most, allowed - PARENT_MB) if allowed else most
 
 
 def serve(module: str, pages: str, offset: int) -> None:

@@ -45,7 +45,7 @@ def read(data: bytes, pages: str, offset: int) -> ToolResult:
                     note = f": see picture {len(images) + 1}"
                 section = redact(f"\n[Page {number}{note}]\n{words}".rstrip() + "\n")
                 if index and (len(text + section) > paging.CHARS or (is_shown and len(images) >= MAX_PICTURES)):
-                    text += paging.way_on(rest)
+                    text += paging.continuation_hint(rest)
                     break
                 if is_shown:
                     images.append(_picture(page))

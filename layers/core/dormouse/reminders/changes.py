@@ -116,7 +116,7 @@ def in_zone(reminder: Reminder, zone: str) -> Reminder:
     return moved.after(now) if reminder.cron else moved
 
 
-def follow(user_id: int, zone: str) -> int:
+def move_to_zone(user_id: int, zone: str) -> int:
     """Moves a person's reminders to their new zone, except the pinned ones. Returns how many."""
     theirs = [each for each in store.live() if each.creator.user_id == user_id and not each.is_pinned]
     for reminder in (moving := [each for each in theirs if each.zone != zone]):

@@ -2,8 +2,8 @@
 
 from dormouse.identity import Record
 
-SEEDS = "seeds"
-MAX_SEEDS = 100
+DEFAULT_TASKS = "seeds"
+MAX_DEFAULT_TASKS = 100
 
 
 class DefaultTask(Record):

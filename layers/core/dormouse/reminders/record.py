@@ -54,7 +54,7 @@ class Reminder(Record):
         return self.status in ("active", "paused")
 
     @property
-    def seed(self) -> str | None:
+    def default_task_name(self) -> str | None:
         """The name of the default task that this is, or None."""
         return self.origin.removeprefix("seed:") if self.origin.startswith("seed:") else None
 

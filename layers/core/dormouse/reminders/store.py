@@ -90,7 +90,7 @@ def _mirror(reminder: Reminder) -> None:
         cron_expr=reminder.cron,
         status={"active": "pending", "done": "sent"}.get(reminder.status, reminder.status),
         created_at=datetime.fromtimestamp(reminder.created_at, UTC),
-        auto_seed_key=reminder.seed,
+        auto_seed_key=reminder.default_task_name,
     )
     history.store(reminder.conversation.scope, f"{history.REMINDER}{reminder.id}", row.model_dump_json())
 

@@ -19,7 +19,7 @@ def when(reminder: Reminder) -> str:
 
 
 def summary(reminder: Reminder, length: int = 200) -> str:
-    title = reminder.seed or shorten(" ".join(reminder.text.split()), length)
+    title = reminder.default_task_name or shorten(" ".join(reminder.text.split()), length)
     return f"{kind(reminder)} {reminder.id}: {title}\n{when(reminder)}"
 
 

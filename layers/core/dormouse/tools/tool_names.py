@@ -102,6 +102,10 @@ def resolve(name: str, catalogue: Collection[str] = (), servers: Collection[str]
     )
 
 
+def mcp_tool_name(server: str, tool: str) -> str:
+    return f"{MCP}__{server}__{tool}"
+
+
 def covers(resolved: str, tool: str) -> bool:
     """Returns whether a resolved name covers a tool.
 

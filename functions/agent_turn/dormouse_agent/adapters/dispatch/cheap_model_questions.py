@@ -9,7 +9,7 @@ from typing import Any
 from dormouse import clock
 from dormouse.credentials.redaction import redact
 from dormouse.money import call_usage
-from dormouse.network.reflected_links import without_echoes
+from dormouse.network.reflected_links import without_reflected
 from dormouse.policy import links
 from dormouse.text import well_formed
 from dormouse.tools.wire import CallContext, Image, ToolError, ToolResult
@@ -54,7 +54,7 @@ async def _about_a_page(result: ToolResult, question: str, url: str, context: Ca
     said = await _ask(context, result.images, ABOUT_A_PAGE.format(page=page, question=question))
     last_line = page.rpartition("\n")[2]
     more = f"\n{last_line}" if last_line.startswith("[There is more.") else ""
-    quoted = without_echoes([link for link in links.find(said) if link in page], url, url)
+    quoted = without_reflected([link for link in links.find(said) if link in page], url, url)
     text = f"{address}\n[A second model's answer from the page]\n{said}{more}"
     return ToolResult(text=text, links=tuple(dict.fromkeys((*result.links, *quoted))))
 

@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from dormouse import clock
-from dormouse.network.reflected_links import without_echoes
+from dormouse.network.reflected_links import without_reflected
 from dormouse.policy import links
 from dormouse.tools.spec import function_name
 from dormouse.tools.wire import CallContext, ToolResult, UnopenedFile
@@ -47,7 +47,7 @@ async def open_all(result: ToolResult, arguments: dict[str, Any], context: CallC
         images += opened.images
         if file.data:  # As in the rest of an MCP server's answer.
             found += links.find(opened.text)
-    theirs = (*result.links, *without_echoes(found, json.dumps(arguments, ensure_ascii=False), ""))
+    theirs = (*result.links, *without_reflected(found, json.dumps(arguments, ensure_ascii=False), ""))
     return result.model_copy(
         update={"text": text, "images": tuple(images[:MAX_IMAGES]), "links": theirs, "unopened": ()}
     )

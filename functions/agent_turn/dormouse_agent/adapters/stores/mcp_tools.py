@@ -8,6 +8,7 @@ from dormouse.mcp import listing
 from dormouse.mcp.listing import ListedTool, ToolListing
 from dormouse.mcp.server_status import ServerChecks
 from dormouse.tools.spec import Effect, ToolSpec
+from dormouse.tools.tool_names import mcp_tool_name
 from dormouse_agent import catalogue
 from dormouse_agent.policy.mcp_resources import RESOURCE_TOOLS
 
@@ -22,7 +23,7 @@ class ServerTool(ToolSpec):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return self.listed.name, listing.full_name(self.server.name, self.listed.own_name)
+        return self.listed.name, mcp_tool_name(self.server.name, self.listed.own_name)
 
 
 async def tools_of(plugins: Plugins, checks: ServerChecks) -> dict[str, ToolSpec]:

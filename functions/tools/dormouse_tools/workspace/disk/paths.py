@@ -28,7 +28,7 @@ WorkspacePath = Annotated[str, Field(min_length=1, max_length=1000, description=
 
 
 @dataclass(frozen=True)
-class Files:
+class WorkspaceFiles:
     """The workspace's root and the owner's denied patterns, with methods that resolve and check paths.
 
     A path that fails a check raises a `ToolError`, which starts with `field`, the name of the tool's parameter.

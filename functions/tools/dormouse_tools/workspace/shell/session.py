@@ -16,7 +16,7 @@ from dormouse.runtime import env_vars, program_archive
 from dormouse.sdk import CallContext, ToolError
 from dormouse.tools.handover import Sandbox
 from dormouse_tools.workspace.disk.index import wipe
-from dormouse_tools.workspace.disk.paths import HOME, TEMPORARY, Files
+from dormouse_tools.workspace.disk.paths import HOME, TEMPORARY, WorkspaceFiles
 from dormouse_tools.workspace.shell import live_output, orphans
 from dormouse_tools.workspace.shell.output import Output, readable
 
@@ -62,7 +62,9 @@ def git_settings(values: Mapping[str, str]) -> dict[str, str]:
 class Session:
     """Runs commands in the workspace, with one environment and one deadline for all of them."""
 
-    def __init__(self, files: Files, sandbox: Sandbox, channel: live_output.LiveOutputChannel, seconds: float) -> None:
+    def __init__(
+        self, files: WorkspaceFiles, sandbox: Sandbox, channel: live_output.LiveOutputChannel, seconds: float
+    ) -> None:
         self._files, self._launcher, self._channel = files, sandbox.launcher, channel
         self._tmp = tmp = "/tmp" if sandbox.launcher else str(files.root.parent)
         has_layer = program_archive.ensure(files.root.parent / "programs", f"{tmp}/programs", wipe)
@@ -174,7 +176,7 @@ class Session:
 
 
 @contextmanager
-def opened(context: CallContext, files: Files, seconds: float) -> Iterator[Session]:
+def opened(context: CallContext, files: WorkspaceFiles, seconds: float) -> Iterator[Session]:
     """Yields a session for a tool call, with live output. Raises `ToolError` if the sandbox allows no commands."""
     sandbox = Sandbox.model_validate_json(env_vars.SANDBOX.optional() or "{}")
     if sandbox.refusal:
