@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
@@ -34,6 +35,18 @@ def paid(context: CallContext) -> str:
 
 print(json.dumps(paid(json.loads(sys.argv[1]), None)))
 '''
+THREADS = """
+import dormouse, threading
+from concurrent.futures import ThreadPoolExecutor
+
+def find(barrier=threading.Barrier(4)):
+    barrier.wait()
+    from dormouse.zones import find_zone
+    return find_zone.__name__
+
+with ThreadPoolExecutor(4) as pool:
+    print({each.result() for each in [pool.submit(find) for _ in range(4)]})
+"""
 
 
 @pytest.mark.parametrize("release", surface.RELEASES)
@@ -54,8 +67,8 @@ def test_every_alias_leads_somewhere_and_hides_nothing():
     for path, names in aliases.RENAMED.items():
         module = import_module(f"dormouse.{path}")
         for old in names:
-            assert old not in vars(module)
-            assert hasattr(module, old)
+            assert old not in defined[module.__name__]
+            assert attrgetter(old)(module) is not None
 
 
 def test_an_old_name_is_the_same_object_and_sees_changes(monkeypatch):
@@ -63,6 +76,18 @@ def test_an_old_name_is_the_same_object_and_sees_changes(monkeypatch):
     assert import_module("dormouse.entry").Said is MessageContent
     monkeypatch.setattr(secret_cache, "reloaded_at", 7.0)
     assert import_module("dormouse.secrets").reloaded_at == 7.0
+
+
+def test_an_old_method_or_field_is_the_new_one():
+    report = import_module("dormouse.money.report").Month(counters={"all": {"month": 5}})
+    assert report.pots is report.counters
+    payer = import_module("dormouse.money.budget").Payer(None, "1:0", None)
+    assert payer.pots == payer.cap_groups
+
+
+def test_threads_can_import_an_old_path_at_once():
+    done = subprocess.run([sys.executable, "-c", THREADS], capture_output=True, text=True)
+    assert done.stdout.strip() == "{'find_zone'}", done.stderr
 
 
 def test_a_name_that_never_existed_fails_as_usual():

@@ -29,20 +29,20 @@ def answer_with(bot, push, *content):
 
 
 def test_a_picture_goes_by_its_content_and_a_broken_one_spoils_nothing(bot, push):
-    wide = documents.saved(Image.new("RGB", (9000, 10)), "BMP")
+    wide = documents.picture_bytes(Image.new("RGB", (9000, 10)), "BMP")
     result = answer_with(bot, push, *map(picture, [encoded(wide), encoded(b"\x89PNG cut"), "é"]))
     assert [image.media_type for image in result.images] == ["image/png"]
     assert result.text.count("is left out") == 2
 
 
 def test_a_png_whose_colour_profile_is_damaged_is_shown_as_a_browser_would(bot, push):
-    data = documents.saved(Image.new("RGB", (4, 4), "red"), "PNG", icc_profile=b"a profile")
+    data = documents.picture_bytes(Image.new("RGB", (4, 4), "red"), "PNG", icc_profile=b"a profile")
     [image] = answer_with(bot, push, picture(encoded(data.replace(b"ICC Profile", b"ICC profile")))).images
     assert Image.open(io.BytesIO(base64.b64decode(image.data))).getpixel((0, 0)) == (255, 0, 0)
 
 
 def test_each_file_is_shown_in_its_place_with_its_links(bot, push):
-    pdf = documents.pdf(documents.words("See https://shop.example/bill"))
+    pdf = documents.pdf(documents.pdf_page_text("See https://shop.example/bill"))
     between = {"type": "text", "text": "and then"}
     result = answer_with(bot, push, resource("n://bill", pdf), between, resource("n://note", "Grüße".encode("cp1252")))
     parts = ["[n://bill]", "See https://shop.example/bill", "and then", "[n://note]", "Grüße"]

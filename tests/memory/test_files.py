@@ -52,9 +52,9 @@ def test_search_ranks_by_rare_words_in_any_script(query, paths):
 
 def test_an_append_keeps_a_persons_line_ends_comments_and_fields():
     old = "\ufeff---\r\nname: cat\r\ndescription: Old\r\n# Mine\r\ntags: [a]\r\n---\r\nGrey"
-    new = appending.extended(old, "Four\nyears", "New: better", "memories/cat.md")
+    new = appending.append_text(old, "Four\nyears", "New: better", "memories/cat.md")
     assert new == old.replace("Old", "'New: better'") + "\r\nFour\r\nyears\r\n"
-    created = front_matter.parse(appending.extended("", "Grey", "Our cat", "memories/cat.md"))
+    created = front_matter.parse(appending.append_text("", "Grey", "Our cat", "memories/cat.md"))
     assert (created.fields, created.body) == ({"name": "cat", "description": "Our cat"}, "Grey\n")
 
 

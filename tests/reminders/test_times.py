@@ -20,8 +20,8 @@ def test_the_monday_after_the_clocks_go_back():
 
 
 def test_a_missing_time_is_the_end_of_the_gap_and_a_doubled_one_the_first():
-    assert times.moment(times.parse("", "2027-03-28T02:30:15"), "Europe/Berlin") == utc("2027-03-28T01:00")
-    assert times.moment(times.parse("", "2027-10-31 02:30"), "Europe/Berlin") == utc("2027-10-31T00:30")
+    assert times.to_timestamp(times.parse("", "2027-03-28T02:30:15"), "Europe/Berlin") == utc("2027-03-28T01:00")
+    assert times.to_timestamp(times.parse("", "2027-10-31 02:30"), "Europe/Berlin") == utc("2027-10-31T00:30")
 
 
 def by_the_wall_clock(zone, start, end, matches):
@@ -59,4 +59,4 @@ def test_cron_agrees_with_zoneinfo_around_every_change(name):
 )
 def test_a_bad_cron_names_its_fault(cron, words):
     with pytest.raises(ToolError, match=words):
-        times.checked(cron)
+        times.normalise_cron(cron)

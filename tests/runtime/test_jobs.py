@@ -48,7 +48,7 @@ def test_the_sweep_runs(bot):
 
 
 def test_a_pdf_is_read(bot):
-    pages = [documents.words(*(f"Page {page}, line {line}" for line in range(40))) for page in range(20)]
+    pages = [documents.pdf_page_text(*(f"Page {page}, line {line}" for line in range(40))) for page in range(20)]
     bot.put_object(f"chats/{bot.owner.id}/attachments/1-bill.pdf", documents.pdf(documents.SCAN, *pages))
     assert "Page 3, line 39" in result_of(bot, use("telegram_read_attachment", path="attachments/1-bill.pdf"))
 

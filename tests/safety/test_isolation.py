@@ -43,7 +43,7 @@ def test_the_process_that_parses_a_document_has_no_credentials(monkeypatch):
         return real(command, **options)
 
     monkeypatch.setattr(subprocess, "run", look)
-    assert "Rent" in reader.read(documents.pdf(documents.words("Rent"))).text
+    assert "Rent" in reader.read(documents.pdf(documents.pdf_page_text("Rent"))).text
     [names] = seen
     assert not [name for name in names.split() if name.startswith(("AWS_", "DORMOUSE_"))]
 

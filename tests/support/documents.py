@@ -13,7 +13,7 @@ SCAN = b"q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /RGB /F /AHx ID FF0000> EI
 PASSWORD_PAD = bytes.fromhex("28BF4E5E4E758A4164004E56FFFA01082E2E00B6D0683E802F0CA9FE6453697A")
 
 
-def saved(picture, kind, **options):
+def picture_bytes(picture, kind, **options):
     """Returns a picture's bytes in this format."""
     file = io.BytesIO()
     if kind == "HEIC":
@@ -23,7 +23,7 @@ def saved(picture, kind, **options):
     return file.getvalue()
 
 
-def words(*lines):
+def pdf_page_text(*lines):
     """Returns the content of a PDF page that shows these lines."""
     return b"BT /F 9 Tf 11 TL 40 760 Td " + b"".join(b"(%s) ' " % line.encode() for line in lines) + b"ET "
 

@@ -6,7 +6,7 @@ from werkzeug import Response
 from dormouse_cli.local.server import json_response
 from tests.support import documents
 
-PICTURE = documents.saved(Image.radial_gradient("L"), "PNG")
+PICTURE = documents.picture_bytes(Image.radial_gradient("L"), "PNG")
 APP = """<!doctype html><title>Gallery</title><main></main><script>
 const main = document.querySelector("main");
 const ask = (path, options) => fetch(path, {headers: {"X-Token": localStorage.token}, ...options});

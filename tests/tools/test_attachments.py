@@ -15,7 +15,7 @@ def put(bot, name, data):
 
 
 def test_the_model_sees_a_heic_and_a_scan_whatever_they_are_called(bot):
-    photo = put(bot, "1-IMG", documents.saved(Image.new("RGB", (64, 64)), "HEIC"))
+    photo = put(bot, "1-IMG", documents.picture_bytes(Image.new("RGB", (64, 64)), "HEIC"))
     scan = put(bot, "2-SCAN.TXT", documents.pdf(documents.SCAN, documents.SCAN))
     calls = say(use("telegram_read_attachment", path=photo), use("telegram_read_attachment", path=scan, pages=2))
     bot.chat("Look", calls, "Seen.")
@@ -83,6 +83,6 @@ def test_image_info_tells_when_and_where(kind):
     exif.update({ExifTags.Base.Orientation: 6, ExifTags.Base.Make: "Acme"})
     exif[ExifTags.IFD.Exif] = {ExifTags.Base.DateTimeOriginal: "2026:02:01 09:30:00"}
     exif[ExifTags.IFD.GPSInfo] = {1: "S", 2: (33.0, 30.0, 0.0), 3: "E", 4: (151.0, 15.0, 0.0)}
-    lines = describe(documents.saved(Image.new("RGB", (128, 64)), kind, exif=exif.tobytes())).splitlines()
+    lines = describe(documents.picture_bytes(Image.new("RGB", (128, 64)), kind, exif=exif.tobytes())).splitlines()
     assert lines[1] == "Size: 64 x 128 pixels"
     assert lines[3:] == ["Taken: 2026-02-01 09:30:00", "Camera: Acme", "Place: -33.50000, 151.25000"]

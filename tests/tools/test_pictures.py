@@ -11,7 +11,7 @@ from PIL import Image
 
 from dormouse.formats import pictures
 from dormouse.tools.wire import ToolError
-from tests.support.documents import saved
+from tests.support.documents import picture_bytes
 
 
 def shown(data, *longest_side):
@@ -23,7 +23,7 @@ def near(colour):
 
 
 def png_claiming(width, height):
-    data = saved(Image.new("RGB", (1, 1)), "PNG")
+    data = picture_bytes(Image.new("RGB", (1, 1)), "PNG")
     header = b"IHDR" + struct.pack(">II", width, height) + data[24:29]
     return data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:]
 
@@ -34,7 +34,7 @@ def png_claiming(width, height):
     + [("JPEG", "CMYK"), ("TIFF", "CMYK"), ("PNG", "P")],
 )
 def test_every_format_keeps_its_colour_and_is_scaled(kind, mode):
-    picture = shown(saved(Image.new("RGB", (200, 100), "red").convert(mode), kind), 50)
+    picture = shown(picture_bytes(Image.new("RGB", (200, 100), "red").convert(mode), kind), 50)
     assert (picture.size, picture.getpixel((5, 5))) == ((50, 25), near((255, 0, 0)))
 
 
@@ -43,7 +43,7 @@ def test_a_photo_taken_sideways_is_turned_once_and_loses_its_metadata(kind):
     picture, exif = Image.new("RGB", (128, 64), "blue"), Image.Exif()
     picture.paste("red", (0, 0, 64, 64))
     exif[0x0112] = 6
-    upright = shown(saved(picture, kind, exif=exif.tobytes()))
+    upright = shown(picture_bytes(picture, kind, exif=exif.tobytes()))
     assert (upright.size, upright.getpixel((32, 10))) == ((64, 128), near((255, 0, 0)))
     assert not upright.getexif()
 
@@ -52,23 +52,23 @@ def test_a_photo_taken_sideways_is_turned_once_and_loses_its_metadata(kind):
 def test_a_drawing_on_nothing_stays_visible(ink, ground):
     picture = Image.new("RGBA", (20, 20), (0, 0, 0, 0))
     picture.paste(ink, (5, 5, 15, 15))
-    assert shown(saved(picture, "PNG")).getpixel((0, 0)) == (ground,) * 3
+    assert shown(picture_bytes(picture, "PNG")).getpixel((0, 0)) == (ground,) * 3
 
 
 def test_an_animation_shows_its_first_frame():
     first, second = (Image.new("RGB", (8, 8), colour) for colour in ("red", "blue"))
-    assert shown(saved(first, "GIF", save_all=True, append_images=[second])).getpixel((0, 0)) == (255, 0, 0)
+    assert shown(picture_bytes(first, "GIF", save_all=True, append_images=[second])).getpixel((0, 0)) == (255, 0, 0)
 
 
 def test_sixteen_bits_keep_their_greys():
     picture = Image.frombytes("I;16", (3, 1), struct.pack("<3H", 0, 32768, 65535))
-    assert list(shown(saved(picture, "PNG")).convert("L").tobytes()) == near([0, 128, 255])
+    assert list(shown(picture_bytes(picture, "PNG")).convert("L").tobytes()) == near([0, 128, 255])
 
 
 def test_noise_and_slivers_fit():
     noise = Image.frombytes("RGB", (2000, 2000), random.Random(1).randbytes(12_000_000))
-    assert len(pictures.for_model(saved(noise, "BMP"), 2000).data) < 1_500_000
-    assert shown(saved(Image.new("RGB", (9000, 1)), "JPEG")).size == (1568, 1)
+    assert len(pictures.for_model(picture_bytes(noise, "BMP"), 2000).data) < 1_500_000
+    assert shown(picture_bytes(Image.new("RGB", (9000, 1)), "JPEG")).size == (1568, 1)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_noise_and_slivers_fit():
     [
         (b"", "empty"),
         (b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "not a picture"),
-        (saved(Image.linear_gradient("L"), "JPEG")[:900], "damaged"),
+        (picture_bytes(Image.linear_gradient("L"), "JPEG")[:900], "damaged"),
         (png_claiming(9000, 9000), "9000 x 9000 pixels"),
         (png_claiming(90_000, 90_000), "too large"),
     ],

@@ -15,10 +15,12 @@ from PIL import Image
 from dormouse.reading import office, paging, parser_process, pdf, reader
 from dormouse.tools.wire import ToolError
 from tests.support import documents
-from tests.support.documents import SCAN, docx, words, xlsx, zipped
+from tests.support.documents import SCAN, docx, pdf_page_text, xlsx, zipped
 
 KEY = "sk-ant-api03-" + "a1" * 20
-LONG_PDF = documents.pdf(*(words(*(f"Page {page} line {line}." for line in range(12))) for page in range(1, 301)))
+LONG_PDF = documents.pdf(
+    *(pdf_page_text(*(f"Page {page} line {line}." for line in range(12))) for page in range(1, 301))
+)
 
 
 @pytest.fixture
@@ -118,7 +120,7 @@ def test_any_bytes_give_a_result_or_a_sentence(start, rest):
 
 @given(st.sets(st.integers(1, 40), min_size=1))
 def test_pages_are_written_as_they_are_read(numbers):
-    assert paging.chosen(paging.written(sorted(numbers)), 40, "page") == sorted(numbers)
+    assert paging.parse_ranges(paging.format_ranges(sorted(numbers)), 40, "page") == sorted(numbers)
 
 
 @pytest.mark.usefixtures("in_process")
@@ -137,11 +139,15 @@ class TestPdf:
 
     def test_a_page_too_long_for_one_call_is_read_by_offset(self):
         lines = [f"w{number:04} " + "x" * 60 for number in range(900)]
-        text = "".join(read_through(documents.pdf(words("First"), words(*lines), words("Last"))))
+        text = "".join(
+            read_through(documents.pdf(pdf_page_text("First"), pdf_page_text(*lines), pdf_page_text("Last")))
+        )
         assert re.findall(r"First|w\d{4}|Last", text) == ["First", *(line[:5] for line in lines), "Last"]
 
     def test_scans_come_as_pictures_a_few_at_a_time(self):
-        result = reader.read(documents.pdf(words("Cover"), b"", SCAN + words("Scanned by an app"), *[SCAN] * 5))
+        result = reader.read(
+            documents.pdf(pdf_page_text("Cover"), b"", SCAN + pdf_page_text("Scanned by an app"), *[SCAN] * 5)
+        )
         assert "[Page 2: blank]\n\n[Page 3: see picture 1]" in result.text
         assert result.text.endswith('pages="7-8".]')
         shown = [Image.open(io.BytesIO(base64.b64decode(image.data))) for image in result.images]
@@ -151,12 +157,12 @@ class TestPdf:
         assert [len(reader.read(LONG_PDF, pages).images) for pages in ("5", "5-6")] == [1, 0]
 
     def test_an_owner_password_or_a_servers_stray_line_is_no_obstacle(self):
-        assert "Total 42" in body(documents.pdf(words("Total 42"), password=b""))
-        assert body(b"Warning: x\n" + documents.pdf(words(f"Key {KEY}"))) == "[Page 1]\nKey [REDACTED]"
+        assert "Total 42" in body(documents.pdf(pdf_page_text("Total 42"), password=b""))
+        assert body(b"Warning: x\n" + documents.pdf(pdf_page_text(f"Key {KEY}"))) == "[Page 1]\nKey [REDACTED]"
 
     def test_form_fields_and_comments_are_read(self):
         notes = b"/Annots[<</Subtype/Widget/FT/Tx/T(Name)/V(Ann)/Rect[9 9 99 29]>><</Subtype/Text/Contents(Why?)>>]"
-        data = documents.pdf(words("Form"), page=notes, catalogue=b"/AcroForm<</Fields[]>>")
+        data = documents.pdf(pdf_page_text("Form"), page=notes, catalogue=b"/AcroForm<</Fields[]>>")
         assert body(data) == "[Page 1]\nForm\n[Field Name: Ann]\n[Comment: Why?]"
 
 
@@ -262,7 +268,7 @@ ENTITIES = '<!DOCTYPE d [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;&a;">]>'
         (random.Random(1).randbytes(5000), "binary data"),
         (bytes(5000), "binary data"),
         (LONG_PDF[:60], "PDF is damaged"),
-        (documents.pdf(words("x"), password=b"secret"), "PDF is encrypted"),
+        (documents.pdf(pdf_page_text("x"), password=b"secret"), "PDF is encrypted"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "old Office format"),
         (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "document is encrypted"),
         (docx(paragraph("x"))[:-30], "damaged"),
@@ -295,7 +301,7 @@ def test_a_function_with_little_memory_reads_what_fits_and_refuses_the_rest(monk
     monkeypatch.setenv("AWS_LAMBDA_FUNCTION_MEMORY_SIZE", "512")
     assert reader.read(LONG_PDF, "5").images
     with pytest.raises(ToolError, match="limit is 40 megapixels"):
-        reader.read(documents.saved(Image.new("1", (7000, 7000)), "PNG"))
+        reader.read(documents.picture_bytes(Image.new("1", (7000, 7000)), "PNG"))
     packer = zlib.compressobj()
     first, more = (packer.compress(b" " * 2**20) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
     with pytest.raises(ToolError, match="unpacks to more"):

@@ -91,8 +91,8 @@ def test_a_long_page_comes_in_parts_with_nothing_lost(fetch):
 
 
 def test_other_kinds_of_content(fetch, call, site):
-    assert "Total 42" in fetch(documents.pdf(documents.words("Total 42")), "application/octet-stream").text
-    assert len(fetch(documents.saved(Image.new("RGB", (64, 48), "red"), "PNG"), "text/html").images) == 1
+    assert "Total 42" in fetch(documents.pdf(documents.pdf_page_text("Total 42")), "application/octet-stream").text
+    assert len(fetch(documents.picture_bytes(Image.new("RGB", (64, 48), "red"), "PNG"), "text/html").images) == 1
     assert fetch(r'{"a": "\u0416\n", "n": 1.10000000000000000001}', "application/json").text.endswith(
         r'{"a": "Ж\n", "n": 1.10000000000000000001}'
     )

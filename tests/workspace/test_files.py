@@ -31,7 +31,7 @@ def test_lines_are_numbered_and_paged(workspace):
 
 
 def test_pictures_and_documents_are_readable(workspace):
-    bill, plan = documents.pdf(documents.words("Total 42")), documents.xlsx({"Plan": [["Rent", 900]]})
+    bill, plan = documents.pdf(documents.pdf_page_text("Total 42")), documents.xlsx({"Plan": [["Rent", 900]]})
     workspace.put(
         {"a.png": picture(30, 20, "PNG"), "bill.pdf": bill, "plan.xlsx": plan, "a.bin": bytes(range(256)) * 9}
     )

@@ -76,14 +76,14 @@ def destroy(stack: str, delete_data: bool, yes: bool) -> None:
     """Delete a deployed bot. Its data is kept, unless you say otherwise."""
     from dormouse_cli.deploy import cleanup
     from dormouse_cli.deploy.account import DATA, NEVER_WORKED, Account, plain_errors
-    from dormouse_cli.deploy.deployment import require_ours
+    from dormouse_cli.deploy.deployment import require_dormouse_stack
     from dormouse_cli.progress import step
 
     with plain_errors():
         account = Account(stack)
         if (existing := account.settled()) is None:
             raise click.ClickException(f"There is no stack {stack} in account {account.id}, {account.region}.")
-        require_ours(stack, existing)
+        require_dormouse_stack(stack, existing)
         data = {} if existing.status in NEVER_WORKED else account.resources(*DATA)
         buckets_with_code = cleanup.uploads(account)
         consequence = "All its data is deleted too" if delete_data else "Its tables and bucket are kept"

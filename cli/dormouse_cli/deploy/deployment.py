@@ -32,7 +32,7 @@ class Deployment:
         found = account.settled()
         live = found if found and found.status not in NEVER_WORKED else None
         if live:
-            require_ours(account.name, live)
+            require_dormouse_stack(account.name, live)
         given = self.given if live else self._try_account()
         changes = parameters.gather(given, live.parameters if live else None, self.rotate, account.quota())
         self._check(changes, live)
@@ -129,7 +129,7 @@ class Deployment:
             raise click.ClickException(f"Deployed, but Telegram says: {error}. Run `dormouse doctor`.") from None
 
 
-def require_ours(name: str, stack: Stack) -> None:
+def require_dormouse_stack(name: str, stack: Stack) -> None:
     """Raises unless the stack is a Dormouse."""
     if not {"BotToken", "CheapModel"} <= stack.parameters.keys():
         raise click.ClickException(f"The stack {name} is not a Dormouse. Choose another --stack.")

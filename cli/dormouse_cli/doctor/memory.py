@@ -7,7 +7,10 @@ from dormouse_cli.doctor.finding import Findings, ok, warning
 
 
 def memory(connection: Connection) -> Findings:
-    """Warns of a cap. The workspace's function asks for all that there is, so the largest function shows it."""
+    """Warns if the functions have less memory than they ask for.
+
+    The workspace's function asks for all that there is, so the largest function shows it.
+    """
     functions, prefix = aws.client("lambda"), aws.function_name("")
     listed = (each for page in functions.get_paginator("list_functions").paginate() for each in page["Functions"])
     largest = max(each["MemorySize"] for each in listed if each["FunctionName"].startswith(prefix))

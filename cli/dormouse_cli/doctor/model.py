@@ -40,5 +40,5 @@ def model(connection: Connection, depth: str = "models") -> Findings:
 
 
 def assumptions(connection: Connection) -> Findings:
-    """Tries what Dormouse assumes of Anthropic's API."""
+    """Checks Dormouse's assumptions about Anthropic's API with real calls."""
     return model(connection, "live")

@@ -83,7 +83,7 @@ def _default_task(entry: ReminderEntry) -> DefaultTask:
         zone = find_zone(entry.timezone).key
     else:
         zone = defaults.zone
-    cron = times.checked(entry.cron or defaults.cron)
+    cron = times.normalise_cron(entry.cron or defaults.cron)
     chat_id = None if entry.chat == "owner" else (entry.chat or None)
     if entry.enabled:
         times.require_task_period(cron, clock.now())

@@ -60,9 +60,9 @@ def _handle(record: SQSRecord, deadline: float) -> bool:
     try:
         wake_up = WakeUp.model_validate_json(record.body)
         logger.append_keys(conversation=wake_up.conversation.key)
-        if wake_up.for_inbox and attempt == 1 and _is_overtaken(wake_up, record):
+        if wake_up.for_inbox and attempt == 1 and _is_already_handled(wake_up, record):
             return True
-        event_loop.run(lease.hold_during(runner.converse(wake_up, redelivered=attempt > 1, deadline=deadline)))
+        event_loop.run(lease.hold_during(runner.run_conversation(wake_up, redelivered=attempt > 1, deadline=deadline)))
     except SupersededError:
         # The message stays: should the other runner die, it may be the only wake-up left.
         logger.warning("Another runner has this conversation")
@@ -77,7 +77,7 @@ def _handle(record: SQSRecord, deadline: float) -> bool:
     return False
 
 
-def _is_overtaken(wake_up: WakeUp, record: SQSRecord) -> bool:
+def _is_already_handled(wake_up: WakeUp, record: SQSRecord) -> bool:
     """Returns whether an earlier turn has already taken in what this wake-up announces.
 
     That is usual for one that queued behind a turn, and finding it out needs no configuration.

@@ -41,7 +41,7 @@ from dormouse_agent.turn.ports import Model
 from dormouse_agent.turn.state import State
 
 
-async def converse(wake_up: WakeUp, *, redelivered: bool, deadline: float) -> None:
+async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: float) -> None:
     """Runs a conversation's loop until nothing is left to do. If time runs out first, it queues another wake-up."""
     conversation = wake_up.conversation
     inbox_reader, config = CachedInbox(conversation), StoredTurnConfig(conversation)
@@ -49,7 +49,7 @@ async def converse(wake_up: WakeUp, *, redelivered: bool, deadline: float) -> No
         asyncio.to_thread(open_journal, conversation), config.reload(), inbox_reader.refresh()
     )
     state = journal.state
-    inbox_reader.paused_at, inbox_reader.stored = config.access.paused_at, journal.stored
+    inbox_reader.paused_at, inbox_reader.wait_until_stored = config.access.paused_at, journal.wait_until_stored
     if conversation.job:
         jobs = [state.job, *(entry.job for entry in await inbox_reader.waiting(state.taken))]
         config.narrow_to(next(filter(None, jobs), None))

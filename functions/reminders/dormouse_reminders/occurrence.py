@@ -49,7 +49,7 @@ def _run(reminder: Reminder, due: int, access: Access) -> Run:
 def _send_reminder(reminder: Reminder, due: int, caller: Caller) -> Run:
     text = f"⏰ {reminder.text}"
     if clock.now() - due > LATE_SECONDS:
-        text += f"\n\nLate: this was due on {times.written(due, reminder.zone)}."
+        text += f"\n\nLate: this was due on {times.format_time(due, reminder.zone)}."
     snoozes = {label: f"/reminders snooze {reminder.id} {minutes}" for label, minutes in SNOOZES.items()}
     buttons = [("Done", "/reminders done"), *snoozes.items()]
     *pieces, last = split(text)  # Telegram counts an emoji twice.

@@ -54,7 +54,7 @@ def _receive_signed_event(source: str, headers: dict[str, str], body: bytes) -> 
 
 def _is_authentic(token: str | None) -> bool:
     offered = (token or "").encode(errors="replace")
-    return bool(token) and parameter_store.proves(
+    return bool(token) and parameter_store.verify(
         parameter_store.WEBHOOK_SECRET, lambda key: hmac.compare_digest(key.encode(), offered)
     )
 

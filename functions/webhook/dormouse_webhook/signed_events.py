@@ -45,7 +45,7 @@ def accept(name: str, headers: Mapping[str, str], body: bytes) -> tuple[int, str
         return 413, f"An event can have {MAX_BYTES:,} bytes."
     signature = next((headers[each] for each in SIGNATURE_HEADERS if each in headers), "")
     source = event_sources.listed().get(name) if signature else None
-    if source is None or not parameter_store.proves(
+    if source is None or not parameter_store.verify(
         event_sources.secret_of(name), lambda key: _is_signed(body, signature, key)
     ):
         return 401, "Unauthorized"

@@ -1,4 +1,4 @@
-"""The core layer: the code that two or more functions need."""
+"""The core layer: the code that two or more functions, or a function and the CLI, need."""
 
 import gc
 import sys

@@ -1,12 +1,15 @@
 """The old import paths and names of `dormouse.*`, which keep working for owners' own tools.
 
-Add a row whenever a module or a name here changes. Our own code uses the new names: mypy knows no others.
+Add a row whenever a module or a name here changes. Our own code uses the new names: mypy knows no others. An old name
+must be imported by name: `import *` and `python -m` know only the new ones.
 """
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from operator import attrgetter
 from types import ModuleType
 from typing import Any
 
@@ -73,6 +76,9 @@ MOVED = {
 
 RENAMED = {
     "agents.tree": {"picture": "describe"},
+    "approvals.answering": {"give": "apply_answer"},
+    "approvals.store": {"release": "notify_conversation"},
+    "approvals.wording": {"reach": "describe_rules"},
     "configuration.access": {"Held": "HeldConversations"},
     "configuration.hooks": {"Batch": "EventBatch", "Inquiry": "CommandCheck"},
     "configuration.preferences": {
@@ -82,10 +88,12 @@ RENAMED = {
     },
     "credentials.named_secrets": {"Listing": "SecretListing"},
     "credentials.parameter_store": {
+        "proves": "verify",
         "reload": "credentials.secret_cache:reload",
         "reloaded_at": "credentials.secret_cache:reloaded_at",
     },
     "library": {"Shelf": "PromptContent", "Listing": "SkillSummary"},
+    "library.documents": {"kept": "describe_kept_versions"},
     "library.prompt_content": {"Shelf": "PromptContent", "Listing": "SkillSummary"},
     "mcp.listing": {"Listing": "ToolListing", "full_name": "mcp_tool_name"},
     "mcp.management": {"Errand": "ManagementRequest", "Outcome": "ManagementResponse"},
@@ -95,15 +103,18 @@ RENAMED = {
     "memory.store": {"Listed": "MemorySummary"},
     "messaging.entry": {"Said": "MessageContent", "Line": "HistoryMessage", "Entry": "InboxEntry"},
     "messaging.jobs": {"as_now": "with_current_role"},
+    "money.budget": {"Payer.pots": "cap_groups"},
     "money.ledger": {
         "Hold": "Reservation",
         "CappedError": "CapReachedError",
         "is_first": "claim_notice",
         "take_back": "release_notice",
         "Pot": "CapGroup",
+        "Reservation.pots": "cap_groups",
     },
     "money.prices": {"Use": "Usage"},
-    "money.report": {"Month": "MonthlyReport"},
+    "money.report": {"Month": "MonthlyReport", "MonthlyReport.pots": "counters"},
+    "monitoring.audit": {"kept": "redact_and_shorten"},
     "monitoring.dashboard_requests": {"Inquiry": "DashboardRequest"},
     "monitoring.log_reader": {"Line": "LogLine"},
     "monitoring.problems": {"Letter": "DeadLetter", "Watch": "SweepState", "WATCH": "SWEEP_STATE"},
@@ -120,14 +131,16 @@ RENAMED = {
     },
     "nodes.registry": {"BELL_SECONDS": "QUEUE_POLL_SECONDS", "note_silence": "mark_offline"},
     "policy.commands": {"suspects": "possible_commands"},
-    "reading.paging": {"way_on": "continuation_hint"},
-    "reminders.changes": {"Order": "ScheduleRequest", "follow": "move_to_zone"},
+    "reading.paging": {"way_on": "continuation_hint", "chosen": "parse_ranges", "written": "format_ranges"},
+    "reminders.changes": {"Order": "ScheduleRequest", "follow": "move_to_zone", "armed": "request_schedule_update"},
     "reminders.default_tasks": {
         "Seed": "DefaultTask",
         "Seeds": "DefaultTasks",
         "SEEDS": "DEFAULT_TASKS",
         "MAX_SEEDS": "MAX_DEFAULT_TASKS",
     },
+    "reminders.record": {"Reminder.seed": "default_task_name"},
+    "reminders.times": {"moment": "to_timestamp", "checked": "normalise_cron", "written": "format_time"},
     "runtime.subprocesses": {"Ended": "ProcessResult"},
     "storage.config_table": {"Bot": "BotIdentity"},
     "tools.declaration": {"MAX_PROBLEMS": "tools.definition:MAX_PROBLEMS"},
@@ -140,7 +153,10 @@ RENAMED = {
     },
     "tools.tool_names": {"OURS": "SHIPPED_TOOLS"},
 }
-"""For each module as it is called now, its old names and their new ones. `MODULE:NAME` is a name in another module."""
+"""For each module as it is called now, its old names and their new ones.
+
+`CLASS.NAME` is an old member of a class, and `MODULE:NAME` a new name in another module.
+"""
 
 
 class AliasFinder:
@@ -162,7 +178,9 @@ class _MovedLoader(SourceFileLoader):
     """Makes an old path a second name of the module itself, so that both share its state."""
 
     def exec_module(self, module: ModuleType) -> None:
-        sys.modules[self.name] = import_module(f"dormouse.{MOVED[self.name.removeprefix('dormouse.')]}")
+        moved = sys.modules[self.name] = import_module(f"dormouse.{MOVED[self.name.removeprefix('dormouse.')]}")
+        # A thread that waited for this import is handed the placeholder.
+        vars(module)["__getattr__"] = partial(getattr, moved)
 
 
 class _RenamedLoader(SourceFileLoader):
@@ -179,3 +197,7 @@ class _RenamedLoader(SourceFileLoader):
 
         super().exec_module(module)
         vars(module)["__getattr__"] = by_old_name
+        for old, new in renamed.items():
+            if "." in old:
+                class_name, member = old.split(".")
+                setattr(getattr(module, class_name), member, property(attrgetter(new)))

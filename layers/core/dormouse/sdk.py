@@ -1,4 +1,4 @@
-"""Everything that a tool's author imports. These names are public: later releases keep them working.
+"""What a tool's author imports. These names are public: later releases keep them working.
 
 docs/adding-a-tool.md explains them.
 """

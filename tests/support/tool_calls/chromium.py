@@ -12,7 +12,7 @@ FORM = """<title>Form</title><input id=name><select><option>Red<option>Blue</sel
 
 
 def call_tools(check):
-    picture = check.site.at("/dot.png", documents.saved(Image.new("RGB", (64, 48), "red"), "PNG"), "image/png")
+    picture = check.site.at("/dot.png", documents.picture_bytes(Image.new("RGB", (64, 48), "red"), "PNG"), "image/png")
     check.call_in_order(
         (use("browser_navigate", url=check.site.at("/first", "<title>First</title>")), "First"),
         (use("browser_navigate", url=check.site.at("/form", FORM)), "Form"),

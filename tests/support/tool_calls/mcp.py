@@ -8,7 +8,10 @@ from tests.support.model import use
 
 
 def call_tools(check):
-    paper = {"uri": "shop://bill", "blob": base64.b64encode(documents.pdf(documents.words("Total 42"))).decode()}
+    paper = {
+        "uri": "shop://bill",
+        "blob": base64.b64encode(documents.pdf(documents.pdf_page_text("Total 42"))).decode(),
+    }
     resources = {"resources": [{"uri": "shop://bill", "name": "Bill"}]}
     shop = ScriptedMcpServer(
         check.site, "shop", [listed("order")], resources_list=resources, resources_read={"contents": [paper]}

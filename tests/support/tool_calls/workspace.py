@@ -19,7 +19,7 @@ def call_tools(check):
     check.call(use("analyze_code", action="scan_project"), "function two")
     check.call(use("notebook_edit", path="n.ipynb", new_source="1 + 1", edit_mode="insert"), "Inserted")
     check.call(use("notebook_read", path="n.ipynb"), "1 + 1")
-    check.put_file(path := "attachments/9-bill.pdf", documents.pdf(documents.words("Total 42")))
+    check.put_file(path := "attachments/9-bill.pdf", documents.pdf(documents.pdf_page_text("Total 42")))
     check.call(use("workspace_import", path=path), "It is in the workspace")
     check.call(use("read_file", path=path), "Total 42")
     exported = check.call(use("workspace_export", path="b.py"), "exports/").split()[-1]

@@ -1,8 +1,7 @@
 """A fast path that answers common DynamoDB requests straight from moto's tables, without moto's request handling.
 
-moto parses, copies and serialises for each request, and reads a whole table for a query. Skipping that takes a read or
-a write from 1-4 ms to under 0.3 ms, a query on a table of 1,000 items from 12 ms to 0.3 ms, and a plain warm turn,
-which makes 16 requests, from about 180 ms to 115 ms. Almost every test runs turns.
+moto parses, copies and serialises for each request, and reads a whole table for a query. Skipping that shortens a turn
+by the figure in docs/benchmarks.md. Almost every test runs turns.
 
 It takes only a request of a shape that moto has accepted before, so moto has checked its syntax. moto's storage, its
 checks of an item and its conditions still apply, and whatever is unusual is declined and goes to moto.

@@ -145,7 +145,7 @@ def _sender(step: steps.Input) -> str:
 
 def _tool_calls(stored: StoredStep, calls: Sequence[tuple[str, Mapping[str, Any]]]) -> Iterator[TimelineEvent]:
     for place, (name, arguments) in enumerate(calls):
-        text, ref = audit.kept(json.dumps(arguments, ensure_ascii=False)), f"{stored.seq}-{place}"
+        text, ref = audit.redact_and_shorten(json.dumps(arguments, ensure_ascii=False)), f"{stored.seq}-{place}"
         yield TimelineEvent(kind="tool", name=name, at=stored.at, arguments=text, outcome="running", ref=ref)
 
 
@@ -165,7 +165,7 @@ def _finish(call: TimelineEvent, outcome: steps.CallOutcome, step: Step) -> None
     content = outcome.block.get("content") or _words([outcome.block])  # The result of a call that waited is text.
     if isinstance(content, list):
         content = "\n".join(each.get("text") or each.get("tool_name") or f"[{each['type']}]" for each in content)
-    call.text = audit.kept(content)
+    call.text = audit.redact_and_shorten(content)
     if outcome.block.get("is_error"):
         call.outcome = "error"
     elif isinstance(step, steps.CallResults) and step.asked:

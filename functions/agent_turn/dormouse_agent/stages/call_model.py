@@ -79,7 +79,7 @@ class CallModel:
     async def _save(self, state: State, stretch: Stretch) -> AsyncIterator[Step]:
         """Calls the model in the first half of a compaction, in which it saves to memory."""
         try:
-            yield model_outcomes.on_saving(
+            yield model_outcomes.on_compaction_response(
                 await self.model.answer(stretch, state.history.messages, lambda _: None, MODEL_SECONDS)
             )
         except ModelError:

@@ -81,7 +81,7 @@ class Compact:
             content, outside = _new_history(summary, old, state)
         elif old.turn or _fullness(state, stretch) >= OVERDUE:
             content = transcript.recap(old.messages)
-            outside = transcript.places_of_recap(content) if state.trust.marked else ()
+            outside = transcript.recap_indexes(content) if state.trust.marked else ()
         else:
             yield CompactionEnded(content=None, usage=usage, note=CALLED_OFF)
             return
@@ -114,6 +114,6 @@ def _new_history(summary: str, old: Compaction, state: State) -> tuple[list[Bloc
 
 
 def _without_carried(message: Message) -> Message:
-    """Returns a message without what the previous compaction kept, which shares a message with the next turn."""
+    """Returns a message without the recap and notes that the previous compaction put in it."""
     kept = [block for block in message["content"] if not block.get("text", "").startswith(("<recap>", "<your_notes>"))]
     return {"role": message["role"], "content": kept}

@@ -20,7 +20,10 @@ REMEMBERED_SITES = 200
 
 @dataclass
 class StartStretch:
-    """Freezes the prompt and carries the history over. Only here may the prompt change other than by growing."""
+    """Starts a new stretch: fixes the system prompt, tools and model, and carries the history over.
+
+    Only here may the prompt change other than by growing.
+    """
 
     config: TurnConfig
 
@@ -77,7 +80,7 @@ def _carried(state: State) -> tuple[list[Message], set[str]]:
             return [], set()
         case "recap":
             content = transcript.recap(state.history.messages)
-            outside = {key_of(content[place]) for place in transcript.places_of_recap(content) if state.trust.marked}
+            outside = {key_of(content[place]) for place in transcript.recap_indexes(content) if state.trust.marked}
             return [{"role": "user", "content": content}] if content else [], outside
         case "rewind":
             blocks = [
@@ -92,5 +95,5 @@ def _carried(state: State) -> tuple[list[Message], set[str]]:
                 removed,
             ]
             messages = [*state.history.messages[: state.history.turn_start], Message(role="user", content=content)]
-            return history_repair.mend(messages), state.trust.outside
-    return history_repair.mend(state.history.messages), state.trust.outside
+            return history_repair.repair(messages), state.trust.outside
+    return history_repair.repair(state.history.messages), state.trust.outside

@@ -4,24 +4,24 @@ from dormouse_agent.turn.markup import notice, text_block
 from dormouse_agent.turn.steps import Block, Message
 
 
-def mend(messages: list[Message]) -> list[Message]:
+def repair(messages: list[Message]) -> list[Message]:
     """Returns the messages with every tool call paired with one result.
 
     It drops empty text, and thinking, which is bound to the old prompt.
     """
-    mended: list[Message] = []
+    repaired: list[Message] = []
     for message in messages:
-        content = [_unbound(block) for block in message["content"] if _is_portable(block)]
-        if mended and mended[-1]["role"] == message["role"]:
-            mended[-1]["content"].extend(content)
+        content = [_without_tool_references(block) for block in message["content"] if _is_portable(block)]
+        if repaired and repaired[-1]["role"] == message["role"]:
+            repaired[-1]["content"].extend(content)
         elif content:
-            mended.append({"role": message["role"], "content": content})
-    if mended and mended[-1]["role"] == "assistant" and _call_ids(mended[-1]):
-        mended.append({"role": "user", "content": []})
-    for index, message in enumerate(mended):
+            repaired.append({"role": message["role"], "content": content})
+    if repaired and repaired[-1]["role"] == "assistant" and _call_ids(repaired[-1]):
+        repaired.append({"role": "user", "content": []})
+    for index, message in enumerate(repaired):
         if message["role"] == "user":
-            message["content"] = _paired(_call_ids(mended[index - 1]) if index else [], message["content"])
-    return mended
+            message["content"] = _paired(_call_ids(repaired[index - 1]) if index else [], message["content"])
+    return repaired
 
 
 def _is_portable(block: Block) -> bool:
@@ -30,7 +30,7 @@ def _is_portable(block: Block) -> bool:
     return block.get("type") in ("image", "document", "tool_use", "tool_result")
 
 
-def _unbound(block: Block) -> Block:
+def _without_tool_references(block: Block) -> Block:
     """Replaces tool references with text. A reference to a tool that the new stretch lacks would be rejected."""
     if block["type"] != "tool_result" or not isinstance(block.get("content"), list):
         return block

@@ -55,7 +55,7 @@ def _returnable(response: ModelResponse) -> list[Block]:
     return [block for block in response.content if block["type"] != "text" or block["text"].strip()]
 
 
-def on_saving(response: ModelResponse) -> ModelAnswer:
+def on_compaction_response(response: ModelResponse) -> ModelAnswer:
     """Returns the step for an answer during a compaction. Nothing of it is delivered, and nothing is tried again."""
     content = _returnable(response)
     has_calls = any(block["type"] == "tool_use" for block in content)

@@ -65,7 +65,7 @@ class MessageContext(Protocol):
         """Fetches an attachment. One that cannot be had or understood gives a remark, not an error."""
 
     async def chatter(self, after: int, before: int) -> list[HistoryMessage]:
-        """Returns the group's recent messages between these two that were not addressed to the bot."""
+        """Returns the group's recent messages that were not addressed to the bot, with ids between the two given."""
 
 
 @dataclass(frozen=True)
@@ -149,7 +149,10 @@ class Approvals(Protocol):
     """The stored requests for approval."""
 
     async def open(self, approval: Approval, seconds: int | None) -> tuple[Approval, list[OutboundMessage]]:
-        """Stores a request that lasts so long, or the usual time. Returns it, and the messages that ask for it."""
+        """Stores a request that expires after `seconds`, or the default time.
+
+        Returns it, and the messages that ask for it.
+        """
 
     async def find(self, id_: str) -> Approval | None: ...
 
@@ -187,7 +190,7 @@ class Channel(Protocol):
 
     @property
     def removal_due_in(self) -> float | None:
-        """The seconds until `clear_progress` can take away what a rate limit made it leave. None if it left nothing."""
+        """The seconds until a rate limit allows deleting a leftover progress message. None if there is none."""
 
     async def send(self, piece: Piece, reply_to: int | None, to: Conversation | None = None) -> int | None:
         """Sends a piece and returns its message id, or None if the chat refuses messages for good.

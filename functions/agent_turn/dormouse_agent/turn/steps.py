@@ -76,7 +76,7 @@ class PendingApproval(Record):
 
 
 class JobReport(BaseModel):
-    """What has come of a job's turn so far."""
+    """A job's output so far: what it said, why it stayed silent, or how it failed."""
 
     caller: Caller
     said: list[str] = Field(default_factory=list)
@@ -281,7 +281,7 @@ class Resumed(BaseStep):
 
 
 class Note(BaseStep):
-    """A step with only the common fields."""
+    """A step that records only a reason and the common fields, such as the end of a turn."""
 
     kind: Literal["remark"] = "remark"
     reason: str

@@ -22,7 +22,7 @@ def recap(messages: list[Message]) -> list[Block]:
     return [*blocks, restarted] if blocks else []
 
 
-def places_of_recap(content: list[Block]) -> tuple[int, ...]:
+def recap_indexes(content: list[Block]) -> tuple[int, ...]:
     return tuple(place for place, block in enumerate(content) if block["text"].startswith("<recap>"))
 
 

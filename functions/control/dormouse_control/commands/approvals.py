@@ -29,7 +29,9 @@ def approve(request: CommandRequest) -> CommandReply | str:
         )
     entry = request.entry
     try:
-        return answering.give(approval, cast(Choice, choice), entry.caller, tap=entry.id, received=entry.received)
+        return answering.apply_answer(
+            approval, cast(Choice, choice), entry.caller, tap=entry.id, received=entry.received
+        )
     except answering.SettledError as error:
         return str(error)
     except answering.RefusedError as error:

@@ -74,7 +74,7 @@ def _snooze(request: CommandRequest, old: Reminder, minutes: int) -> CommandRepl
             zone=caller.timezone or old.zone,
         )
     )
-    return CommandReply(f"Snoozed until {times.written(new.due, new.zone)}.", (_buttons(new),))
+    return CommandReply(f"Snoozed until {times.format_time(new.due, new.zone)}.", (_buttons(new),))
 
 
 def quiet(request: CommandRequest) -> str:

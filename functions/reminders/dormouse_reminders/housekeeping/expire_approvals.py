@@ -11,6 +11,6 @@ def run() -> None:
         # It is taken off the waiting list last, so that the next sweep finishes what a crash cut short.
         answer = store.answer(approval.id, Answer(choice="expired", at=clock.now()), stays_listed=True)
         if answer and answer.choice == "expired":
-            store.release(approval, answer.at)
+            store.notify_conversation(approval, answer.at)
             audit.note_approval(approval.model_copy(update={"answer": answer}), "expired")
             store.answer(approval.id, answer)

@@ -24,9 +24,9 @@ def instruction_read(
     current = documents.version_of(item)
     if version is not None and version != current:
         if not (earlier := documents.at_version(instructions.KEY, item, version)):
-            raise ToolError(f"version: there is no version {version}; {documents.kept(current)}.")
+            raise ToolError(f"version: there is no version {version}; {documents.describe_kept_versions(current)}.")
         return ToolResult(text=f"[Version {version}. The current one is {current}.]\n{instructions.text_of(earlier)}")
-    text = f"[Version {current}; {documents.kept(current)}.]\n{instructions.text_of(item)}"
+    text = f"[Version {current}; {documents.describe_kept_versions(current)}.]\n{instructions.text_of(item)}"
     return ToolResult(
         text=text if item else "There are no instructions yet.", seen=documents.seen(instructions.KEY, current)
     )

@@ -36,7 +36,7 @@ Values = dict[str, tuple[str, float | None]]
 
 
 @dataclass(frozen=True)
-class _Edition:
+class _StoredVersion:
     """One version of everything stored for a server. It takes `parts` SSM parameters."""
 
     id: str = ""
@@ -64,7 +64,7 @@ class TokenStore:
     """The SDK's key-value store for one server, with methods for revocation and cleanup."""
 
     def __init__(self, server: str) -> None:
-        self._server, self._table, self._known = server, Table("signins"), _Edition()
+        self._server, self._table, self._known = server, Table("signins"), _StoredVersion()
 
     async def get(self, key: StoreKey, /) -> str | None:
         return (await asyncio.to_thread(self._load)).live.get(str(key), (None,))[0]
@@ -132,12 +132,12 @@ class TokenStore:
             for name in parameters:
                 parameter_store.delete(name)
 
-    def _current(self) -> _Edition:
+    def _current(self) -> _StoredVersion:
         """Returns the current edition's id and number of parts, without its values."""
         item = self._table.get({"server": self._server})
-        return _Edition(item["edition"], item["parts"]) if item else _Edition()
+        return _StoredVersion(item["edition"], item["parts"]) if item else _StoredVersion()
 
-    def _load(self) -> _Edition:
+    def _load(self) -> _StoredVersion:
         """Returns the current edition with its values, trying again while a part is missing.
 
         A part is missing if someone has just replaced the edition, or if SSM has not caught up with it.
@@ -150,7 +150,7 @@ class TokenStore:
             if all(parts):
                 packed = base64.b64decode("".join(filter(None, parts)))
                 self._remember(
-                    _Edition(current.id, current.parts, json.loads(zlib.decompress(packed)) if parts else {})
+                    _StoredVersion(current.id, current.parts, json.loads(zlib.decompress(packed)) if parts else {})
                 )
                 return self._known
             if (misses := missed.count(current.id)) == MAX_MISSES:
@@ -158,11 +158,11 @@ class TokenStore:
             missed.append(current.id)
             time.sleep(0.3 * misses)
 
-    def _replace(self, old: _Edition, values: Values) -> bool:
+    def _replace(self, old: _StoredVersion, values: Values) -> bool:
         """Writes `values` as a new edition and discards `old`. Returns False if `old` is no longer current."""
         text = base64.b64encode(zlib.compress(json.dumps(values).encode())).decode() if values else ""
         parts = [text[at : at + parameter_store.MAX_BYTES] for at in range(0, len(text), parameter_store.MAX_BYTES)]
-        new = _Edition(uuid.uuid4().hex, len(parts), values)
+        new = _StoredVersion(uuid.uuid4().hex, len(parts), values)
         for name, part in zip(self._names(new), parts, strict=True):
             parameter_store.write(name, part)
         try:
@@ -176,17 +176,17 @@ class TokenStore:
         self._discard(old)
         return True
 
-    def _remember(self, edition: _Edition) -> None:
+    def _remember(self, edition: _StoredVersion) -> None:
         """Caches the edition, and keeps its secrets out of logs and results."""
         self._known = edition
         for text, _ in edition.values.values():
             for secret in SECRET_FIELD.findall(text):
                 log.conceal(secret)
 
-    def _discard(self, edition: _Edition) -> None:
+    def _discard(self, edition: _StoredVersion) -> None:
         with suppress(BotoCoreError, ClientError):
             for name in self._names(edition):
                 parameter_store.delete(name)
 
-    def _names(self, edition: _Edition) -> list[str]:
+    def _names(self, edition: _StoredVersion) -> list[str]:
         return [f"{FOLDER}/{self._server}/{edition.id}-{number}" for number in range(edition.parts)]

@@ -13,7 +13,7 @@ from dormouse.memory.writing import MAX_NAME_LENGTH
 DESCRIPTION = re.compile(r"^description[ \t]*:.*\n(?:(?:[ \t]*\r?\n)*[ \t].*\n)*", re.MULTILINE)
 
 
-def extended(old: str, addition: str, description: str, path: str) -> str:
+def append_text(old: str, addition: str, description: str, path: str) -> str:
     """Returns `old` with `addition` at its end, and with `description` in its front matter if one is given."""
     newline = "\r\n" if "\r\n" in old else "\n"
     if (description := " ".join(description.split())) and description != front_matter.parse(old).line("description"):

@@ -34,7 +34,7 @@ def memory_append(
         old = memory.read(location)
         if old and calls.number_written(context, old):
             return _added(context, location)
-        text = appending.extended(old.content if old else "", content, description, location.path)
+        text = appending.append_text(old.content if old else "", content, description, location.path)
         marked = context.marked or bool(old and old.marked)
         try:
             new = writing.write(location, old, text, marked=marked, call=calls.digest(context))

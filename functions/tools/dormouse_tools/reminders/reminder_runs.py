@@ -22,7 +22,7 @@ def reminder_runs(
     reminder = changes.visible(reminder_id, context.caller, context.conversation)
     runs = store.runs(reminder_id, limit)
     lines = [
-        f"{times.written(run.due, reminder.zone)}: {run.outcome}. {shorten(run.text, 1000)}".strip() for run in runs
+        f"{times.format_time(run.due, reminder.zone)}: {run.outcome}. {shorten(run.text, 1000)}".strip() for run in runs
     ]
     is_others = reminder.creator.user_id != context.caller.user_id
     outside = any(run.text and (run.outside or is_others) for run in runs)

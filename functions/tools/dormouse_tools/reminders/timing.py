@@ -26,9 +26,9 @@ def with_schedule(
         except UnknownZoneError as error:
             raise ToolError(f"timezone: {error}") from None
     if cron is not None:
-        reminder = reminder.but(cron=times.checked(cron) if cron else None)
+        reminder = reminder.but(cron=times.normalise_cron(cron) if cron else None)
     if until is not None:
-        end = times.moment(times.parse("until", until, day_ends=True), reminder.zone) if until else None
+        end = times.to_timestamp(times.parse("until", until, day_ends=True), reminder.zone) if until else None
         reminder = reminder.but(until=end)
     reminder = _with_next_due(reminder, trigger_at, in_seconds, cron, now)
     if reminder.status == "done" or (reminder.until and reminder.until < reminder.due):
@@ -46,9 +46,9 @@ def _with_next_due(
         raise ToolError("trigger_at, in_seconds: give only one of them.")
     if trigger_at:
         time = times.parse("trigger_at", trigger_at)
-        reminder = reminder.but(due=times.moment(time, reminder.zone), local_time=None if time.tzinfo else time)
+        reminder = reminder.but(due=times.to_timestamp(time, reminder.zone), local_time=None if time.tzinfo else time)
         if reminder.due <= now:
-            raise ToolError(f"trigger_at: that is in the past. It is now {times.written(now, reminder.zone)}.")
+            raise ToolError(f"trigger_at: that is in the past. It is now {times.format_time(now, reminder.zone)}.")
     elif in_seconds:
         reminder = reminder.but(due=int(now) + 1 + in_seconds, local_time=None)
     elif cron:

@@ -45,7 +45,7 @@ def skill_read(
     if shown.version != skill.version:
         notes.append(f"the current one is {skill.version}")
     elif last_write > 1 and _is_owner(context):
-        notes.append(documents.kept(last_write))
+        notes.append(documents.describe_kept_versions(last_write))
     files = f" Other files: {', '.join(shown.paths)}." if shown.paths else ""
     is_schedule_only = shown.listing.invoked or skill.listing.invoked
     warning = NOT_TO_RUN if version is not None and is_schedule_only else ""
@@ -82,7 +82,7 @@ def _at_version(context: CallContext, current: Skill, version: int) -> Skill:
     found = documents.at_version(skills.key(name), item, version) if 0 < version <= documents.version_of(item) else None
     skill = skills.as_shipped(name) if version == 0 else skills.stored(found)
     if skill is None:
-        kept = documents.kept(documents.version_of(item))
+        kept = documents.describe_kept_versions(documents.version_of(item))
         raise ToolError(f"version: there is no version {version}. The current one is {current.version}; {kept}.")
     # Otherwise a web page could have the model fetch, under the owner's authority, what only a schedule may start.
     if context.marked and (skill.listing.invoked or current.listing.invoked):

@@ -35,7 +35,9 @@ def answer(request: Request, id_: str) -> Json:
         raise ApiError(400, f"choice: this request takes {', '.join(_choices(approval))}.")
     try:
         # The same answer again counts as the same button press, so a request that died half way can be repeated.
-        return {"result": answering.give(approval, choice, request.owner, tap=f"api:{choice}", received=clock.now())}
+        return {
+            "result": answering.apply_answer(approval, choice, request.owner, tap=f"api:{choice}", received=clock.now())
+        }
     except (answering.RefusedError, answering.SettledError) as error:
         raise ApiError(409, str(error)) from None
 
@@ -60,6 +62,6 @@ def _to_json(approval: Approval) -> Json:
             for call in approval.calls
         ],
         "choices": _choices(approval),
-        "covers": wording.reach(approval.task_grants),
-        "always_covers": wording.reach(approval.grants),
+        "covers": wording.describe_rules(approval.task_grants),
+        "always_covers": wording.describe_rules(approval.grants),
     }

@@ -23,7 +23,7 @@ class SettledError(Exception):
     """
 
 
-def give(approval: Approval, choice: Choice, who: Caller, *, tap: str, received: float) -> str:
+def apply_answer(approval: Approval, choice: Choice, who: Caller, *, tap: str, received: float) -> str:
     """Records an answer, wakes the conversation that waits for it, and returns what to tell the person.
 
     The caller must have checked that `who` may answer. Safe to repeat with the same `tap`.
@@ -38,7 +38,7 @@ def give(approval: Approval, choice: Choice, who: Caller, *, tap: str, received:
     approval = approval.model_copy(update={"answer": answer})
     if answer.choice == "expired":
         audit.note_approval(approval, "expired")
-        store.release(approval, answer.at)
+        store.notify_conversation(approval, answer.at)
         raise SettledError(EXPIRED)
     if answer.tap != tap:
         raise SettledError(f"That was already {'approved' if answer.approves else 'denied'} by {answer.name}.")
@@ -47,11 +47,11 @@ def give(approval: Approval, choice: Choice, who: Caller, *, tap: str, received:
         raise RefusedError(f"{approval.caller.name} no longer has access, so nothing was done.")
     if answer.choice == "always":
         config_table.change(Permissions, PERMISSIONS, lambda old: old.with_rules(approval.grants))
-    store.release(approval, answer.at)
+    store.notify_conversation(approval, answer.at)
     return {
         "once": f"✅ Approved: {wording.names(approval)}.",
-        "task": f"✅ Allowed for this task: {wording.reach(approval.task_grants)}.",
-        "always": f"✅ Always allowed: {wording.reach(approval.grants)}. /permissions takes it back.",
+        "task": f"✅ Allowed for this task: {wording.describe_rules(approval.task_grants)}.",
+        "always": f"✅ Always allowed: {wording.describe_rules(approval.grants)}. /permissions takes it back.",
         "deny": f"🚫 Denied: {wording.names(approval)}.",
     }[answer.choice]
 

@@ -56,7 +56,7 @@ def answer(id_: str, given: Answer, *, stays_listed: bool = False) -> Answer | N
     return _parse(item).answer
 
 
-def release(approval: Approval, at: float) -> None:
+def notify_conversation(approval: Approval, at: float) -> None:
     """Tells the request's conversation, through its inbox, that the request has an answer. Safe to repeat."""
     entry = InboxEntry(
         id=f"answer:{approval.id}",

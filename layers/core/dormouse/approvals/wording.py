@@ -38,13 +38,12 @@ def request(approval: Approval, to: Conversation, *, to_owner: bool) -> list[Pie
     is_same = is_offered and approval.task_grants == approval.grants
     if approval.task_grants:
         rows[1]["Allow for this task"] = f"{command} task"
-        notes.append(
-            f"“Allow for this task”{' and “Always” cover' if is_same else ' covers'} {reach(approval.task_grants)}."
-        )
+        covers = " and “Always” cover" if is_same else " covers"
+        notes.append(f"“Allow for this task”{covers} {describe_rules(approval.task_grants)}.")
     if is_offered:
         rows[1]["Always"] = f"{command} always"
         if not is_same:
-            notes.append(f"“Always” covers {reach(approval.grants)}.")
+            notes.append(f"“Always” covers {describe_rules(approval.grants)}.")
     if is_cut:
         rows.append({"Show all": f"{command} show"})
         notes.append("That is not all of it: “Show all” sends the rest.")
@@ -54,7 +53,7 @@ def request(approval: Approval, to: Conversation, *, to_owner: bool) -> list[Pie
     return [*pieces, last.model_copy(update={"buttons": keyboard(rows)})]
 
 
-def reach(grants: Iterable[Rule]) -> str:
+def describe_rules(grants: Iterable[Rule]) -> str:
     """Describes in words what these rules cover."""
     return "; ".join(dict.fromkeys(shorten(_escape_invisible(rule.description or rule.reach), 200) for rule in grants))
 

@@ -96,7 +96,7 @@ class McpServer(Record):
 
     @property
     def signs_in(self) -> bool:
-        """Whether OAuth applies, should the server ask for it. A server that is given a key has no use for it."""
+        """Whether this server may use OAuth. A server that is given a key has no use for it."""
         has_key = any(name.lower() == "authorization" or VARIABLE.search(text) for name, text in self.headers.items())
         return self.type != "stdio" and (self.oauth is not None or not has_key)
 

@@ -37,10 +37,7 @@ def of_server(server: str, variable: str) -> str:
 
 
 def encode(value: str) -> str:
-    """Returns a value as SSM is given it.
-
-    SSM refuses an empty value and one that holds `{{…}}`, so those are escaped. Any other stays as it is.
-    """
+    """Escapes a value that SSM would refuse: an empty one, or one that holds `{{…}}`. Any other stays as it is."""
     if value and "{{" not in value and not value.startswith(ESCAPED):
         return value
     return ESCAPED + value.replace("%", "%25").replace("{", "%7B")
@@ -75,8 +72,8 @@ def read(name: str, *, fresh: bool = False, conceal: bool = True) -> str | None:
     return value
 
 
-def proves(name: str, matches: Callable[[str], bool]) -> bool:
-    """Returns whether a caller knows a secret, as `matches` judges.
+def verify(name: str, matches: Callable[[str], bool]) -> bool:
+    """Returns whether `matches` accepts the stored secret.
 
     A mismatch reads the secret again, since it may just have been rotated.
     """

@@ -7,7 +7,7 @@ reloaded_at = 0.0
 
 
 def reload(at: float) -> None:
-    """Clears the cache if the owner's reload at that time is new to this process."""
+    """Clears the cache if `at`, the time of the owner's last reload, is later than the last one seen."""
     global reloaded_at
     if at > reloaded_at:
         reloaded_at = at

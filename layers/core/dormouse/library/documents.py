@@ -86,7 +86,7 @@ def version_of(item: Item | None) -> int:
     return item["version"] if item else 0
 
 
-def kept(version: int) -> str:
+def describe_kept_versions(version: int) -> str:
     """Says in words which versions can be read while this one is current."""
     oldest = max(1, version - KEPT_VERSIONS)
     return f"versions {oldest} to {version} are kept" if version > 1 else "there is no earlier version"

@@ -32,7 +32,10 @@ def locate_for_call(context: CallContext, path: str) -> MemoryLocation:
 
 
 def locate(path: str, home: int, *, across: bool = True) -> MemoryLocation:
-    """Resolves a path as it is seen from the scope `home`, which is the owner's unless `across` is false."""
+    """Resolves a memory path to a scope and a file, starting from the scope `home`.
+
+    Only with `across`, which is for the owner, may it name another chat.
+    """
     relative, scope = unicodedata.normalize("NFC", path.strip()).removeprefix(ROOT), home
     if named := IN_SCOPE.fullmatch(relative):
         scope, relative = int(named[1]), named[2]

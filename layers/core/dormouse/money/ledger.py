@@ -101,7 +101,7 @@ def month(period: str) -> list[Item]:
 
 
 def runs(beginning: str, limit: int) -> list[tuple[str, int]]:
-    """Returns the key of each job whose key starts with `beginning`, with when it last paid, from the last key back."""
+    """Returns the key and last payment time of the jobs whose key starts with `beginning`, by descending key."""
     condition = "#period = :period AND begins_with(#key, :prefix)"
     items = _table().query(condition, backwards=True, limit=limit, period="runs", prefix=f"pot:{beginning}")
     return [(item["key"].removeprefix("pot:"), item["expires"] - KEPT_SECONDS) for item in items]

@@ -60,7 +60,7 @@ def note_approval(approval: Approval, outcome: Outcome) -> None:
             user_id=who.user_id,
             name=who.name,
             tool=call.name,
-            arguments=kept(json.dumps(call.arguments, ensure_ascii=False)),
+            arguments=redact_and_shorten(json.dumps(call.arguments, ensure_ascii=False)),
             outcome=outcome,
             result=answer.choice if answer else call.reason,
             ms=round((answer.at - approval.asked_at) * 1000) if answer else 0,
@@ -69,7 +69,7 @@ def note_approval(approval: Approval, outcome: Outcome) -> None:
         record(approval.conversation.scope, event)
 
 
-def kept(text: str) -> str:
+def redact_and_shorten(text: str) -> str:
     """Returns a text as the record keeps it: redacted and shortened."""
     return shorten(well_formed(scrub(redact(text[: 2 * KEPT_CHARS]))), KEPT_CHARS)
 

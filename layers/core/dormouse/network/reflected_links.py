@@ -7,7 +7,7 @@ from dormouse.policy import links
 
 
 def without_reflected(urls: Iterable[str], written: str, source: str) -> tuple[str, ...]:
-    """Returns the URLs, except those at a host that the model named in what it has `written` to the page at `source`.
+    """Drops the URLs whose host appears in `written`, the text that the model sent to the page at `source`.
 
     Links back to that page's own site stay: it has been sent the text already.
     """

@@ -147,7 +147,7 @@ def _unquoted(word: str) -> str:
 
 
 def _unwrapped(words: list[str]) -> Iterator[list[str]]:
-    """Yields the command, and if it only starts another, whatever that could be."""
+    """Yields the command, and each command that it may start if it is a wrapper such as `env`."""
     for start in range(min(len(words), MAX_WRAPPED)):
         yield [words[start].rpartition("/")[2], *words[start + 1 :]]
         follows_option = start > 0 and words[start - 1] in ("-u", "-n", "-s", "-k", "-I", "-P")

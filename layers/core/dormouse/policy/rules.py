@@ -67,7 +67,10 @@ class Permissions(Record):
 
     @property
     def guards_paths(self) -> bool:
-        """Whether some file may not simply be read. A command that only reads could then read too much."""
+        """Whether a denied path or a rule restricts reading files.
+
+        A command that only reads could then read too much.
+        """
         guarding = (rule for rule in self.rules if rule.level != "allow" and rule.who in (None, "everyone", "owner"))
         return bool(self.denied_paths) or any(covers(rule.tool or "", "read_file") for rule in guarding)
 

@@ -52,7 +52,7 @@ def _redacted(pieces: Iterable[str], wanted: int) -> str:
     return redact("".join(taken))
 
 
-def chosen(pages: str, count: int, noun: str) -> list[int]:
+def parse_ranges(pages: str, count: int, noun: str) -> list[int]:
     """Parses a choice such as `2-5,9` into numbers from 1, in order. A range may run past the end."""
     numbers: set[int] = set()
     for part in pages.strip().strip(",").split(","):
@@ -69,7 +69,7 @@ def chosen(pages: str, count: int, noun: str) -> list[int]:
     return sorted(numbers)
 
 
-def written(numbers: Sequence[int]) -> str:
+def format_ranges(numbers: Sequence[int]) -> str:
     """Formats page numbers as ranges, such as `2-5,9`."""
     runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
     return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

@@ -31,11 +31,11 @@ def read(data: bytes, pages: str, offset: int) -> ToolResult:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise ToolError("The PDF is encrypted. Ask for a copy with no password.") from None
         raise ToolError("The PDF is damaged or cut short. Ask for it to be sent again.") from None
-    numbers = paging.chosen(pages, len(document), "page")
+    numbers = paging.parse_ranges(pages, len(document), "page")
     is_singled_out = bool(pages.strip()) and len(numbers) == 1
     text, images = "", list[Image]()
     for index, number in enumerate(numbers):
-        rest = paging.written(numbers[index:])
+        rest = paging.format_ranges(numbers[index:])
         try:
             with closing(document[number - 1]) as page:
                 words = _page_text(document, page)

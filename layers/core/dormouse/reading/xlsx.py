@@ -31,7 +31,7 @@ def read(data: bytes, pages: str, offset: int) -> str:
 
     if not sheets(False):
         raise ToolError("The workbook has no sheets, or is Strict Open XML. Ask for it as an ordinary xlsx or CSV.")
-    numbers = paging.chosen(pages, len(sheets(False)), "sheet")
+    numbers = paging.parse_ranges(pages, len(sheets(False)), "sheet")
     names = ", ".join(f"{number} {sheet.title}" for number, sheet in enumerate(sheets(False), 1))
     lines = (line for number in numbers for line in _lines(sheets, number))
     heading = f"[Excel workbook. Each line is a row's number, then CSV from column A. Sheets: {shorten(names, 3000)}]"

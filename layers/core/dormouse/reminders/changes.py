@@ -39,10 +39,10 @@ def create(reminder: Reminder) -> Reminder:
         raise ToolError(
             f"There are {min(own, MOST) if len(live) < MOST else MOST} reminders already. Cancel some first."
         )
-    return armed(store.add(reminder))
+    return request_schedule_update(store.add(reminder))
 
 
-def armed(reminder: Reminder) -> Reminder:
+def request_schedule_update(reminder: Reminder) -> Reminder:
     """Asks the reminders function to update a reminder's schedule, and returns the reminder.
 
     Should that fail, the sweep does it.
@@ -78,7 +78,7 @@ def edit(id_: int, how: Callable[[Reminder], Reminder]) -> Reminder:
     """Applies `how` to a stored reminder, and has its schedule updated."""
     if (reminder := store.change(id_, how)) is None:
         raise ToolError(f"There is no reminder {id_} here.")
-    return armed(reminder)
+    return request_schedule_update(reminder)
 
 
 def cancelled(reminder: Reminder) -> Reminder:
@@ -112,7 +112,7 @@ def in_zone(reminder: Reminder, zone: str) -> Reminder:
     if zone == reminder.zone or reminder.due <= now:
         return moved
     if reminder.local_time:
-        return moved.but(due=max(times.moment(reminder.local_time, zone), int(now)))
+        return moved.but(due=max(times.to_timestamp(reminder.local_time, zone), int(now)))
     return moved.after(now) if reminder.cron else moved
 
 

@@ -50,7 +50,7 @@ def parse(field: str, text: str, *, day_ends: bool = False) -> datetime:
     return parsed.replace(microsecond=0)
 
 
-def moment(time: datetime, zone: str) -> int:
+def to_timestamp(time: datetime, zone: str) -> int:
     """Returns the timestamp of a time. A naive one is taken to be in `zone`."""
     if time.tzinfo:
         return int(time.timestamp())
@@ -60,7 +60,7 @@ def moment(time: datetime, zone: str) -> int:
     return int(time.replace(tzinfo=zone_info).timestamp())
 
 
-def checked(cron: str) -> str:
+def normalise_cron(cron: str) -> str:
     """Returns a cron expression as five fields. Raises a `ToolError` if it is invalid or never fires."""
     cron = " ".join(MACROS.get(cron.strip().lower(), cron).split())
     if len(cron) > MAX_CRON or len(cron.split()) != 5:
@@ -93,7 +93,7 @@ def occurrences(cron: str, zone: str, after: float) -> Iterator[int]:
             yield (after := int(time.timestamp()))
 
 
-def written(at: float, zone: str) -> str:
+def format_time(at: float, zone: str) -> str:
     """Formats a timestamp for people, in `zone`."""
     time = datetime.fromtimestamp(at, ZoneInfo(zone))
     return f"{time:%A}, {time.day} {time:%B %Y} at {time:%H:%M} ({zone})"

@@ -11,10 +11,10 @@ def kind(reminder: Reminder) -> str:
 
 
 def when(reminder: Reminder) -> str:
-    text = times.written(reminder.due, reminder.zone) if reminder.status == "active" else reminder.status
+    text = times.format_time(reminder.due, reminder.zone) if reminder.status == "active" else reminder.status
     if reminder.cron and reminder.is_live:
         text += f". It repeats {times.in_words(reminder.cron)}"
-        text += f", until {times.written(reminder.until, reminder.zone)}" if reminder.until else ""
+        text += f", until {times.format_time(reminder.until, reminder.zone)}" if reminder.until else ""
     return text
 
 

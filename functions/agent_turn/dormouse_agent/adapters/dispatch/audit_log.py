@@ -29,9 +29,9 @@ async def record(
         user_id=context.caller.user_id,
         name=context.caller.name,
         tool=call.name,
-        arguments=audit.kept(json.dumps(call.arguments, ensure_ascii=False)),
+        arguments=audit.redact_and_shorten(json.dumps(call.arguments, ensure_ascii=False)),
         outcome=outcome,
-        result=audit.kept(result),
+        result=audit.redact_and_shorten(result),
         ms=round((clock.now() - began) * 1000) if began else 0,
         outside=outside or context.marked,
     )

@@ -26,7 +26,7 @@ SERVER_ERROR = 500
 
 
 class _BusyError(Exception):
-    """The function did not run, and may in a moment."""
+    """The function did not run, and the call can be tried again shortly."""
 
 
 class _InactiveError(_BusyError):

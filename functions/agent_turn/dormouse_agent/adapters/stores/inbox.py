@@ -20,7 +20,7 @@ class CachedInbox:
         self._inbox = Inbox.of(conversation)
         self.paused_at: float | None = None
         """When the owner paused the bot. What came after that is held back."""
-        self.stored: Callable[[], Awaitable[None]] = partial(asyncio.sleep, 0)
+        self.wait_until_stored: Callable[[], Awaitable[None]] = partial(asyncio.sleep, 0)
         """Waits until the journal's steps are all written."""
         self._entries: list[InboxEntry] = []
         self._read_at = -FRESH_SECONDS
@@ -48,5 +48,5 @@ class CachedInbox:
                 self._settling[entry.id] = asyncio.create_task(self._settle_one(entry.id))
 
     async def _settle_one(self, entry_id: str) -> None:
-        await self.stored()
+        await self.wait_until_stored()
         await asyncio.to_thread(self._inbox.settle, entry_id)

@@ -39,7 +39,10 @@ def open_journal(conversation: Conversation) -> "StoredJournal":
 
 
 def read_back(key: str, before: int | None, limit: int) -> list[StoredStep]:
-    """Returns the last steps below that number, oldest first. One that is damaged or has expired is left out."""
+    """Returns up to `limit` steps numbered below `before`, oldest first.
+
+    One that is damaged or has expired is left out.
+    """
     table, condition = Table("journal"), "#conversation = :key AND #seq < :seq"
     items = list(table.query(condition, backwards=True, limit=limit, key=key, seq=before or 2**53))[::-1]
     if items and items[0]["stretch"] != items[0]["seq"]:
@@ -98,7 +101,7 @@ class StoredJournal:
     async def append(self, step: Step) -> None:
         seq, token = self.state.seq + 1, uuid.uuid4().hex
         stretch_seq = seq if isinstance(step, Stretch) else self._stretch_seq
-        await self.stored()
+        await self.wait_until_stored()
         # Defaults are written too: a later version that changes one must not change what was stored.
         body = step.model_dump_json().encode()
         write = asyncio.to_thread(self._write, body, seq, stretch_seq, token, self.state.busy_since(step))
@@ -110,7 +113,7 @@ class StoredJournal:
         self._stretch_seq, self._last_token = stretch_seq, token
         self._apply(step, len(body))
 
-    async def stored(self) -> None:
+    async def wait_until_stored(self) -> None:
         """Returns once all of `state` is in the table. Raises what `append` would have."""
         if self._writing:
             await asyncio.shield(self._writing)

@@ -31,7 +31,7 @@ class TelegramChannel:
     def show_partial(self, partial: PartialResponse) -> None:
         if not self._conversation.job:
             self._typing.show(partial.text)
-            self._progress.see(partial)
+            self._progress.set_partial(partial)
 
     def show_call(self, icon: str, call: ToolCall) -> None:
         self._progress.add_call(icon, call)

@@ -57,7 +57,7 @@ class ProgressMessage:
         if self._level:
             self._periodic.start()
 
-    def see(self, partial: PartialResponse) -> None:
+    def set_partial(self, partial: PartialResponse) -> None:
         self._partial, self._thought = partial, partial.thought or self._thought
 
     def add_call(self, icon: str, call: ToolCall) -> None:
@@ -86,7 +86,7 @@ class ProgressMessage:
 
     @property
     def removal_due_in(self) -> float | None:
-        """The seconds until a message can be deleted that Telegram's rate limit has kept. None if there is none."""
+        """The seconds until a rate limit allows deleting a leftover progress message. None if there is none."""
         return self._delete_wait.seconds_left if self._to_delete else None
 
     async def _tick(self) -> float:
