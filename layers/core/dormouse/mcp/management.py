@@ -1,4 +1,4 @@
-"""Sends requests to the `mcp_keeper` function (the keeper), which lists MCP servers' tools and signs in to them."""
+"""Sends requests to the `mcp_keeper` function, which lists MCP servers' tools and signs in to them."""
 
 import random
 import time
@@ -21,7 +21,7 @@ CALLBACK = "/oauth/{issuer_hash}/callback"
 
 
 class ManagementRequest(Record):
-    """A request to the keeper."""
+    """A request to `mcp_keeper`."""
 
     v: Literal[1] = 1
     kind: Literal["refresh", "connect", "callback", "expired", "disconnect", "disconnect_all", "cleanup"]
@@ -40,7 +40,7 @@ class ManagementRequest(Record):
 
 
 class ManagementResponse(Record):
-    """The keeper's response to a request."""
+    """`mcp_keeper`'s response to a request."""
 
     notices: tuple[str, ...] = ()
     """What became of any tokens that it deleted. The owner was told this in Telegram too."""
@@ -63,15 +63,15 @@ class InactiveError(BusyError):
     """The function did not run, and Lambda is reactivating it."""
 
 
-def start(errand: ManagementRequest) -> None:
-    """Sends the keeper a request, without waiting for it."""
-    aws.start_function(KEEPER, errand.model_dump_json())
+def start(request: ManagementRequest) -> None:
+    """Sends `mcp_keeper` a request, without waiting for it."""
+    aws.start_function(KEEPER, request.model_dump_json())
 
 
 def refresh() -> list[server_status.ServerState]:
     """Asks every server for its tools, waits for that, and returns the servers' states.
 
-    If the keeper is busy, the request is queued and the old states are returned.
+    If `mcp_keeper` is busy, the request is queued and the old states are returned.
     """
     start_by = clock.now() + aws.REACTIVATION_SECONDS
     try:

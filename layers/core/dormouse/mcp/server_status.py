@@ -111,7 +111,7 @@ class ServerState:
 
 
 def has_outdated_checks() -> bool:
-    """Returns whether a server was removed or changed since the keeper last ran, so that its tokens may have to go."""
+    """Returns whether a server was removed or changed since `mcp_keeper` last ran, so its tokens may have to go."""
     documents = config_table.Snapshot(PLUGINS, CHECKS)
     versions = {server.name: server.version for server in documents.read(Plugins, PLUGINS).mcps}
     return any(
