@@ -91,7 +91,7 @@ Parameters:
     Default: 3
     MinValue: 2
     MaxValue: 1000
-    Description: Conversations answered at once. The default fits a new account's quota of 10 executions.
+    Description: Conversations answered at once, with a share kept for the owner. The default fits a new account's quota of 10 executions.
   JobConcurrency:
     Type: Number
     Default: 2
@@ -697,6 +697,8 @@ Resources:
       Layers: [!Ref TelegramLayer, !Ref AnthropicLayer]
       Environment:
         Variables:
+          DORMOUSE_PEOPLE_CONCURRENCY: !Ref PeopleConcurrency
+          DORMOUSE_JOB_CONCURRENCY: !Ref JobConcurrency
           DORMOUSE_FALLBACK_MODEL: !Ref FallbackModel
           DORMOUSE_FALLBACK_PROVIDER: !Ref FallbackProvider
           DORMOUSE_CANVAS_URL: !GetAtt CanvasApi.ApiEndpoint
@@ -736,9 +738,14 @@ Resources:
             Statement:
               - {Effect: Allow, Action: ["s3:GetObject"], Resource: !Sub "${Bucket.Arn}/mcp/*"}
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
-              - {Effect: Allow, Action: ["dynamodb:PutItem", "dynamodb:UpdateItem"], Resource: !GetAtt InboxTable.Arn}
-              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${InboxTable.Arn}/index/waiting"}
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"]
+                Resource: !GetAtt InboxTable.Arn
+              - Effect: Allow
+                Action: ["dynamodb:Query"]
+                Resource: [!Sub "${InboxTable.Arn}/index/waiting", !Sub "${InboxTable.Arn}/index/watch"]
               - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:PutItem"], Resource: !GetAtt JournalTable.Arn}
+              - {Effect: Allow, Action: ["s3:DeleteObject"], Resource: !Sub "${Bucket.Arn}/journal/*/after-*"}
               - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:UpdateItem"], Resource: !GetAtt MessagesTable.Arn}
               - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt LibraryTable.Arn}
               - Effect: Allow
@@ -862,6 +869,7 @@ Resources:
               - {Effect: Allow, Action: ["logs:FilterLogEvents"], Resource: !GetAtt Logs.Arn}
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem", "dynamodb:PutItem"], Resource: !GetAtt ConfigTable.Arn}
               - {Effect: Allow, Action: ["dynamodb:PutItem", "dynamodb:UpdateItem"], Resource: !GetAtt InboxTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:Query"], Resource: !GetAtt InboxTable.Arn}
               - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${InboxTable.Arn}/index/waiting"}
               - {Effect: Allow, Action: ["dynamodb:Query"], Resource: [!GetAtt JournalTable.Arn, !GetAtt SpendingTable.Arn]}
               - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:UpdateItem"], Resource: !GetAtt ApprovalsTable.Arn}
@@ -1262,13 +1270,16 @@ Resources:
                 Condition:
                   ForAllValues:StringLike:
                     dynamodb:LeadingKeys: ["watch", "seeded", "dead-letters"]
-              - {Effect: Allow, Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage"], Resource: !GetAtt DeadLetterQueue.Arn}
+              - Effect: Allow
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:ChangeMessageVisibility"]
+                Resource: !GetAtt DeadLetterQueue.Arn
               - Effect: Allow
                 Action: ["lambda:InvokeFunction"]
                 Resource:
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_webhook
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_agent
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_control
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_reminders
               - Effect: Allow
                 Action: ["ssm:GetParameter"]
                 Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/bot-token
@@ -1277,7 +1288,10 @@ Resources:
                 Resource: !GetAtt RemindersTable.Arn
               - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${RemindersTable.Arn}/index/due"}
               - {Effect: Allow, Action: ["dynamodb:PutItem", "dynamodb:UpdateItem"], Resource: !GetAtt InboxTable.Arn}
-              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${InboxTable.Arn}/index/watch"}
+              - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:Query"], Resource: !GetAtt InboxTable.Arn}
+              - Effect: Allow
+                Action: ["dynamodb:Query"]
+                Resource: [!Sub "${InboxTable.Arn}/index/waiting", !Sub "${InboxTable.Arn}/index/watch"]
               - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:UpdateItem"], Resource: !GetAtt MessagesTable.Arn}
               - Effect: Allow
                 Action: ["dynamodb:Query"]

@@ -1,10 +1,13 @@
-"""Finds and retries the conversations that the agent gave up on, and has not come back to."""
+"""Finds and retries the conversations whose work is held up: by crashes, a stalled queue, an outage or a cap."""
 
-from dormouse.messaging import inbox
-from dormouse.messaging.entry import InboxEntry
+from dataclasses import dataclass
+
+from dormouse.identity import Conversation
+from dormouse.messaging import delays, inbox
+from dormouse.messaging.entry import DelayCause, InboxEntry
 from dormouse.messaging.inbox import Inbox
 from dormouse.monitoring import queue_depth
-from dormouse.monitoring.problems import DEAD_LETTERS, DeadLetter, DeadLetters
+from dormouse.monitoring.problems import DEAD_LETTERS, DeadLetters
 from dormouse.reminders.changes import ScheduleRequest
 from dormouse.runtime import env_vars
 from dormouse.storage import config_table
@@ -12,18 +15,38 @@ from dormouse.storage.table import Table
 from dormouse_cli.connection import Connection
 
 
-def outstanding(connection: Connection) -> list[tuple[DeadLetter, list[InboxEntry]]]:
-    """Returns each dead letter whose conversation is still stuck, with the messages that wait in it."""
+@dataclass(frozen=True)
+class HeldUp:
+    """A conversation whose work is held up, with the messages that wait in it."""
+
+    conversation: Conversation
+    at: int
+    cause: str
+    """`crashed` or `stalled` for a dead letter, and otherwise `delayed`."""
+    reason: str
+    waiting: list[InboxEntry]
+    delay: DelayCause | None = None
+
+
+def outstanding(connection: Connection) -> list[HeldUp]:
+    """Returns every delay, and each dead letter whose conversation is still stuck."""
     if queue_depth.depth(env_vars.DEAD_LETTER_QUEUE()).waiting:
-        connection.invoke("reminders", ScheduleRequest(kind="sweep").model_dump())
-    found = []
+        connection.invoke("reminders", ScheduleRequest(kind="collect").model_dump())
+    found = {}
     for key, letter in config_table.read(DeadLetters, DEAD_LETTERS).letters.items():
         last = next(Table("journal").query("#conversation = :key", backwards=True, limit=1, key=key), {})
-        waiting = [entry for entry in Inbox(key).waiting() if entry.wakes and entry.received <= letter.at + 1]
+        waiting = [entry for entry in _waiting(key) if entry.received <= letter.at + 1]
         if waiting or ("busy_since" in last and last["at"] <= letter.at):
-            found.append((letter, waiting))
-    return found
+            found[key] = HeldUp(letter.conversation, letter.at, letter.cause, "", waiting)
+    for delay in delays.listed():
+        key, cause = delay.conversation.key, "crashed" if delay.cause == "crash" else "delayed"
+        found[key] = HeldUp(delay.conversation, delay.since, cause, delay.reason, _waiting(key), delay.cause)
+    return list(found.values())
 
 
-def retry(letter: DeadLetter) -> None:
-    inbox.wake(letter.conversation)
+def retry(held: HeldUp) -> None:
+    inbox.wake(held.conversation, after=held.delay)
+
+
+def _waiting(key: str) -> list[InboxEntry]:
+    return [entry for entry in Inbox(key).waiting() if entry.wakes]

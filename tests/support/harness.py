@@ -261,11 +261,12 @@ class Harness:
         return trap
 
     def on_telegram(self, method, respond, skip=0, times=1):
-        """Intercepts a method.
+        """Intercepts a method, or those whose names a function accepts.
 
         `respond` is an `ApiError` to answer with, or a function that gets the real method.
         """
-        self._telegram_traps.append(trap := Trap(lambda name: name == method, respond, skip, times))
+        matches = method if callable(method) else lambda name: name == method
+        self._telegram_traps.append(trap := Trap(matches, respond, skip, times))
         return trap
 
     def kill(self, logical_id="AgentFunction"):

@@ -29,10 +29,11 @@ def list_(as_json: bool, port: int | None, stack: str | None) -> None:
     with connection.attached():
         found = outstanding(connection)
     rows, lines = [], []
-    for letter, waiting in found:
-        key, texts = letter.conversation.key, [entry.said.text for entry in waiting]
-        rows.append({"conversation": key, "at": letter.at, "cause": letter.cause, "waiting": texts})
-        lines.append(f"{key} {letter.cause} on {time.strftime('%b %d at %H:%M', time.localtime(letter.at))}")
+    for held in found:
+        key, texts = held.conversation.key, [entry.said.text for entry in held.waiting]
+        rows.append({"conversation": key, "at": held.at, "cause": held.cause, "reason": held.reason, "waiting": texts})
+        when = time.strftime("%b %d at %H:%M", time.localtime(held.at))
+        lines.append(f"{key} {held.cause} on {when}. {held.reason}".strip())
         lines += [f"  {shorten(' '.join(text.split()), 100)}" for text in texts or ["(in the middle of a turn)"]]
     click.echo(json.dumps(rows, indent=2) if as_json else sanitise("\n".join(lines)) or NO_DEAD_LETTERS)
 
@@ -46,7 +47,7 @@ def retry(conversations: tuple[str, ...], port: int | None, stack: str | None) -
 
     connection = Connection.to(port, stack)
     with connection.attached():
-        found = {letter.conversation.key: letter for letter, _ in letters.outstanding(connection)}
+        found = {held.conversation.key: held for held in letters.outstanding(connection)}
         if unknown := set(conversations) - found.keys():
             raise click.ClickException(f"{min(unknown)} has no dead letter. See `dormouse dead-letters list`.")
         for key in (chosen := conversations or tuple(found)):

@@ -1,5 +1,6 @@
 """Checks that work moves: the queues, the account's quota and the schedules."""
 
+from collections import Counter
 from typing import Any
 
 from dormouse import clock
@@ -38,8 +39,11 @@ def queues(connection: Connection) -> Findings:
             yield ok(f"{name}: {depth(url)}.")
     if (old := inbox.stalled(1)) and not config_table.read(Access, ACCESS).paused_at:
         yield warning(f"Something has waited in {old[0]['lane']} for over {duration(inbox.STALLED_SECONDS)}.", SEE_LOGS)
-    if letters := dead_letters.outstanding(connection):
-        keys = ", ".join(letter.conversation.key for letter, _ in letters[:5])
+    held_up = dead_letters.outstanding(connection)
+    for reason, count in Counter(each.reason for each in held_up if each.cause == "delayed").items():
+        yield warning(f"Held up: {count}. {reason}", "The sweep keeps trying. `dormouse dead-letters list` shows them.")
+    if letters := [each for each in held_up if each.cause != "delayed"]:
+        keys = ", ".join(letter.conversation.key for letter in letters[:5])
         yield failed(f"Dead letters: {keys}.", f"{SEE_LOGS} Then run `dormouse dead-letters retry`.")
 
 

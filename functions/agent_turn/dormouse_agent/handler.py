@@ -1,17 +1,21 @@
 """The agent function's entry point."""
 
+import contextlib
 import math
 from typing import Any
 
 from aws_lambda_powertools.utilities.data_classes import SQSEvent, SQSRecord
 from aws_lambda_powertools.utilities.typing import LambdaContext
+from botocore.exceptions import BotoCoreError, ClientError
 
 from dormouse import clock
 from dormouse.log import logger
-from dormouse.messaging.entry import WakeUp
+from dormouse.messaging import delays
+from dormouse.messaging.delays import Delay
+from dormouse.messaging.entry import DelayCause, WakeUp
 from dormouse.messaging.inbox import Inbox
 from dormouse.monitoring.dashboard_requests import DashboardRequest
-from dormouse.runtime import env_vars, event_loop
+from dormouse.runtime import aws, env_vars, event_loop
 from dormouse.telegram.errors import UnavailableError
 from dormouse_agent import runner
 from dormouse_agent.adapters.stores.journal import open_journal
@@ -24,6 +28,8 @@ env_vars.require(
     env_vars.BUCKET,
     env_vars.TURNS_QUEUE,
     env_vars.JOBS_QUEUE,
+    env_vars.PEOPLE_CONCURRENCY,
+    env_vars.JOB_CONCURRENCY,
     env_vars.MODEL,
     env_vars.TELEGRAM_API_URL,
     env_vars.DAILY_BUDGET,
@@ -34,6 +40,7 @@ env_vars.require(
 CLOSING_SECONDS = 10
 QUEUED_SECONDS = 0.5  # Well above a usual delivery, so that a fresh wake-up pays no extra read.
 LONGEST_BACKOFF = 300
+QUICK_TRIES = 6  # About two minutes.
 
 
 @logger.inject_lambda_context(clear_state=True)
@@ -57,23 +64,41 @@ def _handle(record: SQSRecord, deadline: float) -> bool:
     is_job = record.event_source_arn.rpartition(":")[2] == env_vars.JOBS_QUEUE().rpartition("/")[2]
     lease = QueueLease((env_vars.JOBS_QUEUE if is_job else env_vars.TURNS_QUEUE)(), record.receipt_handle)
     attempt = int(record.attributes.approximate_receive_count)
+    wake_up = None
     try:
         wake_up = WakeUp.model_validate_json(record.body)
         logger.append_keys(conversation=wake_up.conversation.key)
         if wake_up.for_inbox and attempt == 1 and _is_already_handled(wake_up, record):
             return True
-        event_loop.run(lease.hold_during(runner.run_conversation(wake_up, redelivered=attempt > 1, deadline=deadline)))
+        redelivered = attempt > 1 or wake_up.after in ("aws", "crash")
+        event_loop.run(lease.hold_during(runner.run_conversation(wake_up, redelivered=redelivered, deadline=deadline)))
     except SupersededError:
         # The message stays: should the other runner die, it may be the only wake-up left.
         logger.warning("Another runner has this conversation")
-    except UnavailableError as error:
-        logger.warning("Telegram is unavailable", reason=str(error))
-        lease.hide_for(math.ceil(max(error.retry_in, min(2**attempt, LONGEST_BACKOFF))))
-    except Exception:
+    except Exception as error:
+        if wake_up and (isinstance(error, UnavailableError) or aws.is_outage(error)):
+            return _wait_out(error, wake_up, lease, attempt)
         logger.exception("The turn crashed")
         lease.hide_for(min(2 ** (attempt - 1), HOLD_SECONDS))
     else:
         return True
+    return False
+
+
+def _wait_out(error: Exception, wake_up: WakeUp, lease: QueueLease, attempt: int) -> bool:
+    """Leaves a short outage of Telegram or AWS to the queue, and a long one to the sweep. Returns True for the latter.
+
+    If DynamoDB is too far down to store the delay, the wake-up ends as a dead letter, and the sweep stores it later.
+    """
+    is_telegram = isinstance(error, UnavailableError)
+    logger.warning(f"{'Telegram' if is_telegram else 'AWS'} is unavailable", reason=str(error))
+    wait = error.retry_in if isinstance(error, UnavailableError) else 0
+    if attempt > QUICK_TRIES or wait > LONGEST_BACKOFF or wake_up.after in ("telegram", "aws"):
+        cause: DelayCause = "telegram" if is_telegram else "aws"
+        with contextlib.suppress(BotoCoreError, ClientError):
+            delays.note(Delay(conversation=wake_up.conversation, cause=cause, retry_at=clock.now() + wait))
+            return True
+    lease.hide_for(math.ceil(min(max(wait, 2**attempt), LONGEST_BACKOFF)))
     return False
 
 

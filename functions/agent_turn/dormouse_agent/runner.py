@@ -1,11 +1,17 @@
 """Assembles a conversation's loop: the real services, and the stages in their order."""
 
 import asyncio
+import contextlib
+
+from botocore.exceptions import BotoCoreError, ClientError
 
 from dormouse.agents import tree
-from dormouse.messaging import inbox
+from dormouse.identity import Conversation
+from dormouse.messaging import delays, inbox
+from dormouse.messaging.delays import Delay
 from dormouse.messaging.entry import WakeUp
-from dormouse.runtime import env_vars
+from dormouse.runtime import aws, env_vars
+from dormouse.telegram.errors import UnavailableError
 from dormouse_agent.adapters.cost_meter import CostMeter
 from dormouse_agent.adapters.dispatch.dispatcher import Dispatcher
 from dormouse_agent.adapters.dispatch.warmer import Warmer, WarmingModel
@@ -17,12 +23,16 @@ from dormouse_agent.adapters.model.fallback import FallbackModel
 from dormouse_agent.adapters.model.metered import MeteredModel
 from dormouse_agent.adapters.stores.approvals import StoredApprovals
 from dormouse_agent.adapters.stores.inbox import CachedInbox
-from dormouse_agent.adapters.stores.journal import open_journal
+from dormouse_agent.adapters.stores.journal import StoredJournal, open_journal
+from dormouse_agent.adapters.stores.slots import StoredSlots
 from dormouse_agent.adapters.stores.subagents import StoredSubagents
 from dormouse_agent.adapters.stores.task_reporter import TaskReporter
 from dormouse_agent.adapters.stores.turn_config import StoredTurnConfig
 from dormouse_agent.adapters.telegram.channel import TelegramChannel
 from dormouse_agent.adapters.telegram.message_context import TelegramMessageContext
+from dormouse_agent.adapters.telegram.periodic_task import PeriodicTask
+from dormouse_agent.adapters.telegram.wait_notices import WAITED_SECONDS, WaitNotices
+from dormouse_agent.stages.admit import Admit
 from dormouse_agent.stages.call_model import CallModel
 from dormouse_agent.stages.compact import Compact
 from dormouse_agent.stages.deliver import Deliver
@@ -34,21 +44,29 @@ from dormouse_agent.stages.remove_progress import RemoveProgress
 from dormouse_agent.stages.report_job import ReportJob
 from dormouse_agent.stages.resume_approved import ResumeApproved
 from dormouse_agent.stages.run_tools import RunTools
+from dormouse_agent.stages.show_reminders import ShowReminders
 from dormouse_agent.stages.start_stretch import StartStretch
 from dormouse_agent.stages.stop import Stop
 from dormouse_agent.turn import loop
-from dormouse_agent.turn.ports import Model
+from dormouse_agent.turn.ports import DelayedError, Model
 from dormouse_agent.turn.state import State
+from dormouse_agent.turn.steps import Note
 
 
 async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: float) -> None:
-    """Runs a conversation's loop until nothing is left to do. If time runs out first, it queues another wake-up."""
+    """Runs a conversation's loop until nothing is left to do. If time runs out first, it queues another wake-up.
+
+    Work that must wait for the model, a cap, a tool or a slot is stored as a delay. An outage of Telegram or AWS is
+    raised.
+    """
     conversation = wake_up.conversation
     inbox_reader, config = CachedInbox(conversation), StoredTurnConfig(conversation)
     journal, *_ = await asyncio.gather(
         asyncio.to_thread(open_journal, conversation), config.reload(), inbox_reader.refresh()
     )
-    state = journal.state
+    state, was_busy = journal.state, journal.state.is_busy
+    if was_busy or state.compaction:
+        await journal.append_unstored()
     inbox_reader.paused_at, inbox_reader.wait_until_stored = config.access.paused_at, journal.wait_until_stored
     if conversation.job:
         jobs = [state.job, *(entry.job for entry in await inbox_reader.waiting(state.taken))]
@@ -58,6 +76,8 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
     cost_meter = CostMeter(conversation, config, state)
     emitter, warmer = HookEmitter(conversation, config), Warmer(config, conversation.scope)
     approvals, subagents = StoredApprovals(config), StoredSubagents(conversation)
+    slots = StoredSlots(conversation, deadline, may_have_claim=redelivered or wake_up.after is not None)
+    wait_notices = PeriodicTask(WaitNotices(conversation).tick, WAITED_SECONDS)
     model = _model(cost_meter, emitter, state)
     tools = HookedTools(Dispatcher(config, cost_meter, state, WorkspaceInvoker(channel.show_output), warmer), emitter)
 
@@ -69,10 +89,12 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         Recover(redelivered, wake_up.hops),
         # Before any other work, so that /stop and /new act at once.
         Stop(subagents),
+        # After Stop, which must work in a crowd, and before all that takes long.
+        Admit(slots),
         # Before anything else joins the history: the API wants a call's result right after the call.
         RunTools(conversation, tools, approvals, channel),
         # Before the slow stages, so that a reply goes out at once. A new stretch also needs an empty outbox.
-        Deliver(channel),
+        Deliver(channel, approvals),
         # After Deliver, so that a job is reported only when all that it said has gone out.
         ReportJob(subagents if tree.id_of(conversation) else TaskReporter(conversation)),
         # After the reply, so that nobody waits for it, and before the history grows further.
@@ -81,6 +103,8 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         StartStretch(config),
         # Before new input, so that the model reads the index first and the person's words last.
         UpdateMemoryIndex(config),
+        # Before new input too, which may be the answer to one of them.
+        ShowReminders(config),
         # Before Intake, which would take an answer to a request for a message.
         ResumeApproved(approvals),
         # Before CallModel, so that one model call sees all the messages that wait.
@@ -90,16 +114,40 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         # Last, so that waiting out Telegram's rate limit holds up nothing.
         RemoveProgress(channel),
     ]
+    if not conversation.job:
+        wait_notices.start()
     try:
         is_done = await loop.run(HookedJournal(journal, emitter), inbox_reader, stages, deadline)
+    except DelayedError as delayed:
+        await _forgive_restarts(journal)
+        await asyncio.to_thread(delays.note, _as_delay(delayed, conversation, state))
+        return
     except Exception as error:
         emitter.emit("error", component="agent", message=type(error).__name__)
+        if isinstance(error, UnavailableError) or aws.is_outage(error):
+            await _forgive_restarts(journal)
         raise
     finally:
-        clearing = channel.clear_progress(after_crash=redelivered)
-        await asyncio.gather(clearing, inbox_reader.close(state.taken), emitter.close(), warmer.close())
+        clearing = channel.clear_progress(after_crash=redelivered or wake_up.after == "telegram")
+        closing = inbox_reader.close(state.taken), emitter.close(), warmer.close(), wait_notices.stop()
+        await asyncio.gather(clearing, slots.release(), *closing)
     if not is_done:
         await asyncio.to_thread(inbox.wake, conversation, wake_up.hops + 1)
+    if wake_up.after or (was_busy and not wake_up.hops):
+        await asyncio.to_thread(delays.clear, conversation)
+
+
+async def _forgive_restarts(journal: StoredJournal) -> None:
+    """Records that this runner ends by an outage and not by a crash, so that it does not count towards giving up."""
+    if journal.state.restarts and not journal.has_unstored_step:
+        with contextlib.suppress(BotoCoreError, ClientError):
+            await journal.append(Note(reason="postponed"))
+
+
+def _as_delay(delayed: DelayedError, conversation: Conversation, state: State) -> Delay:
+    has_begun = any(message["role"] == "assistant" for message in state.history.messages)
+    facts = {"cause": delayed.cause, "detail": delayed.detail, "retry_at": delayed.retry_at, "has_begun": has_begun}
+    return Delay.model_validate({"conversation": conversation, **facts})
 
 
 def _model(cost_meter: CostMeter, emitter: HookEmitter, state: State) -> Model:

@@ -56,6 +56,8 @@ class CommandReply:
     document: Document | None = None
     """A file to send. The text is then its caption, of 1,024 characters at most."""
     link: Button | None = None
+    has_code: bool = False
+    """Whether the text holds a one-time code."""
     also: tuple[tuple[Conversation, Piece], ...] = ()
     """More messages to send after this one, each with its destination."""
     keeps_buttons: bool = False

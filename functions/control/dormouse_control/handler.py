@@ -1,6 +1,6 @@
 """The control function's entry point: runs a chat's waiting commands in order.
 
-The webhook starts it, and Lambda retries it after a failure.
+The webhook starts it, and Lambda retries it after a failure. After that the sweep does.
 """
 
 import contextlib
@@ -8,16 +8,14 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from dormouse.identity import Conversation
 from dormouse.log import logger
 from dormouse.messaging.entry import CommandWakeUp, InboxEntry
 from dormouse.messaging.inbox import REMEMBER_SECONDS, Inbox
-from dormouse.runtime import env_vars, event_loop
+from dormouse.runtime import aws, env_vars, event_loop
 from dormouse.telegram import bot
 from dormouse.telegram.errors import RefusedError, UnavailableError
-from dormouse.telegram.pieces import Piece, split
-from dormouse_control import commands, notices
-from dormouse_control.command_io import CommandReply, Document, UsageError
+from dormouse_control import commands, notices, outgoing
+from dormouse_control.command_io import CommandReply, UsageError
 
 env_vars.require(env_vars.STACK, env_vars.TELEGRAM_API_URL, env_vars.table("config"), env_vars.table("inbox"))
 
@@ -32,7 +30,8 @@ def handler(event: dict[str, Any], context: LambdaContext) -> None:
     command_inbox = Inbox.of_commands(CommandWakeUp.model_validate(event).chat_id)
     # The invocation that leases the oldest command checks for more afterwards, so a second one can simply return.
     while (waiting := command_inbox.waiting()) and command_inbox.lease(waiting[0].id, LEASE_SECONDS):
-        event_loop.run(_answer(entry := waiting[0]))
+        entry = waiting[0]
+        event_loop.run(outgoing.send_unsent(entry) if entry.unsent else _answer(entry))
         command_inbox.settle(entry.id, NOTICE_SECONDS if entry.notice else REMEMBER_SECONDS)
 
 
@@ -45,14 +44,14 @@ async def _answer(entry: InboxEntry) -> None:
         replies = [CommandReply(str(error))]
     except UnavailableError:
         raise
-    except Exception:
+    except Exception as error:
+        if aws.is_outage(error):  # The command stays in the inbox, and is run again.
+            raise
         logger.exception("A command failed")
         replies = [] if entry.notice else [CommandReply("That command failed on my side. Please try again.")]
     else:
         removes_buttons = entry.by_button and not any(reply.keeps_buttons for reply in replies)
-    for reply in replies:
-        if reply.text:
-            await _send(entry, reply)
+    await outgoing.send_replies(entry, replies)
     if removes_buttons:  # Last, so that a rate limit on edits does not hold up the reply.
         await _remove_buttons(entry)
 
@@ -60,25 +59,3 @@ async def _answer(entry: InboxEntry) -> None:
 async def _remove_buttons(entry: InboxEntry) -> None:
     with contextlib.suppress(RefusedError, UnavailableError):
         await bot.call(lambda api: api.edit_message_reply_markup(entry.conversation.chat_id, entry.said.message_id))
-
-
-async def _send(entry: InboxEntry, reply: CommandReply) -> None:
-    *pieces, last = split(reply.text)
-    to, last = reply.to or entry.conversation, last.model_copy(update={"buttons": reply.buttons})
-    try:
-        for piece in pieces:
-            await bot.send(to, piece)
-        await (_upload(to, reply.document, last) if reply.document else bot.send(to, last))
-        for other, piece in reply.also:
-            await bot.send(other, piece)
-    except RefusedError as error:
-        logger.warning("Telegram refused a command's reply", reason=str(error))
-
-
-async def _upload(to: Conversation, document: Document, caption: Piece) -> None:
-    content: dict[str, Any] = {
-        "filename": document.name,
-        "caption": caption.text,
-        "reply_markup": bot.keyboard_of(caption),
-    }
-    await bot.deliver(to, lambda api, place: api.send_document(document=document.data, **content, **place))

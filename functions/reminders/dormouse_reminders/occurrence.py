@@ -1,19 +1,20 @@
 """Carries out one occurrence of a reminder: sends its message, or starts its task."""
 
 import contextlib
+from collections.abc import Sequence
 
 from dormouse import clock, library
 from dormouse.configuration.access import Access
 from dormouse.configuration.plugins import PLUGINS, Plugins
 from dormouse.identity import Caller
-from dormouse.messaging import history, inbox, jobs
+from dormouse.messaging import delays, history, jobs, sent_reminders
 from dormouse.messaging.entry import Job
 from dormouse.reminders import store, times, wording
 from dormouse.reminders.default_tasks import REFLECTION
 from dormouse.reminders.record import Reminder, Run, run_name
 from dormouse.storage import config_table, scopes
 from dormouse.telegram.errors import RefusedError
-from dormouse.telegram.pieces import keyboard, split
+from dormouse.telegram.pieces import Piece, keyboard, split
 from dormouse_reminders import sending
 
 LATE_SECONDS = 150
@@ -29,8 +30,26 @@ def carry_out(reminder: Reminder, due: int, access: Access) -> None:
     """
     run = store.find_run(reminder.id, due) or _run(reminder, due, access)
     if run.outcome == "sent":
-        id_, by = f"{reminder.id}:{due}", f"reminder {reminder.id}"
-        inbox.tell_sent(reminder.conversation, id_, reminder.creator, reminder.text, by=by, outside=reminder.marked)
+        to, zone = reminder.conversation, reminder.zone
+        sent_reminders.note(to, reminder.id, reminder.text, at=run.at, zone=zone, outside=reminder.marked)
+
+
+def send_as_list(reminders: Sequence[Reminder], access: Access) -> None:
+    """Sends plain reminders of one chat as one message, and records their runs. `carry_out` does the rest."""
+    to = reminders[0].conversation
+    unsent = [
+        each
+        for each in reminders
+        if jobs.with_current_role(each.creator, to, access) and not store.find_run(each.id, each.due)
+    ]
+    if not unsent:
+        return
+    try:
+        sending.send(to, Piece(text="\n\n".join(_text_of(each, each.due, "\n") for each in unsent)))
+    except RefusedError:
+        return  # Each is then tried alone, and its failure recorded.
+    for reminder in unsent:
+        store.note_run(reminder.id, Run(due=reminder.due, at=clock.now(), outcome="sent"))
 
 
 def _run(reminder: Reminder, due: int, access: Access) -> Run:
@@ -40,16 +59,20 @@ def _run(reminder: Reminder, due: int, access: Access) -> Run:
         store.change(reminder.id, lambda old: old.but(status="paused") if old.is_live else None)
         run = Run(due=due, at=clock.now(), outcome="failed", text="Its creator no longer has access.")
     else:
-        run = _start_task(reminder, due, caller) if reminder.mode == "task" else _send_reminder(reminder, due, caller)
+        run = _start_task(reminder, due, caller) if reminder.mode == "task" else _send_reminder(reminder, due)
     if run.outcome != "started" or not store.find_run(reminder.id, due):  # A quick run may have reported already.
         store.note_run(reminder.id, run)
     return run
 
 
-def _send_reminder(reminder: Reminder, due: int, caller: Caller) -> Run:
-    text = f"⏰ {reminder.text}"
+def _text_of(reminder: Reminder, due: int, gap: str) -> str:
     if clock.now() - due > LATE_SECONDS:
-        text += f"\n\nLate: this was due on {times.format_time(due, reminder.zone)}."
+        return f"⏰ {reminder.text}{gap}Late: this was due on {times.format_time(due, reminder.zone)}."
+    return f"⏰ {reminder.text}"
+
+
+def _send_reminder(reminder: Reminder, due: int) -> Run:
+    text = _text_of(reminder, due, "\n\n")
     snoozes = {label: f"/reminders snooze {reminder.id} {minutes}" for label, minutes in SNOOZES.items()}
     buttons = [("Done", "/reminders done"), *snoozes.items()]
     *pieces, last = split(text)  # Telegram counts an emoji twice.
@@ -89,7 +112,8 @@ def _claim(reminder: Reminder, due: int) -> str | None:
 
     def claim(old: Reminder) -> Reminder | None:
         if old.running not in (None, due):
-            if old.running_until > clock.now():
+            last = old.conversation.model_copy(update={"job": run_name(old.id, old.running)})
+            if old.running_until > clock.now() or delays.find(last):
                 return None
             old = old.counting(failed=True)
             if old.status == "paused":

@@ -1,15 +1,20 @@
-"""Arms and fires reminders. To arm one is to create the schedule of its next occurrence."""
+"""Arms and fires reminders. To arm one is to make sure that there is a schedule for its next occurrence."""
 
 import time
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 
 from dormouse import clock
 from dormouse.configuration.access import ACCESS, Access
+from dormouse.log import logger
 from dormouse.reminders import store
+from dormouse.reminders.changes import ScheduleRequest
 from dormouse.reminders.record import Reminder
+from dormouse.runtime import aws
 from dormouse.storage import config_table
-from dormouse_reminders import occurrence, schedules
+from dormouse.telegram.errors import UnavailableError
+from dormouse_reminders import batches, occurrence, schedules
 
 LEASE_SECONDS = 55  # Over before Lambda's first retry.
 SOON_SECONDS = 10
@@ -19,61 +24,139 @@ HORIZON_SECONDS = 900
 EARLY_SECONDS = 60
 """How early a schedule may fire and still count. EventBridge Scheduler keeps to the minute, not to the second."""
 
-ArmAll = Callable[[Iterable[int]], None]
-"""A function that arms the reminders with the given ids."""
-
 
 @dataclass(frozen=True)
 class ReminderScheduler:
-    """Keeps a schedule for each reminder's next occurrence, and fires the reminder when that is due."""
+    """Keeps a schedule for each time at which reminders are due, and fires them then, one after another."""
 
     function_arn: str
+    has_time: Callable[[], bool]
+    """Whether this invocation may begin more work."""
+    _scheduled: set[int] = field(default_factory=set)
+    """The times for which this invocation has made a schedule."""
+
+    def arm_all(self, ids: Iterable[int]) -> None:
+        """Arms each of the reminders. Those that fail, or that there is no time for, are left to the next sweep."""
+        for id_ in ids:
+            if self.has_time():
+                attempt(partial(self.arm, id_))
 
     def arm(self, id_: int) -> None:
-        """Makes a reminder's schedule agree with its current record, or fires it if it is due or nearly so."""
-        if (reminder := store.find(id_)) is None:
-            return
-        wanted = reminder.due if reminder.status == "active" else None
-        if wanted and wanted - clock.now() < SOON_SECONDS:
-            self.fire(id_, wanted)
-        elif wanted != reminder.armed:
-            if wanted:
-                schedules.create(id_, wanted, self.function_arn)
-            if reminder.armed and reminder.armed > clock.now():
-                schedules.delete(id_, reminder.armed)
-            store.change(id_, lambda old: old.but(armed=wanted))
+        """Makes the schedules agree with a reminder's current record, or fires it if it is due or nearly so."""
+        if reminder := store.find(id_):
+            self._arm(reminder)
 
     def fire(self, id_: int, due: int) -> None:
-        """Leases one occurrence, carries it out, advances the reminder, and schedules the next occurrence."""
-        if (early := due - clock.now()) > EARLY_SECONDS:
+        """Carries out one occurrence of one reminder."""
+        if _wait_until(due):
+            self._fire([(id_, due)], config_table.read(Access, ACCESS))
+
+    def fire_due(self, due: int) -> None:
+        """Carries out all the reminders that are due at this time, or with 0, all that are overdue."""
+        if _wait_until(due):
+            self.fire_all(store.due_at(due) if due else store.live(clock.now()))
+
+    def fire_all(self, reminders: Sequence[Reminder]) -> None:
+        """Carries out these reminders, and raises the last failure after the others have had their turn.
+
+        If time runs out, another invocation goes on with them.
+        """
+        if not reminders:
             return
-        time.sleep(max(early, 0))
-        access = config_table.read(Access, ACCESS)
-
-        def lease(old: Reminder) -> Reminder | None:
-            is_held = old.leased_until > clock.now() or (access.paused_at and old.mode == "task")
-            if old.status != "active" or old.due != due or is_held:
-                return None
-            return old.but(leased_until=clock.now() + LEASE_SECONDS)
-
-        if (reminder := store.change(id_, lease)) is None:
-            return
-        occurrence.carry_out(reminder, due, access)
-
-        def advance(old: Reminder) -> Reminder:
-            free = old.but(leased_until=0)
-            return free.after(max(due, clock.now())) if old.due == due and old.is_live else free
-
-        after = store.change(id_, advance)
-        if after and after.due != due:
-            self.arm(id_)
+        access, is_progressing = config_table.read(Access, ACCESS), False
+        failure: Exception | None = None
+        unreachable: set[int] = set()
+        for batch in batches.of(reminders):
+            if not self.has_time():
+                if is_progressing:
+                    aws.start_function("reminders", ScheduleRequest(kind="fire").model_dump_json())
+                break
+            chat_id = batch[0].conversation.chat_id
+            if batch[0].mode == "message" and chat_id in unreachable:
+                continue
+            try:
+                is_progressing |= self._fire([(each.id, each.due) for each in batch], access)
+            except UnavailableError as error:
+                failure = error
+                unreachable.add(chat_id)
+            except Exception as error:
+                failure = error
+        if failure:
+            raise failure
 
     def run_now(self, id_: int, asked_at: int) -> None:
         """Carries out one extra occurrence, and leaves the schedule as it is."""
         if reminder := store.find(id_):
             occurrence.carry_out(reminder, asked_at, config_table.read(Access, ACCESS))
 
+    def _fire(self, occurrences: Sequence[tuple[int, int]], access: Access) -> bool:
+        """Leases each occurrence, carries it out, and advances its reminder. Returns whether there was any to lease."""
+        leased = [each for id_, due in occurrences if (each := store.change(id_, partial(_leased, due, access)))]
+        if len(leased) > 1:
+            occurrence.send_as_list(leased, access)
+        for reminder in leased:
+            occurrence.carry_out(reminder, reminder.due, access)
+            after = store.change(reminder.id, partial(_advanced, reminder.due))
+            if after and after.due != reminder.due:
+                self._arm(after, may_fire=len(occurrences) == 1)
+        return bool(leased)
 
-def unarmed(due_by: float) -> list[int]:
-    """Returns the ids of the reminders due by then that have no schedule, or whose schedule should have fired."""
-    return [each.id for each in store.live(due_by) if each.armed != each.due or each.due <= clock.now()]
+    def _arm(self, reminder: Reminder, *, may_fire: bool = True) -> None:
+        wanted = reminder.due if reminder.status == "active" else None
+        if wanted and may_fire and wanted - clock.now() < SOON_SECONDS:
+            self.fire(reminder.id, wanted)
+        elif wanted != reminder.armed:
+            if wanted:
+                self._schedule(wanted)
+            if reminder.armed and reminder.armed > clock.now():
+                self._unschedule(reminder.armed)
+            store.change(reminder.id, lambda old: old.but(armed=wanted))
+
+    def _schedule(self, due: int) -> None:
+        if due not in self._scheduled:
+            schedules.create(due, self.function_arn)
+            self._scheduled.add(due)
+
+    def _unschedule(self, due: int) -> None:
+        """Deletes the schedule for this time, unless another reminder needs it."""
+        if store.due_at(due, limit=1):
+            return
+        schedules.delete(due)
+        self._scheduled.discard(due)
+        if store.due_at(due, limit=1):  # One was set meanwhile, and may have found the schedule still there.
+            self._schedule(due)
+
+
+def attempt(work: Callable[[], None]) -> None:
+    """Does one piece of work and logs its failure, which must not stop the others."""
+    try:
+        work()
+    except UnavailableError as error:
+        logger.warning("Telegram is unavailable", reason=str(error))
+    except Exception:
+        logger.exception("A part of the sweep failed")
+
+
+def unarmed() -> list[int]:
+    """Returns the ids of the active reminders that have no schedule, or whose schedule should have fired."""
+    return [each.id for each in store.live(store.NEVER - 1) if each.armed != each.due or each.due <= clock.now()]
+
+
+def _wait_until(due: int) -> bool:
+    """Waits for a time that is near, so that nothing comes early. Returns False if it is too far off."""
+    if (early := due - clock.now()) > EARLY_SECONDS:
+        return False
+    time.sleep(max(early, 0))
+    return True
+
+
+def _leased(due: int, access: Access, old: Reminder) -> Reminder | None:
+    is_held = old.leased_until > clock.now() or (access.paused_at and old.mode == "task")
+    if old.status != "active" or old.due != due or is_held:
+        return None
+    return old.but(leased_until=clock.now() + LEASE_SECONDS)
+
+
+def _advanced(due: int, old: Reminder) -> Reminder:
+    free = old.but(leased_until=0)
+    return free.after(max(due, clock.now())) if old.due == due and old.is_live else free

@@ -1,6 +1,6 @@
 """Creates and deletes schedules in EventBridge Scheduler.
 
-Each is for one occurrence of a reminder, is in UTC, and deletes itself once it has fired.
+Each is for all the reminders that are due at one time, is in UTC, and deletes itself once it has fired.
 """
 
 from datetime import UTC, datetime
@@ -11,10 +11,10 @@ from dormouse.reminders.changes import ScheduleRequest
 from dormouse.runtime import aws, env_vars
 
 
-def create(id_: int, due: int, function_arn: str) -> None:
+def create(due: int, function_arn: str) -> None:
     try:
         aws.client("scheduler").create_schedule(
-            Name=_name(id_, due),
+            Name=_name(due),
             GroupName=env_vars.STACK(),
             ScheduleExpression=f"at({datetime.fromtimestamp(due, UTC):%Y-%m-%dT%H:%M:%S})",
             FlexibleTimeWindow={"Mode": "OFF"},
@@ -22,7 +22,7 @@ def create(id_: int, due: int, function_arn: str) -> None:
             Target={
                 "Arn": function_arn,
                 "RoleArn": env_vars.SCHEDULER_ROLE(),
-                "Input": ScheduleRequest(kind="fire", id=id_, due=due).model_dump_json(),
+                "Input": ScheduleRequest(kind="fire", due=due).model_dump_json(),
             },
         )
     except ClientError as error:
@@ -30,13 +30,13 @@ def create(id_: int, due: int, function_arn: str) -> None:
             raise
 
 
-def delete(id_: int, due: int) -> None:
+def delete(due: int) -> None:
     try:
-        aws.client("scheduler").delete_schedule(Name=_name(id_, due), GroupName=env_vars.STACK())
+        aws.client("scheduler").delete_schedule(Name=_name(due), GroupName=env_vars.STACK())
     except ClientError as error:
         if aws.error_code(error) != "ResourceNotFoundException":
             raise
 
 
-def _name(id_: int, due: int) -> str:
-    return f"reminder-{id_}-{due}"
+def _name(due: int) -> str:
+    return f"reminder-{due}"

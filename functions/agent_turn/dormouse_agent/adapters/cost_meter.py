@@ -68,8 +68,14 @@ class CostMeter:
         try:
             return await asyncio.to_thread(ledger.reserve, payer.cap_groups(self.config.budget, day), estimate)
         except CapReachedError as error:
-            whose = "My" if error.cap.whose == ALL else f"{payer.caller.name}'s"
-            await self._tell_owner(error.cap, "reached", f"🛑 {whose} {error.cap.name} is spent.")
+            cap = error.cap
+            if cap.owners_share:
+                kept = f"The last {dollars(cap.owners_share)} of my {cap.name} is kept for you"
+                await self._tell_owner(cap, "share", f"⚠️ {kept}, so members and events must wait.")
+            elif cap.whose == ALL:
+                await self._tell_owner(cap, "reached", f"🛑 My {cap.name} is spent. Tasks wait until there is room.")
+            else:
+                await self._tell_owner(cap, "reached", f"🛑 {payer.caller.name}'s {cap.name} is spent.")
             raise
 
     async def _settle(

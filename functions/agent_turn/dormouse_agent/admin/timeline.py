@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
+from dormouse.messaging import delays
 from dormouse.money.prices import MILLION, Prices, Usage
 from dormouse.monitoring import audit
 from dormouse.text import shorten, well_formed
@@ -156,6 +157,8 @@ def _notes(step: Step, at: float) -> Iterator[TimelineEvent]:
             yield TimelineEvent(kind="note", name="Compaction", at=at, text=text)
         case steps.Resumed():
             yield TimelineEvent(kind="note", name="Resumed", at=at, text="The last runner died, and another took over.")
+        case steps.TurnDelayed():
+            yield TimelineEvent(kind="note", name="Delayed", at=at, text=step.detail or delays.REASONS[step.cause])
         case steps.Note() if step.reason != "stay_silent":  # Its call says so already.
             yield TimelineEvent(kind="note", name=step.reason, at=at, text=_shown(step.note or ""))
 

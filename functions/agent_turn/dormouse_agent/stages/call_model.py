@@ -6,11 +6,13 @@ from functools import partial
 
 from dormouse import clock
 from dormouse.messaging.entry import InboxEntry
-from dormouse_agent.turn import model_outcomes
+from dormouse_agent.turn import model_delays, model_outcomes
+from dormouse_agent.turn.job_output import SERVICE_FAILURE
 from dormouse_agent.turn.loop import Work
-from dormouse_agent.turn.ports import Channel, Model, ModelError, PartialResponse
+from dormouse_agent.turn.markup import notice
+from dormouse_agent.turn.ports import Channel, DelayedError, Model, ModelError, PartialResponse
 from dormouse_agent.turn.state import State
-from dormouse_agent.turn.steps import Note, Step, Stretch, Turn
+from dormouse_agent.turn.steps import Message, Note, Step, Stretch, Turn
 
 MODEL_SECONDS = 240
 MAX_ANSWERS = 40
@@ -42,8 +44,11 @@ class CallModel:
         if turn.answers >= ((state.job and state.job.steps) or MAX_ANSWERS):
             return Work.record(model_outcomes.give_up("step limit", TOO_MANY_STEPS.format(turn.answers)))
         if turn.failed_rounds >= MAX_FAILED_ROUNDS:
-            return Work.record(model_outcomes.give_up("failure limit", TOO_MANY_FAILURES))
+            reason = SERVICE_FAILURE if turn.has_failed_service else "failure limit"
+            return Work.record(model_outcomes.give_up(reason, TOO_MANY_FAILURES))
         if (remaining := turn.retry_at - clock.now()) > 0:
+            if turn.delay:
+                raise DelayedError(turn.delay, turn.delay_detail, turn.retry_at)
             return Work.pause(remaining)
         if turn.is_saving:
             return Work(partial(self._save, state, stretch), MODEL_SECONDS)
@@ -66,15 +71,20 @@ class CallModel:
             if turn.awaited or so_far.text:
                 self.channel.show_partial(so_far)
 
-        if turn.awaited:
+        if turn.awaited and not turn.delay:
             self.channel.show_busy(turn.began)
+        # The note joins the history only with an answer, so that a day of retries adds nothing to the journal.
+        note = model_delays.late_note(turn, clock.now())
         try:
-            response = await self.model.answer(stretch, state.history.messages, watch, MODEL_SECONDS)
+            response = await self.model.answer(stretch, _with_note(state.history.messages, note), watch, MODEL_SECONDS)
+            answer = model_outcomes.on_response(response, turn)
         except ModelError as error:
-            yield model_outcomes.on_error(error, turn, stretch, clock.now())
-        else:
-            self._restarts = 0
-            yield model_outcomes.on_response(response, turn, stretch, clock.now())
+            yield _on_failure(error, state, turn, stretch)
+            return
+        self._restarts = 0
+        if note:
+            yield Note(reason="late", note=note)
+        yield answer
 
     async def _save(self, state: State, stretch: Stretch) -> AsyncIterator[Step]:
         """Calls the model in the first half of a compaction, in which it saves to memory."""
@@ -84,3 +94,18 @@ class CallModel:
             )
         except ModelError:
             yield Note(reason="could not save", ends_turn=True)
+
+
+def _with_note(messages: list[Message], note: str | None) -> list[Message]:
+    if note is None:
+        return messages
+    *earlier, last = messages
+    return [*earlier, Message(role="user", content=[*last["content"], notice(note)])]
+
+
+def _on_failure(error: ModelError, state: State, turn: Turn, stretch: Stretch) -> Step:
+    """Returns the step for a failed call. Raises `DelayedError` if the turn only goes on waiting."""
+    delayed = model_delays.delay_for(error, turn, state.job, clock.now())
+    if delayed and turn.delay:
+        raise DelayedError(delayed.cause, delayed.detail, delayed.retry_at)
+    return delayed or model_outcomes.on_error(error, turn, stretch, clock.now())

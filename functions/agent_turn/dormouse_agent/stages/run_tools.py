@@ -9,7 +9,7 @@ from itertools import takewhile
 from dormouse import clock
 from dormouse.approvals import wording
 from dormouse.approvals.record import HeldCall
-from dormouse.identity import Conversation
+from dormouse.identity import Conversation, Role
 from dormouse.messaging.entry import InboxEntry
 from dormouse.telegram.pieces import Piece, Span, split
 from dormouse.tools.spec import Effect
@@ -19,16 +19,21 @@ from dormouse_agent.turn import approval_requests
 from dormouse_agent.turn.approval_requests import CheckedCall
 from dormouse_agent.turn.loop import Work
 from dormouse_agent.turn.open_calls import ToolCall
-from dormouse_agent.turn.ports import Approvals, Channel, Tools
+from dormouse_agent.turn.ports import Approvals, Channel, DelayedError, Tools
 from dormouse_agent.turn.state import State
-from dormouse_agent.turn.steps import CallResults, CallsPostponed, CallStarted, Step, Turn
-from dormouse_agent.turn.tool_outcomes import UNKNOWN, InactiveResult, outcome
+from dormouse_agent.turn.steps import CallResults, CallsPostponed, CallStarted, Step, Turn, TurnDelayed
+from dormouse_agent.turn.tool_outcomes import UNKNOWN, InactiveResult, UnavailableResult, outcome
 
 MAX_PARALLEL = 5
+MEMBERS_MAX_PARALLEL = 2  # Each call takes one of the account's executions, which the owner's turn needs too.
 START_SECONDS = 20  # For throttling and a cold start.
 SLACK_SECONDS = 5
 POSTPONE_SECONDS = 130  # With the first try, longer than Lambda takes to reactivate a function.
+LONGEST_DELAY = 2 * 86_400
+TOOL_DOWN = "AWS is not running {} right now. I'll go on as soon as it does, unless you write again or send /stop."
 REPORTED_CHARS = 500
+SENDING_TOOLS = ("telegram_", "tts")
+"""How the names of the tools begin that send to Telegram."""
 SAVING_TOOLS = ("memory_list", "memory_search", "memory_read", "memory_write", "memory_append", "tool_search")
 
 
@@ -44,7 +49,13 @@ class RunTools:
     def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
         if not state.calls.open or not state.turn:
             return None
-        reads = list(takewhile(lambda call: self._effect(call) is Effect.READ_ONLY, state.calls.open))[:MAX_PARALLEL]
+        has_news = any(entry.wakes for entry in waiting)
+        if state.turn.delay and state.outbox:  # The notice of the delay goes out first.
+            return None
+        if state.turn.delay and clock.now() < state.turn.retry_at and not has_news:
+            raise DelayedError(state.turn.delay)
+        most = MAX_PARALLEL if state.turn.caller.role is Role.OWNER else MEMBERS_MAX_PARALLEL
+        reads = list(takewhile(lambda call: self._effect(call) is Effect.READ_ONLY, state.calls.open))[:most]
         first = state.calls.open[0]
         # A tool outlives the agent that called it. Nothing else may run until that one is surely over.
         if (remaining := state.calls.blocked_until(first) - clock.now()) > 0:
@@ -53,17 +64,20 @@ class RunTools:
             return Work.record(CallResults(outcomes=(outcome(first, UNKNOWN, state),)))
         batch = reads or [first]
         seconds = START_SECONDS + max(map(self._timeout, batch)) + SLACK_SECONDS
-        return Work(partial(self._run, len(batch), state, state.turn), seconds)
+        return Work(partial(self._run, len(batch), state, state.turn, has_news), seconds)
 
-    async def _run(self, size: int, state: State, turn: Turn) -> AsyncIterator[Step]:
-        if turn.awaited:
+    async def _run(self, size: int, state: State, turn: Turn, has_news: bool) -> AsyncIterator[Step]:
+        if turn.awaited and not turn.delay:
             self.channel.show_busy(turn.began)
         checked = await self._check(state, turn)
         if checked[0].asks:
             yield await self._request_approval(checked, state)
             return
         batch = list(takewhile(lambda each: not each.asks, checked[:size]))
-        first, start_by = batch[0].call, clock.now() + START_SECONDS
+        first = batch[0].call
+        if batch[0].decision.verdict == "allow" and _may_wait(first, state) and first.name.startswith(SENDING_TOOLS):
+            await self.channel.require_up()  # Once it has failed, a call that is unsafe cannot be made again.
+        start_by = clock.now() + START_SECONDS
         is_first_try = first.ref not in state.calls.deadlines
         if self._effect(first) is not Effect.READ_ONLY and batch[0].decision.verdict == "allow":
             obeys_stop = bool(batch[0].spec and "disk" in batch[0].spec.needs)
@@ -74,7 +88,9 @@ class RunTools:
             yield CallStarted(ref=first.ref, deadline=clock.now())
             return
         ended = [(each.call, result) for each, result in zip(batch, results, strict=True)]
-        postponed = tuple(call.ref for call, result in ended if _should_postpone(call, result, state))
+        inactive = [call for call, result in ended if _is_reactivating(call, result, state)]
+        delayed = [call for call, result in ended if not has_news and _waits_out_outage(call, result, state)]
+        postponed = tuple(dict.fromkeys(call.ref for call in (*inactive, *delayed)))
         outcomes = [outcome(call, result, state) for call, result in ended if call.ref not in postponed]
         shown = [piece for each in batch if each.decision.verdict == "dry run" for piece in _dry_run_report(each)]
         shown += [result.receipt for result in results if result.receipt]
@@ -82,6 +98,8 @@ class RunTools:
             yield CallResults(outcomes=tuple(outcomes), say=() if turn.is_saving else tuple(shown))
         if postponed:
             yield CallsPostponed(refs=postponed, at=clock.now())
+        if delayed and not inactive:
+            yield _delay(delayed[0], state, turn)
 
     async def _check(self, state: State, turn: Turn) -> list[CheckedCall]:
         """Returns each open call with the policy's decision on it."""
@@ -132,13 +150,36 @@ class RunTools:
         return spec.timeout if spec else 0
 
 
-def _should_postpone(call: ToolCall, result: ToolResult, state: State) -> bool:
+def _is_reactivating(call: ToolCall, result: ToolResult, state: State) -> bool:
     """Returns whether to try a call again whose function is not active yet.
 
     A longer wait within one call would not fit an invocation beside the tool's own timeout.
     """
     waited = clock.now() - state.calls.postponed.get(call.ref, clock.now())
     return isinstance(result, InactiveResult) and waited < POSTPONE_SECONDS
+
+
+def _waits_out_outage(call: ToolCall, result: ToolResult, state: State) -> bool:
+    """Returns whether a call that Lambda did not serve waits until it does."""
+    waited = clock.now() - state.calls.postponed.get(call.ref, clock.now())
+    return isinstance(result, UnavailableResult) and _may_wait(call, state) and waited < LONGEST_DELAY
+
+
+def _may_wait(call: ToolCall, state: State) -> bool:
+    """Returns whether a call waits for the end of an outage.
+
+    A job's does, since nobody would ask again, and so does one whose approval would be lost. Of any other, the model
+    is told.
+    """
+    return bool(state.job or call.approval) and not state.compaction
+
+
+def _delay(call: ToolCall, state: State, turn: Turn) -> TurnDelayed:
+    """Returns the step that delays the turn for this call. Raises `DelayedError` if it only goes on waiting."""
+    if turn.delay:
+        raise DelayedError("tool")
+    notice = () if state.job else (Piece(text=TOOL_DOWN.format(call.name)),)
+    return TurnDelayed(cause="tool", at=clock.now(), retry_at=clock.now() + SLACK_SECONDS, say=notice)
 
 
 def _dry_run_report(checked: CheckedCall) -> list[Piece]:

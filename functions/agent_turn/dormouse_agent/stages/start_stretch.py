@@ -34,7 +34,9 @@ class StartStretch:
         old, prompt = state.stretch, self.config.prompt
         is_current = old is not None and old.fingerprint == prompt.fingerprint
         # A redeploy leaves a turn in flight alone: its thinking is bound to the prompt that it began with.
-        if old and not state.renew and (is_current or state.turn):
+        # A delayed one takes the change, since another model may be what it needs.
+        is_in_flight = state.turn is not None and (state.turn.delayed_at is None or bool(state.calls.open))
+        if old and not state.renew and (is_current or is_in_flight):
             return None
         offered = old.features if old and is_current else FEATURES
         features = tuple(feature for feature in offered if feature not in state.unsupported)
@@ -66,6 +68,7 @@ class StartStretch:
                 costs=state.subagents.costs,
                 job=state.job,
                 report=state.report,
+                reminded_at=state.reminded_at,
                 entries=tuple(state.taken)[-REMEMBERED_ENTRIES:],
                 **(with_history if messages else {}),
                 **(with_results if state.renew in (None, "mend") else {}),

@@ -52,6 +52,7 @@ class Stop:
             entries=tuple(each.id for each in (*dropped, entry)),
             settles=tuple(each.approval for each in dropped if each.approval),
             dismisses=True,
+            reminded_at=entry.received if is_new else 0,
             drops_outbox=True,
             say=(Piece(text=" ".join(sentences)),) if sentences and not entry.conversation.job else (),
             note=note,

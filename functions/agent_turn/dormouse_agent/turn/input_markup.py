@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from dormouse.messaging.entry import HistoryMessage, InboxEntry, Job, MessageContent
+from dormouse.messaging.entry import HistoryMessage, InboxEntry, Job, MessageContent, SentReminder
 from dormouse.money.prices import dollars
 from dormouse.text import duration, shorten
 from dormouse_agent.turn.markup import escape, notice, tag, text_block
@@ -56,6 +56,12 @@ def render(
     if _holds_outside_content(entry):
         outside += (len(blocks),)
     return [*blocks, text_block(markup), *images], outside
+
+
+def reminder(sent: SentReminder, text: str) -> Block:
+    """Returns the block that shows a reminder's latest occurrence, with this much of its text."""
+    time = f"{datetime.fromtimestamp(sent.at, ZoneInfo(sent.zone)):%a %Y-%m-%d %H:%M} {sent.zone}"
+    return text_block(tag("you_sent", escape(text), as_=f"reminder {sent.id}", time=time))
 
 
 def _time(entry: InboxEntry, zone: ZoneInfo) -> str:

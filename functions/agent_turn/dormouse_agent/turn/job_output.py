@@ -8,6 +8,9 @@ from dormouse.telegram.pieces import Piece
 from dormouse_agent.turn.markup import text_of
 from dormouse_agent.turn.steps import CallResults, JobReport, ModelAnswer, ModelCallFailed, Note, Step
 
+SERVICE_FAILURE = "service failure"
+"""The reason for ending a turn whose tools kept failing because a service was down."""
+
 
 def route(step: Step, job: Job, report: JobReport | None) -> tuple[Piece, ...]:
     """Adds a step to the report, and returns what of it goes to the chat.
@@ -21,6 +24,7 @@ def route(step: Step, job: Job, report: JobReport | None) -> tuple[Piece, ...]:
         return ()
     if step.ends_turn and isinstance(step, Note | CallResults) and step.note:
         report.failure = text or step.note
+        report.is_own_failure = not (isinstance(step, Note) and step.reason == SERVICE_FAILURE)
         return ()
     if isinstance(step, ModelAnswer) and text:
         report.said.append(text_of(step.content) or text)

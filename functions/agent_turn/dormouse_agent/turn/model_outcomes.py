@@ -11,14 +11,12 @@ from dormouse_agent.turn.ports import Fault, ModelError, ModelResponse
 from dormouse_agent.turn.steps import Block, ModelAnswer, ModelCallFailed, Note, Renewal, Step, Stretch, Turn
 
 WARN_AFTER_SECONDS = 8
-GIVE_UP_AFTER_SECONDS = 300
 LONGEST_BACKOFF = 15
 MAX_GARBLED = 3
 MAX_CONTINUATIONS = 2
 REPAIRS: tuple[Renewal, ...] = ("mend", "recap")
 
-WAITING = "Claude is not answering right now. I'll keep trying for a few minutes."
-STILL_DOWN = "I still can't reach Claude. I have kept your message: write again later, and I'll pick it up."
+WAITING = "Claude is not answering right now. I have kept your message, and will answer as soon as it is back."
 GARBLED = "Claude's answer broke off several times, so I stopped. Please try again."
 NO_ANSWER = "I finished, but have no answer to show you. Please ask again."
 TOO_LONG = "That answer grew too long and was cut off. Ask for the rest, or for something smaller."
@@ -67,7 +65,8 @@ def on_compaction_response(response: ModelResponse) -> ModelAnswer:
     )
 
 
-def on_response(response: ModelResponse, turn: Turn, stretch: Stretch, now: float) -> Step:
+def on_response(response: ModelResponse, turn: Turn) -> ModelAnswer:
+    """Returns the step for an answer. Raises `ModelError` for one that did not end in a way that can be used."""
     content = _returnable(response)
     text = text_of(content)
     answer = ModelAnswer(stop_reason=response.stop_reason or "none", usage=response.usage)
@@ -86,9 +85,9 @@ def on_response(response: ModelResponse, turn: Turn, stretch: Stretch, now: floa
         case "refusal":
             return answer.model_copy(update={"say": tuple(render(REFUSED)), "ends_turn": True, "renew": "rewind"})
         case "model_context_window_exceeded":
-            return on_error(ModelError(Fault.TOO_LONG), turn, stretch, now)
+            raise ModelError(Fault.TOO_LONG)
     # A silent end, a failed schema, a timeout on their side, or a reason that we do not know. Its calls must not run.
-    return on_error(ModelError(Fault.CUT_OFF), turn, stretch, now)
+    raise ModelError(Fault.CUT_OFF)
 
 
 def _conclude(answer: ModelAnswer, text: str, turn: Turn) -> ModelAnswer:
@@ -123,18 +122,21 @@ def _cut_short(answer: ModelAnswer, text: str, turn: Turn) -> ModelAnswer:
     return answer.model_copy(update={**kept, "note": note, "again": "continue"})
 
 
+def next_try(error: ModelError, turn: Turn, now: float) -> float:
+    """Returns when to call the model again in an outage."""
+    return now + max(error.retry_after, min(2**turn.outages, LONGEST_BACKOFF))
+
+
 def on_error(error: ModelError, turn: Turn, stretch: Stretch, now: float) -> Step:
     match error.fault:
         case Fault.OUTAGE:
-            retry_at = now + max(error.retry_after, min(2**turn.outages, LONGEST_BACKOFF))
+            retry_at = next_try(error, turn, now)
             failing_for = retry_at - (turn.failing_since or now)
-            if failing_for > GIVE_UP_AFTER_SECONDS:
-                return give_up("outage", f"{STILL_DOWN}\n\n{error.advice}".strip())
             warning = render(WAITING) if failing_for > WARN_AFTER_SECONDS and not turn.warned else ()
             return ModelCallFailed(cause="outage", at=now, retry_at=retry_at, say=tuple(warning))
         case Fault.CAPPED if turn.awaited:
             return give_up("capped", CAPPED.format(error).replace("$", r"\$"))
-        case Fault.CAPPED:
+        case Fault.CAPPED | Fault.RUN_CAPPED:
             return Note(reason="capped", note=f"{error}.", ends_turn=True)
         case Fault.CUT_OFF:
             if turn.garbled >= MAX_GARBLED:

@@ -7,7 +7,15 @@ from typing import Any, Protocol
 
 from dormouse.approvals.record import Approval
 from dormouse.identity import Caller, Conversation
-from dormouse.messaging.entry import Attachment, HistoryMessage, InboxEntry, Job, MessageContent
+from dormouse.messaging.entry import (
+    Attachment,
+    DelayCause,
+    HistoryMessage,
+    InboxEntry,
+    Job,
+    MessageContent,
+    SentReminder,
+)
 from dormouse.telegram.pieces import Piece
 from dormouse.tools.spec import ToolSpec
 from dormouse.tools.wire import CallContext, Image, Todo, ToolResult
@@ -20,6 +28,16 @@ from dormouse_agent.turn.steps import Block, JobReport, Message, OutboundMessage
 
 class SupersededError(Exception):
     """Another runner has this conversation now."""
+
+
+class DelayedError(Exception):
+    """The conversation's work must wait. This ends the invocation, and a later wake-up goes on with it."""
+
+    def __init__(self, cause: DelayCause, detail: str = "", retry_at: float = 0) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.detail = detail
+        self.retry_at = retry_at
 
 
 class Journal(Protocol):
@@ -39,11 +57,12 @@ class InboxReader(Protocol):
 
 
 class TurnConfig(Protocol):
-    """The configuration and the memory index, as they were when the turn began."""
+    """The configuration, the memory index and the sent reminders, as they were when the turn began."""
 
     prompt: Prompt
     memories: Mapping[str, str]
     """Each file's description, by its path."""
+    sent_reminders: Sequence[SentReminder]
 
     async def reload(self) -> None: ...
 
@@ -62,7 +81,10 @@ class MessageContext(Protocol):
     """What a message refers to but does not hold: its attachment, and the group's messages before it."""
 
     async def fetch(self, said: MessageContent, attachment: Attachment, caller: Caller, seconds: float) -> FetchedFile:
-        """Fetches an attachment. One that cannot be had or understood gives a remark, not an error."""
+        """Fetches an attachment. One that cannot be had or understood gives a remark, not an error.
+
+        Raises `UnavailableError` if all of Telegram is down.
+        """
 
     async def chatter(self, after: int, before: int) -> list[HistoryMessage]:
         """Returns the group's recent messages that were not addressed to the bot, with ids between the two given."""
@@ -109,6 +131,9 @@ class Fault(Enum):
     NO_CREDIT = auto()
     NO_MODEL = auto()
     CAPPED = auto()
+    """A daily or monthly cap is spent."""
+    RUN_CAPPED = auto()
+    """A job has spent its own budget."""
 
 
 class ModelError(Exception):
@@ -156,8 +181,18 @@ class Approvals(Protocol):
 
     async def find(self, id_: str) -> Approval | None: ...
 
+    async def restart_clock(self, id_: str) -> float | None:
+        """Gives a request that is sent late its whole time again, and returns when it now expires."""
+
     async def expire(self, id_: str) -> bool:
         """Marks a request as expired. Returns False if it was answered in time."""
+
+
+class Slots(Protocol):
+    """The members' share of the conversations that can run at once."""
+
+    async def take(self, user_id: int) -> bool:
+        """Takes a slot for this member. Returns False if none is free, and then the conversation waits in line."""
 
 
 class Subagents(Protocol):
@@ -191,6 +226,9 @@ class Channel(Protocol):
     @property
     def removal_due_in(self) -> float | None:
         """The seconds until a rate limit allows deleting a leftover progress message. None if there is none."""
+
+    async def require_up(self) -> None:
+        """Raises `UnavailableError` if Telegram is down."""
 
     async def send(self, piece: Piece, reply_to: int | None, to: Conversation | None = None) -> int | None:
         """Sends a piece and returns its message id, or None if the chat refuses messages for good.

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from dormouse.identity import Caller, Conversation
+from dormouse.identity import Caller, Conversation, Role
 from dormouse.messaging.entry import Job
 from dormouse.telegram.pieces import Piece
 from dormouse_agent.turn import job_output, steps
@@ -22,6 +22,8 @@ class OutboxItem:
     reply_to: int | None
     to: Conversation | None = None
     """Where it goes, if it is not a reply in this conversation."""
+    approval: str | None = None
+    """The id of the request for approval that it shows."""
 
 
 @dataclass
@@ -70,6 +72,8 @@ class State:
     """How the next stretch must begin, if one is needed now."""
     unsupported: set[Feature] = field(default_factory=set)
     """The features that the model's server has rejected in this stretch."""
+    reminded_at: float = 0
+    """When the last reminder was sent that the model has been told of."""
     restarts: int = 0
     """Crashes in a row with no progress between them."""
 
@@ -119,7 +123,7 @@ class State:
         if step.drops_outbox:
             self.outbox = []
         self.outbox += [OutboxItem(piece, reply_to if index == 0 else None) for index, piece in enumerate(pieces)]
-        self.outbox += [OutboxItem(message.piece, None, message.to) for message in step.post]
+        self.outbox += [OutboxItem(message.piece, None, message.to, message.approval) for message in step.post]
 
     def _join_turn(self, caller: Caller, at: float, reply_to: int | None, awaited: bool) -> Turn:
         """Returns the open turn, or a new one, with this caller in it."""
@@ -133,7 +137,12 @@ class State:
         turn = self.turn
         if turn.caller.role.covers(caller.role):  # Where several people spoke, the turn has the lowest of their roles.
             turn.caller = caller
+        if caller.role is Role.OWNER:
+            turn.has_owner = True
         turn.silenced = False
+        if awaited and turn.delay:  # Whoever writes during an outage gets a new try at once, and a notice.
+            turn.delay = turn.delayed_at = turn.failing_since = None
+            turn.retry_at, turn.outages, turn.warned = 0, 0, False
         if awaited:
             turn.reply_to, turn.awaited, turn.said = reply_to, True, []
             turn.answers = turn.nudges = turn.failed_rounds = 0
@@ -146,7 +155,7 @@ class State:
         self.subagents = SubagentState(dict(step.children), dict(step.costs))
         self.job, self.report = step.job, step.report.model_copy(deep=True) if step.report else None
         self.outbox, self.taken, self.compaction = [], {}, None
-        self.renew, self.unsupported = None, set()
+        self.renew, self.unsupported, self.reminded_at = None, set(), step.reminded_at
 
     def _on_input(self, step: steps.Input) -> None:
         self.history.add("user", step.content)
@@ -155,6 +164,7 @@ class State:
         self.trust.links |= dict.fromkeys(step.links)
         self.trust.sites |= dict.fromkeys(step.sites)
         self.job = step.job or self.job
+        self.reminded_at = max(self.reminded_at, step.reminded_at)
         subagents = self.subagents
         subagents.running = {id_: waits for id_, waits in subagents.running.items() if id_ not in step.returned}
         subagents.costs |= step.returned
@@ -220,6 +230,7 @@ class State:
                 turn.continuations += 1
             turn.held = step.held or turn.held
             turn.outages, turn.failing_since = 0, None
+            turn.delay = turn.delayed_at = None
             if step.say:
                 turn.said.append("".join(piece.text for piece in step.say))
 
@@ -238,6 +249,11 @@ class State:
         if step.say:
             turn.warned = True
 
+    def _on_turn_delayed(self, step: steps.TurnDelayed) -> None:
+        if turn := self.turn:
+            turn.delay, turn.delay_detail, turn.retry_at = step.cause, step.detail, step.retry_at
+            turn.delayed_at = turn.delayed_at or step.at
+
     def _on_call_started(self, step: steps.CallStarted) -> None:
         self.calls.start(step)
 
@@ -247,6 +263,7 @@ class State:
     def _on_call_results(self, step: steps.CallResults) -> None:
         self.history.add("user", [block for outcome in step.outcomes for block in (outcome.block, *outcome.pictures)])
         self.pending |= step.asked
+        self.reminded_at = max(self.reminded_at, step.reminded_at)
         if step.ends_turn:  # The turn was stopped or failed for good, which ends a compaction too.
             self.compaction = self.history.answered = None
             self.calls.abandon()
@@ -269,8 +286,12 @@ class State:
         running = self.subagents.running | outcome.children
         self.subagents.running = {id_: waits for id_, waits in running.items() if waits is not None}
         if turn := self.turn:
+            if turn.delay == "tool":
+                turn.delay, turn.retry_at = None, 0
             if not outcome.block.get("is_error"):
-                turn.failed_rounds = 0
+                turn.failed_rounds, turn.has_failed_service = 0, False
+            elif outcome.is_outage:
+                turn.has_failed_service = True
             if outcome.silences:
                 turn.silenced = True
             if outcome.said is not None:
@@ -278,6 +299,8 @@ class State:
 
     def _on_message_sent(self, step: steps.MessageSent) -> None:
         del self.outbox[:1]
+        for id_ in step.expiries.keys() & self.pending.keys():
+            self.pending[id_] = self.pending[id_].model_copy(update={"expires_at": step.expiries[id_]})
 
     def _on_job_reported(self, step: steps.JobReported) -> None:
         self.report = None
@@ -295,6 +318,7 @@ _APPLY_BY_KIND: dict[type[steps.BaseStep], Callable[[State, Any], None]] = {
     steps.CompactionEnded: State._on_compaction_ended,
     steps.ModelAnswer: State._on_model_answer,
     steps.ModelCallFailed: State._on_model_call_failed,
+    steps.TurnDelayed: State._on_turn_delayed,
     steps.CallStarted: State._on_call_started,
     steps.CallsPostponed: State._on_calls_postponed,
     steps.CallResults: State._on_call_results,

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from dormouse.approvals.record import Approval
 from dormouse.identity import Caller, Conversation, Record
-from dormouse.messaging.entry import Job
+from dormouse.messaging.entry import DelayCause, Job
 from dormouse.policy.rules import Rule
 from dormouse.telegram.pieces import Piece
 from dormouse.tools.wire import Todo
@@ -54,6 +54,15 @@ class Turn(BaseModel):
     failing_since: float | None = None
     retry_at: float = 0
     warned: bool = False
+    delay: DelayCause | None = None
+    """What it waits for, if the sweep is to try it again."""
+    delay_detail: str = ""
+    delayed_at: float | None = None
+    """When it was first delayed since the model last answered."""
+    has_failed_service: bool = False
+    """Whether one of the calls that failed in a row did so because a service was down."""
+    has_owner: bool = False
+    """Whether the owner has spoken in it, whoever else has."""
     granted: tuple[Rule, ...] = ()
     """What a person has allowed for this task."""
     footer: str = ""
@@ -65,6 +74,8 @@ class OutboundMessage(Record):
 
     to: Conversation
     piece: Piece
+    approval: str | None = None
+    """The id of the request for approval that it shows."""
 
 
 class PendingApproval(Record):
@@ -83,6 +94,8 @@ class JobReport(BaseModel):
     silence: str = ""
     """The reason that the job gave for saying nothing."""
     failure: str = ""
+    is_own_failure: bool = True
+    """False if the job failed only because a service was down."""
 
 
 class BaseStep(Record):
@@ -130,6 +143,7 @@ class Stretch(BaseStep):
     report: JobReport | None = None
     children: dict[str, bool] = Field(default_factory=dict)
     costs: dict[str, int] = Field(default_factory=dict)
+    reminded_at: float = 0
 
 
 class Input(BaseStep):
@@ -154,6 +168,8 @@ class Input(BaseStep):
     granted: tuple[Rule, ...] = ()
     returned: dict[str, int] = Field(default_factory=dict)
     """The sub-agent whose result this is, and what it cost."""
+    reminded_at: float = 0
+    """When the latest of the reminders that it shows was sent."""
 
 
 class JobReported(BaseStep):
@@ -221,6 +237,16 @@ class ModelCallFailed(BaseStep):
     unsupported: tuple[Feature, ...] = ()
 
 
+class TurnDelayed(BaseStep):
+    """The turn waits for a service or a spending cap. It stays open, and the sweep tries it again."""
+
+    kind: Literal["delayed"] = "delayed"
+    cause: DelayCause
+    detail: str = ""
+    at: float
+    retry_at: float
+
+
 class CallStarted(BaseStep):
     """A call that changes something is about to run. After a crash, this tells that it may have."""
 
@@ -233,7 +259,7 @@ class CallStarted(BaseStep):
 
 
 class CallsPostponed(BaseStep):
-    """These calls did not run, because their functions were not active. They stay open, and are tried again."""
+    """These calls did not run, because their functions were not available. They stay open, and are tried again."""
 
     kind: Literal["postponed"] = "postponed"
     refs: tuple[str, ...]
@@ -250,6 +276,8 @@ class CallOutcome(Record):
     links: tuple[str, ...] = ()
     said: str | None = None
     silences: bool = False
+    is_outage: bool = False
+    """Whether the call failed because its function, or a service behind it, was down."""
     outside: bool = False
     seen: dict[str, str] = Field(default_factory=dict)
     checklist: tuple[Todo, ...] | None = None
@@ -264,6 +292,8 @@ class CallResults(BaseStep):
     asked: dict[str, PendingApproval] = Field(default_factory=dict)
     dismisses: bool = False
     """Whether every sub-agent was stopped."""
+    reminded_at: float = 0
+    """For /new: the time up to which sent reminders are not to be shown."""
 
 
 class MessageSent(BaseStep):
@@ -272,6 +302,8 @@ class MessageSent(BaseStep):
     kind: Literal["sent"] = "sent"
     message_id: int | None
     """Telegram's id for it. None if the chat can no longer be written to."""
+    expiries: dict[str, float] = Field(default_factory=dict)
+    """When the request for approval that it shows expires, if that has moved because it was sent late."""
 
 
 class Resumed(BaseStep):
@@ -295,6 +327,7 @@ Step = Annotated[
     | MemoryIndexed
     | ModelAnswer
     | ModelCallFailed
+    | TurnDelayed
     | CallStarted
     | CallsPostponed
     | CallResults

@@ -14,11 +14,15 @@ UNKNOWN = ToolResult.error(
 )
 
 
-class InactiveResult(ToolResult):
-    """The result of a call that Lambda refused because the function is not active yet.
+class UnavailableResult(ToolResult):
+    """The result of a call that Lambda did not serve, and that is safe to make again.
 
     It is a class and not a field, so that no tool can claim it and be run twice.
     """
+
+
+class InactiveResult(UnavailableResult):
+    """The result of a call that Lambda refused because the function is not active yet."""
 
 
 INACTIVE = InactiveResult(
@@ -33,7 +37,9 @@ def not_run(reason: str) -> ToolResult:
     return ToolResult(text=f"Not run: {reason}", is_error=True, spent=())
 
 
-NO_ROOM = not_run("AWS has no room to run it right now. It is safe to call again.")
+NO_ROOM = UnavailableResult(
+    text="Not run: AWS has no room to run it right now. It is safe to call again.", is_error=True, spent=()
+)
 
 
 def lost(spec: ToolSpec, cause: str, *, crashed: bool = False) -> ToolResult:
@@ -41,6 +47,13 @@ def lost(spec: ToolSpec, cause: str, *, crashed: bool = False) -> ToolResult:
     if spec.effect is Effect.UNSAFE:
         return UNKNOWN
     return ToolResult(text=f"{spec.name} {cause}. It is safe to call again.", is_error=True, crashed=crashed)
+
+
+def unanswered(spec: ToolSpec) -> ToolResult:
+    """Returns the result of a call to which Lambda itself gave an error, or no answer."""
+    if spec.effect is Effect.UNSAFE:
+        return UNKNOWN
+    return UnavailableResult(text=f"{spec.name} did not answer. It is safe to call again.", is_error=True)
 
 
 def out_of_memory(spec: ToolSpec) -> ToolResult:
@@ -52,6 +65,7 @@ def outcome(call: ToolCall, result: ToolResult, state: State) -> CallOutcome:
     content = _content(result, state)
     kept = result.model_dump(include={"said", "silences", "outside", "seen", "checklist", "children"})
     kept["links"] = links.digests(result.links)
+    kept["is_outage"] = isinstance(result, UnavailableResult) or result.crashed or result.is_service_down
     if call.approval:  # Its tool_use was answered when it began to wait.
         facts = {"request": call.approval.id, "tool": call.name, "failed": "yes" if result.is_error else None}
         pictures = [block for block in content if block["type"] == "image"]

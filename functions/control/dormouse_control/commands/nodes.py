@@ -18,7 +18,8 @@ def nodes(request: CommandRequest) -> CommandReply | str:
                 )
             case ["pair", name]:
                 minutes = registry.CODE_MINUTES
-                return f"Run this on {name}. It works once, within {minutes} minutes.\n\n{registry.invite(name)}"
+                text = f"Run this on {name}. It works once, within {minutes} minutes.\n\n{registry.invite(name)}"
+                return CommandReply(text, has_code=True)
             case ["revoke" | "rm", name]:
                 registry.revoke(name)
                 return f"I revoked {name}. It gets no more calls."

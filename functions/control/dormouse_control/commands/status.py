@@ -1,9 +1,13 @@
 """/status and /health: report the state of this conversation, and of the queues and the webhook."""
 
+from collections import Counter
+
 from dormouse import clock
 from dormouse.agents import tree
 from dormouse.configuration import preferences
 from dormouse.configuration.access import ACCESS, Access
+from dormouse.identity import Conversation
+from dormouse.messaging import delays
 from dormouse.messaging.inbox import Inbox
 from dormouse.monitoring import queue_depth
 from dormouse.runtime import env_vars
@@ -21,14 +25,9 @@ MAX_SHOWN = 30
 def status(request: CommandRequest) -> str:
     chat_id = preferences.chat_id(request.conversation.chat_id)
     documents = config_table.Snapshot(ACCESS, preferences.GENERAL, chat_id)
-    last = next(
-        Table("journal").query("#conversation = :key", backwards=True, limit=1, key=request.conversation.key), {}
-    )
     waiting = sum(entry.wakes and entry.kind != "command" for entry in Inbox.of(request.conversation).waiting())
     lines = (
-        f"Working for {duration(clock.now() - last['busy_since'])}. /stop ends it."
-        if "busy_since" in last
-        else "Idle.",
+        _activity(request.conversation),
         documents.read(Access, ACCESS).paused_at and "Paused until my owner sends /resume.",
         waiting and f"Messages waiting: {waiting}",
         f"Model: {documents.read(preferences.BotPreferences, preferences.GENERAL).model}",
@@ -47,11 +46,22 @@ def status(request: CommandRequest) -> str:
     return f"{text}\n\nSub-agents:\n{tree.describe(shown[-MAX_SHOWN:])}" if shown else text
 
 
+def _activity(conversation: Conversation) -> str:
+    last = next(Table("journal").query("#conversation = :key", backwards=True, limit=1, key=conversation.key), {})
+    if (delay := delays.find(conversation)) and delay.tried_at >= last.get("at", 0):
+        return f"Held up for {duration(clock.now() - delay.since)}. {delay.reason} I keep trying. /stop ends it."
+    if "busy_since" in last:
+        return f"Working for {duration(clock.now() - last['busy_since'])}. /stop ends it."
+    return "Idle."
+
+
 async def health(request: CommandRequest) -> str:
     request.require_private()
     lines = ["Paused." if config_table.read(Access, ACCESS).paused_at else "Running."]
     for name, url in QUEUES.items():
         lines.append(f"{name}: {queue_depth.depth(url())}")
+    for reason, count in Counter(each.reason for each in delays.listed()).most_common():
+        lines.append(f"Held up: {count}. {reason}")
     webhook = await bot.call(lambda api: api.get_webhook_info())
     lines.append(f"Updates: by {'webhook' if webhook.url else 'polling'}, {webhook.pending_update_count} pending")
     if webhook.last_error_date:

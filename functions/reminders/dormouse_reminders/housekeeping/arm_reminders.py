@@ -1,8 +1,14 @@
-"""Creates the missing schedules of reminders that are due soon, and fires those whose time has passed."""
+"""Fires the reminders whose time has passed, and creates the missing schedules of those that are due soon."""
 
 from dormouse import clock
-from dormouse_reminders.scheduler import HORIZON_SECONDS, ArmAll, unarmed
+from dormouse.reminders import store
+from dormouse_reminders.scheduler import HORIZON_SECONDS, ReminderScheduler
 
 
-def run(arm_all: ArmAll) -> None:
-    arm_all(unarmed(clock.now() + HORIZON_SECONDS))
+def run(scheduler: ReminderScheduler) -> None:
+    now = clock.now()
+    live = store.live(now + HORIZON_SECONDS)
+    try:
+        scheduler.fire_all([each for each in live if each.due <= now])
+    finally:
+        scheduler.arm_all(each.id for each in live if each.due > now and each.armed != each.due)

@@ -15,6 +15,7 @@ from dormouse.monitoring import log_reader
 from dormouse.monitoring.log_reader import LogLine
 from dormouse.monitoring.problems import SWEEP_STATE, SweepState
 from dormouse.storage import config_table
+from dormouse.telegram.errors import UnavailableError
 from dormouse.text import shorten
 from dormouse_reminders.sending import send_notice
 
@@ -31,7 +32,7 @@ def run() -> None:
     now, state = clock.now(), config_table.read(SweepState, SWEEP_STATE)
     start, end = max(state.read_until, now - MAX_LOOKBACK_SECONDS), now - LAG_SECONDS
     lines = islice(log_reader.matching(start, end, errors=True), MAX_LINES) if start < end else ()
-    counts = Counter(_error_kind(line) for line in lines if line.message not in REPORTED_ELSEWHERE)
+    counts = Counter(_error_kind(line) for line in lines if _is_news(line))
     seen = {key: at for key, at in state.seen.items() if now - at < QUIET_SECONDS}
     new = [(kind, count) for kind, count in counts.most_common() if _key(kind) not in seen]
     if new and (owner_id := config_table.read(Access, ACCESS).owner_id):
@@ -41,6 +42,11 @@ def run() -> None:
     config_table.change(
         SweepState, SWEEP_STATE, lambda _: SweepState(swept_at=now, read_until=max(end + 0.001, start), seen=kept)
     )
+
+
+def _is_news(line: LogLine) -> bool:
+    """Returns False for an error that is told otherwise, or that only had Lambda try again while Telegram was down."""
+    return line.message not in REPORTED_ELSEWHERE and UnavailableError.__name__ not in line.message
 
 
 def _format_report(counts: list[tuple[str, int]]) -> str:

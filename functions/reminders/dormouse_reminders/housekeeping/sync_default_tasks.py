@@ -12,7 +12,7 @@ from dormouse.reminders import changes, store
 from dormouse.reminders.default_tasks import DEFAULT_TASKS, DefaultTask, DefaultTasks
 from dormouse.reminders.record import Reminder
 from dormouse.storage import config_table
-from dormouse_reminders.scheduler import ArmAll
+from dormouse_reminders.scheduler import ReminderScheduler
 
 SYNCED_ID = "seeded"
 
@@ -23,8 +23,8 @@ class SyncedDefaults(Record):
     fingerprint: str = ""
 
 
-def run(arm_all: ArmAll) -> None:
-    arm_all(_reconcile())
+def run(scheduler: ReminderScheduler) -> None:
+    scheduler.arm_all(_reconcile())
 
 
 def _reconcile() -> list[int]:

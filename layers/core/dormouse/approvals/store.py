@@ -1,5 +1,7 @@
 """Reads and writes the table of approval requests."""
 
+import contextlib
+
 from dormouse import clock
 from dormouse.approvals.record import Answer, Approval
 from dormouse.messaging import inbox
@@ -26,6 +28,21 @@ def add(approval: Approval) -> Approval:
     except ConflictError:
         return find(approval.id) or approval
     return approval
+
+
+def replace(approval: Approval) -> None:
+    """Stores a new version of a request, unless it has an answer."""
+    change = "SET #body = :body, #waiting = :waiting, #expires = :expires"
+    at = int(approval.expires_at)
+    with contextlib.suppress(ConflictError):
+        Table("approvals").update(
+            {"box": BOX, "id": approval.id},
+            change,
+            "attribute_exists(#id) AND attribute_not_exists(#answer)",
+            body=approval.model_dump_json(),
+            waiting=at,
+            expires=at + KEPT_SECONDS,
+        )
 
 
 def find(id_: str) -> Approval | None:

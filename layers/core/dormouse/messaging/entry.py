@@ -130,6 +130,23 @@ class InboxEntry(Record):
     """The sites that the sending agent's own context vouched for, as `links` are the links."""
     cost: int = 0
     """What the sub-agent behind a "result" spent, in millionths of a dollar."""
+    unsent: tuple[str, ...] = ()
+    """For a command that has run: the messages of its reply that are still to be sent, each as JSON."""
+
+
+class SentReminder(Record):
+    """The latest occurrence of one plain reminder, as the model is told of it."""
+
+    id: int
+    at: float
+    zone: str
+    text: str
+    outside: bool = False
+    """Whether its text may hold someone else's."""
+
+
+DelayCause = Literal["telegram", "aws", "model", "cap", "tool", "busy", "crash"]
+"""What a conversation's work can wait for: a service, a spending cap, a free slot, or the end of repeated crashes."""
 
 
 class WakeUp(Record):
@@ -144,6 +161,8 @@ class WakeUp(Record):
     """How many times in a row the agent has handed this work to itself."""
     for_inbox: bool = False
     """Whether it announces a person's message, and nothing else."""
+    after: DelayCause | None = None
+    """The cause of the delay that it is a retry of."""
 
 
 class CommandWakeUp(Record):

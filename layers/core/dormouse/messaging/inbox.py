@@ -5,7 +5,7 @@ import uuid
 from dormouse import clock
 from dormouse.identity import Caller, Conversation
 from dormouse.log import logger
-from dormouse.messaging.entry import InboxEntry, MessageContent, WakeUp
+from dormouse.messaging.entry import DelayCause, InboxEntry, MessageContent, WakeUp
 from dormouse.runtime import aws, env_vars
 from dormouse.storage.table import ConflictError, Item, Table
 
@@ -82,6 +82,21 @@ class Inbox:
             expires=int(clock.now()) + remember,
         )
 
+    def claim_notice(self, entry_id: str) -> bool:
+        """Claims telling an entry's sender that they must wait. Returns True only once, and only while it waits."""
+        key = {"lane": self._lane, "id": entry_id}
+        condition = "attribute_exists(#waiting) AND attribute_not_exists(#told)"
+        try:
+            self._table.update(key, "SET #told = :one", condition, one=1)
+        except ConflictError:
+            return False
+        return True
+
+    def replace(self, entry: InboxEntry) -> None:
+        """Stores a new version of an entry that is still waiting."""
+        key, body = {"lane": self._lane, "id": entry.id}, entry.model_dump_json(exclude_none=True)
+        self._table.update(key, "SET #body = :body", "attribute_exists(#waiting)", body=body)
+
     def swap_note(self, name: str, number: int) -> int:
         """Stores a number under `name` for the lane's next runner. Returns the one that was there, or 0."""
         change = "SET #earlier = if_not_exists(#number, :none), #number = :number"
@@ -98,11 +113,22 @@ def stalled(limit: int) -> list[Item]:
     )
 
 
-def wake(conversation: Conversation, hops: int = 0, *, for_inbox: bool = False) -> None:
+def waiting_for(least: int, most: int, limit: int) -> list[Item]:
+    """Returns the keys of entries that have waited between so many seconds, oldest first. The index may lag."""
+    condition, now = "#watch = :watch AND #since BETWEEN :first AND :last", int(clock.now())
+    items = Table("inbox").query(
+        condition, index="watch", consistent=False, limit=limit, watch=WATCH, first=now - most, last=now - least
+    )
+    return list(items)
+
+
+def wake(
+    conversation: Conversation, hops: int = 0, *, for_inbox: bool = False, after: DelayCause | None = None
+) -> None:
     """Queues a wake-up, which makes the agent look at this conversation."""
     aws.client("sqs").send_message(
         QueueUrl=(env_vars.JOBS_QUEUE if conversation.job else env_vars.TURNS_QUEUE)(),
-        MessageBody=WakeUp(conversation=conversation, hops=hops, for_inbox=for_inbox).model_dump_json(),
+        MessageBody=WakeUp(conversation=conversation, hops=hops, for_inbox=for_inbox, after=after).model_dump_json(),
         MessageGroupId=conversation.key,
         # FIFO drops a repeated id for five minutes, even after the first message is gone.
         MessageDeduplicationId=uuid.uuid4().hex,

@@ -1,6 +1,6 @@
 """The spending caps, and which of them a payment falls under."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 from zoneinfo import ZoneInfo
@@ -17,6 +17,8 @@ BUDGET = "budget"
 ALL = "all"
 
 Span = Literal["day", "month", "run"]
+OWNERS_SHARE = 0.2
+"""The last part of the overall caps, which members and events may not spend."""
 MEMBERS: dict[Span, float] = {"day": 1, "month": 10}
 
 
@@ -54,6 +56,12 @@ class Cap:
     span: Span
     period: str
     limit: int
+    owners_share: int = 0
+    """The last part of the limit, which this payer may not spend."""
+
+    @property
+    def usable(self) -> int:
+        return self.limit - self.owners_share
 
     @property
     def counter(self) -> str:
@@ -92,7 +100,10 @@ class Payer:
         cap_groups: list[tuple[Cap, ...]] = [(self.run,)] if self.run else []
         if self.caller.role is not Role.OWNER:
             cap_groups.append(budget.caps_of(str(self.caller.user_id), today))
-        return [*cap_groups, budget.caps_of(ALL, today)]
+        overall: tuple[Cap, ...] = budget.caps_of(ALL, today)
+        if self.caller.role is not Role.OWNER or self.account.startswith("event:"):
+            overall = tuple(replace(cap, owners_share=round(cap.limit * OWNERS_SHARE)) for cap in overall)
+        return [*cap_groups, overall]
 
 
 def today(zone: str | None) -> date:

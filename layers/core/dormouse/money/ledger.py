@@ -10,7 +10,7 @@ details is `use:DAY:ACCOUNT`.
 import contextlib
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from dormouse import clock
@@ -114,7 +114,7 @@ def _reserve(group: CapGroup, name: str, amount: int, checks: bool) -> Cap | Non
         return zero_cap
     change = f"SET #{name} = :amount, #expires = :expires ADD " + ", ".join(f"#{cap.counter} :amount" for cap in group)
     below = [f"(attribute_not_exists(#{cap.counter}) OR #{cap.counter} < :{cap.counter})" for cap in checked]
-    values: dict[str, Value] = {cap.counter: cap.limit for cap in checked}
+    values: dict[str, Value] = {cap.counter: cap.usable for cap in checked}
     values |= {"amount": amount, "expires": int(clock.now()) + KEPT_SECONDS}
     while True:
         with contextlib.suppress(ConflictError):
@@ -123,8 +123,10 @@ def _reserve(group: CapGroup, name: str, amount: int, checks: bool) -> Cap | Non
         item = _table().get(_key(group[0])) or {}
         if name in item:
             return None
-        # If none is reached any longer, another request has settled for less than its estimate.
         if reached := next((cap for cap in checked if item.get(cap.counter, 0) >= cap.limit), None):
+            return replace(reached, owners_share=0)
+        # If none is reached any longer, another request has settled for less than its estimate.
+        if reached := next((cap for cap in checked if item.get(cap.counter, 0) >= cap.usable), None):
             return reached
 
 

@@ -1,5 +1,6 @@
 """The records of a reminder and of one of its runs. These are stored formats."""
 
+import re
 from datetime import datetime
 from typing import Literal
 
@@ -93,3 +94,9 @@ class Run(Record):
 def run_name(id_: int, due: int | None = None) -> str:
     """Returns the job name of one run of a task. With no `due`, it returns the prefix of all its runs' names."""
     return f"task-{id_}-{due or ''}"
+
+
+def parse_run_name(name: str) -> tuple[int, int] | None:
+    """Returns the task's id and the due time in a run's job name, or None for any other job."""
+    match = re.fullmatch(r"task-(\d+)-(\d+)", name)
+    return (int(match[1]), int(match[2])) if match else None

@@ -52,6 +52,11 @@ def live(due_by: float = NEVER) -> list[Reminder]:
     return list(map(_parse, _table().query("#box = :box AND #due <= :by", index="due", box=BOX, by=int(due_by))))
 
 
+def due_at(due: int, limit: int | None = None) -> list[Reminder]:
+    """Returns the active reminders whose next occurrence is at this time."""
+    return list(map(_parse, _table().query("#box = :box AND #due = :due", index="due", limit=limit, box=BOX, due=due)))
+
+
 def note_run(id_: int, run: Run) -> None:
     expires = int(clock.now()) + KEPT_SECONDS
     _table().put({"box": f"runs:{id_}", "id": run.due, "body": run.model_dump_json(), "expires": expires})

@@ -18,9 +18,12 @@ def when(reminder: Reminder) -> str:
     return text
 
 
+def title(reminder: Reminder, length: int) -> str:
+    return reminder.default_task_name or shorten(" ".join(reminder.text.split()), length)
+
+
 def summary(reminder: Reminder, length: int = 200) -> str:
-    title = reminder.default_task_name or shorten(" ".join(reminder.text.split()), length)
-    return f"{kind(reminder)} {reminder.id}: {title}\n{when(reminder)}"
+    return f"{kind(reminder)} {reminder.id}: {title(reminder, length)}\n{when(reminder)}"
 
 
 def receipt(reminder: Reminder) -> Piece:
@@ -34,8 +37,8 @@ def receipt(reminder: Reminder) -> Piece:
 
 def gave_up(reminder: Reminder, reason: str) -> Piece | None:
     """Returns the message for a reminder's creator after a failure, or None if they are not told."""
-    title = summary(reminder).partition("\n")[0]
+    heading = summary(reminder).partition("\n")[0]
     if reminder.status == "paused" and reminder.failures >= MAX_FAILURES:
-        text = f"⚠️ {title}\nIt failed {reminder.failures} times in a row, so I paused it. The last time: {reason}"
+        text = f"⚠️ {heading}\nIt failed {reminder.failures} times in a row, so I paused it. The last time: {reason}"
         return Piece(text=shorten(text, 1500), buttons=keyboard([{"Resume": f"/reminders resume {reminder.id}"}]))
-    return Piece(text=shorten(f"⚠️ {title}\nIt failed: {reason}", 1500)) if not reminder.cron else None
+    return Piece(text=shorten(f"⚠️ {heading}\nIt failed: {reason}", 1500)) if not reminder.cron else None

@@ -3,11 +3,12 @@
 import threading
 import time
 from functools import cache
+from http import HTTPStatus
 from typing import Any
 
 import botocore.session
 from botocore.config import Config
-from botocore.exceptions import ClientError
+from botocore.exceptions import ClientError, ConnectionError, HTTPClientError
 
 from dormouse import clock
 from dormouse.runtime import env_vars
@@ -23,6 +24,13 @@ INACTIVE = {
 """Lambda's codes for a function that is not active, as after weeks with no call. The refused call reactivates it."""
 NOT_YET = {"TooManyRequestsException", *INACTIVE}
 """Lambda's codes for a function that did not run, and may soon."""
+THROTTLED = {
+    "ProvisionedThroughputExceededException",
+    "RequestLimitExceeded",
+    "RequestThrottled",
+    "ThrottlingException",
+    "TooManyRequestsException",
+}
 REACTIVATION_SECONDS = 150  # Others have measured 40 to 106.
 START_WAIT_SECONDS = 15  # Within the timeout of any function that starts a rarely used one.
 LONGEST_PAUSE = 3
@@ -71,6 +79,14 @@ def client(service: str, *, once_within: int | None = None) -> Any:
 
 def error_code(error: ClientError) -> str:
     return str(error.response.get("Error", {}).get("Code", ""))
+
+
+def is_outage(error: BaseException) -> bool:
+    """Returns whether an error means that a service of AWS is down or overloaded, so that waiting may help."""
+    if isinstance(error, ClientError):
+        status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
+        return status >= HTTPStatus.INTERNAL_SERVER_ERROR or error_code(error) in THROTTLED
+    return isinstance(error, ConnectionError | HTTPClientError)
 
 
 def function_name(role: str) -> str:

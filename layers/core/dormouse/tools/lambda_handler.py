@@ -12,6 +12,7 @@ from dormouse import clock
 from dormouse.credentials import secret_cache
 from dormouse.log import logger, scrub
 from dormouse.money import call_usage
+from dormouse.telegram.errors import UnavailableError
 from dormouse.text import well_formed
 from dormouse.tools.definition import ToolDefinition
 from dormouse.tools.spec import Effect
@@ -62,12 +63,23 @@ def _run(tool: ToolDefinition, invocation: Invocation) -> ToolResult:
         whose = "the owner's" if seconds == invocation.seconds else "its"
         return ToolResult.error(f"{tool.name} was stopped at {whose} limit of {seconds} s.{unsure}")
     except ToolError as error:
-        return ToolResult.error(well_formed(str(error)))
+        return ToolResult(text=well_formed(str(error)), is_error=True, is_service_down=_is_outage(error.__context__))
     except Exception as error:
         logger.exception("Tool crashed")
         text = f"{tool.name} failed with an internal error ({type(error).__name__}).{unsure}"
-        return ToolResult(text=text, is_error=True, internal_error=True)
+        return ToolResult(text=text, is_error=True, internal_error=True, is_service_down=_is_outage(error))
     return outcome if isinstance(outcome, ToolResult) else ToolResult(text=well_formed(outcome))
+
+
+def _is_outage(error: BaseException | None) -> bool:
+    """Returns whether an error means that Telegram or AWS is down."""
+    if error is None or isinstance(error, UnavailableError):
+        return error is not None
+    if not type(error).__module__.startswith("botocore"):
+        return False
+    from dormouse.runtime import aws  # A tool that uses no AWS service never loads botocore.
+
+    return aws.is_outage(error)
 
 
 def _run_within(seconds: int | None, function: Callable[[], Any]) -> Any:

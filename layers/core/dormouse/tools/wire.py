@@ -130,6 +130,8 @@ class RunFacts(Record):
     """Whether the real result was too large for Lambda's response, and is at the invocation's `overflow_url`."""
     crashed: bool = False
     """Whether the tool's function died."""
+    is_service_down: bool = False
+    """Whether the call failed because AWS or Telegram was down."""
 
 
 class ToolResult(TurnEffects, FileEffects, RunFacts):

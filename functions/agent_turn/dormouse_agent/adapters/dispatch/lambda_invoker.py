@@ -17,7 +17,7 @@ from dormouse.runtime import aws
 from dormouse.storage import bucket
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import CallContext, Invocation, ToolResult
-from dormouse_agent.turn.tool_outcomes import INACTIVE, NO_ROOM, lost, not_run, out_of_memory
+from dormouse_agent.turn.tool_outcomes import INACTIVE, NO_ROOM, lost, not_run, out_of_memory, unanswered
 
 # One client serves every tool, because making one takes longer than a warm call. `invoke` keeps the real deadline.
 LONGEST_CALL_SECONDS = 270
@@ -72,7 +72,7 @@ async def invoke(
             logger.exception("Lost touch with a tool's function", tool=spec.name)
             if spec.effect is not Effect.READ_ONLY:
                 await clock.sleep(deadline - clock.now())  # It may still be running.
-            return lost(spec, "did not answer")
+            return lost(spec, "did not answer") if isinstance(error, TimeoutError) else unanswered(spec)
     return INACTIVE if is_inactive else NO_ROOM
 
 

@@ -45,7 +45,7 @@ class FallbackModel:
             )
         except ModelError as error:
             self._has_taken_over = False
-            if error.fault is Fault.CAPPED:
+            if error.fault in (Fault.CAPPED, Fault.RUN_CAPPED):
                 raise
             if error.fault not in (Fault.OUTAGE, Fault.CUT_OFF):
                 logger.error("The fallback model cannot be used", fault=error.fault.name)

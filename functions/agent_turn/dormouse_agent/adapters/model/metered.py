@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from dormouse.money.budget import Cap
 from dormouse.money.ledger import CapReachedError
 from dormouse.money.prices import Usage
 from dormouse_agent.adapters.cost_meter import CostMeter
@@ -53,9 +54,14 @@ class MeteredModel:
                 else:  # A server that reports nothing is not free.
                     charge.uses = None
         except CapReachedError as error:
-            cap = error.cap
-            whose = "your" if cap.whose.isdecimal() else "my"
-            raise ModelError(
-                Fault.CAPPED, f"I have spent {whose} {cap.name}, so I cannot answer until {UNTIL[cap.span]}"
-            ) from None
+            raise _as_model_error(error.cap) from None
         return response
+
+
+def _as_model_error(cap: Cap) -> ModelError:
+    if cap.owners_share:
+        cause = f"What is left of my {cap.name} is kept for my owner"
+    else:
+        cause = f"I have spent {'your' if cap.whose.isdecimal() else 'my'} {cap.name}"
+    fault = Fault.RUN_CAPPED if cap.span == "run" else Fault.CAPPED
+    return ModelError(fault, f"{cause}, so I cannot answer until {UNTIL[cap.span]}")

@@ -13,6 +13,7 @@ from dormouse_agent.adapters.stores.turn_config import StoredTurnConfig
 from dormouse_agent.turn.steps import OutboundMessage
 
 SHORTEST_WAIT = 60
+LATE_SECONDS = 30
 
 
 @dataclass
@@ -38,11 +39,19 @@ class StoredApprovals:
         for user_id in approval.approvers or (access.owner_id or approval.caller.user_id,):
             to = approval.conversation if user_id == approval.caller.user_id else Conversation(chat_id=user_id)
             pieces = wording.request(approval, to, to_owner=user_id == access.owner_id)
-            messages += [OutboundMessage(to=to, piece=piece) for piece in pieces]
+            messages += [OutboundMessage(to=to, piece=piece, approval=approval.id) for piece in pieces]
         return approval, messages
 
     async def find(self, id_: str) -> Approval | None:
         return await asyncio.to_thread(store.find, id_)
+
+    async def restart_clock(self, id_: str) -> float | None:
+        if (approval := await self.find(id_)) is None or approval.answer:
+            return None
+        if (late := clock.now() - approval.asked_at) > LATE_SECONDS:
+            moved = {"asked_at": approval.asked_at + late, "expires_at": approval.expires_at + late}
+            await asyncio.to_thread(store.replace, approval := approval.model_copy(update=moved))
+        return approval.expires_at
 
     async def expire(self, id_: str) -> bool:
         answer = await asyncio.to_thread(store.answer, id_, Answer(choice="expired", at=clock.now()))

@@ -5,13 +5,16 @@ import uuid
 from collections import OrderedDict
 from concurrent.futures import ThreadPoolExecutor
 
+from botocore.exceptions import BotoCoreError, ClientError
 from pydantic import TypeAdapter, ValidationError
 
 from dormouse import clock
 from dormouse.identity import Conversation
 from dormouse.log import logger
+from dormouse.runtime import aws
 from dormouse.storage import bucket
 from dormouse.storage.table import ConflictError, Item, Table, Value
+from dormouse_agent.adapters.stores import unstored_step
 from dormouse_agent.admin.timeline import StoredStep
 from dormouse_agent.turn.ports import SupersededError
 from dormouse_agent.turn.state import State
@@ -76,6 +79,8 @@ class StoredJournal:
         self.state = State()
         self.size = 0
         """Bytes of the stretch's steps, which `state` holds in memory."""
+        self.has_unstored_step = False
+        """Whether the next step is in the bucket, because the table was down."""
         self._scope = scope
         self._key = key
         self._table = Table("journal")
@@ -91,7 +96,7 @@ class StoredJournal:
 
     def catch_up(self) -> bool:
         """Applies new steps. Returns False if the table no longer holds the last one seen, as after a restore."""
-        self._writing = None
+        self._writing, self.has_unstored_step = None, False
         items = self._items_from(self.state.seq)
         if not items or items[0]["token"] != self._last_token:
             return False
@@ -109,9 +114,25 @@ class StoredJournal:
             # The model can be asked meanwhile. The inbox keeps the entry, and the next step waits, until this is done.
             self._writing = asyncio.ensure_future(write)
         else:
-            await write
+            try:
+                await write
+            except (BotoCoreError, ClientError) as error:
+                if self._last_token and aws.is_outage(error) and unstored_step.is_worth_keeping(step):
+                    self.has_unstored_step = await asyncio.to_thread(
+                        unstored_step.keep, self._key, self._last_token, body
+                    )
+                raise
         self._stretch_seq, self._last_token = stretch_seq, token
         self._apply(step, len(body))
+
+    async def append_unstored(self) -> None:
+        """Appends the step that an earlier runner could only keep in the bucket, if there is one."""
+        token = self._last_token
+        if token and (body := await asyncio.to_thread(unstored_step.find, self._key, token)):
+            self.has_unstored_step = True
+            await self.append(_STEP.validate_json(body))
+            self.has_unstored_step = False
+            await asyncio.to_thread(unstored_step.remove, self._key, token)
 
     async def wait_until_stored(self) -> None:
         """Returns once all of `state` is in the table. Raises what `append` would have."""

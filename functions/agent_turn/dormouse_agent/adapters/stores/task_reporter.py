@@ -44,7 +44,7 @@ class TaskReporter:
                 return old
             if waits_until:
                 return old.but(running_until=waits_until)
-            new = old.counting(failed=bool(report.failure)).but(running=None)
+            new = (old.counting(failed=bool(report.failure)) if report.is_own_failure else old).but(running=None)
             return new.but(found=found, is_found_outside=state.trust.marked) if found else new
 
         if report.failure:

@@ -1,7 +1,7 @@
 """Loads the configuration that a turn needs."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from dormouse import library, memory
@@ -12,7 +12,8 @@ from dormouse.configuration.plugins import PLUGINS, Plugins
 from dormouse.credentials import secret_cache
 from dormouse.identity import Conversation
 from dormouse.mcp.server_status import CHECKS, ServerChecks
-from dormouse.messaging.entry import Job
+from dormouse.messaging import sent_reminders
+from dormouse.messaging.entry import Job, SentReminder
 from dormouse.money.budget import BUDGET, Budget
 from dormouse.money.prices import PRICES, Prices
 from dormouse.policy.rules import PERMISSIONS, Modes, Permissions, modes_id
@@ -42,6 +43,7 @@ class StoredTurnConfig:
     """Every tool, also those that are off."""
     prompt: Prompt
     memories: Mapping[str, str]
+    sent_reminders: Sequence[SentReminder]
     _owners_id = preferences.person_id(0)
     """The id of the owner's preferences as this process last saw it, so that they are fetched with the rest."""
 
@@ -53,10 +55,11 @@ class StoredTurnConfig:
         chat_id = preferences.chat_id(self._conversation.chat_id)
         people = {preferences.person_id(self._conversation.chat_id), self._owners_id}
         common = ACCESS, preferences.GENERAL, PLUGINS, CHECKS, BUDGET, PRICES, HOOKS
-        documents, listed, content = await asyncio.gather(
+        documents, listed, content, self.sent_reminders = await asyncio.gather(
             asyncio.to_thread(config_table.Snapshot, *common, chat_id, *people),
             asyncio.to_thread(memory.index, self._conversation.scope),
             asyncio.to_thread(library.for_prompt),
+            asyncio.to_thread(lambda: [] if self._conversation.job else sent_reminders.latest(self._conversation)),
         )
         self.access, self.chat = documents.read(Access, ACCESS), documents.read(preferences.ChatPreferences, chat_id)
         secret_cache.reload(documents.read(preferences.BotPreferences, preferences.GENERAL).reloaded_at)

@@ -42,6 +42,9 @@ class TelegramChannel:
     def show_checklist(self, checklist: Sequence[Todo]) -> None:
         self._progress.checklist = checklist
 
+    async def require_up(self) -> None:
+        await bot.call(lambda api: api.get_me())
+
     async def send(self, piece: Piece, reply_to: int | None, to: Conversation | None = None) -> int | None:
         await asyncio.gather(self._typing.hide(), self._progress.pause())
         try:

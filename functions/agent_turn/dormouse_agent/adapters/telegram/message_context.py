@@ -57,6 +57,7 @@ class TelegramMessageContext:
                 remark=TOO_BIG if error.mentions("too big") else f"Telegram refused to hand it over: {error}"
             )
         except (UnavailableError, TimeoutError):
+            await bot.call(lambda api: api.get_me())  # If all of Telegram is down, this raises and the message waits.
             return FetchedFile(remark="It could not be fetched from Telegram. Ask them to send it again.")
         path = chat_files.attachment_path(said.message_id or 0, attachment.name)
         key = chat_files.key_of(self.conversation.scope, path)

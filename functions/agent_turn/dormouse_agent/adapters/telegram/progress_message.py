@@ -124,10 +124,13 @@ class ProgressMessage:
                 await self._delete()
 
     async def _delete(self) -> None:
-        """Deletes what is due, without waiting. Only a message that met a 429 is kept for another try."""
+        """Deletes what is due, without waiting. A message is kept for another try if Telegram is busy or down."""
         while self._to_delete and not self._delete_wait.seconds_left:
             message_id = min(self._to_delete)
-            with contextlib.suppress(*HARMLESS), self._delete_wait.recording():
-                await bot.call(methodcaller("delete_message", self._to.chat_id, message_id), patience=0)
-            if not self._delete_wait.seconds_left:
-                self._to_delete.discard(message_id)
+            with contextlib.suppress(*HARMLESS):
+                try:
+                    with self._delete_wait.recording():
+                        await bot.call(methodcaller("delete_message", self._to.chat_id, message_id), patience=0)
+                except UnavailableError:
+                    return
+            self._to_delete.discard(message_id)

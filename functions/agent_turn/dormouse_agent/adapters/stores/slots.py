@@ -1,0 +1,95 @@
+"""Shares the agent's concurrency, so that members never have all of it and no one member has all of theirs.
+
+Each queue has one item in the inbox table, with an attribute for each conversation that holds a slot or waits for one.
+Every change is a single write that returns the whole item, so two runners never both take the last slot.
+"""
+
+import asyncio
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from dormouse import clock
+from dormouse.identity import Conversation, Record
+from dormouse.messaging import inbox
+from dormouse.runtime import env_vars
+from dormouse.storage.table import Item, Table
+
+PREFIX = "claim_"
+OWNERS_SHARE = 4
+"""One slot in this many is the owner's alone, and at least one is."""
+MAX_WAITING = 200
+"""How many conversations are woken as soon as a slot is free. Any others are woken by the sweep."""
+
+
+class Claim(Record):
+    """A member's conversation that holds a slot, or waits for one."""
+
+    conversation: Conversation
+    user_id: int
+    at: float
+    held_until: float = 0
+    """When its slot is free at the latest, should its runner die. 0 while it waits."""
+
+
+def has_room(user_id: int, running: Sequence[Claim], concurrency: int) -> bool:
+    """Returns whether this member may start more work beside the members' work that is running."""
+    for_members = concurrency - max(concurrency // OWNERS_SHARE, 1)
+    own = sum(claim.user_id == user_id for claim in running)
+    return len(running) < for_members and own < max(for_members // 2, 1)
+
+
+@dataclass
+class StoredSlots:
+    """One conversation's claim on a slot of its queue."""
+
+    conversation: Conversation
+    deadline: float
+    may_have_claim: bool
+    """Whether the item may list this conversation, as it may after a crash or a wait."""
+
+    async def take(self, user_id: int) -> bool:
+        return await asyncio.to_thread(self._take, user_id)
+
+    async def release(self) -> None:
+        """Gives up the slot or the place in line, and wakes the conversations that then have room."""
+        if self.may_have_claim:
+            await asyncio.to_thread(lambda: self._wake_next(self._write(None)))
+
+    def _take(self, user_id: int) -> bool:
+        claim = Claim(conversation=self.conversation, user_id=user_id, at=clock.now(), held_until=self.deadline)
+        self.may_have_claim = True
+        others = [each for each in self._write(claim) if each.conversation.key != self.conversation.key]
+        if has_room(user_id, _running(others), self._concurrency):
+            return True
+        # A slot may have come free between the two writes, so this may wake the conversation itself.
+        self._wake_next(self._write(claim.model_copy(update={"held_until": 0}) if len(others) < MAX_WAITING else None))
+        self.may_have_claim = False
+        return False
+
+    def _wake_next(self, claims: list[Claim]) -> None:
+        running = _running(claims)
+        for claim in sorted(claims, key=lambda each: each.at):
+            if not claim.held_until and has_room(claim.user_id, running, self._concurrency):
+                running.append(claim)
+                inbox.wake(claim.conversation, after="busy")
+
+    def _write(self, claim: Claim | None) -> list[Claim]:
+        """Sets or removes this conversation's claim, and returns all the claims."""
+        key = {"lane": "slots", "id": "jobs" if self.conversation.job else "turns"}
+        name = PREFIX + hashlib.sha256(self.conversation.key.encode()).hexdigest()[:16]
+        if claim is None:
+            return _claims(Table("inbox").update(key, f"REMOVE #{name}"))
+        return _claims(Table("inbox").update(key, f"SET #{name} = :claim", claim=claim.model_dump_json()))
+
+    @property
+    def _concurrency(self) -> int:
+        return (env_vars.JOB_CONCURRENCY if self.conversation.job else env_vars.PEOPLE_CONCURRENCY)()
+
+
+def _claims(item: Item) -> list[Claim]:
+    return [Claim.model_validate_json(value) for name, value in item.items() if name.startswith(PREFIX)]
+
+
+def _running(claims: Sequence[Claim]) -> list[Claim]:
+    return [claim for claim in claims if claim.held_until > clock.now()]
