@@ -78,7 +78,7 @@ def test_a_function_is_ended_at_its_timeout(bot):
 
 
 def test_a_missing_setting_stops_a_function_with_its_name(bot):
-    bot.expect("Traceback")
+    bot.expect("[ERROR]")
     webhook = bot.stack.functions.by_name["dormouse-local_webhook"]
     broken = dataclasses.replace(webhook, environment=webhook.environment | {"DORMOUSE_INBOX_TABLE": ""})
     assert b"The setting DORMOUSE_INBOX_TABLE is missing" in bot.stack.processes(broken, {"warm": True}).payload

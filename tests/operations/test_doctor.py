@@ -87,7 +87,7 @@ def test_tools(bot, cli, monkeypatch):
         is_real = function.logical_id in ("ToolTimeNowFunction", "ToolWorkspaceFunction")
         return bot.stack.processes(function, event) if is_real else Outcome(b"{}")
 
-    bot.expect("Traceback")
+    bot.expect("[ERROR]")
     monkeypatch.setattr(functions, "runtime", start_a_few)
     monkeypatch.delitem(functions.by_name, f"{LOCAL_STACK}_tool_tts")
     missing, broken, rest = (row["text"] for row in json.loads(cli("doctor", "tools", "--json", status=1)))

@@ -92,6 +92,8 @@ def request_for_approval(bot, outage):
         recover(bot, outage)
         bot.press("Approve")
     assert times_noted(bot) == 1
+    if "Reply: asked." not in bot.texts() and outage.service == "model":  # It came back to an approved call.
+        return ["🔐", "✅ Approved", "Reply: done."]
     return ["🔐", "Reply: asked.", "✅ Approved", "Reply: done."]
 
 

@@ -16,7 +16,8 @@ UNAFFECTED = {("reminder", "model"), ("reminder", "tool")}
 @pytest.mark.parametrize("scenario", scenarios.SCENARIOS)
 def test_an_outage_delays_but_loses_and_repeats_nothing(bot, scenario, service, length):
     bot.skip_to_morning()
-    bot.expect("InternalServerError", "UnavailableError", "Dead letter")
+    if service in ("Telegram", "DynamoDB"):  # The control and reminders functions fail, so that Lambda retries them.
+        bot.expect("InternalServerError", "UnavailableError", "Dead letter")
     outage = Outage(bot, service, LENGTHS[length])
     expected = scenarios.SCENARIOS[scenario](bot, outage)
     print(*bot.texts(), sep="\n---\n")

@@ -111,7 +111,7 @@ def test_the_sweep_makes_a_missing_schedule_and_sends_what_was_missed_once(bot):
     set_(bot, in_seconds=600, cron_expr="0 * * * *")
     assert not bot.stack.scheduler.schedules
     bot.after(bot.sweep)
-    assert f"reminder-1-{stored(bot)['due']}" in bot.stack.scheduler.schedules
+    assert f"reminder-{stored(bot)['due']}" in bot.stack.scheduler.schedules
     bot.stack.scheduler.schedules.clear()
     bot.skip(5 * 3600)
     bot.on_telegram("sendMessage", ApiError(429, "Too Many Requests: retry after 600", retry_after=600))

@@ -10,10 +10,11 @@ from dormouse.policy.rules import Permissions
 from dormouse.tools.wire import CallContext
 from dormouse_agent import catalogue
 from dormouse_agent.policy.decision import PolicyContext
+from dormouse_agent.stages.call_model import MAX_FAILED_ROUNDS
 from dormouse_agent.stages.intake import _granted
 from tests.reminders.test_reminders import set_, stored
 from tests.safety.test_approvals import forward
-from tests.support.model import Failure, StreamGate, say, use
+from tests.support.model import StreamGate, say, use
 from tests.support.policy import decide_by_rules
 from tests.support.samples import member
 
@@ -66,7 +67,8 @@ def test_runs_never_overlap_and_end_at_until(bot):
 def test_three_failures_pause_a_task_and_its_budget_stops_a_run(bot):
     hourly(bot)
     costly = say(use("calculate", expression="1"), usage={"input_tokens": 10, "output_tokens": 30_000})
-    assert next_run(bot, Failure(404)) == next_run(bot, Failure(404)) == []
+    in_vain = [use("calculate", expression="1/0")] * MAX_FAILED_ROUNDS
+    assert next_run(bot, *in_vain) == next_run(bot, *in_vain) == []
     [told] = next_run(bot, costly)
     assert "failed 3 times in a row" in told
     assert "per-run cap of $0.25" in told

@@ -280,7 +280,7 @@ class Harness:
 
     def problems(self):
         """Returns what should fail the test: unexpected errors, denied calls and unused scripted replies."""
-        errors = [line for line in self.logs if '"level":"ERROR"' in line or line.startswith("Traceback")]
+        errors = [line for line in self.logs if '"level":"ERROR"' in line or line.startswith(("[ERROR]", "Traceback"))]
         found = [*self.model.rejections, *self.model.faults, *errors, *self._denied]
         if self.model.script:
             found.append(f"{len(self.model.script)} scripted replies were not asked for.")

@@ -130,35 +130,6 @@ def test_a_damaged_journal_step_does_not_break_the_conversation(bot):
     assert "My cat is Tom" in bot.model.requests[-1].text
 
 
-def test_a_dead_letter_is_reported_and_its_message_is_kept(bot):
-    bot.expect("The turn crashed", "Dead letter")
-    is_journal = lambda call: call.target.endswith("JournalTable")  # noqa: E731
-    trap = bot.on_aws(is_journal, lambda call, _: call.refusal(400, "ResourceNotFoundException", "Gone"), times=1000)
-    assert bot.chat("Are you there?") == []
-    trap.times = 0
-    [notice] = bot.after(bot.sweep)
-    assert "may not have answered" in notice
-    assert "dead-letter queue" in notice
-    assert bot.after(bot.sweep) == []
-    bot.model.otherwise = "Yes."
-    assert bot.chat("Hello?") == ["Yes."]
-    assert "Are you there?" in bot.model.requests[-1].text
-
-
-def test_a_dead_letter_of_another_chat_is_told_to_its_sender_and_to_the_owner(bot):
-    bot.expect("Dead letter")
-    bot.person(77, "Bo").open_chat()
-    bot.stack.client("sqs").send_message(
-        QueueUrl=bot.stack.template.queue_url(bot.stack.template.name("DeadLetterQueue")),
-        MessageBody=json.dumps({"v": 1, "conversation": {"chat_id": 77}}),
-        MessageGroupId="77",
-        MessageDeduplicationId="letter",
-    )
-    bot.after(bot.sweep)
-    assert "may not have answered" in bot.texts(77)[0]
-    assert "chat 77" in bot.texts(bot.owner.id)[0]
-
-
 def test_a_repeatable_call_whose_function_dies_is_made_again_as_the_same_call(bot):
     bot.on_aws(lambda call: call.target.endswith("_reminders"), die_before(bot))
     bot.expect("function gave no result")

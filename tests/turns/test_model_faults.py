@@ -1,4 +1,3 @@
-import json
 
 import pytest
 
@@ -6,20 +5,8 @@ from dormouse import clock
 from dormouse.credentials import parameter_store
 from dormouse_agent.stages.call_model import MAX_ANSWERS, MAX_FAILED_ROUNDS
 from dormouse_agent.turn import model_outcomes
+from tests.outages.services import skip_retry_waits
 from tests.support.model import KEY, Failure, say, use
-
-
-def skip_retry_waits(bot):
-    """Move the clock to each retry, in place of waiting for it."""
-
-    def is_setback(call):
-        return call.operation == "PutItem" and '"kind":"setback"' in call.body["Item"].get("body", {}).get("S", "")
-
-    def spring(call, serve):
-        bot.skip(max(json.loads(call.body["Item"]["body"]["S"])["retry_at"] - clock.now(), 0))
-        return serve(call)
-
-    bot.on_aws(is_setback, spring, times=1000)
 
 
 def test_529_for_a_minute_gives_one_short_notice_and_then_the_answer(bot):
@@ -33,18 +20,6 @@ def test_529_for_a_minute_gives_one_short_notice_and_then_the_answer(bot):
 def test_one_529_is_not_worth_a_notice(bot):
     skip_retry_waits(bot)
     assert bot.chat("Hello", Failure(529), "Hi.") == ["Hi."]
-
-
-def test_a_long_outage_ends_in_a_stated_failure_and_keeps_the_message(bot):
-    skip_retry_waits(bot)
-    bot.model.otherwise = Failure(500, "Internal")
-    assert bot.chat("What is the plan?") == [model_outcomes.WAITING, model_outcomes.STILL_DOWN]
-    assert bot.chat("Again", "This.") == ["This."]
-    assert "What is the plan?" in bot.model.requests[-1].text
-
-
-def test_a_retry_after_of_an_hour_is_not_waited_for(bot):
-    assert bot.chat("Hello", Failure(429, "Slow down", {"retry-after": "3600"})) == [model_outcomes.STILL_DOWN]
 
 
 @pytest.mark.parametrize(

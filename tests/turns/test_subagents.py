@@ -122,10 +122,14 @@ def test_a_child_that_dies_for_good_is_reported_by_the_sweep(bot, subagent_scrip
         bot.stack.client("sqs").send_message(**call.body | {"QueueUrl": url})
         return json_response({})
 
-    bot.on_aws(lambda call: call.operation == "SendMessage" and "Jobs" in call.target, to_dead_letters)
+    bot.on_aws(lambda call: call.operation == "SendMessage" and "Jobs" in call.target, to_dead_letters, times=9)
     subagent_scripts["parent"] = [spawn("die"), "On it.", "It died."]
     bot.chat("Go")
     bot.expect("Dead letter")
+    assert bot.after(bot.sweep) == []
+    bot.skip(3600)
+    assert "A sub-agent's work is held up" in bot.after(bot.sweep)[0]
+    bot.skip(2 * 86_400)
     assert any(text.startswith("It died.") for text in bot.after(bot.sweep))
     assert "given up" in bot.model.requests[-1].text
 

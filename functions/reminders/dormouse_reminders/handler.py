@@ -59,6 +59,7 @@ def handler(event: dict[str, Any], context: LambdaContext) -> None:
         scheduler.arm_all(unarmed())
     else:
         _sweep(scheduler)
+    scheduler.fire_soon()
 
 
 def _sweep(scheduler: ReminderScheduler) -> None:

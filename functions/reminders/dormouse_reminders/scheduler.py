@@ -34,6 +34,8 @@ class ReminderScheduler:
     """Whether this invocation may begin more work."""
     _scheduled: set[int] = field(default_factory=set)
     """The times for which this invocation has made a schedule."""
+    _soon: set[int] = field(default_factory=set)
+    """The times that are too near for a schedule, which `fire_soon` sees to."""
 
     def arm_all(self, ids: Iterable[int]) -> None:
         """Arms each of the reminders. Those that fail, or that there is no time for, are left to the next sweep."""
@@ -42,12 +44,12 @@ class ReminderScheduler:
                 attempt(partial(self.arm, id_))
 
     def arm(self, id_: int) -> None:
-        """Makes the schedules agree with a reminder's current record, or fires it if it is due or nearly so."""
+        """Makes the schedules agree with a reminder's current record, or leaves it to `fire_soon`."""
         if reminder := store.find(id_):
             self._arm(reminder)
 
     def fire(self, id_: int, due: int) -> None:
-        """Carries out one occurrence of one reminder."""
+        """Carries out one occurrence of one reminder, for a schedule that names it."""
         if _wait_until(due):
             self._fire([(id_, due)], config_table.read(Access, ACCESS))
 
@@ -55,6 +57,12 @@ class ReminderScheduler:
         """Carries out all the reminders that are due at this time, or with 0, all that are overdue."""
         if _wait_until(due):
             self.fire_all(store.due_at(due) if due else store.live(clock.now()))
+
+    def fire_soon(self) -> None:
+        """Carries out the reminders that were found to be due, or nearly so, when they were to be armed."""
+        while self._soon and self.has_time():
+            self._soon.remove(due := min(self._soon))
+            self.fire_due(due)
 
     def fire_all(self, reminders: Sequence[Reminder]) -> None:
         """Carries out these reminders, and raises the last failure after the others have had their turn.
@@ -98,13 +106,13 @@ class ReminderScheduler:
             occurrence.carry_out(reminder, reminder.due, access)
             after = store.change(reminder.id, partial(_advanced, reminder.due))
             if after and after.due != reminder.due:
-                self._arm(after, may_fire=len(occurrences) == 1)
+                self._arm(after)
         return bool(leased)
 
-    def _arm(self, reminder: Reminder, *, may_fire: bool = True) -> None:
+    def _arm(self, reminder: Reminder) -> None:
         wanted = reminder.due if reminder.status == "active" else None
-        if wanted and may_fire and wanted - clock.now() < SOON_SECONDS:
-            self.fire(reminder.id, wanted)
+        if wanted and wanted - clock.now() < SOON_SECONDS:
+            self._soon.add(wanted)
         elif wanted != reminder.armed:
             if wanted:
                 self._schedule(wanted)

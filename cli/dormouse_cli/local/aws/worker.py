@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import textwrap
 import threading
 import time
 import traceback
@@ -73,7 +74,9 @@ def _listen(requests: "SimpleQueue[Any]") -> None:
 
 
 def _failure(error: Exception) -> dict[str, Any]:
-    traceback.print_exc()
+    """Logs an uncaught error as Lambda does, with its name first, and returns it in Lambda's format."""
+    trace = textwrap.indent(traceback.format_exc(), "  ")
+    print(f"[ERROR] {type(error).__name__}: {error}\n{trace}", end="", file=sys.stderr, flush=True)
     return {"error": {"errorType": type(error).__name__, "errorMessage": str(error)}}
 
 

@@ -14,7 +14,8 @@ MAX_CHATS = 200
 MAX_JOBS = 25
 """How many jobs one sweep wakes, so that a backlog of them comes back a part at a time."""
 LONG_SECONDS = 2 * 86_400
-"""A delay that has lasted this long is tried only once an hour."""
+MAX_QUICK_TRIES = LONG_SECONDS // 300
+"""After this many tries, one for each sweep, a delay is tried only once an hour."""
 HOUR = 3600
 
 
@@ -32,7 +33,7 @@ def run() -> None:
 
 def _is_due(delay: Delay) -> bool:
     now = clock.now()
-    is_resting = now - delay.since > LONG_SECONDS and now - delay.tried_at < HOUR
+    is_resting = delay.tries > MAX_QUICK_TRIES and now - delay.tried_at < HOUR
     return now >= delay.retry_at and not is_resting
 
 

@@ -6,9 +6,12 @@ import time
 from collections.abc import Awaitable, Callable, Container, Sequence
 from functools import partial
 
+from botocore.exceptions import BotoCoreError, ClientError
+
 from dormouse.identity import Conversation
 from dormouse.messaging.entry import InboxEntry
 from dormouse.messaging.inbox import Inbox
+from dormouse.runtime import aws
 
 FRESH_SECONDS = 0.25  # Whatever arrives after a read has a wake-up of its own, so a stale view loses nothing.
 
@@ -33,13 +36,22 @@ class CachedInbox:
     async def waiting(self, taken: Container[str]) -> Sequence[InboxEntry]:
         self._settle(taken)
         if time.monotonic() - self._read_at >= FRESH_SECONDS:
-            await self.refresh()
+            await self._refresh_if_possible()
         left = [entry for entry in self._entries if entry.id not in taken and entry.id not in self._settling]
         return [entry for entry in left if entry.kind == "command" or entry.received < (self.paused_at or math.inf)]
 
     async def close(self, taken: Container[str]) -> None:
         self._settle(taken)
         await asyncio.gather(*self._settling.values())
+
+    async def _refresh_if_possible(self) -> None:
+        """Keeps the last view in an outage, which must not cut off a model call or a tool that is under way."""
+        try:
+            await self.refresh()
+        except (BotoCoreError, ClientError) as error:
+            if not aws.is_outage(error):
+                raise
+            self._read_at = time.monotonic()
 
     def _settle(self, taken: Container[str]) -> None:
         """Marks taken entries in the inbox, in the background. The journal already says that they were taken."""
