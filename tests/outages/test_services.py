@@ -65,7 +65,7 @@ def test_a_one_time_code_is_not_stored_while_its_reply_waits(bot):
 def test_a_photo_is_fetched_once_telegram_is_back(bot):
     outage = Outage(bot, "Telegram", 3600)
     outage.begin()
-    bot.after(lambda: bot.owner.send_file("photo", "cat.jpg", picture(kind="JPEG")))
+    bot.after(lambda: bot.owner.send_photo(picture(kind="JPEG")))
     bot.model.will("A cat.")
     assert pass_time(bot, 3600) == ["A cat."]
     assert '"type": "image"' in json.dumps(bot.model.requests[-1]["messages"])

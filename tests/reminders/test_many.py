@@ -2,6 +2,8 @@
 
 import json
 import re
+import time
+from dataclasses import replace
 
 from dormouse import clock
 from dormouse_cli.local.telegram.errors import ApiError
@@ -9,6 +11,8 @@ from tests.reminders.test_reminders import set_, stored
 from tests.safety.test_approvals import forward
 from tests.support.model import say, use
 from tests.support.samples import member
+
+USABLE_SECONDS = 6
 
 
 def copy_reminder(bot, ids, **changes):
@@ -49,10 +53,12 @@ def test_a_chat_that_must_wait_holds_up_no_other_and_the_owners_go_first(bot):
     assert [text.partition("\n")[0] for text in bot.after(bot.sweep)] == ["⏰ Number 2.", "⏰ Number 3."]
 
 
-def test_another_invocation_goes_on_when_time_runs_out(bot):
+def test_another_invocation_goes_on_when_time_runs_out(bot, monkeypatch):
     set_(bot, "Number 1.", in_seconds=600)
     copy_reminder(bot, [2, 3])
-    bot.on_telegram("sendMessage", lambda send: (send(), bot.skip(110))[0])
+    functions, name = bot.stack.functions.by_name, f"{bot.stack.template.stack}_reminders"
+    monkeypatch.setitem(functions, name, replace(functions[name], timeout=45 + USABLE_SECONDS))
+    bot.on_telegram("sendMessage", lambda send: (time.sleep(USABLE_SECONDS), send())[1])
     assert bot.wait(601) == [f"⏰ Number {n}." for n in (1, 2, 3)]
     assert [call.caller for call in bot.invocations("reminders")][-1] == "RemindersFunction"
 
