@@ -4,7 +4,7 @@ BIN := .venv/bin
 export UV := $(CURDIR)/.tools/uv/bin/uv
 export UV_PYTHON_DOWNLOADS := never
 
-.PHONY: run test lint check-crashes check-browser check-workspace check-mcp check-screen check-model check-runtime check-deployment benchmark chromium programs lock
+.PHONY: run test lint check-crashes check-outages check-browser check-workspace check-mcp check-screen check-model check-runtime check-deployment benchmark chromium programs lock
 
 run: .venv/.installed
 	$(BIN)/dormouse local $(ARGS)
@@ -59,6 +59,10 @@ check-deployment: .venv/.installed .tools/sam/.installed .tools/ministack/.insta
 # Every point of the crash sweep, of which `make test` takes a few.
 check-crashes: .venv/.installed
 	EVERY_FAULT_POINT=1 $(BIN)/pytest -q -n 2 -rP --show-capture=stdout tests/crashes
+
+# Every length of the outage sweep, of which `make test` takes the longest.
+check-outages: .venv/.installed
+	EVERY_OUTAGE=1 $(BIN)/pytest -q -n 2 tests/outages
 
 .tools/nanobot/.installed: $(UV)
 	$(UV) venv --quiet --clear --python $(BIN)/python .tools/nanobot

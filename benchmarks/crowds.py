@@ -73,9 +73,10 @@ def main() -> bool:
             SlowTurns(bot)
             idle = statistics.median([reply_seconds(bot) for _ in range(REPLIES + 3)][3:])
             seconds = case(bot)
-            ratio = statistics.median(seconds) / idle
+            median = statistics.median(seconds)
+            ratio = median / idle
             print(
-                f"{name}: idle {idle * 1000:.0f} ms, median of {len(seconds)} {statistics.median(seconds) * 1000:.0f} ms"
+                f"{name}: idle {idle * 1000:.0f} ms, median of {len(seconds)} {median * 1000:.0f} ms"
                 f" ({ratio:.1f} times), first {seconds[0] * 1000:.0f} ms, worst {max(seconds) * 1000:.0f} ms"
             )
             is_met &= ratio <= TARGET_RATIO

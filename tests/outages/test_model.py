@@ -78,8 +78,9 @@ def test_tasks_wait_for_what_is_not_their_fault_with_one_notice(bot, down, failu
 @pytest.mark.parametrize("ends", ["raised", "midnight"])
 def test_tasks_wait_for_a_spent_cap(bot, ends):
     bot.skip_to_morning()
+    bot.configure("prices", models={"claude-sonnet-5-6": {"input": 0, "output": 100}})
     bot.chat("/budget daily 0.5")
-    bot.chat("Hi", say("Hi", usage={"input_tokens": 1, "output_tokens": 200_000}))
+    bot.chat("Hi", say("Hi", usage={"input_tokens": 1, "output_tokens": 6000}))
     set_(bot, "Once", mode="task", in_seconds=60)
     set_(bot, "Often", mode="task", cron_expr="*/15 * * * *")
     [notice] = [text for _ in range(5) for text in pass_time(bot, 900)]
