@@ -26,6 +26,11 @@ def reminders(request: CommandRequest) -> CommandReply | str:
                 return ""
             case "snooze", [id_, minutes] if minutes <= 30 * preferences.MINUTES_A_DAY:
                 return _snooze(request, changes.visible(id_, request.entry.caller, request.conversation), minutes)
+            case "restore", [id_]:
+                if changes.changeable(id_, request.entry.caller, request.conversation).default_task_name:
+                    raise UsageError(f"Task {id_} comes from the configuration, which alone can bring it back.")
+                restored = changes.edit(id_, changes.restored)
+                return CommandReply(wording.summary(restored), (_buttons(restored),))
             case _, [id_] if verb in changes.EDITS:
                 # A default task would come back if it were cancelled, so it is paused instead.
                 is_default = changes.changeable(id_, request.entry.caller, request.conversation).default_task_name

@@ -36,12 +36,16 @@ def create(reminder: Reminder) -> Reminder:
     live = store.live()
     if same := next((each for each in live if each.origin == reminder.origin), None):
         return same
+    _require_room(reminder, live)
+    return request_schedule_update(store.add(reminder))
+
+
+def _require_room(reminder: Reminder, live: list[Reminder]) -> None:
     own = sum(each.creator.user_id == reminder.creator.user_id for each in live)
     if len(live) >= MOST or (own >= MOST_OF_A_MEMBER and reminder.creator.role is not Role.OWNER):
         raise ToolError(
             f"There are {min(own, MOST) if len(live) < MOST else MOST} reminders already. Cancel some first."
         )
-    return request_schedule_update(store.add(reminder))
 
 
 def request_schedule_update(reminder: Reminder) -> Reminder:
@@ -100,6 +104,14 @@ def resumed(reminder: Reminder) -> Reminder:
         return reminder
     reminder = reminder.but(status="active", failures=0)
     return reminder.after(clock.now()) if reminder.cron and reminder.due <= clock.now() else reminder
+
+
+def restored(reminder: Reminder) -> Reminder:
+    """Returns a cancelled reminder as active again, with its schedule and all that was approved for it."""
+    if reminder.status != "cancelled":
+        return require_live(reminder)
+    _require_room(reminder, store.live())
+    return resumed(reminder.but(status="paused"))
 
 
 def require_live(reminder: Reminder) -> Reminder:
