@@ -9,6 +9,7 @@ from dormouse.approvals.record import Answer, Approval
 from dormouse.identity import Conversation, Role
 from dormouse.monitoring import audit
 from dormouse.policy.rules import LONGEST_WAIT
+from dormouse_agent.adapters.stores import approval_targets
 from dormouse_agent.adapters.stores.turn_config import StoredTurnConfig
 from dormouse_agent.turn.steps import OutboundMessage
 
@@ -33,6 +34,7 @@ class StoredApprovals:
         )
         now = clock.now()
         approval = approval.model_copy(update={"asked_at": now, "expires_at": now + lasts, "approvers": approvers})
+        approval = await asyncio.to_thread(approval_targets.described, approval)
         approval = await asyncio.to_thread(store.add, approval)
         await asyncio.to_thread(audit.note_approval, approval, "asked")
         messages = []
