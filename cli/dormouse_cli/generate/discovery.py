@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any
 
 from dormouse.tools.declaration import Tool
-from dormouse.tools.spec import ToolSpec, function_name
+from dormouse.tools.spec import Effect, Harmless, ToolSpec, function_name
 
 MAX_STATED_LENGTH = 1000
 """The largest `maxLength` that a schema states.
@@ -21,6 +21,7 @@ MAX_NAME = 30  # With a stack's name of 28 and "_tool_", the 64 characters of a 
 MAX_TIMEOUT = 240
 MEMORY = range(512, 3009)
 STORAGE = range(512, 10_241)
+SENTENCE = re.compile(r"(?=.{1,300}\Z)\S+( \S+){2,}\.")
 NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z][a-z0-9]*)*")
 
 
@@ -61,7 +62,8 @@ def _walk(package: str, *, has_function: bool) -> Iterator[DiscoveredTool]:
 
 def _check(tool: Tool, module_name: str) -> None:
     """Raises with every rule that a tool's declaration breaks."""
-    declared = tool.declaration
+    declared, harmless = tool.declaration, _harmless(tool)
+    asks_by_default = declared.effect is not Effect.READ_ONLY and not harmless
     rules = {
         f"its file must be called {tool.name}.py": module_name == tool.name,
         f"its name, and its function's, must be {MAX_NAME} lower-case letters, digits or _ at most": all(
@@ -72,15 +74,20 @@ def _check(tool: Tool, module_name: str) -> None:
         f"its memory must be {MEMORY.start} to {MEMORY.stop - 1} MB": declared.memory in MEMORY,
         f"its storage must be {STORAGE.start} to {STORAGE.stop - 1} MB": declared.storage in STORAGE,
         "if it is isolated, it can have no grants": not (declared.isolated and declared.grants),
-        "its subjects and `unless` must name its parameters": {
+        "its subjects, `unless` and `harmless` must name its parameters": {
+            *(harmless.when if harmless else ()),
             *declared.unless,
             *(name for subject in declared.subjects for name in subject.followed_by),
             *(subject.argument.partition(".")[0] for subject in declared.subjects if subject.kind != "page"),
         }
         <= set(inspect.signature(tool.function).parameters),
         "if it carries data out, it must have a subject or ask": (
-            not declared.carries_data_out or declared.subjects or declared.asks != "never"
+            not declared.carries_data_out or declared.subjects or declared.asks != "never" or asks_by_default
         ),
+        "`harmless` must give its reason as a sentence on one line, of 300 characters at most, with a full stop": (
+            not harmless or SENTENCE.fullmatch(harmless.reason)
+        ),
+        "if it is read-only, it needs no `harmless`": not (harmless and declared.effect is Effect.READ_ONLY),
         "every parameter needs a type": all(
             each.annotation is not each.empty for each in inspect.signature(tool.function).parameters.values()
         ),
@@ -89,12 +96,18 @@ def _check(tool: Tool, module_name: str) -> None:
         raise DeclarationError(f"{tool.function.__module__}.{tool.name}: {'; '.join(broken)}.")
 
 
+def _harmless(tool: Tool) -> Harmless | None:
+    declared = tool.declaration.harmless
+    return Harmless(reason=declared) if isinstance(declared, str) else declared
+
+
 def _spec(tool: Tool, has_function: bool) -> ToolSpec:
     schema = tool.arguments.model_json_schema()
     definitions = schema.pop("$defs", {})
     declared = {name: value for name, value in vars(tool.declaration).items() if name in ToolSpec.model_fields}
     function = function_name(tool.declaration.function or tool.name, isolated=tool.declaration.isolated)
     declared["function"] = function if has_function else None
+    declared["harmless"] = _harmless(tool)
     return ToolSpec(
         name=tool.name,
         description=re.sub(r"(?<!\n)\n(?![\n-])", " ", inspect.getdoc(tool.function) or ""),

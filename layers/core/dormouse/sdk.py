@@ -8,13 +8,14 @@ from dormouse.money.call_usage import add as report_usage
 from dormouse.money.prices import Usage
 from dormouse.tools import grants
 from dormouse.tools.declaration import tool
-from dormouse.tools.spec import OTHER_CHAT, Effect, Subject
+from dormouse.tools.spec import OTHER_CHAT, Effect, Harmless, Subject
 from dormouse.tools.wire import CallContext, Image, ToolError, ToolResult
 
 __all__ = [
     "OTHER_CHAT",
     "CallContext",
     "Effect",
+    "Harmless",
     "Image",
     "Role",
     "Subject",

@@ -15,6 +15,7 @@ MAX_SENT = 20
 @tool(
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
+    harmless="The message marks the agent that reads it, so its calls ask as these do.",
     group=delegation.GROUP,
     icon="🐭",
     keywords="steer message tell subagent",

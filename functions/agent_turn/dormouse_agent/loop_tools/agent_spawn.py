@@ -23,6 +23,7 @@ ALWAYS_GIVEN = ("tool_search", "tool_list", "result_read", "stay_silent", "think
 @tool(
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
+    harmless="The sub-agent is marked too, so its calls ask as these do. It has a budget, and `/stop` ends it.",
     group=delegation.GROUP,
     icon="🐭",
     keywords="delegate parallel worker background research",

@@ -197,7 +197,7 @@ class _RuleCheck:
             return spec.because or "it cannot be undone."
         if not self.context.marked:
             return None
-        if spec.asks == "if marked" and not self._is_waived:
+        if self._may_do_harm or (spec.asks == "if marked" and not self._is_waived):
             return f"{MARKED}, which could have prompted this."
         return self._new_destination() if spec.carries_data_out else None
 
@@ -269,6 +269,14 @@ class _RuleCheck:
     @property
     def _denied_paths(self) -> tuple[str, ...]:
         return self.permissions.denied_paths if workspace.is_workspace_tool(self.spec) else ()
+
+    @property
+    def _may_do_harm(self) -> bool:
+        """Whether the call changes something, and its tool declares no reason why that is harmless."""
+        if self.spec.effect is Effect.READ_ONLY:
+            return False
+        harmless, is_job = self.spec.harmless, bool(self.context.conversation.job)
+        return harmless is None or not harmless.covers(self.arguments, is_job=is_job)
 
     @property
     def _is_waived(self) -> bool:

@@ -3,7 +3,7 @@ from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
 
 
-@lifecycle.browser_tool(effect=Effect.UNSAFE, keywords="previous history")
+@lifecycle.viewing_tool(effect=Effect.UNSAFE, keywords="previous history")
 async def browser_back(context: CallContext) -> ToolResult:
     """Go back one page in the browser, or close a window that a page opened."""
 

@@ -12,7 +12,7 @@ ATTRIBUTE = """(element, name) => {
 }"""
 
 
-@lifecycle.browser_tool(keywords="href src url")
+@lifecycle.viewing_tool(keywords="href src url")
 async def browser_get_attribute(
     context: CallContext, selector: lifecycle.Selector, name: Annotated[str, Field(min_length=1, max_length=200)]
 ) -> ToolResult:

@@ -8,7 +8,7 @@ HTML = """(element, most) => [
 ]"""
 
 
-@lifecycle.browser_tool(result_chars=20_000, keywords="source markup dom")
+@lifecycle.viewing_tool(result_chars=20_000, keywords="source markup dom")
 async def browser_get_html(context: CallContext, selector: lifecycle.Selector | None = None) -> ToolResult:
     """Read the HTML of the browser's page, or the inner HTML of one element."""
 

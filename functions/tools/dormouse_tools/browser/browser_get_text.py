@@ -5,7 +5,7 @@ from dormouse_tools.browser.tab import Tab
 TEXT = "(element, most) => (element.innerText ?? element.textContent).slice(0, most)"
 
 
-@lifecycle.browser_tool(result_chars=10_000, keywords="read content")
+@lifecycle.viewing_tool(result_chars=10_000, keywords="read content")
 async def browser_get_text(context: CallContext, selector: lifecycle.Selector = "body") -> ToolResult:
     """Read the visible text of the browser's page, or of one element."""
 

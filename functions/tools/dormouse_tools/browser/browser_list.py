@@ -12,7 +12,7 @@ LINES = r"""(elements, most) => [elements.length, elements.slice(0, most).map(ea
 })]"""
 
 
-@lifecycle.browser_tool(keywords="links images results elements")
+@lifecycle.viewing_tool(keywords="links images results elements")
 async def browser_list(context: CallContext, selector: lifecycle.Selector) -> ToolResult:
     """List the elements of the browser's page that match a selector, with their text and href or src."""
 

@@ -1,9 +1,10 @@
-from dormouse.sdk import CallContext, ToolResult
+from dormouse.sdk import CallContext, Effect, ToolResult
 from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
 
 
-@lifecycle.browser_tool(keywords="refresh")
+# It counts as input, since reloading the answer to a form sends the form again.
+@lifecycle.input_tool(effect=Effect.REPEATABLE, keywords="refresh")
 async def browser_reload(context: CallContext) -> ToolResult:
     """Reload the browser's page."""
 

@@ -14,7 +14,7 @@ MAX_HEIGHT = 8000
 LOAD_SECONDS = 3
 
 
-@lifecycle.browser_tool(keywords="picture image capture see look")
+@lifecycle.viewing_tool(keywords="picture image capture see look")
 async def browser_screenshot(
     context: CallContext, selector: lifecycle.Selector | None = None, full_page: bool = True
 ) -> ToolResult:

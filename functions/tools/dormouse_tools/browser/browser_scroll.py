@@ -19,7 +19,7 @@ SCROLL = """async ([pixels, sideways]) => {
 }"""
 
 
-@lifecycle.browser_tool(keywords="down more lazy")
+@lifecycle.viewing_tool(keywords="down more lazy")
 async def browser_scroll(
     context: CallContext,
     selector: lifecycle.Selector | None = None,

@@ -9,7 +9,7 @@ from dormouse_tools.browser.tab import Tab
 LINK = re.compile(r'- /url: "?([^"\n]+)')
 
 
-@lifecycle.browser_tool(keywords="accessibility tree outline see elements form")
+@lifecycle.viewing_tool(keywords="accessibility tree outline see elements form")
 async def browser_snapshot(context: CallContext, selector: lifecycle.Selector | None = None) -> ToolResult:
     """Outline the browser's page: its text, links and fields, with references such as e12 that work as selectors."""
 

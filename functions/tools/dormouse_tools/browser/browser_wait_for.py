@@ -7,7 +7,7 @@ from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
 
 
-@lifecycle.browser_tool(keywords="until loaded")
+@lifecycle.viewing_tool(keywords="until loaded")
 async def browser_wait_for(
     context: CallContext, selector: lifecycle.Selector, timeout_ms: Annotated[int, Field(ge=1, le=30_000)] = 10_000
 ) -> ToolResult:

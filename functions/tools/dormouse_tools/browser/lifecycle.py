@@ -57,8 +57,19 @@ browser_tool = partial(
     storage=2048,
     icon="🧭",
 )
-input_tool = partial(browser_tool, effect=Effect.UNSAFE, carries_data_out=True)
-url_tool = partial(browser_tool, carries_data_out=True, subjects=(Subject(kind="url", argument="url"),))
+viewing_tool = partial(browser_tool, harmless="It looks at a page that was opened already, and gives it no input.")
+input_tool = partial(
+    browser_tool,
+    effect=Effect.UNSAFE,
+    carries_data_out=True,
+    harmless="By naming the site, the person chose to have it used. No other site gets input unasked.",
+)
+url_tool = partial(
+    browser_tool,
+    carries_data_out=True,
+    harmless="It follows a link with the browser's cookies, and at most adds a download to this chat's files.",
+    subjects=(Subject(kind="url", argument="url"),),
+)
 
 _tabs: dict[str, Tab] = {}
 """The open tabs by conversation key, the most recently used last."""

@@ -38,7 +38,6 @@ class Attempt(Record):
     role=Role.MEMBER,
     for_members=False,
     carries_data_out=True,
-    asks="if marked",
     layers=("apprise",),
     function="channels",
     subjects=(Subject(kind="name", argument="recipients"),),

@@ -7,7 +7,6 @@ from dormouse_tools.channels import delivery, recipients
     role=Role.MEMBER,
     for_members=False,
     carries_data_out=True,
-    asks="if marked",
     layers=("apprise",),
     function="channels",
     subjects=(Subject(kind="name", argument="recipient"),),

@@ -7,7 +7,7 @@ from dormouse.configuration.plugins import PLUGINS
 from dormouse.configuration.preferences import GENERAL, BotPreferences
 from dormouse.credentials.redaction import redact
 from dormouse.network.rules import WEB
-from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, grants, tool
+from dormouse.sdk import CallContext, Effect, Harmless, Role, Subject, ToolError, grants, tool
 from dormouse.storage import config_table
 from dormouse_tools.gateway import config_changes, status
 
@@ -18,6 +18,9 @@ from dormouse_tools.gateway import config_changes, status
     asks="always",
     because="it changes my settings, for every chat.",
     unless={"value": (None,)},
+    harmless=Harmless(
+        reason="It changes no setting: it shows them, or has the stored secrets read again.", when={"value": (None, "")}
+    ),
     subjects=(Subject(kind="name", argument="action", followed_by=("name", "value")),),
     grants=grants.table("config", "BatchGetItem")
     + grants.table("config", "PutItem", keys=(GENERAL, PLUGINS, WEB))

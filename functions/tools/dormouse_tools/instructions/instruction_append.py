@@ -13,7 +13,6 @@ ADDED = "Added. It applies from the next turn."
 @tool(
     effect=Effect.REPEATABLE,
     role=Role.OWNER,
-    asks="if marked",
     grants=grants.table("library", "GetItem", "PutItem"),
     icon="📜",
     keywords="always never from now on behaviour system prompt persona project.md",

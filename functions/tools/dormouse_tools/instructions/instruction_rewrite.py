@@ -12,7 +12,6 @@ SAVED = "Saved. The new instructions apply from the next turn."
 @tool(
     effect=Effect.REPEATABLE,
     role=Role.OWNER,
-    asks="if marked",
     grants=grants.table("library", "GetItem", "PutItem"),
     icon="📜",
     keywords="edit change remove rule system prompt persona project.md undo restore",

@@ -10,6 +10,10 @@ from dormouse.memory import MemoryFile, MemoryLocation, MemorySummary
 from dormouse.sdk import CallContext, grants
 
 Path = Annotated[str, Field(description="Such as memories/notes/travel.md")]
+UNDOABLE = (
+    "The file is marked in turn, `/memory undo` takes the change back, and the last version written without outside "
+    "content is always kept."
+)
 LIST_GRANTS = grants.table("memory", "Query", index="listed")
 WRITE_GRANTS = grants.table("memory", "GetItem", "PutItem", "UpdateItem") + LIST_GRANTS
 

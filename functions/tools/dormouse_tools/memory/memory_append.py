@@ -16,6 +16,7 @@ ATTEMPTS = 10
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     carries_data_out=True,
+    harmless=calls.UNDOABLE,
     subjects=(Subject(kind="memory", argument="path"),),
     grants=calls.WRITE_GRANTS,
     layers=("text",),

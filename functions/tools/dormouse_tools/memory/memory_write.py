@@ -15,6 +15,7 @@ Content = Annotated[str, Field(min_length=1, description="Markdown, after front 
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     carries_data_out=True,
+    harmless=calls.UNDOABLE,
     subjects=(Subject(kind="memory", argument="path"),),
     grants=calls.WRITE_GRANTS,
     layers=("text",),

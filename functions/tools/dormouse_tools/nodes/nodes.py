@@ -9,7 +9,7 @@ from dormouse.credentials.redaction import redact, redact_file
 from dormouse.nodes import calls, registry
 from dormouse.nodes.protocol import MAX_FILE_BYTES, MAX_SECONDS, Action, NodeCommand
 from dormouse.reading import paging
-from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResult, grants, tool
+from dormouse.sdk import CallContext, Effect, Harmless, Role, Subject, ToolError, ToolResult, grants, tool
 from dormouse.storage import bucket, chat_files
 from dormouse.text import well_formed
 from dormouse.tools.wire import UnopenedFile
@@ -32,6 +32,7 @@ ARGUMENTS_BY_ACTION = {
     asks="always",
     because="it acts on one of your computers.",
     unless={"action": ("list",)},
+    harmless=Harmless(reason="It lists the paired computers, and reaches none.", when={"action": ("list",)}),
     subjects=(Subject(kind="name", argument="node", followed_by=("action", "command", "path")),),
     grants=node_client.GRANTS + grants.files(f"{chat_files.PREFIX}*/{FOLDER}/", "PutObject"),
     timeout=calls.PICK_UP_SECONDS + calls.BEGIN_SECONDS + MAX_SECONDS + calls.UPLOAD_SECONDS + READING_SECONDS,

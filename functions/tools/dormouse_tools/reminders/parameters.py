@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import ToolError
+from dormouse.sdk import Subject, ToolError
 from dormouse.tools.tool_names import FOREIGN
 
 MAX_TEXT = 3000
@@ -21,6 +21,8 @@ Tools = Annotated[Names | None, Field(max_length=20, description="For a task: to
 Hosts = Annotated[Names | None, Field(max_length=20, description="For a task: hosts whose URLs it may compose.")]
 Budget = Annotated[float | None, Field(ge=0.05, le=100, description="Dollars a run, if 0.25 is too little.")]
 
+REMINDER = (Subject(kind="name", argument="reminder_id"),)
+"""The subjects of a tool that changes a reminder, so that leave to change one covers no other."""
 EMPOWERING = ("tools", "hosts", "budget_usd")
 
 

@@ -1,12 +1,16 @@
 from dormouse.reminders import changes
 from dormouse.reminders.record import run_name
-from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, tool
+from dormouse.sdk import CallContext, Effect, Harmless, Role, ToolError, ToolResult, tool
 from dormouse_tools.reminders import calls, parameters
 
 
 @tool(
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
+    harmless=Harmless(
+        reason="A task can cancel only itself, and its chat is told, with a button that restores it.", only_in_jobs=True
+    ),
+    subjects=parameters.REMINDER,
     grants=calls.READ + calls.WRITE,
     icon="⏰",
     keywords="cron schedule task delete remove stop",

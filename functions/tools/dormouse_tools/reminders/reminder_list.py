@@ -16,14 +16,20 @@ from dormouse_tools.reminders import calls, parameters
     keywords="cron schedule tasks upcoming alarms timers",
 )
 def reminder_list(
-    context: CallContext, chat_id: Annotated[int | None, Field(description="Only those of this chat.")] = None
+    context: CallContext,
+    chat_id: Annotated[int | None, Field(description="Only those of this chat.")] = None,
+    containing: Annotated[str, Field(max_length=200, description="A word of the text. Give it to find one.")] = "",
 ) -> ToolResult:
     """List the reminders and tasks that are set, soonest first."""
     listed = [each for each in store.live() if changes.is_visible(each, context.caller, context.conversation)]
     listed = [each for each in listed if chat_id in (None, each.conversation.chat_id)]
+    # One that is not listed cannot mark the conversation, so changing the one that was meant asks nothing.
+    matching = [each for each in listed if containing.strip().casefold() in each.text.casefold()]
+    if listed and not matching:
+        return ToolResult(text=f"None of the {len(listed)} contains that. Try another word, or none.")
     return ToolResult(
-        text="\n\n".join(_describe(context, each) for each in listed) or "There are no reminders.",
-        outside=any(calls.is_outside(context, each) for each in listed),
+        text="\n\n".join(_describe(context, each) for each in matching) or "There are no reminders.",
+        outside=any(calls.is_outside(context, each) for each in matching),
     )
 
 

@@ -8,6 +8,7 @@ from dormouse_tools.reminders import calls, parameters
 @tool(
     effect=Effect.UNSAFE,
     role=Role.MEMBER,
+    subjects=parameters.REMINDER,
     for_jobs=False,
     grants=calls.READ + grants.function("reminders"),
     icon="⏰",

@@ -2,15 +2,17 @@ from dormouse import clock
 from dormouse.credentials.redaction import redact
 from dormouse.reminders import changes
 from dormouse.reminders.record import DEFAULT_BUDGET, Mode, Reminder
-from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
+from dormouse.sdk import CallContext, Effect, Harmless, Role, ToolError, ToolResult, grants, tool
 from dormouse_tools.reminders import calls, parameters, timing
 
 
 @tool(
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
-    asks="if marked",
-    unless={"mode": (None, "message")},
+    harmless=Harmless(
+        reason="It only sends its text to this chat, where it is shown at once with a Cancel button. It stays marked.",
+        when={"mode": (None, "message")},
+    ),
     empowers=parameters.EMPOWERING,
     for_jobs=False,
     grants=calls.LIST + calls.WRITE + grants.table("reminders", "UpdateItem"),

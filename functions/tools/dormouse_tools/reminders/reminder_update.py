@@ -8,8 +8,7 @@ from dormouse_tools.reminders import calls, parameters, timing
 @tool(
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
-    asks="if marked",
-    unless={"text": (None,)},
+    subjects=parameters.REMINDER,
     empowers=parameters.EMPOWERING,
     for_jobs=False,
     grants=calls.READ + calls.WRITE,

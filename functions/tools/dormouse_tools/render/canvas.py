@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from dormouse import clock
-from dormouse.sdk import CallContext, Subject, ToolError, ToolResult
+from dormouse.sdk import CallContext, Harmless, Subject, ToolError, ToolResult
 from dormouse.storage.canvas import MAX_HOURS, Canvas
 from dormouse.text import well_formed
 from dormouse.tools import presigned_urls
@@ -18,8 +18,9 @@ VIEWPORT_HEADER = '<!doctype html><meta name="viewport" content="width=device-wi
     needs=("new files", "canvas"),
     for_members=False,
     carries_data_out=True,
-    asks="if marked",
-    unless={"action": ("snapshot", "remove")},
+    harmless=Harmless(
+        reason="It only adds a picture of the page to this chat's files.", when={"action": ("snapshot",)}
+    ),
     subjects=(Subject(kind="name", argument="name"),),
     keywords="website web app interactive dashboard share host link",
 )

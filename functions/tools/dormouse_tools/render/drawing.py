@@ -30,6 +30,7 @@ drawing_tool = partial(
     tool,
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
+    harmless="It draws with no network, and only adds a picture to this chat's files.",
     isolated=True,
     needs=("new files",),
     layers=("chromium", "pictures"),

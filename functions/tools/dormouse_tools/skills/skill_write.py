@@ -12,7 +12,6 @@ from dormouse_tools.skills import switches
 @tool(
     effect=Effect.REPEATABLE,
     role=Role.OWNER,
-    asks="if marked",
     grants=switches.GRANTS + grants.table("library", "GetItem", "PutItem"),
     layers=("text",),
     icon="📖",

@@ -17,6 +17,7 @@ POLLY_GRANTS = (grants.Grant(("polly:DescribeVoices", "polly:SynthesizeSpeech"),
 @tool(
     effect=Effect.UNSAFE,
     role=Role.MEMBER,
+    harmless="It only speaks to the people who would read the reply, within the caps on spending.",
     costs=0.02,
     grants=grants.TELEGRAM + POLLY_GRANTS,
     layers=("telegram",),

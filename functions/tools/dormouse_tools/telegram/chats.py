@@ -19,6 +19,8 @@ from dormouse.telegram.errors import RefusedError, UnavailableError
 GRANTS = grants.table("config", "BatchGetItem")
 """The grants needed to find the scope of another chat, which may be a group that became a supergroup."""
 
+ONLY_SHOWS = "It only shows something new to the people who would read the reply."
+
 ChatId = Annotated[int | None, Field(description="Default: this chat.")]
 MessageId = Annotated[int, Field(gt=0)]
 

@@ -16,6 +16,7 @@ VARIANTS = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]")  # No reaction has a vari
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     carries_data_out=True,
+    harmless="It changes only the bot's own reaction, which another replaces.",
     subjects=OTHER_CHAT,
     grants=chats.GRANTS + grants.TELEGRAM,
     layers=("telegram",),

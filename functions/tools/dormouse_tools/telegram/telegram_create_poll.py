@@ -20,6 +20,7 @@ Option = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, m
     effect=Effect.UNSAFE,
     role=Role.MEMBER,
     carries_data_out=True,
+    harmless=chats.ONLY_SHOWS,
     subjects=OTHER_CHAT,
     grants=chats.GRANTS + grants.TELEGRAM,
     layers=("telegram",),

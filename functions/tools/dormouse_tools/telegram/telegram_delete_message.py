@@ -9,7 +9,6 @@ from dormouse_tools.telegram import chats
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     carries_data_out=True,
-    asks="if marked",
     subjects=OTHER_CHAT,
     grants=chats.GRANTS + grants.TELEGRAM + grants.table("messages", "GetItem"),
     layers=("telegram",),

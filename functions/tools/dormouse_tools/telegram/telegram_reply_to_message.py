@@ -6,6 +6,7 @@ from dormouse_tools.telegram import chats, texts
     effect=Effect.UNSAFE,
     role=Role.MEMBER,
     carries_data_out=True,
+    harmless=chats.ONLY_SHOWS,
     subjects=OTHER_CHAT,
     grants=chats.GRANTS + grants.TELEGRAM,
     layers=("telegram",),

@@ -11,6 +11,7 @@ from dormouse_tools.telegram import chats, uploads
     effect=Effect.UNSAFE,
     role=Role.MEMBER,
     carries_data_out=True,
+    harmless=chats.ONLY_SHOWS,
     subjects=OTHER_CHAT,
     grants=chats.GRANTS + grants.TELEGRAM + grants.files(chat_files.PREFIX, "GetObject"),
     layers=("telegram",),

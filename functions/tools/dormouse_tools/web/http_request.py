@@ -13,7 +13,7 @@ from dormouse.network.guard import Guard
 from dormouse.network.reflected_links import without_reflected
 from dormouse.policy import links
 from dormouse.reading import file_types
-from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResult, tool
+from dormouse.sdk import CallContext, Effect, Harmless, Role, Subject, ToolError, ToolResult, tool
 from dormouse.text import well_formed
 from dormouse_tools.web import decoding
 from dormouse_tools.web.secret_substitution import SecretSubstitution
@@ -41,8 +41,10 @@ _url_escape = partial(quote, safe="")
     for_members=False,
     brings_outside_in=True,
     carries_data_out=True,
-    asks="if marked",
-    unless={"method": (None, "GET"), "headers": (None,), "body": (None,)},
+    harmless=Harmless(
+        reason="It follows a link, as `web_fetch` does.",
+        when={"method": (None, "GET"), "headers": (None,), "body": (None, "")},
+    ),
     subjects=(Subject(kind="url", argument="url"),),
     isolated=True,
     needs=("web", "named secrets"),

@@ -7,7 +7,8 @@ from pydantic import Field
 
 from dormouse.credentials.redaction import redact
 from dormouse.policy import links
-from dormouse.sdk import CallContext, Subject, ToolError, ToolResult
+from dormouse.sdk import CallContext, Harmless, Subject, ToolError, ToolResult
+from dormouse.tools.spec import Unless
 from dormouse_tools.workspace import repository, secret_scan
 from dormouse_tools.workspace.declarations import on_disk, running_tool
 from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
@@ -17,11 +18,13 @@ from dormouse_tools.workspace.shell import session
 REMOTE = ("clone", "pull", "push")
 MAX_NEW_FILES = 30
 EMPTY_TREE = ("hash-object", "-t", "tree", os.devnull)
+UNASKED: Unless = {"operation": ("status", "log", "diff", "clone")}
 
 
 @running_tool(
     needs=("disk", "live", "git token"),
-    unless={"operation": ("status", "log", "diff", "clone")},
+    unless=UNASKED,
+    harmless=Harmless(reason="It only reads, or clones into a new folder, and runs no hooks.", when=UNASKED),
     carries_data_out=True,
     subjects=(Subject(kind="command", argument="operation", prefix="git "), Subject(kind="url", argument="url")),
     icon="🌿",

@@ -1,4 +1,4 @@
-from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, Effect, ToolError, ToolResult
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk import transfer
 from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
@@ -7,7 +7,13 @@ MAX_BYTES = 50 * 2**20
 """The largest file that Telegram lets a bot send."""
 
 
-@reading_tool(needs=("disk", "export"), icon="📤", keywords="share chart picture download")
+@reading_tool(
+    effect=Effect.REPEATABLE,
+    harmless="It adds a copy of a file to this chat's files, and replaces nothing.",
+    needs=("disk", "export"),
+    icon="📤",
+    keywords="share chart picture download",
+)
 def workspace_export(context: CallContext, path: WorkspacePath) -> ToolResult:
     """Copy a file of the workspace to this chat's files, for telegram_send_document or telegram_send_photo to send."""
     chat_file = context.handover.chat_file

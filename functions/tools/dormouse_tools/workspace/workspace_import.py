@@ -12,7 +12,13 @@ from dormouse_tools.workspace.disk.paths import WorkspaceFiles
 MAX_BYTES = 100_000_000
 
 
-@changing_tool(asks="never", needs=("disk", "import"), icon="📥", keywords="bring spreadsheet upload")
+@changing_tool(
+    asks="never",
+    harmless="It adds a copy of a file of this chat to the workspace, and replaces nothing.",
+    needs=("disk", "import"),
+    icon="📥",
+    keywords="bring spreadsheet upload",
+)
 def workspace_import(
     context: CallContext, path: Annotated[str, Field(max_length=300, description="Such as attachments/12-sales.xlsx")]
 ) -> ToolResult:

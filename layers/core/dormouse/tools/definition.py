@@ -12,7 +12,7 @@ from dormouse.identity import Role
 from dormouse.text import shorten
 from dormouse.tools.grants import Grants
 from dormouse.tools.handover import Need
-from dormouse.tools.spec import Asks, Effect, Subject, Unless
+from dormouse.tools.spec import Asks, Effect, Harmless, Subject, Unless
 from dormouse.tools.wire import ToolError
 
 MAX_PROBLEMS = 5
@@ -29,6 +29,8 @@ class ToolOptions:
     asks: Asks = "never"
     because: str = ""
     unless: Unless = field(default_factory=dict)
+    harmless: Harmless | str | None = None
+    """Why it need not ask in a marked conversation, although it changes something. A sentence covers every call."""
     subjects: tuple[Subject, ...] = ()
     for_members: bool = True
     for_jobs: bool = True

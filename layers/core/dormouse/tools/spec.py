@@ -1,5 +1,6 @@
 """A tool as plain data, as the agent's catalogue holds it."""
 
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any, Literal, get_args
 
@@ -19,7 +20,10 @@ class Effect(StrEnum):
 
 
 Asks = Literal["never", "if marked", "always", "every time"]
-"""When a call needs approval. Rules and /yolo can waive all but "every time"."""
+"""When a call needs approval, beyond the default: in a marked conversation, a change asks unless it is `Harmless`.
+
+Rules and /yolo can waive all but "every time".
+"""
 
 Unless = dict[str, tuple[str | None, ...]]
 """The argument values that waive `asks`: each of these arguments must have one of its values.
@@ -50,6 +54,24 @@ class Subject(Record):
 OTHER_CHAT = (Subject(kind="chat", argument="chat_id"),)
 
 
+class Harmless(Record):
+    """The reason why calls that change something may run unasked in a marked conversation, and which calls."""
+
+    reason: str
+    """A sentence that says why they do no harm, or how they are undone. It must hold for every call that is covered."""
+    when: Unless = Field(default_factory=dict)
+    """The values that each of these arguments must have. None stands for one that is left out, or is `{}` or `[]`."""
+    only_in_jobs: bool = False
+    """Whether it covers only the calls that a task or a sub-agent makes."""
+
+    def covers(self, arguments: Mapping[str, Any], *, is_job: bool) -> bool:
+        """Returns whether the reason applies to a call. False, 0 and "" are values, and do not count as left out."""
+        if self.only_in_jobs and not is_job:
+            return False
+        given = {name: value for name, value in arguments.items() if value not in ({}, [])}
+        return all(given.get(name) in values for name, values in self.when.items())
+
+
 def function_name(name: str, *, isolated: bool) -> str:
     """Returns the name of a tool's function, without the stack's prefix.
 
@@ -74,6 +96,8 @@ class ToolSpec(Record):
     because: str = ""
     """Why it always asks, if not because it cannot be undone."""
     unless: Unless = Field(default_factory=dict)
+    harmless: Harmless | None = None
+    """Without it, a tool that is not read-only asks in a marked conversation."""
     subjects: tuple[Subject, ...] = ()
     for_members: bool = True
     """Whether members may use it by default. If not, they need a rule that names them."""
