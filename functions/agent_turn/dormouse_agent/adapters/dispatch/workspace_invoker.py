@@ -67,7 +67,8 @@ class WorkspaceInvoker:
                 except (BotoCoreError, ClientError):
                     logger.exception("A workspace could not be read")
                     return ToolResult.error("Not run: the storage could not be reached. It is safe to call again.")
-                access = disk.grant_access(lasts, to_write=spec.effect is not Effect.READ_ONLY)
+                changes_disk = spec.effect is not Effect.READ_ONLY and "export" not in spec.needs
+                access = disk.grant_access(lasts, to_write=changes_disk)
                 handover = Handover(disk=access, live=watch, **fields)
                 given = context.model_copy(update={"handover": handover})
                 result = await lambda_invoker.invoke(spec, arguments, given, start_by, seconds)

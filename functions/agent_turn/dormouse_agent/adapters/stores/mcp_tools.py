@@ -56,7 +56,8 @@ def _spec(name: str, server: McpServer, tool: ListedTool) -> ServerTool:
         "description": tool.description,
         "input_schema": tool.input_schema,
         "effect": Effect.READ_ONLY if only_reads else Effect.UNSAFE,
-        "asks": "never" if only_reads else "if marked",
+        "asks": "never",  # The default holds: in a marked conversation, one that is not read-only asks.
+        "harmless": None,
         "unless": {},
         "subjects": (),
         "timeout": server.longest_call,
