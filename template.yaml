@@ -2064,7 +2064,7 @@ Resources:
           PolicyDocument:
             Version: "2012-10-17"
             Statement:
-              - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:DeleteItem"], Resource: !GetAtt MemoryTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:DeleteItem"], Resource: !GetAtt MemoryTable.Arn}
 
   ToolMemoryListFunction:
     Type: AWS::Serverless::Function

@@ -49,13 +49,13 @@ def chat_label(scope: int, current_scope: int) -> str:
 
 def listing(scope: int, current_scope: int, page: int, *, has_others: bool) -> CommandReply:
     """Returns one page of a chat's files, newest first."""
-    files = memory.index(scope)
+    files = store.index_with_deleted(scope)
     others = {"Other chats": "/memory chats"} if has_others else {}
     if not files:
         return CommandReply(f"I keep no notes for {chat_label(scope, current_scope)}.", (others,))
     page, page_buttons = _paginate(f"/memory chat {scope}", page, len(files))
     shown = sorted(files, key=lambda file: -file.written_at)[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
-    lines = (f"{title(file, scope)} – {shorten(file.description, 100)}".removesuffix(" – ") for file in shown)
+    lines = (f"{title(file, scope)} – {_about(file)}".removesuffix(" – ") for file in shown)
     page_note = f", newest first (page {page})" if page_buttons else ""
     everything = handle_of_all(scope, files)
     return CommandReply(
@@ -84,11 +84,16 @@ def file_preview(file: MemoryFile, current_scope: int, heading: str = "", *, red
     facts = (
         f"{title(file, current_scope)}\nVersion {file.number}, written {duration(clock.now() - file.written_at)} ago."
     )
+    if file.is_deleted:
+        facts += " It was deleted with outside content in view, so I kept this version, which I cannot read."
     if file.marked:
         facts += (
             " I wrote it with outside content in view, such as a web page or a forward, so I treat it as someone"
             " else's words. If all of it is right, press Trust."
         )
+    if not file.is_deleted and (trusted := store.restorable(file)):
+        age = duration(clock.now() - trusted.written_at)
+        facts += f" Restore brings back what was written {age} ago, before outside content had a part in it."
     text = file.content.removeprefix("\ufeff").replace("\r\n", "\n").strip()
     rest = "Download it to see the rest." if len(text) > PREVIEW_CHARS else ""
     return CommandReply(
@@ -98,10 +103,16 @@ def file_preview(file: MemoryFile, current_scope: int, heading: str = "", *, red
 
 def actions(file: MemoryFile, *, redo: bool = False) -> tuple[dict[str, str], ...]:
     """Returns the rows of buttons that apply to a file."""
-    offered = {"Download": True, "Undo": store.earlier(file, file.parent), "Trust": file.marked, "Delete": True}
+    can_undo = not file.is_deleted and store.earlier(file, file.parent)
+    offered = {"Download": True, "Undo": can_undo, "Trust": file.marked, "Delete": True}
     row = {label: f"/memory {label.lower()} {handle(file)}" for label, applies in offered.items() if applies}
     again = {"Redo": f"/memory redo {handle(file)}"} if redo else {}
-    return row, again | {"All files": f"/memory chat {file.scope}"}
+    restore = {"Restore": f"/memory restore {handle(file)}"} if store.restorable(file) else {}
+    return row, again | restore | {"All files": f"/memory chat {file.scope}"}
+
+
+def _about(file: MemorySummary) -> str:
+    return "deleted, and can be restored" if file.is_deleted else shorten(file.description, 100)
 
 
 def _label(file: MemorySummary, among: Sequence[MemorySummary]) -> str:

@@ -1,4 +1,4 @@
-"""/memory: shows, downloads, undoes and deletes memory files."""
+"""/memory: shows, downloads, undoes, restores and deletes memory files."""
 
 import io
 import re
@@ -7,14 +7,17 @@ from dataclasses import replace
 from time import gmtime
 
 from dormouse import clock
-from dormouse.memory import MemoryFile, MemorySummary, locate, store, writing
+from dormouse.memory import MemoryFile, MemoryLocation, MemorySummary, locate, store, writing
 from dormouse.tools.wire import ToolError
 from dormouse_control import memory_views as views
 from dormouse_control.command_io import CommandReply, CommandRequest, Document, UsageError
 
-USAGE = "Send /memory to see my notes, or /memory show, download, undo or delete with a file's path."
+USAGE = "Send /memory to see my notes, or /memory show, download, undo, restore or delete with a file's path."
 CHANGED = "That has changed since I showed it, so I did nothing."
-VERBS = ("show", "download", "undo", "redo", "trust", "delete", "confirm")
+ONLY_TRUSTED = "Undo goes no further back. /memory restore with the path brings back the last trusted version."
+IS_TRUSTED = "This version was written without outside content, so there is nothing to restore. /memory undo goes back."
+HEADINGS = {"undo": "Undone.", "redo": "Redone.", "restore": "Restored.", "trust": "I now trust this file."}
+VERBS = ("show", "download", "undo", "redo", "restore", "trust", "delete", "confirm")
 LISTING = re.compile(r"(?:chat (-?[1-9]\d{0,15})|(chats))(?: (\d{1,6}))?", re.ASCII)
 HANDLE = re.compile(r"(-?[1-9]\d{0,15}):(\w+):(\w+)", re.ASCII)
 DELETING_SECONDS = 25
@@ -37,10 +40,15 @@ def memory(request: CommandRequest) -> CommandReply | str:
         scope, what, state = _checked_scope(request, int(handle[1])), handle[2], handle[3]
         if what == views.ALL:
             return _act_on_all(request, verb, scope, state)
-        listed = next((each for each in store.index(scope) if views.digest(each.path) == what), None)
-        file = store.read(listed.place) if listed else None
+        listed = next((each for each in store.index_with_deleted(scope) if views.digest(each.path) == what), None)
+        file = _read(listed.place) if listed else None
         return _act_on_file(request, verb, file, state) if file else "That file is gone."
     return _act_on_file(request, verb, _find_typed_path(request, subject), None)
+
+
+def _read(place: MemoryLocation) -> MemoryFile | None:
+    """Returns the file, or else what was kept of it when a marked conversation deleted it."""
+    return store.read(place) or store.read_deleted(place)
 
 
 def _find_typed_path(request: CommandRequest, path: str) -> MemoryFile:
@@ -52,7 +60,7 @@ def _find_typed_path(request: CommandRequest, path: str) -> MemoryFile:
     except ToolError:
         places = []
     for place in places:
-        if file := store.read(place):
+        if file := _read(place):
             return file
     raise UsageError(f"I have no such file here. {USAGE}" if path else USAGE)
 
@@ -66,13 +74,13 @@ def _act_on_file(request: CommandRequest, verb: str, file: MemoryFile, state: st
         # Telegram takes no empty file.
         document = Document(file.path.rpartition("/")[2], file.content.encode() or b"\n")
         return CommandReply(views.title(file, current_scope), views.actions(file), document=document)
-    if verb not in ("undo", "redo") and (verb == "trust" or not _is_about_caller(request, file)):
+    if verb not in ("undo", "redo", "restore") and (verb == "trust" or not _is_about_caller(request, file)):
         _require_owner_in_group(request)
     if verb == "delete":
         return _confirm_deletion(
             views.title(file, current_scope), views.handle(file), f"/memory show {views.handle(file)}"
         )
-    if state is None and verb != "undo":
+    if state is None and verb not in ("undo", "restore"):
         return views.file_preview(file, current_scope)
     try:
         return _change(request, verb, file, is_as_shown=state in (None, views.state_of([file])))
@@ -81,7 +89,7 @@ def _act_on_file(request: CommandRequest, verb: str, file: MemoryFile, state: st
 
 
 def _change(request: CommandRequest, verb: str, file: MemoryFile, *, is_as_shown: bool) -> CommandReply | str:
-    """Deletes, trusts, undoes or redoes a file, unless it has changed since it was shown."""
+    """Deletes, trusts, undoes, redoes or restores a file, unless it has changed since it was shown."""
     call = views.digest(request.entry.id)
     if call not in file.calls:  # Else this command ran before, and died before it could answer.
         if not is_as_shown:
@@ -89,18 +97,30 @@ def _change(request: CommandRequest, verb: str, file: MemoryFile, *, is_as_shown
         if verb == "confirm":
             writing.forget(file.place)
             return f"I deleted {views.title(file, request.conversation.scope)} and its earlier versions."
-        number = file.parent if verb == "undo" else file.number - 1
-        wanted = replace(file, marked=False) if verb == "trust" else store.earlier(file, number)
-        if wanted is None:
-            raise UsageError("I keep no earlier version of that file.")
-        file = writing.restore(file, wanted, call=call)
-    heading = {"undo": "Undone.", "redo": "Redone."}.get(verb, "I now trust this file.")
-    return views.file_preview(file, request.conversation.scope, heading, redo=verb == "undo")
+        file = _restore_trusted(file, call) if verb == "restore" or file.is_deleted else _step(verb, file, call)
+    return views.file_preview(file, request.conversation.scope, HEADINGS[verb], redo=verb == "undo" and file.number > 1)
+
+
+def _step(verb: str, file: MemoryFile, call: str) -> MemoryFile:
+    """Trusts a file, or goes one version back or forth."""
+    number = file.parent if verb == "undo" else file.number - 1
+    wanted = replace(file, marked=False) if verb == "trust" else store.earlier(file, number)
+    if wanted is None:
+        raise UsageError(ONLY_TRUSTED if store.restorable(file) else "I keep no earlier version of that file.")
+    return writing.restore(file, wanted, call=call)
+
+
+def _restore_trusted(file: MemoryFile, call: str) -> MemoryFile:
+    if (wanted := store.restorable(file)) is None:
+        raise UsageError(
+            "Every version that I keep was written with outside content in view." if file.marked else IS_TRUSTED
+        )
+    return writing.bring_back(store.read(file.place) if file.is_deleted else file, wanted, call=call)
 
 
 def _act_on_all(request: CommandRequest, verb: str, scope: int, state: str | None) -> CommandReply | str:
     """Applies a verb to all of a chat's files."""
-    files = store.index(scope)
+    files = store.index(scope) if verb == "download" else store.index_with_deleted(scope)
     if verb == "show" or not files:
         return _listing(request, scope)
     what = f"the {views.file_count(files)} that I keep for {views.chat_label(scope, request.conversation.scope)}"

@@ -33,7 +33,7 @@ def instruction_append(
         data = (f"{text}\n\n{addition}\n" if text else f"{addition}\n").encode()
         instructions.check(data, "The instructions with this content")
         try:
-            new = instructions.replace(old, data, context.call_id)
+            new = instructions.replace(old, data, context.call_id, marked=context.marked)
         except StaleError:
             continue
         knows_all = not text or documents.has_seen(context, instructions.KEY, version)

@@ -22,11 +22,12 @@ def instruction_read(
     """Read the owner's standing instructions."""
     item = documents.current(instructions.KEY)
     current = documents.version_of(item)
+    kept = documents.describe_kept_versions(current, documents.last_trusted(item))
     if version is not None and version != current:
         if not (earlier := documents.at_version(instructions.KEY, item, version)):
-            raise ToolError(f"version: there is no version {version}; {documents.describe_kept_versions(current)}.")
+            raise ToolError(f"version: there is no version {version}; {kept}.")
         return ToolResult(text=f"[Version {version}. The current one is {current}.]\n{instructions.text_of(earlier)}")
-    text = f"[Version {current}; {documents.describe_kept_versions(current)}.]\n{instructions.text_of(item)}"
+    text = f"[Version {current}; {kept}.]\n{instructions.text_of(item)}"
     return ToolResult(
         text=text if item else "There are no instructions yet.", seen=documents.seen(instructions.KEY, current)
     )

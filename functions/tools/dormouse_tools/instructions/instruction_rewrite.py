@@ -28,5 +28,5 @@ def instruction_rewrite(
     instructions.check(data, "content")
     if instructions.text_of(old).strip() and not documents.has_seen(context, instructions.KEY, version):
         raise ToolError("You have not read the current instructions. Call instruction_read, then write again.")
-    new = instructions.replace(old, data, context.call_id)
+    new = instructions.replace(old, data, context.call_id, marked=context.marked)
     return ToolResult(text=SAVED, seen=documents.seen(instructions.KEY, new))

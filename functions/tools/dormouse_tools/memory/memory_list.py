@@ -26,7 +26,8 @@ def memory_list(context: CallContext, chat_id: ChatId = None) -> ToolResult:
     lines = [_line(context, file) for file in listed] or ["There are no memory files."]
     if scope == own and (others := calls.visible_scopes(context)[1:]):
         lines.append(f"Other chats with a memory, to list by chat_id: {', '.join(map(str, others))}")
-    return ToolResult(text="\n".join(lines), outside=scope != own and bool(listed))
+    outside = any(scope != own or file.has_outside_path for file in listed)
+    return ToolResult(text="\n".join(lines), outside=outside)
 
 
 def _line(context: CallContext, file: memory.MemorySummary) -> str:

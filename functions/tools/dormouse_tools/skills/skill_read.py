@@ -9,6 +9,7 @@ from dormouse.library import documents, skills
 from dormouse.library.prompt_content import SKILL_FILE
 from dormouse.library.skills import Skill
 from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
+from dormouse.storage.table import Item
 from dormouse.text import shorten
 from dormouse_tools.skills import switches
 
@@ -30,7 +31,8 @@ def skill_read(
     version: Annotated[int | None, Field(description="Owner only: to edit or go back")] = None,
 ) -> ToolResult:
     """Read a skill before doing what it covers."""
-    skill, last_write = _find(name.strip().lower())
+    skill, item = _find(name.strip().lower())
+    last_write = documents.version_of(item)
     if version is not None:
         shown = _at_version(context, skill, version)
     elif skill.listing.invoked and not (context.by_hand or context.scheduled_skill == skill.listing.name):
@@ -45,7 +47,7 @@ def skill_read(
     if shown.version != skill.version:
         notes.append(f"the current one is {skill.version}")
     elif last_write > 1 and _is_owner(context):
-        notes.append(documents.describe_kept_versions(last_write))
+        notes.append(documents.describe_kept_versions(last_write, documents.last_trusted(item)))
     files = f" Other files: {', '.join(shown.paths)}." if shown.paths else ""
     is_schedule_only = shown.listing.invoked or skill.listing.invoked
     warning = NOT_TO_RUN if version is not None and is_schedule_only else ""
@@ -55,8 +57,8 @@ def skill_read(
     )
 
 
-def _find(name: str) -> tuple[Skill, int]:
-    """Returns the enabled skill of this name, and the number of the last write under that name.
+def _find(name: str) -> tuple[Skill, Item | None]:
+    """Returns the enabled skill of this name, and the item of the last write under that name.
 
     For a shipped skill, that write may be a removal.
     """
@@ -64,7 +66,7 @@ def _find(name: str) -> tuple[Skill, int]:
     if skills.NAME.fullmatch(name) and name not in disabled:
         item = documents.current(skills.key(name))
         if skill := skills.stored(item) or skills.as_shipped(name):
-            return skill, documents.version_of(item)
+            return skill, item
     names = ", ".join(each.name for each in library.for_prompt(disabled, with_instructions=False).skills)
     raise ToolError(f"name: there is no skill {shorten(name, 80)}. There are: {names or 'none'}.")
 
@@ -82,7 +84,7 @@ def _at_version(context: CallContext, current: Skill, version: int) -> Skill:
     found = documents.at_version(skills.key(name), item, version) if 0 < version <= documents.version_of(item) else None
     skill = skills.as_shipped(name) if version == 0 else skills.stored(found)
     if skill is None:
-        kept = documents.describe_kept_versions(documents.version_of(item))
+        kept = documents.describe_kept_versions(documents.version_of(item), documents.last_trusted(item))
         raise ToolError(f"version: there is no version {version}. The current one is {current.version}; {kept}.")
     # Otherwise a web page could have the model fetch, under the owner's authority, what only a schedule may start.
     if context.marked and (skill.listing.invoked or current.listing.invoked):

@@ -49,5 +49,6 @@ def skill_write(
     if not owned:
         skills.make_sure_of_room(name)
     bundle = owned.bundle if owned else bundles.put(name, before.other_files() if before else {})
-    version = skills.replace(old, Skill(listing, 0, source, before.paths if before else (), bundle), context.call_id)
+    new = Skill(listing, 0, source, before.paths if before else (), bundle)
+    version = skills.replace(old, new, context.call_id, marked=context.marked)
     return ToolResult(text=saved, seen=documents.seen(key, version))

@@ -1,8 +1,5 @@
 """The routes that read and edit memory files, by the paths that the owner's own tools use."""
 
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-
 from pydantic import Field
 
 from dormouse.memory import MemoryFile, MemorySummary, address, locate, store, writing
@@ -56,10 +53,7 @@ def listed(request: Request) -> Json:
 
 def read(request: Request) -> Json:
     file = _existing(request, request.query(FileFields).path)
-    numbers = range(file.number - 1, max(file.number - 1 - store.KEPT_VERSIONS, 0), -1)
-    with ThreadPoolExecutor(8) as pool:
-        earlier = [_file_json(request, each) for each in pool.map(partial(store.earlier, file), numbers) if each]
-    return _file_json(request, file) | {"earlier": earlier}
+    return _file_json(request, file) | {"earlier": [_file_json(request, each) for each in store.versions(file)]}
 
 
 def write(request: Request) -> Json:
@@ -82,8 +76,7 @@ def restore(request: Request) -> Json:
     if (wanted := store.earlier(file, fields.number)) is None:
         raise ApiError(404, "That version is not kept.")
     try:
-        # With this one as its parent, /memory undo takes the restoring back.
-        return _file_json(request, writing.write(file.place, file, wanted.content, marked=wanted.marked))
+        return _file_json(request, writing.bring_back(file, wanted))
     except writing.StaleError:
         raise ApiError(409, CHANGED) from None
 

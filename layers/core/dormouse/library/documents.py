@@ -1,6 +1,8 @@
 """Stores versioned texts in the library table: the current one under its key, earlier ones under `version:KEY:SLOT`.
 
-The slots are a ring, so that keeping only the last few needs no right to delete.
+The slots are a ring, so that keeping only the last few needs no right to delete. The last version that was written
+without outside content is also put under `version:KEY:trusted` when a marked write replaces it. A version written while
+marked has that one's number as its attribute `trusted`, which is 0 if there is none.
 """
 
 import codecs
@@ -72,7 +74,14 @@ def current(key: str) -> Item | None:
 def at_version(key: str, now: Item | None, version: int) -> Item | None:
     """Returns this version of a document, or None if it is not kept. `now` is the current version."""
     item = now if version == version_of(now) else current(_slot(key, version))
+    if version_of(item) != version and version == last_trusted(now):
+        item = current(_trusted_slot(key))
     return item if item and item["version"] == version else None
+
+
+def last_trusted(item: Item | None) -> int:
+    """Returns the number of the last version, up to this one, that was written without outside content, or 0."""
+    return item["trusted"] if item and "trusted" in item else version_of(item)
 
 
 def earlier(key: str) -> Iterator[Item]:
@@ -86,10 +95,13 @@ def version_of(item: Item | None) -> int:
     return item["version"] if item else 0
 
 
-def describe_kept_versions(version: int) -> str:
-    """Says in words which versions can be read while this one is current."""
+def describe_kept_versions(version: int, trusted: int = 0) -> str:
+    """Says in words which versions can be read while this one is current. `trusted` is its `last_trusted`."""
     oldest = max(1, version - KEPT_VERSIONS)
-    return f"versions {oldest} to {version} are kept" if version > 1 else "there is no earlier version"
+    text = f"versions {oldest} to {version} are kept" if version > 1 else "there is no earlier version"
+    if 0 < trusted < version:
+        text += f"; version {trusted}, the last written without outside content, can always be read"
+    return text
 
 
 def has_applied(item: Item | None, call_id: str) -> bool:
@@ -107,19 +119,21 @@ def has_seen(context: CallContext, key: str, version: int) -> bool:
     return context.by_hand or seen(key, version).items() <= context.seen.items()
 
 
-def replace(key: str, old: Item | None, fields: Mapping[str, Value], call_id: str) -> int:
+def replace(key: str, old: Item | None, fields: Mapping[str, Value], call_id: str, *, marked: bool = False) -> int:
     """Backs `old` up, puts the next version in its place, and returns that version's number.
 
-    Without `about` among the fields, the new version is not in use.
+    Without `about` among the fields, the new version is not in use. `marked` says whether outside content was in view.
     """
     table, version = Table("library"), version_of(old)
     if old:
-        backup = {name: value for name, value in old.items() if name != INDEX} | {"key": _slot(key, version)}
-        with contextlib.suppress(ConflictError):
-            table.put(backup, "attribute_not_exists(#key) OR #version < :version", version=version)
+        _back_up(old, _slot(key, version))
+        if marked and last_trusted(old) == version:
+            _back_up(old, _trusted_slot(key))
     calls = "\n".join([*(old["calls"].splitlines() if old else ()), call_id][-REMEMBERED_CALLS:])
     item = {**fields, "scope": SCOPE, "key": key, "version": version + 1, "calls": calls}
     item |= {"written_at": int(clock.now()), **({INDEX: key} if "about" in fields else {})}
+    if marked:
+        item["trusted"] = last_trusted(old)
     try:
         table.put(item, "attribute_not_exists(#key) OR #version = :version", version=version)
     except ConflictError:
@@ -133,6 +147,16 @@ def expect(file: str, item: Item | None, version: int) -> None:
     """Raises `StaleError` unless the item is at this version."""
     if version_of(item) != version:
         raise StaleError(f"{file}: the bot has version {version_of(item)}, not {version}. Pull it first.")
+
+
+def _back_up(item: Item, slot: str) -> None:
+    backup = {name: value for name, value in item.items() if name != INDEX} | {"key": slot}
+    with contextlib.suppress(ConflictError):
+        Table("library").put(backup, "attribute_not_exists(#key) OR #version < :version", version=item["version"])
+
+
+def _trusted_slot(key: str) -> str:
+    return f"version:{key}:trusted"
 
 
 def _slot(key: str, version: int) -> str:

@@ -44,12 +44,12 @@ def write(data: bytes, expected: int) -> int:
     return replace(old, data, uuid.uuid4().hex)
 
 
-def replace(old: Item | None, data: bytes, call_id: str) -> int:
+def replace(old: Item | None, data: bytes, call_id: str, *, marked: bool = False) -> int:
     """Stores `data` as the version after `old`, and returns its number."""
     text, encoding = documents.decode(data)
     # After a restore from backup, one version number can stand for two texts. A digest cannot.
     fields = {"text": text, "encoding": encoding, "about": hashlib.sha256(data).hexdigest()}
-    return documents.replace(KEY, old, fields, call_id)
+    return documents.replace(KEY, old, fields, call_id, marked=marked)
 
 
 def text_of(item: Item | None) -> str:

@@ -114,7 +114,7 @@ def make_sure_of_room(name: str) -> None:
         raise LibraryError(f"skills/{name}: there are {MAX_SKILLS} skills already. Remove one, or merge two.")
 
 
-def replace(old: Item | None, new: Skill, call_id: str) -> int:
+def replace(old: Item | None, new: Skill, call_id: str, *, marked: bool = False) -> int:
     """Stores `new` as the version after `old`, and returns its number."""
     text, encoding = documents.decode(new.source)
     fields = {
@@ -124,4 +124,4 @@ def replace(old: Item | None, new: Skill, call_id: str) -> int:
         "paths": json.dumps(new.paths, ensure_ascii=False),
         "bundle": new.bundle or "",
     }
-    return documents.replace(key(new.listing.name), old, fields, call_id)
+    return documents.replace(key(new.listing.name), old, fields, call_id, marked=marked)

@@ -1,18 +1,26 @@
-"""Reads memory files from DynamoDB: the current version under `file:PATH`, earlier ones under `version:PATH:SLOT`.
+"""Reads memory files and their earlier versions from DynamoDB.
+
+- `file:PATH` is the current version.
+- `version:PATH:SLOT` is a ring of the versions that writes replaced. An undo goes back through these.
+- `version:PATH:undone-SLOT` is a ring of those that undos replaced, so that an undo pushes none out of the first.
+- `trusted:PATH` is the last version that was not marked, put there when a marked change replaces or deletes it.
 
 Only a current version has the attribute `listed`, so the index of that name holds one small entry for each file.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from dormouse.memory.paths import MemoryLocation
+from dormouse.memory.paths import ROOT, MemoryLocation
 from dormouse.storage import scopes
 from dormouse.storage.table import Item, Table, Value
 
 MAX_BYTES = 64 * 1024
 KEPT_VERSIONS = 20
+MAX_SHOWN_NAME_WORDS = 4
+MAX_SHOWN_NAME_BYTES = 48
 KEYS_THAT_BEGIN = "#scope = :scope AND begins_with(#key, :prefix)"
 
 
@@ -30,8 +38,12 @@ class MemorySummary:
     description: str = ""
     marked: bool = False
     """Whether it was written from a context that held outside content. That goes for its name and description too."""
+    was_trusted: bool = False
+    """Whether some version of it was not marked, so that its path is not of outside content's choosing."""
     size: int = 0
     written_at: int = 0
+    is_deleted: bool = False
+    """Whether this is the trusted version that was kept of a deleted file."""
 
     @property
     def place(self) -> MemoryLocation:
@@ -41,6 +53,14 @@ class MemorySummary:
     def version(self) -> str:
         """An id that no two states of one path share. It is for comparing, not for ordering."""
         return f"{self.life}.{self.number}"
+
+    @property
+    def has_outside_path(self) -> bool:
+        """Whether its path counts as outside content: it was chosen while marked, and has room for an instruction."""
+        name = self.path.removeprefix(ROOT).removesuffix(".md")
+        words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+        is_short = len(words) <= MAX_SHOWN_NAME_WORDS and len(name.encode()) <= MAX_SHOWN_NAME_BYTES
+        return self.marked and not self.was_trusted and not is_short
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,9 +72,16 @@ class MemoryFile(MemorySummary):
     """The number of the version that an undo goes back to."""
     calls: tuple[str, ...] = ()
     """Digests of the calls that wrote the latest versions, this one's last."""
+    depth: int = 0
+    """Its place in the line of versions that an undo goes back through. 0 if it was stored before that was counted."""
+
+    @property
+    def position(self) -> int:
+        """Its depth, for which the number stands in where there is none."""
+        return self.depth or self.number
 
 
-ABOUT = ("life", "name", "description", "marked", "size", "written_at")
+ABOUT = ("life", "name", "description", "marked", "was_trusted", "size", "written_at")
 
 
 def index(scope: int) -> list[MemorySummary]:
@@ -64,8 +91,7 @@ def index(scope: int) -> list[MemorySummary]:
 
 
 def read(place: MemoryLocation) -> MemoryFile | None:
-    item = Table("memory").get(file_key(place))
-    return _parse_file(item) if item else None
+    return _get(file_key(place))
 
 
 def files(scope: int) -> Iterator[MemoryFile]:
@@ -79,16 +105,63 @@ def known_scopes() -> list[int]:
 
 def earlier(file: MemoryFile, number: int) -> MemoryFile | None:
     """Returns an earlier version of this file, or None if it is not kept."""
-    item = Table("memory").get(version_key(file.place, number)) if number else None
-    return _parse_file(item) if item and (item.get("life"), item.get("version")) == (file.life, number) else None
+    return next((each for each in versions(file) if each.number == number), None) if number else None
+
+
+def versions(file: MemoryFile) -> list[MemoryFile]:
+    """Returns the earlier versions of this file that are kept, newest first."""
+    items = Table("memory").query(KEYS_THAT_BEGIN, scope=file.scope, prefix=f"version:{file.path}:")
+    kept = [*(_parse_file(item) for item in items if "content" in item), _get(trusted_key(file.place))]
+    by_number = {each.number: each for each in kept if each and each.life == file.life and each.number < file.number}
+    return [by_number[number] for number in sorted(by_number, reverse=True)]
+
+
+def last_trusted(file: MemoryFile) -> MemoryFile | None:
+    """Returns the last version at this file's path that was written without outside content, which may be itself."""
+    if not file.marked:
+        return file
+    if file.depth:
+        return _get(trusted_key(file.place))
+    # It was stored when only the ring kept versions. The functions that write may get items, but not query them.
+    ring = (_get(version_key(file.place, slot)) for slot in range(KEPT_VERSIONS))
+    trusted = (each for each in ring if each and each.life == file.life and not each.marked)
+    return max(trusted, key=lambda each: each.number, default=None)
+
+
+def restorable(file: MemoryFile) -> MemoryFile | None:
+    """Returns the trusted version that a marked change has replaced or deleted at this file's path, if there is one."""
+    return last_trusted(file) if file.marked else read_deleted(file.place)
+
+
+def read_deleted(place: MemoryLocation) -> MemoryFile | None:
+    """Returns the trusted version that was kept when a marked conversation deleted the file at this place."""
+    kept = _get(trusted_key(place))
+    return kept if kept and kept.is_deleted else None
+
+
+def index_with_deleted(scope: int) -> list[MemorySummary]:
+    """Returns the summary of every file of a scope, and then of what is kept of deleted ones."""
+    listed = index(scope)
+    paths = {file.path for file in listed}
+    items = Table("memory").query(KEYS_THAT_BEGIN, scope=scope, prefix="trusted:")
+    deleted = (_parse_file(item) for item in items if item.get("deleted"))
+    return [*listed, *(file for file in deleted if file.path not in paths)]
 
 
 def file_key(place: MemoryLocation) -> dict[str, Value]:
     return {"scope": place.scope, "key": f"file:{place.path}"}
 
 
+def trusted_key(place: MemoryLocation) -> dict[str, Value]:
+    return {"scope": place.scope, "key": f"trusted:{place.path}"}
+
+
+def undone_key(place: MemoryLocation, number: int) -> dict[str, Value]:
+    return {"scope": place.scope, "key": f"version:{place.path}:undone-{number % KEPT_VERSIONS:02d}"}
+
+
 def version_key(place: MemoryLocation, number: int) -> dict[str, Value]:
-    """Returns the key of an earlier version.
+    """Returns the key of the earlier version whose `position` is this number.
 
     Slots are used in a ring, so the oldest version goes with no request of its own.
     """
@@ -104,7 +177,13 @@ def attributes(file: MemoryFile) -> dict[str, Value]:
         "content": file.content,
         "parent": file.parent,
         "calls": " ".join(file.calls),
+        "depth": file.position,
     }
+
+
+def _get(key: dict[str, Value]) -> MemoryFile | None:
+    item = Table("memory").get(key)
+    return _parse_file(item) if item and "content" in item else None
 
 
 def _summary_fields(item: Item) -> Item:
@@ -114,4 +193,11 @@ def _summary_fields(item: Item) -> Item:
 
 def _parse_file(item: Item) -> MemoryFile:
     calls = tuple(item.get("calls", "").split())
-    return MemoryFile(**_summary_fields(item), content=item["content"], parent=item.get("parent", 0), calls=calls)
+    return MemoryFile(
+        **_summary_fields(item),
+        content=item["content"],
+        parent=item.get("parent", 0),
+        calls=calls,
+        depth=item.get("depth", 0),
+        is_deleted=bool(item.get("deleted")),
+    )
