@@ -23,6 +23,7 @@ from dormouse_agent.adapters.stores import mcp_tools
 from dormouse_agent.prompt import Prompt
 
 UNDESCRIBED = "(written while outside content was in view)"
+UNNAMED = "Files whose names came from outside"
 UNMENTIONED = "subagents"
 """The tool group that the model is not told is off, since no request needs it."""
 
@@ -71,7 +72,7 @@ class StoredTurnConfig:
             self.owners_zone = documents.read(preferences.PersonPreferences, owners).zone
         else:
             self.owners_zone = (await asyncio.to_thread(config_table.read, preferences.PersonPreferences, owners)).zone
-        self.memories = {file.path: UNDESCRIBED if file.marked else file.description for file in listed}
+        self.memories = _memory_index(listed)
         self.tools = {**catalogue.load(), **await mcp_tools.tools_of(plugins, documents.read(ServerChecks, CHECKS))}
         specs = self.tools.values()
         known = {UNMENTIONED, *(group for group, is_on in plugins.tool_groups.items() if is_on)}
@@ -104,3 +105,11 @@ class StoredTurnConfig:
         secret_cache.reload(documents.read(preferences.BotPreferences, preferences.GENERAL).reloaded_at)
         self.access = documents.read(Access, ACCESS)
         self.permissions, self.modes = documents.read(Permissions, PERMISSIONS), documents.read(Modes, modes)
+
+
+def _memory_index(files: Sequence[memory.MemorySummary]) -> dict[str, str]:
+    """Returns descriptions by path. The index marks no conversation, so it leaves outside content out."""
+    index = {file.path: UNDESCRIBED if file.marked else file.description for file in files if not file.has_outside_path}
+    if unnamed := len(files) - len(index):
+        index[UNNAMED] = f"{unnamed}, which memory_search and memory_list find"
+    return index
