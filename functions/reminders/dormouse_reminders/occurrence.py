@@ -7,7 +7,7 @@ from dormouse import clock, library
 from dormouse.configuration.access import Access
 from dormouse.configuration.plugins import PLUGINS, Plugins
 from dormouse.identity import Caller
-from dormouse.messaging import delays, history, jobs, sent_reminders
+from dormouse.messaging import delays, history, jobs, sent_mark, sent_reminders
 from dormouse.messaging.entry import Job
 from dormouse.reminders import store, times, wording
 from dormouse.reminders.default_tasks import REFLECTION
@@ -45,7 +45,8 @@ def send_as_list(reminders: Sequence[Reminder], access: Access) -> None:
     if not unsent:
         return
     try:
-        sending.send(to, Piece(text="\n\n".join(_text_of(each, each.due, "\n") for each in unsent)))
+        with sent_mark.applied(marked=any(each.marked for each in unsent)):
+            sending.send(to, Piece(text="\n\n".join(_text_of(each, each.due, "\n") for each in unsent)))
     except RefusedError:
         return  # Each is then tried alone, and its failure recorded.
     for reminder in unsent:
@@ -78,7 +79,8 @@ def _send_reminder(reminder: Reminder, due: int) -> Run:
     *pieces, last = split(text)  # Telegram counts an emoji twice.
     try:
         for piece in (*pieces, last.model_copy(update={"buttons": keyboard([dict(buttons[:2]), dict(buttons[2:])])})):
-            sending.send(reminder.conversation, piece)
+            with sent_mark.applied(marked=reminder.marked):
+                sending.send(reminder.conversation, piece)
     except RefusedError as error:
         store.change(reminder.id, lambda old: old.counting(failed=True))
         return Run(due=due, at=clock.now(), outcome="failed", text=f"Telegram refused: {error}")

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from dormouse.messaging import sent_mark
 from dormouse.messaging.entry import InboxEntry
 from dormouse_agent.turn.loop import Work
 from dormouse_agent.turn.ports import Approvals, Channel
@@ -21,12 +22,13 @@ class Deliver:
     approvals: Approvals
 
     def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
-        return Work(partial(self._send, state.outbox[0]), SEND_SECONDS) if state.outbox else None
+        return Work(partial(self._send, state.outbox[0], state.trust.marked), SEND_SECONDS) if state.outbox else None
 
-    async def _send(self, outgoing: OutboxItem) -> AsyncIterator[Step]:
+    async def _send(self, outgoing: OutboxItem, marked: bool) -> AsyncIterator[Step]:
         expiries = {}
         if outgoing.approval and (expires_at := await self.approvals.restart_clock(outgoing.approval)):
             expiries[outgoing.approval] = expires_at
-        message_id = await self.channel.send(outgoing.piece, outgoing.reply_to, outgoing.to)
+        with sent_mark.applied(marked=marked):
+            message_id = await self.channel.send(outgoing.piece, outgoing.reply_to, outgoing.to)
         yield MessageSent(message_id=message_id, expiries=expiries)
         await self.channel.clear_progress()

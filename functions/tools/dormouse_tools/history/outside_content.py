@@ -1,4 +1,4 @@
-"""Decides whether a result may hold outside content: words that are neither the caller's own nor the bot's."""
+"""Decides whether a result may hold outside content: others' words, or what the bot wrote with those in view."""
 
 from collections.abc import Set
 
@@ -13,7 +13,7 @@ OTHERS_MESSAGES = f"{OTHER_PEOPLE} UNION ALL SELECT 1 FROM messages WHERE outsid
 OTHERS_QUOTED = f"""{OTHERS_MESSAGES} UNION ALL SELECT 1 FROM messages AS reply WHERE reply_to_text NOT NULL
     AND NOT EXISTS (SELECT 1 FROM messages WHERE chat_id = reply.chat_id AND message_id = reply.reply_to_id)"""
 OTHERS_CALLS = "SELECT 1 FROM tool_calls WHERE outside OR user_id IS NOT :caller"
-OTHERS_REMINDERS = "SELECT 1 FROM reminders WHERE user_id IS NOT :caller"
+OTHERS_REMINDERS = "SELECT 1 FROM reminders WHERE outside OR user_id IS NOT :caller"
 
 QUERY_BY_COLUMN = {
     ("messages", "text"): OTHERS_MESSAGES,

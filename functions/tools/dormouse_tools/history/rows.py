@@ -59,7 +59,11 @@ def _upsert_message(db: Connection, message: HistoryMessage, reactions: str | No
     if old:
         row = old[0]
         db.execute(
-            "UPDATE messages SET (text, edited, deleted, reactions) = (?, ?, ?, ?) WHERE rowid = ?", (*changeable, row)
+            """
+            UPDATE messages SET (text, edited, deleted, reactions) = (?, ?, ?, ?), outside = outside OR ?
+            WHERE rowid = ?
+            """,
+            (*changeable, message.marked, row),
         )
         if old[1:] == (message.text, bool(message.deleted)):
             return
@@ -86,6 +90,7 @@ def _insert_message(db: Connection, message: HistoryMessage, changeable: tuple[A
             """,
             (*sender, at),
         )
+    is_outside = message.marked or (is_incoming and message.text.startswith(FORWARDED))
     position = (
         message.message_id,
         message.thread_id or None,
@@ -99,7 +104,7 @@ def _insert_message(db: Connection, message: HistoryMessage, changeable: tuple[A
             text, edited, deleted, reactions, direction, timestamp, outside
         ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
         """,
-        (*sender, *position, *changeable, message.direction, at, is_incoming and message.text.startswith(FORWARDED)),
+        (*sender, *position, *changeable, message.direction, at, is_outside),
     )
     return db.last_insert_rowid()
 
@@ -132,8 +137,10 @@ def _upsert_call(db: Connection, event: audit.Event) -> None:
 
 
 def _upsert_reminder(db: Connection, scope: int, reminder: history.Reminder) -> None:
-    values = [_sql_time(value.timestamp()) if isinstance(value, datetime) else value for _, value in reminder]
-    db.execute("INSERT OR REPLACE INTO reminders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*values, scope))
+    *values, is_outside = (_sql_time(each.timestamp()) if isinstance(each, datetime) else each for _, each in reminder)
+    db.execute(
+        "INSERT OR REPLACE INTO reminders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*values, scope, is_outside)
+    )
 
 
 def _as_json(text: str) -> str:

@@ -9,7 +9,7 @@ PUBLIC = {
     "users": ("chat_id", "user_id", "username", "first_name", "join_date", "last_message_date", "message_count"),
     "reminders": (
         *("id", "chat_id", "user_id", "text", "trigger_at", "cron_expr", "status", "created_at", "auto_seed_key"),
-        "scope",
+        *("scope", "outside"),
     ),
     "tool_calls": (
         *("id", "tool_name", "args_json", "result_json", "error", "duration_ms", "created_at"),

@@ -65,6 +65,8 @@ class HistoryMessage(Record):
     reply_to_text: str = ""
     is_chatter: bool = False
     """Whether it was said in a group, and not to the bot."""
+    marked: bool = False
+    """Whether the bot wrote it with outside content in view."""
     edited: int = 0
     deleted: int = 0
 

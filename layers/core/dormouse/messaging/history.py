@@ -9,6 +9,7 @@ from datetime import datetime
 
 from dormouse import clock
 from dormouse.identity import Conversation, Record
+from dormouse.messaging import sent_mark
 from dormouse.messaging.entry import HistoryMessage
 from dormouse.storage import scopes
 from dormouse.storage.table import ConflictError, Item, Table, Value
@@ -44,6 +45,7 @@ class Reminder(Record):
     status: str
     created_at: datetime
     auto_seed_key: str | None
+    outside: bool = False
 
 
 def record(scope: int, line: HistoryMessage) -> None:
@@ -55,13 +57,14 @@ def record(scope: int, line: HistoryMessage) -> None:
 
 def record_sent(to: Conversation, message_id: int, text: str, reply_to: int | None = None) -> None:
     place = {"chat_id": to.chat_id, "thread_id": to.thread_id or 0, "message_id": message_id}
-    record(
-        to.scope, HistoryMessage(**place, at=int(clock.now()), direction="out", text=text, reply_to_id=reply_to or 0)
+    sent = HistoryMessage(
+        **place, at=int(clock.now()), direction="out", text=text, reply_to_id=reply_to or 0, marked=sent_mark.is_set()
     )
+    record(to.scope, sent)
 
 
 def amend(where: Conversation, message_id: int, **fields: Value) -> HistoryMessage | None:
-    """Sets a message's `text`, `edited`, `deleted` or a reaction. Returns None for one that was never recorded."""
+    """Sets a message's `text`, `edited`, `marked`, `deleted` or a reaction. Returns None if it was never recorded."""
     try:
         return HistoryMessage.model_validate(
             _change(_key(where.scope, where.chat_id, message_id), fields, "attribute_exists(#at)")

@@ -96,6 +96,7 @@ def _mirror(reminder: Reminder) -> None:
         status={"active": "pending", "done": "sent"}.get(reminder.status, reminder.status),
         created_at=datetime.fromtimestamp(reminder.created_at, UTC),
         auto_seed_key=reminder.default_task_name,
+        outside=reminder.marked,
     )
     history.store(reminder.conversation.scope, f"{history.REMINDER}{reminder.id}", row.model_dump_json())
 

@@ -11,6 +11,7 @@ from typing import Any
 from dormouse import clock
 from dormouse.credentials import secret_cache
 from dormouse.log import logger, scrub
+from dormouse.messaging import sent_mark
 from dormouse.money import call_usage
 from dormouse.telegram.errors import UnavailableError
 from dormouse.text import well_formed
@@ -32,7 +33,7 @@ def serve(tool: ToolDefinition, event: dict[str, Any]) -> dict[str, Any]:
     context = invocation.context
     secret_cache.reload(invocation.reloaded_at)
     logger.append_keys(tool=tool.name, call_id=context.call_id, conversation=context.conversation.key)
-    with call_usage.opened() as spent:
+    with call_usage.opened() as spent, sent_mark.applied(marked=context.marked):
         result = _run(tool, invocation)
     result = result.model_copy(update={"spent": tuple(spent)})
     logger.info("Tool call ended", is_error=result.is_error)
