@@ -98,7 +98,7 @@ def _check(tool: Tool, module_name: str) -> None:
 
 def _harmless(tool: Tool) -> Harmless | None:
     declared = tool.declaration.harmless
-    return Harmless(reason=declared) if isinstance(declared, str) else declared
+    return declared if declared is None or isinstance(declared, Harmless) else Harmless(reason=str(declared))
 
 
 def _spec(tool: Tool, has_function: bool) -> ToolSpec:
