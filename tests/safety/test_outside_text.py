@@ -99,11 +99,10 @@ def test_a_marked_run_uses_the_tools_that_were_approved_for_it_and_asks_for_othe
 def test_after_a_search_a_page_and_a_file_everyday_use_asks_nothing(bot):
     bot.put_object("chats/1001/attachments/1-notes.txt", b"Opens at nine.")
     bot.put_object("chats/1001/renders/chart.png", picture())
-    found = ServerSearch([("https://shop.example", "The shop", "It sells tea.")])
+    page = read_page(bot)
+    found = ServerSearch([(page.input["url"], "The shop", "It sells tea.")])
     bot.chat("A tea shop?", use("web_search", query="tea shop"), found, "There is one.")
-    bot.chat(
-        "When does it open?", read_page(bot), use("telegram_read_attachment", path="attachments/1-notes.txt"), "9."
-    )
+    bot.chat("When does it open?", page, use("telegram_read_attachment", path="attachments/1-notes.txt"), "9.")
     assert bot.state().trust.marked
     message_id = bot.sent()[-1]["message_id"]
     calls = [
