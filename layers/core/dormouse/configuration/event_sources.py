@@ -12,6 +12,8 @@ from dormouse.identity import Caller, Conversation, Record
 from dormouse.storage import config_table
 
 SOURCES = "sources"
+DELIVERY_PREFIX = "event:"
+"""The start of the ids of the documents that record which events have come."""
 NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,31}")
 MAX_SOURCES = 20
 MAX_INSTRUCTION = 3000

@@ -69,6 +69,37 @@ def rank(id_: str, number: int, *, lasts: int) -> int:
     return sum(name.startswith("has_") and value <= number for name, value in item.items())
 
 
+def admit(id_: str, member: str, limit: int, *, lasts: int) -> bool:
+    """Adds a member to a short-lived set unless that is full, and returns whether it is in the set. Safe to repeat.
+
+    A member is made of letters and digits. Admitting a new one takes one round trip.
+    """
+    try:
+        Table("config").update(
+            {"id": id_},
+            f"SET #expires = :at, #has_{member} = :one ADD #count :one",
+            f"attribute_not_exists(#has_{member}) AND (attribute_not_exists(#count) OR #count < :limit)",
+            at=_expiry(lasts),
+            one=1,
+            limit=limit,
+        )
+    except ConflictError:
+        return member in members(id_)
+    return True
+
+
+def members(id_: str) -> set[str]:
+    """Returns the members that `admit` has added to a set."""
+    item = next(Table("config").get_many([{"id": id_}]), {})
+    return {name.removeprefix("has_") for name in item if name.startswith("has_")}
+
+
+def first_time(id_: str, *, lasts: int) -> int:
+    """Returns the time of the first call with this id, which is remembered for `lasts` seconds."""
+    change = "SET #expires = :expires, #at = if_not_exists(#at, :now)"
+    return int(Table("config").update({"id": id_}, change, expires=_expiry(lasts), now=int(clock.now()))["at"])
+
+
 def _expiry(seconds: int) -> int:
     return int(clock.now()) + seconds
 
