@@ -73,6 +73,8 @@ def _accept_message(context: UpdateContext, message: Message, content: MessageCo
         content = content.model_copy(update={"about": context.with_original_text(message.replied_to, content.about)})
     is_part = bool(message.media_group_id or content.forwarded_from) or len(message.text or "") >= SPLIT_PASTE_CHARS
     is_for_bot = _is_for_bot(context, message)
+    if not is_for_bot and context.is_continuation and history.find(context.conversation, message.message_id):
+        return  # A repeat. If it was chatter, a mention that came after it must not make it a message for the bot.
     is_overheard = not (
         context.conversation.is_private or context.is_continuation or message_content.mentions(message, context.bot)
     )

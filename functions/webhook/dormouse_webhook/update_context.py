@@ -8,13 +8,13 @@ from dormouse.configuration.access import ACCESS, HELD, Access, HeldConversation
 from dormouse.identity import Caller, Conversation, Record, Role
 from dormouse.messaging import history, inbox
 from dormouse.messaging.entry import CommandWakeUp, InboxEntry, MessageContent, Notice
-from dormouse.messaging.inbox import Inbox
+from dormouse.messaging.inbox import REMEMBER_SECONDS, Inbox
 from dormouse.runtime import aws
 from dormouse.storage import config_table
 from dormouse.telegram.menu import Command
+from dormouse_webhook import sender_rate
 from dormouse_webhook.updates import Chat, Message, Sender
 
-MEMBER_MESSAGES_PER_MINUTE = 20
 FOLLOW_SECONDS = 2
 MAX_HELD_CONVERSATIONS = 500
 
@@ -35,8 +35,9 @@ class UpdateContext:
         self.access = documents.read(Access, ACCESS)
         self.bot = documents.read(config_table.BotIdentity, config_table.BOT)
         self.chat = documents.read(preferences.ChatPreferences, chat_id)
-        self.at = at or int(clock.now())
-        self.is_continuation = self.at - documents.read(LastActivity, self._activity_id).at <= FOLLOW_SECONDS
+        self.at, self._sent_at = at or int(clock.now()), at
+        self._last_activity = documents.read(LastActivity, self._activity_id).at
+        self.is_continuation = self.at - self._last_activity <= FOLLOW_SECONDS
         """Whether the sender addressed the bot in this group a moment ago.
 
         Only the first part of an album or a split paste holds the mention.
@@ -58,9 +59,11 @@ class UpdateContext:
         """
         if fields.get("wakes", True) and not self._is_within_rate():
             return False
-        Inbox.of(self.conversation).add(self._entry(kind, content, **fields))
-        if not self._hold_if_paused():
+        is_new = Inbox.of(self.conversation).add(self._entry(kind, content, **fields))
+        if not (paused_at := self._hold_if_paused()):
             inbox.wake(self.conversation, for_inbox=True)
+        elif is_new or self.at >= int(paused_at):  # A repeat from before the pause may have been answered.
+            self.notify("paused", paused_at)
         return True
 
     def send_command(self, command: Command, content: MessageContent, *, by_button: bool = False) -> None:
@@ -97,7 +100,9 @@ class UpdateContext:
         return content.model_copy(update={"text": stored.text, "other": None}) if stored and stored.text else content
 
     def record_activity(self) -> None:
-        config_table.write(self._activity_id, LastActivity(at=self.at), lasts=3600)
+        """Notes that the sender addressed the bot. A repeat of an earlier message does not set the time back."""
+        if self.at > self._last_activity:
+            config_table.write(self._activity_id, LastActivity(at=self.at), lasts=REMEMBER_SECONDS)
 
     def _entry(self, kind: str, content: MessageContent, **fields: Any) -> InboxEntry:
         common = {"id": self._id, "at": self.at, "received": clock.now(), "chat_title": self._title}
@@ -108,23 +113,20 @@ class UpdateContext:
         aws.start_function("control", CommandWakeUp(chat_id=self.conversation.chat_id).model_dump_json())
 
     def _is_within_rate(self) -> bool:
-        """Counts this update, and returns whether its sender is within the rate limit.
-
-        It counts by when messages were sent, so that a backlog after an outage is not mistaken for a flood.
-        """
+        """Counts this update, and returns whether its sender is within the rate limit."""
         if self.caller.role is Role.OWNER:
             return True
-        window = f"{self.caller.user_id}:{self.at // 60}"
-        if config_table.rank(f"rate:{window}", abs(int(self._id)), lasts=3600) <= MEMBER_MESSAGES_PER_MINUTE:
+        minute = sender_rate.minute_of(int(self._id), self._sent_at)
+        if sender_rate.admit(self.caller.user_id, minute, int(self._id)):
             return True
         if self.caller.role is Role.MEMBER:
-            self.notify("too_fast", window)
+            self.notify("too_fast", f"{self.caller.user_id}:{minute}")
         return False
 
-    def _hold_if_paused(self) -> bool:
-        """Returns whether the bot is paused, and if so lists this conversation for /resume to wake."""
+    def _hold_if_paused(self) -> float | None:
+        """Returns when the pause began if the bot is paused, and then lists this conversation for /resume to wake."""
         if not (paused_at := self.access.paused_at):
-            return False
+            return None
 
         def add(held: HeldConversations) -> HeldConversations:
             conversations = (*(each for each in held.conversations if each != self.conversation), self.conversation)
@@ -132,7 +134,4 @@ class UpdateContext:
 
         config_table.change(HeldConversations, HELD, add)
         # /resume ends the pause before it reads the list, so either it sees this conversation or we see the pause end.
-        if not config_table.read(Access, ACCESS).paused_at:
-            return False
-        self.notify("paused", paused_at)
-        return True
+        return paused_at if config_table.read(Access, ACCESS).paused_at else None
