@@ -76,10 +76,12 @@ def _replace_table(kind: str, schema: layout.TableSchema, archive: Archive) -> N
 def _is_kept(kind: str, item: Item) -> bool:
     """Returns whether a stored item survives a restore.
 
-    Money that was spent stays spent, and a running function registers a scope only once.
+    Money that was spent stays spent, an event that has come must not be replayed, and a running function registers a
+    scope only once.
     """
     is_scope_entry = item.get("scope") == scopes.NO_SCOPE and str(item.get("key")).startswith(scopes.PREFIX)
-    return layout.is_stack_specific(kind, item) or kind == "spending" or is_scope_entry
+    is_delivery = kind == "config" and item["id"].startswith(event_sources.DELIVERY_PREFIX)
+    return layout.is_stack_specific(kind, item) or kind == "spending" or is_scope_entry or is_delivery
 
 
 def _adapted(kind: str, item: Item, claimed_by: int | None) -> Item:
