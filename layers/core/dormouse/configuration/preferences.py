@@ -60,6 +60,11 @@ class ChatPreferences(Record):
     False sends tables and formulas as plain text, which an old Telegram app can show.
     """
     former_id: int | None = None
+    """The id that this supergroup had as a plain group."""
+    upgraded_to: int | None = None
+    """The id of the supergroup that this group became."""
+    linked_at: int = 0
+    """When `upgraded_to` was stored under `former_id`. Earlier releases did not store it."""
 
 
 def person_id(user_id: int) -> str:
@@ -75,7 +80,7 @@ def chat_id(id_: int) -> str:
 def allows_rich_messages(id_: int) -> bool:
     """Returns whether rich messages are on, both for the bot and in this chat."""
     documents = config_table.Snapshot(GENERAL, chat_id(id_))
-    return (
-        documents.read(BotPreferences, GENERAL).rich_messages
-        and documents.read(ChatPreferences, chat_id(id_)).rich_messages
-    )
+    chat = documents.read(ChatPreferences, chat_id(id_))
+    if chat.upgraded_to:
+        chat = config_table.read(ChatPreferences, chat_id(chat.upgraded_to))
+    return documents.read(BotPreferences, GENERAL).rich_messages and chat.rich_messages
