@@ -62,6 +62,11 @@ class Conversation(Record):
         return self.former_id or self.chat_id
 
     @property
+    def chat_ids(self) -> tuple[int, ...]:
+        """The chat's scope and then, if it became a supergroup, its new id."""
+        return (self.former_id, self.chat_id) if self.former_id else (self.chat_id,)
+
+    @property
     def key(self) -> str:
         """The id of this one conversation, as its inbox and queue messages use it."""
         return f"job:{self.job}" if self.job else f"{self.scope}:{self.thread_id or 0}"

@@ -45,9 +45,9 @@ class Access(Record):
 
     def serves(self, conversation: Conversation) -> bool:
         """Returns whether the bot may be used in this conversation."""
-        if self.owner_id is None or conversation.scope in self.denied:
+        if self.owner_id is None or any(each in self.denied for each in conversation.chat_ids):
             return False
-        is_listed = self.policy == "allowlist" and conversation.scope in self.allowed
+        is_listed = self.policy == "allowlist" and any(each in self.allowed for each in conversation.chat_ids)
         return conversation.chat_id == self.owner_id or is_listed or self.policy == "open"
 
     def role_of(self, user_id: int, conversation: Conversation) -> Role:
