@@ -2,6 +2,7 @@
 
 import glob
 import posixpath
+import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from dormouse.tools.handover import WORKSPACE
 from dormouse.tools.spec import Kind, Subject, ToolSpec
 from dormouse.tools.wire import CallContext, ToolError
 
+CHAT_ID = re.compile(r"-?[0-9]{1,20}")
 PAGE = "page"
 """The key in `seen` of the URL that the browser is at."""
 
@@ -25,6 +27,8 @@ class Target:
     text: str
     is_readable: bool = True
     """Whether the text is understood well enough to match. If not, no rule with a pattern allows it."""
+    aliases: tuple[str, ...] = ()
+    """Other texts for the same thing: both ids of a group that became a supergroup."""
 
     def may_match(self, pattern: str) -> bool:
         """Returns whether the pattern could match. This is the broad test, for a rule that forbids or asks."""
@@ -42,7 +46,9 @@ class Target:
             return _matches_command(pattern, self.text)
         if self.kind in ("url", "page"):
             return matches_url(pattern, self.text)
-        return matches_path(pattern, self.text) if self.kind == "path" else fnmatchcase(self.text, pattern)
+        if self.kind == "path":
+            return matches_path(pattern, self.text)
+        return any(fnmatchcase(each, pattern) for each in (self.text, *self.aliases))
 
     @property
     def pattern(self) -> str | None:
@@ -99,8 +105,7 @@ def _targets_of_subject(subject: Subject, arguments: Mapping[str, Any], context:
             continue
         text = subject.prefix + str(value)
         if subject.kind == "chat":
-            if text not in (str(context.conversation.chat_id), str(context.conversation.scope)):
-                yield Target("chat", text, type(value) is int)
+            yield from _other_chat(text, context, is_readable=type(value) is int)
         elif subject.kind == "memory":
             yield from _other_memory(text, context)
         elif subject.kind == "command":
@@ -123,16 +128,22 @@ def _values(value: Any, path: list[str]) -> Iterator[Any]:
         yield from _values(value.get(path[0]), path[1:])
 
 
+def _other_chat(text: str, context: CallContext, *, is_readable: bool = True) -> Iterator[Target]:
+    """Yields the chat with this id, unless it is the call's own."""
+    ids = tuple(map(str, context.ids_of(int(text)))) if is_readable and CHAT_ID.fullmatch(text) else (text,)
+    if not any(str(own) in ids for own in context.conversation.chat_ids):
+        yield Target("chat", text, is_readable, aliases=ids if len(ids) > 1 else ())
+
+
 def _other_memory(path: str, context: CallContext) -> Iterator[Target]:
     """Yields the other chat whose memory a path names, if any. To write to that memory is to send to that chat."""
-    from dormouse.memory.paths import locate  # Tools that only match patterns need none of it.
+    from dormouse.memory.paths import locate_for_call  # Tools that only match patterns need none of it.
 
     try:
-        location = locate(path, context.conversation.scope, across=context.sees_every_scope)
+        location = locate_for_call(context, path)
     except ToolError:
         return
-    if location.scope != context.conversation.scope:
-        yield Target("chat", str(location.scope))
+    yield from _other_chat(str(location.scope), context)
 
 
 def _relative(path: str) -> str:

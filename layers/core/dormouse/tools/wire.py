@@ -44,6 +44,16 @@ class CallContext(Record):
     """The skill that a real schedule started this run for."""
     handover: Handover = Field(default_factory=Handover)
     """What the tool's `needs` name."""
+    former_ids: dict[int, int] = Field(default_factory=dict)
+    """The old id by the new one, of each group that the call names and that became a supergroup."""
+
+    def ids_of(self, chat_id: int) -> tuple[int, ...]:
+        """Returns the scope of a chat that the call names and then, if it became a supergroup, its new id."""
+        upgrades = [(old, new) for new, old in self.former_ids.items()]
+        return next((ids for ids in (*upgrades, self.conversation.chat_ids) if chat_id in ids), (chat_id,))
+
+    def scope_of(self, chat_id: int) -> int:
+        return self.ids_of(chat_id)[0]
 
     @property
     def sees_every_scope(self) -> bool:

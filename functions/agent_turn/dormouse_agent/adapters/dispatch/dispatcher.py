@@ -23,6 +23,7 @@ from dormouse_agent.adapters.dispatch import (
     file_opener,
     handover_invoker,
     lambda_invoker,
+    named_groups,
     truncation,
 )
 from dormouse_agent.adapters.dispatch.mcp_invoker import McpInvoker
@@ -67,7 +68,8 @@ class Dispatcher:
         decisions = []
         for call, context in calls:
             for_call = replace(in_this_chat, is_approved=bool(call.approval))
-            decisions.append(decide(self.spec(call.name), call.arguments, context, for_call, policy_config))
+            resolved = await named_groups.with_former_ids(context, call.arguments, config.permissions.rules)
+            decisions.append(decide(self.spec(call.name), call.arguments, resolved, for_call, policy_config))
         return decisions
 
     async def run(self, call: ToolCall, context: CallContext, decision: Decision, start_by: float) -> ToolResult:
@@ -99,6 +101,7 @@ class Dispatcher:
         return result.model_copy(update={"text": text})
 
     async def _execute(self, spec: ToolSpec, call: ToolCall, context: CallContext, start_by: float) -> ToolResult:
+        context = await named_groups.with_former_ids(context, call.arguments)
         if not spec.function:
             return await asyncio.to_thread(self._run_loop_tool, call, context)
         if self.warmer:
