@@ -7,6 +7,7 @@ from dataclasses import replace
 from time import gmtime
 
 from dormouse import clock
+from dormouse.configuration import group_upgrades
 from dormouse.memory import MemoryFile, MemoryLocation, MemorySummary, locate, store, writing
 from dormouse.tools.wire import ToolError
 from dormouse_control import memory_views as views
@@ -31,7 +32,7 @@ def memory(request: CommandRequest) -> CommandReply | str:
         page = int(match[3] or 1)
         if match[2]:
             return views.chats(_other_scopes(request), current_scope, page)
-        return _listing(request, int(match[1]), page)
+        return _listing(request, group_upgrades.scope_of(int(match[1])), page)
     verb, *rest = request.argument.split(maxsplit=1)
     verb, subject = (verb.lower(), "".join(rest)) if verb.lower() in VERBS else ("show", request.argument)
     if subject.lower() == views.ALL or (verb, subject) == ("download", ""):
@@ -55,7 +56,8 @@ def _find_typed_path(request: CommandRequest, path: str) -> MemoryFile:
     """Returns the file at a path that the person typed, with or without `.md`."""
     try:
         places = [
-            locate(each, request.conversation.scope, across=_sees_all_chats(request)) for each in (path, f"{path}.md")
+            locate(each, request.conversation.scope, across=_sees_all_chats(request), scope_of=group_upgrades.scope_of)
+            for each in (path, f"{path}.md")
         ]
     except ToolError:
         places = []
@@ -169,7 +171,7 @@ def _other_scopes(request: CommandRequest) -> list[int]:
     """Returns the other chats that have notes and that the caller may see from here."""
     if not _sees_all_chats(request):
         return []
-    return [scope for scope in store.known_scopes() if scope != request.conversation.scope]
+    return [scope for scope in group_upgrades.scopes_of(store.known_scopes()) if scope != request.conversation.scope]
 
 
 def _checked_scope(request: CommandRequest, scope: int) -> int:

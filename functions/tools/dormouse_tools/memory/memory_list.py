@@ -19,7 +19,7 @@ ChatId = Annotated[int | None, Field(gt=-(2**53), lt=2**53, description="Another
 def memory_list(context: CallContext, chat_id: ChatId = None) -> ToolResult:
     """List memory files with their descriptions. For the owner, also the other chats that have some."""
     own = context.conversation.scope
-    scope = own if chat_id in (None, context.conversation.chat_id) else chat_id or own
+    scope = context.scope_of(chat_id or own)
     if scope != own and not context.sees_every_scope:
         raise ToolError("chat_id: only this chat's memory can be reached from here.")
     listed = memory.index(scope)

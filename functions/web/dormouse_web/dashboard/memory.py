@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from dormouse.configuration import group_upgrades
 from dormouse.memory import MemoryFile, MemorySummary, address, locate, store, writing
 from dormouse_web.dashboard.chat_names import chat_name
 from dormouse_web.dashboard.route_io import MAX_SCOPES, ApiError, Fields, Json, Request
@@ -42,8 +43,8 @@ class RestoreBody(VersionFields):
 
 def listed(request: Request) -> Json:
     owner_id = request.token.owner_id
-    scope = request.query(ChatQuery).chat or owner_id
-    chats = dict.fromkeys([owner_id, *store.known_scopes()[:MAX_SCOPES]])
+    scope = group_upgrades.scope_of(request.query(ChatQuery).chat or owner_id)
+    chats = group_upgrades.scopes_of([owner_id, *store.known_scopes()[:MAX_SCOPES]])
     return {
         "chat": scope,
         "chats": [{"id": each, "name": chat_name(each, owner_id)} for each in chats],
@@ -59,7 +60,7 @@ def read(request: Request) -> Json:
 def write(request: Request) -> Json:
     """Creates or replaces a file. One that was marked as outside content stays marked after an edit."""
     fields = request.body(WriteBody)
-    location = locate(fields.path, request.token.owner_id)
+    location = locate(fields.path, request.token.owner_id, scope_of=group_upgrades.scope_of)
     old = store.read(location)
     try:
         new = writing.save(location, fields.content, expected=fields.version, marked=bool(old and old.marked))
@@ -87,7 +88,7 @@ def forget(request: Request) -> Json:
 
 
 def _existing(request: Request, path: str) -> MemoryFile:
-    if file := store.read(locate(path, request.token.owner_id)):
+    if file := store.read(locate(path, request.token.owner_id, scope_of=group_upgrades.scope_of)):
         return file
     raise ApiError(404, "There is no such file.")
 

@@ -2,10 +2,12 @@
 
 To the owner, `memories/scopes/ID/PATH` is the file `memories/PATH` of the chat ID, and `notes/users/ID.md` and
 `notes/groups/ID.md` belong to the chat that they name. To everyone else, every path is in their own scope.
+A group that became a supergroup can be named by either id.
 """
 
 import re
 import unicodedata
+from collections.abc import Callable
 from typing import NamedTuple
 
 from dormouse.tools.wire import CallContext, ToolError
@@ -28,34 +30,42 @@ class MemoryLocation(NamedTuple):
 
 def locate_for_call(context: CallContext, path: str) -> MemoryLocation:
     """Resolves a tool's path argument to a file that the caller may use. Every such argument passes this one check."""
-    return locate(path, context.conversation.scope, across=context.sees_every_scope)
+    return locate(path, context.conversation.scope, across=context.sees_every_scope, scope_of=context.scope_of)
 
 
-def locate(path: str, home: int, *, across: bool = True) -> MemoryLocation:
+def locate(path: str, home: int, *, across: bool = True, scope_of: Callable[[int], int] = int) -> MemoryLocation:
     """Resolves a memory path to a scope and a file, starting from the scope `home`.
 
-    Only with `across`, which is for the owner, may it name another chat.
+    Only with `across`, which is for the owner, may it name another chat. `scope_of` turns a chat's id into its scope.
     """
     relative, scope = unicodedata.normalize("NFC", path.strip()).removeprefix(ROOT), home
     if named := IN_SCOPE.fullmatch(relative):
-        scope, relative = int(named[1]), named[2]
+        scope, relative = scope_of(int(named[1])), named[2]
     if scope != home and not across:
         raise ToolError("path: only this chat's memory can be reached from here.")
     if not _is_valid_path(relative):
         raise ToolError(f"path: use a path like memories/notes/topic.md, of {MAX_PATH_LENGTH} characters at most.")
-    if across and scope == home:
-        scope = _chat_named_by(ROOT + relative) or home
+    if chat := chat_named_by(ROOT + relative):
+        its_scope = scope_of(chat)
+        if across and scope == home:
+            scope = its_scope
+        if its_scope == scope != chat:
+            return MemoryLocation(scope, notes_of_group(scope))
     return MemoryLocation(scope, ROOT + relative)
 
 
 def address(place: MemoryLocation, home: int) -> str:
     """Returns the path that `locate` resolves to this location."""
-    if place.scope in (home, _chat_named_by(place.path)):
+    if place.scope in (home, chat_named_by(place.path)):
         return place.path
     return f"{ROOT}scopes/{place.scope}/{place.path.removeprefix(ROOT)}"
 
 
-def _chat_named_by(path: str) -> int | None:
+def notes_of_group(id_: int) -> str:
+    return f"{ROOT}notes/groups/{id_}.md"
+
+
+def chat_named_by(path: str) -> int | None:
     found = OF_A_CHAT.fullmatch(path)
     return int(found[1] or found[2]) if found else None
 
