@@ -27,6 +27,7 @@ def trace(conversation: str | None, back: int, as_json: bool, port: int | None, 
     a group's id, which is negative.
     """
     from dormouse import clock
+    from dormouse.configuration import group_upgrades
     from dormouse.configuration.access import ACCESS, Access
     from dormouse.monitoring import log_reader
     from dormouse.storage import config_table
@@ -34,7 +35,8 @@ def trace(conversation: str | None, back: int, as_json: bool, port: int | None, 
     connection = Connection.to(port, stack)
     with connection.attached():
         given = conversation or str(config_table.read(Access, ACCESS).owner_id or 0)
-        key = f"{given}:0" if re.fullmatch(r"-?[0-9]+", given) else given
+        chat = re.fullmatch(r"(-?[0-9]{1,16})(:[0-9]+)?", given)
+        key = f"{group_upgrades.scope_of(int(chat[1]))}{chat[2] or ':0'}" if chat else given
         turn = _turn(connection, key, back)
         end = clock.now() if turn["is_open"] else turn["ended_at"] + 1
         logged = [

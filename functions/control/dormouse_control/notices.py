@@ -1,5 +1,6 @@
 """Composes the notices that the bot sends unasked and with no model, such as the refusal of a stranger."""
 
+from dormouse.configuration import group_upgrades
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.identity import Conversation
 from dormouse.messaging.entry import InboxEntry
@@ -28,7 +29,9 @@ async def compose(entry: InboxEntry) -> list[CommandReply]:
     """Returns the messages for the notice in an inbox entry: to its chat, to the owner, or to both."""
     if entry.notice in FIXED_NOTICES:
         return [CommandReply(FIXED_NOTICES[entry.notice])]
-    access, here = config_table.read(Access, ACCESS), entry.conversation
+    access, here = config_table.read(Access, ACCESS), group_upgrades.current(entry.conversation)
+    if here != entry.conversation and access.serves(here):
+        return []  # It was taken for a new group, since Telegram had not yet reported the upgrade.
     owner = Conversation(chat_id=access.owner_id or 0)
     name = shorten(" ".join((entry.chat_title or entry.caller.name).split()), 64)
     subject = f"{'user' if here.is_private else 'group'} {here.chat_id}"

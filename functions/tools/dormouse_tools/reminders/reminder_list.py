@@ -22,7 +22,7 @@ def reminder_list(
 ) -> ToolResult:
     """List the reminders and tasks that are set, soonest first."""
     listed = [each for each in store.live() if changes.is_visible(each, context.caller, context.conversation)]
-    listed = [each for each in listed if chat_id in (None, each.conversation.chat_id)]
+    listed = [each for each in listed if chat_id is None or each.conversation.scope in context.ids_of(chat_id)]
     # One that is not listed cannot mark the conversation, so changing the one that was meant asks nothing.
     matching = [each for each in listed if containing.strip().casefold() in each.text.casefold()]
     if listed and not matching:
@@ -35,7 +35,7 @@ def reminder_list(
 
 def _describe(context: CallContext, reminder: Reminder) -> str:
     is_own = reminder.creator.user_id == context.caller.user_id
-    is_here = reminder.conversation.scope == context.conversation.scope
+    is_here = reminder.conversation.scope in context.conversation.chat_ids
     facts = {
         "cron": reminder.cron,
         "by": None if is_own else reminder.creator.name,

@@ -18,7 +18,7 @@ VARIANTS = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]")  # No reaction has a vari
     carries_data_out=True,
     harmless="It changes only the bot's own reaction, which another replaces.",
     subjects=OTHER_CHAT,
-    grants=chats.GRANTS + grants.TELEGRAM,
+    grants=chats.MESSAGE_GRANTS + grants.TELEGRAM,
     layers=("telegram",),
     timeout=30,
     icon="👍",
@@ -31,7 +31,7 @@ async def telegram_add_reaction(
     chat_id: chats.ChatId = None,
 ) -> ToolResult:
     """React to a message with an emoji, in place of your earlier reaction."""
-    target = chats.target(context, chat_id)
+    target = chats.target_of_message(context, chat_id, message_id)
     emoji = VARIANTS.sub("", emoji.strip())
     if emoji not in set(ReactionEmoji):
         raise ToolError(f"emoji: Telegram allows only {' '.join(ReactionEmoji)}")

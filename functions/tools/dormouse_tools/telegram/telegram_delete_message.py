@@ -10,7 +10,7 @@ from dormouse_tools.telegram import chats
     role=Role.MEMBER,
     carries_data_out=True,
     subjects=OTHER_CHAT,
-    grants=chats.GRANTS + grants.TELEGRAM + grants.table("messages", "GetItem"),
+    grants=chats.MESSAGE_GRANTS + grants.TELEGRAM,
     layers=("telegram",),
     timeout=30,
     icon="🗑️",
@@ -20,7 +20,7 @@ async def telegram_delete_message(
     context: CallContext, message_id: chats.MessageId, chat_id: chats.ChatId = None
 ) -> str:
     """Delete a message that is under 48 hours old."""
-    target = chats.target(context, chat_id)
+    target = chats.target_of_message(context, chat_id, message_id)
     chats.check_may_change(context, target, message_id)
     report = f"Deleted message {message_id}."
     with chats.as_tool_errors():

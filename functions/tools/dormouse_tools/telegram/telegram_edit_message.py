@@ -9,7 +9,7 @@ from dormouse_tools.telegram import chats, texts
     role=Role.MEMBER,
     carries_data_out=True,
     subjects=OTHER_CHAT,
-    grants=chats.GRANTS + grants.TELEGRAM + grants.table("messages", "GetItem"),
+    grants=chats.MESSAGE_GRANTS + grants.TELEGRAM,
     layers=("telegram",),
     timeout=30,
     icon="✏️",
@@ -19,7 +19,7 @@ async def telegram_edit_message(
     context: CallContext, message_id: chats.MessageId, text: texts.Text, chat_id: chats.ChatId = None
 ) -> ToolResult:
     """Replace the text of a message that you sent. This removes its buttons."""
-    target = chats.target(context, chat_id)
+    target = chats.target_of_message(context, chat_id, message_id)
     piece, *rest = texts.pieces_of(text)
     if rest:
         raise ToolError("text: it does not fit one message (4,096 characters, 100 formatted spans). Shorten it.")

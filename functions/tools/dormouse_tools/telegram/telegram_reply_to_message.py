@@ -8,7 +8,7 @@ from dormouse_tools.telegram import chats, texts
     carries_data_out=True,
     harmless=chats.ONLY_SHOWS,
     subjects=OTHER_CHAT,
-    grants=chats.GRANTS + grants.TELEGRAM,
+    grants=chats.MESSAGE_GRANTS + grants.TELEGRAM,
     layers=("telegram",),
     timeout=30,
     icon="💬",
@@ -18,4 +18,5 @@ async def telegram_reply_to_message(
     context: CallContext, reply_to_message_id: chats.MessageId, text: texts.Text, chat_id: chats.ChatId = None
 ) -> ToolResult:
     """Send a message as a reply to a particular earlier one."""
-    return await texts.send(context, chats.target(context, chat_id), text, reply_to_message_id)
+    to = chats.target(context, chat_id)
+    return await texts.send(context, to, text, chats.reply_to(to, chat_id, reply_to_message_id))

@@ -12,7 +12,7 @@ from dormouse_tools.telegram import chats, texts
     carries_data_out=True,
     harmless=chats.ONLY_SHOWS,
     subjects=OTHER_CHAT,
-    grants=chats.GRANTS + grants.TELEGRAM,
+    grants=chats.MESSAGE_GRANTS + grants.TELEGRAM,
     layers=("telegram",),
     timeout=30,
     icon="💬",
@@ -30,4 +30,4 @@ async def telegram_send_message(
 ) -> ToolResult:
     """Send a message now: with buttons, to another chat, or before long work. Your final answer needs no tool."""
     to = chats.target(context, chat_id, message_thread_id)
-    return await texts.send(context, to, text, reply_to_message_id, buttons or ())
+    return await texts.send(context, to, text, chats.reply_to(to, chat_id, reply_to_message_id), buttons or ())

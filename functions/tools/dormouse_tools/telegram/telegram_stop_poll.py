@@ -8,7 +8,7 @@ from dormouse_tools.telegram import chats
     role=Role.MEMBER,
     carries_data_out=True,
     subjects=OTHER_CHAT,
-    grants=chats.GRANTS + grants.secret("bot-token"),
+    grants=chats.MESSAGE_GRANTS + grants.secret("bot-token"),
     layers=("telegram",),
     timeout=30,
     icon="📊",
@@ -16,7 +16,7 @@ from dormouse_tools.telegram import chats
 )
 async def telegram_stop_poll(context: CallContext, message_id: chats.MessageId, chat_id: chats.ChatId = None) -> str:
     """Close a poll that you sent, and get its totals."""
-    target = chats.target(context, chat_id)
+    target = chats.target_of_message(context, chat_id, message_id)
     with chats.as_tool_errors():
         poll = await bot.call(lambda api: api.stop_poll(target.chat_id, message_id))
     totals = [f"{option.text}: {option.voter_count}" for option in poll.options]

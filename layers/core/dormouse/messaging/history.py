@@ -91,8 +91,14 @@ def between(where: Conversation, after: int, before: int, limit: int) -> list[Hi
 def latest(scope: int, limit: int) -> list[HistoryMessage]:
     """Returns a scope's latest messages, newest first."""
     condition = "#scope = :scope AND begins_with(#key, :prefix)"
-    items = Table("messages").query(condition, backwards=True, limit=limit, scope=scope, prefix=MESSAGE)
-    return [HistoryMessage.model_validate(item) for item in items]
+    items = [*Table("messages").query(condition, backwards=True, limit=limit, scope=scope, prefix=MESSAGE)]
+    if scope < 0:  # A supergroup's messages are later than those under its old id, but their keys may sort first.
+        condition, last = "#scope = :scope AND #key BETWEEN :first AND :last", f"{MESSAGE}{scope}:"
+        later = [
+            *Table("messages").query(condition, backwards=True, limit=limit, scope=scope, first=MESSAGE, last=last)
+        ]
+        items = later + [item for item in items if item["key"] > last]
+    return [HistoryMessage.model_validate(item) for item in items[:limit]]
 
 
 def written_since(scope: int, milliseconds: int) -> Iterator[Item]:

@@ -1,7 +1,7 @@
 """Starts a run of a task. It is a new conversation on the jobs queue, where it cannot hold up people's turns."""
 
 from dormouse import clock
-from dormouse.configuration import preferences
+from dormouse.configuration import group_upgrades, preferences
 from dormouse.configuration.access import Access
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.messaging import inbox
@@ -28,7 +28,9 @@ def start(run: str, job: Job, text: str, caller: Caller, where: Conversation, *,
         at=int(now),
         received=now,
         kind="job",
-        conversation=where.model_copy(update={"job": run, "is_quiet": person.is_quiet(clock.utc_now())}),
+        conversation=group_upgrades.current(where).model_copy(
+            update={"job": run, "is_quiet": person.is_quiet(clock.utc_now())}
+        ),
         caller=caller.model_copy(update={"timezone": person.zone}),
         said=MessageContent(text=text),
         job=job,

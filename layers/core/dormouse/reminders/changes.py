@@ -61,7 +61,7 @@ def request_schedule_update(reminder: Reminder) -> Reminder:
 
 
 def is_visible(reminder: Reminder, caller: Caller, here: Conversation) -> bool:
-    return reminder.conversation.scope == here.scope or (caller.role is Role.OWNER and here.is_private)
+    return reminder.conversation.scope in here.chat_ids or (caller.role is Role.OWNER and here.is_private)
 
 
 def visible(id_: int, caller: Caller, here: Conversation) -> Reminder:

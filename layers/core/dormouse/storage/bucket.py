@@ -22,6 +22,16 @@ def get(key: str) -> bytes | None:
         raise
 
 
+def exists(key: str) -> bool:
+    try:
+        aws.client("s3").head_object(Bucket=env_vars.BUCKET(), Key=key)
+    except ClientError as error:
+        if aws.error_code(error) == "404":
+            return False
+        raise
+    return True
+
+
 def upload_url(key: str, seconds: int, *, once: bool = False) -> str:
     """Returns a URL with which a function that has no grant on the bucket can write this one object, for a while.
 

@@ -11,6 +11,7 @@ from dormouse.storage import bucket
 from dormouse.tools.wire import CallContext, ToolError
 
 PREFIX = "chats/"
+WHOLE_KEY = re.compile(rf"{PREFIX}(-?[0-9]{{1,20}})/(.+)")
 MAX_PATH_LENGTH = 300
 MAX_NAME_LENGTH = 100
 
@@ -35,8 +36,12 @@ def locate(context: CallContext, path: str) -> str:
     path = unicodedata.normalize("NFC", path.strip())
     if len(path) > MAX_PATH_LENGTH or not path.isprintable() or {"", ".", ".."} & set(path.split("/")):
         raise ToolError("path: give it as the message did, such as attachments/12-report.pdf.")
-    is_whole_key = path.startswith(PREFIX) and context.sees_every_scope
-    return path if is_whole_key else key_of(context.conversation.scope, path)
+    chat_id = context.conversation.chat_id
+    if context.sees_every_scope and (whole := WHOLE_KEY.fullmatch(path)):
+        chat_id, path = int(whole[1]), whole[2]
+    keys = [key_of(each, path) for each in context.ids_of(chat_id)]
+    # A file is under a supergroup's new id if it came before Telegram reported the upgrade.
+    return next((key for key in keys if len(keys) > 1 and bucket.exists(key)), keys[0])
 
 
 def read(context: CallContext, path: str) -> bytes:
