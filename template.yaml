@@ -879,7 +879,7 @@ Resources:
                 Action: ["ssm:DeleteParameter"]
                 Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/named/*
               - Effect: Allow
-                Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:DeleteItem", "dynamodb:Query"]
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:Query"]
                 Resource: !GetAtt MemoryTable.Arn
               - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${MemoryTable.Arn}/index/listed"}
               - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: [!GetAtt TurnsQueue.Arn, !GetAtt JobsQueue.Arn]}
@@ -1269,7 +1269,7 @@ Resources:
                 Resource: !GetAtt ConfigTable.Arn
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["watch", "seeded", "dead-letters"]
+                    dynamodb:LeadingKeys: ["watch", "seeded", "dead-letters", "groups-merged"]
               - Effect: Allow
                 Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:ChangeMessageVisibility"]
                 Resource: !GetAtt DeadLetterQueue.Arn
@@ -2530,6 +2530,7 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt MessagesTable.Arn}
               - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/bot-token"}
               - {Effect: Allow, Action: ["dynamodb:UpdateItem"], Resource: !GetAtt MessagesTable.Arn}
 
@@ -2588,9 +2589,9 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt MessagesTable.Arn}
               - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/bot-token"}
               - {Effect: Allow, Action: ["dynamodb:UpdateItem"], Resource: !GetAtt MessagesTable.Arn}
-              - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt MessagesTable.Arn}
 
   ToolTelegramEditMessageFunction:
     Type: AWS::Serverless::Function
@@ -2618,9 +2619,9 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt MessagesTable.Arn}
               - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/bot-token"}
               - {Effect: Allow, Action: ["dynamodb:UpdateItem"], Resource: !GetAtt MessagesTable.Arn}
-              - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt MessagesTable.Arn}
 
   ToolTelegramReadAttachmentFunction:
     Type: AWS::Serverless::Function
@@ -2671,6 +2672,7 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt MessagesTable.Arn}
               - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/bot-token"}
               - {Effect: Allow, Action: ["dynamodb:UpdateItem"], Resource: !GetAtt MessagesTable.Arn}
 
@@ -2761,6 +2763,7 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt MessagesTable.Arn}
               - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/bot-token"}
               - {Effect: Allow, Action: ["dynamodb:UpdateItem"], Resource: !GetAtt MessagesTable.Arn}
 
@@ -2821,6 +2824,7 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt MessagesTable.Arn}
               - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/bot-token"}
 
   ToolTimeNowFunction:

@@ -8,13 +8,14 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from dormouse.configuration.group_upgrades import MergeRequest
 from dormouse.log import logger
 from dormouse.messaging.entry import CommandWakeUp, InboxEntry
 from dormouse.messaging.inbox import REMEMBER_SECONDS, Inbox
 from dormouse.runtime import aws, env_vars, event_loop
 from dormouse.telegram import bot
 from dormouse.telegram.errors import RefusedError, UnavailableError
-from dormouse_control import commands, notices, outgoing
+from dormouse_control import commands, notices, outgoing, upgraded_groups
 from dormouse_control.command_io import CommandReply, UsageError
 
 env_vars.require(env_vars.STACK, env_vars.TELEGRAM_API_URL, env_vars.table("config"), env_vars.table("inbox"))
@@ -26,6 +27,9 @@ NOTICE_SECONDS = 90 * 86_400
 @logger.inject_lambda_context(clear_state=True)
 def handler(event: dict[str, Any], context: LambdaContext) -> None:
     if "warm" in event:
+        return
+    if "merge" in event:
+        upgraded_groups.merge(MergeRequest.model_validate(event))
         return
     command_inbox = Inbox.of_commands(CommandWakeUp.model_validate(event).chat_id)
     # The invocation that leases the oldest command checks for more afterwards, so a second one can simply return.

@@ -17,6 +17,7 @@ from dormouse_reminders.housekeeping import (
     collect_dead_letters,
     expire_approvals,
     keep_functions_active,
+    merge_upgraded_groups,
     report_delays,
     report_errors,
     retry_delayed,
@@ -77,6 +78,7 @@ def _sweep(scheduler: ReminderScheduler) -> None:
         wake_stalled.run,
         retry_delayed.run,
         retry_mcp_servers.run,
+        merge_upgraded_groups.run,
         warm_functions.run,
         # This reads the time of the previous sweep, so it comes before `report_errors`, which overwrites that.
         keep_functions_active.run,
