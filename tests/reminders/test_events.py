@@ -223,3 +223,12 @@ def test_the_signature_of_the_standard_webhooks_library_is_accepted(monkeypatch,
         "webhook-signature": "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=",
     }
     assert (event_signatures.verify("bell", headers, b'{"test": 2432232314}') is not None) == is_valid
+
+
+def test_restoring_an_earlier_backup_does_not_let_an_event_be_replayed(bot, secret, tmp_path):
+    place = (str(tmp_path / "backup.zip"), "--port", bot.stack.url.rpartition(":")[2])
+    run(tmp_path, "backup", *place)
+    assert deliver(bot, "bell", secret, b"open") == ACCEPTED
+    restored = run(tmp_path, "restore", *place, "--yes")
+    assert restored.returncode == 0, restored.stderr
+    assert deliver(bot, "bell", secret, b"open") == DUPLICATE

@@ -108,3 +108,13 @@ def test_a_repeat_in_a_later_pause_brings_no_notice(bot, bo):
     bot.skip(60)
     bot.chat("/pause")
     assert bot.after(lambda: bo.post(1)) == []
+
+
+def test_counting_a_warm_message_takes_one_request(bot):
+    bo = member(bot)
+    bot.chat("Hi", "Hello.", by=bo)
+    before = len(bot.aws_calls)
+    bot.chat("Again", "Hello.", by=bo)
+    made = [call.operation for call in bot.aws_calls[before:] if call.caller == "WebhookFunction"]
+    made = [operation for operation in made if operation != "GetParameter"]
+    assert made[: made.index("SendMessage")] == ["BatchGetItem", "UpdateItem", "PutItem"]

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from dormouse.configuration import group_upgrades
 from dormouse.configuration.access import ACCESS, MAX_LISTED, Access, Policy
 from dormouse_cli.home import validation
 from dormouse_cli.home.document import DocumentPart
@@ -31,14 +32,19 @@ class AccessPart(DocumentPart[Access]):
     def parse(self, given: Any, folder: Folder) -> Access:
         file = validation.parse(AccessFile, self.file, given)
         allowed, denied = {*file.allowed_users, *file.allowed_chats}, {*file.denied_users, *file.denied_chats}
-        return Access(policy=file.policy, allowed=tuple(sorted(allowed)), denied=tuple(sorted(denied)))
+        return Access(
+            policy=file.policy,
+            allowed=group_upgrades.scopes_of(sorted(allowed)),
+            denied=group_upgrades.scopes_of(sorted(denied)),
+        )
 
     def dump(self, document: Access) -> dict[str, Any]:
         written: dict[str, Any] = {"policy": document.policy}
         for name, ids in (("allowed", document.allowed), ("denied", document.denied)):
+            scopes = group_upgrades.scopes_of(ids)
             if ids or name == "allowed":
                 written[f"{name}_users"] = sorted(id_ for id_ in ids if id_ > 0)
-                written[f"{name}_chats"] = sorted(id_ for id_ in ids if id_ < 0)
+                written[f"{name}_chats"] = sorted(id_ for id_ in scopes if id_ < 0)
         return written
 
     def merge(self, new: Access, old: Access) -> Access:

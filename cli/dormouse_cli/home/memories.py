@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import cache
 
 from dormouse import memory
+from dormouse.configuration import group_upgrades
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.library import documents
 from dormouse.memory import writing
@@ -20,6 +22,7 @@ class MemoriesPart(Part):
 
     def __init__(self) -> None:
         self._owner = config_table.read(Access, ACCESS).owner_id or 0
+        self._scope_of = cache(group_upgrades.scope_of)
 
     def in_folder(self, folder: Folder) -> dict[str, Unit]:
         units: dict[str, Unit] = {}
@@ -29,7 +32,7 @@ class MemoriesPart(Part):
             data = folder.read(path, memory.MAX_BYTES) or b""
             content = documents.checked_text(path, data, memory.MAX_BYTES)
             try:
-                name = memory.address(memory.locate(path, self._owner), self._owner)
+                name = memory.address(memory.locate(path, self._owner, scope_of=self._scope_of), self._owner)
                 writing.check(content)
             except ToolError as error:
                 raise HomeError(

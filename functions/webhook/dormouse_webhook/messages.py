@@ -1,11 +1,10 @@
 """Receives new and edited messages, and decides where each goes: to the agent, to a command, or nowhere."""
 
-from dormouse.configuration import preferences
-from dormouse.identity import Role
+from dormouse.configuration import group_upgrades
+from dormouse.identity import Conversation, Role
 from dormouse.log import logger
 from dormouse.messaging import history
 from dormouse.messaging.entry import HistoryMessage, MessageContent
-from dormouse.storage import config_table
 from dormouse.telegram.menu import Command, parse_command
 from dormouse.text import shorten
 from dormouse_webhook import message_content
@@ -20,12 +19,16 @@ REPLY_CHARS = 200
 def on_message(update_id: int, message: Message) -> None:
     """Receives a new message: refuses it if it is not served, or else passes it on as a command or to the agent."""
     if message.migrate_to_chat_id or message.migrate_from_chat_id:
-        return _migrate_chat(
+        return _link_upgraded_group(
             message.migrate_from_chat_id or message.chat.id, message.migrate_to_chat_id or message.chat.id
         )
     if is_service(message):
         return None
     context = UpdateContext(update_id, message.sender, message.chat, message.topic, message.date)
+    if context.chat.former_id and not context.chat.linked_at:
+        _link_upgraded_group(context.chat.former_id, message.chat.id)
+    if _came_before_link(context, message):
+        return None
     content = message_content.read(message, context.bot)
     command = None if content.forwarded_from or message.is_by_machine else parse_command(message.text or "")
     if command and (command.bot or context.bot.username).lower() != context.bot.username.lower():
@@ -115,13 +118,17 @@ def _refuse_message(context: UpdateContext, message: Message, command: Command |
         context.notify("stranger")
 
 
-def _migrate_chat(old_id: int, new_id: int) -> None:
+def _link_upgraded_group(old_id: int, new_id: int) -> None:
     """Links a group that became a supergroup to its old id, under which everything stays stored.
 
     Both chats report the move, in no fixed order.
     """
-    old = config_table.read(preferences.ChatPreferences, preferences.chat_id(old_id))
-    moved = old.model_copy(update={"former_id": old_id})
-    config_table.change(
-        preferences.ChatPreferences, preferences.chat_id(new_id), lambda new: new if new.former_id else moved
-    )
+    group_upgrades.link(old_id, new_id)
+    group_upgrades.request_merge(new_id)
+
+
+def _came_before_link(context: UpdateContext, message: Message) -> bool:
+    """Returns whether this is a repeat of a message that went to another inbox before the upgrade was known."""
+    if message.date > context.chat.linked_at:
+        return False
+    return history.find(Conversation(chat_id=message.chat.id), message.message_id) is not None

@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from urllib.parse import unquote_to_bytes
 
 from dormouse import clock
-from dormouse.configuration import event_sources
+from dormouse.configuration import event_sources, group_upgrades
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.configuration.event_sources import Source
 from dormouse.credentials.redaction import redact, redact_file
@@ -102,7 +102,7 @@ def _handle(
     if not event.starting_at and not config_table.admit(counter, event.id.rpartition("-")[2], limit, lasts=7200):
         return 429, "This source has sent too many events this hour."
     path = f"events/{event.id}.{'json' if text.startswith(('{', '[')) else 'txt'}"
-    where = source.conversation
+    where = group_upgrades.current(source.conversation)
     bucket.put(chat_files.key_of(where.scope, path), redact_file(payload))
     caller = jobs.with_current_role(source.creator, where, config_table.read(Access, ACCESS))
     if is_wanted and caller:

@@ -1,6 +1,7 @@
 """/events: manages the sources of signed webhook events."""
 
 from dormouse.configuration import event_sources as sources
+from dormouse.configuration import group_upgrades
 from dormouse.configuration.event_sources import Source, SourceError, SourceForm
 from dormouse.credentials import tickets
 from dormouse.identity import Conversation
@@ -42,7 +43,7 @@ def _listing(request: CommandRequest) -> str:
     shown = [
         _describe(name, source)
         for name, source in sources.listed().items()
-        if request.conversation.is_private or source.conversation == request.conversation
+        if request.conversation.is_private or group_upgrades.current(source.conversation) == request.conversation
     ]
     return "\n\n".join([*shown, USAGE])
 

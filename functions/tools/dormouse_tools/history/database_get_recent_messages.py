@@ -27,13 +27,19 @@ def database_get_recent_messages(
 ) -> ToolResult:
     """Get the latest messages, yours too, oldest first, as TSV. Times are UTC."""
     here = context.conversation
-    if not context.sees_every_scope and chat_id not in (None, here.chat_id, here.scope):
+    chat = chat_id or here.chat_id
+    ids = context.ids_of(chat)
+    if not context.sees_every_scope and ids[0] != here.scope:
         raise ToolError("chat_id: only this chat's history can be read from here. Leave it out.")
     if chat_id is None and before_message_id is None:
         clauses = "ORDER BY timestamp DESC, message_id DESC"
-    else:
+    elif len(ids) == 1:
         clauses = "WHERE chat_id = :chat AND message_id < :before ORDER BY message_id DESC"
-    values = {"chat": chat_id or here.chat_id, "before": before_message_id or MAX_ID, "caller": context.caller.user_id}
+    else:  # A supergroup numbers its messages anew, and they follow all those under its old id.
+        clauses = """WHERE chat_id IN (:old, :new) AND (chat_id = :new, message_id) < (:chat = :new, :before)
+            ORDER BY chat_id = :new DESC, message_id DESC"""
+    values = {"old": ids[0], "new": ids[-1], "caller": context.caller.user_id}
+    values |= {"chat": chat, "before": before_message_id} if before_message_id else {"chat": ids[-1], "before": MAX_ID}
     view = views.of(context)
     rows = view.db.execute(
         f"""SELECT {", ".join(HEADER[:-1])}, iif(deleted, '[deleted]', text), {outside_content.MESSAGE_IS_OUTSIDE}

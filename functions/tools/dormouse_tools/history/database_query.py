@@ -32,7 +32,16 @@ def database_query(context: CallContext, sql: Annotated[str, Field(max_length=MA
     view = views.of(context)
     result = statement.run(view.db, well_formed(sql))
     return ToolResult(
-        text="\n".join([result.text, *view.notes]),
+        text="\n".join([result.text, *view.notes, *_upgrade_notes(context)]),
         is_error=result.failed,
         outside=outside_content.may_be_in(view.db, result.read, context.caller.user_id),
     )
+
+
+def _upgrade_notes(context: CallContext) -> list[str]:
+    """Returns a note on each upgraded group that the statement names, since its rows are under two ids."""
+    return [
+        f"[The group {old} became the supergroup {new}. For all its rows, use chat_id IN ({old}, {new}).]"
+        for new, old in context.former_ids.items()
+        if context.sees_every_scope or old == context.conversation.scope
+    ]

@@ -59,7 +59,9 @@ def of(context: CallContext) -> View:
     """Returns the caller's view: restores their snapshot, brings it up to date, and saves it if that is worthwhile."""
     here, ends_at = context.conversation.scope, clock.now() + READ_SECONDS
     name = "all" if context.sees_every_scope else str(here)
-    visible = [here, *sorted(set(scopes.known("messages")) - {here})] if context.sees_every_scope else [here]
+    # A supergroup's new id has what was said before Telegram reported the upgrade.
+    own = context.conversation.chat_ids
+    visible = [here, *sorted(set(scopes.known("messages")) - {here})] if context.sees_every_scope else own
 
     cached = _cache.pop(name, None)  # It is cached again only if nothing below fails.
     while sum(other.size for other in _cache.values()) > MAX_OTHER_SNAPSHOTS_BYTES:
