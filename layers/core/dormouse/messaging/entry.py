@@ -68,6 +68,8 @@ class HistoryMessage(Record):
     marked: bool = False
     """Whether the bot wrote it with outside content in view."""
     edited: int = 0
+    last_edit: str = ""
+    """The time and update id of the edit that `text` is from, in a form that sorts."""
     deleted: int = 0
 
 
