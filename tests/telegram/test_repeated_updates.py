@@ -102,6 +102,12 @@ def test_repeated_chatter_does_not_become_part_of_a_later_mention(bot, bo):
     assert bo.taken() == [2, 3, 4]
 
 
+def test_a_repeated_edit_does_not_undo_a_later_one(bot, bo):
+    bo.post(1)
+    bo.post(2, 3, 2, kind="edit", message_id=501)
+    assert [item["text"] for item in bot.items("messages") if item.get("message_id") == 501] == ["n3."]
+
+
 def test_a_repeat_in_a_later_pause_brings_no_notice(bot, bo):
     bo.post(1)
     bot.chat("/resume", "Ok.")

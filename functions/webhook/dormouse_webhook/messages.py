@@ -56,12 +56,13 @@ def on_edited_message(update_id: int, message: Message) -> None:
     if not context.is_served:
         return
     content, old = message_content.read(message, context.bot), history.find(context.conversation, message.message_id)
-    if old and old.text == content.summary:
+    this_edit = f"{context.at:012d}:{update_id:012d}"
+    if old and (old.text == content.summary or old.last_edit > this_edit):  # A repeat must not undo a later edit.
         return
     was_for_bot = old is not None and not old.is_chatter
     if was_for_bot or _is_for_bot(context, message):
         context.send_to_agent("edit", content.model_copy(update={"attachment": None}))
-    history.amend(context.conversation, message.message_id, text=content.summary, edited=1)
+    history.amend(context.conversation, message.message_id, text=content.summary, edited=1, last_edit=this_edit)
 
 
 def _is_for_bot(context: UpdateContext, message: Message) -> bool:
