@@ -3,6 +3,8 @@
 import json
 import math
 
+import pytest
+
 from dormouse_agent.stages.call_model import MAX_FAILED_ROUNDS
 from dormouse_cli.local.server import json_response
 from dormouse_cli.local.telegram.errors import ApiError
@@ -135,6 +137,22 @@ def test_writing_again_ends_the_wait_of_an_approved_call(bot):
     assert bot.chat("Never mind", "Fine.") == ["Fine."]
     assert "Not run" in bot.model.requests[-1].text
     assert pass_time(bot) == []
+
+
+@pytest.mark.parametrize("call", [use("calculate", expression="1"), use("memory_append", path="a.md", content="x")])
+def test_a_tasks_call_that_is_safe_to_repeat_waits_while_lambda_gives_server_errors(bot, call):
+    def fail(call, serve):
+        bot.skip(60)  # Past the time in which the call might still be running.
+        return call.refusal(500, "ServiceException", "No")
+
+    bot.expect("Lost touch")
+    set_(bot, "Once", mode="task", in_seconds=60)
+    trap = bot.on_aws(lambda call: "_tool_" in call.target, fail, times=math.inf)
+    assert bot.wait(61, call) == []
+    trap.times = 0
+    bot.model.will(lambda request: f"Result: {request.results[0]}")
+    [result] = [text for text in pass_time(bot, 60) if text.startswith("Result")]
+    assert "did not answer" not in result
 
 
 def test_a_tool_that_keeps_crashing_does_not_count_against_a_task(bot):

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from botocore.exceptions import BotoCoreError, ClientError
 
+from dormouse.configuration.access import ACCESS, Access
 from dormouse.identity import Conversation
 from dormouse.log import logger
 from dormouse.messaging import delays, inbox
 from dormouse.messaging.entry import InboxEntry
 from dormouse.messaging.inbox import Inbox
+from dormouse.storage import config_table
 from dormouse.storage.table import Table
 from dormouse.telegram import bot
 from dormouse.telegram.errors import RefusedError, UnavailableError
@@ -60,7 +62,9 @@ def _is_awaited(entry: InboxEntry) -> bool:
 
 
 def _waits_for_slot(conversation: Conversation) -> bool:
-    """Returns False if the conversation's own turn holds its message up, or an outage does."""
+    """Returns False if the conversation's own turn holds its message up, or a pause or an outage does."""
+    if config_table.read(Access, ACCESS).paused_at:
+        return False
     if delay := delays.find(conversation):
         return delay.cause == "busy"
     last = next(Table("journal").query("#conversation = :key", backwards=True, limit=1, key=conversation.key), {})
