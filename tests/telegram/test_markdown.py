@@ -5,9 +5,11 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from dormouse.telegram import syntax
 from dormouse.telegram.markdown import render
 from dormouse.text import utf16_length
 from dormouse_cli.local.telegram import checks, rich
+from tests.support.shapes import REPLIES, calls_made
 
 
 def covered(piece):
@@ -195,3 +197,23 @@ def test_no_word_is_lost_and_every_piece_is_acceptable_in_both_forms(markdown, l
         if piece.html:
             remaining = iter(letters(re.sub("<[^>]*>", "", piece.html)))
             assert all(letter in remaining for letter in letters(piece.text))
+
+
+@pytest.mark.parametrize("shape", REPLIES)
+def test_work_grows_in_line_with_the_text(shape, monkeypatch):
+    monkeypatch.setattr(syntax, "MAX_QUOTE_LOOKAHEAD", 0)
+    monkeypatch.setattr("dormouse.telegram.rich.MAX_REPEATED_HEADER", 100)
+    small, large = (calls_made(lambda text: render(text, 100), REPLIES[shape](size)) for size in (600, 2400))
+    assert large < small * 5.5
+
+
+def test_many_quotes_in_a_row_keep_their_lines():
+    pieces = render("> # a\nb\n" * 300)
+    assert [word for piece in pieces for word in piece.text.split()] == ["a", "b"] * 300
+    assert {each for piece in pieces for each in covered(piece)} == {("bold", "a"), ("blockquote", "a")}
+
+
+def test_a_header_longer_than_a_message_is_not_repeated():
+    pieces = render(f"| {'head ' * 1000}|\n|---|\n" + "| row |\n" * 2000)
+    assert_acceptable(pieces)
+    assert sum((piece.html or piece.text).count("head") for piece in pieces) == 1000

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import zip_longest
 from urllib.parse import urlsplit
 
 from markdown_it.tree import SyntaxTreeNode
@@ -32,8 +33,8 @@ def render(markdown: str, limit: int = MAX_UNITS) -> list[Piece]:
         return split(markdown, limit=limit)
     writer = _Writer()
     writer.blocks(SyntaxTreeNode(tokens).children)
-    html = partial(rich.html, writer.text, writer.elements)
-    return split(writer.text, writer.spans, limit, html) or split(markdown, limit=limit)
+    text = "".join(writer.parts)
+    return split(text, writer.spans, limit, partial(rich.html, text, writer.elements)) or split(markdown, limit=limit)
 
 
 def is_web_url(url: str) -> bool:
@@ -48,17 +49,23 @@ class _Writer:
     """Walks a Markdown tree, and collects its plain text, the spans over it and the rich message's elements."""
 
     def __init__(self) -> None:
-        self.text = ""
+        self.parts: list[str] = []
         self.spans: list[Span] = []
         self.elements: list[rich.Element] = []
         self._open: list[str] = []
         self._indent = ""
+        self._length = 0
 
     def blocks(self, nodes: Sequence[SyntaxTreeNode], separator: str = "\n\n") -> None:
         for index, node in enumerate(nodes):
             if index:
-                self.text += separator
+                self._write(separator)
             self._block(node)
+
+    def _write(self, text: str) -> None:
+        if text:
+            self.parts.append(text)
+            self._length += len(text)
 
     def _block(self, node: SyntaxTreeNode) -> None:
         match node.type:
@@ -71,19 +78,19 @@ class _Writer:
             case "fence" | "code_block":
                 language = node.info.strip()
                 if not re.fullmatch(r"[\w+#.-]{0,32}", language) or (language and not node.content.strip()):
-                    self.text += language + "\n"
+                    self._write(language + "\n")
                     language = ""
                 with self._span("pre", language=language or None):
-                    self.text += node.content.rstrip("\n")
+                    self._write(node.content.rstrip("\n"))
             case "formula_block":
                 with self._span("pre", language="latex", tag="tg-math-block"):
-                    self.text += node.content
+                    self._write(node.content)
             case "table":
                 self._table([row.children for section in node.children for row in section.children])
             case "bullet_list" | "ordered_list":
                 self._list(node)
             case "hr":
-                self.text += "———"
+                self._write("———")
             case _:
                 self._inline(node.children)
 
@@ -95,90 +102,92 @@ class _Writer:
         for index, item in enumerate(node.children):
             number = first + index if repeated else item.info
             marker = "•" if node.type == "bullet_list" else f"{number}{item.markup}"
-            self.text += ("\n" if index else "") + f"{indent}{marker} "
+            self._write(("\n" if index else "") + f"{indent}{marker} ")
             self.blocks(item.children, "\n")
         self._indent = indent
 
     def _table(self, rows: Sequence[Sequence[SyntaxTreeNode]]) -> None:
         """Writes a table. In the plain message a small one is a fixed-width grid, and any other a line for each row."""
-        start, widths = len(self.text), _grid_widths(rows)
+        start, widths = self._length, _grid_widths(rows)
         with self._element("table"):
             for index, row in enumerate(rows):
                 if index:
-                    self.text += "\n"
+                    self._write("\n")
                 with self._element("tr"):
                     self._row(row, widths)
                 if not index and not widths:
-                    self.spans.append(Span("bold", start, len(self.text)))
+                    self.spans.append(Span("bold", start, self._length))
         if widths:
-            self.spans.append(Span("pre", start, len(self.text)))
+            self.spans.append(Span("pre", start, self._length))
 
     def _row(self, cells: Sequence[SyntaxTreeNode], widths: Sequence[int]) -> None:
         for column, cell in enumerate(cells):
-            start, align = len(self.text), str(cell.attrs.get("style", "")).removeprefix("text-align:")
+            start, align = self._length, str(cell.attrs.get("style", "")).removeprefix("text-align:")
             self._open.append("cell")
             with self._element(cell.tag, ("align", align) if align else None):
                 self._inline(cell.children)
             self._open.pop()
             if any(later.children[0].content for later in cells[column + 1 :]):
-                self.text += " " * (widths[column] - len(self.text) + start if widths else 0) + CELL_BREAK
+                self._write(" " * (widths[column] - self._length + start if widths else 0) + CELL_BREAK)
 
     def _inline(self, nodes: Sequence[SyntaxTreeNode]) -> None:
-        for node in nodes:
+        for node, following in zip_longest(nodes, nodes[1:]):
             match node.type:
                 case "softbreak" | "hardbreak":
-                    self.text += "\n"
+                    self._write("\n")
                 case "code_inline":
                     with self._span("code"):
-                        self.text += node.content
+                        self._write(node.content)
                 case "formula":
                     with self._span("code", tag="tg-math"):
-                        self.text += node.content
+                        self._write(node.content)
                 case "text" if "cell" in self._open:
-                    self.text += re.sub("<br ?/?>", "\n", node.content)  # The only way to break a line in a cell.
+                    self._write(re.sub("<br ?/?>", "\n", node.content))  # The only way to break a line in a cell.
                 case "link" | "image":
                     self._link(node)
                 case "strong" | "em" | "s":
-                    self._emphasis(node)
+                    self._emphasis(node, following.content[:1] if following and following.type == "text" else "")
                 case "inline":
                     self._inline(node.children)
                 case _:
-                    self.text += node.content
+                    self._write(node.content)
 
-    def _emphasis(self, node: SyntaxTreeNode) -> None:
-        following = node.next_sibling.content[:1] if node.next_sibling and node.next_sibling.type == "text" else ""
-        in_a_word = node.markup == "*" and re.search(r"[A-Za-z0-9]", self.text[-1:] + following)
-        in_a_power = node.markup == "**" and self.text[-1:].isdigit() and following.isalnum()
+    def _emphasis(self, node: SyntaxTreeNode, following: str) -> None:
+        """Writes emphasis. `following` is the character of plain text that comes next, if any."""
+        previous = self.parts[-1][-1] if self.parts else ""
+        in_a_word = node.markup == "*" and re.search(r"[A-Za-z0-9]", previous + following)
+        in_a_power = node.markup == "**" and previous.isdigit() and following.isalnum()
         only_text = node.children[0].content if [child.type for child in node.children] == ["text"] else ""
         if in_a_word or in_a_power or (node.markup == "__" and only_text.isidentifier()):
-            self.text += node.markup
+            self._write(node.markup)
             self._inline(node.children)
-            self.text += node.markup
+            self._write(node.markup)
         else:
             with self._span(STYLES[node.type]):
                 self._inline(node.children)
 
     def _link(self, node: SyntaxTreeNode) -> None:
         url = str(node.attrs.get("href") or node.attrs.get("src") or "")
-        start, first = len(self.text), len(self.elements)
+        start, first = self._length, len(self.elements)
+        first_part, first_span = len(self.parts), len(self.spans)
         if node.markup == "autolink":
-            self.text += "<"
+            self._write("<")
             self._inline(node.children)
-            self.text += ">"
+            self._write(">")
             return
         self._inline(node.children)
         written = parser().normalizeLinkText(url)
-        if not self.text[start:].strip():
-            self.text += written
+        if not "".join(self.parts[first_part:]).strip():
+            self._write(written)
         elif is_web_url(url) and not any(
-            span.end > start and span.type in ("code", "text_link") for span in self.spans
+            span.end > start and span.type in ("code", "text_link") for span in self.spans[first_span:]
         ):
-            self.spans.append(Span("text_link", start, len(self.text), url=url))
+            self.spans.append(Span("text_link", start, self._length, url=url))
             self._enclose("a", start, first, ("href", url))
         elif url:
-            self.text += f" ({written})"
+            self._write(f" ({written})")
         if title := node.attrs.get("title"):
-            self.text += f" ({title})"
+            self._write(f" ({title})")
 
     @contextmanager
     def _span(self, kind: str, language: str | None = None, tag: str | None = None) -> Iterator[None]:
@@ -186,24 +195,24 @@ class _Writer:
 
         Telegram nests no quote in a quote, and a style within itself changes nothing.
         """
-        start, first, is_outermost = len(self.text), len(self.elements), kind not in self._open
+        start, first, is_outermost = self._length, len(self.elements), kind not in self._open
         self._open.append(kind)
         yield
         self._open.pop()
         if is_outermost:
-            self.spans.append(Span(kind, start, len(self.text), language=language))
+            self.spans.append(Span(kind, start, self._length, language=language))
             attribute = ("class", f"language-{language}") if language and not tag else None
             self._enclose(tag or TAGS.get(kind, kind), start, first, attribute)
 
     @contextmanager
     def _element(self, tag: str, attribute: tuple[str, str] | None = None) -> Iterator[None]:
-        start, first = len(self.text), len(self.elements)
+        start, first = self._length, len(self.elements)
         yield
         self._enclose(tag, start, first, attribute)
 
     def _enclose(self, tag: str, start: int, first: int, attribute: tuple[str, str] | None) -> None:
         """Puts a tag around the text from `start`, and so around the elements from `first`."""
-        self.elements[first:] = [rich.Element(tag, start, len(self.text), self.elements[first:], attribute)]
+        self.elements[first:] = [rich.Element(tag, start, self._length, self.elements[first:], attribute)]
 
 
 def _grid_widths(rows: Sequence[Sequence[SyntaxTreeNode]]) -> list[int]:

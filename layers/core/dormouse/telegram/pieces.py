@@ -66,18 +66,23 @@ def split(
     """
     units = [0, *accumulate(2 if character > "\uffff" else 1 for character in text)]
     ordered = sorted((span for span in spans if span.start < span.end), key=lambda span: (span.start, -span.end))
+    starts = [span.start for span in ordered]
     pieces = []
-    start = 0
-    while (start := _skip_blank_lines(text, start)) < len(text):
-        ordered = [span for span in ordered if span.end > start]
-        longest = min(bisect_right(units, units[start] + limit) - 1, _room_for_spans(ordered, start, len(text)))
-        cut = longest if longest == len(text) else _best_cut(text, ordered, start, longest)
+    nearby: list[Span] = []  # The spans that the next piece may overlap.
+    taken = 0
+    start, first_word = _skip_blank_lines(text, 0)
+    while start < len(text):
+        furthest = bisect_right(units, units[start] + limit) - 1
+        reached = bisect_right(starts, furthest)
+        nearby, taken = [span for span in (*nearby, *ordered[taken:reached]) if span.end > start], reached
+        longest = min(furthest, _room_for_spans(nearby, start, len(text)))
+        cut = longest if longest == len(text) else _best_cut(text, nearby, start, longest)
         end = start + len(text[start:cut].rstrip())
         if end > start:
-            inside = [span for span in ordered if span.start < end][:MAX_ENTITIES]
+            inside = [span for span in nearby if span.start < end][:MAX_ENTITIES]
             entities = tuple(_entity(span, units, start, end) for span in inside)
             pieces.append(Piece(text=text[start:end], entities=entities, html=html(start, end) if html else None))
-        start = cut
+        start, first_word = (cut, first_word) if cut < first_word else _skip_blank_lines(text, cut)
     return pieces
 
 
@@ -93,12 +98,13 @@ def split_under(heading: str, text: str, spans: Sequence[Span]) -> list[Piece]:
     return [first, *map(headed, rest)]
 
 
-def _skip_blank_lines(text: str, start: int) -> int:
-    """Returns the position after any blank lines. The first line's indentation stays: it may be code."""
+def _skip_blank_lines(text: str, start: int) -> tuple[int, int]:
+    """Returns the position after any blank lines, and that of the first word. Indentation stays: it may be code."""
     position = start
     while position < len(text) and text[position].isspace():
         position += 1
-    return position if position == len(text) else max(start, text.rfind("\n", start, position) + 1)
+    line = position if position == len(text) else max(start, text.rfind("\n", start, position) + 1)
+    return line, position
 
 
 def _room_for_spans(spans: Sequence[Span], start: int, end: int) -> int:

@@ -5,12 +5,14 @@ plain message, so either form can stand in for the other.
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 
 MAX_CHARACTERS = 32_768
 MAX_BLOCKS = 500
+MAX_REPEATED_HEADER = 4096
 BLOCKS = ("blockquote", "pre", "table", "tg-math-block")
 
 
@@ -55,24 +57,32 @@ class _Excerpt:
 
     def _parts(self, elements: Sequence[Element], start: int, end: int) -> Iterator[str | Element]:
         start, end = max(start, self.start), min(end, self.end)
-        for element in filter(self._overlaps, elements):
+        for element in self._overlapping(elements):
             yield self.text[start : element.start]
             yield element
             start = element.end
         yield self.text[start:end]
 
-    def _overlaps(self, element: Element) -> bool:
-        return max(element.start, self.start) < min(element.end, self.end)
+    def _overlapping(self, elements: Sequence[Element]) -> list[Element]:
+        """Returns those of these siblings, which are in order, that have text in the excerpt."""
+        first = bisect_right(elements, self.start, key=lambda element: element.end)
+        last = bisect_left(elements, self.end, key=lambda element: element.start)
+        return [element for element in elements[first:last] if element.start < element.end]
+
+    def _table(self, table: Element) -> str:
+        """Renders a table's rows. One that goes on from the last piece gets its header again, unless that is huge."""
+        header = table.children[0]
+        if header.end - header.start > MAX_REPEATED_HEADER:
+            return f"<table bordered>{''.join(map(self._element, self._overlapping(table.children)))}</table>"
+        whole = _Excerpt(self.text, min(header.start, self.start), self.end)
+        body = "".join(self._element(row) for row in self._overlapping(table.children) if row is not header)
+        return f"<table bordered>{whole._element(header)}{body}</table>"
 
     def _element(self, element: Element) -> str:
         source = escape(self.text[max(element.start, self.start) : min(element.end, self.end)])
         match element.tag:
             case "table":
-                # A table that goes on from the last piece gets its header again.
-                header, *rows = element.children
-                whole = _Excerpt(self.text, min(header.start, self.start), self.end)
-                body = "".join(map(self._element, filter(self._overlaps, rows)))
-                return f"<table bordered>{whole._element(header)}{body}</table>"
+                return self._table(element)
             case "tr":
                 return _tag(element, "".join(map(self._element, element.children)))
             case "blockquote":

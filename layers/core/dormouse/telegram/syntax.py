@@ -11,6 +11,7 @@ from markdown_it.rules_inline import StateInline
 MAX_NESTING = 40  # The parser drops what lies deeper, so such text is sent as typed.
 MAX_COLUMNS = 20
 MAX_FORMULA_LINES = 60
+MAX_QUOTE_LOOKAHEAD = 10_000
 INLINE_FORMULA = re.compile(
     r"(?<![A-Za-z0-9$])(\$\$?)(?!\s)([^$`\n]{1,500})(?<![\s\\])\1(?![A-Za-z0-9${(])|\\\(([^`\n]{1,500}?)\\\)"
 )
@@ -23,6 +24,7 @@ def parser() -> MarkdownIt:
     markdown = MarkdownIt("commonmark", {"html": False, "maxNesting": MAX_NESTING})
     markdown.block.ruler.at("table", _table, {"alt": ["paragraph"]})
     markdown.block.ruler.before("table", "formula_block", _formula_block, {"alt": ["paragraph", "blockquote", "list"]})
+    markdown.block.ruler.before("paragraph", "quote_lookahead", _ends_quote_lookahead, {"alt": ["blockquote"]})
     markdown.inline.ruler.before("escape", "formula", _formula)
     return markdown.enable(["strikethrough", "table"]).disable("reference")
 
@@ -48,6 +50,18 @@ def _cells(state: StateBlock, line: int) -> list[str]:
     start = 0 if cells[0] else 1
     end = len(cells) if cells[-1] else len(cells) - 1
     return cells[start:end]
+
+
+def _ends_quote_lookahead(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Ends a quote at a line without `>`, once the text's quotes have looked at far more such lines than it has.
+
+    Each quote looks ahead to the next blank line, even if it ends sooner, so many in a row take quadratic time.
+    """
+    if not silent or state.parentType != "blockquote":
+        return False
+    seen: int = state.env.get("quote_lookahead", 0) + 1
+    state.env["quote_lookahead"] = seen
+    return seen > MAX_QUOTE_LOOKAHEAD + 2 * len(state.bMarks)
 
 
 def _formula_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
