@@ -28,6 +28,8 @@ def read(reply: Reply, offset: int, pages: str, chars: int, *, whole: bool) -> T
         text = page.markdown
         if page.title:
             notes.append(f"Title: {page.title}")
+        if page.plain_because:
+            notes.append(f"This is the page's text without links or formatting: {page.plain_because}.")
         if page.is_excerpt:
             notes.append("This is the main content. whole=true adds menus and the rest.")
         if page.needs_scripts:

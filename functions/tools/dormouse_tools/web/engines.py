@@ -14,11 +14,13 @@ from dormouse.network.client import Reply, Request
 from dormouse.network.guard import Guard, authority
 from dormouse.network.rules import NetworkRules, WebSettings
 from dormouse.policy import links
+from dormouse.runtime.time_limits import TimeLimitError, processor_time
 from dormouse.sdk import ToolError, Usage
 from dormouse_tools.web.hits import Hit
 
 SECONDS = 20
 MAX_BYTES = 3 * 2**20
+READ_SECONDS = 5
 PAUSE_SECONDS = 1.2
 """The wait before a rate-limited search is tried again. Brave's smallest plan takes one query a second."""
 
@@ -149,7 +151,10 @@ async def search(engine: Engine, rules: NetworkRules, query: str, count: int) ->
     if engine.price:
         call_usage.add(Usage(services={engine.price: 1}))
     try:
-        return engine.hits(reply)
+        with processor_time(READ_SECONDS):
+            return engine.hits(reply)
+    except TimeLimitError:
+        raise ToolError(f"{engine.name} sent an answer that could not be read in {READ_SECONDS} s.") from None
     except (ValueError, LookupError, TypeError, AttributeError):
         raise ToolError(f"{engine.name} sent an answer that is not a list of results.") from None
 

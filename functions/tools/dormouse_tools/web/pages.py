@@ -1,8 +1,10 @@
-"""Converts an HTML page to Markdown."""
+"""Converts an HTML page to Markdown, within a limit of time."""
 
 import copy
+import gc
 import re
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import quote, urljoin
 
@@ -11,11 +13,23 @@ import lxml.html
 from lxml.html import HtmlElement
 
 from dormouse.policy import links
+from dormouse.runtime import forked
+from dormouse.runtime.time_limits import TimeLimitError, processor_time
 from dormouse.text import shorten
+from dormouse_tools.web import page_markdown, page_words
+from dormouse_tools.web.page_markdown import UNWRAPPED
 
-INVISIBLE_ELEMENTS = "//script|//style|//template|//svg|//iframe|//object|//title"
+SECONDS = 20
+ARTICLE_SECONDS = 5
+"""The processor time in which an article must be found. After that the whole page is converted."""
+MAX_CHARS = 30_000_000
+TOO_DEEP = "its elements are nested too deeply"
+TOO_LARGE = "it is too large to convert"
+TITLE = re.compile(r"<title[^<>]*>([^<]*)", re.IGNORECASE)
+INVISIBLE_TAGS = ("script", "style", "template", "svg", "iframe", "object", "title")
 # lxml takes no control character, and unlike a browser it ignores what follows the end of the body.
 UNPARSABLE = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f]|</(?:body|html)>", re.IGNORECASE)
+NOT_XML = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 MAX_ELEMENTS = 20_000
 """The most elements that a page may have for its article to be looked for.
 
@@ -31,34 +45,80 @@ class Page:
 
     title: str
     markdown: str
-    is_excerpt: bool
-    needs_scripts: bool
+    is_excerpt: bool = False
+    needs_scripts: bool = False
+    plain_because: str = ""
+    """Why the page is given as plain text, without its links and formatting, if it is."""
 
 
+@lru_cache(maxsize=1)  # Reading on in a page converts it once, and its offsets stay the same.
 def read(html: str, url: str, *, whole: bool) -> Page:
-    """Converts the page's main content, or all of it if `whole` is set or it has no article."""
+    """Converts the page's main content, or all of it if `whole` is set or it has no article.
+
+    If that takes over `SECONDS`, or too much memory, it returns the page's words alone.
+    """
+
+    def convert_in_fork() -> list[Page]:
+        gc.disable()  # Nearly all that it makes is needed to the end, so looking for garbage would only take time.
+        return [convert(html, url, whole=whole)]
+
+    if not whole:
+        _load_article_finder()
+    try:
+        with forked.started(convert_in_fork) as fork:
+            page = fork.receive(SECONDS)
+    except TimeLimitError:
+        return _plain(html, f"converting it was stopped at the limit of {SECONDS} s")
+    except MemoryError:
+        return _plain(html, TOO_LARGE)
+    assert page
+    return page
+
+
+def convert(html: str, url: str, *, whole: bool) -> Page:
+    """Does the work of `read`, in this process."""
     try:
         parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
         root = lxml.html.document_fromstring(UNPARSABLE.sub("", html).encode(), parser)
     except lxml.etree.ParserError:
-        return Page("", "", is_excerpt=False, needs_scripts=False)
-    title = shorten(" ".join((root.findtext(".//title") or "").split()), 300)
+        return Page("", "")
     if any("depth" in error.message for error in parser.error_log):  # The parser gave up there.
-        from bs4 import BeautifulSoup
-
-        words = BeautifulSoup(html, "html.parser").get_text("\n", strip=True)
-        return Page(title, words, is_excerpt=False, needs_scripts=False)
-    has_scripts = root.find(".//script") is not None
+        return _plain(html, TOO_DEEP)
+    title, has_scripts = _title(root.findtext(".//title") or ""), root.find(".//script") is not None
     _make_absolute(root, url)
-    for element in root.xpath(INVISIBLE_ELEMENTS):
-        element.drop_tree()
+    for element in list(root.iter(*INVISIBLE_TAGS)):
+        element.clear(keep_tail=True)
+        element.tag = UNWRAPPED
     size = len(" ".join(root.text_content().split()))
     article = None if whole else _article(root, size)
-    return Page(title, article or _whole_page(root), bool(article), has_scripts and size < MIN_TEXT_CHARS)
+    try:
+        markdown = article or page_markdown.of(root)
+    except RecursionError:
+        return _plain(html, TOO_DEEP)
+    if len(markdown) > MAX_CHARS:
+        return _plain(html, TOO_LARGE)
+    return Page(title, markdown, bool(article), has_scripts and size < MIN_TEXT_CHARS)
+
+
+def _plain(html: str, because: str) -> Page:
+    title = TITLE.search(html)
+    return Page(_title(page_words.of(title[1])) if title else "", page_words.of(html), plain_because=because)
+
+
+def _title(text: str) -> str:
+    return shorten(" ".join(text.split()), 300)
+
+
+@cache
+def _load_article_finder() -> None:
+    """Imports trafilatura, and has it load its word lists, so that each fork need not."""
+    import trafilatura
+
+    trafilatura.extract("<html><body><p>A page too short for its first method.</p></body></html>", favor_recall=True)
 
 
 def _make_absolute(root: HtmlElement, url: str) -> None:
-    """Makes the addresses of links and images absolute, and drops the tags of those that lead nowhere usable."""
+    """Makes the addresses of links and images absolute, and unwraps those that lead nowhere usable."""
     base = _absolute_url(url, next(iter(root.xpath("//base/@href")), "")) or url
     for name, elements in (("href", root.xpath("//a[@href]")), ("src", root.xpath("//img[@src]"))):
         for element in elements:
@@ -66,9 +126,10 @@ def _make_absolute(root: HtmlElement, url: str) -> None:
             if target := (given.startswith(("mailto:", "tel:")) and given) or (
                 given[:1] != "#" and _absolute_url(base, given)
             ):
-                element.set(name, target)
+                element.set(name, NOT_XML.sub("", target))
             else:
-                element.drop_tag()
+                element.tag = UNWRAPPED  # Dropping it here would copy all the text before it.
+                element.attrib.clear()
 
 
 def _absolute_url(base: str, reference: str) -> str | None:
@@ -82,7 +143,7 @@ def _absolute_url(base: str, reference: str) -> str | None:
 
 def _article(root: HtmlElement, size: int) -> str | None:
     """Returns the main content as Markdown, or None for a page such as a list of links or a short notice."""
-    if size < MIN_TEXT_CHARS or root.xpath("count(//*)") > MAX_ELEMENTS:
+    if size < MIN_TEXT_CHARS or root.xpath(f"count(//*) - count(//{UNWRAPPED})") > MAX_ELEMENTS:
         return None
     import trafilatura
 
@@ -92,18 +153,30 @@ def _article(root: HtmlElement, size: int) -> str | None:
         "include_tables": True,
         "favor_recall": True,
     }
-    text: str = trafilatura.extract(copy.deepcopy(root), output_format="markdown", **options) or ""
+    try:
+        with processor_time(ARTICLE_SECONDS):
+            text: str = trafilatura.extract(_without_unwrapped(root), output_format="markdown", **options) or ""
+    except (TimeLimitError, RecursionError):
+        return None
     linked = sum(len(each.text_content().strip()) for each in root.xpath("//a[@href]"))
     has_lost_links = "](" not in text and linked > size * MIN_SHARE and len(text) > size - linked
     return None if len(text) < max(MIN_TEXT_CHARS, size * MIN_SHARE) or has_lost_links else text
 
 
-def _whole_page(root: HtmlElement) -> str:
-    from markdownify import markdownify
-
-    html = lxml.html.tostring(root, encoding="unicode")
-    try:
-        text = markdownify(html, heading_style="ATX", bullets="-", escape_underscores=False, table_infer_header=True)
-    except RecursionError:
-        text = root.text_content()
-    return re.sub(r"\n\s*\n", "\n\n", text).strip()
+def _without_unwrapped(root: HtmlElement) -> HtmlElement:
+    """Returns a copy of the page without the tags of its unwrapped elements."""
+    page = copy.deepcopy(root)
+    parents = dict.fromkeys(element.getparent() for element in page.iter(UNWRAPPED))
+    lxml.etree.strip_tags(page, UNWRAPPED)
+    # That leaves runs of text nodes, which lxml would join on each reading, in quadratic time.
+    for parent in parents:
+        runs: list[list[str]] = [[]]
+        for node in parent.xpath("node()", smart_strings=False):
+            if isinstance(node, str):
+                runs[-1].append(node)
+            else:
+                runs.append([])
+        parent.text, *tails = (NOT_XML.sub("", "".join(run)) or None for run in runs)
+        for child, tail in zip(parent, tails, strict=True):
+            child.tail = tail
+    return page
