@@ -7,18 +7,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
 from wcmatch import glob
 
 from dormouse.reading import file_types
 from dormouse.sdk import ToolError
 from dormouse_tools.workspace import text_files
 from dormouse_tools.workspace.disk.paths import PROTECTED_FOLDERS, WorkspaceFiles
+from dormouse_tools.workspace.ignore_rules import IgnoreRules
 
 MAX_IGNORE_BYTES = 200_000
 GLOB_FLAGS = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX | glob.NEGATE | glob.NEGATEALL
 
-Ignores = tuple[tuple[str, GitIgnoreSpec], ...]
+Ignores = tuple[tuple[str, IgnoreRules], ...]
 """Sets of ignore rules, each with the folder that it is for. Later ones take precedence."""
 
 
@@ -129,21 +129,12 @@ def _ignores_inside(ignores: Ignores, files: WorkspaceFiles, folder: Path) -> Ig
     for source in sources:
         if source.is_file() and source.resolve() == source and source.stat().st_size <= MAX_IGNORE_BYTES:
             lines = source.read_bytes().decode("utf-8-sig", "surrogateescape").splitlines()
-            ignores += ((_prefix(files, folder), GitIgnoreSpec.from_lines(filter(_is_pattern, lines))),)
+            ignores += ((_prefix(files, folder), IgnoreRules(files.name(source), lines)),)
     return ignores
 
 
-def _is_pattern(line: str) -> bool:
-    """Returns whether a line of a `.gitignore` is valid. git skips a line that it cannot read."""
-    try:
-        GitIgnoreSpec.from_lines([line])
-    except Exception:
-        return False
-    return True
-
-
 def _is_ignored(ignores: Ignores, name: str) -> bool:
-    for prefix, spec in reversed(ignores):
-        if (is_ignored := spec.check_file(name[len(prefix) :]).include) is not None:
+    for prefix, rules in reversed(ignores):
+        if (is_ignored := rules.ignores(name[len(prefix) :])) is not None:
             return is_ignored
     return False
