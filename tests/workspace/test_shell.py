@@ -66,6 +66,8 @@ def test_a_command_runs_ends_whole_and_leaves_its_files(bot, monkeypatch, how):
         late = bot.tool("bash", command="echo so far | tee partial; sleep 91.1 | cat", timeout=1)
         assert late.is_error and late.text.startswith("so far\n[Ended after 1 s")
         assert sh(bot, "cat partial; sleep 91.1", until="so f.r$").startswith("so far\n[It printed")
+        slow = bot.tool("bash", command=f"echo {'a' * 60}.; sleep 91.1", until="(a+)+$")
+        assert slow.is_error and "a.\n[Ended, since the pattern in until took over 5 s" in slow.text
         assert not running("91.1")
 
         refused = sh(bot, 'rm link; python3 -c \'open("big", "w").truncate(501_000_000)\'; echo done')

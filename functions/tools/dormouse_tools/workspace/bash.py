@@ -10,6 +10,10 @@ from dormouse_tools.workspace.shell import session
 
 FLAGS = {"bash": "-c", "sh": "-c", "python": "-c", "node": "-e", "pwsh": "-Command"}
 MISSING_DESCRIPTOR = re.compile(r"/dev/fd/\d+'?: No such file")
+SLOW_PATTERN = (
+    f"[Ended, since the pattern in until took over {session.MATCH_SECONDS} s on this output. Write it without a repeat "
+    "inside a repeat, as in (a+)+.]"
+)
 DESCRIPTOR_HINT = (
     "[There is no /dev/fd here: write /proc/self/fd. If a script with #!/bin/bash uses <(…), run it as `bash FILE`.]"
 )
@@ -49,6 +53,8 @@ def bash(
             result = shell.run([program, FLAGS[program], command], files.folder(cwd, "cwd"), until=awaited)
         if result.ending == "matched":
             return ToolResult(text=f"{result.text}\n[It printed what was awaited, and was ended.]")
+        if result.ending == "slow pattern":
+            return ToolResult.error(f"{result.text}\n{SLOW_PATTERN}")
         if result.ending == "timed out":
             more = f" timeout can be up to {session.MAX_SECONDS}." if timeout < session.MAX_SECONDS else ""
             note = f"[Ended after {timeout} s, with all that it started.{more}]"

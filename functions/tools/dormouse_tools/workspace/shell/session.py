@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Literal
 
 from dormouse.runtime import env_vars, program_archive
+from dormouse.runtime.time_limits import TimeLimitError, processor_time
 from dormouse.sdk import CallContext, ToolError
 from dormouse.tools.handover import Sandbox
 from dormouse_tools.workspace.disk.index import wipe
@@ -25,11 +26,12 @@ MAX_SECONDS = 180
 OUTPUT_BYTES = 30_000
 READ_BYTES = 2**16
 WINDOW_BYTES = 8000
+MATCH_SECONDS = 5
 TICK_SECONDS = 0.05
 USER = "dormouse"
 """The user name that commands see. Lambda sets none, and its user may have no entry in /etc/passwd."""
 
-Ending = Literal["exited", "timed out", "matched"]
+Ending = Literal["exited", "timed out", "matched", "slow pattern"]
 
 
 @dataclass(frozen=True)
@@ -170,9 +172,18 @@ class Session:
                     process.wait(TICK_SECONDS)
             elif data and until:
                 window = window[-WINDOW_BYTES:] + data
-                if until.search(readable(window.decode(errors="replace"))):
-                    return "matched"
+                if ending := _ending_for(until, window):
+                    return ending
         return "exited"
+
+
+def _ending_for(until: re.Pattern[str], printed: bytes) -> Ending | None:
+    """Returns why a command that printed this must end, if it must."""
+    try:
+        with processor_time(MATCH_SECONDS):
+            return "matched" if until.search(readable(printed.decode(errors="replace"))) else None
+    except TimeLimitError:
+        return "slow pattern"
 
 
 @contextmanager
