@@ -49,3 +49,13 @@ def test_a_tool_that_lambda_stops_for_memory_is_not_run_again_and_the_model_is_t
     bot.chat("Sum", use("calculate", expression="1+1"), "Sorry.")
     assert "calculate ran out of memory" in bot.model.requests[-1].results[0]
     assert len(bot.invocations("tool_calculate")) == 1
+
+
+def test_a_tool_that_lambda_stops_for_time_is_not_to_be_called_again(bot):
+    bot.expect("gave no result")
+    stopped = '{"errorType": "Sandbox.Timedout", "errorMessage": "Task timed out after 10.00 seconds"}'
+    answer = Response(stopped, headers={"X-Amz-Function-Error": "Unhandled"})
+    bot.on_aws(lambda call: "_tool_" in call.target, lambda *_: answer)
+    bot.chat("Sum", use("calculate", expression="1+1"), "Sorry.")
+    told = bot.model.requests[-1].results[0]
+    assert "calculate did not finish within" in told and "Ask for less" in told and "call again" not in told

@@ -56,6 +56,12 @@ def unanswered(spec: ToolSpec) -> ToolResult:
     return UnavailableResult(text=f"{spec.name} did not answer. It is safe to call again.", is_error=True)
 
 
+def out_of_time(spec: ToolSpec) -> ToolResult:
+    text = f"{spec.name} did not finish within {spec.timeout} s, and the same call would probably not either."
+    advice = f"{text} Ask for less at a time, or find another way."
+    return ToolResult.error(f"{UNKNOWN.text} {advice}" if spec.effect is Effect.UNSAFE else advice)
+
+
 def out_of_memory(spec: ToolSpec) -> ToolResult:
     text = f"{spec.name} ran out of memory, and the same call would again. Work on a smaller part at a time."
     return ToolResult.error(f"{UNKNOWN.text} {text}" if spec.effect is Effect.UNSAFE else text)

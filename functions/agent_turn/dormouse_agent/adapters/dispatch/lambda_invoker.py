@@ -17,7 +17,7 @@ from dormouse.runtime import aws
 from dormouse.storage import bucket
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import CallContext, Invocation, ToolResult
-from dormouse_agent.turn.tool_outcomes import INACTIVE, NO_ROOM, lost, not_run, out_of_memory, unanswered
+from dormouse_agent.turn.tool_outcomes import INACTIVE, NO_ROOM, lost, not_run, out_of_memory, out_of_time, unanswered
 
 # One client serves every tool, because making one takes longer than a warm call. `invoke` keeps the real deadline.
 LONGEST_CALL_SECONDS = 270
@@ -85,7 +85,7 @@ def _log_crash(spec: ToolSpec, crash: _CrashError) -> None:
 def _result_if_over_limit(spec: ToolSpec, crash: _CrashError) -> ToolResult | None:
     """Returns the result of a function that ran out of time or memory, which a second try would do again."""
     if "timed out" in str(crash).lower():
-        return lost(spec, f"did not finish within {spec.timeout} s")
+        return out_of_time(spec)
     if "Runtime.OutOfMemory" in str(crash):
         return out_of_memory(spec)
     return None
