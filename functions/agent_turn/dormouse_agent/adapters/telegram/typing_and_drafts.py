@@ -13,6 +13,8 @@ TICK_SECONDS = 0.2
 DRAFT_SECONDS = 1.0  # Drafts count as typing actions, of which Telegram allows about 40 in 30 s.
 TYPING_SECONDS = 4.5
 DRAFT_LIFE_SECONDS = 20
+MAX_RENDER_SHARE = 0.05
+"""The share of the time that may go to rendering drafts. Each is rendered whole, so a long reply gets fewer."""
 
 
 class TypingAndDrafts:
@@ -24,6 +26,7 @@ class TypingAndDrafts:
         self._can_draft = conversation.is_private
         self._text = self._shown = ""
         self._refresh_at = 0.0
+        self._draft_seconds = DRAFT_SECONDS
         self._wait = FloodWait()
         self._periodic = PeriodicTask(self._tick, TICK_SECONDS)
 
@@ -49,10 +52,13 @@ class TypingAndDrafts:
             if error.retry_in:
                 self._refresh_at = 0  # Nothing was shown, so it is due as soon as the wait is over.
             return DRAFT_SECONDS
-        return DRAFT_SECONDS if text else TICK_SECONDS
+        return self._draft_seconds if text else TICK_SECONDS
 
     async def _draft(self, text: str) -> None:
+        began = time.thread_time()
         piece = markdown.render(text)[-1]
+        pause = (time.thread_time() - began) / MAX_RENDER_SHARE
+        self._draft_seconds = min(max(DRAFT_SECONDS, pause), DRAFT_LIFE_SECONDS)
         await bot.call(
             lambda api: api.send_message_draft(
                 self._to.chat_id,
