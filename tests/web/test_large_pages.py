@@ -48,6 +48,12 @@ def test_lists_tables_and_in_page_links(html, markdown):
     assert whole_page(html).markdown == markdown
 
 
+def test_only_the_first_attributes_of_a_tag_are_read():
+    many = "".join(f" a{n}='>'" for n in range(100_000))
+    page = whole_page(f"<a title='{'x ' * 600}' href=/a{many}>first</a> <a{many} href=/b>last</a>")
+    assert page.markdown == f'[first](http://a.example/a "{"x " * 600}") last'
+
+
 def test_an_article_keeps_the_words_around_its_in_page_links(fetch):
     text = fetch(f"{MENU_AND_ARTICLE}See <a href=#a>note <b>1</b></a>, <a href=#b>two</a><svg>x</svg> and&#1; more.")
     assert text.endswith("See note **1**, two and more.")

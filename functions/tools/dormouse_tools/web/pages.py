@@ -5,6 +5,7 @@ import gc
 import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import islice
 from typing import Any
 from urllib.parse import quote, urljoin
 
@@ -30,6 +31,8 @@ INVISIBLE_TAGS = ("script", "style", "template", "svg", "iframe", "object", "tit
 # lxml takes no control character, and unlike a browser it ignores what follows the end of the body.
 UNPARSABLE = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f]|</(?:body|html)>", re.IGNORECASE)
 NOT_XML = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+MAX_ATTRIBUTES = 500
+ATTRIBUTE = re.compile(r"""[^\s=>/]++(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))?""")
 MAX_ELEMENTS = 20_000
 """The most elements that a page may have for its article to be looked for.
 
@@ -79,7 +82,8 @@ def convert(html: str, url: str, *, whole: bool) -> Page:
     """Does the work of `read`, in this process."""
     try:
         parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
-        root = lxml.html.document_fromstring(UNPARSABLE.sub("", html).encode(), parser)
+        parsable = page_words.MARKUP.sub(_with_few_attributes, UNPARSABLE.sub("", html))
+        root = lxml.html.document_fromstring(parsable.encode(), parser)
     except lxml.etree.ParserError:
         return Page("", "")
     if any("depth" in error.message for error in parser.error_log):  # The parser gave up there.
@@ -98,6 +102,15 @@ def convert(html: str, url: str, *, whole: bool) -> Page:
     if len(markdown) > MAX_CHARS:
         return _plain(html, TOO_LARGE)
     return Page(title, markdown, bool(article), has_scripts and size < MIN_TEXT_CHARS)
+
+
+def _with_few_attributes(markup: re.Match[str]) -> str:
+    """Cuts a tag after `MAX_ATTRIBUTES`, since lxml's time grows with the square of their number."""
+    tag = markup[0]
+    if len(tag) < MAX_ATTRIBUTES or not markup["name"]:
+        return tag
+    extra = next(islice(ATTRIBUTE.finditer(tag), MAX_ATTRIBUTES, None), None)
+    return f"{tag[: extra.start()]}>" if extra else tag
 
 
 def _plain(html: str, because: str) -> Page:
