@@ -1,6 +1,7 @@
 """Pages that are very long, wide or deep."""
 
 import re
+import sys
 import time
 from functools import partial
 
@@ -82,6 +83,7 @@ def test_a_page_that_is_not_converted_in_time_comes_as_its_words(fetch, monkeypa
     assert "converting it was stopped at the limit of 0.2 s.]\nShop\nDormice sleep" in text
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux limits the memory")
 def test_a_page_that_takes_too_much_memory_comes_as_its_words(fetch, monkeypatch):
     monkeypatch.setattr(page_markdown, "of", lambda _: bytes(2 * forked.EXTRA_BYTES) and "")
     assert fetch("<p>Hello", whole=True).endswith("it is too large to convert.]\nHello")

@@ -38,6 +38,8 @@ MAX_ELEMENTS = 20_000
 
 Finding the article takes time that grows faster than the page.
 """
+MAX_COLUMNS = 1000
+"""Likewise, the most cells in a row."""
 MIN_TEXT_CHARS = 250
 MIN_SHARE = 0.1
 
@@ -156,7 +158,8 @@ def _absolute_url(base: str, reference: str) -> str | None:
 
 def _article(root: HtmlElement, size: int) -> str | None:
     """Returns the main content as Markdown, or None for a page such as a list of links or a short notice."""
-    if size < MIN_TEXT_CHARS or root.xpath(f"count(//*) - count(//{UNWRAPPED})") > MAX_ELEMENTS:
+    elements = sum(element.tag != UNWRAPPED for element in root.iter())
+    if size < MIN_TEXT_CHARS or elements > MAX_ELEMENTS or any(len(row) > MAX_COLUMNS for row in root.iter("tr")):
         return None
     import trafilatura
 
@@ -180,16 +183,28 @@ def _without_unwrapped(root: HtmlElement) -> HtmlElement:
     """Returns a copy of the page without the tags of its unwrapped elements."""
     page = copy.deepcopy(root)
     parents = dict.fromkeys(element.getparent() for element in page.iter(UNWRAPPED))
+    texts = {parent: _texts_around_children(parent) for parent in parents if parent.tag != UNWRAPPED}
     lxml.etree.strip_tags(page, UNWRAPPED)
     # That leaves runs of text nodes, which lxml would join on each reading, in quadratic time.
-    for parent in parents:
-        runs: list[list[str]] = [[]]
-        for node in parent.xpath("node()", smart_strings=False):
-            if isinstance(node, str):
-                runs[-1].append(node)
-            else:
-                runs.append([])
-        parent.text, *tails = (NOT_XML.sub("", "".join(run)) or None for run in runs)
+    for parent, (text, *tails) in texts.items():
+        parent.text = text
         for child, tail in zip(parent, tails, strict=True):
             child.tail = tail
     return page
+
+
+def _texts_around_children(parent: HtmlElement) -> list[str | None]:
+    """Returns the text that an element will have before its first child, and after each, once none is unwrapped."""
+    runs: list[list[str]] = [[]]
+
+    def collect(element: HtmlElement) -> None:
+        runs[-1].append(element.text or "")
+        for child in element:
+            if child.tag == UNWRAPPED:
+                collect(child)
+            else:
+                runs.append([])
+            runs[-1].append(child.tail or "")
+
+    collect(parent)
+    return [NOT_XML.sub("", "".join(run)) or None for run in runs]
