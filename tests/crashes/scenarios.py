@@ -87,6 +87,7 @@ def check_reminded(bot):
     assert (
         len([item for item in bot.items("reminders") if item["box"] == "reminder" and "Stretch" in item["body"]]) == 1
     )
+    assert bot.chat("What was that?", "A reminder.") == ["A reminder."]
     assert model_history(bot).count("<you_sent") == 1
 
 

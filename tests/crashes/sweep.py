@@ -110,7 +110,7 @@ def check(bot, scenario, point):
     assert list(dict.fromkeys(arrived)) == scenario.replies, "A reply was lost, or came out of order."
     assert len(arrived) - len(scenario.replies) <= _may_repeat(point), "A reply was repeated."
     assert not bot.texts()[-1].startswith("⏳"), "A progress message was left behind."
-    assert not [item for item in bot.items("inbox") if "waiting" in item], "Input was left in an inbox."
+    assert not [item for item in bot.items("inbox") if "watch" in item], "Input was left in an inbox."
     state = bot.state()
     assert not (state.is_busy or state.compaction)
     assert (

@@ -10,6 +10,7 @@ import pytest
 
 from dormouse_cli import template
 from dormouse_cli.deploy import sam
+from dormouse_tools.web import pages
 from tests.support import custom_tool
 
 LAYERS = template.default_path().with_name("layers")
@@ -68,3 +69,8 @@ def test_the_project_is_assembled_with_no_posix_module_and_no_default_encoding(t
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert not done.returncode, done.stderr
     assert "ToolWordCountFunction" in template.load(tmp_path / "project/template.yaml")["Resources"]
+
+
+def test_a_page_is_converted_where_there_is_no_fork(monkeypatch):
+    monkeypatch.delattr(os, "fork")
+    assert pages.read("<h1>No fork</h1>", "https://a.example/", whole=True).markdown == "# No fork"

@@ -1,7 +1,6 @@
 """Converts an HTML page to Markdown, within a limit of time."""
 
 import copy
-import gc
 import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -62,15 +61,10 @@ def read(html: str, url: str, *, whole: bool) -> Page:
 
     If that takes over `SECONDS`, or too much memory, it returns the page's words alone.
     """
-
-    def convert_in_fork() -> list[Page]:
-        gc.disable()  # Nearly all that it makes is needed to the end, so looking for garbage would only take time.
-        return [convert(html, url, whole=whole)]
-
     if not whole:
         _load_article_finder()
     try:
-        with forked.started(convert_in_fork) as fork:
+        with forked.started(lambda: [convert(html, url, whole=whole)]) as fork:
             page = fork.receive(SECONDS)
     except TimeLimitError:
         return _plain(html, f"converting it was stopped at the limit of {SECONDS} s")

@@ -1,6 +1,8 @@
 """Runs a computation in a fork of this process, which can be stopped at any moment, even inside a call into C."""
 
+import gc
 import multiprocessing
+import os
 import sys
 import traceback
 import warnings
@@ -44,12 +46,27 @@ class Fork(Generic[T]):
         return value
 
 
+class _InProcess(Fork[T]):
+    """The same computation where there is no fork, as on Windows. It can be stopped only between two values."""
+
+    def __init__(self, values: Iterable[T]) -> None:
+        self._values = iter(values)
+
+    def receive(self, seconds: float) -> T | None:
+        if seconds <= 0:
+            raise TimeLimitError
+        return next(self._values, None)
+
+
 @contextmanager
 def started(produce: Callable[[], Iterable[T]]) -> Iterator[Fork[T]]:
     """Runs `produce` in a fork, which ends with the block.
 
     A fork has no other threads, so it must only compute and read files: no logging, and no network.
     """
+    if not hasattr(os, "fork"):
+        yield _InProcess(produce())
+        return
     receiver, sender = multiprocessing.Pipe(duplex=False)
     process = multiprocessing.get_context("fork").Process(target=_serve, args=(produce, receiver, sender))
     with receiver:
@@ -66,6 +83,7 @@ def started(produce: Callable[[], Iterable[T]]) -> Iterator[Fork[T]]:
 def _serve(produce: Callable[[], Iterable[object]], receiver: Connection, sender: Connection) -> None:
     receiver.close()
     _limit_resources()
+    gc.disable()  # It is short-lived, so looking for garbage would only take time.
     ending: Exception | None = None
     try:
         for value in produce():
