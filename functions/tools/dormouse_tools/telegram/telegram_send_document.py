@@ -39,7 +39,7 @@ async def telegram_send_document(
     if filename is not None and (not filename.strip(". ") or not filename.isprintable() or {"/", "\\"} & set(filename)):
         raise ToolError("filename: give a name with no folder, such as costs.csv.")
     if path is not None and content is None:
-        file = uploads.File(filename or uploads.name_of(path), chat_files.read(context, path))
+        file = uploads.stored_file(context, path, filename)
     elif path is None and content is not None and filename:
         file = uploads.File(filename, content.encode())
     else:

@@ -28,5 +28,5 @@ async def telegram_send_photo(
 ) -> ToolResult:
     """Send an image file as a photo."""
     to = chats.target(context, chat_id)
-    file = uploads.File(uploads.name_of(path), chat_files.read(context, path))
+    file = uploads.stored_file(context, path)
     return await uploads.send(context, to, file, caption, reply_to_message_id, as_photo=True)

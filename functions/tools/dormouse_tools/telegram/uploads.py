@@ -2,15 +2,16 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from pydantic import Field
 from telegram import Bot, InputFile, Message
 
-from dormouse.formats import media_types
+from dormouse.formats import csv_files, media_types
 from dormouse.identity import Conversation
 from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse.storage import chat_files
 from dormouse.telegram import bot, markdown
 from dormouse.telegram.errors import RefusedError
 from dormouse.telegram.pieces import Piece
@@ -32,6 +33,16 @@ class File:
 
     name: str
     data: bytes
+    sent_in: int | None = None
+    """The scope in which a person sent this very file, as this kind of file."""
+
+
+def stored_file(context: CallContext, path: str, name: str | None = None) -> File:
+    """Returns one of the chat's files, to be sent under `name` or else its own."""
+    name = name or name_of(path)
+    is_renamed = csv_files.extension_of(name) != csv_files.extension_of(path.strip())
+    sent_in = None if is_renamed else chat_files.scope_of_attachment(chat_files.locate(context, path))
+    return File(name, chat_files.read(context, path), sent_in)
 
 
 def name_of(path: str) -> str:
@@ -49,6 +60,7 @@ async def send(
     as_photo: bool = False,
 ) -> ToolResult:
     """Sends the file, and returns the tool's result. A caption that does not fit follows as messages of its own."""
+    file, remark = _for_spreadsheets(file, to)
     if not 0 < len(file.data) <= MAX_BYTES:
         raise ToolError(f"path: the file has {len(file.data):,} bytes, and Telegram takes 1 to {MAX_BYTES:,}.")
     pieces = markdown.render(caption or "")
@@ -65,7 +77,19 @@ async def send(
     if pieces and not fits:
         following = await texts.send_all(to, pieces, None, f"{report} Of its caption, ")
         report += f" The caption follows it as message {following}."
-    return ToolResult(text=report, said=(caption or "") if to == context.conversation else None)
+    return ToolResult(text=report + remark, said=(caption or "") if to == context.conversation else None)
+
+
+def _for_spreadsheets(file: File, to: Conversation) -> tuple[File, str]:
+    """Returns the file as it is to be sent, and what the model is told if that changed any cell.
+
+    A file goes back unchanged to the chat that it came from: they have it already, and may have meant its formulas.
+    """
+    if file.sent_in == to.scope or len(file.data) > MAX_BYTES:
+        return file, ""
+    prepared = csv_files.prepare(file.name, file.data)
+    remark = f" {prepared.remark} For working formulas, a file must be xlsx." if prepared.escaped_cells else ""
+    return replace(file, data=prepared.data), remark
 
 
 async def _upload(to: Conversation, file: File, caption: Piece | None, reply_to: int | None, as_photo: bool) -> Message:

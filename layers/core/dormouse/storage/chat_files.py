@@ -12,6 +12,8 @@ from dormouse.tools.wire import CallContext, ToolError
 
 PREFIX = "chats/"
 WHOLE_KEY = re.compile(rf"{PREFIX}(-?[0-9]{{1,20}})/(.+)")
+CONVERTED = "results/converted/"
+"""The prefix of the text that long files were converted to. The bucket keeps `results/` for a week."""
 MAX_PATH_LENGTH = 300
 MAX_NAME_LENGTH = 100
 
@@ -26,6 +28,12 @@ def safe_name(name: str) -> str:
 
 def key_of(scope: int, path: str) -> str:
     return f"{PREFIX}{scope}/{path}"
+
+
+def scope_of_attachment(key: str) -> int | None:
+    """Returns the scope in which a person sent the file with this key, or None if it is no attachment."""
+    found = re.match(rf"{PREFIX}(-?\d+)/attachments/", key)
+    return int(found[1]) if found else None
 
 
 def locate(context: CallContext, path: str) -> str:
