@@ -1,6 +1,7 @@
 import codecs
 import csv
 import io
+import zipfile
 
 import pytest
 from hypothesis import given
@@ -149,3 +150,11 @@ def test_a_persons_own_file_comes_back_unchanged_but_goes_to_others_escaped(bot)
     bot.put_object(f"chats/{bo.id}/attachments/2-b.csv", TABLE.encode())
     bot.tool("telegram_send_document", path=f"chats/{bo.id}/attachments/2-b.csv")
     assert last_file(bot, bot.owner.id) == SAFE
+
+
+def test_a_memory_file_is_escaped_when_it_is_downloaded(bot):
+    bot.tool("memory_write", path="a.csv", content=TABLE)
+    assert "An apostrophe was put in 1 cell " in bot.chat("/memory download a.csv")[0]
+    assert last_file(bot) == SAFE
+    bot.chat("/memory download")
+    assert zipfile.ZipFile(io.BytesIO(last_file(bot))).read("memories/a.csv") == SAFE

@@ -8,6 +8,7 @@ from time import gmtime
 
 from dormouse import clock
 from dormouse.configuration import group_upgrades
+from dormouse.formats import csv_files
 from dormouse.memory import MemoryFile, MemoryLocation, MemorySummary, locate, store, writing
 from dormouse.tools.wire import ToolError
 from dormouse_control import memory_views as views
@@ -73,9 +74,10 @@ def _act_on_file(request: CommandRequest, verb: str, file: MemoryFile, state: st
     if verb == "show":
         return views.file_preview(file, current_scope)
     if verb == "download":
-        # Telegram takes no empty file.
-        document = Document(file.path.rpartition("/")[2], file.content.encode() or b"\n")
-        return CommandReply(views.title(file, current_scope), views.actions(file), document=document)
+        prepared = csv_files.prepare(file.path, file.content.encode())
+        document = Document(file.path.rpartition("/")[2], prepared.data or b"\n")  # Telegram takes no empty file.
+        caption = f"{views.title(file, current_scope)}\n{prepared.remark}".rstrip()
+        return CommandReply(caption, views.actions(file), document=document)
     if verb not in ("undo", "redo", "restore") and (verb == "trust" or not _is_about_caller(request, file)):
         _require_owner_in_group(request)
     if verb == "delete":
@@ -153,7 +155,7 @@ def _archive(scope: int) -> Document:
         for file in store.files(scope):
             entry = zipfile.ZipInfo(file.path, gmtime(file.written_at)[:6])
             entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, file.content, zipfile.ZIP_DEFLATED)
+            archive.writestr(entry, csv_files.prepare(file.path, file.content.encode()).data, zipfile.ZIP_DEFLATED)
     return Document("memories.zip", data.getvalue())
 
 
