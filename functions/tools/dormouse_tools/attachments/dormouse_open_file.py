@@ -11,7 +11,7 @@ from dormouse_tools.attachments import handed_file
     role=Role.MEMBER,
     internal=True,
     isolated=True,
-    needs=("file",),
+    needs=("file", "converted text"),
     layers=("documents", "heic"),
     timeout=60,
     memory=handed_file.MEMORY,
@@ -23,4 +23,4 @@ def dormouse_open_file(  # The prefix leaves the plain name free for an owner's 
     content = handed_file.load(context, path) if path else base64.b64decode(data)
     if is_photo:
         return ToolResult(text="", images=(pictures.for_model(content),))
-    return reader.read(content, pages, offset)
+    return reader.read(content, pages, offset, context.handover.converted_text)

@@ -13,7 +13,7 @@ from dormouse_tools.attachments import handed_file
     role=Role.MEMBER,
     brings_outside_in=True,
     isolated=True,
-    needs=("file",),
+    needs=("file", "converted text"),
     layers=("documents", "heic"),
     timeout=60,
     memory=handed_file.MEMORY,
@@ -33,5 +33,5 @@ def telegram_read_attachment(
 
     Ask for a single PDF page to see it as a picture too.
     """
-    result = reader.read(handed_file.load(context, path), pages, offset)
+    result = reader.read(handed_file.load(context, path), pages, offset, context.handover.converted_text)
     return result.model_copy(update={"links": tuple(links.find(result.text))})

@@ -11,7 +11,7 @@ from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 PAGE_CHARS = 28_000
 
 
-@reading_tool(icon="📖", keywords="workspace open cat view source code")
+@reading_tool(needs=("disk", "converted text"), icon="📖", keywords="workspace open cat view source code")
 def read_file(
     context: CallContext,
     path: WorkspacePath,
@@ -35,7 +35,7 @@ def read_file(
         data = text_files.load(full_path)
         result: ToolResult | None
         if file_types.of(data) != "text":
-            result = reader.read(data, pages, offset)
+            result = reader.read(data, pages, offset, context.handover.converted_text)
         else:
             text = text_files.decode(data)
             result = _as_notebook(text, offset, limit) if full_path.suffix.lower() == ".ipynb" else None

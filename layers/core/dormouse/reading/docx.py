@@ -8,8 +8,7 @@ from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
-from defusedxml.ElementTree import fromstring
-
+from dormouse.reading import xml_stream
 from dormouse.reading.docx_lists import Lists, value_of
 from dormouse.tools.wire import ToolError
 
@@ -38,7 +37,7 @@ class Document:
     def lines(self, main: str) -> Iterator[str]:
         """Yields the text: headers, the body from the part `main`, notes and comments, then footers."""
         yield from self._headers_or_footers("header")
-        for block in self._blocks(self._open_part(main)):
+        for block in self._body(main):
             yield block + "\n"
         for kind in NOTES:
             for note in self._open_part(f"word/{kind}s.xml"):
@@ -53,26 +52,34 @@ class Document:
         texts = dict.fromkeys(" ".join(self._blocks(self._open_part(name))) for name in names)
         return (f"[{kind}] {text}\n" for text in texts if text)
 
+    def _body(self, main: str) -> Iterator[str]:
+        """Yields the body's paragraphs and table rows, and parses no further than they are taken."""
+        self._check_size(main)
+        self._use_links_of(main)
+        for children, _ in xml_stream.batches(self._archive, main, "*/{*}body", "p"):
+            body = Element("body")
+            body.extend(children)
+            yield from self._blocks(_without_namespaces(body))
+
     def _open_part(self, name: str) -> Element:
-        """Returns a part's XML, and makes its links the ones that hyperlinks are looked up in."""
-        links = self._part(name.replace("word/", "word/_rels/") + ".rels")
-        self._links = {link.get("Id"): link.get("Target") for link in links}
+        self._use_links_of(name)
         return self._part(name)
 
-    def _part(self, name: str) -> Element:
-        """Returns a part's XML, or an empty element if there is no such part.
+    def _use_links_of(self, name: str) -> None:
+        """Makes a part's links the ones that hyperlinks are looked up in."""
+        links = self._part(name.replace("word/", "word/_rels/") + ".rels")
+        self._links = {link.get("Id"): link.get("Target") for link in links}
 
-        Namespaces are dropped, since they differ between ordinary and "strict" files.
-        """
+    def _part(self, name: str) -> Element:
+        """Returns a part's XML, or an empty element if there is no such part."""
         if name not in self._archive.namelist():
             return Element("missing")
+        self._check_size(name)
+        return _without_namespaces(xml_stream.whole(self._archive, name))
+
+    def _check_size(self, name: str) -> None:
         if (size := self._archive.getinfo(name).file_size) > MAX_PART_BYTES:
             raise ToolError(f"The text unpacks to {size // 10**6} MB, and the limit is {MAX_PART_BYTES // 10**6} MB.")
-        root: Element = fromstring(self._archive.read(name))
-        for element in root.iter():
-            element.tag = element.tag.rpartition("}")[2]
-            element.attrib = {key.rpartition("}")[2]: value for key, value in element.items()}
-        return root
 
     def _blocks(self, parent: Element) -> Iterator[str]:
         for element in _outermost(parent, "p", "tr"):
@@ -115,6 +122,31 @@ class Document:
         if tag == "hyperlink" and (target := self._links.get(element.get("id", ""))) and target != text:
             return f"[{text}]({target})"
         return text
+
+
+class DocumentSource:
+    """A Word document as a `conversion.Source`. It is converted in one go, which `MAX_PART_BYTES` keeps short."""
+
+    heading = "[Word document]"
+
+    def __init__(self, archive: ZipFile, main: str) -> None:
+        self._archive = archive
+        self._main = main
+
+    def pieces(self, position: str = "") -> Iterator[str]:
+        return Document(self._archive).lines(self._main)
+
+    def position(self) -> None:
+        return None
+
+
+def _without_namespaces(root: Element) -> Element:
+    """Drops the namespaces, which differ between ordinary and "strict" files."""
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+        if attributes := element.items():
+            element.attrib = {key.rpartition("}")[2]: value for key, value in attributes}
+    return root
 
 
 def _outermost(parent: Element, *tags: str) -> Iterator[Element]:

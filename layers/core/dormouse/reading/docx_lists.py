@@ -10,8 +10,11 @@ ROMAN |= {"ix": 9, "v": 5, "iv": 4, "i": 1}
 
 def value_of(element: Element, path: str) -> str:
     """Returns the `val` attribute of the element at `path`, or "" if there is none."""
-    found = element.find(path)
-    return "" if found is None else found.get("val", "")
+    for step in path.split("/"):  # `find` is much faster with one tag than with a path.
+        if (found := element.find(step)) is None:
+            return ""
+        element = found
+    return element.get("val", "")
 
 
 class Lists:

@@ -20,14 +20,26 @@ def window(pieces: Iterable[str], offset: int, pages: str = "") -> str:
 
     It takes no more pieces than it needs. Offsets count the redacted text, so none can land inside a secret.
     """
-    end = offset + CHARS
-    text = _redacted(pieces, end + LOOKAHEAD)
-    if offset and offset >= len(text):
-        raise ToolError(f"offset: there are only {len(text)} characters.")
-    if len(text) <= end:
-        return text[offset:]
-    end = text.rfind("\n", end - CHARS // 10, end) + 1 or end
-    return text[offset:end] + continuation_hint(pages, end)
+    text = _redacted(pieces, offset + CHARS + LOOKAHEAD)
+    check_offset(offset, len(text))
+    return cut(text[offset:], offset, pages)
+
+
+def check_offset(offset: int, length: int) -> None:
+    """Raises `ToolError` if a text of this length has nothing at `offset`."""
+    if offset and offset >= length:
+        last = f" The last part is at offset={length - CHARS}." if length > CHARS else ""
+        raise ToolError(f"offset: there are only {length} characters.{last}")
+
+
+def cut(rest: str, offset: int, pages: str = "") -> str:
+    """Returns up to `CHARS` characters of `rest`, which is a text from `offset` on, with a hint if there is more."""
+    if len(rest) <= CHARS:
+        return rest
+    end = rest.rfind("\n", CHARS - CHARS // 10, CHARS) + 1 or CHARS
+    if offset + end > MAX_OFFSET:
+        return f"{rest[:end]}\n[There is more, but no offset can be over {MAX_OFFSET}. Ask for the rest as a new file.]"
+    return rest[:end] + continuation_hint(pages, offset + end)
 
 
 def continuation_hint(pages: str, offset: int = 0) -> str:

@@ -11,6 +11,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Literal
 
+from dormouse.reading.conversion import ConvertedText
 from dormouse.runtime import env_vars
 from dormouse.text import well_formed
 from dormouse.tools.wire import ToolError, ToolResult
@@ -26,20 +27,32 @@ START = f"import json, sys; sys.path, call = json.loads(sys.argv[1]); from {__na
 
 def read(module: Literal["pdf", "office"], data: bytes, pages: str, offset: int) -> ToolResult:
     """Runs this module's parser on a file in a child process, and returns its result."""
-    command = [sys.executable, "-P", "-c", START, json.dumps([sys.path, [module, pages, offset]])]
+    return _run(data, module, pages, offset)[0]
+
+
+def convert(data: bytes, text: ConvertedText, pages: str, offset: int) -> ConvertedText:
+    """Runs `office.convert` in a child process."""
+    _, extended = _run(data + text.model_dump_json().encode(), "office", pages, offset, len(data))
+    return ConvertedText.model_validate_json(extended)
+
+
+def _run(stdin: bytes, *call: str | int) -> tuple[ToolResult, bytes]:
+    """Calls `serve` in a child process. Returns its result, and what it wrote after that."""
+    command = [sys.executable, "-P", "-c", START, json.dumps([sys.path, call])]
     environment = env_vars.for_child_process()
     try:
-        done = subprocess.run(command, input=data, capture_output=True, env=environment, timeout=SECONDS, check=False)
+        done = subprocess.run(command, input=stdin, capture_output=True, env=environment, timeout=SECONDS, check=False)
     except subprocess.TimeoutExpired:
         raise ToolError(f"The file took over {SECONDS} s to read. Ask for a smaller part of it.") from None
     if done.returncode == 1:
         raise RuntimeError(done.stderr.decode(errors="replace")[-2000:])  # Our fault, such as a missing library.
     if done.returncode:
         raise ToolError(TOO_MUCH)  # PDFium aborts when it is refused memory.
-    result = ToolResult.model_validate_json(done.stdout)
+    line, _, rest = done.stdout.partition(b"\n")
+    result = ToolResult.model_validate_json(line)
     if result.is_error:
         raise ToolError(result.text)
-    return result
+    return result, rest
 
 
 def _memory_mb() -> int:
@@ -48,8 +61,11 @@ def _memory_mb() -> int:
     return min(most, allowed - PARENT_MB) if allowed else most
 
 
-def serve(module: str, pages: str, offset: int) -> None:
-    """Runs in the child process: parses the file on stdin, and writes the result to stdout."""
+def serve(module: str, pages: str, offset: int, file_size: int | None = None) -> None:
+    """Runs in the child process: parses the file on stdin, and writes the result to stdout as one line.
+
+    With `file_size`, a `ConvertedText` follows the file, and follows the result once it is extended.
+    """
     warnings.simplefilter("ignore")
     parser = import_module(f"{__package__}.{module}")
     with suppress(ImportError, ValueError):  # Only Linux enforces this.
@@ -58,10 +74,17 @@ def serve(module: str, pages: str, offset: int) -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         limit = _memory_mb() * 2**20
         resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
+    result, extended = ToolResult(text=""), b""
     try:
-        result = parser.read(sys.stdin.buffer.read(), pages, offset)
+        if file_size is None:
+            result = parser.read(sys.stdin.buffer.read(), pages, offset)
+        else:
+            data = sys.stdin.buffer.read(file_size)
+            text = ConvertedText.model_validate_json(sys.stdin.buffer.read())
+            extended = parser.convert(data, text, pages, offset).model_dump_json().encode()
     except ToolError as error:
         result = ToolResult.error(str(error))
     except (MemoryError, RecursionError):
         result = ToolResult.error(TOO_MUCH)
-    sys.stdout.buffer.write(result.model_copy(update={"text": well_formed(result.text)}).model_dump_json().encode())
+    line = result.model_copy(update={"text": well_formed(result.text)}).model_dump_json().encode()
+    sys.stdout.buffer.writelines((line, b"\n", extended))

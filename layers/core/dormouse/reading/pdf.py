@@ -35,7 +35,6 @@ def read(data: bytes, pages: str, offset: int) -> ToolResult:
     is_singled_out = bool(pages.strip()) and len(numbers) == 1
     text, images = "", list[Image]()
     for index, number in enumerate(numbers):
-        rest = paging.format_ranges(numbers[index:])
         try:
             with closing(document[number - 1]) as page:
                 words = _page_text(document, page)
@@ -45,14 +44,14 @@ def read(data: bytes, pages: str, offset: int) -> ToolResult:
                     note = f": see picture {len(images) + 1}"
                 section = redact(f"\n[Page {number}{note}]\n{words}".rstrip() + "\n")
                 if index and (len(text + section) > paging.CHARS or (is_shown and len(images) >= MAX_PICTURES)):
-                    text += paging.continuation_hint(rest)
+                    text += paging.continuation_hint(paging.format_ranges(numbers[index:]))
                     break
                 if is_shown:
                     images.append(_picture(page))
         except pdfium.PdfiumError:
             note, words, section = ": damaged", "", f"\n[Page {number}: damaged]\n"
         if index == 0 and (offset or len(section) > paging.CHARS):
-            text = f"\n[Page {number}{note}]\n{paging.window([words], offset, rest)}\n"
+            text = f"\n[Page {number}{note}]\n{paging.window([words], offset, paging.format_ranges(numbers))}\n"
             if len(redact(words)) > offset + paging.CHARS:
                 break
         else:

@@ -2,13 +2,18 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
+from dormouse.credentials.redaction import redact
 from dormouse.reading import paging
+from dormouse.reading.conversion import ConvertedText
 from dormouse.tools.wire import ToolError, ToolResult
 
 SAMPLE = 20_000
+PIECE_CHARS = 50_000
+WORD = re.compile(r"[\w+/=.~-]+", re.ASCII)
 # UTF-32's little-endian mark begins with UTF-16's.
 MARKED = ("utf-32-le", "utf-32-be", "utf-8", "utf-16-le", "utf-16-be")
 CONTROLS = re.compile(r"[\0-\x06\x0e-\x19\x1c-\x1e]")
@@ -18,14 +23,47 @@ NOT_TEXT = "The file is binary data of an unknown kind, or damaged. Text, pictur
 
 
 def read(data: bytes, offset: int) -> ToolResult:
-    text, encoding = decode(data)
-    if not text.strip():
-        raise ToolError("The file is empty, apart from white space.")
-    lines = text.removesuffix("\n").count("\n") + 1
-    damage = ". � stands for bytes that could not be decoded" if "\ufffd" in text else ""
-    heading = f"[Text in {encoding}. Lines: {lines}. Characters: {len(text)}{damage}]\n"
-    pieces = (text[start : start + SAMPLE] for start in range(0, len(text), SAMPLE))
-    return ToolResult(text=heading + paging.window(pieces, offset))
+    source = TextSource(data)
+    return ToolResult(text=f"{source.heading}\n{paging.window(source.pieces(), offset)}")
+
+
+def convert(data: bytes, text: ConvertedText, offset: int) -> ConvertedText:
+    """Returns `text`, extended past the page at `offset`."""
+    text.extend(TextSource(data), offset)
+    return text
+
+
+class TextSource:
+    """A text file as a `conversion.Source`."""
+
+    def __init__(self, data: bytes) -> None:
+        text, encoding = decode(data)
+        if not text.strip():
+            raise ToolError("The file is empty, apart from white space.")
+        lines = text.removesuffix("\n").count("\n") + 1
+        damage = ". � stands for bytes that could not be decoded" if "\ufffd" in text else ""
+        self.heading = f"[Text in {encoding}. Lines: {lines}. Characters: {len(text)}{damage}]"
+        self._text = text
+        self._end = 0
+
+    def pieces(self, position: str = "") -> Iterator[str]:
+        self._end = int(position or 0)
+        while (start := self._end) < len(self._text):
+            self._end = self._text.rfind("\n", start, start + PIECE_CHARS) + 1 or self._cut_in_line(start + PIECE_CHARS)
+            yield self._text[start : self._end]
+
+    def position(self) -> str:
+        return str(self._end)
+
+    def _cut_in_line(self, first: int) -> int:
+        """Returns a place from `first` on at which a cut does not change what is redacted."""
+        reach = paging.LOOKAHEAD
+        for cut in range(first, len(self._text), reach):
+            before, after = self._text[cut - reach : cut], self._text[cut : cut + reach]
+            is_in_word = WORD.fullmatch(before)  # It could belong to a token that began earlier still.
+            if not is_in_word and redact(before) + redact(after) == redact(before + after):
+                return cut
+        return len(self._text)
 
 
 def decode(data: bytes) -> tuple[str, str]:

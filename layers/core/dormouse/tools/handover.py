@@ -14,7 +14,9 @@ from dormouse.network.rules import NetworkRules
 
 WorkspaceNeed = Literal["disk", "live", "import", "export", "git token"]
 ChromiumNeed = Literal["browser", "canvas", "upload", "new files"]
-Need = Literal[WorkspaceNeed, ChromiumNeed, "file", "web", "named secrets", "server secrets", "cheap model"]
+Need = Literal[
+    WorkspaceNeed, ChromiumNeed, "file", "converted text", "web", "named secrets", "server secrets", "cheap model"
+]
 
 WORKSPACE = "/tmp/workspace"
 """The path at which commands see the disk."""
@@ -127,6 +129,7 @@ class Handover(Record):
     disk: DiskAccess | None = None
     live: LiveOutput | None = None
     chat_file: ChatFile | None = None
+    converted_text: ObjectAccess | None = None
     git_token: GitToken | None = None
     document: ObjectAccess | None = None
     web: NetworkRules | None = None

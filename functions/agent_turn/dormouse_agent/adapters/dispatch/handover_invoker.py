@@ -16,7 +16,7 @@ from dormouse.storage import bucket, chat_files, config_table
 from dormouse.tools.handover import SECRET_REFERENCE, ChatFile, Handover, Secrets, SecretsRequest
 from dormouse.tools.spec import ToolSpec
 from dormouse.tools.wire import CallContext, ToolError, ToolResult
-from dormouse_agent.adapters.dispatch import lambda_invoker
+from dormouse_agent.adapters.dispatch import converted_text, lambda_invoker
 from dormouse_agent.turn.tool_outcomes import INACTIVE, NO_ROOM, InactiveResult
 
 MAX_SECRETS = 10
@@ -49,8 +49,8 @@ async def invoke(
 
 def _handover(spec: ToolSpec, arguments: dict[str, Any], context: CallContext, start_by: float) -> Handover:
     file, secrets = None, None
+    lasts = int(start_by - clock.now()) + spec.timeout + 1
     if "file" in spec.needs and isinstance(path := arguments.get("path"), str) and path:
-        lasts = int(start_by - clock.now()) + spec.timeout + 1
         file = ChatFile(path=path, url=bucket.download_url(chat_files.locate(context, path), lasts))
     if "named secrets" in spec.needs:
         secrets = _named_secrets(arguments, start_by)
@@ -58,7 +58,8 @@ def _handover(spec: ToolSpec, arguments: dict[str, Any], context: CallContext, s
         secrets = _server_secrets(str(arguments.get("server")), start_by)
     is_local = file is not None and not arguments.get("url")
     web = rule_store.load() if "web" in spec.needs and not is_local else None
-    return Handover(chat_file=file, web=web, secrets=secrets)
+    text = converted_text.access(spec, arguments, context, lasts)
+    return Handover(chat_file=file, converted_text=text, web=web, secrets=secrets)
 
 
 def _named_secrets(arguments: dict[str, Any], start_by: float) -> Secrets | None:
