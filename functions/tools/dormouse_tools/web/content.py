@@ -7,6 +7,7 @@ from contextlib import suppress
 from dormouse.network.client import Reply
 from dormouse.reading import file_types, paging, reader
 from dormouse.sdk import ToolError, ToolResult
+from dormouse.tools.handover import ObjectAccess
 from dormouse_tools.web import decoding
 
 MAX_TEXT_BYTES = 3 * 2**20
@@ -14,10 +15,12 @@ LOOKS_LIKE_HTML = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|hea
 VAGUE_TYPES = ("", "application/octet-stream")
 
 
-def read(reply: Reply, offset: int, pages: str, chars: int, *, whole: bool) -> ToolResult:
+def read(
+    reply: Reply, offset: int, pages: str, chars: int, *, whole: bool, storage: ObjectAccess | None = None
+) -> ToolResult:
     """Returns up to `chars` of the response from `offset`: HTML as Markdown, and a binary file through the reader."""
     if file_types.of(reply.body) != "text":
-        return reader.read(reply.whole(), pages, offset)
+        return reader.read(reply.whole(), pages, offset, storage)
     text, notes = decoding.text_of(reply, MAX_TEXT_BYTES), []
     if len(reply.body) > MAX_TEXT_BYTES:
         notes.append(f"Only the first {MAX_TEXT_BYTES // 2**20} MB were read.")

@@ -24,7 +24,7 @@ ERROR_CHARS = 1500
     subjects=(Subject(kind="url", argument="url"),),
     costs=0.01,
     isolated=True,
-    needs=("web", "cheap model"),
+    needs=("web", "converted text", "cheap model"),
     layers=("http", "documents", "heic", "html"),
     timeout=140,
     memory=1769,
@@ -44,7 +44,8 @@ async def web_fetch(
     reply = await client.send(Guard.handed_over(context), client.Request(client.absolute(url), headers=ACCEPT))
     if reply.status >= 300:
         raise ToolError(_failure_message(reply))
-    result = content.read(reply, offset, pages, CHARS_WITH_QUESTION if question.strip() else paging.CHARS, whole=whole)
+    chars = CHARS_WITH_QUESTION if question.strip() else paging.CHARS
+    result = content.read(reply, offset, pages, chars, whole=whole, storage=context.handover.converted_text)
     shown = [] if question.strip() else links.find(result.text)  # With a question, the agent answers it from this.
     text = f"[{shorten(reply.url, 2000)}]\n{result.text}"
     return result.model_copy(update={"text": text, "links": without_reflected([reply.url, *shown], url, url)})

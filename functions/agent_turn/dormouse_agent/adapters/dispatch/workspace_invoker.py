@@ -17,7 +17,7 @@ from dormouse.storage import bucket, chat_files
 from dormouse.tools.handover import SEEN, ChatFile, GitToken, Handover
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import CallContext, ToolError, ToolResult
-from dormouse_agent.adapters.dispatch import lambda_invoker, live_output
+from dormouse_agent.adapters.dispatch import converted_text, lambda_invoker, live_output
 from dormouse_agent.adapters.stores.workspace_disk import StoredDisk
 from dormouse_agent.turn.tool_outcomes import UNKNOWN, InactiveResult
 
@@ -82,7 +82,7 @@ class WorkspaceInvoker:
 
 
 def _handover_fields(spec: ToolSpec, arguments: dict[str, Any], context: CallContext, seconds: int) -> dict[str, Any]:
-    """Returns what the tool needs besides the disk: a file to import or export, or a git token."""
+    """Returns what the tool needs besides the disk: a file to import or export, a git token, or converted text."""
     path = str(arguments.get("path"))
     if "import" in spec.needs:
         key = chat_files.locate(context, path)
@@ -93,7 +93,7 @@ def _handover_fields(spec: ToolSpec, arguments: dict[str, Any], context: CallCon
         return {"chat_file": ChatFile(path=path, url=bucket.upload_url(key, seconds, once=True))}
     if "git token" in spec.needs and context.caller.role is Role.OWNER:
         return {"git_token": _git_token(str(arguments.get("url") or ""))}
-    return {}
+    return {"converted_text": converted_text.access(spec, arguments, context, seconds)}
 
 
 def _git_token(url: str) -> GitToken | None:
