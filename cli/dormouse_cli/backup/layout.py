@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from dormouse.credentials import api_tokens, named_secrets
 from dormouse.mcp import server_status
 from dormouse.monitoring import problems
-from dormouse.storage import config_table
+from dormouse.storage import chat_files, config_table
 from dormouse.storage.table import Item
 from dormouse_cli import template
 
-DERIVED_FILES = "history/"
-"""The prefix of the files that are built again from the tables when next needed."""
+DERIVED_FILES = ("history/", chat_files.CONVERTED)
+"""The prefixes of the files that are built again from other data when next needed."""
 OWN_FILES = ("browser/", "mcp/")
 """The prefixes of cookies, which are credentials, and of the tool lists that this stack's checks point at."""
 OWN_DOCUMENTS = (config_table.BOT, named_secrets.LISTING, api_tokens.TOKENS, problems.SWEEP_STATE, server_status.CHECKS)

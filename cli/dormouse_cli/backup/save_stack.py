@@ -29,7 +29,7 @@ def save(path: Path) -> archive.Manifest:
                 items = (item for item in stores.items(kind) if not layout.is_stack_specific(kind, item))
                 writer.add_table(kind, counted(items, kind))
         # Files come last, since a file is stored before the item that names it.
-        skipped = (layout.DERIVED_FILES, *layout.OWN_FILES)
+        skipped = (*layout.DERIVED_FILES, *layout.OWN_FILES)
         for key in counted([key for key in stores.file_keys() if not key.startswith(skipped)], "files"):
             try:
                 response = aws.client("s3").get_object(Bucket=env_vars.BUCKET(), Key=key)
