@@ -9,7 +9,7 @@ from dormouse.identity import Caller, Conversation, Role
 from dormouse.network import guard, rule_store, rules
 from dormouse.tools.wire import CallContext, ToolError, ToolResult
 from dormouse_agent import catalogue
-from dormouse_agent.adapters.dispatch import handover_invoker
+from dormouse_agent.adapters.dispatch import converted_text, handover_invoker
 from dormouse_vault.handler import for_host
 from tests.support.site import Site
 
@@ -66,6 +66,7 @@ def call(internet, monkeypatch):
             return ToolResult.error(str(error))
 
     call.web, call.secrets = {}, {}
+    monkeypatch.setattr(converted_text, "access", lambda *_: None)  # There is no bucket here.
     monkeypatch.setattr(rule_store, "load", lambda: rules.NetworkRules(web=rules.WebSettings(**call.web)))
     monkeypatch.setattr(named_secrets, "read", lambda name, fresh=False: call.secrets.get(name))
     monkeypatch.setattr(named_secrets, "listed", lambda: {name: each.hosts for name, each in call.secrets.items()})
