@@ -7,7 +7,7 @@ from PIL import Image
 
 from dormouse.credentials import parameter_store
 from dormouse_cli.connection import Connection
-from tests.support import documents
+from tests.support import documents, long_documents
 from tests.support.mcp_servers import ScriptedMcpServer, listed
 
 
@@ -39,6 +39,15 @@ def test_a_png_whose_colour_profile_is_damaged_is_shown_as_a_browser_would(bot, 
     data = documents.picture_bytes(Image.new("RGB", (4, 4), "red"), "PNG", icc_profile=b"a profile")
     [image] = answer_with(bot, push, picture(encoded(data.replace(b"ICC Profile", b"ICC profile")))).images
     assert Image.open(io.BytesIO(base64.b64decode(image.data))).getpixel((0, 0)) == (255, 0, 0)
+
+
+def test_a_long_document_is_converted_once(bot, push):
+    contents = [resource("n://lease", long_documents.word_document(1000))["resource"]]
+    push(ScriptedMcpServer(bot.site, "files", [listed("get")], resources_read={"contents": contents}).entry())
+    for offset in (24_000, 90_000):
+        result = bot.tool("mcp_read_resource", server="files", uri="n://lease", offset=offset)
+    assert long_documents.clause(1000) in result.text
+    assert sum(call.operation == "PutObject" and "/converted/" in call.target for call in bot.aws_calls) == 1
 
 
 def test_each_file_is_shown_in_its_place_with_its_links(bot, push):
