@@ -73,7 +73,7 @@ def test_twenty_busy_chats_fit_a_quota_of_ten_and_stop_at_the_cap(bot):
     bot.configure("prices", models={"claude-sonnet-5-6": {"input": 0, "output": 250}})
     bot.model.otherwise = say("Dear", usage={"output_tokens": 2000})
     everyone_writes(600_000)
-    assert bot.texts().count("Dear") == 10  # The last began below the $5, at $0.50 each.
+    assert bot.texts().count("Dear") == 8  # At $0.50 each, the last began below the members' $4 of the $5.
 
 
 def answer_by_last_word(request):
