@@ -8,11 +8,12 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from moto.dynamodb.models import dynamodb_backends
+from moto.dynamodb.models.table import Table
 from werkzeug import Request
 
 from dormouse_cli import template
 from dormouse_cli.connection import LOCAL_STACK
-from dormouse_cli.local.aws import calls
+from dormouse_cli.local.aws import calls, table_pages
 from dormouse_cli.local.aws.gateway import Moto
 from dormouse_cli.local.aws.table_fast_path import FastPath
 from dormouse_cli.local.aws.tables import CREATED_WITH
@@ -73,9 +74,15 @@ ODD_UPDATES = [
     "REMOVE #a set #b = :b",
     "SET #HASH = :HASH",
 ]
-SORT_KEY_CONDITIONS = ["", *(f" AND #RANGE {sign} :RANGE" for sign in ("<", "<=", ">", ">="))]
+SORT_KEY_CONDITIONS = ["", *(f" AND #RANGE {sign} :RANGE" for sign in ("<", "<=", ">", ">=", "="))]
+SORT_KEY_CONDITIONS += [" AND #RANGE BETWEEN :RANGE AND :UPPER"]
 PREFIX_CONDITION = " AND begins_with(#RANGE, :RANGE)"
-ODD_SORT_KEY_CONDITIONS = [" AND #RANGE = :RANGE", " AND #RANGE BETWEEN :RANGE AND :RANGE", PREFIX_CONDITION]
+ODD_SORT_KEY_CONDITIONS = [
+    " AND #RANGE <> :RANGE",
+    " AND #RANGE < :RANGE AND :UPPER",
+    " AND #RANGE BETWEEN :RANGE AND :RANGE",
+    PREFIX_CONDITION,
+]
 
 
 class Requests:
@@ -91,7 +98,7 @@ class Requests:
 
     def sequence(self):
         kinds = [self.put, self.update, self.update, self.update, self.query, self.query, self.query]
-        kinds += [self.get, self.batch_get]
+        kinds += [self.get, self.batch_get, self.scan, self.batch_write, self.update]
         requests = [self.put() for _ in range(8)] + [self.random.choice(kinds)() for _ in range(30)]
         requests.insert(self.random.randrange(len(requests)), ("DeleteItem", self.body(Key=self.key())))
         return requests
@@ -121,6 +128,7 @@ class Requests:
         chosen = self.pick([self.random.sample(self.other_names, 3)], [self.random.choices(self.other_names, k=3)])
         names = dict(zip("abc", chosen, strict=True))
         names |= dict(zip(("HASH", "RANGE"), keys or self.key_names, strict=False))
+        names["UPPER"] = names.get("RANGE", "n")
         if used := re.findall(r"#(\w+)", text):
             body["ExpressionAttributeNames"] = {f"#{each}": names.get(each, "n") for each in used}
         if used := re.findall(r":(\w+)", text):
@@ -134,8 +142,21 @@ class Requests:
         keys = [self.key() for _ in range(self.pick([1, 2, 3], [0, 101], 0.05))]
         return "BatchGetItem", {"RequestItems": {self.table: {"Keys": keys, "ConsistentRead": True}}}
 
+    def scan(self):
+        return "Scan", self.body(Limit=self.pick([None, 1, 2, 3], [0, 100]), ConsistentRead=True)
+
+    def item(self):
+        return self.key() | {name: self.value(name) for name in self.other_names if self.chance(0.5)}
+
+    def batch_write(self):
+        writes = [
+            {"PutRequest": {"Item": self.item()}} if self.chance(0.6) else {"DeleteRequest": {"Key": self.key()}}
+            for _ in range(self.random.choice([1, 1, 2, 3]))
+        ]
+        return "BatchWriteItem", {"RequestItems": {self.table: writes}}
+
     def put(self):
-        item = self.key() | {name: self.value(name) for name in self.other_names if self.chance(0.5)}
+        item = self.item()
         condition, returned = self.pick([None], CONDITIONS, 0.3), self.pick([None], ["ALL_OLD"], 0.03)
         return "PutItem", self.body(Item=item, ConditionExpression=condition, ReturnValues=returned)
 
@@ -199,37 +220,48 @@ class Database:
 
 
 class Comparison:
-    """Sends each request to moto alone and to the fast path, and counts those that the fast path did not pass on."""
+    """Sends each request to moto alone and to the fast path, and counts those that the fast path answered."""
 
     def __init__(self):
         self.reference, self.fast = Database("eu-north-1"), Database("eu-south-1")
-        self.fast.service = FastPath(self.pass_on, self.fast.tables, DEFINITIONS)
-        self.sent, self.passed_on = Counter(), Counter()
+        self.fast.service = self.serve
+        self.fast_path = FastPath(self.pass_on, self.fast.tables, DEFINITIONS)
+        self.sent, self.served, self.from_moto = Counter(), Counter(), None
+
+    def serve(self, call):
+        response = self.fast_path(call)
+        self.served[call.operation] += response is not self.from_moto
+        return response
 
     def pass_on(self, call):
-        self.passed_on[call.operation] += 1
-        return self.fast.moto(call)
+        self.from_moto = self.fast.moto(call)
+        return self.from_moto
 
     def check(self, table, requests):
         for database in (self.reference, self.fast):
             database.tables[table].items.clear()
         for operation, body in requests:
             answer = self.ask(operation, body)
-            if "LastEvaluatedKey" in answer:
-                self.ask(operation, body | {"ExclusiveStartKey": answer["LastEvaluatedKey"]})
+            for _ in range(2):
+                if "LastEvaluatedKey" in answer:
+                    answer = self.ask(operation, body | {"ExclusiveStartKey": answer["LastEvaluatedKey"]})
         assert self.fast.contents(table) == self.reference.contents(table)
 
     def ask(self, operation, body):
         self.sent[operation] += 1
         expected = self.reference.ask(operation, body)
         answer = self.fast.ask(operation, body)
-        # moto can store a number of over 38 digits, and then crashes on any query that passes over that item.
-        if (operation, expected) != ("Query", (500, {"Inexact": None})):
+        if "LastEvaluatedKey" in expected[1].keys() - answer[1].keys() and expected[1]["Count"] != body.get("Limit"):
+            # moto also ends a page at a large item that does not match. Nothing may be on its next one.
+            rest = body | {"ExclusiveStartKey": expected[1].pop("LastEvaluatedKey")}
+            assert self.reference.ask(operation, rest)[1]["Items"] == []
+        # moto can store a number of over 38 digits, and then crashes on any read that passes over that item.
+        if operation not in ("Query", "Scan") or expected != (500, {"Inexact": None}):
             assert answer == expected, f"{operation} {json.dumps(body)[:2000]}"
         return expected[1]
 
     def share_served(self, operation):
-        return 1 - self.passed_on[operation] / self.sent[operation]
+        return self.served[operation] / self.sent[operation]
 
 
 @pytest.fixture(scope="module")
@@ -268,3 +300,48 @@ def test_an_update_near_the_size_limit_is_answered_as_by_moto(comparison):
     update = {"TableName": "ConfigTable", "Key": key, "UpdateExpression": "SET #a = :a", "ReturnValues": "ALL_NEW"}
     update |= {"ExpressionAttributeNames": {"#a": "text"}, "ExpressionAttributeValues": {":a": large}}
     comparison.check("ConfigTable", [("UpdateItem", update)] * 2)
+
+
+def test_pages_end_at_a_megabyte_as_motos_do(comparison):
+    item = {"scope": {"N": "1"}, "text": {"S": "語" * 40_000}}
+    puts = [("PutItem", {"TableName": "MemoryTable", "Item": item | {"key": {"S": f"k{n}"}}}) for n in range(20)]
+    query = {"TableName": "MemoryTable", "KeyConditionExpression": "#s = :s", "ScanIndexForward": False}
+    query |= {"ExpressionAttributeNames": {"#s": "scope"}, "ExpressionAttributeValues": {":s": {"N": "1"}}}
+    before = comparison.served.copy()
+    comparison.check("MemoryTable", [*puts, ("Scan", {"TableName": "MemoryTable"}), ("Query", query)])
+    assert [comparison.served[name] - before[name] for name in ("Scan", "Query")] == [3, 3]
+
+
+def test_an_update_by_moto_moves_an_item_in_an_index(comparison):
+    table, box = {"TableName": "RemindersTable"}, {"box": {"S": "a"}}
+    puts = [("PutItem", table | {"Item": box | {"id": {"N": n}, "due": {"N": n}}}) for n in "123"]
+    query = table | {"IndexName": "due", "KeyConditionExpression": "#b = :b"}
+    query |= {"ExpressionAttributeNames": {"#b": "box"}, "ExpressionAttributeValues": {":b": box["box"]}}
+    update = table | {"Key": box | {"id": {"N": "1"}}, "UpdateExpression": "SET due = due + :n"}
+    update["ExpressionAttributeValues"] = {":n": {"N": "5"}}
+    comparison.check("RemindersTable", [*puts, ("Query", query), ("UpdateItem", update), ("Query", query)])
+
+
+@pytest.mark.parametrize(
+    "condition", ["", " AND #k = :a", " AND #k >= :a", " AND #k BETWEEN :a AND :a", " AND begins_with(#k, :a)", None]
+)
+def test_a_page_of_a_large_table_costs_only_its_own_items_even_after_a_write(comparison, monkeypatch, condition):
+    database, item = comparison.fast, {"scope": {"N": "1"}}
+    database.tables["MemoryTable"].items.clear()
+    for number in range(2000):
+        table_pages.insert(database.tables["MemoryTable"], item | {"key": {"S": f"k{number:04}"}})
+    operation, body = "Scan", {"TableName": "MemoryTable", "Limit": 5}
+    if condition is not None:
+        operation, body["KeyConditionExpression"] = "Query", "#s = :s" + condition
+        body["ExpressionAttributeNames"] = {"#s": "scope"} | ({"#k": "key"} if condition else {})
+        body["ExpressionAttributeValues"] = {":s": item["scope"]} | ({":a": {"S": "k1000"}} if condition else {})
+    sorted_by_moto, looked_at, all_items, plain = [], [], Table.all_items, table_pages.plain
+    monkeypatch.setattr(Table, "all_items", lambda table: sorted_by_moto.extend(all_items(table)) or all_items(table))
+    monkeypatch.setattr(database, "service", FastPath(database.moto, database.tables, DEFINITIONS))
+    first = database.ask(operation, body)
+    assert first[1]["Items"]
+
+    monkeypatch.setattr(table_pages, "plain", lambda value: looked_at.append(value) or plain(value))
+    assert database.ask("PutItem", {"TableName": "MemoryTable", "Item": item | {"key": {"S": "z"}}})[0] == 200
+    assert database.ask(operation, body) == first
+    assert (sorted_by_moto, len(looked_at) < 20) == ([], True)

@@ -119,9 +119,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _respond(self, response: Response) -> None:
         self.send_response_only(response.status_code)
-        if response.is_streamed:
+        is_chunked = response.is_streamed and response.content_length is None
+        if is_chunked:
             response.headers["Transfer-Encoding"] = "chunked"
-        elif self.command != "HEAD":
+        elif self.command != "HEAD" and not response.is_streamed:
             response.content_length = len(response.get_data())
         for name, value in response.headers:
             self.send_header(name, value)
@@ -129,9 +130,9 @@ class _Handler(BaseHTTPRequestHandler):
         if response.is_streamed:
             self.wfile.flush()
             for chunk in filter(None, response.iter_encoded()):
-                self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
+                self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk) if is_chunked else chunk)
                 self.wfile.flush()
-            self.wfile.write(b"0\r\n\r\n")
+            self.wfile.write(b"0\r\n\r\n" if is_chunked else b"")
         elif self.command != "HEAD":
             self.wfile.write(response.get_data())
 

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass, field
 from typing import Any
+from xml.sax.saxutils import escape
 
 from werkzeug import Request, Response
 
@@ -39,6 +40,11 @@ class Call:
         """The resource's own name, such as a queue's, or `bucket/key`."""
         return self.resources[0].split(":", 5)[-1]
 
+    @property
+    def is_multipart(self) -> bool:
+        """Whether it begins, adds to, completes or aborts an upload in parts."""
+        return self.service == "s3" and _is_multipart(self.request)
+
     def item_key(self, attribute: str | None) -> str:
         """Returns this attribute's value in the one DynamoDB item that the call names, or else an empty string."""
         item = self.body.get("Key") or self.body.get("Item")
@@ -48,7 +54,7 @@ class Call:
     def refusal(self, status: int, code: str, message: str) -> Response:
         """Returns an error response in the service's format."""
         if self.service == "s3":
-            xml = f"<Error><Code>{code.removesuffix('Exception')}</Code><Message>Refused</Message></Error>"
+            xml = f"<Error><Code>{code.removesuffix('Exception')}</Code><Message>{escape(message)}</Message></Error>"
             return Response(xml, status, content_type="application/xml")
         body = json.dumps({"__type": code, "message": message})
         return Response(body, status, {"x-amzn-ErrorType": code}, content_type="application/json")
@@ -92,11 +98,18 @@ def _resources(service: str, body: dict[str, Any]) -> list[str]:
     return ["*"]
 
 
+def _is_multipart(request: Request) -> bool:
+    return request.method in ("POST", "PUT", "DELETE") and ("uploads" in request.args or "uploadId" in request.args)
+
+
 def _by_path(service: str, request: Request) -> tuple[str, list[str]]:
     """Returns the operation and the ARNs of a call to a REST service."""
     match service, request.path.removeprefix("/").split("/"):
         case "s3", [bucket] | [bucket, ""]:
             return "ListBucket" if request.method == "GET" else "ChangeBucket", [f"arn:aws:s3:::{bucket}"]
+        case "s3", _ if _is_multipart(request):
+            operation = "AbortMultipartUpload" if request.method == "DELETE" else "PutObject"
+            return operation, [f"arn:aws:s3:::{request.path[1:]}"]
         case "s3", _ if request.method in S3_OBJECT_ACTIONS:
             return S3_OBJECT_ACTIONS[request.method], [f"arn:aws:s3:::{request.path[1:]}"]
         case "lambda", [_, "functions", name, "invocations"]:

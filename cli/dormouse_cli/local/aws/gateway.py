@@ -11,6 +11,7 @@ from werkzeug.test import run_wsgi_app
 
 from dormouse_cli.local.aws.calls import Call
 from dormouse_cli.local.aws.iam import Roles
+from dormouse_cli.local.store import StoreError
 
 Service = Callable[[Call], Response]
 Watcher = Callable[[Call, Service], Response]
@@ -24,8 +25,9 @@ class Moto:
         self.lock = threading.RLock()
         self._app: Any = create_backend_app(service)
 
-    def __call__(self, call: Call) -> Response:
-        environ = dict(call.request.environ)
+    def __call__(self, call: Call, method: str | None = None) -> Response:
+        """Returns moto's answer to a call, or to the same request with another HTTP method."""
+        environ: dict[str, Any] = call.request.environ | {"REQUEST_METHOD": method or call.request.method}
         environ["wsgi.input"].seek(0)
         with self.lock:
             body, status, headers = run_wsgi_app(self._app, environ, buffered=True)
@@ -51,7 +53,11 @@ class Gateway:
                 return _denied(call, call.action, resource)
         if call.service not in self.services:
             return call.refusal(400, "UnsupportedOperationException", f"The local stack has no {call.service}.")
-        response = self.services[call.service](call)
+        try:
+            response = self.services[call.service](call)
+        except StoreError as error:
+            logging.getLogger(__name__).error(error)
+            return call.refusal(507, "InsufficientStorage", str(error))
         if call.action == "s3:GetObject" and response.status_code == 404:
             bucket = call.resources[0].partition("/")[0]
             if not self._roles.allow(call.caller, "s3:ListBucket", bucket):

@@ -1,17 +1,20 @@
 """A fast path that answers common DynamoDB requests straight from moto's tables, without moto's request handling.
 
-moto parses, copies and serialises for each request, and reads a whole table for a query. Skipping that shortens a turn
-by the figure in docs/benchmarks.md. Almost every test runs turns.
+moto parses, copies and serialises for each request, and sorts a whole table for each page of a query or a scan.
+Skipping that shortens a turn by the figure in docs/benchmarks.md, and keeps a large table's pages within a timeout.
 
 It takes only a request of a shape that moto has accepted before, so moto has checked its syntax. moto's storage, its
 checks of an item and its conditions still apply, and whatever is unusual is declined and goes to moto.
 `tests/local/test_table_fast_path.py` compares the two on generated requests.
 """
 
+import contextlib
 import json
-import operator
 import re
-from collections.abc import Callable
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from operator import itemgetter
 from typing import Any
 
 from moto.dynamodb.comparisons import get_filter_expression
@@ -21,6 +24,7 @@ from werkzeug import Response
 
 from dormouse_cli.local.aws.calls import Call
 from dormouse_cli.local.aws.gateway import Service
+from dormouse_cli.local.aws.table_pages import Partition, Position, insert, partitions, plain, scanned
 from dormouse_cli.local.server import json_response
 
 Json = dict[str, Any]
@@ -29,12 +33,11 @@ EXPRESSIONS = ("KeyConditionExpression", "UpdateExpression", "ConditionExpressio
 SUPPORTED_FIELDS = {
     *EXPRESSIONS,
     *("TableName", "IndexName", "Key", "Item", "RequestItems", "Limit", "ScanIndexForward", "ConsistentRead"),
-    *("ReturnValues", "ExpressionAttributeNames", "ExpressionAttributeValues"),
+    *("ReturnValues", "ExpressionAttributeNames", "ExpressionAttributeValues", "ExclusiveStartKey"),
 }
 MAX_ITEM_BYTES = 130_000
 """A third of moto's limit, since during an update it counts old values as well as new ones."""
-MAX_PAGE_BYTES = 550_000
-"""moto ends a page when the next item, matching or not, would take it past 1 MB."""
+MAX_PAGE_BYTES = 1_000_000
 MAX_KEY_CHARACTERS = 250
 """Below DynamoDB's limit in bytes, whatever the characters are."""
 MAX_BATCH_KEYS = 100
@@ -42,15 +45,9 @@ INTEGER = re.compile(r"0|-?[1-9][0-9]{0,27}")
 """A whole number in its one usual spelling, and short enough for moto's decimal arithmetic to be exact."""
 KEY_CONDITION = re.compile(
     r"(?P<name>#\w+) = (?P<partition>:\w+)"
-    r"(?: AND (?:#\w+ (?P<comparison>\S+) (?P<bound>:\w+)|(?P<function>begins_with)\(#\w+, (?P<prefix>:\w+)\)))?"
+    r"(?: AND (?:#\w+ (?P<comparison>[<>=]+|BETWEEN) (?P<bound>:\w+)(?: AND (?P<upper>:\w+))?"
+    r"|begins_with\(#\w+, (?P<prefix>:\w+)\)))?"
 )
-SORT_KEY_TESTS: dict[str, Callable[[Any, Any], bool]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "begins_with": str.startswith,
-}
 
 
 class DeclinedError(Exception):
@@ -68,12 +65,36 @@ class FastPath:
 
     def __call__(self, call: Call) -> Response:
         shape = _shape_of(call.operation, call.body, self._key_names)
+        if shape not in self._accepted_shapes and call.operation in ("Query", "Scan") and self._accepts_read(call):
+            self._accepted_shapes.add(shape)
         if shape in self._accepted_shapes and (response := self._try(call)):
             return response
-        response = self._moto(call)
+        try:
+            response = self._moto(call)
+        finally:
+            if call.operation == "UpdateItem":
+                self._note_update(call.body)
         if response.status_code == 200:
             self._accepted_shapes.add(shape)
         return response
+
+    def _accepts_read(self, call: Call) -> bool:
+        """Returns whether moto accepts a read of the table when it is empty. A full one could take it many seconds."""
+        if (table := self._tables.get(call.body.get("TableName", ""))) is None:
+            return False
+        items, table.items = table.items, defaultdict(dict)
+        try:
+            return self._moto(call).status_code == 200
+        finally:
+            table.items = items
+
+    def _note_update(self, body: Json) -> None:
+        """Keeps a partition in order after an update by moto, which changes an item in place."""
+        with contextlib.suppress(LookupError, TypeError, ArithmeticError):  # moto refused a malformed request.
+            table = self._tables[body["TableName"]]
+            partition = table.items.get(DynamoType(body["Key"][table.hash_key_attr]))
+            if isinstance(partition, Partition):
+                partition.note_change(DynamoType(body["Key"][table.range_key_attr]))
 
     def _try(self, call: Call) -> Response | None:
         """Returns the answer, or None to decline. Any error declines, so that moto words the refusal."""
@@ -90,6 +111,10 @@ class FastPath:
         if operation == "BatchGetItem":
             [(name, request)] = body["RequestItems"].items()
             return {"Responses": {name: _batch_get(self._tables[name], request)}, "UnprocessedKeys": {}}
+        if operation == "BatchWriteItem":
+            [(name, writes)] = body["RequestItems"].items()
+            _batch_write(self._tables[name], self._definitions[name], writes)
+            return {"UnprocessedItems": {}, "ItemCollectionMetrics": {}}
         table, definition = self._tables[body["TableName"]], self._definitions[body["TableName"]]
         match operation, body.get("ReturnValues"):
             case "GetItem", None:
@@ -97,6 +122,8 @@ class FastPath:
                 return {"Item": _attributes(item)} if item else {}
             case "Query", None:
                 return _query(table, definition, body)
+            case "Scan", None:
+                return _scan(table, definition, body)
             case "PutItem", None:
                 old = _get(table, {name: body["Item"][name] for name in table.table_key_attrs})
                 _write(table, definition, body, old, body["Item"])
@@ -143,10 +170,21 @@ def _batch_get(table: Any, request: Json) -> list[Json]:
     return [_attributes(item) for key in keys if (item := _get(table, key))]
 
 
+def _batch_write(table: Any, definition: Json, writes: list[Json]) -> None:
+    """Stores and deletes items, once all of them are known to be valid and to have different keys."""
+    puts = [write["PutRequest"]["Item"] for write in writes if write.keys() == {"PutRequest"}]
+    deletes = [write["DeleteRequest"]["Key"] for write in writes if write.keys() == {"DeleteRequest"}]
+    keys = {json.dumps([each[name] for name in table.table_key_attrs]) for each in puts + deletes}
+    _require(len(keys) == len(writes) and all(_is_storable(item, definition) for item in puts))
+    for item in filter(None, [_get(table, key) for key in deletes]):
+        table.delete_item(item.hash_key, item.range_key)
+    for attributes in puts:
+        insert(table, attributes)
+
+
 def _write(table: Any, definition: Json, body: Json, old: Any, new: Json) -> None:
     """Stores `new` if the request's condition holds for `old`. Otherwise raises `ConditionalCheckFailed`."""
-    _require(all(map(_is_simple, new.values())) and _is_small(new))
-    _require(all(_is_simple_key(new[name], kind) for name, kind in _key_types(definition).items() if name in new))
+    _require(_is_storable(new, definition))
     names, values = body.get("ExpressionAttributeNames"), body.get("ExpressionAttributeValues")
     if not get_filter_expression(body.get("ConditionExpression"), names, values).expr(old):
         raise ConditionalCheckFailed
@@ -174,50 +212,87 @@ def _updated(old: Json, body: Json) -> Json:
     return new
 
 
+def _scan(table: Any, definition: Json, body: Json) -> Json:
+    """Returns a page of a scan of a whole table."""
+    _require(body.keys() <= {"TableName", "Limit", "ConsistentRead", "ExclusiveStartKey"})
+    keys = set(table.table_key_attrs)
+    return _page(scanned(table, _start_key(body, keys, definition)), body, keys)
+
+
 def _query(table: Any, definition: Json, body: Json) -> Json:
-    """Returns the first page of a query on a table or one of its local indexes."""
+    """Returns a page of a query on a table or one of its local indexes."""
     condition, values = KEY_CONDITION.fullmatch(body["KeyConditionExpression"]), body["ExpressionAttributeValues"]
     if condition is None or body["ExpressionAttributeNames"][condition["name"]] != table.hash_key_attr:
         raise DeclinedError
     indexes = {index["IndexName"]: index for index in definition.get("LocalSecondaryIndexes", ())}
     index = indexes[body["IndexName"]] if "IndexName" in body else definition
     sort_key = index["KeySchema"][1]["AttributeName"]
-    types = _key_types(definition)
-    _require(body.get("Limit", 1) > 0 and _is_simple_key(values[condition["partition"]], types[table.hash_key_attr]))
-    _require(all(_is_simple_key(values[each], types[sort_key]) for each in condition.group("bound", "prefix") if each))
+    types, keys = _key_types(definition), {*table.table_key_attrs, sort_key}
+    bounds = [values[each] for each in condition.group("bound", "upper", "prefix") if each]
+    _require(_is_simple_key(values[condition["partition"]], types[table.hash_key_attr]))
+    _require(all(_is_simple_key(bound, types[sort_key]) for bound in bounds))
 
-    partition = table.items.get(DynamoType(values[condition["partition"]]), {})
-    items = [item for item in partition.values() if sort_key in item.attrs]
-    _require(all(item.attrs[sort_key].type == types[sort_key] for item in items))
-    items.sort(
-        key=lambda item: (_value(item.attrs[sort_key]), _value(item.range_key)),
-        reverse=not body.get("ScanIndexForward", True),
-    )
-    matches = _matching(items, sort_key, condition, values)
-    page = matches[: body.get("Limit")]
-    _require(sum(item.size() for item in page) < MAX_PAGE_BYTES)
-    if len(matches) == body.get("Limit"):  # moto offers a next page if any item follows, matching or not.
-        _require(matches[-1] is items[-1])
+    partition = partitions(table).get(DynamoType(values[condition["partition"]]), Partition())
+    order, is_forward = partition.order(sort_key, types[sort_key]), body.get("ScanIndexForward", True)
+    test = condition["comparison"] or ("begins_with" if condition["prefix"] else None)
+    start, end = _matching(order.positions, test, [plain(DynamoType(bound)) for bound in bounds])
+    if after := _start_key(body, keys, definition):
+        _require(after[table.hash_key_attr] == values[condition["partition"]])
+        position = plain(DynamoType(after[sort_key])), plain(DynamoType(after[table.range_key_attr]))
+        if is_forward:
+            start = max(start, bisect_right(order.positions, position))
+        else:
+            end = min(end, bisect_left(order.positions, position))
 
-    keys = {*table.table_key_attrs, sort_key}
     projection = index.get("Projection", {"ProjectionType": "ALL"})
     projected = None if projection["ProjectionType"] == "ALL" else {*keys, *projection.get("NonKeyAttributes", ())}
-    answer = {"Items": [_attributes(item, projected) for item in page], "Count": len(page), "ScannedCount": len(page)}
-    if len(page) < len(matches):
-        answer["LastEvaluatedKey"] = _attributes(page[-1], keys)
-    return answer
+    places = range(start, end) if is_forward else range(end - 1, start - 1, -1)
+    is_followed = end < len(order.positions) if is_forward else start > 0
+    return _page(map(order.item, places), body, keys, projected, is_followed)
 
 
-def _matching(items: list[Any], sort_key: str, condition: re.Match[str], values: Json) -> list[Any]:
-    """Returns the items that meet a key condition's test of the sort key, if it has one."""
-    placeholder = condition["bound"] or condition["prefix"]
-    if placeholder is None:
-        return items
-    test, bound = (
-        SORT_KEY_TESTS[condition["comparison"] or condition["function"]],
-        _value(DynamoType(values[placeholder])),
-    )
-    return [item for item in items if test(_value(item.attrs[sort_key]), bound)]
+def _matching(positions: list[Position], test: str | None, bounds: list[Any]) -> tuple[int, int]:
+    """Returns the start and the end of the positions that meet a key condition's test of the sort key."""
+    if test is None:
+        return 0, len(positions)
+    _require(len(bounds) == (2 if test == "BETWEEN" else 1) and bounds[0] <= bounds[-1])
+    value = (lambda position: position[0][: len(bounds[0])]) if test == "begins_with" else itemgetter(0)
+    first, last = bisect_left(positions, bounds[0], key=value), bisect_right(positions, bounds[-1], key=value)
+    _require(test != "begins_with" or isinstance(bounds[0], str))
+    open_ended = {"<": (0, first), "<=": (0, last), ">": (last, len(positions)), ">=": (first, len(positions))}
+    return (first, last) if test in ("=", "BETWEEN", "begins_with") else open_ended[test]
+
+
+def _start_key(body: Json, keys: set[str], definition: Json) -> Json | None:
+    """Returns the key after which a page begins, or None for a first page."""
+    if "ExclusiveStartKey" not in body:
+        return None
+    key: Json = body["ExclusiveStartKey"]
+    types = _key_types(definition)
+    _require(key.keys() == keys and all(_is_simple(value) and types[name] in value for name, value in key.items()))
+    return key
+
+
+def _page(
+    items: Iterable[Any], body: Json, keys: set[str], projected: set[str] | None = None, is_followed: bool = False
+) -> Json:
+    """Returns as many of the items as a page holds.
+
+    `is_followed` says that items which do not match come next. moto then offers a next page after a full one.
+    """
+    _require(body.get("Limit", 1) > 0)
+    page: list[Json] = []
+    size = 0
+    for item in items:
+        size += item.size()
+        if len(page) == body.get("Limit") or size > MAX_PAGE_BYTES:
+            has_more = True
+            break
+        page.append(_attributes(item, projected))
+    else:
+        has_more = is_followed and len(page) == body.get("Limit")
+    answer = {"Items": page, "Count": len(page), "ScannedCount": len(page)}
+    return answer | {"LastEvaluatedKey": {name: page[-1][name] for name in keys}} if has_more else answer
 
 
 def _attributes(item: Any, only: set[str] | None = None) -> Json:
@@ -232,6 +307,13 @@ def _key_types(definition: Json) -> dict[str, str]:
     return {each["AttributeName"]: each["AttributeType"] for each in definition["AttributeDefinitions"]}
 
 
+def _is_storable(item: Json, definition: Json) -> bool:
+    has_simple_keys = all(
+        _is_simple_key(item[name], kind) for name, kind in _key_types(definition).items() if name in item
+    )
+    return has_simple_keys and all(map(_is_simple, item.values())) and _is_small(item)
+
+
 def _is_small(attributes: Json) -> bool:
     return len(json.dumps(attributes, ensure_ascii=False).encode()) < MAX_ITEM_BYTES
 
@@ -244,10 +326,6 @@ def _is_simple(value: Json) -> bool:
 
 def _is_simple_key(value: Json, kind: str) -> bool:
     return _is_simple(value) and 0 < len(value.get(kind, "")) < MAX_KEY_CHARACTERS
-
-
-def _value(typed: Any) -> Any:
-    return int(typed.value) if typed.type == "N" else typed.value
 
 
 def _require(condition: object) -> None:

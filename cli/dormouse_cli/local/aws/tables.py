@@ -1,13 +1,17 @@
 """The DynamoDB stand-in: moto, with every write also saved in the store."""
 
+import atexit
+import gc
 import json
 from collections.abc import Callable
 from typing import Any
 
 from moto.dynamodb.models import dynamodb_backends
+from moto.dynamodb.models.dynamo_type import Item
 from werkzeug import Response
 
 from dormouse import clock
+from dormouse_cli.local.aws import table_pages
 from dormouse_cli.local.aws.calls import Call
 from dormouse_cli.local.aws.gateway import Moto
 from dormouse_cli.local.aws.table_fast_path import FastPath
@@ -15,7 +19,8 @@ from dormouse_cli.local.store import Store
 from dormouse_cli.template import ACCOUNT, REGION, Template
 
 CREATED_WITH = ("AttributeDefinitions", "KeySchema", "BillingMode", "LocalSecondaryIndexes", "GlobalSecondaryIndexes")
-UNSUPPORTED_WRITES = ("TransactWriteItems", "BatchWriteItem", "ExecuteStatement", "ExecuteTransaction")
+UNSUPPORTED_WRITES = ("TransactWriteItems", "ExecuteStatement", "ExecuteTransaction")
+MAX_BATCH_WRITES = 25
 
 
 class Tables:
@@ -36,22 +41,40 @@ class Tables:
         self._backend.tables.clear()
         for name, definition in self._definitions.items():
             client.create_table(TableName=name, **{key: definition[key] for key in CREATED_WITH if key in definition})
+        # Searching a large table for garbage would take seconds: while it is loaded, later on, and at the exit.
+        gc.disable()
+        try:
+            self._load()
+        finally:
+            gc.freeze()
+            gc.enable()
+        atexit.register(gc.freeze)
+
+    def _load(self) -> None:
+        for name, definition in self._definitions.items():
             expiry = definition.get("TimeToLiveSpecification", {}).get("AttributeName")
-            for key, item in self._store.all(f"table:{name}").items():
+            for key, item in self._store.each(f"table:{name}"):
                 if expiry in item and int(item[expiry]["N"]) < clock.now():
                     self._store.delete(f"table:{name}", key)
                 else:
-                    self._backend.put_item(name, item)
+                    table_pages.insert(self._backend.tables[name], item)
 
     def __call__(self, call: Call) -> Response:
         if call.operation in UNSUPPORTED_WRITES:
             return call.refusal(400, "ValidationException", f"The local stack cannot keep a {call.operation}.")
+        if call.operation == "BatchWriteItem" and not 0 < len(_writes(call)) <= MAX_BATCH_WRITES:
+            return call.refusal(400, "ValidationException", f"A batch takes 1 to {MAX_BATCH_WRITES} writes.")
         with self._moto.lock:
             response = self._fast_path(call)
-            if response.status_code == 200 and call.operation in ("PutItem", "UpdateItem", "DeleteItem"):
-                self._save(call.body["TableName"], call.body.get("Key") or call.body["Item"])
-        if call.operation == "PutItem":
-            self.on_put(call.body["Item"])
+            Item.instances_tracked.clear()  # moto would keep every item that it ever made.
+            writes = _writes(call) if response.status_code == 200 else []
+            if writes:
+                with self._store.transaction():
+                    for table, write in writes:
+                        self._save(table, write.get("Key") or write["Item"])
+        for _, write in writes:
+            if "Item" in write:
+                self.on_put(write["Item"])
         return response
 
     def _save(self, table: str, attributes: dict[str, Any]) -> None:
@@ -62,3 +85,11 @@ class Tables:
             self._store.put(f"table:{table}", json.dumps(key), item.to_json()["Attributes"])
         else:
             self._store.delete(f"table:{table}", json.dumps(key))
+
+
+def _writes(call: Call) -> list[tuple[str, dict[str, Any]]]:
+    """Returns each write that a call asks for: its table, and a request that holds a `Key` or an `Item`."""
+    if call.operation == "BatchWriteItem":
+        tables = call.body.get("RequestItems", {})
+        return [(table, write) for table, batch in tables.items() for each in batch for write in each.values()]
+    return [(call.body["TableName"], call.body)] if call.operation in ("PutItem", "UpdateItem", "DeleteItem") else []
