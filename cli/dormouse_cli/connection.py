@@ -14,6 +14,14 @@ from dormouse_cli.template import REGION
 DEFAULT_PORT = 8650
 LOCAL_STACK = "dormouse-local"
 LONGEST_CALL_SECONDS = 310
+THROTTLED = {
+    "ProvisionedThroughputExceededException",
+    "RequestLimitExceeded",
+    "SlowDown",
+    "ThrottlingException",
+    "TooManyRequestsException",
+}
+"""The codes with which DynamoDB, S3 and Lambda refuse a request because too many are made."""
 NO_ACCOUNT = {
     "AWS_ACCESS_KEY_ID": "local",
     "AWS_SECRET_ACCESS_KEY": "local",
@@ -118,14 +126,37 @@ class Connection:
     @contextlib.contextmanager
     def _plain_errors(self) -> Iterator[None]:
         """Turns an error of AWS into a message for the user."""
-        from botocore.exceptions import BotoCoreError, ClientError, EndpointConnectionError
+        from botocore.exceptions import BotoCoreError, ClientError
 
         try:
             yield
         except (BotoCoreError, ClientError) as error:
-            if self.endpoint and isinstance(error, EndpointConnectionError):
-                raise click.ClickException(f"Nothing answers at {self.endpoint}. Start `dormouse local`.") from None
-            raise click.ClickException(f"Could not reach the stack {self.stack}: {error}") from None
+            raise click.ClickException(self._explained(error)) from None
+
+    def _explained(self, error: Exception) -> str:
+        from botocore import exceptions
+
+        from dormouse.runtime import aws
+
+        advice = "See whether `dormouse local` is still running." if self.endpoint else "Check your network."
+        match error:
+            case exceptions.EndpointConnectionError() if self.endpoint:
+                return f"Nothing answers at {self.endpoint}. Start `dormouse local`."
+            case exceptions.ReadTimeoutError() | exceptions.ConnectTimeoutError():
+                return f"The stack {self.stack} did not answer in time. {advice}"
+            case (
+                exceptions.ConnectionClosedError()
+                | exceptions.ResponseStreamingError()
+                | exceptions.IncompleteReadError()
+            ):
+                return f"The connection to the stack {self.stack} broke. {advice}"
+            case exceptions.ClientError() if aws.error_code(error) in THROTTLED:
+                return f"AWS is throttling the stack {self.stack} ({error.operation_name}). Try again in a few minutes."
+            case exceptions.ClientError() if aws.error_code(error) == "InsufficientStorage":
+                return str(error.response["Error"]["Message"])
+            case exceptions.ClientError():
+                return f"A request to the stack {self.stack} failed: {error}"
+        return f"Could not reach the stack {self.stack}: {error}"
 
 
 def _set_environment(wanted: dict[str, str]) -> None:

@@ -1,11 +1,7 @@
 """Restores an archive into a stack. It writes before it deletes, and can be run again after an interruption."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from itertools import islice
-from typing import TypeVar
+from collections.abc import Iterator
 
 import click
 
@@ -14,17 +10,13 @@ from dormouse.configuration.access import ACCESS, Access
 from dormouse.credentials import named_secrets, parameter_store
 from dormouse.monitoring import queue_depth
 from dormouse.reminders import store as reminders
-from dormouse.runtime import aws, env_vars
+from dormouse.runtime import env_vars
 from dormouse.storage import config_table, scopes
-from dormouse.storage.table import Item, Table
-from dormouse_cli.backup import layout, stores
+from dormouse.storage.table import Item
+from dormouse_cli.backup import layout, table_changes
 from dormouse_cli.backup.archive import Archive
-from dormouse_cli.progress import counted
-
-T = TypeVar("T")
-
-MAX_WORKERS = 8
-BATCH = 200
+from dormouse_cli.backup.stores import CHUNK_BYTES, PART_BYTES, Stores
+from dormouse_cli.progress import Progress
 
 
 def is_in_use() -> bool:
@@ -32,45 +24,77 @@ def is_in_use() -> bool:
 
     A new stack's settings and default tasks do not count.
     """
-    has_items = any(next(stores.items(kind), None) for kind in ("journal", "memory", "library"))
+    with Stores() as stores:
+        has_items = any(next(stores.items(kind), None) for kind in ("journal", "memory", "library"))
     return has_items or any(not each.default_task_name for each in reminders.live())
 
 
-def restore(archive: Archive) -> None:
-    """Replaces the stack's tables and files with the archive's."""
+def check_stack(archive: Archive) -> None:
+    """Raises unless the stack can take the archive now."""
     if lacking := [kind for kind in archive.manifest.tables if not env_vars.table(kind).optional()]:
         raise click.ClickException(f"This stack has no {lacking[0]} table. Upgrade it first. Nothing was changed.")
     if any(queue_depth.depth(url()).under_way for url in (env_vars.TURNS_QUEUE, env_vars.JOBS_QUEUE)):
         raise click.ClickException("The bot is in the middle of a turn. Wait, or send /stop. Nothing was changed.")
-    s3, bucket = aws.client("s3"), env_vars.BUCKET()
-    for key, file in counted(archive.manifest.files.items(), "files"):
-        s3.put_object(Bucket=bucket, Key=key, Body=archive.content(key), ContentType=file.type)
-    for kind, schema in layout.table_schemas().items():
-        if env_vars.table(kind).optional():
-            _replace_table(kind, schema, archive)
-    stale = [
-        key for key in stores.file_keys() if not (key in archive.manifest.files or key.startswith(layout.OWN_FILES))
-    ]
-    _in_parallel(lambda key: s3.delete_object(Bucket=bucket, Key=key), stale)
 
 
-def _replace_table(kind: str, schema: layout.TableSchema, archive: Archive) -> None:
-    present = {schema.key_of(item): _is_kept(kind, item) for item in stores.items(kind)}
-    claimed_by = config_table.read(Access, ACCESS).claimed_by
-    written = set()
+def restore(archive: Archive) -> None:
+    """Replaces the stack's tables and files with the archive's."""
+    with archive.plain_errors(), Progress() as progress, Stores(progress.note) as stores:
+        _write_files(archive, stores, progress)
+        for kind, schema in layout.table_schemas().items():
+            if env_vars.table(kind).optional():
+                _replace_table(kind, schema, archive, stores, progress)
+        listed = progress.counted(stores.files(), "Listing files")
+        stale = [key for key, _ in listed if not (key in archive.manifest.files or key.startswith(layout.OWN_FILES))]
+        for _ in progress.counted(stores.in_parallel(stores.delete_file, stale), "Deleting files", len(stale)):
+            pass
 
-    def wanted() -> Iterator[Item]:
-        for item in archive.items(kind):
-            if not layout.is_stack_specific(kind, item) and not present.get(key := schema.key_of(item)):
-                written.add(key)
-                yield _adapted(kind, item, claimed_by)
 
-    _in_parallel(partial(stores.put, kind), counted(wanted(), kind))
-    stale = [key for key, is_kept in present.items() if not is_kept and key not in written]
-    if kind == "config" and (ACCESS,) in stale:
-        stale.remove((ACCESS,))
-        config_table.change(Access, ACCESS, lambda _: Access(claimed_by=claimed_by))
-    _in_parallel(lambda key: Table(kind).delete(dict(zip(schema.key, key, strict=True))), stale)
+def _write_files(archive: Archive, stores: Stores, progress: Progress) -> None:
+    """Uploads the small files several at once, and then the others one by one, so that few are in memory."""
+    files = archive.manifest.files
+    progress.begin("Restoring files", len(files), sum(file.size for file in files.values()))
+
+    def upload(file: tuple[str, bytes]) -> None:
+        key, content = file
+        stores.upload(key, files[key].type, content)
+        progress.advance(1, len(content))
+
+    def parts(key: str) -> Iterator[bytes]:
+        for part in archive.chunks(files[key], PART_BYTES):
+            yield part
+            progress.advance(0, len(part))
+
+    small = ((key, archive.content(key)) for key, file in files.items() if file.size <= CHUNK_BYTES)
+    for _ in stores.in_parallel(upload, small):
+        pass
+    for key, file in files.items():
+        if file.size > PART_BYTES:
+            stores.upload_in_parts(key, file.type, parts(key))
+            progress.advance()
+        elif file.size > CHUNK_BYTES:
+            upload((key, archive.content(key)))
+
+
+def _replace_table(kind: str, schema: layout.TableSchema, archive: Archive, stores: Stores, progress: Progress) -> None:
+    """Writes the items that the table lacks or holds otherwise, and deletes those that the archive lacks."""
+    with table_changes.tracking(schema) as changes:
+        for item in progress.counted(stores.items(kind), f"Reading the stack's {kind}"):
+            changes.note_stored(item, _is_kept(kind, item))
+        claimed_by = config_table.read(Access, ACCESS).claimed_by
+        member = archive.manifest.tables.get(kind)
+        saved = progress.counted(archive.items(kind), f"Restoring {kind}", member.count if member else 0)
+        wanted = (_adapted(kind, item, claimed_by) for item in saved if not layout.is_stack_specific(kind, item))
+        stores.put_items(kind, filter(changes.must_write, wanted))
+
+        def stale_keys() -> Iterator[Item]:
+            for key in changes.stale_keys():
+                if kind == "config" and key["id"] == ACCESS:
+                    config_table.change(Access, ACCESS, lambda _: Access(claimed_by=claimed_by))
+                else:
+                    yield key
+
+        stores.delete_items(kind, progress.counted(stale_keys(), f"Deleting from {kind}"))
 
 
 def _is_kept(kind: str, item: Item) -> bool:
@@ -92,13 +116,6 @@ def _adapted(kind: str, item: Item, claimed_by: int | None) -> Item:
     elif kind == "config" and item["id"] == ACCESS and claimed_by:
         changes = {"claimed_by": claimed_by}  # A restore never takes a bot from its owner.
     return item | {"body": json.dumps(json.loads(item["body"]) | changes)} if changes else item
-
-
-def _in_parallel(action: Callable[[T], object], values: Iterable[T]) -> None:
-    remaining = iter(values)
-    with ThreadPoolExecutor(MAX_WORKERS) as pool:
-        while batch := list(islice(remaining, BATCH)):
-            list(pool.map(action, batch))
 
 
 def advice(archive: Archive) -> Iterator[str]:
