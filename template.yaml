@@ -412,6 +412,7 @@ Resources:
           - {Id: results, Prefix: results/, Status: Enabled, ExpirationInDays: 7}
           - {Id: canvas, Prefix: canvas/, Status: Enabled, ExpirationInDays: 8}
           - {Id: browser, Prefix: browser/, Status: Enabled, ExpirationInDays: 30}
+          - {Id: parts, Status: Enabled, AbortIncompleteMultipartUpload: {DaysAfterInitiation: 2}}
 
   # Queues. Visibility must outlast the agent's timeout; a live agent shortens it, so that a death is noticed soon.
 
