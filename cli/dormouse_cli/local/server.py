@@ -89,7 +89,8 @@ class _Handler(BaseHTTPRequestHandler):
         if len(body) < int(length):
             raise HangUpError
         try:
-            response = self.server.app(Request(self._environ(body)))
+            # A request that its environ pointed back at would keep its body in memory until a garbage collection.
+            response = self.server.app(Request(self._environ(body), populate_request=False))
         except HangUpError:
             raise
         except Exception:

@@ -1,5 +1,6 @@
 """The S3 stand-in: moto, with every object's content in the store instead of in memory."""
 
+import gc
 from datetime import datetime
 from typing import Any
 
@@ -15,6 +16,7 @@ from dormouse_cli.local.store import Store
 from dormouse_cli.template import ACCOUNT, Template
 
 DAY = 86_400
+LARGE_BYTES = 200_000
 
 
 class Buckets:
@@ -60,6 +62,8 @@ class Buckets:
             elif response.status_code == 204 and call.operation == "DeleteObject":
                 with self._store.transaction():
                     self._forget(call.target)
+        if (call.request.content_length or 0) > LARGE_BYTES:
+            gc.collect(1)  # moto leaves copies of an upload in cycles, too few objects to set off a collection.
         return response
 
     def _streamed(self, call: Call) -> Response | None:
