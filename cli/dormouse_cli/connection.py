@@ -14,14 +14,6 @@ from dormouse_cli.template import REGION
 DEFAULT_PORT = 8650
 LOCAL_STACK = "dormouse-local"
 LONGEST_CALL_SECONDS = 310
-THROTTLED = {
-    "ProvisionedThroughputExceededException",
-    "RequestLimitExceeded",
-    "SlowDown",
-    "ThrottlingException",
-    "TooManyRequestsException",
-}
-"""The codes with which DynamoDB, S3 and Lambda refuse a request because too many are made."""
 NO_ACCOUNT = {
     "AWS_ACCESS_KEY_ID": "local",
     "AWS_SECRET_ACCESS_KEY": "local",
@@ -150,7 +142,7 @@ class Connection:
                 | exceptions.IncompleteReadError()
             ):
                 return f"The connection to the stack {self.stack} broke. {advice}"
-            case exceptions.ClientError() if aws.error_code(error) in THROTTLED:
+            case exceptions.ClientError() if aws.error_code(error) in aws.THROTTLED:
                 return f"AWS is throttling the stack {self.stack} ({error.operation_name}). Try again in a few minutes."
             case exceptions.ClientError() if aws.error_code(error) == "InsufficientStorage":
                 return str(error.response["Error"]["Message"])

@@ -16,7 +16,6 @@ from botocore.exceptions import (
 from botocore.exceptions import ConnectionError as ConnectError
 
 from dormouse.runtime import aws, env_vars
-from dormouse_cli.connection import THROTTLED
 
 T = TypeVar("T")
 
@@ -57,7 +56,7 @@ def _passing_cause(error: Exception) -> str | None:
     """Returns the cause of an error in a few words, or None if trying again would not help."""
     if isinstance(error, ClientError):
         status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode")
-        if aws.error_code(error) in THROTTLED:
+        if aws.error_code(error) in aws.THROTTLED:
             return "AWS is throttling"
         return (
             "the stack is failing"

@@ -28,9 +28,11 @@ THROTTLED = {
     "ProvisionedThroughputExceededException",
     "RequestLimitExceeded",
     "RequestThrottled",
+    "SlowDown",
     "ThrottlingException",
     "TooManyRequestsException",
 }
+"""The codes with which DynamoDB, SQS, S3 and Lambda refuse a request because too many are made."""
 REACTIVATION_SECONDS = 150  # Others have measured 40 to 106.
 START_WAIT_SECONDS = 15  # Within the timeout of any function that starts a rarely used one.
 LONGEST_PAUSE = 3
