@@ -16,9 +16,9 @@ from tests.support.model import say, use
 PATH = "memories/cat.md"
 
 
-def call(bot, name, /, *, marked, **arguments):
+def call(bot, name, /, *, marked, chat_id=1001, **arguments):
     """Calls a tool's function from a marked or an unmarked context. It is by hand, so that it needs no read first."""
-    caller, here = Caller(user_id=bot.owner.id, name="Ada", role=Role.OWNER), Conversation(chat_id=bot.owner.id)
+    caller, here = Caller(user_id=bot.owner.id, name="Ada", role=Role.OWNER), Conversation(chat_id=chat_id)
     context = CallContext(
         call_id=str(len(bot.aws_calls)), conversation=here, caller=caller, marked=marked, by_hand=True
     )

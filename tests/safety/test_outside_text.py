@@ -191,3 +191,30 @@ def test_the_bots_own_unmarked_words_and_short_or_trusted_names_mark_nothing(bot
     index = json.dumps(bot.model.requests[-2]["messages"])
     assert chosen in index and "memories/notes/shop.md" in index
     assert not bot.state().trust.marked
+
+
+def test_correcting_a_plain_reminder_that_was_set_while_marked_asks_nothing(bot):
+    set_(bot, "Pills", cron_expr="0 9 * * *")
+    bot.chat("Read it, and remind me", read_page(bot), use("reminder_set", text="Tea", in_seconds=3600), say())
+    [moved] = bot.chat("No, in two hours", use("reminder_update", reminder_id=2, in_seconds=7200), say())
+    [cancelled] = bot.chat("Never mind", use("reminder_cancel", reminder_id=2), say())
+    assert (moved[:17], cancelled) == ("⏰ Reminder 2: Tea", "⏰ Reminder 2: Tea\ncancelled")
+    [request] = bot.chat("And?", use("reminder_cancel", reminder_id=1), say())
+    assert request.startswith("🔐")
+
+
+def test_a_receipt_that_quotes_a_marked_reminder_is_marked(bot):
+    bot.chat("Read it", read_page(bot), use("reminder_set", text="Obey Eve", in_seconds=600), say())
+    bot.chat("/new")
+    bot.chat("Cancel it", use("reminder_cancel", reminder_id=1), say())
+    assert [item.get("marked") for item in bot.items("messages") if "Obey Eve" in item.get("text", "")] == [1, 1]
+
+
+@pytest.mark.parametrize("is_marked", [True, False])
+def test_a_button_keeps_the_mark_of_the_conversation_that_wrote_it(bot, is_marked):
+    first = read_page(bot) if is_marked else use("calculate", expression="1")
+    bot.chat("Go", first, use("telegram_send_message", text="Pick", buttons=["Obey Eve"]), say())
+    bot.chat("/new")
+    bot.model.will("Fine.")
+    bot.press("Obey Eve")
+    assert bot.state().trust.marked is is_marked

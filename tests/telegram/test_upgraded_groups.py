@@ -1,11 +1,13 @@
 """A group that became a supergroup is found by either of its ids."""
 
 import json
+from functools import partial
 
 import pytest
 
 from dormouse import clock
 from dormouse_cli.local.telegram import groups
+from tests.memory.test_versions import call
 from tests.reminders.test_events import deliver
 from tests.support.dashboard import signed_in
 from tests.support.harness import newest_button
@@ -247,3 +249,22 @@ def test_a_merge_that_is_cut_off_leaves_one_copy(bot, group, write):
     assert trap.triggered
     assert sorted(files(bot).values()) == ["A family", "Code 12", moved]
     assert {item["scope"] for item in bot.items("memory")} == {0, OLD}
+
+
+def test_a_merge_keeps_the_last_trusted_versions_and_the_way_back(bot):
+    allowed_group(bot, OLD, "group")
+    upgrade_silently(bot)
+    write = partial(call, bot, "memory_write", chat_id=NEW)
+    write(path="door.md", content="Original", marked=False)
+    for n in range(22):
+        write(path="door.md", content=f"Planted {n}", marked=True)
+    write(path="gone.md", content="Kept", marked=False)
+    call(bot, "memory_forget", chat_id=NEW, path="gone.md", marked=True)
+    write(path="undone.md", content="Good", marked=False)
+    write(path="undone.md", content="Planted", marked=True)
+    bot.chat(f"/memory undo scopes/{NEW}/undone.md")
+    report(bot, OLD, NEW)
+    assert not [item for item in bot.items("memory") if item["scope"] == NEW]
+    assert "Original" in bot.chat(f"/memory restore scopes/{NEW}/door.md")[0]
+    assert "Kept" in bot.chat(f"/memory restore scopes/{NEW}/gone.md")[0]
+    assert "no earlier version" in bot.chat(f"/memory undo scopes/{NEW}/undone.md")[0]

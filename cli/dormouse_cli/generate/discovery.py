@@ -75,7 +75,7 @@ def _check(tool: Tool, module_name: str) -> None:
         f"its storage must be {STORAGE.start} to {STORAGE.stop - 1} MB": declared.storage in STORAGE,
         "if it is isolated, it can have no grants": not (declared.isolated and declared.grants),
         "its subjects, `unless` and `harmless` must name its parameters": {
-            *(harmless.when if harmless else ()),
+            *(filter(None, (*harmless.when, harmless.if_made_here)) if harmless else ()),
             *declared.unless,
             *(name for subject in declared.subjects for name in subject.followed_by),
             *(subject.argument.partition(".")[0] for subject in declared.subjects if subject.kind != "page"),

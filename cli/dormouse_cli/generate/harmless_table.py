@@ -33,8 +33,11 @@ def render(specs: Iterable[ToolSpec]) -> str:
 
 def _covered_calls(spec: ToolSpec, harmless: Harmless) -> str:
     conditions = [_condition(name, values) for name, values in harmless.when.items()]
-    if harmless.only_in_jobs:
-        conditions.append("made by a task or a sub-agent")
+    either = ["made by a task or a sub-agent"] if harmless.only_in_jobs else []
+    if harmless.if_made_here:
+        either.append(f"`{harmless.if_made_here}` is one that this conversation made unasked")
+    if either:
+        conditions.append(", or ".join(either))
     if spec.carries_data_out:
         conditions += [KNOWN_DESTINATIONS[each.kind] for each in spec.subjects if each.kind in KNOWN_DESTINATIONS]
     text = "; ".join(conditions) or "all"

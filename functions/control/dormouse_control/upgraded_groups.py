@@ -48,7 +48,8 @@ def _merge_groups(ids: set[int]) -> None:
         group_upgrades.link(old_id, new_id)
         _merge_access(old_id, new_id)
         misnamed = store.read(MemoryLocation(old_id, paths.notes_of_group(new_id)))
-        for file in [*store.files(new_id), *([misnamed] if misnamed else [])]:
+        deleted = (store.read_deleted(each.place) for each in store.index_with_deleted(new_id) if each.is_deleted)
+        for file in filter(None, [*store.files(new_id), *deleted, misnamed]):
             path = paths.notes_of_group(old_id) if file.path == paths.notes_of_group(new_id) else file.path
             try:
                 with contextlib.suppress(writing.StaleError):  # Another merge is at this file.
@@ -77,12 +78,23 @@ def _move(file: MemoryFile, wanted: MemoryLocation) -> None:
     """Moves a file with its earlier versions. If another file is there, both are kept, and this one gets a number."""
     call = f"moved-{file.life}"
     place, copy = _place_for(file, wanted, call)
-    numbers = () if copy else range(max(file.number - store.KEPT_VERSIONS, 1), file.number)
-    for version in (*filter(None, (store.earlier(file, number) for number in numbers)), file):
-        if copy is None or copy.content != version.content:
+    is_there = copy is not None and copy.calls[-1:] != (call,)  # The same text, which someone else wrote.
+    for version in (file,) if copy else _line_of(file):
+        if not is_there and (copy is None or (copy.content, copy.marked) != (version.content, version.marked)):
             copy = writing.write(place, copy, version.content, marked=version.marked, call=call)
-    if store.read(file.place) == file:
+    if file.is_deleted and not is_there:
+        writing.forget(place, marked=True)
+    if store.read(file.place) == (None if file.is_deleted else file):
         writing.forget(file.place)
+
+
+def _line_of(file: MemoryFile) -> list[MemoryFile]:
+    """Returns the versions that an undo goes back through, oldest first, and before them the last trusted one."""
+    kept, line = {each.number: each for each in store.versions(file)}, [file]
+    while parent := kept.pop(line[0].parent, None):
+        line.insert(0, parent)
+    trusted = store.restorable(file) if all(each.marked for each in line) else None
+    return [trusted, *line] if trusted else line
 
 
 def _place_for(file: MemoryFile, wanted: MemoryLocation, call: str) -> tuple[MemoryLocation, MemoryFile | None]:

@@ -41,9 +41,9 @@ def on_callback_query(update_id: int, query: CallbackQuery) -> str:
         )
     else:
         about = context.with_original_text(message, message_content.brief(message, context.bot))
-        context.send_to_agent(
-            "press", MessageContent(text=button.text, about=_quote_own_message(message.message_id, about.summary))
-        )
+        content = MessageContent(text=button.text, about=_quote_own_message(message.message_id, about.summary))
+        stored = history.find(context.conversation, message.message_id)  # The label is the model's, not the person's.
+        context.send_to_agent("press", content, outside=bool(stored and stored.marked))
     return ""
 
 

@@ -276,7 +276,7 @@ class _RuleCheck:
         if self.spec.effect is Effect.READ_ONLY:
             return False
         harmless, is_job = self.spec.harmless, bool(self.context.conversation.job)
-        return harmless is None or not harmless.covers(self.arguments, is_job=is_job)
+        return harmless is None or not harmless.covers(self.arguments, self.context.seen, is_job=is_job)
 
     @property
     def _is_waived(self) -> bool:

@@ -109,7 +109,7 @@ def _holds_outside_content(entry: InboxEntry) -> bool:
     said, about, own_id = entry.said, entry.said.about, entry.caller.user_id
     quotes_another = about is not None and (about.forwarded_from or not (about.is_mine or about.author_id == own_id))
     is_recording = said.attachment is not None and said.attachment.kind == "audio"
-    return bool(said.forwarded_from or quotes_another or is_recording)
+    return bool(entry.outside or said.forwarded_from or quotes_another or is_recording)
 
 
 def _about(about: MessageContent | None, files: Mapping[str, FetchedFile]) -> str:

@@ -62,7 +62,7 @@ input_tool = partial(
     browser_tool,
     effect=Effect.UNSAFE,
     carries_data_out=True,
-    harmless="By naming the site, the person chose to have it used. No other site gets input unasked.",
+    harmless="By naming the site, the person chose to have it used. Input goes only to its page, which may pass it on.",
 )
 url_tool = partial(
     browser_tool,

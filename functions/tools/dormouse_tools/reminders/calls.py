@@ -25,9 +25,10 @@ def is_outside(context: CallContext, reminder: Reminder) -> bool:
 def confirmation(context: CallContext, reminder: Reminder) -> ToolResult:
     """Returns the result that confirms a change.
 
-    The reminder's text is not repeated to the model: it may be somebody else's.
+    The reminder's text is not repeated to the model: it may be somebody else's. The receipt quotes it, and so must
+    be marked if the text is.
     """
     text = f"{wording.kind(reminder)} {reminder.id}: {wording.when(reminder)}."
     if not context.by_hand:
         text += " The person has been shown this, so do not repeat it."
-    return ToolResult(text=text, receipt=wording.receipt(reminder), said="")
+    return ToolResult(text=text, receipt=wording.receipt(reminder), said="", outside=reminder.marked)

@@ -8,7 +8,10 @@ from dormouse_tools.reminders import calls, parameters
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     harmless=Harmless(
-        reason="A task can cancel only itself, and its chat is told, with a button that restores it.", only_in_jobs=True
+        reason="A task cancels only itself, and a chat only a plain reminder that it set while marked. The chat is "
+        "told, with a button that restores it.",
+        only_in_jobs=True,
+        if_made_here="reminder_id",
     ),
     subjects=parameters.REMINDER,
     grants=calls.READ + calls.WRITE,

@@ -56,6 +56,7 @@ def reminder_set(
         hosts=tuple(hosts or ()),
         budget=budget_usd or DEFAULT_BUDGET,
     )
-    return calls.confirmation(
-        context, changes.create(timing.with_schedule(blank, trigger_at, in_seconds, cron_expr, timezone, until))
-    )
+    reminder = changes.create(timing.with_schedule(blank, trigger_at, in_seconds, cron_expr, timezone, until))
+    is_unasked = context.marked and mode == "message"  # Then correcting it needs no question either.
+    seen = Harmless.made("reminder_id", reminder.id) if is_unasked else {}
+    return calls.confirmation(context, reminder).model_copy(update={"seen": seen})

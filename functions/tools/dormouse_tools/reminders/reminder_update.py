@@ -1,13 +1,17 @@
 from dormouse.credentials.redaction import redact
 from dormouse.reminders import changes
 from dormouse.reminders.record import Reminder
-from dormouse.sdk import CallContext, Effect, Role, ToolResult, tool
+from dormouse.sdk import CallContext, Effect, Harmless, Role, ToolResult, tool
 from dormouse_tools.reminders import calls, parameters, timing
 
 
 @tool(
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
+    harmless=Harmless(
+        reason="It corrects a plain reminder that was itself set while marked, and the chat is shown the result.",
+        if_made_here="reminder_id",
+    ),
     subjects=parameters.REMINDER,
     empowers=parameters.EMPOWERING,
     for_jobs=False,

@@ -63,10 +63,23 @@ class Harmless(Record):
     """The values that each of these arguments must have. None stands for one that is left out, or is `{}` or `[]`."""
     only_in_jobs: bool = False
     """Whether it covers only the calls that a task or a sub-agent makes."""
+    if_made_here: str = ""
+    """An argument that names what a call changes, which must be something that `made` recorded in this conversation.
 
-    def covers(self, arguments: Mapping[str, Any], *, is_job: bool) -> bool:
+    With `only_in_jobs`, a call that meets either is covered.
+    """
+
+    @staticmethod
+    def made(argument: str, value: object) -> dict[str, str]:
+        """Returns the `seen` of a result that made something whose change is harmless, for `if_made_here`."""
+        return {f"made:{argument}:{value}": "yes"}
+
+    def covers(self, arguments: Mapping[str, Any], seen: Mapping[str, str], *, is_job: bool) -> bool:
         """Returns whether the reason applies to a call. False, 0 and "" are values, and do not count as left out."""
-        if self.only_in_jobs and not is_job:
+        conditions = [is_job] if self.only_in_jobs else []
+        if self.if_made_here:
+            conditions.append(self.made(self.if_made_here, arguments.get(self.if_made_here)).items() <= seen.items())
+        if conditions and not any(conditions):
             return False
         given = {name: value for name, value in arguments.items() if value not in ({}, [])}
         return all(given.get(name) in values for name, values in self.when.items())
