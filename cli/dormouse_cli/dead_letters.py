@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from dormouse.identity import Conversation
 from dormouse.messaging import delays, inbox
-from dormouse.messaging.entry import DelayCause, InboxEntry
+from dormouse.messaging.delays import Delay
+from dormouse.messaging.entry import InboxEntry
 from dormouse.messaging.inbox import Inbox
 from dormouse.monitoring import queue_depth
 from dormouse.monitoring.problems import DEAD_LETTERS, DeadLetters
@@ -25,7 +26,7 @@ class HeldUp:
     """`crashed` or `stalled` for a dead letter, and otherwise `delayed`."""
     reason: str
     waiting: list[InboxEntry]
-    delay: DelayCause | None = None
+    delay: Delay | None = None
 
 
 def outstanding(connection: Connection) -> list[HeldUp]:
@@ -40,12 +41,12 @@ def outstanding(connection: Connection) -> list[HeldUp]:
             found[key] = HeldUp(letter.conversation, letter.at, letter.cause, "", waiting)
     for delay in delays.listed():
         key, cause = delay.conversation.key, "crashed" if delay.cause == "crash" else "delayed"
-        found[key] = HeldUp(delay.conversation, delay.since, cause, delay.reason, _waiting(key), delay.cause)
+        found[key] = HeldUp(delay.conversation, delay.since, cause, delay.reason, _waiting(key), delay)
     return list(found.values())
 
 
 def retry(held: HeldUp) -> None:
-    inbox.wake(held.conversation, after=held.delay)
+    inbox.wake(held.conversation, after=held.delay.cause if held.delay else None)
 
 
 def _waiting(key: str) -> list[InboxEntry]:

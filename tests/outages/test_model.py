@@ -5,6 +5,7 @@ import pytest
 from dormouse import clock
 from dormouse_agent.turn.model_outcomes import WAITING
 from tests.outages.services import pass_time, skip_retry_waits
+from tests.reminders.test_events import deliver, secret  # noqa: F401
 from tests.reminders.test_reminders import set_, stored
 from tests.support.model import Failure, say, use
 from tests.support.samples import member
@@ -58,6 +59,7 @@ def test_stop_ends_a_turn_that_waits(bot, down):
         (Failure(401, "invalid key"), "refuses my key"),
         (Failure(400, "Your credit balance is too low"), "out of credit"),
         (Failure(404, "model: x"), "not available"),
+        (Failure(400, "This organization has been disabled."), "organization has been disabled"),
         (say("Half", breaks="silence"), "keep breaking off"),
     ],
 )
@@ -103,7 +105,7 @@ def test_a_member_is_told_that_their_task_waits_for_their_cap(bot):
     assert len(bot.texts(77)) == 2
 
 
-def test_a_run_that_has_not_begun_is_called_off_with_its_task(bot, down):
+def test_a_run_that_waits_is_called_off_with_its_task(bot, down):
     set_(bot, "Order it", mode="task", cron_expr="*/15 * * * *")
     bot.wait(900)
     bot.chat("/reminders pause 1")
@@ -129,3 +131,49 @@ def test_nothing_is_tried_while_the_bot_is_paused(bot, down):
     assert pass_time(bot) == []
     bot.chat("/resume")
     assert pass_time(bot) == ["Hi."]
+
+
+def test_a_single_task_that_is_held_up_can_be_seen_and_cancelled(bot, down):
+    set_(bot, "Order pizza", mode="task", in_seconds=60)
+    bot.wait(61)
+    [notice] = pass_time(bot)
+    assert notice.endswith("/reminders cancel 1 calls it off.")
+    assert "Held up: task 1. Claude is not answering." in bot.chat("/status")[0]
+    assert "cancelled" in bot.chat("/reminders cancel 1")[0]
+    bot.model.otherwise = "Ordered."
+    assert pass_time(bot) == []
+    assert "Held up" not in bot.chat("/status")[0]
+
+
+def test_nothing_goes_on_for_someone_who_was_denied_meanwhile(bot, down):
+    bo = member(bot)
+    bot.chat("Later", use("reminder_set", text="Look", mode="task", in_seconds=60), say(), by=bo)
+    bot.wait(61)
+    bot.chat("Hello", by=bo)
+    bot.chat("/deny user 77")
+    bot.model.otherwise, requests = "For Bo.", len(bot.model.requests)
+    assert pass_time(bot) + pass_time(bot) == []
+    assert len(bot.model.requests) == requests
+
+
+def test_a_new_reason_is_told(bot, down):
+    set_(bot, "Once", mode="task", in_seconds=60)
+    assert len([text for _ in range(3) for text in pass_time(bot)]) == 1
+    bot.model.otherwise = Failure(400, "Your credit balance is too low")
+    [notice] = [text for _ in range(3) for text in pass_time(bot)]
+    assert "out of credit" in notice
+
+
+def test_a_backlog_of_events_comes_slowly_and_ends_with_its_source(bot, secret):  # noqa: F811
+    bot.chat("/events rate bell 20")
+    bot.chat("/budget daily 0")
+    for number in range(12):
+        deliver(bot, "bell", secret, {"n": number})
+    set_(bot, "Mine", mode="task", in_seconds=60)
+    bot.wait(61)
+    bot.chat("/budget daily 5")
+    bot.model.otherwise = lambda request: "Task." if "Mine" in request.text else "Event."
+    assert sorted(pass_time(bot, 10)) == ["Event."] * 5 + ["Task."]
+    bot.chat("/events rm bell")
+    assert pass_time(bot) + pass_time(bot) == []
+    assert "Held up" not in bot.chat("/health")[0]

@@ -175,3 +175,19 @@ def test_telegram_refusing_a_tools_messages_does_not_count_against_a_task(bot):
     bot.on_telegram("sendMessage", BAD_GATEWAY, times=math.inf)
     next_run(bot, *[use("telegram_send_message", text="Hi")] * MAX_FAILED_ROUNDS)
     assert (stored(bot)["failures"], stored(bot)["running"]) == (0, None)
+
+
+def test_a_rich_message_that_telegram_always_fails_on_arrives_plain(bot):
+    bot.on_telegram("sendRichMessage", ApiError(500, "Internal Server Error"), times=math.inf)
+    assert bot.chat("A table", "| a | b |\n|---|---|\n| 1 | 2 |") == []
+    [plain] = pass_time(bot)
+    assert plain.split() == ["a", "|", "b", "1", "|", "2"]
+
+
+def test_a_cancelled_task_does_not_make_the_call_that_waited(bot):
+    hourly(bot)
+    Outage(bot, "tool", 2 * 3600).begin()
+    next_run(bot, use("memory_append", path="a.md", content="x"))
+    bot.chat("/reminders cancel 1")
+    assert pass_time(bot, 2 * 3600) == []
+    assert not bot.items("memory")

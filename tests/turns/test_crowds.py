@@ -1,16 +1,19 @@
 """The owner's share of the concurrency and of the caps, and what those who must wait are told."""
 
+import threading
+
 import pytest
 
 from dormouse.identity import Conversation
 from dormouse_agent.adapters.stores.slots import Claim, has_room
 from dormouse_agent.adapters.telegram.wait_notices import BUSY
 from dormouse_cli.local.telegram import groups
+from dormouse_cli.local.telegram.errors import ApiError
 from tests.outages.services import pass_time
 from tests.safety.test_money import costing, high_prices  # noqa: F401
-from tests.support.harness import wait_until
+from tests.support.harness import WAIT_SECONDS, wait_until
 from tests.support.model import StreamGate, say, text_of, use
-from tests.support.samples import GROUP, MENTION, allowed_group, member
+from tests.support.samples import GROUP, MENTION, allowed_group, member, picture
 
 
 class SlowTurns:
@@ -143,3 +146,45 @@ def test_members_cannot_spend_the_last_fifth_of_the_cap(bot):
     bot.press("Raise to $10.00")
     assert bot.chat("4", costing(0), by=bo) == ["Hi"]
     assert pass_time(bot) == []
+
+
+@pytest.mark.usefixtures("high_prices")
+def test_the_owner_has_their_share_also_in_a_turn_that_a_member_began(bot):
+    bo, [place], gate = member(bot), topics(bot, 1), StreamGate()
+    bot.chat("/budget members daily 100")
+    dear = say(gate, use("calculate", expression="1"), usage={"input_tokens": 1, "output_tokens": 4200})
+    bot.model.will(dear, costing(0))
+    bo.say(f"{MENTION} sum", **place)
+    gate.wait()
+    bot.owner.say(f"{MENTION} and me", **place)
+    wait_until(lambda: any("and me" in item.get("body", "") for item in bot.items("inbox")))
+    bot.wait_for_inbox_read(f"{GROUP}:{place['thread_id']}")
+    assert bot.after(gate.open)[-1] == "Hi"
+
+
+def test_a_members_reply_sits_out_no_rate_limit_without_a_slot(bot):
+    bo = member(bot)
+    bot.chat("/timezone Berlin", by=bo)
+    flood = bot.on_telegram("sendMessage", ApiError(429, "Too Many Requests: retry after 9", retry_after=9))
+    assert bot.chat("/stop", by=bo) == []
+    assert flood.triggered
+    bot.skip(10)
+    assert pass_time(bot) == ["There is nothing to stop."]
+
+
+def test_nobody_is_told_to_wait_while_their_own_file_is_fetched(bot):
+    bo, slow, fetching = member(bot), SlowTurns(bot), threading.Event()
+    bot.on_telegram("getFile", lambda get: (fetching.wait(WAIT_SECONDS), get())[1])
+    bot.owner.send_photo(picture(kind="JPEG"))
+    wait_until(lambda: any("told" in item for item in bot.items("inbox")))
+    bo.say("slow")
+    wait_until(lambda: slow.begun)
+    checks = len(looks_for_waiting(bot))
+    wait_until(lambda: len(looks_for_waiting(bot)) >= checks + 4)
+    fetching.set()
+    bot.after(slow.open)
+    assert BUSY not in bot.texts()
+
+
+def looks_for_waiting(bot):
+    return [call for call in bot.aws_calls if call.body.get("IndexName") == "watch"]

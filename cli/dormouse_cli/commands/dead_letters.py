@@ -8,6 +8,7 @@ import click
 from dormouse_cli.commands.options import json_option, stack_options
 from dormouse_cli.connection import Connection
 
+BRIEF_SECONDS = 10
 NO_DEAD_LETTERS = "There are no dead letters."
 
 
@@ -43,6 +44,8 @@ def list_(as_json: bool, port: int | None, stack: str | None) -> None:
 @stack_options
 def retry(conversations: tuple[str, ...], port: int | None, stack: str | None) -> None:
     """Send them again: all, or those of some conversations. Nothing that was done already is done twice."""
+    from dormouse import clock
+    from dormouse.text import duration
     from dormouse_cli import dead_letters as letters
 
     connection = Connection.to(port, stack)
@@ -52,4 +55,6 @@ def retry(conversations: tuple[str, ...], port: int | None, stack: str | None) -
             raise click.ClickException(f"{min(unknown)} has no dead letter. See `dormouse dead-letters list`.")
         for key in (chosen := conversations or tuple(found)):
             letters.retry(found[key])
+            if (delay := found[key].delay) and (wait := delay.retry_at - clock.now()) > BRIEF_SECONDS:
+                click.echo(f"{key} must wait {duration(wait)} more, as the service asked. The sweep tries it then.")
     click.echo(f"Sent again: {', '.join(chosen)}." if chosen else NO_DEAD_LETTERS)

@@ -6,7 +6,6 @@ import contextlib
 from botocore.exceptions import BotoCoreError, ClientError
 
 from dormouse.agents import tree
-from dormouse.identity import Conversation
 from dormouse.messaging import delays, inbox
 from dormouse.messaging.delays import Delay
 from dormouse.messaging.entry import WakeUp
@@ -22,6 +21,7 @@ from dormouse_agent.adapters.model.claude import Claude
 from dormouse_agent.adapters.model.fallback import FallbackModel
 from dormouse_agent.adapters.model.metered import MeteredModel
 from dormouse_agent.adapters.stores.approvals import StoredApprovals
+from dormouse_agent.adapters.stores.delayed_work import StoredDelayedWork
 from dormouse_agent.adapters.stores.inbox import CachedInbox
 from dormouse_agent.adapters.stores.journal import StoredJournal, open_journal
 from dormouse_agent.adapters.stores.slots import StoredSlots
@@ -31,9 +31,10 @@ from dormouse_agent.adapters.stores.turn_config import StoredTurnConfig
 from dormouse_agent.adapters.telegram.channel import TelegramChannel
 from dormouse_agent.adapters.telegram.message_context import TelegramMessageContext
 from dormouse_agent.adapters.telegram.periodic_task import PeriodicTask
-from dormouse_agent.adapters.telegram.wait_notices import WAITED_SECONDS, WaitNotices
+from dormouse_agent.adapters.telegram.wait_notices import FIRST_TICK_SECONDS, WaitNotices
 from dormouse_agent.stages.admit import Admit
 from dormouse_agent.stages.call_model import CallModel
+from dormouse_agent.stages.call_off import CallOff
 from dormouse_agent.stages.compact import Compact
 from dormouse_agent.stages.deliver import Deliver
 from dormouse_agent.stages.intake import Intake
@@ -65,6 +66,7 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         asyncio.to_thread(open_journal, conversation), config.reload(), inbox_reader.refresh()
     )
     state, was_busy = journal.state, journal.state.is_busy
+    was_delayed = bool(wake_up.after or (state.turn and state.turn.delay))
     if was_busy or state.compaction:
         await journal.append_unstored()
     inbox_reader.paused_at, inbox_reader.wait_until_stored = config.access.paused_at, journal.wait_until_stored
@@ -72,12 +74,15 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         jobs = [state.job, *(entry.job for entry in await inbox_reader.waiting(state.taken))]
         config.narrow_to(next(filter(None, jobs), None))
 
-    channel = TelegramChannel(conversation, config.chat.verbose)
+    slots = StoredSlots(conversation, deadline, may_have_claim=redelivered or wake_up.after is not None)
+    is_owners = conversation.chat_id == config.access.owner_id
+    channel = TelegramChannel(
+        conversation, config.chat.verbose, lambda: is_owners or slots.is_held, is_retry=wake_up.after == "telegram"
+    )
     cost_meter = CostMeter(conversation, config, state)
     emitter, warmer = HookEmitter(conversation, config), Warmer(config, conversation.scope)
     approvals, subagents = StoredApprovals(config), StoredSubagents(conversation)
-    slots = StoredSlots(conversation, deadline, may_have_claim=redelivered or wake_up.after is not None)
-    wait_notices = PeriodicTask(WaitNotices(conversation).tick, WAITED_SECONDS)
+    wait_notices = PeriodicTask(WaitNotices(conversation).tick, FIRST_TICK_SECONDS)
     model = _model(cost_meter, emitter, state)
     tools = HookedTools(Dispatcher(config, cost_meter, state, WorkspaceInvoker(channel.show_output), warmer), emitter)
 
@@ -89,6 +94,8 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         Recover(redelivered, wake_up.hops),
         # Before any other work, so that /stop and /new act at once.
         Stop(subagents),
+        # Before the work that it may drop.
+        CallOff(StoredDelayedWork(conversation, config), was_delayed),
         # After Stop, which must work in a crowd, and before all that takes long.
         Admit(slots),
         # Before anything else joins the history: the API wants a call's result right after the call.
@@ -120,7 +127,8 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         is_done = await loop.run(HookedJournal(journal, emitter), inbox_reader, stages, deadline)
     except DelayedError as delayed:
         await _forgive_restarts(journal)
-        await asyncio.to_thread(delays.note, _as_delay(delayed, conversation, state))
+        delay = Delay(conversation=conversation, cause=delayed.cause, detail=delayed.detail, retry_at=delayed.retry_at)
+        await asyncio.to_thread(delays.note, delay)
         return
     except Exception as error:
         emitter.emit("error", component="agent", message=type(error).__name__)
@@ -142,12 +150,6 @@ async def _forgive_restarts(journal: StoredJournal) -> None:
     if journal.state.restarts and not journal.has_unstored_step:
         with contextlib.suppress(BotoCoreError, ClientError):
             await journal.append(Note(reason="postponed"))
-
-
-def _as_delay(delayed: DelayedError, conversation: Conversation, state: State) -> Delay:
-    has_begun = any(message["role"] == "assistant" for message in state.history.messages)
-    facts = {"cause": delayed.cause, "detail": delayed.detail, "retry_at": delayed.retry_at, "has_begun": has_begun}
-    return Delay.model_validate({"conversation": conversation, **facts})
 
 
 def _model(cost_meter: CostMeter, emitter: HookEmitter, state: State) -> Model:

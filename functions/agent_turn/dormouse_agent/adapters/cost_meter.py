@@ -8,7 +8,7 @@ from datetime import date
 
 from botocore.exceptions import BotoCoreError, ClientError
 
-from dormouse.identity import Caller, Conversation
+from dormouse.identity import Caller, Conversation, Role
 from dormouse.log import logger
 from dormouse.money import budget, ledger
 from dormouse.money.budget import ALL, Cap, Payer
@@ -60,7 +60,9 @@ class CostMeter:
                 await self._settle(payer, day, purpose, reservation, charge)
 
     def _payer(self, caller: Caller) -> Payer:
-        job = self.state.job
+        job, turn = self.state.job, self.state.turn
+        if turn and turn.has_owner:  # The caps of a member who spoke in it too must not silence the owner.
+            caller = caller.model_copy(update={"role": Role.OWNER})
         run = Cap(self.conversation.key, "run", "", round(job.budget * MILLION)) if job else None
         return Payer(caller, budget.account_of(self.conversation.key, job), run)
 

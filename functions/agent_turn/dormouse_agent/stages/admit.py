@@ -16,18 +16,16 @@ class Admit:
     """Takes a slot before any slow work for a member, and delays the conversation if none is free."""
 
     slots: Slots
-    _has_slot: bool = False
 
     def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
         is_delivery_next = state.outbox and not state.calls.open
-        if self._has_slot or is_delivery_next or (member := _member_served(state, waiting)) is None:
+        if self.slots.is_held or is_delivery_next or (member := _member_served(state, waiting)) is None:
             return None
         return Work(partial(self._take, member), may_yield=False)
 
     async def _take(self, member: Caller) -> AsyncIterator[None]:
         if not await self.slots.take(member.user_id):
             raise DelayedError("busy")
-        self._has_slot = True
         yield None
 
 

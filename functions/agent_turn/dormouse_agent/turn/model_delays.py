@@ -1,8 +1,10 @@
 """Decides which failures of the model a turn waits out, for however long they last, instead of ending."""
 
+import re
+
 from dormouse.messaging.entry import DelayCause, Job
 from dormouse.telegram.markdown import render
-from dormouse.text import duration
+from dormouse.text import duration, shorten
 from dormouse_agent.turn import model_outcomes
 from dormouse_agent.turn.ports import Fault, ModelError
 from dormouse_agent.turn.steps import Turn, TurnDelayed
@@ -13,6 +15,7 @@ JOBS_SECONDS = 60
 SHORTEST_WAIT = 5
 LONGEST_WAIT = 3600
 LATE_SECONDS = 150
+ABOUT_THE_ACCOUNT = re.compile(r"\b(organization|account|workspace)\b", re.IGNORECASE)
 
 
 def delay_for(error: ModelError, turn: Turn, job: Job | None, now: float) -> TurnDelayed | None:
@@ -38,6 +41,8 @@ def _outside_reason(error: ModelError, turn: Turn) -> str | None:
         return f"{error}."
     if error.fault is Fault.CUT_OFF and turn.garbled >= model_outcomes.MAX_GARBLED:
         return "Claude's answers keep breaking off."
+    if error.fault is Fault.REJECTED and ABOUT_THE_ACCOUNT.search(str(error)):
+        return model_outcomes.NOT_ACCEPTED.format(shorten(str(error), 300))
     if error.fault in model_outcomes.PERMANENT_FAULTS:
         return error.advice or model_outcomes.PERMANENT_FAULTS[error.fault]
     return None

@@ -188,8 +188,17 @@ class Approvals(Protocol):
         """Marks a request as expired. Returns False if it was answered in time."""
 
 
+class DelayedWork(Protocol):
+    """What decides whether work that has waited is still wanted."""
+
+    async def call_off(self, job: Job | None, callers: Sequence[Caller], *, has_cancelled: bool) -> str | None:
+        """Returns why the work of these people is not wanted, and records that for a task. None if it is wanted."""
+
+
 class Slots(Protocol):
     """The members' share of the conversations that can run at once."""
+
+    is_held: bool
 
     async def take(self, user_id: int) -> bool:
         """Takes a slot for this member. Returns False if none is free, and then the conversation waits in line."""

@@ -1,6 +1,6 @@
 """/status and /health: report the state of this conversation, and of the queues and the webhook."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from dormouse import clock
 from dormouse.agents import tree
@@ -10,11 +10,12 @@ from dormouse.identity import Conversation
 from dormouse.messaging import delays
 from dormouse.messaging.inbox import Inbox
 from dormouse.monitoring import queue_depth
+from dormouse.reminders.record import parse_run_name
 from dormouse.runtime import env_vars
 from dormouse.storage import config_table
 from dormouse.storage.table import Table
 from dormouse.telegram import bot
-from dormouse.text import duration
+from dormouse.text import duration, shorten
 from dormouse_control.command_io import CommandRequest
 
 QUEUES = {"Turns": env_vars.TURNS_QUEUE, "Jobs": env_vars.JOBS_QUEUE, "Dead letters": env_vars.DEAD_LETTER_QUEUE}
@@ -28,6 +29,7 @@ def status(request: CommandRequest) -> str:
     waiting = sum(entry.wakes and entry.kind != "command" for entry in Inbox.of(request.conversation).waiting())
     lines = (
         _activity(request.conversation),
+        *_held_jobs(request.conversation),
         documents.read(Access, ACCESS).paused_at and "Paused until my owner sends /resume.",
         waiting and f"Messages waiting: {waiting}",
         f"Model: {documents.read(preferences.BotPreferences, preferences.GENERAL).model}",
@@ -53,6 +55,16 @@ def _activity(conversation: Conversation) -> str:
     if "busy_since" in last:
         return f"Working for {duration(clock.now() - last['busy_since'])}. /stop ends it."
     return "Idle."
+
+
+def _held_jobs(here: Conversation) -> list[str]:
+    """Returns a line for each reason for which this chat's tasks, events and sub-agents wait."""
+    names: defaultdict[str, list[str]] = defaultdict(list)
+    for delay in delays.listed():
+        if delay.conversation.job and delay.conversation.scope == here.scope:
+            task = parse_run_name(delay.conversation.job)
+            names[delay.reason].append(f"task {task[0]}" if task else delay.conversation.job)
+    return [f"Held up: {shorten(', '.join(jobs), 200)}. {reason}" for reason, jobs in names.items()]
 
 
 async def health(request: CommandRequest) -> str:

@@ -31,13 +31,12 @@ class Delay(Record):
     """The reason in words, where more is known than the cause says."""
     retry_at: float = 0
     """The time before which another try is useless."""
-    has_begun: bool = True
-    """False for a job that has done nothing yet, and so can still be called off."""
     # The rest are attributes of the item, which `note` and `mark_told` set.
     since: int = 0
     tried_at: int = 0
     tries: int = 0
-    is_told: bool = False
+    told: str = ""
+    """The reason that people were last given."""
 
     @property
     def reason(self) -> str:
@@ -53,7 +52,7 @@ def note(delay: Delay) -> None:
 def mark_told(delay: Delay) -> None:
     """Records that people have been told of a delay, unless it is over."""
     with contextlib.suppress(ConflictError):
-        _table().update(_key(delay.conversation), "SET #told = :one", "attribute_exists(#body)", one=1)
+        _table().update(_key(delay.conversation), "SET #told = :told", "attribute_exists(#body)", told=delay.reason)
 
 
 def clear(conversation: Conversation) -> None:
@@ -71,8 +70,8 @@ def listed() -> list[Delay]:
 
 
 def _parse(item: Item) -> Delay:
-    kept = {"since": item["began"], "tried_at": item["tried_at"], "tries": item["tries"], "is_told": "told" in item}
-    return Delay.model_validate_json(item["body"]).model_copy(update=kept)
+    kept = {name: item[name] for name in ("tried_at", "tries", "told") if name in item}
+    return Delay.model_validate_json(item["body"]).model_copy(update={"since": item["began"], **kept})
 
 
 def _key(conversation: Conversation) -> dict[str, str]:

@@ -88,7 +88,8 @@ def edit(id_: int, how: Callable[[Reminder], Reminder]) -> Reminder:
 
 
 def cancelled(reminder: Reminder) -> Reminder:
-    return reminder.but(status="cancelled") if reminder.is_live else reminder
+    """Returns the reminder cancelled. A single task can be for as long as its run has not ended."""
+    return reminder.but(status="cancelled") if reminder.is_live or reminder.running else reminder
 
 
 def paused(reminder: Reminder) -> Reminder:

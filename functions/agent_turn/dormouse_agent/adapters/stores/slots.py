@@ -47,9 +47,11 @@ class StoredSlots:
     deadline: float
     may_have_claim: bool
     """Whether the item may list this conversation, as it may after a crash or a wait."""
+    is_held: bool = False
 
     async def take(self, user_id: int) -> bool:
-        return await asyncio.to_thread(self._take, user_id)
+        self.is_held = await asyncio.to_thread(self._take, user_id)
+        return self.is_held
 
     async def release(self) -> None:
         """Gives up the slot or the place in line, and wakes the conversations that then have room."""

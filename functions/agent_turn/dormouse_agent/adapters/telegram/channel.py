@@ -1,12 +1,13 @@
 """Sends replies to Telegram."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from dormouse.identity import Conversation
 from dormouse.log import logger
 from dormouse.telegram import bot
-from dormouse.telegram.errors import RefusedError
+from dormouse.telegram.errors import RefusedError, UnavailableError
 from dormouse.telegram.pieces import Piece
 from dormouse.tools.wire import Todo
 from dormouse_agent.adapters.telegram.progress_message import ProgressMessage
@@ -18,7 +19,11 @@ from dormouse_agent.turn.ports import PartialResponse
 class TelegramChannel:
     """A conversation's Telegram chat: sends each piece of a reply, and shows that the bot is at work."""
 
-    def __init__(self, conversation: Conversation, verbose: int) -> None:
+    def __init__(
+        self, conversation: Conversation, verbose: int, may_wait: Callable[[], bool], *, is_retry: bool
+    ) -> None:
+        """`may_wait` says whether a rate limit may be sat out, which takes a slot. `is_retry` follows an outage."""
+        self._may_wait, self._is_retry = may_wait, is_retry
         self._conversation = conversation
         self._typing = TypingAndDrafts(conversation)
         self._progress = ProgressMessage(conversation, verbose)
@@ -48,11 +53,21 @@ class TelegramChannel:
     async def send(self, piece: Piece, reply_to: int | None, to: Conversation | None = None) -> int | None:
         await asyncio.gather(self._typing.hide(), self._progress.pause())
         try:
-            message_id = await bot.send(to or self._conversation, piece, reply_to=reply_to, record=to is None)
+            message_id = await self._send(piece, reply_to, to)
         except RefusedError as error:
             logger.warning("Telegram refused a reply", reason=str(error))
             return None
         return message_id
+
+    async def _send(self, piece: Piece, reply_to: int | None, to: Conversation | None) -> int:
+        patience = bot.LONGEST_WAIT if self._may_wait() else 0
+        send = partial(bot.send, to or self._conversation, reply_to=reply_to, record=to is None, patience=patience)
+        try:
+            return await send(piece)
+        except UnavailableError as error:
+            if not (self._is_retry and piece.html and error.maybe_done):
+                raise
+            return await send(piece.model_copy(update={"html": None}))  # It may be the rich form alone that fails.
 
     async def clear_progress(self, *, after_crash: bool = False) -> None:
         await asyncio.gather(self._typing.hide(), self._progress.remove(left_behind=after_crash))

@@ -20,6 +20,8 @@ from dormouse.telegram.pieces import Piece
 BUSY = "I'm busy with other conversations. I have your message, and will answer it as soon as I'm free."
 WAITED_SECONDS = 3
 """How long a message waits before its sender is told, and how often a turn looks for such messages."""
+FIRST_TICK_SECONDS = 1
+"""Sooner, so that a runner has marked its own messages before another turn takes them for waiting ones."""
 RECENT_SECONDS = 120
 MAX_ENTRIES = 100
 MAX_AT_ONCE = 3
@@ -36,12 +38,21 @@ class WaitNotices:
 
     async def tick(self) -> float:
         try:
+            await asyncio.to_thread(self._claim_own)
             for entry in await asyncio.to_thread(self._claim_waiting):
                 reply_to = None if entry.conversation.is_private else entry.said.message_id
                 await bot.send(entry.conversation, Piece(text=BUSY), reply_to=reply_to, patience=0)
         except (BotoCoreError, ClientError, RefusedError, UnavailableError) as error:
             logger.warning("Could not tell someone that they must wait", reason=str(error))
         return WAITED_SECONDS
+
+    def _claim_own(self) -> None:
+        """Keeps others from telling this conversation to wait, as they would while its files are being fetched."""
+        own = Inbox.of(self.own)
+        for entry in filter(_is_awaited, own.waiting()):
+            if (self.own.key, entry.id) not in self._checked:
+                self._checked.add((self.own.key, entry.id))
+                own.claim_notice(entry.id)
 
     def _claim_waiting(self) -> list[InboxEntry]:
         """Returns the first waiting entry of each conversation that is to be told now."""
