@@ -70,7 +70,7 @@ def listed() -> list[Delay]:
 
 
 def _parse(item: Item) -> Delay:
-    kept = {name: item[name] for name in ("tried_at", "tries", "told") if name in item}
+    kept: Item = {name: item[name] for name in ("tried_at", "tries", "told") if name in item}
     return Delay.model_validate_json(item["body"]).model_copy(update={"since": item["began"], **kept})
 
 
