@@ -21,9 +21,11 @@ CHANGING = [name for name, spec in TOOLS.items() if spec.effect is not Effect.RE
 SAFETY_PAGE = (Path(__file__).parents[2] / "docs/safety.md").read_text(encoding="utf-8")
 
 
-def verdict(spec, arguments=None, *, marked=True, job=None, page=""):
+def verdict(spec, arguments=None, *, marked=True, job=None, page="", seen=None):
     owner, here = Caller(user_id=1, name="A", role=Role.OWNER), Conversation(chat_id=1, job=job)
-    context = CallContext(call_id="c", conversation=here, caller=owner, marked=marked, seen={"page": page})
+    context = CallContext(
+        call_id="c", conversation=here, caller=owner, marked=marked, seen={"page": page, **(seen or {})}
+    )
     return decide_by_rules(spec, arguments or {}, context, PolicyContext(), Permissions()).verdict
 
 
@@ -51,6 +53,11 @@ def test_a_shipped_change_runs_unasked_only_for_a_reason_that_the_docs_give(name
     assert [spec.harmless.reason in row for row in rows] == [True]
     covered = {argument: values[-1] for argument, values in spec.harmless.when.items()}
     job = "task-1-5" if spec.harmless.only_in_jobs else None
+    if argument := spec.harmless.if_made_here:
+        made = spec.harmless.made(argument, 7)
+        assert [verdict(spec, covered | {argument: id_}, seen=made) for id_ in (7, 8)] == ["allow", "ask"]
+        if not job:
+            return
     assert verdict(spec, covered, job=job) == "allow"
     for argument in covered:
         assert verdict(spec, covered | {argument: "other"}, job=job) == "ask"

@@ -176,7 +176,7 @@ def test_reminders_tasks_events_and_preferences_from_before_go_on_in_the_supergr
     assert "level 2" in bot.chat("/verbose", chat_id=NEW)[0]
     assert "/events/gate" in bot.chat("/events", chat_id=NEW)[0]
     assert all("Tea" in bot.tool("reminder_list", chat_id=chat_id).text for chat_id in (OLD, NEW))
-    bot.wait(60)
+    bot.wait(61)
     bot.wait(900, use("memory_read", path=f"scopes/{NEW}/door.md"), lambda request: request.results[0])
     bot.model.will("An event.")
     deliver(bot, "gate", "s" * 16, b"open")
