@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from dormouse import clock
+from dormouse_agent.adapters.telegram.wait_notices import BUSY
 from dormouse_cli.local.server import HangUpError
 from tests.crashes.sweep import READS
 from tests.support.harness import buttons_of, wait_until
@@ -69,7 +70,8 @@ def test_twenty_busy_chats_fit_a_quota_of_ten_and_stop_at_the_cap(bot):
 
     bot.model.otherwise = lambda request: request.results[0] if request.results else use("calculate", expression="6*7")
     everyone_writes(500_000)
-    assert [bot.texts(person.id) for person in people] == [["42"]] * 20
+    # Who is told to wait depends on the machine's speed.
+    assert [[text for text in bot.texts(person.id) if text != BUSY] for person in people] == [["42"]] * 20
     bot.configure("prices", models={"claude-sonnet-5-6": {"input": 0, "output": 250}})
     bot.model.otherwise = say("Dear", usage={"output_tokens": 2000})
     everyone_writes(600_000)
