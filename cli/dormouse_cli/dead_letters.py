@@ -7,12 +7,11 @@ from dormouse.messaging import delays, inbox
 from dormouse.messaging.delays import Delay
 from dormouse.messaging.entry import InboxEntry
 from dormouse.messaging.inbox import Inbox
-from dormouse.monitoring import queue_depth
+from dormouse.monitoring import last_step, queue_depth
 from dormouse.monitoring.problems import DEAD_LETTERS, DeadLetters
 from dormouse.reminders.changes import ScheduleRequest
 from dormouse.runtime import env_vars
 from dormouse.storage import config_table
-from dormouse.storage.table import Table
 from dormouse_cli.connection import Connection
 
 
@@ -35,7 +34,7 @@ def outstanding(connection: Connection) -> list[HeldUp]:
         connection.invoke("reminders", ScheduleRequest(kind="collect").model_dump())
     found = {}
     for key, letter in config_table.read(DeadLetters, DEAD_LETTERS).letters.items():
-        last = next(Table("journal").query("#conversation = :key", backwards=True, limit=1, key=key), {})
+        last = last_step.of(key)
         waiting = [entry for entry in _waiting(key) if entry.received <= letter.at + 1]
         if waiting or ("busy_since" in last and last["at"] <= letter.at):
             found[key] = HeldUp(letter.conversation, letter.at, letter.cause, "", waiting)

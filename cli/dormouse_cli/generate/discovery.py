@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
+from dormouse.tools import grants
 from dormouse.tools.declaration import Tool
 from dormouse.tools.spec import Effect, Harmless, ToolSpec, function_name
 
@@ -108,6 +109,7 @@ def _spec(tool: Tool, has_function: bool) -> ToolSpec:
     function = function_name(tool.declaration.function or tool.name, isolated=tool.declaration.isolated)
     declared["function"] = function if has_function else None
     declared["harmless"] = _harmless(tool)
+    declared["uses_telegram"] = all(each in tool.declaration.grants for each in grants.secret("bot-token"))
     return ToolSpec(
         name=tool.name,
         description=re.sub(r"(?<!\n)\n(?![\n-])", " ", inspect.getdoc(tool.function) or ""),

@@ -15,7 +15,7 @@ from dormouse.messaging.delays import Delay
 from dormouse.messaging.entry import DelayCause, WakeUp
 from dormouse.messaging.inbox import Inbox
 from dormouse.monitoring.dashboard_requests import DashboardRequest
-from dormouse.runtime import aws, env_vars, event_loop
+from dormouse.runtime import env_vars, event_loop
 from dormouse.telegram.errors import UnavailableError
 from dormouse_agent import runner
 from dormouse_agent.adapters.stores.journal import open_journal
@@ -76,7 +76,7 @@ def _handle(record: SQSRecord, deadline: float) -> bool:
         # The message stays: should the other runner die, it may be the only wake-up left.
         logger.warning("Another runner has this conversation")
     except Exception as error:
-        if wake_up and (isinstance(error, UnavailableError) or aws.is_outage(error)):
+        if wake_up and runner.is_outage(error):
             return _wait_out(error, wake_up, lease, attempt)
         logger.exception("The turn crashed")
         lease.hide_for(min(2 ** (attempt - 1), HOLD_SECONDS))

@@ -132,7 +132,7 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         return
     except Exception as error:
         emitter.emit("error", component="agent", message=type(error).__name__)
-        if isinstance(error, UnavailableError) or aws.is_outage(error):
+        if is_outage(error):
             await _forgive_restarts(journal)
         raise
     finally:
@@ -143,6 +143,11 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         await asyncio.to_thread(inbox.wake, conversation, wake_up.hops + 1)
     if wake_up.after or (was_busy and not wake_up.hops):
         await asyncio.to_thread(delays.clear, conversation)
+
+
+def is_outage(error: Exception) -> bool:
+    """Returns whether an error means that Telegram or AWS is down."""
+    return isinstance(error, UnavailableError) or aws.is_outage(error)
 
 
 async def _forgive_restarts(journal: StoredJournal) -> None:

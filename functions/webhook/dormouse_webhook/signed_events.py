@@ -109,7 +109,7 @@ def _handle(
         material = f"{event.kind}\n{redact(shorten(text, SHOWN_CHARS))}".strip()
         job = Job(origin="event", name=name, budget=BUDGET, material=material, is_material_outside=True, path=path)
         deliveries.mark_starting()
-        jobs.start(f"event-{event.id}", job, source.instruction, caller, where)
+        jobs.start(jobs.EVENT_PREFIX + event.id, job, source.instruction, caller, where)
     event_deliveries.mark_id_seen(event.id)
     deliveries.mark_done()
     return 202, "accepted" if is_wanted and caller else "filtered"

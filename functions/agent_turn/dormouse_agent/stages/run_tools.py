@@ -32,8 +32,6 @@ POSTPONE_SECONDS = 130  # With the first try, longer than Lambda takes to reacti
 LONGEST_DELAY = 2 * 86_400
 TOOL_DOWN = "AWS is not running {} right now. I'll go on as soon as it does, unless you write again or send /stop."
 REPORTED_CHARS = 500
-SENDING_TOOLS = ("telegram_", "tts")
-"""How the names of the tools begin that send to Telegram."""
 SAVING_TOOLS = ("memory_list", "memory_search", "memory_read", "memory_write", "memory_append", "tool_search")
 
 
@@ -74,13 +72,13 @@ class RunTools:
             yield await self._request_approval(checked, state)
             return
         batch = list(takewhile(lambda each: not each.asks, checked[:size]))
-        first = batch[0].call
-        if batch[0].decision.verdict == "allow" and _may_wait(first, state) and first.name.startswith(SENDING_TOOLS):
+        first, spec = batch[0].call, batch[0].spec
+        if batch[0].decision.verdict == "allow" and _may_wait(first, state) and spec and spec.uses_telegram:
             await self.channel.require_up()  # Once it has failed, a call that is unsafe cannot be made again.
         start_by = clock.now() + START_SECONDS
         is_first_try = first.ref not in state.calls.deadlines
         if self._effect(first) is not Effect.READ_ONLY and batch[0].decision.verdict == "allow":
-            obeys_stop = bool(batch[0].spec and "disk" in batch[0].spec.needs)
+            obeys_stop = bool(spec and "disk" in spec.needs)
             yield CallStarted(ref=first.ref, deadline=start_by + self._timeout(first), obeys_stop=obeys_stop)
         results = await asyncio.gather(*(self._run_one(each, turn, start_by) for each in batch))
         if results[0].crashed and is_first_try and self._effect(first) is Effect.REPEATABLE:

@@ -9,11 +9,10 @@ from dormouse.configuration.access import ACCESS, Access
 from dormouse.identity import Conversation
 from dormouse.messaging import delays
 from dormouse.messaging.inbox import Inbox
-from dormouse.monitoring import queue_depth
+from dormouse.monitoring import last_step, queue_depth
 from dormouse.reminders.record import parse_run_name
 from dormouse.runtime import env_vars
 from dormouse.storage import config_table
-from dormouse.storage.table import Table
 from dormouse.telegram import bot
 from dormouse.text import duration, shorten
 from dormouse_control.command_io import CommandRequest
@@ -49,7 +48,7 @@ def status(request: CommandRequest) -> str:
 
 
 def _activity(conversation: Conversation) -> str:
-    last = next(Table("journal").query("#conversation = :key", backwards=True, limit=1, key=conversation.key), {})
+    last = last_step.of(conversation.key)
     if (delay := delays.find(conversation)) and delay.tried_at >= last.get("at", 0):
         return f"Held up for {duration(clock.now() - delay.since)}. {delay.reason} I keep trying. /stop ends it."
     if "busy_since" in last:

@@ -3,7 +3,7 @@
 from dormouse import clock
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.identity import Conversation
-from dormouse.messaging import delays
+from dormouse.messaging import delays, jobs
 from dormouse.messaging.delays import Delay
 from dormouse.messaging.entry import DelayCause
 from dormouse.reminders import store, wording
@@ -78,4 +78,4 @@ def _name(conversation: Conversation, task: Reminder | None) -> str:
         return "My answer"
     if task:
         return f"Task {task.id} (“{wording.title(task, 60)}”)"
-    return "An event's task" if conversation.job.startswith("event-") else "A sub-agent's work"
+    return "An event's task" if jobs.is_event(conversation) else "A sub-agent's work"

@@ -3,7 +3,7 @@
 from dormouse import clock
 from dormouse.agents import tree
 from dormouse.configuration.access import ACCESS, Access
-from dormouse.messaging import delays, inbox
+from dormouse.messaging import delays, inbox, jobs
 from dormouse.messaging.delays import Delay
 from dormouse.storage import config_table
 
@@ -22,9 +22,9 @@ def run() -> None:
     if not due or config_table.read(Access, ACCESS).paused_at:
         return
     chats = [each for each in due if not each.conversation.job]
-    events = [each for each in due if (each.conversation.job or "").startswith("event-")]
-    jobs = [each for each in due if each.conversation.job and each not in events]
-    for delay in (*chats[:MAX_CHATS], *jobs[:MAX_JOBS], *events[:MAX_EVENTS]):
+    events = [each for each in due if jobs.is_event(each.conversation)]
+    others = [each for each in due if each.conversation.job and not jobs.is_event(each.conversation)]
+    for delay in (*chats[:MAX_CHATS], *others[:MAX_JOBS], *events[:MAX_EVENTS]):
         _fail_if_hopeless(delay)
         inbox.wake(delay.conversation, after=delay.cause)
 

@@ -8,6 +8,13 @@ from dormouse.messaging import inbox
 from dormouse.messaging.entry import InboxEntry, Job, MessageContent
 from dormouse.storage import config_table
 
+EVENT_PREFIX = "event-"
+"""The start of the job name of an event's task."""
+
+
+def is_event(conversation: Conversation) -> bool:
+    return (conversation.job or "").startswith(EVENT_PREFIX)
+
 
 def with_current_role(creator: Caller, where: Conversation, access: Access) -> Caller | None:
     """Returns a task's creator with the lesser of the roles that they had then and have now.

@@ -133,6 +133,8 @@ class ToolSpec(Record):
     isolated: bool = False
     """Whether its function must be invoked with a tenant."""
     needs: tuple[Need, ...] = ()
+    uses_telegram: bool = False
+    """Whether its grants include the bot's token, so that it cannot work while Telegram is down."""
 
     @property
     def names(self) -> tuple[str, ...]:

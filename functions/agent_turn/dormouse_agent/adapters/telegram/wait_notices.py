@@ -11,8 +11,8 @@ from dormouse.log import logger
 from dormouse.messaging import delays, inbox
 from dormouse.messaging.entry import InboxEntry
 from dormouse.messaging.inbox import Inbox
+from dormouse.monitoring import last_step
 from dormouse.storage import config_table
-from dormouse.storage.table import Table
 from dormouse.telegram import bot
 from dormouse.telegram.errors import RefusedError, UnavailableError
 from dormouse.telegram.pieces import Piece
@@ -78,5 +78,4 @@ def _waits_for_slot(conversation: Conversation) -> bool:
         return False
     if delay := delays.find(conversation):
         return delay.cause == "busy"
-    last = next(Table("journal").query("#conversation = :key", backwards=True, limit=1, key=conversation.key), {})
-    return "busy_since" not in last
+    return "busy_since" not in last_step.of(conversation.key)
