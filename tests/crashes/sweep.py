@@ -1,13 +1,17 @@
 """The crash sweep: finds every write and outside effect of a scenario by running it, and kills a function at each."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
+from dormouse.storage import scopes
 from dormouse_cli.local.server import HangUpError
 
 READS = ("GetItem", "BatchGetItem", "Query", "GetObject", "GetParameter", "ReceiveMessage", "GetQueueAttributes")
 COSMETIC = ("sendChatAction", "sendMessageDraft", "sendProgress", "editMessageText", "deleteMessage")
 LEASE_EXPIRY_SECONDS = 60
+REGISTER_SCOPE = "RegisterScope"
+"""The operation's name in the site of `scopes.register`, a write that only a new process is sure to make."""
 
 
 @dataclass(frozen=True)
@@ -26,26 +30,46 @@ class FaultPoint:
 
 
 def call_site(call):
-    return call.caller, call.operation, call.target
+    """Returns a call's site, which is the same in every run: the time in a schedule's name is left out."""
+    if call.operation == "UpdateItem" and call.body["Key"].get("scope") == {"N": str(scopes.NO_SCOPE)}:
+        return call.caller, REGISTER_SCOPE, call.target
+    return call.caller, call.operation, re.sub(r"-\d{10}$", "", call.target)
 
 
 def find_points(bot, scenario):
-    """Runs the scenario with no fault, and returns a point before and after each write, send and model call."""
-    run(bot, scenario)
-    sites = Counter(call_site(call) for call in bot.aws_calls if call.operation not in READS)
-    sites += Counter(("Telegram", name) for name, _ in bot.telegram_calls if name not in COSMETIC)
-    sites["Model",] = len(bot.model.requests)
-    check(bot, scenario, None)
+    """Returns a point before and after each write, send and model call of the scenario.
+
+    It runs twice with no fault, in new processes and then in warm ones, so that earlier tests do not change the points.
+    A call that only one run makes depends on timing and is left out, unless it registers a scope.
+    """
+    _end_processes(bot)
+    cold, warm = _count_calls(bot, scenario), _count_calls(bot, scenario)
+    sites = (cold & warm) | Counter(site for site in cold if REGISTER_SCOPE in site)
     return [
         FaultPoint(site, nth, after) for site in sorted(sites) for nth in range(sites[site]) for after in (False, True)
     ]
 
 
-def run(bot, scenario, point=None):
-    """Runs the scenario with a crash at `point`, and returns whether the point was reached.
+def _count_calls(bot, scenario):
+    """Runs the scenario with no fault, and returns how many writes, sends and model calls it made at each site."""
+    run(bot, scenario)
+    sites = Counter(call_site(call) for call in bot.aws_calls if call.operation not in READS)
+    sites += Counter(("Telegram", name) for name, _ in bot.telegram_calls if name not in COSMETIC)
+    sites["Model",] = len(bot.model.requests)
+    check(bot, scenario, None)
+    return sites
 
-    How often some calls are made depends on timing.
-    """
+
+def _end_processes(bot):
+    bot.settle()
+    for function in {worker.function.logical_id for worker in bot.stack.processes._workers}:
+        bot.stack.processes.kill(function, idle_too=True)
+
+
+def run(bot, scenario, point=None):
+    """Runs the scenario with a crash at `point`, and returns whether the point was reached."""
+    if point and REGISTER_SCOPE in point.site:
+        _end_processes(bot)
     bot.reset()
     bot.expect("function gave no result")
     scenario.prepare(bot)

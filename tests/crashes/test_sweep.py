@@ -22,6 +22,8 @@ def test_the_promises_hold_wherever_a_function_dies(bot, name):
         try:
             if sweep.run(bot, scenario, point):
                 reached += 1
+            else:
+                print(f"Not reached: {point}")
             sweep.check(bot, scenario, point)
         except AssertionError as error:
             broken.append(f"{point}: {str(error).partition(chr(10))[0]} {[text[:30] for text in bot.texts()]}")
@@ -29,6 +31,16 @@ def test_the_promises_hold_wherever_a_function_dies(bot, name):
     print(f"{name}: died at {reached} of {len(chosen)} points")
     assert not broken, "\n".join(broken)
     assert reached >= len(chosen) * 3 // 4
+
+
+def test_the_points_are_the_same_in_new_processes_in_warm_ones_and_at_another_time(bot):
+    scenario = SCENARIOS["reminder"]
+    points = sweep.find_points(bot, scenario)
+    assert sweep.find_points(bot, scenario) == points
+    for operation in (sweep.REGISTER_SCOPE, "CreateSchedule"):
+        point = next(each for each in points if each.site[:2] == ("RemindersFunction", operation))
+        assert sweep.run(bot, scenario, point)
+        sweep.check(bot, scenario, point)
 
 
 def test_the_sweep_fails_without_the_record_that_an_unsafe_call_has_started(bot):
