@@ -3,7 +3,8 @@
 import base64
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -31,6 +32,20 @@ class Source(Protocol):
 
     def position(self) -> str | None:
         """Returns the place after the last piece, or None if the text cannot be taken up from there."""
+
+
+@dataclass
+class WholeSource:
+    """A `Source` that is converted in one go, since it cannot be taken up in the middle."""
+
+    heading: str
+    text: Iterable[str]
+
+    def pieces(self, position: str = "") -> Iterator[str]:
+        return iter(self.text)
+
+    def position(self) -> None:
+        return None
 
 
 class ConvertedText(BaseModel):

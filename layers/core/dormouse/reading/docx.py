@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
-from dormouse.reading import xml_stream
+from dormouse.reading import paging, xml_stream, zip_files
 from dormouse.reading.docx_lists import Lists, value_of
 from dormouse.tools.wire import ToolError
 
@@ -23,6 +23,12 @@ SKIPPED = ("Fallback", "pPr", "rPr", "sdtPr", "tblPr", "trPr", "tcPr")
 def main_part(names: Iterable[str]) -> str | None:
     """Returns the name of the archive's main document, or None. Word on the web calls it document2.xml."""
     return next((name for name in names if re.fullmatch(r"word/document\d*\.xml", name)), None)
+
+
+def source(data: bytes, pages: str) -> "DocumentSource":
+    paging.refuse_pages(pages, "a Word document")
+    archive = zip_files.open_document(data)
+    return DocumentSource(archive, main_part(archive.namelist()) or "")
 
 
 class Document:

@@ -3,10 +3,11 @@
 import re
 from typing import Literal
 
+from dormouse.formats import text_encoding
 from dormouse.formats.pictures import HEIC_BRANDS
 from dormouse.tools.wire import ToolError
 
-Kind = Literal["picture", "pdf", "zip", "text"]
+Kind = Literal["picture", "pdf", "zip", "document", "text"]
 
 # A signature that could also begin a text is matched together with a byte that could not.
 PICTURE = (
@@ -15,6 +16,10 @@ PICTURE = (
 )
 PDF = rb"(?:\xef\xbb\xbf)?\s*%PDF-"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+DOCUMENTS = {OLD_OFFICE: "xls", rb"\s*\{\\rtf": "rtf"}
+"""The signature of each document that is neither a PDF nor zipped, and the module that reads it."""
+TEXT_FORMATS = {r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body|table)\b": "html"}
+"""How each format starts that is text but reads better converted, and the module that reads it."""
 UNREADABLE = {
     rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar {0,2}\0": (
         "an archive, which cannot be read. Ask for the files inside it."
@@ -34,8 +39,10 @@ def of(data: bytes) -> Kind:
         return "picture"
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return "zip"
-    if data.startswith(OLD_OFFICE):
+    if data.startswith(OLD_OFFICE) and "Workbook".encode("utf-16-le") not in data:
         raise ToolError(_old_office(data))
+    if any(re.match(signature, data) for signature in DOCUMENTS):
+        return "document"
     for signature, what in UNREADABLE.items():
         if re.match(signature, data, re.DOTALL):
             raise ToolError(f"The file is {what}")
@@ -43,6 +50,15 @@ def of(data: bytes) -> Kind:
     if re.match(PDF, data) or (b"%PDF-" in data[:1024] and re.search(rb"startxref\s+\d+\s+%%EOF\s*$", data[-99:])):
         return "pdf"
     return "text"
+
+
+def reader_of(data: bytes) -> str | None:
+    """Returns the module that converts a file that is no zip file or PDF, or None for plain text."""
+    for signature, module in DOCUMENTS.items():
+        if re.match(signature, data):
+            return module
+    head, _ = text_encoding.decode(data[:4096])
+    return next((module for start, module in TEXT_FORMATS.items() if re.match(start, head, re.IGNORECASE)), None)
 
 
 def _old_office(data: bytes) -> str:

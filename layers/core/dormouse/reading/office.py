@@ -1,17 +1,25 @@
 """Reads a zip file as a Word or Excel document, or says why it cannot be read."""
 
-import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from zipfile import ZipFile
+from importlib import import_module
 
 from defusedxml import DefusedXmlException
 
-from dormouse.reading import docx, paging
+from dormouse.reading import file_types, paging, zip_files
 from dormouse.reading.conversion import ConvertedText, Source
 from dormouse.tools.wire import ToolError, ToolResult
 
-MAX_UNPACKED_BYTES = 300_000_000
+MAX_UNPACKED_BYTES = zip_files.MAX_UNPACKED_BYTES
+ZIPPED_DOCUMENTS = {
+    r"word/document\d*\.xml": "docx",
+    r"xl/workbook\d*\.xml": "xlsx",
+    r"ppt/presentation\.xml": "pptx",
+    r"content\.xml": "opendocument",
+    r"META-INF/container\.xml": "epub",
+}
+"""The member by which each zipped format is known, and the module that reads it."""
 OTHER_DOCUMENTS = {
     "ppt/presentation.xml": "a PowerPoint presentation",
     "xl/workbook.bin": "a binary Excel workbook",
@@ -64,21 +72,16 @@ def _as_tool_errors() -> Iterator[None]:
 
 
 def _open(data: bytes, pages: str) -> Source:
-    archive = ZipFile(io.BytesIO(data))
-    names = archive.namelist()
-    if any(member.flag_bits & 1 for member in archive.infolist()):
-        raise ToolError("The file is an encrypted zip archive. Ask for the files inside it.")
-    if (size := sum(member.file_size for member in archive.infolist())) > MAX_UNPACKED_BYTES:
-        raise ToolError(f"The file unpacks to {size // 10**6:,} MB, and the limit is {MAX_UNPACKED_BYTES // 10**6} MB.")
-    if main := docx.main_part(names):
-        if pages.strip() not in ("", "1"):
-            raise ToolError("pages: a Word document has no fixed pages. Use offset.")
-        return docx.DocumentSource(archive, main)
-    if "xl/workbook.xml" in names:
-        from dormouse.reading import xlsx
+    """Opens a file with its format's reader, which is imported only now."""
+    source: Source = import_module(f"{__package__}.{_reader_of(data)}").source(data, pages)
+    return source
 
-        return xlsx.WorkbookSource(data, pages)
-    for name, what in OTHER_DOCUMENTS.items():
-        if name in names:
-            raise ToolError(f"The file is {what}, which cannot be read. Ask for it as PDF, docx or xlsx.")
+
+def _reader_of(data: bytes) -> str:
+    if not data.startswith(b"PK"):
+        return file_types.reader_of(data) or ""
+    names = "\n".join(zip_files.open_archive(data).namelist())
+    for member, module in ZIPPED_DOCUMENTS.items():
+        if re.search(rf"^{member}$", names, re.MULTILINE | re.IGNORECASE):
+            return module
     raise ToolError("The file is a zip archive, which cannot be read. Ask for the files inside it.")

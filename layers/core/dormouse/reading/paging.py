@@ -64,6 +64,12 @@ def _redacted(pieces: Iterable[str], wanted: int) -> str:
     return redact("".join(taken))
 
 
+def refuse_pages(pages: str, what: str) -> None:
+    """Raises `ToolError` if `pages` chooses a part of a file that has no pages."""
+    if pages.strip() not in ("", "1"):
+        raise ToolError(f"pages: {what} has no fixed pages. Use offset.")
+
+
 def parse_ranges(pages: str, count: int, noun: str) -> list[int]:
     """Parses a choice such as `2-5,9` into numbers from 1, in order. A range may run past the end."""
     numbers: set[int] = set()

@@ -13,16 +13,17 @@ def read(data: bytes, pages: str = "", offset: int = 0, storage: ObjectAccess | 
 
     A PDF is read on by page numbers, and any page of it can be opened directly.
     """
-    match file_types.of(data):
+    kind = file_types.of(data)
+    match "document" if kind == "text" and file_types.reader_of(data) else kind:
         case "picture":
             return _picture(data)
         case "pdf":
             return parser_process.read("pdf", data, pages, offset)
-        case "zip":
+        case "zip" | "document":
             if storage and offset:
                 return stored_text.read(storage, data, pages, offset, partial(parser_process.convert, pages=pages))
             return parser_process.read("office", data, pages, offset)
-        case "text":
+        case _:
             if pages.strip() not in ("", "1"):
                 raise ToolError("pages: a text file has none. Use offset.")
             if storage and offset:

@@ -18,7 +18,7 @@ from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 from pydantic import TypeAdapter
 
 from dormouse.credentials.redaction import redact
-from dormouse.reading import paging, xml_stream
+from dormouse.reading import paging, xml_stream, zip_files
 from dormouse.reading.xlsx_values import VALUE, CellValues
 from dormouse.text import shorten
 from dormouse.tools.wire import ToolError
@@ -35,6 +35,11 @@ CELL, FORMULA = (f"{{{SHEET_MAIN_NS}}}{tag}" for tag in ("c", "f"))
 def read(data: bytes, pages: str, offset: int) -> str:
     source = WorkbookSource(data, pages)
     return f"{source.heading}\n{paging.window(source.pieces(), offset, pages.strip())}"
+
+
+def source(data: bytes, pages: str) -> "WorkbookSource":
+    zip_files.open_document(data)
+    return WorkbookSource(data, pages)
 
 
 @dataclass
