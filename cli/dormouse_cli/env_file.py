@@ -8,6 +8,8 @@ from pathlib import Path
 import click
 from dotenv.parser import parse_stream
 
+from dormouse.formats import text_encoding
+
 MAX_FILE_BYTES = 1_000_000
 
 
@@ -21,8 +23,7 @@ def read(path: Path) -> dict[str, str | None]:
         raise click.ClickException(f"Cannot read {path}: {error.strerror}.") from None
     if len(data) > MAX_FILE_BYTES:
         raise click.ClickException(f"{path} is over {MAX_FILE_BYTES:,} bytes, so it cannot be a file of settings.")
-    # PowerShell's `>` writes UTF-16, and Notepad may add a byte order mark.
-    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
+    text, _ = text_encoding.decode(data, "utf-8")
     if "\0" in text:
         raise click.ClickException(f"{path} is not text that I can read. Save it as UTF-8.")
     bindings = list(parse_stream(StringIO(text, newline=None)))

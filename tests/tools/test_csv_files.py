@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dormouse.formats import csv_files
+from dormouse.tools.wire import ToolError
 from tests.support import documents
 
 FORMULAS = [
@@ -93,13 +94,28 @@ def test_only_apostrophes_are_added_and_only_once(rows):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "mark"),
-    [("cp1252", ""), ("utf-8", "\ufeff"), ("utf-32-le", "\ufeff")]
-    + [(encoding, mark) for encoding in ("utf-16-le", "utf-16-be") for mark in ("", "\ufeff")],
+    ("saved_in", "mark", "sent_in"),
+    [("cp1252", "", "cp1252"), ("utf-8", "\ufeff", "utf-8"), ("utf-32-le", "\ufeff", "utf-16-le")]
+    + [(encoding, mark, "utf-16-le") for encoding in ("utf-16-le", "utf-16-be") for mark in ("", "\ufeff")],
 )
-def test_the_encoding_stays(encoding, mark):
-    result = csv_files.prepare("a.csv", f"{mark}=1;Müller;-5 €\r\n".encode(encoding))
-    assert result.data == f"{mark}'=1;Müller;-5 €\r\n".encode(encoding)
+def test_the_encoding_is_one_that_excel_reads(saved_in, mark, sent_in):
+    result = csv_files.prepare("a.csv", f"{mark}=1;Müller;-5 €\r\n".encode(saved_in))
+    assert result.data.decode(sent_in) == ("" if sent_in == "cp1252" else "\ufeff") + "'=1;Müller;-5 €\r\n"
+
+
+def test_a_sep_line_gets_utf_16_since_it_makes_excel_ignore_the_mark_of_utf_8():
+    assert csv_files.prepare("a.csv", "sep=;\nMüller;=1".encode()).data == "\ufeffsep=;\nMüller;'=1".encode("utf-16-le")
+    assert csv_files.prepare("a.csv", b"sep=;\nMiller;1").data == b"sep=;\nMiller;1"
+
+
+@pytest.mark.parametrize("damage", [b"\x00\xd8a\x00", b"x"], ids=["half a pair", "odd length"])
+def test_damaged_utf_16_never_goes_out_with_a_formula(damage):
+    try:
+        data = csv_files.prepare("a.csv", "a,b\n=1,2\n".encode("utf-16") + damage).data
+    except ToolError as error:
+        assert "cannot be checked for formulas" in str(error)
+    else:
+        assert "\n'=1,2" in data.decode("utf-16")
 
 
 def test_excel_is_told_of_utf_8_only_where_it_matters():

@@ -51,51 +51,6 @@ def short(value):
     return value[:30] if isinstance(value, str) else ""
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-@pytest.mark.parametrize("mark", ["", "\ufeff"])
-@pytest.mark.parametrize("text", ["hi", "a\tb\n1\tZoë 🐭\n", "Привет, как дела?\n", "明天上午十点开会，请准时参加。\n"])
-def test_unicode_is_read_with_or_without_a_mark(text, mark, encoding):
-    assert body((mark + text).encode(encoding)) == text
-
-
-@pytest.mark.parametrize(
-    ("encoding", "text"),
-    [
-        ("cp1252", "name;city;price\nMüller;Köln;12,50 €\n"),
-        ("cp1252", "Le café est très bon, à bientôt."),
-        ("cp1252", "He said “hello” – it’s £5"),
-        ("cp1252", "1,plain\n" * 2000 + "2,Søren\n"),
-        ("cp1250", "Jutro będzie spotkanie w Łodzi, proszę przyjść."),
-        ("cp1251", "Имя;Город\nИван;Москва\n"),
-        ("koi8-r", "Привет, как дела? Завтра встреча в десять."),
-        ("cp866", "Привет, как дела? Завтра встреча в десять."),
-        ("cp1253", "Αύριο έχουμε συνάντηση στις δέκα."),
-        ("cp1254", "Yarın saat onda toplantı var, görüşürüz."),
-        ("cp1255", "מחר יש פגישה בשעה עשר בבוקר"),
-        ("cp932", "名前,住所\n田中,東京都\n"),
-        ("iso2022_jp", "明日は会議があります。"),
-        ("gbk", "姓名,城市\n张三,北京\n"),
-        ("big5", "明天上午十點開會，請大家準時參加。"),
-        ("cp949", "내일 오전 열 시에 회의가 있습니다."),
-        ("ascii", "BMW,ID3,MZ\n\x1b[31mA PDF begins with %PDF-1.4\x1b[0m"),
-    ],
-    ids=short,
-)
-def test_a_code_page_is_recognised(encoding, text):
-    assert body(text.encode(encoding)) == text
-
-
-@pytest.mark.parametrize("end", [b"\r\n", b"\r", b"\r\r\n"])
-@pytest.mark.parametrize("padding", [b"", b"\x1a", bytes(64)], ids=len)
-def test_line_ends_and_padding_are_tidied(end, padding):
-    assert body(b"a;b" + end + b"1;2" + end + padding) == "a;b\n1;2\n"
-
-
-def test_a_stray_byte_does_not_spoil_the_rest():
-    assert body("Привет, мир".encode()[:-1]) == "Привет, ми\ufffd"
-    assert body("Dear José,\nThe café opens at nine.\0\nBring it.\n".encode()).startswith("Dear José,\nThe café")
-
-
 @pytest.mark.parametrize("line", ["row {}\n", "{},"])
 def test_reading_on_gives_every_character_once(line):
     text = "".join(map(line.format, range(20_000)))
@@ -264,6 +219,7 @@ ENTITIES = '<!DOCTYPE d [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;&a;">]>'
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
+        (b"", "empty"),
         (b"\xef\xbb\xbf\r\n", "empty"),
         (random.Random(1).randbytes(5000), "binary data"),
         (bytes(5000), "binary data"),
@@ -273,8 +229,8 @@ ENTITIES = '<!DOCTYPE d [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;&a;">]>'
         (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "document is encrypted"),
         (docx(paragraph("x"))[:-30], "damaged"),
         (docx("<w:p>"), "damaged"),
-        (zipped({"a.txt": "a"}), "zip archive"),
-        (zipped({"ppt/presentation.xml": ""}), "PowerPoint"),
+        (zipped({}), "zip archive is empty"),
+        (zipped({"Index/Document.iwa": ""}), "Pages, Numbers or Keynote"),
         (gzip.compress(b"a"), "archive"),
         (b"\0\0\0\x18ftypmp42" + bytes(99), "video"),
         (b"OggS" + bytes(99), "audio"),

@@ -62,7 +62,10 @@ def test_pages_that_are_no_articles_keep_their_words_and_links(fetch):
     [
         (RUSSIAN, RUSSIAN.encode("cp1251"), "text/html; charset=windows-1251"),
         (RUSSIAN, b'<meta charset="koi8-r">' + RUSSIAN.encode("koi8-r"), "text/html"),
-        (RUSSIAN, RUSSIAN.encode("cp1251"), "text/html; charset=utf-8"),
+        (RUSSIAN, RUSSIAN.encode("cp1251"), "text/csv; charset=utf-8"),
+        (RUSSIAN, b"<p>\xd0</p>" + RUSSIAN.encode(), "text/html; charset=utf-8"),
+        ("会議", "会議".encode("euc_jp"), "text/plain; charset=EUC-JP"),
+        ("会議", "会議".encode("iso2022_jp"), "text/plain; charset=iso-2022-jp"),
         (RUSSIAN, RUSSIAN.encode(), "text/html; charset=ISO-8859-1"),
         (RUSSIAN, RUSSIAN.encode("utf-16"), "text/html; charset=ISO-8859-1"),
         (RUSSIAN, RUSSIAN.encode(), "text/plain; charset=nonsense"),

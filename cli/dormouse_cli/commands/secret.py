@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import click
 
+from dormouse.formats import text_encoding
 from dormouse_cli.commands.options import (
     json_option,
     stack_options,
@@ -77,6 +78,6 @@ def _attached(port: int | None, stack: str | None) -> Iterator[None]:
 def _read_stdin() -> str:
     data = sys.stdin.buffer.read(MAX_READ)
     try:
-        return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8")
+        return text_encoding.decode(data, "utf-8", "strict")[0]
     except UnicodeDecodeError:
         raise click.ClickException("The value is not text.") from None

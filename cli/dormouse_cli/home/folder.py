@@ -1,6 +1,5 @@
 """Reads and writes the files of a home folder, as people really save them."""
 
-import codecs
 import json
 import os
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from typing import Any
 
 import click
 
+from dormouse.formats import text_encoding
 from dormouse.text import well_formed
 
 IGNORED = (".*", "Thumbs.db", "desktop.ini", "__pycache__", "*~")
@@ -54,7 +54,7 @@ class Folder:
             return found
 
         try:
-            text = data.decode(json.detect_encoding(data)).removeprefix(codecs.BOM_UTF8.decode())
+            text, _ = text_encoding.decode(data, "utf-8", "strict")
             if not text.strip():
                 raise HomeError(f"{path}: it is empty. Write {{}} for the defaults, or delete it.")
             value = json.loads(text.replace("\r\n", "\n").replace("\r", "\n"), object_pairs_hook=refuse_duplicates)

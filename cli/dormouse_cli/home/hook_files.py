@@ -1,11 +1,11 @@
 """The scripts and modules of `hooks/`: reading them, telling whether they can run, and packing them."""
 
-import codecs
 import io
 import zipfile
 from collections.abc import Mapping
 
 from dormouse.configuration.hooks import HOOKS
+from dormouse.formats import text_encoding
 from dormouse_cli.home.folder import Folder, HomeError
 
 MAX_FILES = 200
@@ -29,11 +29,13 @@ def _clean(path: str, data: bytes) -> bytes:
 
     Linux cannot start a script that has either in its first line.
     """
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and data[2:6].replace(b"\0", b"") == b"#!":
-        data = data.decode("utf-16", "replace").encode()
-    plain = data.removeprefix(codecs.BOM_UTF8)
-    is_script = plain.startswith(b"#!") or path.endswith((".sh", ".wat"))
-    return plain.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if is_script else data
+    try:
+        text, _ = text_encoding.decode(data, "utf-8", "strict")
+        script = text.encode()
+    except UnicodeError:
+        script = data
+    is_script = script.startswith(b"#!") or path.endswith((".sh", ".wat"))
+    return script.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if is_script else data
 
 
 def interpreters(path: str, data: bytes) -> list[str]:

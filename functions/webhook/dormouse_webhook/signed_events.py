@@ -14,6 +14,7 @@ from dormouse.configuration import event_sources, group_upgrades
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.configuration.event_sources import Source
 from dormouse.credentials.redaction import redact, redact_file
+from dormouse.formats import text_encoding
 from dormouse.log import logger
 from dormouse.messaging import jobs
 from dormouse.messaging.entry import Job
@@ -117,7 +118,7 @@ def _handle(
 
 def _parse_event(headers: Mapping[str, str], body: bytes) -> tuple[str, str]:
     """Returns an event's kind, such as `pull_request.opened`, and its text. GitHub's many API links are taken out."""
-    text, is_github = body.decode("utf-8-sig", errors="replace"), "x-github-event" in headers
+    text, is_github = text_encoding.decode(body, "utf-8")[0], "x-github-event" in headers
     try:
         value = json.loads(
             text,

@@ -132,6 +132,11 @@ RENAMED = {
     "nodes.registry": {"BELL_SECONDS": "QUEUE_POLL_SECONDS", "note_silence": "mark_offline"},
     "policy.commands": {"suspects": "possible_commands"},
     "reading.paging": {"way_on": "continuation_hint", "chosen": "parse_ranges", "written": "format_ranges"},
+    "reading.plain_text": {
+        "MARKED": "retired_names:MARKED_ENCODINGS",
+        "UNSURE": "retired_names:UNSURE_CONFIDENCE",
+        "WESTERN": "retired_names:WESTERN_ENCODING",
+    },
     "reminders.changes": {"Order": "ScheduleRequest", "follow": "move_to_zone", "armed": "request_schedule_update"},
     "reminders.default_tasks": {
         "Seed": "DefaultTask",

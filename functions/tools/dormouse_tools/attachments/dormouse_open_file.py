@@ -17,10 +17,17 @@ from dormouse_tools.attachments import handed_file
     memory=handed_file.MEMORY,
 )
 def dormouse_open_file(  # The prefix leaves the plain name free for an owner's own tool.
-    context: CallContext, path: str = "", data: str = "", pages: str = "", offset: int = 0, is_photo: bool = False
+    context: CallContext,
+    path: str = "",
+    data: str = "",
+    pages: str = "",
+    offset: int = 0,
+    is_photo: bool = False,
+    member: str = "",
 ) -> ToolResult:
     """Open a photo that was sent, or a file in another tool's result, given by its path or as base64."""
     content = handed_file.load(context, path) if path else base64.b64decode(data)
     if is_photo:
         return ToolResult(text="", images=(pictures.for_model(content),))
-    return reader.read(content, pages, offset, context.handover.converted_text)
+    storage, zone = context.handover.converted_text, context.caller.timezone or ""
+    return reader.read(content, pages, offset, storage, member=member, zone=zone)

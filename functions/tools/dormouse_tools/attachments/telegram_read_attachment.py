@@ -3,7 +3,7 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse.policy import links
-from dormouse.reading import paging, reader
+from dormouse.reading import members, paging, reader
 from dormouse.sdk import CallContext, Effect, Role, ToolResult, tool
 from dormouse_tools.attachments import handed_file
 
@@ -25,13 +25,16 @@ def telegram_read_attachment(
     context: CallContext,
     path: handed_file.Path,
     pages: Annotated[
-        str, Field(max_length=200, coerce_numbers_to_str=True, description="PDF pages or xlsx sheets: 2-5,9,20-")
+        str, Field(max_length=200, coerce_numbers_to_str=True, description="Pages, sheets or slides: 2-5,9,20-")
     ] = "",
     offset: Annotated[int, Field(ge=0, le=paging.MAX_OFFSET, description="Characters to skip")] = 0,
+    member: members.Member = "",
+    encoding: Annotated[str, Field(max_length=40, description="To correct a guess, or to see raw HTML")] = "",
 ) -> ToolResult:
-    """Read a file sent to this chat: text, code, CSV, picture, PDF, docx or xlsx.
+    """Read a file sent to this chat: text, picture, PDF, any office document, e-book, mail, ics, vcf or zip.
 
     Ask for a single PDF page to see it as a picture too.
     """
-    result = reader.read(handed_file.load(context, path), pages, offset, context.handover.converted_text)
+    data, storage, zone = handed_file.load(context, path), context.handover.converted_text, context.caller.timezone
+    result = reader.read(data, pages, offset, storage, member=member, encoding=encoding.strip(), zone=zone or "")
     return result.model_copy(update={"links": tuple(links.find(result.text))})

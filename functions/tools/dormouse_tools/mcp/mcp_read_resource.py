@@ -3,7 +3,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.reading import paging
+from dormouse.reading import members, paging
 from dormouse.sdk import CallContext, Effect, Subject, ToolResult, tool
 from dormouse_tools.mcp import declarations, results
 from dormouse_tools.mcp.wire import ServerRequest
@@ -21,8 +21,10 @@ async def mcp_read_resource(
     uri: Annotated[str, Field(min_length=1, max_length=8000)],
     pages: Annotated[str, Field(max_length=200, coerce_numbers_to_str=True, description="Of a PDF: 2-5,9")] = "",
     offset: Annotated[int, Field(ge=0, le=paging.MAX_OFFSET, description="Characters to skip")] = 0,
+    member: members.Member = "",
 ) -> ToolResult:
     """Read a resource of an MCP server: text, a picture or a document."""
     configured = declarations.find_server(server)
     request = ServerRequest(kind="read", subject=uri, seconds=configured.timeout_secs)
-    return await declarations.send(context, configured, request, partial(results.of_read, pages=pages, offset=offset))
+    to_result = partial(results.of_read, pages=pages, offset=offset, member=member)
+    return await declarations.send(context, configured, request, to_result)

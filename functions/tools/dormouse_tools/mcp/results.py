@@ -40,9 +40,9 @@ def of_call(answer: Json) -> ToolResult:
     return builder.result.model_copy(update={"is_error": bool(result.is_error)})
 
 
-def of_read(answer: Json, pages: str, offset: int) -> ToolResult:
+def of_read(answer: Json, pages: str, offset: int, member: str = "") -> ToolResult:
     """Renders the contents of a resource."""
-    builder = _ResultBuilder(pages, offset)
+    builder = _ResultBuilder(pages, offset, member)
     for each in types.ReadResourceResult.model_validate(answer).contents:
         builder.add_resource(each)
     return builder.result
@@ -61,8 +61,8 @@ def of_resources(answer: Json) -> ToolResult:
 class _ResultBuilder:
     """Collects the text and files of an answer into one `ToolResult`."""
 
-    def __init__(self, pages: str = "", offset: int = 0) -> None:
-        self._pages, self._offset, self._files = pages, offset, 0
+    def __init__(self, pages: str = "", offset: int = 0, member: str = "") -> None:
+        self._pages, self._offset, self._member, self._files = pages, offset, member, 0
         self._parts: list[ToolResult] = []
 
     def add(self, part: ToolResult) -> None:
@@ -89,7 +89,9 @@ class _ResultBuilder:
             self.add(ToolResult(text=f"[{name} is left out. {why}]"))
         else:
             content = base64.b64encode(data).decode()
-            file = UnopenedFile(name=scrub(well_formed(name)), data=content, pages=self._pages, offset=self._offset)
+            file = UnopenedFile(
+                name=scrub(well_formed(name)), data=content, pages=self._pages, offset=self._offset, member=self._member
+            )
             self.add(ToolResult(text=file.marker, unopened=(file,)))
 
     @property
@@ -100,7 +102,7 @@ class _ResultBuilder:
 
 def _without_secrets(data: bytes) -> bytes:
     """Removes this function's secrets from a text file. Only here are a sign-in's tokens known."""
-    if file_types.of(data) != "text":
+    if file_types.of(data) not in ("text", "document"):
         return data
     return scrub(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 

@@ -16,11 +16,19 @@ VAGUE_TYPES = ("", "application/octet-stream")
 
 
 def read(
-    reply: Reply, offset: int, pages: str, chars: int, *, whole: bool, storage: ObjectAccess | None = None
+    reply: Reply,
+    offset: int,
+    pages: str,
+    chars: int,
+    *,
+    whole: bool,
+    storage: ObjectAccess | None = None,
+    member: str = "",
+    zone: str = "",
 ) -> ToolResult:
-    """Returns up to `chars` of the response from `offset`: HTML as Markdown, and a binary file through the reader."""
-    if file_types.of(reply.body) != "text":
-        return reader.read(reply.whole(), pages, offset, storage)
+    """Returns up to `chars` of the response from `offset`: HTML as Markdown, and a document through the reader."""
+    if file_types.of(reply.body) != "text" or file_types.reader_of(reply.body) not in (None, "html"):
+        return reader.read(reply.whole(), pages, offset, storage, member=member, zone=zone)
     text, notes = decoding.text_of(reply, MAX_TEXT_BYTES), []
     if len(reply.body) > MAX_TEXT_BYTES:
         notes.append(f"Only the first {MAX_TEXT_BYTES // 2**20} MB were read.")

@@ -6,7 +6,7 @@ from dormouse.network import client
 from dormouse.network.guard import Guard
 from dormouse.network.reflected_links import without_reflected
 from dormouse.policy import links
-from dormouse.reading import paging
+from dormouse.reading import members, paging
 from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResult, tool
 from dormouse.text import shorten
 from dormouse_tools.web import content
@@ -39,13 +39,15 @@ async def web_fetch(
     question: Annotated[str, Field(max_length=4000, description="Get only the answer to this")] = "",
     pages: Annotated[str, Field(max_length=200, coerce_numbers_to_str=True, description="Of a PDF: 2-5,9")] = "",
     whole: Annotated[bool, Field(description="Menus and sidebars too")] = False,
+    member: members.Member = "",
 ) -> ToolResult:
-    """Read a web page as Markdown, or a PDF, JSON, text or picture. It runs no JavaScript."""
+    """Read a web page as Markdown, or a document, JSON, text or picture. It runs no JavaScript."""
     reply = await client.send(Guard.handed_over(context), client.Request(client.absolute(url), headers=ACCEPT))
     if reply.status >= 300:
         raise ToolError(_failure_message(reply))
     chars = CHARS_WITH_QUESTION if question.strip() else paging.CHARS
-    result = content.read(reply, offset, pages, chars, whole=whole, storage=context.handover.converted_text)
+    storage, zone = context.handover.converted_text, context.caller.timezone or ""
+    result = content.read(reply, offset, pages, chars, whole=whole, storage=storage, member=member, zone=zone)
     shown = [] if question.strip() else links.find(result.text)  # With a question, the agent answers it from this.
     text = f"[{shorten(reply.url, 2000)}]\n{result.text}"
     return result.model_copy(update={"text": text, "links": without_reflected([reply.url, *shown], url, url)})

@@ -1,6 +1,5 @@
 """Walks a folder as git sees it: without what `.gitignore` names, and never through a link."""
 
-import codecs
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from wcmatch import glob
 
+from dormouse.formats import text_encoding
 from dormouse.reading import file_types
 from dormouse.sdk import ToolError
 from dormouse_tools.workspace import text_files
@@ -86,7 +86,7 @@ def texts_in(files: WorkspaceFiles, names: Iterable[str]) -> Iterator[tuple[str,
     for name in names:
         with suppress(ToolError):
             data = text_files.load(files.root / name)
-            if _may_be_text(data[:8000]):
+            if file_types.of(data[:1024]) == "text":
                 yield name, text_files.decode(data).plain
 
 
@@ -101,15 +101,6 @@ def matcher(pattern: str) -> Callable[[str], bool]:
         return glob.compile(sign + whole, flags=GLOB_FLAGS, limit=200).match
     except Exception:  # wcmatch exports no class for its limit.
         raise ToolError("The pattern is invalid, or its braces make over 200 patterns.") from None
-
-
-def _may_be_text(head: bytes) -> bool:
-    """Returns whether a file's first bytes may be text.
-
-    Guessing an encoding is slow, so data with a few zeros and no UTF-16 byte order mark counts as binary.
-    """
-    is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or head.count(0) > len(head) / 4
-    return (0 not in head or (is_wide and bytes(4) not in head)) and file_types.of(head[:1024]) == "text"
 
 
 def _children(folder: Path) -> Iterator[os.DirEntry[str]]:
@@ -128,7 +119,7 @@ def _ignores_inside(ignores: Ignores, files: WorkspaceFiles, folder: Path) -> Ig
         ignores, sources = (), [folder / ".git/info/exclude", *sources]
     for source in sources:
         if source.is_file() and source.resolve() == source and source.stat().st_size <= MAX_IGNORE_BYTES:
-            lines = source.read_bytes().decode("utf-8-sig", "surrogateescape").splitlines()
+            lines = text_encoding.decode(source.read_bytes(), "utf-8")[0].splitlines()
             ignores += ((_prefix(files, folder), IgnoreRules(files.name(source), lines)),)
     return ignores
 

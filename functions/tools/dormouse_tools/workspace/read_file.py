@@ -2,7 +2,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.reading import file_types, paging, reader
+from dormouse.reading import file_types, members, paging, reader
 from dormouse.sdk import CallContext, ToolError, ToolResult
 from dormouse_tools.workspace import notebooks, text_files
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
@@ -20,22 +20,24 @@ def read_file(
         Field(
             ge=0,
             le=paging.MAX_OFFSET,
-            description="The first line or cell, from 1. In a PDF, docx or xlsx, characters to skip.",
+            description="The first line or cell, from 1. In a document, characters to skip.",
         ),
     ] = 0,
     limit: Annotated[int, Field(ge=1, description="Lines.")] = 2000,
     pages: Annotated[
-        str, Field(max_length=200, coerce_numbers_to_str=True, description="PDF pages or xlsx sheets: 2-5,9")
+        str, Field(max_length=200, coerce_numbers_to_str=True, description="Pages, sheets or slides: 2-5,9")
     ] = "",
+    member: members.Member = "",
 ) -> ToolResult:
-    """Read a file of the workspace: text with numbered lines, or a picture, PDF, docx, xlsx or notebook."""
+    """Read a file of the workspace: text with numbered lines, or a picture, PDF, office document, zip or notebook."""
 
     def read(files: WorkspaceFiles) -> ToolResult:
         full_path = files.file(path)
         data = text_files.load(full_path)
         result: ToolResult | None
-        if file_types.of(data) != "text":
-            result = reader.read(data, pages, offset, context.handover.converted_text)
+        if member or file_types.of(data) != "text" or file_types.reader_of(data) == "mail":
+            storage, zone = context.handover.converted_text, context.caller.timezone or ""
+            result = reader.read(data, pages, offset, storage, member=member, zone=zone)
         else:
             text = text_files.decode(data)
             result = _as_notebook(text, offset, limit) if full_path.suffix.lower() == ".ipynb" else None

@@ -1,18 +1,17 @@
 """Reads, compares and writes text files, keeping their encoding, byte order mark and line ends."""
 
-import codecs
 import difflib
 import hashlib
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from dormouse.formats import text_encoding
 from dormouse.reading import plain_text
 from dormouse.sdk import ToolError
 from dormouse.tools.handover import SEEN
 
 MAX_BYTES = 20 * 2**20
-BOM = "\ufeff"
 LINE_END = re.compile(r"\r\n|\r|\n")
 LINE_CHARS = 2000
 MAX_DIFF_LINES = 20_000
@@ -51,7 +50,7 @@ class TextFile:
 
     def encode(self) -> bytes:
         try:
-            return (self.bom + self.raw).encode(self.encoding, _errors(self.encoding))
+            return (self.bom + self.raw).encode(self.encoding)
         except UnicodeEncodeError as error:
             character = error.object[error.start]
             raise ToolError(
@@ -66,26 +65,22 @@ def load(full_path: Path) -> bytes:
 
 
 def decode(data: bytes) -> TextFile:
-    """Decodes a file as UTF-8, or else in a guessed encoding. Raises `ToolError` if it is not text."""
-    try:
-        if b"\0" in data[: plain_text.SAMPLE]:
-            raise UnicodeError
-        raw, encoding = data.decode(), "utf-8"
-    except UnicodeError:
-        plain_text.decode(data)  # Raises `ToolError` for what is not text.
-        encoding = codecs.lookup(plain_text.encoding_of(data)).name
-        try:
-            raw = data.decode(encoding, _errors(encoding))
-        except UnicodeError:
-            raw = data.decode(encoding, "replace")
-    return TextFile(raw.removeprefix(BOM), encoding, BOM if raw.startswith(BOM) else "")
+    """Decodes a file for reading. Raises `ToolError` if it is not text."""
+    raw, encoding = text_encoding.decode(data)
+    plain_text.check_is_text(raw)
+    return TextFile(raw, encoding.removesuffix("-sig"))
 
 
 def decode_to_change(data: bytes) -> TextFile:
-    """Decodes a file for editing. Raises `ToolError` if it would not encode back to the same bytes."""
-    if (text := decode(data)).encode() != data:
-        raise ToolError(f"The file is damaged {text.encoding}, so an edit would change other parts of it too.")
-    return text
+    """Decodes a file for editing. Raises `ToolError` if it is not text, or would not encode back to the same bytes."""
+    shown = decode(data)
+    try:
+        text, encoding = text_encoding.decode_exactly(data)
+    except UnicodeError:
+        raise ToolError(
+            f"The file is damaged {shown.encoding}, so an edit would change other parts of it too."
+        ) from None
+    return TextFile(shown.raw, encoding, text.removesuffix(shown.raw))
 
 
 def save(full_path: Path, data: bytes) -> None:
@@ -140,8 +135,3 @@ def diff(name: str, old: str, new: str, max_chars: int) -> str:
         if len(text) <= max_chars
         else f"{text[:max_chars]}\n[The diff is cut here: {len(text) - max_chars:,} more characters.]"
     )
-
-
-def _errors(encoding: str) -> str:
-    """Returns the error handler with which invalid data in this encoding survives a round trip."""
-    return "surrogatepass" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"

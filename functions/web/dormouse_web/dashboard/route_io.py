@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from dormouse.configuration.owner import as_caller
 from dormouse.credentials.api_tokens import Token
+from dormouse.formats import text_encoding
 from dormouse.identity import Caller
 from dormouse.text import shorten
 
@@ -70,7 +71,11 @@ def body_of(event: APIGatewayProxyEventV2, kind: type[F]) -> F:
     )
     if len(data) > MAX_BODY_BYTES:
         raise ApiError(413, f"A request's body can have {MAX_BODY_BYTES:,} bytes.")
-    return _checked(lambda: kind.model_validate_json(data.removeprefix(b"\xef\xbb\xbf") or b"{}", strict=True))
+    try:
+        text, _ = text_encoding.decode(data, "utf-8", "strict")
+    except UnicodeError:
+        raise ApiError(400, "The body is not UTF-8 text.") from None
+    return _checked(lambda: kind.model_validate_json(text or "{}", strict=True))
 
 
 def _checked(parse: Callable[[], F]) -> F:

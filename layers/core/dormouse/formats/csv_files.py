@@ -1,9 +1,8 @@
 """Prepares a CSV or TSV file for a spreadsheet, so that its text is shown as text and never run as a formula.
 
-The file is not parsed and written again: apostrophes and a byte order mark are inserted, and every other byte stays.
+The file is not parsed and written again: apostrophes and a byte order mark are inserted, and all other text stays.
 """
 
-import codecs
 import csv
 import io
 import re
@@ -12,13 +11,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from dormouse.formats import text_encoding
+from dormouse.tools.wire import ToolError
+
 DELIMITERS = "\t;,"
 """In order of preference. A comma comes last, since it is also common in numbers and sentences."""
 REGIONAL_DELIMITERS = ";,"
 """Those at which Excel may split a CSV file."""
 SAMPLE_BYTES = 50_000
-# UTF-32's little-endian mark begins with UTF-16's.
-WIDE_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+DECLARED_DELIMITER = re.compile(rb'"?sep=([\t -~])"?\r?\n')
 NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1", b"\x1f\x8b\x08")
 """The signatures of xlsx, xls and gzip files, which may have been given the wrong name."""
 
@@ -60,18 +61,25 @@ class Prepared:
 def prepare(name: str, data: bytes) -> Prepared:
     """Returns a file with an apostrophe before each cell that would be taken for a formula.
 
-    UTF-8 that is not plain ASCII also gets a byte order mark, without which Excel reads it in a code page. A file that
-    is not named as CSV or TSV is returned as it is.
+    Unicode that is not plain ASCII also gets a byte order mark, without which Excel reads it in a code page. A file
+    that is not named as CSV or TSV is returned as it is. Raises `ToolError` if its cells cannot be made out.
     """
     extension = extension_of(name)
     if not extension or data.startswith(NOT_TEXT):
         return Prepared(data)
-    if encoding := _wide_encoding(data):
-        text, length = _decode_wide(data, encoding)
-        escaped = _escape(text.encode(errors="surrogatepass"), extension)
-        encoded = escaped.data.decode(errors="surrogatepass").encode(encoding, "surrogatepass")
-        return Prepared(encoded + data[length:], escaped.escaped_cells)
-    return _escape(codecs.BOM_UTF8 + data if _needs_mark(data) else data, extension)
+    text, encoding = text_encoding.decode(data)
+    if data.isascii() and encoding == "utf-8":
+        return _escape(data, extension)
+    if not encoding.startswith("utf") or (encoding == "utf-8" and text.encode() != data):
+        if b"\0" in data:  # Excel may still read it as UTF-16.
+            raise ToolError(f"{name} is damaged, so its cells cannot be checked for formulas. Send it as .txt.")
+        return _escape(data, extension)
+    escaped = _escape(text.encode(), extension)
+    # After a `sep=` line, Excel ignores UTF-8's mark.
+    is_wide = not encoding.startswith("utf-8") or DECLARED_DELIMITER.match(escaped.data)
+    return Prepared(
+        (text_encoding.MARK + escaped.data.decode()).encode("utf-16-le" if is_wide else "utf-8"), escaped.escaped_cells
+    )
 
 
 def extension_of(name: str) -> str:
@@ -80,40 +88,10 @@ def extension_of(name: str) -> str:
     return found[1] if found else ""
 
 
-def _wide_encoding(data: bytes) -> str | None:
-    for encoding in WIDE_ENCODINGS:
-        if data.startswith("\ufeff".encode(encoding)):
-            return encoding
-    end = data.find(b"\n")  # With no mark, UTF-16 shows in the other half of the first line feed.
-    pair = data[end - end % 2 : end - end % 2 + 2] if end > 0 else b""
-    return {b"\n\0": "utf-16-le", b"\0\n": "utf-16-be"}.get(pair)
-
-
-def _decode_wide(data: bytes, encoding: str) -> tuple[str, int]:
-    """Returns the text up to the first bytes that are not in the encoding, and how many bytes it took."""
-    try:
-        return data.decode(encoding, "surrogatepass"), len(data)
-    except UnicodeDecodeError as error:
-        return data[: error.start].decode(encoding, "surrogatepass"), error.start
-
-
-def _needs_mark(data: bytes) -> bool:
-    if data.isascii() or data.startswith(codecs.BOM_UTF8):
-        return False
-    try:
-        data.decode()
-    except UnicodeError:
-        return False
-    return True
-
-
-def _escape(data: bytes, extension: str) -> Prepared:
-    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-    body = data.removeprefix(mark)
+def _escape(body: bytes, extension: str) -> Prepared:
     delimiter = "\t" if extension == "tsv" else _delimiter_of(body)
     others = "" if extension == "tsv" else REGIONAL_DELIMITERS.replace(delimiter, "")
     output, copied, count = io.BytesIO(), 0, 0
-    output.write(mark)
     for cell in _cells_with_signs(body, delimiter):
         text, start = cell[0].decode(errors="surrogateescape"), 0
         places = sorted(set(_formula_starts(text, others)))
@@ -130,7 +108,7 @@ def _escape(data: bytes, extension: str) -> Prepared:
 
 def _delimiter_of(data: bytes) -> str:
     """Returns the delimiter that a `sep=` line names, or else the one that splits the most rows alike."""
-    if declared := re.match(rb'"?sep=([\t -~])"?\r?\n', data):
+    if declared := DECLARED_DELIMITER.match(data):
         return declared[1].decode()
     sample = data[:SAMPLE_BYTES].decode("latin-1")
 

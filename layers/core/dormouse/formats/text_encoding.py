@@ -1,9 +1,58 @@
-"""Turns bytes into text."""
+"""Turns bytes into text. chardet tells the encoding, and nothing else in Dormouse guesses one."""
+
+import re
+
+MARK = "\ufeff"
+"""The byte order mark."""
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+CODE_PAGES = (
+    *(f"cp{number}" for number in (866, 874, 932, 949, *range(1250, 1258))),
+    *("big5hkscs", "euc_jis_2004", "gb18030", "iso2022_jp_2", "koi8-r"),
+)
+"""Those in which programs still save text. With all that chardet knows, a short file is often taken for a rare one."""
+WITH_MARK = {"utf-8-sig": ("utf-8",), "utf-16": ("utf-16-le", "utf-16-be"), "utf-32": ("utf-32-le", "utf-32-be")}
+"""For each codec that removes the mark, those that keep it."""
+# chardet judges by the first 16 kB, so it is not shown the middle of a long run of ASCII.
+LONG_ASCII = re.compile(rb"(?<![\t\n\r -~])((?:[\t\n\r -~]{4}){16})(?:[\t\n\r -~]{4})++")
 
 
-def decode(data: bytes) -> tuple[str, str]:
-    """Returns the text, without a byte order mark, and the name of the encoding that was detected."""
+def decode(data: bytes, declared: str = "", errors: str = "replace") -> tuple[str, str]:
+    """Returns the text, without a byte order mark, and the name of its codec.
+
+    `declared` is the charset that the data is said to be in. Only a mark, or valid Unicode, overrules it.
+    """
     import chardet
 
-    encoding = chardet.detect(data, prefer_superset=True)["encoding"] or "utf-8"
-    return data.decode(encoding, "replace"), encoding
+    codec = _codec_of(declared)
+    detected = chardet.detect(
+        LONG_ASCII.sub(rb"\1", data),
+        include_encodings=UNICODE if codec else UNICODE + CODE_PAGES,
+        no_match_encoding="ascii",
+        compat_names=False,
+    )["encoding"]
+    encoding = detected if detected and detected != "ascii" else codec or "utf-8"
+    text = data.decode(encoding, errors)
+    return text, "utf-8" if encoding in CODE_PAGES and text.isascii() else encoding
+
+
+def decode_exactly(data: bytes, declared: str = "") -> tuple[str, str]:
+    """Returns the text with any byte order mark, and the codec that makes the same bytes of it again.
+
+    Raises `UnicodeError` if there is none.
+    """
+    text, encoding = decode(data, declared, "strict")
+    text = MARK + text if encoding in WITH_MARK else text
+    for codec in WITH_MARK.get(encoding, (encoding,)):
+        if text.encode(codec) == data:
+            return text, codec
+    raise UnicodeError(f"{encoding} has several codes for one of the text's characters")
+
+
+def _codec_of(charset: str) -> str | None:
+    """Returns the codec that a browser uses for a charset's name, such as cp1252 for Latin-1, or None."""
+    import webencodings
+
+    found = webencodings.lookup(charset)
+    if not found or found.name in ("utf-16le", "utf-16be", "replacement", "x-user-defined"):
+        return None
+    return "gb18030" if found.name == "gbk" else str(found.codec_info.name)

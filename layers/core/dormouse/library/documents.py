@@ -5,12 +5,12 @@ without outside content is also put under `version:KEY:trusted` when a marked wr
 marked has that one's number as its attribute `trusted`, which is 0 if there is none.
 """
 
-import codecs
 import contextlib
 import re
 from collections.abc import Iterator, Mapping
 
 from dormouse import clock
+from dormouse.formats import text_encoding
 from dormouse.storage.table import ConflictError, Item, Table, Value
 from dormouse.tools.wire import CallContext, ToolError
 
@@ -30,8 +30,7 @@ class StaleError(LibraryError):
 
 def decode(data: bytes) -> tuple[str, str]:
     """Returns the text, with any BOM, and the encoding that gives the same bytes again."""
-    encoding = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}.get(data[:2], "utf-8")
-    text = data.decode(encoding)
+    text, encoding = text_encoding.decode_exactly(data, "utf-8")
     if "\0" in text:
         raise UnicodeDecodeError(encoding, data, data.index(0), data.index(0) + 1, "not text")
     return text, encoding

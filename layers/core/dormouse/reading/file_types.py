@@ -15,14 +15,19 @@ PICTURE = (
     rb"|\0\0\x01\0[^\0]\0|\0...ftyp(?:avi[fs]|" + b"|".join(HEIC_BRANDS) + b")"
 )
 PDF = rb"(?:\xef\xbb\xbf)?\s*%PDF-"
+ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 DOCUMENTS = {OLD_OFFICE: "xls", rb"\s*\{\\rtf": "rtf"}
 """The signature of each document that is neither a PDF nor zipped, and the module that reads it."""
-TEXT_FORMATS = {r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body|table)\b": "html"}
+TEXT_FORMATS = {
+    r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body|table)\b": "html",
+    r"\s*BEGIN:V(?:CALENDAR|EVENT|TODO)\b": "ics",
+    r"\s*BEGIN:VCARD\b": "vcf",
+}
 """How each format starts that is text but reads better converted, and the module that reads it."""
 UNREADABLE = {
     rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar {0,2}\0": (
-        "an archive, which cannot be read. Ask for the files inside it."
+        "an archive of a kind that cannot be read. Ask for a zip file, or for the files inside it."
     ),
     rb"OggS\0|ID3[\x02-\x04]|fLaC[\0\x80]|RIFF....WAVE|\xff[\xfb\xf3\xf2\xf1]|\0...ftypM4[AB]": (
         "audio, which this tool cannot read. Only a voice note, or audio sent as music, can be transcribed."
@@ -37,7 +42,7 @@ def of(data: bytes) -> Kind:
     """Returns a file's kind, where "text" is whatever is left. Raises for a kind that is known and cannot be read."""
     if re.match(PICTURE, data, re.DOTALL):
         return "picture"
-    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+    if data.startswith(ZIP):
         return "zip"
     if data.startswith(OLD_OFFICE) and "Workbook".encode("utf-16-le") not in data:
         raise ToolError(_old_office(data))
@@ -57,7 +62,7 @@ def reader_of(data: bytes) -> str | None:
     for signature, module in DOCUMENTS.items():
         if re.match(signature, data):
             return module
-    head, _ = text_encoding.decode(data[:4096])
+    head, _ = text_encoding.decode(data[:4096], "utf-8")
     return next((module for start, module in TEXT_FORMATS.items() if re.match(start, head, re.IGNORECASE)), None)
 
 

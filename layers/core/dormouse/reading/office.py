@@ -1,4 +1,4 @@
-"""Reads a zip file as a Word or Excel document, or says why it cannot be read."""
+"""Converts a document with the reader for its format. It runs in the parser's process."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from importlib import import_module
 
 from defusedxml import DefusedXmlException
 
-from dormouse.reading import file_types, paging, zip_files
+from dormouse.reading import file_types, members, paging, zip_files
 from dormouse.reading.conversion import ConvertedText, Source
 from dormouse.tools.wire import ToolError, ToolResult
 
@@ -21,32 +21,40 @@ ZIPPED_DOCUMENTS = {
 }
 """The member by which each zipped format is known, and the module that reads it."""
 OTHER_DOCUMENTS = {
-    "ppt/presentation.xml": "a PowerPoint presentation",
     "xl/workbook.bin": "a binary Excel workbook",
-    "content.xml": "an OpenDocument file",
     "Index/Document.iwa": "a Pages, Numbers or Keynote file",
-    "META-INF/container.xml": "an EPUB book",
 }
 
 
-def read(data: bytes, pages: str, offset: int) -> ToolResult:
-    source = _OfficeSource(data, pages)
+def read(data: bytes, pages: str, offset: int, zone: str = "") -> ToolResult:
+    source = _OfficeSource(data, pages, zone)
     text = paging.window(source.pieces(), offset, pages.strip())
     return ToolResult(text=f"{source.heading}\n{text if text.strip() else 'It has no text.'}")
 
 
-def convert(data: bytes, text: ConvertedText, pages: str, offset: int) -> ConvertedText:
+def convert(data: bytes, text: ConvertedText, pages: str, offset: int, zone: str = "") -> ConvertedText:
     """Returns `text`, extended past the page at `offset`."""
-    text.extend(_OfficeSource(data, pages), offset)
+    text.extend(_OfficeSource(data, pages, zone), offset)
     return text
 
 
-class _OfficeSource:
-    """A Word or Excel file as a `conversion.Source` that fails only with a `ToolError`."""
-
-    def __init__(self, data: bytes, pages: str) -> None:
+def extract(data: bytes, member: str) -> bytes:
+    """Returns a file from inside a zip file or a mail."""
+    for name in members.path_of(member):
+        module = "zip_listing" if data.startswith(file_types.ZIP) else file_types.reader_of(data)
+        if module not in ("zip_listing", "mail"):
+            raise ToolError("member: only a zip file or a mail has files inside it.")
         with _as_tool_errors():
-            self._source = _open(data, pages)
+            data = import_module(f"{__package__}.{module}").member(data, name)
+    return data
+
+
+class _OfficeSource:
+    """A document as a `conversion.Source` that fails only with a `ToolError`."""
+
+    def __init__(self, data: bytes, pages: str, zone: str) -> None:
+        with _as_tool_errors():
+            self._source = _open(data, pages, zone)
         self.heading = self._source.heading
 
     def pieces(self, position: str = "") -> Iterator[str]:
@@ -63,7 +71,7 @@ def _as_tool_errors() -> Iterator[None]:
         yield
     except (ToolError, MemoryError, ImportError):
         raise
-    except Exception as error:  # zipfile, zlib, expat and openpyxl each fail in ways of their own.
+    except Exception as error:  # Each library fails in ways of its own.
         if isinstance(error.__cause__ or error, DefusedXmlException):
             raise ToolError(
                 "The document defines XML entities, which can unpack to any size. It was not read."
@@ -71,17 +79,20 @@ def _as_tool_errors() -> Iterator[None]:
         raise ToolError("The document or zip file is damaged or cut short. Ask for it to be sent again.") from None
 
 
-def _open(data: bytes, pages: str) -> Source:
+def _open(data: bytes, pages: str, zone: str) -> Source:
     """Opens a file with its format's reader, which is imported only now."""
-    source: Source = import_module(f"{__package__}.{_reader_of(data)}").source(data, pages)
+    name = _zip_reader_of(data) if data.startswith(file_types.ZIP) else file_types.reader_of(data)
+    options = {"zone": zone} if name == "ics" else {}
+    source: Source = import_module(f"{__package__}.{name}").source(data, pages, **options)
     return source
 
 
-def _reader_of(data: bytes) -> str:
-    if not data.startswith(b"PK"):
-        return file_types.reader_of(data) or ""
-    names = "\n".join(zip_files.open_archive(data).namelist())
+def _zip_reader_of(data: bytes) -> str:
+    names = zip_files.open_archive(data).namelist()
     for member, module in ZIPPED_DOCUMENTS.items():
-        if re.search(rf"^{member}$", names, re.MULTILINE | re.IGNORECASE):
+        if any(map(re.compile(member, re.IGNORECASE).fullmatch, names)):
             return module
-    raise ToolError("The file is a zip archive, which cannot be read. Ask for the files inside it.")
+    for member, what in OTHER_DOCUMENTS.items():
+        if member in names:
+            raise ToolError(f"The file is {what}, which cannot be read. Ask for it as PDF, docx or xlsx.")
+    return "zip_listing"

@@ -9,7 +9,7 @@ import sys
 import warnings
 from contextlib import suppress
 from importlib import import_module
-from typing import Literal
+from typing import Any, Literal
 
 from dormouse.reading.conversion import ConvertedText
 from dormouse.runtime import env_vars
@@ -25,15 +25,20 @@ TOO_MUCH = "The file is damaged, or unpacks to more than can be read. Ask for a 
 START = f"import json, sys; sys.path, call = json.loads(sys.argv[1]); from {__name__} import serve; serve(*call)"
 
 
-def read(module: Literal["pdf", "office"], data: bytes, pages: str, offset: int) -> ToolResult:
+def read(module: Literal["pdf", "office"], data: bytes, pages: str, offset: int, *options: str) -> ToolResult:
     """Runs this module's parser on a file in a child process, and returns its result."""
-    return _run(data, module, pages, offset)[0]
+    return _run(data, module, pages, offset, "read", *options)[0]
 
 
-def convert(data: bytes, text: ConvertedText, pages: str, offset: int) -> ConvertedText:
+def convert(data: bytes, text: ConvertedText, pages: str, offset: int, zone: str = "") -> ConvertedText:
     """Runs `office.convert` in a child process."""
-    _, extended = _run(data + text.model_dump_json().encode(), "office", pages, offset, len(data))
+    _, extended = _run(data + text.model_dump_json().encode(), "office", pages, offset, "convert", len(data), zone)
     return ConvertedText.model_validate_json(extended)
+
+
+def extract(data: bytes, member: str) -> bytes:
+    """Runs `office.extract` in a child process."""
+    return _run(data, "office", "", 0, "extract", member)[1]
 
 
 def _run(stdin: bytes, *call: str | int) -> tuple[ToolResult, bytes]:
@@ -61,10 +66,10 @@ def _memory_mb() -> int:
     return min(most, allowed - PARENT_MB) if allowed else most
 
 
-def serve(module: str, pages: str, offset: int, file_size: int | None = None) -> None:
+def serve(module: str, pages: str, offset: int, action: str = "read", *options: Any) -> None:
     """Runs in the child process: parses the file on stdin, and writes the result to stdout as one line.
 
-    With `file_size`, a `ConvertedText` follows the file, and follows the result once it is extended.
+    What `convert` or `extract` returns follows that line. For `convert`, a `ConvertedText` follows the file.
     """
     warnings.simplefilter("ignore")
     parser = import_module(f"{__package__}.{module}")
@@ -74,17 +79,20 @@ def serve(module: str, pages: str, offset: int, file_size: int | None = None) ->
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         limit = _memory_mb() * 2**20
         resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
-    result, extended = ToolResult(text=""), b""
+    result, rest = ToolResult(text=""), b""
     try:
-        if file_size is None:
-            result = parser.read(sys.stdin.buffer.read(), pages, offset)
-        else:
+        if action == "convert":
+            file_size, zone = options
             data = sys.stdin.buffer.read(file_size)
             text = ConvertedText.model_validate_json(sys.stdin.buffer.read())
-            extended = parser.convert(data, text, pages, offset).model_dump_json().encode()
+            rest = parser.convert(data, text, pages, offset, zone).model_dump_json().encode()
+        elif action == "extract":
+            rest = parser.extract(sys.stdin.buffer.read(), *options)
+        else:
+            result = parser.read(sys.stdin.buffer.read(), pages, offset, *options)
     except ToolError as error:
         result = ToolResult.error(str(error))
     except (MemoryError, RecursionError):
         result = ToolResult.error(TOO_MUCH)
     line = result.model_copy(update={"text": well_formed(result.text)}).model_dump_json().encode()
-    sys.stdout.buffer.writelines((line, b"\n", extended))
+    sys.stdout.buffer.writelines((line, b"\n", rest))

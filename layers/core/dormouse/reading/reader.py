@@ -3,32 +3,45 @@
 from functools import partial
 
 from dormouse.formats import pictures
-from dormouse.reading import file_types, parser_process, plain_text, stored_text
+from dormouse.reading import file_types, members, paging, parser_process, plain_text, stored_text
 from dormouse.tools.handover import ObjectAccess
 from dormouse.tools.wire import ToolError, ToolResult
 
 
-def read(data: bytes, pages: str = "", offset: int = 0, storage: ObjectAccess | None = None) -> ToolResult:
-    """Returns one part of a file. With `storage`, its text is kept there for the next call, unless it is a PDF.
+def read(
+    data: bytes,
+    pages: str = "",
+    offset: int = 0,
+    storage: ObjectAccess | None = None,
+    *,
+    member: str = "",
+    encoding: str = "",
+    zone: str = "",
+) -> ToolResult:
+    """Returns one part of a file, or of the file `member` inside it.
 
-    A PDF is read on by page numbers, and any page of it can be opened directly.
+    With `storage`, its text is kept there for the next call. A PDF's is not, since any page can be opened directly.
+    With `encoding`, a text is shown as written, whatever its format. `zone` is the time zone of whoever asks.
     """
+    if member := member.strip():
+        result = read(parser_process.extract(data, member), pages, offset, storage, encoding=encoding, zone=zone)
+        return result.model_copy(update={"text": members.with_path(result.text, member)})
+    if not data:
+        raise ToolError("The file is empty (0 bytes).")
     kind = file_types.of(data)
-    match "document" if kind == "text" and file_types.reader_of(data) else kind:
-        case "picture":
-            return _picture(data)
-        case "pdf":
-            return parser_process.read("pdf", data, pages, offset)
-        case "zip" | "document":
-            if storage and offset:
-                return stored_text.read(storage, data, pages, offset, partial(parser_process.convert, pages=pages))
-            return parser_process.read("office", data, pages, offset)
-        case _:
-            if pages.strip() not in ("", "1"):
-                raise ToolError("pages: a text file has none. Use offset.")
-            if storage and offset:
-                return stored_text.read(storage, data, "", offset, plain_text.convert)
-            return plain_text.read(data, offset)
+    if kind == "picture":
+        return _picture(data)
+    if kind == "pdf":
+        return parser_process.read("pdf", data, pages, offset)
+    if kind == "text" and (encoding or not file_types.reader_of(data)):
+        paging.refuse_pages(pages, "a text file")
+        if storage and offset:
+            return stored_text.read(storage, data, "", offset, partial(plain_text.convert, encoding=encoding), encoding)
+        return plain_text.read(data, offset, encoding)
+    if storage and offset:
+        convert = partial(parser_process.convert, pages=pages, zone=zone)
+        return stored_text.read(storage, data, pages, offset, convert, zone)
+    return parser_process.read("office", data, pages, offset, zone)
 
 
 def _picture(data: bytes) -> ToolResult:

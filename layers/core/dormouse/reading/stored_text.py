@@ -19,10 +19,13 @@ class Convert(Protocol):
     def __call__(self, data: bytes, text: ConvertedText, *, offset: int) -> ConvertedText: ...
 
 
-def read(storage: ObjectAccess, data: bytes, pages: str, offset: int, convert: Convert) -> ToolResult:
-    """Returns the page at `offset`. It converts, and stores, only what the stored text lacks."""
+def read(storage: ObjectAccess, data: bytes, pages: str, offset: int, convert: Convert, option: str = "") -> ToolResult:
+    """Returns the page at `offset`. It converts, and stores, only what the stored text lacks.
+
+    `option` is anything else that the text depends on.
+    """
     pages = pages.strip()
-    text = _load(storage, f"{__version__} {hashlib.sha256(data).hexdigest()} {pages}")
+    text = _load(storage, f"{__version__} {hashlib.sha256(data).hexdigest()} {pages} {option}")
     if not text.can_answer(offset):
         text = convert(data, text, offset=offset)
         try:

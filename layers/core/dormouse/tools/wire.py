@@ -98,6 +98,7 @@ class UnopenedFile(Record):
     """Its path among the chat's files."""
     pages: str = ""
     offset: int = 0
+    member: str = ""
 
 
 class TurnEffects(Record):

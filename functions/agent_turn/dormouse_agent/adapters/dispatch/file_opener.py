@@ -42,7 +42,7 @@ async def open_all(result: ToolResult, arguments: dict[str, Any], context: CallC
     """
     text, images, found = result.text, list(result.images), list[str]()
     for file in result.unopened:
-        opened = await open_file(context, deadline, **file.model_dump(include={"path", "data", "pages", "offset"}))
+        opened = await open_file(context, deadline, **file.model_dump(exclude={"marker", "name"}))
         text = text.replace(file.marker, _shown(file, opened))
         images += opened.images
         if file.data:  # As in the rest of an MCP server's answer.
