@@ -1,0 +1,39 @@
+"""Converts text in the Symbol, Wingdings and Webdings fonts to the characters that it shows, by mammoth's tables.
+
+In such a font the file stores `m` where the page shows a Greek mu, so 5 micrograms would read as 5 mg.
+"""
+
+from functools import cache
+
+FONTS = ("symbol", "webdings", "wingdings", "wingdings 2", "wingdings 3")
+OTHER_NAMES = {"symbolmt": "symbol", "symbol mt": "symbol", "wingdings-regular": "wingdings"}
+PRIVATE_USE = 0xF000
+"""Office adds this to a symbol's code, in some places and not in others."""
+# The tables give boxes and arrows as rare characters, which a model may not know.
+COMMON_FORMS = str.maketrans("🞎🞏🞐🗆□❑❒🗹🗷🗵⮽⌧🗶🗴🗸🡨🡪🡩🡫", "☐☐☐☐☐☐☐☑☒☒☒☒✗✗✓←→↑↓")
+
+
+def is_symbol_font(font: str) -> bool:
+    return _name(font) in FONTS
+
+
+def to_unicode(font: str, text: str) -> str:
+    """Returns what `text` shows in `font`. Text in any other font stays as it is."""
+    return text.translate(_table(_name(font))) if is_symbol_font(font) else text
+
+
+def _name(font: str) -> str:
+    name = font.strip().lower()
+    return OTHER_NAMES.get(name, name)
+
+
+@cache
+def _table(font: str) -> dict[int, str]:
+    from mammoth.docx.dingbats import dingbats
+
+    table = {}
+    for (name, code), shown in dingbats.items():
+        if name.lower() == font:
+            typed = ord(bytes([code]).decode("cp1252", errors="ignore") or chr(code))
+            table |= dict.fromkeys((code, typed, PRIVATE_USE + code), chr(shown).translate(COMMON_FORMS))
+    return table
