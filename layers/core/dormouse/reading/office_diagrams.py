@@ -18,7 +18,7 @@ def text(root: Element) -> str:
             # The text on the line to a shape, the shape, then the text on the arrow to the next.
             children[link.get("srcId", "")] += [link.get(end, "") for end in ("parTransId", "destId", "sibTransId")]
     below = {child for group in children.values() for child in group}
-    waiting = [(point, 0) for point in sorted(reversed(texts), key=lambda point: point not in below)]
+    waiting = [(point, 0) for point in sorted(texts, key=lambda point: point in below)[::-1]]
     lines = []
     while waiting:
         point, depth = waiting.pop()
