@@ -49,6 +49,11 @@ def extract(data: bytes, member: str) -> bytes:
     return data
 
 
+def pieces_of(data: bytes) -> Iterator[str]:
+    """Returns the text of a document that lies inside another. Fails only with a `ToolError`."""
+    return _OfficeSource(data, "", "").pieces()
+
+
 class _OfficeSource:
     """A document as a `conversion.Source` that fails only with a `ToolError`."""
 
