@@ -19,6 +19,23 @@ class Look(NamedTuple):
 
 Span = tuple[Look, str]
 PLAIN = Look()
+MIN_SHIFT = 3
+"""Text that is raised or lowered by fewer half-points is only being lined up with its neighbours."""
+LONGEST_NOTE_SIGN = 3
+MERGED_CELL = "[merged with above]"
+
+
+def script_of(half_points: float) -> str:
+    return "^" if half_points >= MIN_SHIFT else "_" if half_points <= -MIN_SHIFT else ""
+
+
+def paragraph(spans: Sequence[Span]) -> str:
+    """Returns a paragraph's text. One that is raised or lowered as a whole is small print, and gets no mark for it."""
+    if any(look.script for look, _ in spans):
+        scripts = {look.script for look, text in spans if text.strip()}
+        if len(scripts) == 1 and sum(len(text) for _, text in spans) > LONGEST_NOTE_SIGN:
+            spans = [(look._replace(script=""), text) for look, text in spans]
+    return joined(spans).rstrip()
 
 
 def joined(spans: Sequence[Span]) -> str:

@@ -4,6 +4,7 @@ In such a font the file stores `m` where the page shows a Greek mu, so 5 microgr
 """
 
 from functools import cache
+from unicodedata import category
 
 FONTS = ("symbol", "webdings", "wingdings", "wingdings 2", "wingdings 3")
 OTHER_NAMES = {"symbolmt": "symbol", "symbol mt": "symbol", "wingdings-regular": "wingdings"}
@@ -20,6 +21,12 @@ def is_symbol_font(font: str) -> bool:
 def to_unicode(font: str, text: str) -> str:
     """Returns what `text` shows in `font`. Text in any other font stays as it is."""
     return text.translate(_table(_name(font))) if is_symbol_font(font) else text
+
+
+def character(font: str, code: int) -> str:
+    """Returns a symbol that was inserted by its code. One that no table has is named, since it may mean anything."""
+    shown = to_unicode(font, chr(code))
+    return f"[symbol {code:X} of the font {font}]" if category(shown) in ("Co", "Cs") else shown
 
 
 def _name(font: str) -> str:
