@@ -131,6 +131,7 @@ RENAMED = {
     },
     "nodes.registry": {"BELL_SECONDS": "QUEUE_POLL_SECONDS", "note_silence": "mark_offline"},
     "policy.commands": {"suspects": "possible_commands"},
+    "reading.docx": {"MAX_PART_BYTES": "reading.docx_parts:MAX_PART_BYTES", "SIGNS": "reading.docx_runs:SIGNS"},
     "reading.paging": {"way_on": "continuation_hint", "chosen": "parse_ranges", "written": "format_ranges"},
     "reading.plain_text": {
         "MARKED": "retired_names:MARKED_ENCODINGS",
