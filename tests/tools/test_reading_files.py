@@ -150,9 +150,9 @@ class TestOffice:
             "[header] Draft",
             "# Lease",
             r"| Rent |  | a\|b |",
-            "Pay [deleted: 900][inserted: 950][footnote 2]",
+            "Pay [deleted: 900][inserted: 950][footnote 1]",
             "[text box: Boxed]",
-            "[footnote 2] Net",
+            "[footnote 1] Net",
             "[footer] [REDACTED]",
         ]
 

@@ -200,7 +200,7 @@ def _pieces_of(data: bytes, name: str) -> Iterable[str] | None:
         archive = zip_files.open_document(data)
         main = main_part(archive.namelist())
         return Document(archive, is_embedded=True).lines(main) if main else office.pieces_of(data)
-    if name.endswith(".bin") or not data:
+    if not data or name.endswith(".bin") or (data.startswith(file_types.OLD_OFFICE) and not name.endswith(".xls")):
         return None
     if file_types.reader_of(data):
         return office.pieces_of(data)

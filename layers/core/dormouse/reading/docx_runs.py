@@ -1,5 +1,6 @@
 """Reads what is inside a Word paragraph: runs of text, fields, form controls, drawings and references to notes."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -16,7 +17,7 @@ SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"
 CHANGES = {"ins": "inserted", "moveTo": "inserted", "del": "deleted", "moveFrom": "deleted"}
 NOTES = ("footnote", "endnote", "comment")
 # Fallback repeats the Choice before it, for older programs.
-SKIPPED = ("Fallback", "pPr", "rPr", "sdtPr", "tblPr", "trPr", "tcPr")
+SKIPPED = ("Fallback", "pPr", "rPr", "sdtPr", "tblPr", "trPr", "tcPr", "shapetype", "formulas")
 
 
 class Surroundings(Protocol):
@@ -62,7 +63,7 @@ class Runs:
             "txbxContent": document.text_box,
             "chart": lambda chart: parts.drawing("chart", chart.get("id"), office_charts.text),
             "relIds": lambda diagram: parts.drawing("diagram", diagram.get("dm"), office_diagrams.text),
-            "imagedata": lambda _: SIGNS["blip"],
+            "imagedata": lambda image: SIGNS["blip"] if image.get("id") else "",
             "textpath": lambda art: marks.labelled("watermark or WordArt", art.get("string", "")),
             "contentPart": lambda _: "[handwriting, not read]",
             "subDoc": lambda link: f"[subdocument, not in this file: {parts.target(link.get('id'))}]",
@@ -177,7 +178,7 @@ class Runs:
         text = self._text(drawing)
         details = next((found for path in ("docPr", "nvPicPr/cNvPr") for found in drawing.iterfind(path)), drawing)
         description = " ".join((details.get("descr") or details.get("alt") or details.get("title") or "").split())
-        if description and text in ("", SIGNS["blip"]):
+        if description and re.fullmatch(r"(\[picture(: [^]]*)?\])?", text):
             text = marks.labelled("picture" if text else "drawing", description)
         link = drawing.find("docPr/hlinkClick")
         return text if link is None else marks.link(text, self._parts.target(link.get("id", "")))
@@ -210,10 +211,11 @@ def labelled(look: Look, label: str) -> Look:
 
 def _show_state(control: Element, is_ticked: bool) -> None:
     """Replaces a checkbox's sign, which can be any character of any font."""
-    run = control.find("sdtContent//r")
+    run = next((run for run in control.iter("r") if run.findtext("t") or run.find("sym") is not None), None)
     if run is None:
         run = SubElement(next(control.iter("p"), control), "r")
-    label = "" if run.find("sym") is not None else run.findtext("t", "")[1:]
+    text = run.findtext("t", "")
+    label = text if run.find("sym") is not None or (len(text) > 1 and text[0].isalnum()) else text[1:]
     run.clear()
     SubElement(run, "t").text = marks.checkbox(is_ticked) + label
 

@@ -30,7 +30,7 @@ SKIPPED = {"colortbl", "stylesheet", "info", "listtable", "listoverridetable", "
 SKIPPED |= {"nonshppict", "shprslt", "nonesttables", "mmathPict", "ftnsep", "ftnsepc", "aftnsep", "aftnsepc"}
 OPTIONAL_BUT_READ = {"shppict", "shpinst", "picprop", "formfield", "nesttableprops", "do"}
 """Groups that are read although they start with `\\*`, which says that a reader may skip them."""
-NO_NUMBER = 25
+UNSET = 25
 """The value of a form field that still has its default."""
 
 
@@ -97,7 +97,6 @@ class _Reader:
             **dict.fromkeys(("trowd", "trleft", "trwWidthB", "cellx", "clvmrg"), self._set_layout),
             **dict.fromkeys(("ffres", "ffdefres", "chftn", "ftnalt", "ftnstart", "aftnstart"), self._set_value),
             **dict.fromkeys(SIGNS, lambda word, _: self._write(SIGNS[word])),
-            **dict.fromkeys(SKIPPED, lambda *_: self._tokens.skip_group()),
             "u": self._unicode,
             "{": self._open,
             "}": self._close,
@@ -105,21 +104,21 @@ class _Reader:
 
     def lines(self) -> Iterator[str]:
         """Yields the text: headers and the body, then notes and footers."""
-        previous = ""
+        start = ""  # `{` or `{*` if the next word is the first of its group.
         for word, number, data in self._tokens:
             if word == TEXT:
                 self._text(data)
             elif handle := self._words.get(word):
                 handle(word, number)
-            elif self._group.equation is not None and word.startswith("m") and previous in ("{", "*"):
+            elif self._group.equation is not None and word.startswith("m") and word not in SKIPPED and start:
                 self._group.equation = SubElement(self._group.equation, word[1:])
-            elif previous == "*" and word not in OPTIONAL_BUT_READ:
+            elif start and (word in SKIPPED or (start == "{*" and word not in OPTIONAL_BUT_READ)):
                 self._tokens.skip_group()
-            previous = word
+            start = "{" if word == "{" else "{*" if start and word == "*" else ""
             if self._body.lines:
-                yield from (f"{line}\n" for line in self._body.lines)
+                yield from map(_finished, self._body.lines)
                 self._body.lines.clear()
-        yield from (f"{line}\n" for line in self._last_lines())
+        yield from map(_finished, self._last_lines())
 
     def _last_lines(self) -> list[str]:
         cut = ["[The file ends early, so text may be missing. Ask for it to be sent again.]"] if self._outer else []
@@ -263,7 +262,7 @@ class _Reader:
         if word.endswith("start"):
             self._note_counts["footnote" if word == "ftnstart" else "endnote"] = (number or 1) - 1
         elif word.startswith("ff"):
-            if number != NO_NUMBER and (word == "ffres" or "ffres" not in self._values):
+            if number != UNSET and (word == "ffres" or "ffres" not in self._values):
                 self._group.current_field.chosen = number or 0
                 self._values[word] = ""
         else:
@@ -316,6 +315,11 @@ class _Reader:
             self._insert(_equation_text(inner.equation))
         elif word == "pict" and self._group.destination != "sv":
             self._insert(_picture(self._values.pop("wzDescription", "")))
+
+
+def _finished(line: str) -> str:
+    """Joins the two halves in which a character beyond the first 65,536 is written, and ends the line."""
+    return line.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace") + "\n"
 
 
 def _unmarked(story: Story) -> str:

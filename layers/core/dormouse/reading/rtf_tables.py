@@ -67,9 +67,7 @@ class Story:
         if len(self._levels) > 1 and self._levels[1].cells:  # Some programs mark only a row's first paragraph.
             depth = max(depth, 1)
         level = self._at(depth)
-        # A character beyond the first 65,536 is written as two halves.
-        text = spans.paragraph(self.spans).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-        if text:
+        if text := spans.paragraph(self.spans):
             level.lines.append(self.label + text)
             self._follows_table &= depth > 0
         self.spans, self.label = [], ""

@@ -8,6 +8,7 @@ from unicodedata import category
 
 FONTS = ("symbol", "webdings", "wingdings", "wingdings 2", "wingdings 3")
 OTHER_NAMES = {"symbolmt": "symbol", "symbol mt": "symbol", "wingdings-regular": "wingdings"}
+OTHER_NAMES |= {"standard symbols l": "symbol", "standard symbols ps": "symbol"}
 PRIVATE_USE = 0xF000
 """Office adds this to a symbol's code, in some places and not in others."""
 # The tables give boxes and arrows as rare characters, which a model may not know.
@@ -26,7 +27,7 @@ def to_unicode(font: str, text: str) -> str:
 def character(font: str, code: int) -> str:
     """Returns a symbol that was inserted by its code. One that no table has is named, since it may mean anything."""
     shown = to_unicode(font, chr(code))
-    return f"[symbol {code:X} of the font {font}]" if category(shown) in ("Co", "Cs") else shown
+    return f"[symbol {code:X} of {font or 'an unnamed font'}]" if category(shown) in ("Co", "Cs") else shown
 
 
 def _name(font: str) -> str:

@@ -23,7 +23,7 @@ class Field:
     def link(self) -> str:
         """Returns the address that the result leads to, or "" if it leads nowhere outside the document."""
         name, arguments, switches = self._parsed()
-        if name != "HYPERLINK" or not arguments:
+        if name != "HYPERLINK" or not arguments or arguments[0].startswith("#"):
             return ""
         return arguments[0].replace("\\\\", "\\") + (f"#{place}" if (place := switches.get("\\l")) else "")
 
