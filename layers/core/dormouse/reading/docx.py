@@ -156,7 +156,7 @@ class Document:
             return style["heading"]
         level = value_of(properties, "numPr/ilvl")
         tied = None if level else self._lists.depth_of_style(list_id, style.get("numbered_style", ""))
-        depth = int(level or style.get("ilvl", 0)) if tied is None else tied
+        depth = int(level or style.get("ilvl", "0")) if tied is None else tied
         return style["heading"] + self._lists.next_label(list_id, depth)
 
     def _rows(self, table: Element, outer: Look) -> Iterator[str]:

@@ -262,9 +262,12 @@ class _Reader:
         if word.endswith("start"):
             self._note_counts["footnote" if word == "ftnstart" else "endnote"] = (number or 1) - 1
         elif word.startswith("ff"):
-            if number != UNSET and (word == "ffres" or "ffres" not in self._values):
-                self._group.current_field.chosen = number or 0
+            if word == "ffres" and number != UNSET:
                 self._values[word] = ""
+                self._group.current_field.chosen = number or 0
+            elif "ffres" not in self._values:
+                current = self._group.current_field
+                current.chosen = (number if word == "ffdefres" else current.chosen) or 0
         else:
             self._values[word] = ""
 

@@ -63,8 +63,9 @@ class Fonts:
     def character(self, code: int, font: int | None) -> str:
         """Returns the character of a Unicode escape, whose number is negative from 32,768 on."""
         code = code if 0xFFFF < code <= 0x10FFFF else code % 0x10000
-        is_symbol = code >> 8 == symbol_fonts.PRIVATE_USE >> 8
-        return symbol_fonts.character(self._font(font).name, code) if is_symbol else chr(code)
+        if code >> 8 == symbol_fonts.PRIVATE_USE >> 8:
+            return symbol_fonts.character(self._font(font).name, code)
+        return symbol_fonts.to_unicode(self._font(font).name, chr(code))
 
     def _font(self, font: int | None) -> _Font:
         return self._fonts[self._default if font is None else font]

@@ -81,6 +81,8 @@ class Story:
     def end_row(self, depth: int, layout: RowLayout) -> None:
         level = self._at(depth)
         cells = [text or (spans.MERGED_CELL if at in layout.merged else "") for at, text in enumerate(level.cells)]
+        while len(cells) > len(layout.edges) > 0 and not cells[-1]:  # LibreOffice adds some after a nested table.
+            cells.pop()
         if cells:
             level.rows.append(_Row(cells, [layout.left, *layout.edges[: len(cells)]], layout.gap))
         level.cells.clear()

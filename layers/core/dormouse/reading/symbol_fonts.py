@@ -39,7 +39,7 @@ def _name(font: str) -> str:
 def _table(font: str) -> dict[int, str]:
     from mammoth.docx.dingbats import dingbats
 
-    table = {}
+    table: dict[int, str] = {}
     for (name, code), shown in dingbats.items():
         if name.lower() == font:
             typed = ord(bytes([code]).decode("cp1252", errors="ignore") or chr(code))

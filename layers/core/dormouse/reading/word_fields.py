@@ -17,7 +17,7 @@ class Field:
     instruction: list[str] = field(default_factory=list)
     has_result: bool = False
     choices: list[str] = field(default_factory=list)
-    chosen: int = 0
+    chosen: int | None = None
     """The place of a drop-down's choice, or 1 for a ticked checkbox."""
 
     def link(self) -> str:
@@ -31,11 +31,11 @@ class Field:
         """Returns what the field shows beyond its stored result."""
         name, arguments, switches = self._parsed()
         if name == "FORMCHECKBOX":
-            return marks.checkbox(self.chosen == 1)
+            return "[checkbox, state not saved]" if self.chosen is None else marks.checkbox(self.chosen == 1)
         if self.has_result:
             return ""
         if name == "FORMDROPDOWN":
-            return "".join(self.choices[self.chosen : self.chosen + 1])
+            return "".join(self.choices[self.chosen or 0 :][:1])
         if name == "SYMBOL" and arguments and re.fullmatch(r"\d{1,5}|0[xX][0-9a-fA-F]{1,4}", code := arguments[0]):
             return symbol_fonts.character(switches.get("\\f", ""), int(code, 10 if code.isdecimal() else 16))
         if name == "MACROBUTTON":
