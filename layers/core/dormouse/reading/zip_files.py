@@ -6,6 +6,7 @@ from zipfile import ZipFile
 from dormouse.tools.wire import ToolError
 
 MAX_UNPACKED_BYTES = 300_000_000
+MAX_PART_BYTES = 40_000_000
 
 
 def open_document(data: bytes) -> ZipFile:
@@ -16,6 +17,15 @@ def open_document(data: bytes) -> ZipFile:
     if (size := sum(member.file_size for member in archive.infolist())) > MAX_UNPACKED_BYTES:
         raise ToolError(f"The file unpacks to {size // 10**6:,} MB, and the limit is {MAX_UNPACKED_BYTES // 10**6} MB.")
     return archive
+
+
+def check_part_size(archive: ZipFile, name: str) -> None:
+    """Raises `ToolError` if a member is too large to be parsed whole."""
+    if (size := archive.getinfo(name).file_size) > MAX_PART_BYTES:
+        raise ToolError(
+            f"The text unpacks to {size // 10**6} MB, and the limit is {MAX_PART_BYTES // 10**6} MB. "
+            "Ask for a part of it."
+        )
 
 
 def open_archive(data: bytes) -> ZipFile:
