@@ -23,6 +23,7 @@ TEXT_FORMATS = {
     r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body|table)\b": "html",
     r"\s*BEGIN:V(?:CALENDAR|EVENT|TODO)\b": "ics",
     r"\s*BEGIN:VCARD\b": "vcf",
+    r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<office:document\s": "opendocument",
 }
 """How each format starts that is text but reads better converted, and the module that reads it."""
 UNREADABLE = {

@@ -16,7 +16,7 @@ ZIPPED_DOCUMENTS = {
     r"word/document\d*\.xml": "docx",
     r"xl/workbook\d*\.xml": "xlsx",
     r"ppt/presentation\.xml": "pptx",
-    r"content\.xml": "opendocument",
+    r"(?:content\.xml|encrypted-package)": "opendocument",
     r"META-INF/container\.xml": "epub",
 }
 """The member by which each zipped format is known, and the module that reads it."""
