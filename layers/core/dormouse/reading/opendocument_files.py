@@ -16,6 +16,8 @@ from dormouse.reading import xml_stream, zip_files
 from dormouse.reading.xml_elements import child
 from dormouse.tools.wire import ToolError
 
+MANIFEST = "META-INF/manifest.xml"
+"""It is searched and not parsed, since OpenOffice 2 wrote it with a prefix that it never declared."""
 PREFIXES = {"drawing": "draw", "svg-compatible": "svg", "xsl-fo-compatible": "fo", "datastyle": "number"}
 
 
@@ -53,9 +55,10 @@ def load(data: bytes) -> Document | None:
             return None
         return Document(_with_short_names(defusedxml.ElementTree.fromstring(data)))
     archive = zip_files.open_document(data)
-    manifest = _part(archive, "META-INF/manifest.xml") if "META-INF/manifest.xml" in archive.NameToInfo else Element("")
-    if any(element.tag.endswith("encryption-data") for element in manifest.iter()):
-        raise ToolError("The document is encrypted. Ask for a copy with no password.")
+    if MANIFEST in archive.NameToInfo:
+        zip_files.check_part_size(archive, MANIFEST)
+        if b"encryption-data" in archive.read(MANIFEST):
+            raise ToolError("The document is encrypted. Ask for a copy with no password.")
     with archive.open("content.xml") as file:
         if _is_spreadsheet(defusedxml.ElementTree.iterparse(file, events=("start",))):
             return None

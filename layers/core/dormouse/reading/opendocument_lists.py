@@ -5,10 +5,24 @@ from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
 from dormouse.reading import list_labels
+from dormouse.reading.docx_lists import format_number
 from dormouse.reading.opendocument_styles import Styles
 from dormouse.reading.xml_elements import child, whole_number
 
 MAX_LEVELS = 10
+SERIES = {
+    "": "none",
+    "01": "decimalZero",
+    "a": "lowerLetter",
+    "A": "upperLetter",
+    "i": "lowerRoman",
+    "I": "upperRoman",
+    "а": "russianLower",
+    "А": "russianUpper",
+    "甲": "ideographTraditional",
+    "가": "ganada",
+}
+"""Word's name for each series, by its first member."""
 Counts = dict[int, int]
 """The last number at each level of one list. Levels run from 1."""
 
@@ -56,11 +70,9 @@ class Lists:
     def heading_label(self, heading: Element) -> str:
         """Counts a heading that is in no list, and returns its number in the outline, if it has one."""
         outline = self._styles.outline
-        names = (None, outline.get("style:name", "Outline"))
-        if (
-            heading.get("text:is-list-header") == "true"
-            or self._styles.of(heading).get("style:list-style-name") not in names
-        ):
+        name = outline.get("style:name", "Outline")
+        is_in_outline = self._styles.of(heading).get("style:list-style-name", name) == name
+        if heading.get("text:is-list-header") == "true" or not is_in_outline:
             return ""
         level, start = whole_number(heading, "text:outline-level"), start_value(heading)
         if heading.get("text:restart-numbering") == "true" and start is None:
@@ -98,5 +110,9 @@ def _label(design: Element, numerals: dict[int, str]) -> str:
 
 
 def _numeral(design: Element, count: int) -> str:
-    first = design.get("style:num-format", "").partition(",")[0]
-    return list_labels.numeral(count, first, design.get("style:num-letter-sync") == "true") if first else ""
+    """Returns a number in its level's series. After z comes aa, and then ab, unless the letters are to be alike."""
+    series = SERIES.get(design.get("style:num-format", "").partition(",")[0], "decimal")
+    if series.endswith("Letter") and count > 26 and design.get("style:num-letter-sync") != "true":
+        rounds, place = divmod(count - 1, 26)
+        return _numeral(design, rounds) + format_number(place + 1, series)
+    return format_number(count, series)

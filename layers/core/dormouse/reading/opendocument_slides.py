@@ -23,9 +23,7 @@ class SlideReader:
         self._master_text = TextReader(document, is_master=True)
         self._masters = {page.get("style:name"): page for page in child(document.styles, "office:master-styles")}
         self._sizes = {
-            layout.get("style:name"): Box(
-                0, 0, *(_length(page.get(f"fo:page-{side}", "")) for side in ("width", "height"))
-            )
+            layout.get("style:name"): _size(page)
             for layout in child(document.styles, "office:automatic-styles")
             for page in layout.findall("style:page-layout-properties")
         }
@@ -68,7 +66,7 @@ class SlideReader:
             elif not _is_content(element) or role == "page-number" or _joins_shapes(element):
                 continue
             elif role == "title":
-                slide.titles.append(self._shape(element, slide).text)
+                slide.titles.append(self._shape(element, slide))
             elif role in FOOTERS:
                 slide.footers.append(self._shape(element, slide).text)
             else:
@@ -120,6 +118,10 @@ def _box(shape: Element) -> Box:
     left, top = [*moved, "", ""][:2]
     left, top = shape.get("svg:x", shape.get("svg:x1", left)), shape.get("svg:y", shape.get("svg:y1", top))
     return Box(*map(_length, (left, top, shape.get("svg:width", ""), shape.get("svg:height", ""))))
+
+
+def _size(page: Element) -> Box:
+    return Box(0, 0, _length(page.get("fo:page-width", "")), _length(page.get("fo:page-height", "")))
 
 
 def _length(value: str) -> float:

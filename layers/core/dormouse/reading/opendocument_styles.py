@@ -19,6 +19,7 @@ STYLE_NAMES = {
     "text:h": (("paragraph", "text:style-name"),),
     "table:table-cell": (("table-cell", "table:style-name"),),
     "table:table": (("table", "table:style-name"),),
+    "chart:axis": (("chart", "chart:style-name"),),
     "draw:page": (("drawing-page", "draw:style-name"),),
 }
 SHAPE_STYLE_NAMES = (("graphic", "draw:style-name"), ("presentation", "presentation:style-name"))
@@ -70,12 +71,10 @@ class Styles:
         """Returns the formatting inside an element."""
         if not (style := self.of(element)):
             return around
-        line, display, position = map(
-            style.get, ("style:text-line-through-style", "text:display", "style:text-position")
-        )
+        line, position = style.get("style:text-line-through-style"), style.get("style:text-position")
         return Format(
             around.is_struck if line is None else "none" not in (line, style.get("style:text-line-through-type")),
-            around.is_hidden or display == "none",
+            around.is_hidden or style.get("text:display") == "none",
             around.script if position is None else _script(position),
             style.get("fo:font-family", around.font),
             around.link,

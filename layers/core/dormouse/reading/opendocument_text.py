@@ -2,9 +2,20 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from xml.etree.ElementTree import Element
+from contextlib import suppress
+from xml.etree.ElementTree import Element, ParseError
 
-from dormouse.reading import list_labels, marks, opendocument_forms, opendocument_tables, slides, spans, symbol_fonts
+from dormouse.reading import (
+    list_labels,
+    marks,
+    opendocument_charts,
+    opendocument_forms,
+    opendocument_tables,
+    slides,
+    spans,
+    symbol_fonts,
+)
+from dormouse.reading.docx_parts import enclosed
 from dormouse.reading.opendocument_files import Document
 from dormouse.reading.opendocument_lists import Counts, Item, Lists, start_value
 from dormouse.reading.opendocument_styles import Format, Styles
@@ -16,6 +27,7 @@ WHITE_SPACE = re.compile(r"[ \t\r\n]+")
 SIGNS = {"text:tab": "\t", "text:line-break": "\n"}
 CHANGES = {"text:insertion": "inserted", "text:deletion": "deleted"}
 CHANGE_MARKS = ("text:change", "text:change-start", "text:change-end")
+OBJECTS = ("draw:object", "draw:object-ole", "draw:plugin")
 COMMENTS = ("office:annotation", "annotation")
 # A list's stored number may be stale, so it is counted afresh.
 SKIPPED = ("text:tracked-changes", "office:forms", "text:number", "text:script", "office:binary-data", "svg:desc")
@@ -62,6 +74,8 @@ class TextReader:
                 yield from filter(None, [self._table(element, around)])
             elif element.tag.startswith("draw:") or element.tag in (*CHANGE_MARKS, *COMMENTS):
                 yield from filter(None, [self._line([element], around)])
+            elif element.tag == "text:section" and [each.tag for each in element] == ["text:section-source"]:
+                yield marks.labelled("subdocument, not in this file", element[0].get("href", "?"))
             elif element.tag not in SKIPPED:
                 is_hidden = element.get("text:display") == "none" or element.get("text:is-hidden") == "true"
                 yield from self.blocks(element, around._replace(is_hidden=True) if is_hidden else around, item)
@@ -78,7 +92,7 @@ class TextReader:
             return "" if control is None else opendocument_forms.control_text(control), False
         # A frame's children are alternatives, the best first.
         content = next(iter(shape), shape) if shape.tag == "draw:frame" else shape
-        if content.tag in ("draw:object", "draw:object-ole", "draw:plugin"):
+        if content.tag in OBJECTS:
             return self._object(content, description), False
         text = "\n".join(self.blocks([content] if content.tag == "table:table" else content, inside))
         if content.tag == "draw:image" or (description and not text):
@@ -93,9 +107,9 @@ class TextReader:
 
             return marks.labelled("equation", html_math.text_of(math))
         if body.tag == "office:chart":
-            chart = opendocument_tables.chart(body, lambda each: self._joined([each], PLAIN))
-            return slides.enclosed("chart", chart)
-        return slides.enclosed("embedded document", "\n".join([*self.blocks(body), *self.take_notes()]))
+            chart = opendocument_charts.text(self._document, self.styles, lambda each: self._joined([each], PLAIN))
+            return enclosed("chart", [chart])
+        return enclosed("embedded document", (f"{line}\n" for line in [*self.blocks(body), *self.take_notes()]))
 
     def comment(self, comment: Element) -> str:
         """Keeps a comment for `take_notes`, and returns the mark for its place."""
@@ -107,8 +121,9 @@ class TextReader:
         return f"[{name}]"
 
     def _object(self, holder: Element, description: str) -> str:
-        if (inner := self._document.embedded(holder)) is not None:
-            return TextReader(inner).as_object()
+        with suppress(ParseError):
+            if (inner := self._document.embedded(holder)) is not None:
+                return TextReader(inner).as_object()
         kind = "audio or video" if holder.tag == "draw:plugin" else "embedded object"
         return marks.labelled(f"{kind}, not read", description) or f"[{kind}, not read]"
 
@@ -166,7 +181,7 @@ class TextReader:
     def _line(self, elements: Iterable[Element], inside: Format, first: str | None = None) -> str:
         line = Line()
         self._add_all(line, elements, inside, first)
-        return spans.joined(line.spans).rstrip()
+        return spans.paragraph(line.spans)
 
     def _add_all(self, line: "Line", elements: Iterable[Element], inside: Format, first: str | None) -> None:
         if first:
@@ -230,7 +245,7 @@ class TextReader:
             text = " ".join(filter(None, map(self._inline_shape, shape)))
             return marks.link(text, shape.get("href", ""))
         text, is_picture = self.shape(shape)
-        if is_picture or shape.tag == "draw:control" or shape.find("draw:object") is not None:
+        if is_picture or shape.tag == "draw:control" or any(each.tag in OBJECTS for each in shape):
             return text
         return marks.labelled("text box", text if "\n| " in text else text.replace("\n", " / "))
 

@@ -64,9 +64,8 @@ class Presentation:
         layout = slide.parent("slideLayout")
         if layout.name not in self._backgrounds:
             shown = [layout.parent("slideMaster"), layout] if is_on(layout.root, "showMasterSp", True) else [layout]
-            self._backgrounds[layout.name] = [
-                text for part in shown for text in ShapeReader(part, Slide()).fixed_text()
-            ]
+            readers = (ShapeReader(part, Slide()) for part in shown)
+            self._backgrounds[layout.name] = [text for reader in readers for text in reader.fixed_text()]
         return self._backgrounds[layout.name]
 
     def _comments(self, part: Part) -> Iterator[str]:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from xml.etree.ElementTree import Element, ParseError
 
 from dormouse.reading import marks, office, office_charts, office_diagrams, pptx_text, slides
+from dormouse.reading.docx_parts import enclosed
 from dormouse.reading.pptx_parts import Part, is_on
 from dormouse.reading.slides import Box, Shape, Slide
 from dormouse.reading.xml_elements import child
@@ -39,7 +40,7 @@ class ShapeReader:
             elif element.tag not in SHAPES or (role := _role(element)) in ("sldNum", "sldImg"):
                 continue
             elif role == "title":
-                self._slide.titles.append(self._shape(element).text)
+                self._slide.titles.append(self._shape(element))
             elif role in FOOTERS:
                 self._slide.footers.append(self._shape(element).text)
             else:
@@ -109,7 +110,7 @@ class ShapeReader:
         part = self._part.related(key)
         with suppress(ParseError, ValueError):
             if part.name:
-                return slides.enclosed(label, text_of(part.root))
+                return enclosed(label, [text_of(part.root)])
         return f"[{label}, not read: it is missing or damaged]"
 
 
@@ -126,10 +127,10 @@ def _embedded(label: str, part: Part) -> str:
         for piece in office.pieces_of(part.content()):
             if len(text := text + piece) > MAX_EMBEDDED_CHARS:
                 hint = f"[Cut at {MAX_EMBEDDED_CHARS:,} characters. For the rest, ask for it as a file of its own.]"
-                return slides.enclosed(label, f"{text[:MAX_EMBEDDED_CHARS]}\n{hint}")
+                return enclosed(label, [text[:MAX_EMBEDDED_CHARS], "\n", hint])
     except ToolError:
         return f"[{label}, not read: it is damaged or too large]"
-    return slides.enclosed(label, text)
+    return enclosed(label, [text])
 
 
 def _placeholders(part: Part) -> list[Element]:
@@ -153,10 +154,8 @@ def _box(shape: Element) -> Box | None:
     place = next((found for path in ("spPr/xfrm", "grpSpPr/xfrm", "xfrm") for found in shape.findall(path)), None)
     if place is None:
         return None
-    values = [
-        child(place, tag).get(name, "0") for tag, name in (("off", "x"), ("off", "y"), ("ext", "cx"), ("ext", "cy"))
-    ]
+    corner, size = child(place, "off"), child(place, "ext")
     try:
-        return Box(*map(float, values))
+        return Box(*map(float, (corner.get("x", 0), corner.get("y", 0), size.get("cx", 0), size.get("cy", 0))))
     except ValueError:  # A length with a unit, which the standard allows and PowerPoint does not write.
         return None

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element
 
-from dormouse.reading import list_labels, marks, slides, spans, symbol_fonts, word_equations
+from dormouse.reading import list_labels, marks, spans, symbol_fonts, word_equations
+from dormouse.reading.docx_lists import format_number
 from dormouse.reading.pptx_parts import Part, is_on
 from dormouse.reading.xml_elements import child, whole_number
 
 BULLETS = ("buNone", "buAutoNum", "buChar", "buBlip")
-FIRST_NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
+SERIES = {"alphaLc": "lowerLetter", "alphaUc": "upperLetter", "romanLc": "lowerRoman", "romanUc": "upperRoman"}
 PUNCTUATION = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}.", "Minus": "- {} -"}
 PRIVATE_USE = re.compile("[\uf020-\uf0ff]+")
 ESCAPED_CONTROL = re.compile("_x00([01][0-9A-F])_")
@@ -27,7 +28,7 @@ def text(body: Element, part: Part, list_styles: Sequence[Element] = ()) -> str:
         inherited = (style.find(f"lvl{level + 1}pPr") for style in (child(body, "lstStyle"), *list_styles))
         settings = [own, *(each for each in inherited if each is not None)]
         bullet = next((each for setting in settings for each in setting if each.tag in BULLETS), Element("buNone"))
-        line = spans.joined(list(_spans(paragraph, part, settings[1:]))).rstrip()
+        line = spans.paragraph(list(_spans(paragraph, part, settings[1:])))
         if line or bullet.tag != "buAutoNum":  # An empty item shows no number, and takes none.
             label = _label(bullet, _font(settings, "buFont"), level, counts)
             lines.append(line and f"{list_labels.indent(level)}{label}{' ' if label else ''}{line}")
@@ -43,7 +44,7 @@ def table(element: Element, part: Part) -> str:
         for column, cell in enumerate(row.findall("tc")):
             content = text(child(cell, "txBody"), part)
             if is_on(cell, "vMerge") and above.get(column) and not is_on(cell, "hMerge"):
-                content = slides.MERGED_CELL
+                content = spans.MERGED_CELL
             elif is_on(cell, "vMerge") or is_on(cell, "hMerge"):
                 content = marks.labelled("hidden", content)
             cells[column] = content
@@ -63,7 +64,7 @@ def _label(bullet: Element, font: str, level: int, counts: Counts) -> str:
     number = number + 1 if earlier == (scheme, start) else start
     counts[level] = ((scheme, start), number)
     pattern = next((each for ending, each in PUNCTUATION.items() if scheme.endswith(ending)), "{}")
-    return pattern.format(list_labels.numeral(number, FIRST_NUMERALS.get(scheme[:7], "1"), repeats_letter=True))
+    return pattern.format(format_number(number, SERIES.get(scheme[:7], "decimal")))
 
 
 def _spans(parent: Element, part: Part, settings: list[Element]) -> Iterator[spans.Span]:
@@ -85,16 +86,15 @@ def _run(run: Element, part: Part, properties: list[Element]) -> spans.Span:
 
     own = properties[0]
     is_invisible = own.find("noFill") is not None and own.find("ln/solidFill") is None
-    labels = [
-        *(["hidden"] if is_invisible else []),
-        *(["struck"] if setting("strike", "noStrike") != "noStrike" else []),
-    ]
+    states = {"hidden": is_invisible, "struck": setting("strike", "noStrike") != "noStrike"}
     height = setting("baseline", "0")
     script = "" if not height.strip("-0.%") else "_" if height.startswith("-") else "^"
     shown = ESCAPED_CONTROL.sub(lambda found: "\t" if found[1] == "09" else "\n", run.findtext("t", ""))
     # The font for symbols applies only to their own range of characters.
     shown = PRIVATE_USE.sub(lambda found: symbol_fonts.to_unicode(_font(properties, "sym"), found[0]), shown)
-    look = spans.Look(tuple(labels), part.address(own.find("hlinkClick")), script)
+    look = spans.Look(
+        tuple(label for label, applies in states.items() if applies), part.address(own.find("hlinkClick")), script
+    )
     return look, symbol_fonts.to_unicode(_font(properties, "latin"), shown)
 
 

@@ -13,7 +13,6 @@ MAX_CUTS = 4
 OVERLAP = 0.1
 """The part of a shape, at each of its edges, that may lie over a neighbour. Boxes are larger than their text."""
 PICTURE = "[picture]"
-MERGED_CELL = "[merged with above]"
 Page = TypeVar("Page")
 
 
@@ -40,7 +39,7 @@ class Slide:
 
     is_hidden: bool = False
     size: Box = field(default_factory=Box)
-    titles: list[str] = field(default_factory=list)
+    titles: list[Shape] = field(default_factory=list)
     shapes: list[Shape] = field(default_factory=list)
     arrows: list[str] = field(default_factory=list)
     footers: list[str] = field(default_factory=list)
@@ -75,11 +74,6 @@ def with_tables_apart(blocks: Iterable[str]) -> Iterator[str]:
         before = block
 
 
-def enclosed(label: str, text: str) -> str:
-    """Returns text of several lines under a label."""
-    return f"[{label}:\n{text.rstrip()}\n]" if text.strip() else f"[{label}]"
-
-
 def arrow(start: str, end: str, points_back: bool, points_on: bool, label: str = "") -> str:
     """Returns a line that joins two shapes, which are named by their text, or "" if either has none."""
     if not start or not end:
@@ -94,35 +88,33 @@ def arrow(start: str, end: str, points_back: bool, points_on: bool, label: str =
 def _pieces(noun: str, slides: Iterable[tuple[int, Slide]]) -> Iterator[str]:
     before = Slide()
     for number, slide in slides:
-        lines = [f"--- {noun} {number}{' (hidden)' if slide.is_hidden else ''} ---"]
-        lines += ["# " + title.replace("\n", " / ") for title in slide.titles if title]
-        lines += [
-            *_in_order([shape for shape in slide.shapes if not _is_outside(shape.box, slide.size)]),
-            *slide.arrows,
-        ]
-        lines += [
-            marks.labelled(f"off the {noun}", each.text) for each in slide.shapes if _is_outside(each.box, slide.size)
-        ]
-        if not any(slide.titles) and all(shape.is_picture for shape in slide.shapes if shape.text):
-            lines.append(_without_text(noun, slide))
+        lines = [f"[{noun.capitalize()} {number}{': hidden' if slide.is_hidden else ''}]", *_content(noun, slide)]
         if slide.background != before.background:
             lines += [f"[background] {text}" for text in slide.background if text]
         if slide.footers != before.footers:
             lines += [f"[footer] {text}" for text in slide.footers if text]
         lines += [f"[speaker notes] {slide.notes}" if slide.notes else "", *slide.comments]
-        yield "\n".join(filter(None, lines)) + "\n"
+        yield "\n".join(filter(None, lines)) + "\n\n"
         before = slide
+
+
+def _content(noun: str, slide: Slide) -> Iterator[str]:
+    """Yields the title, which is the topmost if there are several, and then the other shapes."""
+    titles = sorted((title for title in slide.titles if title.text), key=lambda title: title.box.top)
+    yield from ("# " + title.text.strip().replace("\n", " / ") for title in titles[:1])
+    shapes = [shape for shape in (*titles[1:], *slide.shapes) if shape.text]
+    yield from _in_order([shape for shape in shapes if not _is_outside(shape.box, slide.size)])
+    yield from slide.arrows
+    yield from (marks.labelled(f"off the {noun}", each.text) for each in shapes if _is_outside(each.box, slide.size))
+    if not titles and not shapes:
+        yield f"[This {noun} has no text.]"
+    elif not titles and all(shape.is_picture for shape in shapes):
+        yield f"[This {noun} has only pictures, which are not shown. To see them, ask for the file as a PDF.]"
 
 
 def _is_outside(box: Box, size: Box) -> bool:
     is_beyond = box.left > size.width or box.top > size.height
     return bool(size.width) and (is_beyond or box.left + box.width < 0 or box.top + box.height < 0)
-
-
-def _without_text(noun: str, slide: Slide) -> str:
-    if any(shape.text for shape in slide.shapes):
-        return f"[This {noun} has only pictures, which are not shown. To see them, ask for the file as a PDF.]"
-    return f"[This {noun} has no text.]"
 
 
 def _in_order(shapes: Sequence[Shape]) -> Iterator[str]:
@@ -143,8 +135,14 @@ def _lines(shapes: list[Shape], cuts: int) -> Iterator[str]:
         elif len(rows) > 1 and len(members) == len(rows) * len(columns) and all(map(_is_short, members)):
             yield "\n".join(marks.table_row(cell.text for (cell,) in _split(row, 0)) for row in rows)
         else:
-            for column in columns:
-                yield from _lines(column, cuts - 1)
+            for part in columns if len(rows) == 1 or _are_alike(columns) else rows:
+                yield from _lines(part, cuts - 1)
+
+
+def _are_alike(columns: list[list[Shape]]) -> bool:
+    """Returns whether columns are about as wide as each other. A narrow one holds the labels of rows."""
+    widths = [max(shape.box.width for shape in column) for column in columns]
+    return max(widths) <= 2 * min(widths)
 
 
 def _is_short(shape: Shape) -> bool:
@@ -152,11 +150,12 @@ def _is_short(shape: Shape) -> bool:
 
 
 def _blocks(shapes: list[Shape]) -> list[list[list[Shape]]]:
-    """Returns the rows of shapes, gathered into blocks of rows that have the same columns."""
+    """Returns the rows of shapes, in blocks with the same columns, such as headings and what is under them."""
     blocks: list[list[list[Shape]]] = []
     for row in _split(shapes, 1):
         above = blocks[-1][-1] if blocks else []
-        if 1 < len(_split(row, 0)) == len(_split(above, 0)) == len(_split(above + row, 0)):
+        has_headings = all(map(_is_short, above)) or all(map(_is_short, row))
+        if has_headings and 1 < len(_split(row, 0)) == len(_split(above, 0)) == len(_split(above + row, 0)):
             blocks[-1].append(row)
         else:
             blocks.append([row])
