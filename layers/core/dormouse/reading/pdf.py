@@ -1,8 +1,6 @@
 """Reads a PDF's pages: as text where they have it, and as pictures where they do not."""
 
-import ctypes
 import re
-from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import Any
 
@@ -12,9 +10,11 @@ from pypdfium2 import raw
 from dormouse.credentials.redaction import redact
 from dormouse.formats import pictures
 from dormouse.reading import paging
+from dormouse.reading.pdf_text import PageText, TextReader
 from dormouse.tools.wire import Image, ToolError, ToolResult
 
 MAX_PICTURES = 4
+MAX_ATTACHMENTS = 20
 LONGEST_SIDE = 2000
 """The longest side of a page's picture: the most that the API takes once a conversation holds many pictures."""
 LITTLE_TEXT = 200
@@ -34,12 +34,14 @@ def read(data: bytes, pages: str, offset: int) -> ToolResult:
     numbers = paging.parse_ranges(pages, len(document), "page")
     is_singled_out = bool(pages.strip()) and len(numbers) == 1
     text, images = "", list[Image]()
+    reader = TextReader(data, document)
     for index, number in enumerate(numbers):
         try:
             with closing(document[number - 1]) as page:
-                words = _page_text(document, page)
-                is_shown = (is_singled_out or _needs_picture(page, words)) and not (offset and index == 0)
-                note = "" if words else ": blank"
+                found = reader.read(page, number)
+                words = found.text
+                is_shown = (is_singled_out or _needs_picture(page, found)) and not (offset and index == 0)
+                note = _note(found)
                 if is_shown:
                     note = f": see picture {len(images) + 1}"
                 section = redact(f"\n[Page {number}{note}]\n{words}".rstrip() + "\n")
@@ -56,48 +58,33 @@ def read(data: bytes, pages: str, offset: int) -> ToolResult:
                 break
         else:
             text += section
-    return ToolResult(text=f"[PDF. Pages: {len(document)}]{text}".rstrip(), images=tuple(images))
+    return ToolResult(text=f"{_heading(document)}{text}".rstrip(), images=tuple(images))
 
 
-def _page_text(document: Any, page: Any) -> str:
-    with closing(page.get_textpage()) as layer:
-        text = str(layer.get_text_range(errors="replace"))
-    # PDFium marks a hyphen at a line's end with U+FFFE.
-    text = "\n".join([text.replace("\ufffe", "-\n"), *_annotations(document, page)])
-    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
+def _heading(document: Any) -> str:
+    count = document.count_attachments()
+    names = [document.get_attachment(index).get_name() for index in range(min(count, MAX_ATTACHMENTS))]
+    listed = ", ".join(redact(name)[:100] for name in names) + (
+        f" and {count - len(names)} more" if count > len(names) else ""
+    )
+    return f"[PDF. Pages: {len(document)}{f'. Attached files, not read: {listed}' if names else ''}]"
 
 
-def _annotations(document: Any, page: Any) -> Iterator[str]:
-    """Yields what was typed into forms and comments, which is no part of the page's own text."""
-    for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = raw.FPDFPage_GetAnnot(page, index)
-        kind = raw.FPDFAnnot_GetSubtype(annotation)
-        if kind == raw.FPDF_ANNOT_WIDGET and document.formenv:
-            if value := _string(raw.FPDFAnnot_GetFormFieldValue, document.formenv, annotation):
-                yield f"[Field {_string(raw.FPDFAnnot_GetFormFieldName, document.formenv, annotation)}: {value}]"
-        elif kind not in (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP) and (
-            comment := _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents")
-        ):
-            yield f"[Comment: {comment}]"
-        raw.FPDFPage_CloseAnnot(annotation)
+def _note(found: PageText) -> str:
+    if not found.text:
+        return ": blank"
+    return ": invisible text, as from OCR, which may have errors" if found.is_recognised else ""
 
 
-def _string(getter: Callable[..., int], *arguments: object) -> str:
-    size = getter(*arguments, None, 0)
-    buffer = (ctypes.c_ushort * (size // 2))()
-    getter(*arguments, buffer, size)
-    return bytes(buffer).decode("utf-16-le", "replace").rstrip("\0")
-
-
-def _needs_picture(page: Any, words: str) -> bool:
+def _needs_picture(page: Any, found: PageText) -> bool:
     """Returns whether a page is a scan, a drawing, or text in a font that does not say which letters it draws."""
-    if len(GARBLED.findall(words)) > len(words) / 5:
+    if len(GARBLED.findall(found.drawn)) > len(found.drawn) / 5:
         return True
-    if len(words) > LITTLE_TEXT:
+    if len(found.drawn) > LITTLE_TEXT:
         return False
     kinds = [thing.type for thing in page.get_objects()]
-    if not words:
-        return bool(kinds or raw.FPDFPage_GetAnnotCount(page))
+    if not found.drawn:
+        return bool(kinds or (raw.FPDFPage_GetAnnotCount(page) and len(found.text) <= LITTLE_TEXT))
     return raw.FPDF_PAGEOBJ_IMAGE in kinds or kinds.count(raw.FPDF_PAGEOBJ_PATH) > MANY_SHAPES
 
 
