@@ -102,6 +102,16 @@ class TestTables:
         cells = [at(40, y, "12") + at(55, y, "345") for y in (700, 688)]
         assert page(*cells, b"53 680 m 53 712 l S") == ["| 12 | 345 |"] * 2
 
+    def test_headings_that_are_close_together_are_parted(self):
+        headings = at(40, 700, "Day"), at(64, 700, "In"), at(78, 700, "Out")
+        rows = at(40, 688, "Mo"), at(64, 688, "1"), at(40, 676, "Tu"), at(78, 676, "2")
+        found = page(at(40, 730, "Visitors to the shop"), *headings, *rows)
+        assert found[1:] == ["| Day | In | Out |", "| Mo | 1 |  |", "| Tu |  | 2 |"]
+
+    def test_a_negative_amount_close_to_another_has_its_own_column(self):
+        drawn = [at(40, y, "12") + at(57, y, "-345") for y in (700, 688)]
+        assert page(*drawn) == ["| 12 | -345 |"] * 2
+
     def test_addresses_side_by_side_stay_apart_at_different_heights(self):
         drawn = at(40, 700, "Bill to"), at(40, 688, "Ann"), at(300, 706, "Ship to"), at(300, 694, "Bob")
         assert page(*drawn) == ["| Bill to | Ship to |", "| Ann | Bob |"]
@@ -154,8 +164,13 @@ class TestProse:
         watermark = b"BT /F 40 Tf .7 .7 -.7 .7 360 640 Tm (DRAFT) Tj ET "
         assert page(watermark, *statement(*ROWS)) == [*TABLE, "[rotated: DRAFT]"]
 
-    def test_hebrew_is_read_from_the_right_and_its_numbers_from_the_left(self):
-        assert in_font("שלום", at(40, 700, r"\(ba\) 12.50 dcba")) == ["שלום 12.50 (של)"]
+    @pytest.mark.parametrize("word", [r"\(ba\)", r"\)ba\("])
+    def test_hebrew_is_read_from_the_right_and_its_numbers_from_the_left(self, word):
+        assert in_font("שלום", at(40, 700, f"{word} 12.50 dcba")) == ["שלום 12.50 (של)"]
+
+    @pytest.mark.parametrize("ligature", ["لا", "\ufefb"])
+    def test_an_arabic_ligature_keeps_its_order(self, ligature):
+        assert in_font(["س", ligature, "م"], at(40, 700, "cba")) == ["سلام"]
 
     def test_japanese_written_downwards_is_read_from_the_right(self):
         drawn = [at(300 - n // 3 * 15, 700 - n % 3 * 10, letter) for n, letter in enumerate("abcdef")]
@@ -279,6 +294,6 @@ class TestAnnotations:
         assert "a1a1" not in "".join(page(at(40, 700, f"Key {KEY}"), notes=f"<</Subtype{note}>>"))
 
     def test_the_files_own_attachments_are_named(self):
-        catalogue = b"/Names<</EmbeddedFiles<</Names[(bill.xml)<</F(bill.xml)>>]>>>>"
+        catalogue = b"/Names<</EmbeddedFiles<</Names[(bill.xml)<</F(bill.xml)>>(lost) 99 0 R]>>>>"
         text = pdf.read(documents.pdf(self.TEXT, catalogue=catalogue), "", 0).text
-        assert text.startswith("[PDF. Pages: 1. Attached files, not read: bill.xml]")
+        assert text.startswith("[PDF. Pages: 1. Attached files, not read: bill.xml, a damaged one]")

@@ -63,11 +63,18 @@ def read(data: bytes, pages: str, offset: int) -> ToolResult:
 
 def _heading(document: Any) -> str:
     count = document.count_attachments()
-    names = [document.get_attachment(index).get_name() for index in range(min(count, MAX_ATTACHMENTS))]
-    listed = ", ".join(redact(name)[:100] for name in names) + (
-        f" and {count - len(names)} more" if count > len(names) else ""
-    )
-    return f"[PDF. Pages: {len(document)}{f'. Attached files, not read: {listed}' if names else ''}]"
+    names = [_attachment_name(document, index) for index in range(min(count, MAX_ATTACHMENTS))]
+    if count > len(names):
+        names.append(f"and {count - len(names)} more")
+    attached = f". Attached files, not read: {', '.join(names)}" if names else ""
+    return f"[PDF. Pages: {len(document)}{attached}]"
+
+
+def _attachment_name(document: Any, index: int) -> str:
+    try:
+        return redact(document.get_attachment(index).get_name())[:100] or "one with no name"
+    except (pdfium.PdfiumError, UnicodeError):
+        return "a damaged one"
 
 
 def _note(found: PageText) -> str:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from statistics import median
 
@@ -53,10 +53,12 @@ Line = list[Cell]
 def split(rows: list[list[Word]], drawn: Sequence[Box]) -> list[Line]:
     """Returns each row's cells. An upright line in `drawn` parts cells however close they are."""
     rules = sorted(box for box in drawn if box.top - box.bottom > 2 * (box.right - box.left))
-    return [_line(row, rules) for row in rows]
+    # Where a file has spaces between its words, a gap without one is no space, however narrow.
+    has_spaces = sum(word.spaces == 1 for row in rows for word in row) > sum(map(len, rows)) / 10
+    return [_line(row, rules, has_spaces) for row in rows]
 
 
-def _line(row: list[Word], rules: list[Box]) -> Line:
+def _line(row: list[Word], rules: list[Box], has_spaces: bool) -> Line:
     gaps, right = [0.0], row[0].right
     for before, word in pairwise(row):
         gaps.append((word.left - right) / max(min(before.size, word.size), max(before.size, word.size) * 0.7))
@@ -67,20 +69,22 @@ def _line(row: list[Word], rules: list[Box]) -> Line:
         is_prefix = (
             len(groups[-1]) == 1 and PREFIX.fullmatch(before.text) and (gaps[index] < 3 or before.text in "$€£¥")
         )
-        is_wide = not is_prefix and _is_wide(before, word, gaps[index - 1 : index + 2])
+        is_wide = not is_prefix and _is_wide(before, word, gaps[index - 1 : index + 2], has_spaces)
         if is_wide or overlaps(before, word) or (gaps[index] > 0.15 and _is_ruled(before, word, rules)):
             groups.append([])
         groups[-1].append(word)
     return [_cell(group) for group in groups]
 
 
-def _is_wide(before: Word, word: Word, gaps: list[float]) -> bool:
+def _is_wide(before: Word, word: Word, gaps: list[float], has_spaces: bool) -> bool:
     """Returns whether the middle one of three gaps, each a share of the type's size, is more than a space."""
     gap = gaps[1]
     if before.is_inserted and word.is_inserted:
         return gap > -0.1
     if gap < 0.8:
-        return gap > 0.45 and word.spaces != 1 and before.text[-1].isdigit() and word.text[0].isdigit()
+        are_numbers = before.text[-1].isdigit() and word.text.lstrip("-+\u2212$€£(")[:1].isdigit()
+        is_placed = has_spaces and word.starts_object and not word.spaces and len(before.text + word.text) > 2
+        return gap > 0.45 and ((are_numbers and word.spaces != 1) or is_placed)
     is_stretched = gap < 2.5 and min(abs(gap - gaps[0]), abs(gap - gaps[2])) < 0.06
     is_prose = before.text[0].islower() or word.text[0].islower() or IDEOGRAPHS.fullmatch(before.text + word.text)
     return not (is_stretched and is_prose)
@@ -107,7 +111,7 @@ def text_of(words: Sequence[Word], is_marked: bool = True) -> str:
             pieces.append(Word(" ", 0, 0, 0, 0, marks=shared, script=script))
         pieces.append(word)
     if any(RIGHT_TO_LEFT.match(word.text) for word in words):
-        pieces = _in_reading_order(pieces)
+        pieces = _with_brackets_facing_in(_in_reading_order(pieces))
     text = _scripted(pieces)
     # A mark in the middle of a secret would keep it from being recognised.
     if is_marked and any(piece.marks for piece in pieces) and redact(text) == text:
@@ -173,6 +177,18 @@ def _in_reading_order(pieces: list[Word]) -> list[Word]:
         parts = [pieces[part.start() : part.end()] for part in LEFT_TO_RIGHT_RUN.finditer(kinds, *run.span())]
         ordered[run.start() : run.end()] = [piece for part in reversed(parts) for piece in part]
     return ordered
+
+
+def _with_brackets_facing_in(pieces: list[Word]) -> list[Word]:
+    """Turns each bracket towards the word that it touches. Among right-to-left text, files give either of a pair."""
+    faced = list(pieces)
+    texts = [" ", *(piece.text for piece in pieces), " "]
+    for index, piece in enumerate(pieces):
+        pair = next((pair for pair in ("()", "[]", "{}") if piece.text in tuple(pair)), None)
+        is_after_word, is_before_word = texts[index] != " ", texts[index + 2][0].isalnum()
+        if pair and is_after_word != is_before_word:
+            faced[index] = replace(piece, text=pair[1] if is_after_word else pair[0])
+    return faced
 
 
 def _kind(piece: Word) -> str:

@@ -52,9 +52,11 @@ def _are_columns(left: list[Line], right: list[Line], count: int) -> bool:
     run_on = [fmean(cell.text[0].islower() for cell in inner) > 0.35 for _, inner in sides]
     last_on_left = sorted(cell.order for cell in sides[0][1])[len(left) * 9 // 10]
     is_drawn_apart = fmean(cell.order > last_on_left for cell in sides[1][1]) > 0.8
+    if is_drawn_apart and _is_mostly_long(left) and _is_mostly_long(right):
+        return True
     if all(are_prose):
         runs_on = all(run_on) or (count >= 8 and _is_caseless_paragraph(left) and _is_caseless_paragraph(right))
-        return is_drawn_apart or (runs_on and not _is_drawn_cell_by_cell(sides[0][1], sides[1][1]))
+        return runs_on and not _is_drawn_cell_by_cell(sides[0][1], sides[1][1])
     shared = (len(left) + len(right) - count) / min(len(left), len(right))
     has_prose = any(is_prose and runs_on for is_prose, runs_on in zip(are_prose, run_on, strict=True))
     return has_prose and is_drawn_apart and shared < 0.7
@@ -63,8 +65,7 @@ def _are_columns(left: list[Line], right: list[Line], count: int) -> bool:
 def _is_prose(side: list[Line], inner: list[Cell]) -> bool:
     """Returns whether most lines are long, and fill their column."""
     width = sorted(cell.right - cell.left for cell in inner)[len(inner) * 9 // 10]
-    are_long = fmean(_is_long(cell) for line in side for cell in line) > 0.55
-    return are_long and fmean(cell.right - cell.left > width * 0.75 for cell in inner) >= 0.5
+    return _is_mostly_long(side) and fmean(cell.right - cell.left > width * 0.75 for cell in inner) >= 0.5
 
 
 def _is_caseless_paragraph(side: list[Line]) -> bool:
@@ -78,6 +79,10 @@ def _is_drawn_cell_by_cell(left: list[Cell], right: list[Cell]) -> bool:
     drawn = sorted([(cell.order, "left") for cell in left] + [(cell.order, "right") for cell in right])
     is_downwards = all(first.order < second.order for first, second in pairwise(left))
     return is_downwards and sum(first[1] != second[1] for first, second in pairwise(drawn)) < len(drawn) * 0.7
+
+
+def _is_mostly_long(side: list[Line]) -> bool:
+    return fmean(_is_long(cell) for line in side for cell in line) > 0.55
 
 
 def _is_long(cell: Cell) -> bool:

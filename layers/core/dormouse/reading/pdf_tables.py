@@ -119,7 +119,10 @@ def _rows(lines: list[Line], page: int, earlier: list[Table]) -> list[str]:
     if not 1 < len(columns) <= MAX_COLUMNS:
         return []
     heading = _heading(lines, len(columns))
-    if table := None if heading else _continued(lines, columns, earlier):
+    # Two columns line up by chance too often to be matched with another page's from the middle of this one.
+    on_page = [table for table in earlier if table.page == page]
+    candidates = on_page if on_page and len(columns) == 2 else earlier
+    if table := None if heading else _continued(lines, columns, candidates):
         earlier.remove(table)
         if table.heading and table.page != page:
             rows.append(f"[Lines up with page {table.page}'s columns: {table.heading}]")

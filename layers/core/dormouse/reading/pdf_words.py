@@ -1,6 +1,7 @@
 """Joins a PDF page's characters into words, and the words into lines, by their places alone."""
 
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,6 +12,7 @@ from operator import attrgetter
 from dormouse.reading.pdf_content import Box, Glyph, turn
 
 RIGHT_TO_LEFT = re.compile(r"[\u0590-\u065f\u066d-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+LAM = "\u0644"
 LEFT = attrgetter("left")
 OVERLAP = 0.3
 """The share of the type's size by which words must overlap to be two texts, one printed over the other."""
@@ -55,6 +57,8 @@ def words(glyphs: Sequence[Glyph], degrees: float, marks: Sequence[Mark], drawn:
     _apply_marks(letters, [(box.turned(degrees), mark) for mark in marks for box in mark.boxes], drawn)
     # PDFium reorders right-to-left text by rules of its own, so there only the places count.
     is_by_place = bool(RIGHT_TO_LEFT.search("".join(glyph.text for glyph in glyphs)))
+    if is_by_place:
+        letters.sort(key=_place)
     found: list[Word] = []
     before = None
     for letter in letters:
@@ -64,8 +68,7 @@ def words(glyphs: Sequence[Glyph], degrees: float, marks: Sequence[Mark], drawn:
             found[-1].text += letter.text
             found[-1].right = max(found[-1].right, letter.right)
         else:
-            letter.starts_word = letter.starts_word and not is_by_place
-            found.append(replace(letter))
+            found.append(replace(letter, starts_word=letter.starts_word and not is_by_place))
             for mark in letter.marks:
                 mark.covered.append(found[-1])
         before = letter
@@ -78,6 +81,16 @@ def _letter(glyph: Glyph, order: int, degrees: float) -> Word:
     return Word(glyph.text, x, right, y, glyph.size, order, glyph.spaces, glyph.starts_word, glyph.starts_object)
 
 
+def _place(letter: Word) -> tuple[float, ...]:
+    """Returns a letter's key for sorting. Those of one ligature share a left edge, and PDFium may turn them round."""
+    within = (
+        (unicodedata.combining(letter.text), -letter.right, letter.text != LAM)
+        if RIGHT_TO_LEFT.match(letter.text)
+        else ()
+    )
+    return round(letter.baseline), letter.left, *within
+
+
 def _is_overprint(first: Word, second: Word) -> bool:
     """Returns whether a character is drawn again, slightly moved, to look bold. A ligature's letters do not move."""
     if first.text != second.text:
@@ -87,10 +100,12 @@ def _is_overprint(first: Word, second: Word) -> bool:
 
 
 def _continues(word: Word, before: Word, letter: Word, is_by_place: bool) -> bool:
-    if letter.starts_word or letter.marks != word.marks or abs(letter.baseline - before.baseline) > word.size * 0.07:
+    if letter.marks != word.marks or abs(letter.baseline - before.baseline) > word.size * 0.07:
         return False
     if is_by_place:
         return letter.left == before.left
+    if letter.starts_word:
+        return False
     if letter.starts_object and letter.text.isalnum() and before.text.isalnum():
         return -OVERLAP < (letter.left - word.right) / word.size < 0.18
     return before.left - word.size * 0.3 <= letter.left < word.right + word.size * 0.4
