@@ -17,13 +17,18 @@ PICTURE = (
 PDF = rb"(?:\xef\xbb\xbf)?\s*%PDF-"
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
-DOCUMENTS = {OLD_OFFICE: "xls", rb"\s*\{\\rtf": "rtf"}
+WORKBOOK_STREAM = b"(?i)" + "Book\0".encode("utf-16-le")
+"""The end of the name under which an xls file holds its sheets: Workbook, or Book before Excel 97."""
+DOCUMENTS = {OLD_OFFICE: "xls", rb"\x09[\0\x02\x04\x08][\x04-\x10]\0": "xls", rb"\s*\{\\rtf": "rtf"}
 """The signature of each document that is neither a PDF nor zipped, and the module that reads it."""
 TEXT_FORMATS = {
     r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body|table)\b": "html",
     r"\s*BEGIN:V(?:CALENDAR|EVENT|TODO)\b": "ics",
     r"\s*BEGIN:VCARD\b": "vcf",
     r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<office:document\s": "opendocument",
+    r"\s*(?:<\?[^>]*>\s*)*<(?:\w+:)?Workbook\s[^>]*urn:schemas-microsoft-com:office:spreadsheet": "xml_spreadsheet",
+    r"\s*(?:<\?[^>]*>\s*)*<office:document\s[^>]*opendocument\.spreadsheet": "ods",
+    r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body|table)\b": "html",
 }
 """How each format starts that is text but reads better converted, and the module that reads it."""
 UNREADABLE = {
@@ -45,7 +50,7 @@ def of(data: bytes) -> Kind:
         return "picture"
     if data.startswith(ZIP):
         return "zip"
-    if data.startswith(OLD_OFFICE) and "Workbook".encode("utf-16-le") not in data:
+    if data.startswith(OLD_OFFICE) and not re.search(WORKBOOK_STREAM, data):
         raise ToolError(_old_office(data))
     if any(re.match(signature, data) for signature in DOCUMENTS):
         return "document"
@@ -70,4 +75,4 @@ def reader_of(data: bytes) -> str | None:
 def _old_office(data: bytes) -> str:
     if "EncryptedPackage".encode("utf-16-le") in data:
         return "The document is encrypted. Ask for a copy with no password."
-    return "The file is in an old Office format (.doc, .xls, .ppt or .msg). Ask for it as docx, xlsx or PDF."
+    return "The file is in an old Office format (.doc, .ppt or .msg). Ask for it as docx, pptx or PDF."

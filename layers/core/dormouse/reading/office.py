@@ -14,7 +14,7 @@ from dormouse.tools.wire import ToolError, ToolResult
 MAX_UNPACKED_BYTES = zip_files.MAX_UNPACKED_BYTES
 ZIPPED_DOCUMENTS = {
     r"word/document\d*\.xml": "docx",
-    r"xl/workbook\d*\.xml": "xlsx",
+    r"xl/workbook\d*\.(?:xml|bin)": "xlsx",
     r"ppt/presentation\.xml": "pptx",
     r"(?:content\.xml|encrypted-package)": "opendocument",
     r"META-INF/container\.xml": "epub",
