@@ -14,7 +14,7 @@ from dormouse.reading import paging
 from dormouse.tools.wire import ToolResult
 from tests.support import documents
 from tests.support.harness import Harness
-from tests.support.long_documents import clause, word_document, workbook
+from tests.support.long_documents import clause, with_links, word_document, workbook
 from tests.support.workspace import FUNCTION, enable_workspace
 
 PAGE_SECONDS = 5
@@ -51,6 +51,7 @@ def _pdf() -> bytes:
 
 CASES = (
     Case("xlsx of 200,000 rows", lambda: workbook(200_000), "Customer 200000,", 15, tools=tuple(FUNCTIONS)),
+    Case("xlsx with 65,000 links", lambda: workbook(200_000, edit=with_links(65_000)), "Customer 200000,", 15),
     Case("xlsx at both size limits", lambda: workbook(480_000, more_cells=23), "Customer 480000,", 32, calls=3),
     Case("docx at its limit", lambda: word_document(230_000), clause(230_000), 15),
     Case("text of 20 MB", _text, clause(210_000), 10),

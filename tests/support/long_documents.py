@@ -31,6 +31,12 @@ def workbook(rows, sheets=1, more_cells=0, edit=lambda xml: xml):
     return documents.zipped(members)
 
 
+def with_links(rows):
+    """Returns an `edit` that links column B of every row, in the list that follows the rows."""
+    links = "".join(f'<hyperlink ref="B{number}" location="A{number}"/>' for number in range(1, rows + 1))
+    return lambda xml: xml.replace("</sheetData>", f"</sheetData><hyperlinks>{links}</hyperlinks>")
+
+
 def _row(number, price, more):
     index, place = divmod(number - 1, ROWS_PER_FORMULA)
     formula = f'<f t="shared" si="{index}"/>'

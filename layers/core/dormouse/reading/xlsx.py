@@ -1,26 +1,25 @@
-"""Reads an Excel workbook: each sheet as CSV, with Excel's row numbers.
+"""Reads an xlsx workbook: each sheet as CSV, with Excel's row numbers.
 
-openpyxl finds the sheets, but does not read their rows. It is several times as slow, cannot start in the middle of a
-sheet, and gives either formulas or their results.
+openpyxl does not read the rows. It is several times as slow, cannot start in the middle of a sheet, gives either
+formulas or their results, and refuses many files that Excel opens.
 """
 
-import io
 import json
+import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from xml.etree.ElementTree import Element
 
-from openpyxl.formula.translate import Translator
-from openpyxl.reader.excel import ExcelReader
-from openpyxl.utils import column_index_from_string, get_column_letter
-from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
+from openpyxl.formula.tokenizer import TokenizerError
+from openpyxl.formula.translate import Translator, TranslatorError
+from openpyxl.utils import column_index_from_string
 from pydantic import TypeAdapter
 
-from dormouse.credentials.redaction import redact
-from dormouse.reading import paging, xml_stream, zip_files
-from dormouse.reading.xlsx_values import VALUE, CellValues
-from dormouse.text import shorten
+from dormouse.reading import paging, sheet_text, xlsx_layout, xml_stream, zip_files
+from dormouse.reading.xlsx_parts import Parts, Relation, is_on, of_kind, related
+from dormouse.reading.xlsx_values import CellValues
 from dormouse.tools.wire import ToolError
 
 MAX_ROWS = 1_048_576
@@ -29,7 +28,6 @@ MAX_EMPTY_ROWS = 50_000
 
 Formatting a whole column by rows stores a million of them.
 """
-CELL, FORMULA = (f"{{{SHEET_MAIN_NS}}}{tag}" for tag in ("c", "f"))
 
 
 def read(data: bytes, pages: str, offset: int) -> str:
@@ -38,7 +36,6 @@ def read(data: bytes, pages: str, offset: int) -> str:
 
 
 def source(data: bytes, pages: str) -> "WorkbookSource":
-    zip_files.open_document(data)
     return WorkbookSource(data, pages)
 
 
@@ -58,23 +55,31 @@ class WorkbookSource:
     """The sheets of a workbook that `pages` chooses, as a `conversion.Source`."""
 
     def __init__(self, data: bytes, pages: str) -> None:
-        book = ExcelReader(io.BytesIO(data), read_only=True, keep_links=False)
-        book.read_manifest()
-        book.read_workbook()
-        self._archive = book.archive
-        self._sheets = [
-            (sheet, link.target)
-            for sheet, link in book.parser.find_sheets()
-            if link.target in book.valid_files and "chartsheet" not in link.Type
-        ]
-        if not self._sheets:
-            raise ToolError("The workbook has no sheets, or is Strict Open XML. Ask for it as an ordinary xlsx or CSV.")
-        self._numbers = paging.parse_ranges(pages, len(self._sheets), "sheet")
-        strings = (part.PartName[1:] for part in book.package.Override if part.ContentType == SHARED_STRINGS)
-        self._values = CellValues(book.archive, next(strings, None), book.wb.epoch)
+        parts = self._parts = Parts(zip_files.open_document(data))
+        main = _main_part(parts)
+        book, relations = parts.xml(main), parts.relations(main)
+        self._sheets: list[sheet_text.Sheet] = []
+        self._sheet_parts: list[str | None] = []
+        charts = []
+        for number, sheet in enumerate(book.iterfind("{*}sheets/*"), 1):
+            name, relation = sheet.get("name", ""), related(sheet, relations)
+            if relation.kind == "chartsheet":
+                charts.append(name)
+                continue
+            self._sheets.append(sheet_text.Sheet(name, sheet.get("state") in ("hidden", "veryHidden")))
+            usual = None if relations else parts.names.get(f"xl/worksheets/sheet{number}.xml")
+            self._sheet_parts.append(relation.part or usual)
+        self._numbers = sheet_text.choose(self._sheets, pages)
+        is_1904 = any(is_on(settings.get("date1904")) for settings in book.iterfind("{*}workbookPr"))
+        self._needs_calculating = any(is_on(each.get("fullCalcOnLoad")) for each in book.iterfind("{*}calcPr"))
+        strings, styles = (_shared_part(parts, relations, kind) for kind in ("sharedStrings", "styles"))
+        self._values = CellValues(parts, strings, styles, is_1904)
+        lists = filter(None, of_kind(relations, "person"))
+        self._people = {each.get("id", ""): each.get("displayName", "") for part in lists for each in parts.xml(part)}
         self._progress = _Progress(sheet=0)
-        names = shorten(", ".join(f"{number} {sheet.name}" for number, (sheet, _) in enumerate(self._sheets, 1)), 3000)
-        self.heading = redact(f"[Excel workbook. Each line is a row's number, then CSV from column A. Sheets: {names}]")
+        self._layout = sheet_text.Layout()
+        remarks = [f"Charts on sheets of their own, not read: {', '.join(charts)}."] if charts else []
+        self.heading = sheet_text.heading("Excel workbook", self._sheets, remarks + self._values.remarks)
 
     def pieces(self, position: str = "") -> Iterator[str]:
         if position:
@@ -83,17 +88,22 @@ class WorkbookSource:
         for number in self._numbers:
             if number > self._progress.sheet:
                 self._progress = _Progress(sheet=number)
-                sheet, _ = self._sheets[number - 1]
-                yield f"[Sheet {number}: {sheet.name}{'' if sheet.state == 'visible' else ' (hidden)'}]\n"
+                yield self._sheets[number - 1].first_line(number)
                 yield from self._rest_of_sheet()
 
     def position(self) -> str | None:
         return json.dumps(vars(self._progress)) if self._progress.bookmark else None
 
     def _rest_of_sheet(self) -> Iterator[str]:
-        progress = self._progress
-        _, part = self._sheets[progress.sheet - 1]
-        for rows, bookmark in xml_stream.batches(self._archive, part, "*/{*}sheetData", "row", progress.bookmark):
+        progress, archive = self._progress, self._parts.archive
+        part = self._sheet_parts[progress.sheet - 1]
+        if not part or not archive.getinfo(part).file_size:
+            yield "[The sheet's cells are missing from the file.]\n"
+            return
+        self._layout = xlsx_layout.read(self._parts, part, self._people, self._values.striking_rules)
+        if not progress.bookmark:
+            yield self._layout.opening()
+        for rows, bookmark in xml_stream.batches(archive, part, "*/{*}sheetData", "row", progress.bookmark):
             progress.bookmark = None
             for row in rows:
                 yield self._line(row)
@@ -103,38 +113,41 @@ class WorkbookSource:
                     return
             progress.bookmark = bookmark
             yield ""  # Lets the conversion stop at the bookmark.
+        yield self._layout.lines_between(progress.row, math.inf)
 
     def _line(self, row: Element) -> str:
         """Counts a row, and returns its line, or "" if it is empty."""
-        progress = self._progress
-        number = progress.row = int(float(row.get("r") or progress.row + 1))
+        progress, previous = self._progress, self._progress.row
+        namespace = row.tag.removesuffix("row")  # Strict files have another.
+        cells = row.findall(f"{namespace}c")
+        stated = row.get("r") or (re.sub(r"\D", "", cells[0].get("r", "")) if cells else "")
+        number = progress.row = int(float(stated or previous + 1))
         if number > MAX_ROWS:
             raise ToolError(f"The workbook is damaged: a sheet claims more than Excel's {MAX_ROWS:,} rows.")
-        if not (cells := row.findall(CELL)):
-            return ""
-        line = ",".join(self._fields(cells)).rstrip(",")
-        progress.empty_rows = 0 if line else progress.empty_rows + 1
-        return f"{number}: {line}\n" if line else ""
+        skipped = self._layout.lines_between(previous, number) if number > previous + 1 else ""
+        line = self._layout.line(number, self._fields(cells, namespace), xlsx_layout.is_hidden(row, "ht"))
+        if cells:
+            progress.empty_rows = 0 if line else progress.empty_rows + 1
+        return skipped + line
 
-    def _fields(self, cells: list[Element]) -> list[str]:
-        """Returns a row's CSV fields, from column A."""
+    def _fields(self, cells: list[Element], namespace: str) -> list[str]:
+        """Returns a row's texts, from column A."""
         fields, column = list[str](), 0
+        value_tag, formula_tag, text_of = f"{namespace}v", f"{namespace}f", self._values.text
         for cell in cells:
             address = cell.get("r")
-            column = column_index_from_string(address.rstrip("0123456789")) if address else column + 1
-            text = self._values.text(cell)
-            if (element := cell.find(FORMULA)) is not None:
-                formula = self._formula(element, f"{get_column_letter(column)}{self._progress.row}")
+            column = (_column(address.rstrip("0123456789")) if address else 0) or column + 1
+            text = text_of(cell, stored := cell.findtext(value_tag))
+            if (element := cell.find(formula_tag)) is not None:
+                formula = self._formula(element, sheet_text.address(self._progress.row, column))
+                if stored == "0" and self._needs_calculating:
+                    formula = sheet_text.doubted(formula)
                 # A formula whose result is an empty text has a type but no value.
-                is_calculated = text or cell.findtext(VALUE) or cell.get("t") == "str"
-                text = f"{text} [{formula}]".lstrip() if is_calculated else f"[{formula}, not calculated]"
-            if "," in text or '"' in text or "\n" in text:
-                text = '"' + text.replace('"', '""') + '"'
+                text = sheet_text.with_formula(text, formula, bool(text or stored or cell.get("t") == "str"))
             if column == len(fields) + 1:
                 fields.append(text)
-            elif text:
-                fields += [""] * (column - len(fields))
-                fields[column - 1] = text
+            else:
+                sheet_text.place(fields, column, text)
         return fields
 
     def _formula(self, element: Element, address: str) -> str:
@@ -144,10 +157,31 @@ class WorkbookSource:
             if element.text:
                 shared[index] = (formula, address)
             elif index in shared:
-                return str(_translator(*shared[index]).translate_formula(address))
-        return "=TABLE()" if kind == "dataTable" else formula
+                try:
+                    return str(_translator(*shared[index]).translate_formula(address))
+                except (TokenizerError, TranslatorError, IndexError):
+                    return f"the formula of {shared[index][1]}, copied"
+        return "=TABLE()" if kind == "dataTable" else formula if element.text else "formula"
 
 
 @lru_cache(1000)
 def _translator(formula: str, address: str) -> Translator:
     return Translator(formula, address)
+
+
+@lru_cache(sheet_text.MAX_COLUMNS)
+def _column(letters: str) -> int:
+    """Returns a column's number, or 0 if the letters name none."""
+    letters = letters.strip("$")
+    return column_index_from_string(letters) if re.fullmatch("[A-Za-z]{1,3}", letters) else 0
+
+
+def _main_part(parts: Parts) -> str:
+    for name, part in parts.names.items():
+        if re.fullmatch(r"xl/workbook\d*\.xml", name):
+            return part
+    raise ToolError("The file is a binary Excel workbook (xlsb), which cannot be read. Ask for it as xlsx.")
+
+
+def _shared_part(parts: Parts, relations: dict[str, Relation], kind: str) -> str | None:
+    return next(filter(None, of_kind(relations, kind)), parts.names.get(f"xl/{kind.lower()}.xml"))

@@ -1,117 +1,136 @@
-"""Turns the values that a workbook stores into text.
-
-Formatting is applied only where it changes what a value means, and nothing is rounded.
-"""
+"""Turns the values that an xlsx file stores into text, by its shared strings and its styles."""
 
 import datetime
 import re
-from collections.abc import Callable, Iterator
-from functools import cache, lru_cache, partial
-from xml.etree.ElementTree import Element
-from zipfile import ZipFile
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, ParseError
 
-from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelta_format
-from openpyxl.utils.datetime import from_excel, from_ISO8601
-from openpyxl.xml.constants import ARC_STYLE, SHEET_MAIN_NS
+from dormouse.reading import sheet_text, xml_stream
+from dormouse.reading.number_formats import BUILT_IN, NumberFormat
+from dormouse.reading.sheet_text import PLAIN, Font
+from dormouse.reading.xlsx_parts import Parts
 
-from dormouse.reading import xml_stream
+RichText = str | list[tuple[str, Font | None]]
+"""A text, or its runs. A run with no font has that of its cell."""
+HEIGHTS = {"superscript": 1, "subscript": -1}
 
-VALUE, INLINE, TEXT, RUN = (f"{{{SHEET_MAIN_NS}}}{tag}" for tag in ("v", "is", "t", "r"))
-CACHED_DATES = 20_000
+
+class Style(NamedTuple):
+    """What a cell's style adds to its meaning."""
+
+    format: NumberFormat
+    font: Font | None
+    """None for a font that adds nothing."""
 
 
 class CellValues:
-    """The shared strings and number formats of one workbook, by which its cells' values are read."""
+    """The shared strings and styles of one workbook, by which its cells' values are read."""
 
-    def __init__(self, archive: ZipFile, strings_part: str | None, epoch: datetime.datetime) -> None:
-        self._strings: list[str] = []
-        self._unread_strings = _shared_strings(archive, strings_part)
-        self._formats = _number_formats(archive)
-        self._epoch = epoch
-        self._formatter = cache(self._formatter_of)
+    def __init__(self, parts: Parts, strings_part: str | None, styles_part: str | None, is_1904: bool) -> None:
+        self._strings: list[RichText] = []
+        self._unread_strings = _shared_strings(parts, strings_part)
+        self.remarks: list[str] = []
+        try:
+            styles = parts.xml(styles_part) if styles_part else Element("none")
+        except (ParseError, StopIteration):
+            styles = Element("none")
+            self.remarks.append("Its styles are damaged: dates show as counts of days, and units are missing.")
+        self._styles = _styles(styles, is_1904)
+        self._plain = Style(NumberFormat(""), None)
+        self.striking_rules = {
+            str(index)
+            for index, rule in enumerate(styles.iterfind("{*}dxfs/*"))
+            if _font(rule.find("{*}font")).is_struck
+        }
+        """The ids of the conditional formats that strike text out."""
 
-    def text(self, cell: Element) -> str:
+    def text(self, cell: Element, stored: str | None) -> str:
         """Returns a cell's value, which for a formula is its stored result."""
-        kind = cell.get("t", "n")
-        if kind == "inlineStr":
-            inline = cell.find(INLINE)
-            return "" if inline is None else _with_line_feeds(_rich_text(inline))
-        if not (stored := cell.findtext(VALUE)):
-            return ""
-        match kind:
-            case "n":
-                return self._formatter(cell.get("s"))(stored)
-            case "s":
-                return self._shared_string(int(stored))
-            case "b":
-                return str(bool(int(stored))).upper()
-            case "d":
-                return _time_text(from_ISO8601(stored))
-        return _with_line_feeds(stored)
+        kind = cell.get("t") or "n"
+        style = self._styles.get(cell.get("s") or "0", self._plain)
+        if stored and kind == "n":
+            text = style.format.number(stored)
+        elif stored and kind == "s":
+            return _shown(self._shared_string(stored), style)
+        elif (inline := cell.find("{*}is") if kind == "inlineStr" or len(cell) else None) is not None:
+            return _shown(rich_text(inline), style)
+        else:
+            text = _other_value(cell, stored, style.format) if stored else ""
+        return sheet_text.styled([(text, style.font)]) if style.font else text
 
-    def _shared_string(self, index: int) -> str:
+    def _shared_string(self, stored: str) -> RichText:
+        index = int(stored) if stored.strip().isdecimal() else -1
         # Programs list strings in the order of their first use, so the first rows need only the first few.
-        while index >= len(self._strings):
-            self._strings += next(self._unread_strings)
-        return self._strings[index]
-
-    def _formatter_of(self, style: str | None) -> Callable[[str], str]:
-        """Returns the function that turns a stored number of this style into text."""
-        number_format = self._formats.get(int(style or 0), "")
-        if is_date_format(number_format):
-            return lru_cache(CACHED_DATES)(partial(_date_text, self._epoch, is_timedelta_format(number_format)))
-        if "%" in re.sub(r'"[^"]*"|[\\_*].', "", number_format):
-            return lambda stored: f"{float(stored) * 100:.15g}%"
-        if re.fullmatch("0+", number_format):
-            return lambda stored: _digits(stored).zfill(len(number_format))
-        if currency := re.search(r"\[\$([^-\]]+)|([$€£¥₽₹])", re.sub(r"\[\$-[^\]]*\]", "", number_format)):
-            return lambda stored: f"{_digits(stored)} {currency[1] or currency[2]}"
-        return _digits
+        while index >= len(self._strings) and (more := next(self._unread_strings, None)) is not None:
+            self._strings += more
+        return self._strings[index] if 0 <= index < len(self._strings) else "[text missing from the file]"
 
 
-def _shared_strings(archive: ZipFile, part: str | None) -> Iterator[list[str]]:
-    if part:
-        for items, _ in xml_stream.batches(archive, part, "*", "si"):
-            yield [_with_line_feeds(_rich_text(item).replace("x005F_", "")) for item in items]
-
-
-def _number_formats(archive: ZipFile) -> dict[int, str]:
-    """Returns each cell style's number format, by the style's index."""
-    if ARC_STYLE not in archive.namelist():
-        return {}
-    styles = xml_stream.whole(archive, ARC_STYLE)
-    own = {int(each.get("numFmtId", 0)): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/*")}
-    formats = BUILTIN_FORMATS | own
-    return {
-        index: formats.get(int(style.get("numFmtId", 0)), "")
-        for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-    }
-
-
-def _rich_text(item: Element) -> str:
+def rich_text(item: Element) -> RichText:
     """Returns a string's text, without the phonetic hints that may follow it."""
-    return item.findtext(TEXT, "") + "".join([run.findtext(TEXT, "") for run in item.findall(RUN)])
+    if len(item) == 1 and item[0].tag.endswith("}t"):
+        return _unescaped(item[0].text or "")
+    runs: list[tuple[str, Font | None]] = [(_unescaped(item.findtext("{*}t", "")), None)]
+    for run in item.iterfind("{*}r"):
+        font = run.find("{*}rPr")
+        runs.append((_unescaped(run.findtext("{*}t", "")), None if font is None else _font(font)))
+    return runs
 
 
-def _with_line_feeds(text: str) -> str:
-    # Excel writes control characters, such as a carriage return, as _x000D_.
-    return re.sub(r"(?:_x000D_|\r)\n?", "\n", text) if "_x000D_" in text or "\r" in text else text
+def marked(text: RichText, cell_font: Font = PLAIN) -> str:
+    runs = [(text, None)] if isinstance(text, str) else text
+    return sheet_text.styled((run, font or cell_font) for run, font in runs)
 
 
-def _digits(stored: str) -> str:
-    return str(int(stored)) if stored.removeprefix("-").isdigit() else f"{float(stored):.15g}"
+def _shown(text: RichText, style: Style) -> str:
+    if style.font or not isinstance(text, str):
+        text = marked(text, style.font or PLAIN)
+    return style.format.text(text)
 
 
-def _date_text(epoch: datetime.datetime, is_duration: bool, stored: str) -> str:
-    try:
-        return _time_text(from_excel(float(stored), epoch, timedelta=is_duration))
-    except (OverflowError, ValueError):
-        return "#VALUE!"
+def _other_value(cell: Element, stored: str, number_format: NumberFormat) -> str:
+    match cell.get("t"):
+        case "b":
+            return "FALSE" if stored.strip().lower() in ("0", "false") else "TRUE"
+        case "d":
+            try:
+                return number_format.moment(datetime.datetime.fromisoformat(stored))
+            except ValueError:  # A time or a duration.
+                return stored
+        case "e":
+            return "[picture or linked data]" if cell.get("vm") and stored == "#VALUE!" else stored
+    return number_format.text(_unescaped(stored))
 
 
-def _time_text(value: object) -> str:
-    if isinstance(value, datetime.timedelta):
-        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-        sign = "-" if value.days < 0 else ""
-        return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return str(value).removesuffix(" 00:00:00")
+def _shared_strings(parts: Parts, part: str | None) -> Iterator[list[RichText]]:
+    if part and parts.archive.getinfo(part).file_size:
+        for items, _ in xml_stream.batches(parts.archive, part, "*", "si"):
+            yield [rich_text(item) for item in items]
+
+
+def _styles(styles: Element, is_1904: bool) -> dict[str, Style]:
+    """Returns each cell style by its index."""
+    codes = {str(number): code for number, code in BUILT_IN.items()}
+    codes |= {each.get("numFmtId", ""): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/*")}
+    fonts = {str(index): _font(font) for index, font in enumerate(styles.iterfind("{*}fonts/*"))}
+    number_format = cache(partial(NumberFormat, is_1904=is_1904))
+    found = {}
+    for index, style in enumerate(styles.iterfind("{*}cellXfs/*")):
+        font = fonts.get(style.get("fontId", ""), PLAIN)
+        code = codes.get(style.get("numFmtId", "0"), "")
+        found[str(index)] = Style(number_format(code), None if font == PLAIN else font)
+    return found
+
+
+def _font(font: Element | None) -> Font:
+    settings = {each.tag.rpartition("}")[2]: each.get("val", "1") for each in (() if font is None else font)}
+    return Font(settings.get("strike", "0") not in ("0", "false"), HEIGHTS.get(settings.get("vertAlign", ""), 0))
+
+
+def _unescaped(text: str) -> str:
+    # Excel writes control characters, such as a carriage return, as _x000D_, and the first _ of such a text as _x005F_.
+    if "_x" in text:
+        text = re.sub("_x(00[01][0-9A-Fa-f]|005[Ff])_", lambda found: chr(int(found[1], 16)), text)
+    return re.sub(r"\r\n?", "\n", text) if "\r" in text else text

@@ -10,6 +10,7 @@ from zipfile import ZipFile
 import defusedxml.ElementTree
 
 CHUNK_BYTES = 2**15
+SKIPPED_BYTES = 2**20
 
 
 class Bookmark(NamedTuple):
@@ -56,10 +57,34 @@ def batches(
     yield tree.take(keep=0), None
 
 
+def without(archive: ZipFile, name: str, tag: str) -> Element:
+    """Returns a part's root without the content of its child `tag`, which is skipped as fast as it unpacks."""
+    tree = _GrowingTree(f"*/{{*}}{tag}")
+    with _opened(archive, name) as file:
+        chunk = file.read(SKIPPED_BYTES)
+        if found := re.search(rf"<((?:\w+:)?{tag})>".encode(), chunk):
+            tree.feed(chunk[: found.end()])
+            chunk, end_tag = chunk[found.end() :], b"</" + found[1]
+            while (end := chunk.find(end_tag)) < 0 and (more := file.read(SKIPPED_BYTES)):
+                chunk = chunk[-len(end_tag) :] + more
+            chunk = chunk[end:]
+        while chunk:
+            tree.feed(chunk)
+            tree.take(keep=1)
+            chunk = file.read(SKIPPED_BYTES)
+    tree.close()
+    return tree.root()
+
+
+def refuse_entities(file: IO[bytes]) -> None:
+    """Raises if a document defines entities. It could only do so before its root, so defusedxml reads that far."""
+    next(defusedxml.ElementTree.iterparse(file, events=("start",)))
+
+
 def _opened(archive: ZipFile, name: str) -> IO[bytes]:
-    """Opens a part, unless it defines entities. It could only do so before its root, so defusedxml reads that far."""
+    """Opens a part, unless it defines entities."""
     with archive.open(name) as file:
-        next(defusedxml.ElementTree.iterparse(file, events=("start",)))
+        refuse_entities(file)
     return archive.open(name)
 
 
@@ -87,6 +112,9 @@ class _GrowingTree:
     def close(self) -> None:
         """Raises if the document is cut short."""
         self._parser.close()
+
+    def root(self) -> Element:
+        return self._top[0]
 
     def _parent(self) -> Element:
         found = self._top.find(self._path)
