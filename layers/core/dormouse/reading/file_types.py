@@ -21,14 +21,29 @@ WORKBOOK_STREAM = b"(?i)" + "Book\0".encode("utf-16-le")
 """The end of the name under which an xls file holds its sheets: Workbook, or Book before Excel 97."""
 DOCUMENTS = {OLD_OFFICE: "xls", rb"\x09[\0\x02\x04\x08][\x04-\x10]\0": "xls", rb"\s*\{\\rtf": "rtf"}
 """The signature of each document that is neither a PDF nor zipped, and the module that reads it."""
+HTML_TABLE = r"<table\b[^<>]*+>\s*+<(?:t[rhd]|thead|tbody|col|colgroup|caption|!--)[\s>]"
+# Markdown often starts with a tag too. So a fragment must hold a table, and no line that is a heading or a fence.
+HTML = (
+    r"\s*+(?:<\?xml[^>]*+>\s*+)?(?><!--(?s:.*?)-->\s*+)*+(?:<(?:!doctype html|html|head|body|meta)[\s>]"
+    r"|(?=<(?:table|div|p|h\d|style|title|link|font|center|span|br?)[\s>/])"
+    rf"(?!(?s:.*)\n(?:#+ |```))(?s:.*?){HTML_TABLE})"
+)
+# A note may start with "From:" or "Subject:". A mail has, among its headers, one that only programs write.
+MAIL = (
+    r"\s*+(?:\d++ *+\r?\n|From [^\n]*+\n)?(?:[!-9;-~]++:[^\r\n]*+(?>\r\n?|\n)(?:[ \t][^\r\n]*+(?>\r\n?|\n))*+)*?"
+    r"(?:MIME-Version:\s*1\.0|Message-ID:\s*<|Return-Path:\s*<|Delivered-To:\s*\S+@|DKIM-Signature:|ARC-Seal:"
+    r"|X-Mozilla-Status:|X-GM-THRID:|Content-Transfer-Encoding:|Content-Type:\s*multipart/"
+    r"|Received:\s*(?:from|by) [\w-]++[.:][\w-]|(?:Subject|From):[^\n]*=\?[\w-]+\?[bq]\?)"
+)
+MAILBOX = r"From \S+ +\w{3} \w{3} +\d+ \d\d:\d\d[^\n]*\n[\w-]+:"
 TEXT_FORMATS = {
-    r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body|table)\b": "html",
     r"\s*BEGIN:V(?:CALENDAR|EVENT|TODO)\b": "ics",
     r"\s*BEGIN:VCARD\b": "vcf",
-    r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<office:document\s": "opendocument",
     r"\s*(?:<\?[^>]*>\s*)*<(?:\w+:)?Workbook\s[^>]*urn:schemas-microsoft-com:office:spreadsheet": "xml_spreadsheet",
     r"\s*(?:<\?[^>]*>\s*)*<office:document\s[^>]*opendocument\.spreadsheet": "ods",
-    r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body|table)\b": "html",
+    r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<office:document\s": "opendocument",
+    HTML: "html",
+    f"{MAIL}|{MAILBOX}": "mail",
 }
 """How each format starts that is text but reads better converted, and the module that reads it."""
 UNREADABLE = {

@@ -11,6 +11,8 @@ CHARS = 24_000
 RESULT_CHARS = CHARS + 6000
 """The longest result, with its heading and the hint on reading on, so that the agent never cuts it again."""
 MAX_OFFSET = 100_000_000
+SOURCE = "source"
+"""The value of `pages` that asks for an HTML file or a mail as it is written."""
 LOOKAHEAD = 4000
 """How far past the cut the text is read. A secret that lies across the cut must be seen whole to be recognised."""
 
