@@ -1,8 +1,6 @@
 from dormouse.sdk import CallContext, ToolResult
-from dormouse_tools.browser import lifecycle
+from dormouse_tools.browser import lifecycle, page_text
 from dormouse_tools.browser.tab import Tab
-
-TEXT = "(element, most) => (element.innerText ?? element.textContent).slice(0, most)"
 
 
 @lifecycle.viewing_tool(result_chars=10_000, keywords="read content")
@@ -11,6 +9,6 @@ async def browser_get_text(context: CallContext, selector: lifecycle.Selector = 
 
     async def act(tab: Tab) -> ToolResult:
         element = await tab.element(selector)
-        return lifecycle.with_links(str(await element.evaluate(TEXT, lifecycle.MAX_TEXT + 1)))
+        return lifecycle.with_links(str(await element.evaluate(page_text.SCRIPT, lifecycle.MAX_TEXT + 1)))
 
     return await lifecycle.run(context, "read", act)
