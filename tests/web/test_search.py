@@ -6,6 +6,7 @@ from werkzeug import Response
 from dormouse.credentials.named_secrets import Secret
 from dormouse.money import call_usage
 from dormouse_tools.web import engines
+from dormouse_tools.web.hits import Hit
 from dormouse_tools.web.web_search import web_search
 from tests.support.model import Failure, ServerSearch
 
@@ -123,3 +124,8 @@ def test_the_model_s_key_is_enough_and_duckduckgo_stands_in_where_it_is_not(bot)
     for reply in (Failure(400, "tools.0: Input tag 'web_search_20250305' is unknown"), "I cannot search."):
         bot.model.will(reply)
         assert bot.tool("web_search", query="mice").links == (URL,)
+
+
+def test_a_snippet_keeps_what_only_looks_like_an_entity():
+    hit = Hit("http://a.example/", "A &amp; <b>B</b>", "Add ?a=1&copy=2 for 19<sup>99</sup>")
+    assert hit.lines(1) == "1. A & B\nhttp://a.example/\nAdd ?a=1&copy=2 for 19<sup>99</sup>"

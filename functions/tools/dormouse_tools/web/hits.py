@@ -26,4 +26,7 @@ class Hit:
 
 def _line(text: str, limit: int) -> str:
     """Returns text as one short line, without the tags with which some back ends mark the words that matched."""
-    return shorten(" ".join(html.unescape(re.sub(r"</?(?:strong|b|em)>", "", text[: limit * 4])).split()), limit)
+    text = re.sub(r"</?(?:strong|b|em)>", "", text[: limit * 4])
+    # Only a reference with its semicolon, since the `&copy=1` of an address is none.
+    text = re.sub(r"&#?\w{1,32};", lambda found: html.unescape(found[0]), text)
+    return shorten(" ".join(text.split()), limit)
