@@ -61,6 +61,11 @@ PAGES: dict[str, Shape] = {
     "unclosed tags": repeated("<b><i>word {n} "),
     "stray end tags": halves(repeated("<span>a"), repeated("</b>")),
     "unfinished tags": repeated("<a <!-- ", "<p>word"),
+    "marks": repeated("19<sup>99</sup> <del>{n}</del> <span hidden>a</span> ", "<p>"),
+    "spanning cells": repeated("<tr><td rowspan=2>{n}<td colspan=2><b>a</b>", "<table>"),
+    "style rules": halves(repeated(".c{n}{display:none}", "<style>", "</style>"), repeated("<p class=c{n}>word")),
+    "unclosed style rules": repeated("a{/* ", "<style>", "</style>word"),
+    "formulas": repeated("<math><mfrac><mn>{n}</mn><mn>2</mn></mfrac></math>", "<p>"),
     "attributes": repeated(" a{n}=1", "<p", ">word"),
 }
 

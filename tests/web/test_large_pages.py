@@ -7,8 +7,9 @@ from functools import partial
 
 import pytest
 
+from dormouse.reading import html_markdown, html_words
 from dormouse.runtime import forked
-from dormouse_tools.web import page_markdown, page_words, pages
+from dormouse_tools.web import main_content, pages
 from dormouse_tools.web.web_fetch import web_fetch
 from tests.support.shapes import PAGES, SENTENCE, calls_made
 
@@ -40,7 +41,7 @@ def test_work_grows_in_line_with_the_page(shape):
     [
         ("<ol start=9><li>a<ol><li>b<li>c</ol><li>d<ul><li>e</ul></ol>", "9. a\n   1. b\n   2. c\n10. d\n    - e"),
         ("<ol start=²><li>a<li><li>c</ol>", "1. a\n3. c"),
-        ("<table><tr><td colspan=2>a<tbody><tr><td>b<td colspan=²>c</table>", "| a | |\n| --- | --- |\n| b | c |"),
+        ("<table><tr><td colspan=2>a<tbody><tr><td>b<td colspan=²>c</table>", "| a |  |\n| --- | --- |\n| b | c |"),
         ("<table><caption>T</caption><tr><th>a<tr><td>b</table>", "T\n\n| a |\n| --- |\n| b |"),
         ("<p>a <a href=#x>b <i>c</i></a> <script>x</script> d<img src=data:,>&#1;", "a b *c* d\x01"),
     ],
@@ -57,7 +58,7 @@ def test_only_the_first_attributes_of_a_tag_are_read():
 
 def test_an_article_keeps_the_words_around_its_in_page_links(fetch):
     text = fetch(f"{MENU_AND_ARTICLE}See <a href=#a>note <b>1</b></a>, <a href=#b>two</a><svg>x</svg> and&#1; more.")
-    assert text.endswith("See note **1**, two and more.")
+    assert text.endswith("See note **1**, two and\x01 more.")
     assert "Shop" not in text
 
 
@@ -70,14 +71,14 @@ def test_a_long_list_is_converted_once_and_read_to_its_end(fetch, monkeypatch):
 
 def test_a_page_whose_article_is_not_found_in_time_comes_whole(fetch, monkeypatch):
     fetch("<p>The first call loads the library.")
-    monkeypatch.setattr(pages, "ARTICLE_SECONDS", 0.05)
+    monkeypatch.setattr(main_content, "SECONDS", 0.05)
     monkeypatch.setattr("trafilatura.extract", spin)
     assert "[Shop](http://a.example/shop)\n\nDormice sleep" in fetch(MENU_AND_ARTICLE)
 
 
 def test_a_page_that_is_not_converted_in_time_comes_as_its_words(fetch, monkeypatch):
     monkeypatch.setattr(pages, "SECONDS", 0.2)
-    monkeypatch.setattr(page_markdown, "of", spin)
+    monkeypatch.setattr(html_markdown, "of", spin)
     text = fetch(MENU_AND_ARTICLE, whole=True)
     assert "[Title: Dormice & co]" in text
     assert "converting it was stopped at the limit of 0.2 s.]\nShop\nDormice sleep" in text
@@ -85,7 +86,7 @@ def test_a_page_that_is_not_converted_in_time_comes_as_its_words(fetch, monkeypa
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux limits the memory")
 def test_a_page_that_takes_too_much_memory_comes_as_its_words(fetch, monkeypatch):
-    monkeypatch.setattr(page_markdown, "of", lambda _: bytes(2 * forked.EXTRA_BYTES) and "")
+    monkeypatch.setattr(html_markdown, "of", lambda _: bytes(2 * forked.EXTRA_BYTES) and "")
     assert fetch("<p>Hello", whole=True).endswith("it is too large to convert.]\nHello")
 
 
@@ -96,4 +97,4 @@ def test_a_deep_page_comes_as_its_words(fetch, depth):
 
 def test_words_are_taken_from_any_markup():
     html = "<!doctype html><!-- <p>x --><STYLE>p>a{}</style><p title='a>b'>1 < 2 <b>b</b>old&amp;<tr><td>c<td>d<a href="
-    assert page_words.of(f"&#{'1' * 5000};{html}") == "\ufffd\n1 < 2 bold&\nc d"
+    assert html_words.of(f"&#{'1' * 5000};{html}") == "\ufffd\n1 < 2 bold&\n| c | d"
