@@ -1,7 +1,7 @@
 import base64
 
 from dormouse.formats import pictures
-from dormouse.reading import reader
+from dormouse.reading import parser_process, reader
 from dormouse.sdk import CallContext, Effect, Role, ToolResult, tool
 from dormouse_tools.attachments import handed_file
 
@@ -24,10 +24,16 @@ def dormouse_open_file(  # The prefix leaves the plain name free for an owner's 
     offset: int = 0,
     is_photo: bool = False,
     member: str = "",
+    is_audio: bool = False,
 ) -> ToolResult:
-    """Open a photo that was sent, or a file in another tool's result, given by its path or as base64."""
+    """Open a photo that was sent, or a file in another tool's result, given by its path or as base64.
+
+    Of audio, it gives the length in seconds.
+    """
     content = handed_file.load(context, path) if path else base64.b64decode(data)
     if is_photo:
         return ToolResult(text="", images=(pictures.for_model(content),))
+    if is_audio:
+        return parser_process.read("audio_length", content, "", 0)
     storage, zone = context.handover.converted_text, context.caller.timezone or ""
     return reader.read(content, pages, offset, storage, member=member, zone=zone)

@@ -51,7 +51,7 @@ UNREADABLE = {
         "an archive of a kind that cannot be read. Ask for a zip file, or for the files inside it."
     ),
     rb"OggS\0|ID3[\x02-\x04]|fLaC[\0\x80]|RIFF....WAVE|\xff[\xfb\xf3\xf2\xf1]|\0...ftypM4[AB]": (
-        "audio, which this tool cannot read. Only a voice note, or audio sent as music, can be transcribed."
+        "audio, which this tool cannot read. Audio is transcribed when it is sent to the chat."
     ),
     rb"\0...(?:ftyp|moov)|\x1aE\xdf\xa3|RIFF....AVI ": "a video, which cannot be read. Ask for a screenshot.",
     rb"\x7fELF|MZ.\0|\xcf\xfa\xed\xfe": "a program, which cannot be read.",

@@ -25,7 +25,9 @@ TOO_MUCH = "The file is damaged, or unpacks to more than can be read. Ask for a 
 START = f"import json, sys; sys.path, call = json.loads(sys.argv[1]); from {__name__} import serve; serve(*call)"
 
 
-def read(module: Literal["pdf", "office"], data: bytes, pages: str, offset: int, *options: str) -> ToolResult:
+def read(
+    module: Literal["pdf", "office", "audio_length"], data: bytes, pages: str, offset: int, *options: str
+) -> ToolResult:
     """Runs this module's parser on a file in a child process, and returns its result."""
     return _run(data, module, pages, offset, "read", *options)[0]
 
