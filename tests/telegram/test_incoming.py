@@ -60,7 +60,8 @@ def test_a_forward_restarts_the_call_that_its_comment_began(bot):
     bot.owner.say("Is this true?")
     gate.wait()
     assert bot.after(lambda: bot.owner.say("The moon is cheese", forward_origin=FORWARD)) == ["It is false."]
-    assert '<forwarded written_by="Eve">The moon is cheese</forwarded>' in bot.model.requests[-1].text
+    forwarded = '<forwarded written_by="Eve" written_at="Thu 1970-01-01 01:00 Europe/Berlin">The moon is cheese<'
+    assert forwarded in bot.model.requests[-1].text
     assert is_marked(bot)
 
 

@@ -40,7 +40,7 @@ def on_callback_query(update_id: int, query: CallbackQuery) -> str:
             command, MessageContent(message_id=message.message_id, text=button.callback_data or ""), by_button=True
         )
     else:
-        about = context.with_original_text(message, message_content.brief(message, context.bot))
+        about = context.with_original_text(message, message_content.brief(message, context.bot, None))
         content = MessageContent(text=button.text, about=_quote_own_message(message.message_id, about.summary))
         stored = history.find(context.conversation, message.message_id)  # The label is the model's, not the person's.
         context.send_to_agent("press", content, outside=bool(stored and stored.marked))

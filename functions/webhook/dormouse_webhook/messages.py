@@ -1,13 +1,14 @@
-"""Receives new and edited messages, and decides where each goes: to the agent, to a command, or nowhere."""
+"""Receives new messages, and decides where each goes: to the agent, to a command, or nowhere."""
 
 from dormouse.configuration import group_upgrades
+from dormouse.credentials.redaction import redact
 from dormouse.identity import Conversation, Role
 from dormouse.log import logger
 from dormouse.messaging import history
 from dormouse.messaging.entry import HistoryMessage, MessageContent
 from dormouse.telegram.menu import Command, parse_command
 from dormouse.text import shorten
-from dormouse_webhook import message_content
+from dormouse_webhook import edits, message_content
 from dormouse_webhook.service_messages import is_service
 from dormouse_webhook.update_context import UpdateContext
 from dormouse_webhook.updates import Message
@@ -23,16 +24,18 @@ def on_message(update_id: int, message: Message) -> None:
             message.migrate_from_chat_id or message.chat.id, message.migrate_to_chat_id or message.chat.id
         )
     if is_service(message):
-        return None
+        return edits.on_change_notice(update_id, message)
     context = UpdateContext(update_id, message.sender, message.chat, message.topic, message.date)
     if context.chat.former_id and not context.chat.linked_at:
         _link_upgraded_group(context.chat.former_id, message.chat.id)
     if _came_before_link(context, message):
         return None
-    content = message_content.read(message, context.bot)
+    content = message_content.read(message, context.bot, context.caller.timezone)
     command = None if content.forwarded_from or message.is_by_machine else parse_command(message.text or "")
     if command and (command.bot or context.bot.username).lower() != context.bot.username.lower():
         return None
+    if command:
+        content = MessageContent(message_id=message.message_id, text=redact(message.text or ""))  # With no marks.
     if not context.is_served:
         return _refuse_message(context, message, command, content)
     if command:
@@ -44,39 +47,12 @@ def on_message(update_id: int, message: Message) -> None:
     return None
 
 
-def on_edited_message(update_id: int, message: Message) -> None:
-    """Records an edit, and tells the agent if the message was or is for the bot.
-
-    Telegram also reports edits that change no word, such as each step of a live location. Those are ignored.
-    """
-    words = message.text or message.caption
-    if not words or parse_command(words):
-        return
-    context = UpdateContext(update_id, message.sender, message.chat, message.topic, message.edit_date)
-    if not context.is_served:
-        return
-    content, old = message_content.read(message, context.bot), history.find(context.conversation, message.message_id)
-    this_edit = f"{context.at:012d}:{update_id:012d}"
-    if old and (old.text == content.summary or old.last_edit > this_edit):  # A repeat must not undo a later edit.
-        return
-    was_for_bot = old is not None and not old.is_chatter
-    if was_for_bot or _is_for_bot(context, message):
-        context.send_to_agent("edit", content.model_copy(update={"attachment": None}))
-    history.amend(context.conversation, message.message_id, text=content.summary, edited=1, last_edit=this_edit)
-
-
-def _is_for_bot(context: UpdateContext, message: Message) -> bool:
-    """Returns whether the agent should read a message. It never reads another bot's, so two cannot talk in circles."""
-    is_heard = context.conversation.is_private or context.chat.listens or message_content.mentions(message, context.bot)
-    return is_heard and not message.is_by_machine
-
-
 def _accept_message(context: UpdateContext, message: Message, content: MessageContent) -> None:
     """Sends a message to the agent if it is for the bot, and records it in the chat's history either way."""
     if message.replied_to and content.about:
         content = content.model_copy(update={"about": context.with_original_text(message.replied_to, content.about)})
     is_part = bool(message.media_group_id or content.forwarded_from) or len(message.text or "") >= SPLIT_PASTE_CHARS
-    is_for_bot = _is_for_bot(context, message)
+    is_for_bot = context.is_for_bot(message)
     if not is_for_bot and context.is_continuation and history.find(context.conversation, message.message_id):
         return  # A repeat. If it was chatter, a mention that came after it must not make it a message for the bot.
     is_overheard = not (
@@ -84,6 +60,7 @@ def _accept_message(context: UpdateContext, message: Message, content: MessageCo
     )
     if is_for_bot and not is_overheard and not context.conversation.is_private:
         context.record_activity()
+    edits.follow(context, message)
     if is_for_bot or context.is_continuation:
         is_for_bot = context.send_to_agent("message", content, more_may_follow=is_part, is_overheard=is_overheard)
     history_message = HistoryMessage(
@@ -95,12 +72,11 @@ def _accept_message(context: UpdateContext, message: Message, content: MessageCo
         user_id=message.sender.id,
         name=message.sender.name,
         username=message.sender.username or "",
-        text=content.summary,
         reply_to_id=(content.about and content.about.message_id) or 0,
         reply_to_text=shorten(content.about.summary, REPLY_CHARS) if content.about else "",
         is_chatter=not is_for_bot,
     )
-    history.record(context.conversation.scope, history_message)
+    history.record(context.conversation.scope, history_message.model_copy(update=content.history_fields))
 
 
 def _refuse_message(context: UpdateContext, message: Message, command: Command | None, content: MessageContent) -> None:

@@ -1,7 +1,7 @@
 """Routes an authenticated update to the handler for its kind."""
 
 from dormouse.log import logger
-from dormouse_webhook import interactions, messages
+from dormouse_webhook import edits, interactions, messages
 from dormouse_webhook.updates import Update
 
 
@@ -20,13 +20,14 @@ def route_update(update: Update) -> dict[str, str] | None:
     if update.message:
         messages.on_message(id_, update.message)
     elif update.edited_message:
-        messages.on_edited_message(id_, update.edited_message)
+        edits.on_edited_message(id_, update.edited_message)
     elif update.message_reaction:
         interactions.on_reaction(id_, update.message_reaction)
     elif update.poll_answer:
         interactions.on_poll_answer(id_, update.poll_answer)
     elif update.poll:
         interactions.on_poll(id_, update.poll)
+        edits.on_poll(id_, update.poll)
     elif update.stopped_message_generation:
         interactions.on_stopped_draft(id_, update.stopped_message_generation)
     elif update.my_chat_member:

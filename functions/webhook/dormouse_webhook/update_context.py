@@ -12,7 +12,7 @@ from dormouse.messaging.inbox import REMEMBER_SECONDS, Inbox
 from dormouse.runtime import aws
 from dormouse.storage import config_table
 from dormouse.telegram.menu import Command
-from dormouse_webhook import sender_rate
+from dormouse_webhook import message_content, sender_rate
 from dormouse_webhook.updates import Chat, Message, Sender
 
 FOLLOW_SECONDS = 2
@@ -51,6 +51,13 @@ class UpdateContext:
         )
         self.is_served = self.caller.role is not Role.STRANGER and self.access.serves(self.conversation)
         self._id, self._title = str(update_id), chat.title
+        self.position = f"{self.at:012d}:{update_id:012d}"
+        """The update's time and id, in a form that sorts."""
+
+    def is_for_bot(self, message: Message) -> bool:
+        """Returns whether the agent should read a message. It reads no other bot's, so two cannot talk in circles."""
+        is_heard = self.conversation.is_private or self.chat.listens or message_content.mentions(message, self.bot)
+        return is_heard and not message.is_by_machine
 
     def send_to_agent(self, kind: str, content: MessageContent, **fields: Any) -> bool:
         """Adds an entry to the conversation's inbox, and wakes the agent unless the bot is paused.
@@ -91,7 +98,7 @@ class UpdateContext:
     def with_original_text(self, message: Message, content: MessageContent) -> MessageContent:
         """Returns the content of one of the bot's rich messages with its text taken from the history.
 
-        A rich message comes back with no text, only as blocks that have lost its rows and cells. Any other content is
+        A rich message comes back only as blocks, and the history has it as the model wrote it. Any other content is
         returned as it is.
         """
         if not content.is_mine or content.is_excerpt or message.text or content.attachment or "poll" in message.extras:

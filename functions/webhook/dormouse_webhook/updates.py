@@ -57,12 +57,25 @@ class MessageEntity(Record):
     length: int
     url: str | None = None
     user: User | None = None
+    language: str | None = None
+    unix_time: int | None = None
 
 
-class MediaFile(Record):
-    """The fields that we use of the Bot API's PhotoSize, Animation, Document, Voice, Audio, Video and VideoNote."""
+class _WithExtras(Record):
+    """The base class of a model that keeps the fields that it does not name, so that they can be described."""
+
+    model_config = ConfigDict(extra="allow")
+
+    @property
+    def extras(self) -> dict[str, Any]:
+        return self.model_extra or {}
+
+
+class MediaFile(_WithExtras):
+    """The Bot API's PhotoSize, Animation, Document, Voice, Audio, Video or VideoNote."""
 
     file_id: str
+    file_unique_id: str | None = None
     file_name: str | None = None
     mime_type: str | None = None
     file_size: int | None = None
@@ -73,6 +86,8 @@ class MediaFile(Record):
 class MessageOrigin(Record):
     """The original sender of a forwarded message, or of a message in another chat that is replied to."""
 
+    date: int = 0
+    author_signature: str | None = None
     sender_user: User | None = None
     sender_user_name: str | None = None
     sender_chat: Chat | None = None
@@ -81,13 +96,12 @@ class MessageOrigin(Record):
     @property
     def name(self) -> str:
         sender = self.sender_user or self.sender_chat or self.chat
-        return sender.name if sender else self.sender_user_name or "someone unknown"
+        name = sender.name if sender else self.sender_user_name or "someone unknown"
+        return f"{name} ({self.author_signature})" if self.author_signature else name
 
 
-class MessageBody(Record):
+class MessageBody(_WithExtras):
     """The fields that the Bot API's Message, TextQuote and ExternalReplyInfo share. Those not named here are extras."""
-
-    model_config = ConfigDict(extra="allow")
 
     text: str | None = None
     entities: tuple[MessageEntity, ...] = ()
@@ -101,13 +115,12 @@ class MessageBody(Record):
     video: MediaFile | None = None
     video_note: MediaFile | None = None
     origin: MessageOrigin | None = None
+    live_photo: Any = None
+    rich_message: Any = None
+    link_preview_options: Any = None
 
-    @property
-    def extras(self) -> dict[str, Any]:
-        return self.model_extra or {}
 
-
-class InlineKeyboardButton(Record):
+class InlineKeyboardButton(_WithExtras):
     """A button under a message."""
 
     text: str
@@ -138,6 +151,8 @@ class Message(MessageBody):
     reply_to_message: "Message | None" = None
     external_reply: MessageBody | None = None
     quote: MessageBody | None = None
+    reply_to_checklist_task_id: int | None = None
+    reply_to_poll_option_id: str | None = None
     reply_markup: InlineKeyboardMarkup | None = None
     migrate_to_chat_id: int | None = None
     migrate_from_chat_id: int | None = None
@@ -159,6 +174,13 @@ class Message(MessageBody):
         if self.sender_chat:
             return self.sender_chat
         return self.user if self.user and self.user.id not in SHARED_IDS else self.chat
+
+    @property
+    def live_period(self) -> int:
+        """Returns for how many seconds from its date a live location is shared, or 0 for any other message."""
+        location = self.extras.get("location")
+        period = location.get("live_period") if isinstance(location, dict) else None
+        return period if isinstance(period, int) else 0
 
     @property
     def is_by_machine(self) -> bool:
@@ -210,18 +232,19 @@ class PollAnswer(Record):
     option_ids: tuple[int, ...]
 
 
-class PollOption(Record):
+class PollOption(_WithExtras):
     """One of a poll's options, with its number of votes."""
 
     text: str
     voter_count: int
 
 
-class Poll(Record):
+class Poll(_WithExtras):
     """The current state of a poll."""
 
     id: str
-    options: tuple[PollOption, ...]
+    question: str = ""
+    options: list[PollOption]
     is_anonymous: bool
     is_closed: bool
 

@@ -13,7 +13,9 @@ MAX_ENTITY_BYTES = 9500  # Telegram does not publish this one. Links begin to fa
 ENTITY_TYPES = {
     *("bold", "italic", "underline", "strikethrough", "spoiler", "blockquote", "expandable_blockquote", "code", "pre"),
     *("text_link", "text_mention", "mention", "hashtag", "cashtag", "bot_command", "url", "email", "phone_number"),
+    *("custom_emoji", "date_time"),
 }
+ENTITY_FIELDS = {"text_mention": "user", "custom_emoji": "custom_emoji_id", "date_time": "unix_time"}
 
 
 def formatted(text: str, entities: list[Json] | None, *, key: str = "text") -> Json:
@@ -35,6 +37,8 @@ def formatted(text: str, entities: list[Json] | None, *, key: str = "text") -> J
 
 def _check_entity(text: str, entity: Json) -> None:
     require(entity.get("type") in ENTITY_TYPES, "can't parse entities: Unsupported type specified")
+    if field := ENTITY_FIELDS.get(entity["type"]):
+        require(field in entity, f"can't parse MessageEntity: Can't find field \"{field}\"")
     start, end = entity["offset"], entity["offset"] + entity["length"]
     require(0 <= start < end, f"receive an entity with incorrect offset {start} or length {entity['length']}")
     require(

@@ -68,6 +68,14 @@ class Person:
             edited = self.telegram_state.save_message(message | changes | {"edit_date": int(clock.now())})
             return self._emit_if_visible("edited_message", edited)
 
+    def change(self, message: Json, **fields: Any) -> Json:
+        """Edits any fields of a message, as moving a live location does. A field that is set to None goes."""
+        with self.telegram_state.changed:
+            current = self.telegram_state.messages[message["chat"]["id"]][message["message_id"]]
+            require(current["from"]["id"] == self.id, "MESSAGE_AUTHOR_REQUIRED")
+            edited = self.telegram_state.save_message(current | fields | {"edit_date": int(clock.now())})
+            return self._emit_if_visible("edited_message", edited)
+
     def react(self, message: Json, emoji: str | None) -> Json:
         with self.telegram_state.changed:
             reactions = dict(message.get("_reactions", {}))

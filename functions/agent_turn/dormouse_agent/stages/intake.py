@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import partial
 
+from dormouse import clock
 from dormouse.identity import Caller
 from dormouse.messaging.entry import HistoryMessage, InboxEntry, Job, MessageContent
 from dormouse.policy import links
@@ -14,16 +15,17 @@ from dormouse_agent.turn import input_markup
 from dormouse_agent.turn.loop import Work
 from dormouse_agent.turn.ports import Channel, MessageContext
 from dormouse_agent.turn.state import State
-from dormouse_agent.turn.steps import Input, Step
+from dormouse_agent.turn.steps import Block, Input, Step
 
 QUIET_SECONDS = 1.2  # Telegram marks no end of an album or a split paste; their parts come well within this.
 FETCH_SECONDS = 115
+LAST_POSITION_SECONDS = 3600
 HEARD_UP_TO = "chatter"
 
 
 @dataclass
 class Intake:
-    """Adds one inbox entry to the history, with its files and the group's messages that led up to it."""
+    """Adds one inbox entry to the history, with its files, the group's messages before it and live locations' moves."""
 
     message_context: MessageContext
     channel: Channel
@@ -32,8 +34,9 @@ class Intake:
         if not waiting or state.compaction:
             return None
         entry = waiting[0]
-        # In a private chat, what a message replies to was fetched when it came.
-        quoted = None if entry.conversation.is_private else entry.said.about
+        about = entry.said.about
+        # In a private chat, what a message replies to was fetched when it came, unless it is in another chat.
+        quoted = None if entry.conversation.is_private and about and about.message_id else about
         with_files = [said for said in (quoted, entry.said) if said and said.attachment]
         return Work(partial(self._take, entry, with_files, state), 10 + FETCH_SECONDS * len(with_files))
 
@@ -51,14 +54,16 @@ class Intake:
             chatter = await self.message_context.chatter(heard, message_id)
             seen = {f"{HEARD_UP_TO}:{entry.conversation.chat_id}": str(max(heard, message_id))}
         content, outside = input_markup.render(entry, files, chatter)
-        spoken = files[own.file_id].transcript if (own := entry.said.attachment) and own.kind != "audio" else ""
+        positions, seen_positions = await self._new_positions(entry, state)
+        own_file = files[own.file_id] if (own := entry.said.attachment) else None
+        spoken = own_file.transcript if own_file and not own_file.is_outside else ""
         named = [] if entry.said.forwarded_from else links.find(f"{_own_words(entry)} {spoken}")
         returned = {entry.said.author or "": entry.cost} if entry.kind == "result" else {}
         awaited = {id_ for id_, waits in state.subagents.running.items() if waits}
         is_one_of_several = bool(awaited & returned.keys() and awaited - returned.keys())
         yield Input(
             entries=(entry.id,),
-            content=content,
+            content=content + positions,
             caller=entry.caller,
             at=entry.received,
             reply_to=message_id if in_group else None,
@@ -67,12 +72,33 @@ class Intake:
             returned=returned,
             quiet_until=entry.received + QUIET_SECONDS if entry.more_may_follow else 0,
             outside=outside,
-            seen=seen,
+            seen=seen | seen_positions,
             job=entry.job,
             granted=_granted(entry.job, entry.caller) if entry.job else (),
             links=links.digests([*named, *links.find(_written_by_people(entry, chatter))]) + entry.links,
             sites=tuple({links.site_of(host) for url in named if (host := links.host_of(url))}) + entry.sites,
         )
+
+    async def _new_positions(self, entry: InboxEntry, state: State) -> tuple[list[Block], dict[str, str]]:
+        """Returns a block for each live location that moved or ended since the model saw it, and its version.
+
+        A history that never held a location, as after /new, gets it only while it is shared and for an hour after.
+        """
+        is_task = entry.job is not None and entry.job.origin == "reminder"
+        if not entry.wakes or (entry.conversation.job and not is_task):
+            return [], {}
+        blocks, seen, now = [], {}, clock.now()
+        for each in await self.message_context.live_locations():
+            name, has_ended = f"location:{each.message_id}", each.until <= now
+            version, known = f"{each.description} {has_ended}", state.history.seen.get(name)
+            is_this_message = each.message_id == entry.said.message_id and entry.kind == "message"
+            if is_this_message:
+                known = f"{entry.said.other} False"
+            if known or each.until > now - LAST_POSITION_SECONDS:
+                seen[name] = version
+                if version != known:
+                    blocks.append(input_markup.position(each, entry.caller.timezone, has_ended=has_ended))
+        return blocks, seen
 
 
 def _own_words(entry: InboxEntry) -> str:
@@ -83,7 +109,11 @@ def _own_words(entry: InboxEntry) -> str:
     """
     if entry.kind in ("note", "result") or (entry.job and entry.job.origin == "agent"):
         return "" if entry.outside else entry.said.text
-    return entry.said.text if entry.kind in ("message", "edit", "job") else ""
+    return _all_words(entry.said) if entry.kind in ("message", "edit", "job") else ""
+
+
+def _all_words(said: MessageContent) -> str:
+    return f"{said.text} {said.plain_words}"
 
 
 def _written_by_people(entry: InboxEntry, chatter: Sequence[HistoryMessage]) -> str:
@@ -93,9 +123,11 @@ def _written_by_people(entry: InboxEntry, chatter: Sequence[HistoryMessage]) -> 
     composed.
     """
     about = entry.said.about
-    texts = [_own_words(entry), about.text if about and not about.is_mine else ""]
+    texts = [_own_words(entry), _all_words(about) if about and not about.is_mine else ""]
+    # A poll's or a checklist's links may be followed. What it says of the part replied to may be the model's.
+    texts += [entry.said.other or ""] if entry.kind in ("message", "edit") and not (about and about.is_mine) else []
     texts += [entry.job.material] if entry.job and entry.job.origin == "event" else []
-    return "\n".join([*texts, *(line.text for line in chatter)])
+    return "\n".join([*texts, *(f"{line.text} {line.plain_words}" for line in chatter)])
 
 
 def _granted(job: Job, caller: Caller) -> tuple[Rule, ...]:

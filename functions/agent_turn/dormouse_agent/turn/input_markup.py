@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from dormouse.messaging.entry import HistoryMessage, InboxEntry, Job, MessageContent, SentReminder
+from dormouse.formats.local_time import local_time
+from dormouse.messaging.entry import HistoryMessage, InboxEntry, Job, LiveLocation, MessageContent, SentReminder
 from dormouse.money.prices import dollars
 from dormouse.text import duration, shorten
 from dormouse_agent.turn.markup import escape, notice, tag, text_block
@@ -23,57 +24,83 @@ TASK = (
     "chat; say so if it is late. If there is nothing new to say, call stay_silent, with what you found as the reason: "
     "the next run is shown it."
 )
-TAGS = {"message": "msg", "edit": "edit", "press": "button_press", "reaction": "reaction", "vote": "vote"}
+TAGS = {
+    "message": "msg",
+    "edit": "edit",
+    "update": "update",
+    "press": "button_press",
+    "reaction": "reaction",
+    "vote": "vote",
+}
 
 
 def render(
     entry: InboxEntry, files: Mapping[str, FetchedFile], chatter: Sequence[HistoryMessage]
 ) -> tuple[list[Block], tuple[int, ...]]:
     """Returns the entry's content blocks, and the places of those that hold outside content."""
-    caller, zone = entry.caller, ZoneInfo(entry.caller.timezone or "UTC")
+    caller = entry.caller
     if entry.kind in ("note", "result") or (entry.job and entry.job.origin == "agent"):
-        return _between_agents(entry, zone), (0,) if entry.outside else ()
+        return _between_agents(entry), (0,) if entry.outside else ()
     if entry.job:
-        return _task(entry, entry.job, zone)
+        return _task(entry, entry.job)
     if entry.kind == "sent":
-        sent = tag("you_sent", escape(entry.said.text), as_=entry.said.author, time=_time(entry, zone))
+        sent = tag("you_sent", escape(entry.said.text), as_=entry.said.author, time=_time(entry))
         return [text_block(sent)], (0,) if entry.outside else ()
     markup = tag(
         TAGS[entry.kind],
         _about(entry.said.about, files) + _body(entry.said, files),
         id=entry.said.message_id,
-        from_=caller.name,
-        user_id=caller.user_id,
-        role=caller.role,
+        **_sender(entry),
         group=entry.chat_title,
-        time=_time(entry, zone),
+        time=_time(entry),
     )
-    blocks = [text_block(tag("chatter", "\n".join(_line(line, zone) for line in chatter)))] if chatter else []
+    blocks = (
+        [text_block(tag("chatter", "\n".join(_line(line, caller.timezone) for line in chatter)))] if chatter else []
+    )
     pictures = [file.picture for file in files.values() if file.picture]
     images = [{"type": "image", "source": {"type": "base64", **dict(picture)}} for picture in pictures]
     is_overheard = any(line.user_id != caller.user_id or line.text.startswith("[forwarded") for line in chatter)
     outside: tuple[int, ...] = (0,) if is_overheard else ()
-    if _holds_outside_content(entry):
+    if _holds_outside_content(entry, files):
         outside += (len(blocks),)
     return [*blocks, text_block(markup), *images], outside
 
 
 def reminder(sent: SentReminder, text: str) -> Block:
     """Returns the block that shows a reminder's latest occurrence, with this much of its text."""
-    time = f"{datetime.fromtimestamp(sent.at, ZoneInfo(sent.zone)):%a %Y-%m-%d %H:%M} {sent.zone}"
-    return text_block(tag("you_sent", escape(text), as_=f"reminder {sent.id}", time=time))
+    return text_block(tag("you_sent", escape(text), as_=f"reminder {sent.id}", time=local_time(sent.at, sent.zone)))
 
 
-def _time(entry: InboxEntry, zone: ZoneInfo) -> str:
-    return (
-        f"{datetime.fromtimestamp(entry.at, zone):%a %Y-%m-%d %H:%M} {entry.caller.timezone or 'UTC (zone not known)'}"
+def position(location: LiveLocation, zone: str | None, *, has_ended: bool) -> Block:
+    """Returns the block that shows a live location's newest position."""
+    markup = tag(
+        "update",
+        tag("sent", escape(location.description)),
+        id=location.message_id,
+        from_=location.name,
+        user_id=location.user_id,
+        time=local_time(location.at, zone),
+        sharing="ended" if has_ended else None,
     )
+    return text_block(markup)
 
 
-def _between_agents(entry: InboxEntry, zone: ZoneInfo) -> list[Block]:
+def _sender(entry: InboxEntry) -> dict[str, str | int | None]:
+    """Returns the attributes that say whose words these are. Whoever ticks a checklist need not be its author."""
+    caller, said = entry.caller, entry.said
+    if entry.kind == "update":
+        return {"from_": "you" if said.is_mine else said.author, "changed_by": caller.name}
+    return {"from_": caller.name, "user_id": caller.user_id, "role": caller.role}
+
+
+def _time(entry: InboxEntry) -> str:
+    return local_time(entry.at, entry.caller.timezone)
+
+
+def _between_agents(entry: InboxEntry) -> list[Block]:
     said = entry.said
     if entry.job:
-        task = tag("assignment", escape(said.text), your_id=entry.job.name, time=_time(entry, zone))
+        task = tag("assignment", escape(said.text), your_id=entry.job.name, time=_time(entry))
         return [text_block(task), notice(ASSIGNMENT)]
     if entry.kind == "note":
         return [text_block(tag("agent_message", escape(said.text), from_=said.author))]
@@ -83,7 +110,7 @@ def _between_agents(entry: InboxEntry, zone: ZoneInfo) -> list[Block]:
     return [text_block(tag("agent_result", text, id=said.author, status=said.other, cost=dollars(entry.cost)))]
 
 
-def _task(entry: InboxEntry, job: Job, zone: ZoneInfo) -> tuple[list[Block], tuple[int, ...]]:
+def _task(entry: InboxEntry, job: Job) -> tuple[list[Block], tuple[int, ...]]:
     late = entry.at - job.due if job.due else 0
     facts: dict[str, str | int] = {
         "chat_id": entry.conversation.chat_id,
@@ -93,7 +120,7 @@ def _task(entry: InboxEntry, job: Job, zone: ZoneInfo) -> tuple[list[Block], tup
     markup = tag("skill", "run", name=job.skill) if job.skill else ""
     markup += escape(entry.said.text.replace(markup, "", 1))
     late_by = duration(late) if late > LATE_SECONDS else None
-    task = tag("reminder", markup, id=job.name, **facts, time=_time(entry, zone), late_by=late_by)
+    task = tag("reminder", markup, id=job.name, **facts, time=_time(entry), late_by=late_by)
     material = tag("event" if job.origin == "event" else "last_run", escape(job.material), whole_file=job.path)
     blocks = [text_block(task)]
     outside: tuple[int, ...] = (0,) if entry.outside else ()
@@ -104,11 +131,13 @@ def _task(entry: InboxEntry, job: Job, zone: ZoneInfo) -> tuple[list[Block], tup
     return [*blocks, notice(TASK)], outside
 
 
-def _holds_outside_content(entry: InboxEntry) -> bool:
+def _holds_outside_content(entry: InboxEntry, files: Mapping[str, FetchedFile]) -> bool:
     """Returns whether the entry holds anything but the person's own words, voice and photos, and the bot's."""
     said, about, own_id = entry.said, entry.said.about, entry.caller.user_id
     quotes_another = about is not None and (about.forwarded_from or not (about.is_mine or about.author_id == own_id))
-    is_recording = said.attachment is not None and said.attachment.kind == "audio"
+    is_recording = (said.attachment is not None and said.attachment.kind == "audio") or any(
+        file.is_outside for file in files.values()
+    )
     return bool(entry.outside or said.forwarded_from or quotes_another or is_recording)
 
 
@@ -116,7 +145,8 @@ def _about(about: MessageContent | None, files: Mapping[str, FetchedFile]) -> st
     if about is None:
         return ""
     name = "quote" if about.is_excerpt else "reply_to"
-    return tag(name, _body(about, files), id=about.message_id, from_="you" if about.is_mine else about.author) + "\n"
+    author = "you" if about.is_mine else about.author
+    return tag(name, _body(about, files), id=about.message_id, time=about.time, from_=author) + "\n"
 
 
 def _body(said: MessageContent, files: Mapping[str, FetchedFile]) -> str:
@@ -127,9 +157,11 @@ def _body(said: MessageContent, files: Mapping[str, FetchedFile]) -> str:
         facts = {"type": attachment.kind, "name": attachment.name, "bytes": attachment.size}
         parts.append(tag("attachment", inside, **facts, seconds=attachment.seconds, path=file.path))
     body = "\n".join(filter(None, parts))
-    return tag("forwarded", body, written_by=said.forwarded_from) if said.forwarded_from else body
+    if said.forwarded_from:
+        return tag("forwarded", body, written_by=said.forwarded_from, written_at=said.original_time)
+    return body
 
 
-def _line(line: HistoryMessage, zone: ZoneInfo) -> str:
-    time = f"{datetime.fromtimestamp(line.at, zone):%a %H:%M}"
+def _line(line: HistoryMessage, zone: str | None) -> str:
+    time = f"{datetime.fromtimestamp(line.at, ZoneInfo(zone or 'UTC')):%a %H:%M}"
     return tag("said", escape(shorten(line.text, CHATTER_CHARS)), id=line.message_id, from_=line.name, time=time)

@@ -13,6 +13,7 @@ from dormouse.messaging.entry import (
     HistoryMessage,
     InboxEntry,
     Job,
+    LiveLocation,
     MessageContent,
     SentReminder,
 )
@@ -75,6 +76,8 @@ class FetchedFile:
     remark: str = ""
     transcript: str = ""
     picture: Image | None = None
+    is_outside: bool = False
+    """Whether the transcript is of an audio file, in which anyone may be speaking."""
 
 
 class MessageContext(Protocol):
@@ -88,6 +91,9 @@ class MessageContext(Protocol):
 
     async def chatter(self, after: int, before: int) -> list[HistoryMessage]:
         """Returns the group's recent messages that were not addressed to the bot, with ids between the two given."""
+
+    async def live_locations(self) -> list[LiveLocation]:
+        """Returns the newest positions of the chat's latest live locations, also of those that have ended."""
 
 
 @dataclass(frozen=True)

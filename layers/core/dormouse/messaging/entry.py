@@ -3,6 +3,7 @@
 These are stored formats: add fields with defaults, and never change what one means.
 """
 
+import hashlib
 from typing import Literal
 
 from dormouse.identity import Caller, Conversation, Record
@@ -14,7 +15,11 @@ class Attachment(Record):
     kind: str
     """The Bot API's word for it, such as photo or video_note."""
     file_id: str
+    unique_id: str | None = None
+    """The id that stays the same for the same file, which `file_id` does not."""
     name: str
+    media_type: str | None = None
+    """The type that the sender's app gave it."""
     size: int | None = None
     seconds: int | None = None
 
@@ -26,10 +31,17 @@ class MessageContent(Record):
     author: str | None = None
     author_id: int | None = None
     text: str = ""
+    """Its words, with their formatting written as marks such as `[struck: 5]`."""
+    plain_words: str = ""
+    """The words and addresses that marks touch, as they read without them. It is for search and links, not to show."""
+    time: str | None = None
+    """When a message that is replied to was sent, in the zone of whoever replies. None if that was a moment ago."""
     attachment: Attachment | None = None
     other: str | None = None
     """A description in words of content that is neither text nor a file."""
     forwarded_from: str | None = None
+    original_time: str | None = None
+    """When a forwarded message was first sent, in the zone of whoever forwarded it."""
     about: "MessageContent | None" = None
     """The message that this one replies or reacts to."""
     is_excerpt: bool = False
@@ -39,12 +51,32 @@ class MessageContent(Record):
     @property
     def summary(self) -> str:
         """The text with bracketed notes on the other content, for the chat's history."""
+        written = f", written {self.original_time}" if self.original_time else ""
         remarks = (
-            self.forwarded_from and f"forwarded from {self.forwarded_from}",
+            self.forwarded_from and f"forwarded from {self.forwarded_from}{written}",
             self.attachment and f"{self.attachment.kind}: {self.attachment.name}",
             self.other,
         )
         return " ".join(filter(None, (*(f"[{remark}]" for remark in remarks if remark), self.text)))
+
+    @property
+    def digest(self) -> str:
+        """A hash that changes only if an edit changes what is shown, or the file."""
+        return hashlib.sha256(f"{self.summary}{self._file_unique_id}".encode()).hexdigest()[:16]
+
+    @property
+    def history_fields(self) -> dict[str, str]:
+        """The fields of a `HistoryMessage` that come from the content."""
+        return {
+            "text": self.summary,
+            "plain_words": self.plain_words,
+            "digest": self.digest,
+            "file_unique_id": self._file_unique_id,
+        }
+
+    @property
+    def _file_unique_id(self) -> str:
+        return (self.attachment.unique_id if self.attachment else None) or ""
 
 
 class HistoryMessage(Record):
@@ -61,16 +93,33 @@ class HistoryMessage(Record):
     username: str = ""
     text: str = ""
     """The message's text, with a note on any attachment."""
+    plain_words: str = ""
+    """The words that marks in `text` touch, as they read without them."""
+    digest: str = ""
+    """The content's digest. `text` cannot serve, since a transcript is added to it."""
+    file_unique_id: str = ""
     reply_to_id: int = 0
     reply_to_text: str = ""
     is_chatter: bool = False
     """Whether it was said in a group, and not to the bot."""
     marked: bool = False
-    """Whether the bot wrote it with outside content in view."""
+    """Whether the bot wrote it with outside content in view, or it holds the transcript of an audio file."""
     edited: int = 0
     last_edit: str = ""
     """The time and update id of the edit that `text` is from, in a form that sorts."""
     deleted: int = 0
+
+
+class LiveLocation(Record):
+    """The newest position of a location that is or was shared live."""
+
+    message_id: int
+    name: str
+    user_id: int
+    description: str
+    at: int
+    until: int
+    """When the sharing ends, or ended. Telegram need not report that its time has run out."""
 
 
 class Job(Record):
@@ -110,7 +159,19 @@ class InboxEntry(Record):
     """When it happened, in seconds. With the id it orders the inbox."""
     received: float
     kind: Literal[
-        "message", "edit", "reaction", "vote", "press", "command", "notice", "answer", "sent", "job", "note", "result"
+        "message",
+        "edit",
+        "update",
+        "reaction",
+        "vote",
+        "press",
+        "command",
+        "notice",
+        "answer",
+        "sent",
+        "job",
+        "note",
+        "result",
     ]
     conversation: Conversation
     caller: Caller

@@ -1,13 +1,15 @@
-"""Fetches what a message refers to but does not hold: its file, and the group's messages before it."""
+"""Fetches what a message refers to but does not hold: its file, the group's talk, and live locations."""
 
 import asyncio
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 from dormouse import clock
 from dormouse.credentials.redaction import redact, redact_file
+from dormouse.formats import media_types
 from dormouse.identity import Caller, Conversation
-from dormouse.messaging import history
-from dormouse.messaging.entry import Attachment, HistoryMessage, MessageContent
+from dormouse.messaging import history, live_locations
+from dormouse.messaging.entry import Attachment, HistoryMessage, LiveLocation, MessageContent
 from dormouse.money.ledger import CapReachedError
 from dormouse.money.prices import Usage
 from dormouse.storage import bucket, chat_files
@@ -23,12 +25,15 @@ from dormouse_agent.turn.ports import FetchedFile
 MAX_BYTES = 20 * 1024 * 1024
 MAX_SPOKEN_SECONDS = 20 * 60
 SPOKEN_BYTES_A_SECOND = 4000
+AMR_BYTES_A_SECOND = 650
 LEAST_BILLED_SECONDS = 15
 DOWNLOAD_SECONDS = 30
+MEASURE_SECONDS = 30
 CHATTER_LINES = 20
 CHATTER_SEARCHED = 100
 CHATTER_SECONDS = 86_400
 SPOKEN = ("voice", "audio", "video_note")
+PLAYLIST = re.compile("mpegurl|scpls", re.IGNORECASE)
 TOO_BIG = "You cannot open it: Telegram lets bots fetch files of 20 MB at most."
 
 
@@ -45,6 +50,9 @@ class TelegramMessageContext:
         return [line for line in lines if line.is_chatter and line.thread_id == here and line.at > since][
             -CHATTER_LINES:
         ]
+
+    async def live_locations(self) -> list[LiveLocation]:
+        return await asyncio.to_thread(live_locations.latest, self.conversation)
 
     async def fetch(self, said: MessageContent, attachment: Attachment, caller: Caller, seconds: float) -> FetchedFile:
         ends_at = clock.now() + seconds
@@ -64,8 +72,12 @@ class TelegramMessageContext:
         await asyncio.to_thread(lambda: bucket.put(key, redact_file(data)))
         if attachment.kind == "photo":
             return await self._open_photo(caller, path, ends_at)
-        if attachment.kind in SPOKEN:
-            return await self._transcribe(said, attachment, caller, path, data, ends_at - clock.now())
+        if attachment.kind in SPOKEN or _is_audio_file(attachment, data):
+            heard = await self._transcribe(attachment, caller, path, data, ends_at)
+            if heard.transcript:
+                heard = replace(heard, is_outside=attachment.kind in ("audio", "document"))
+                await asyncio.to_thread(self._record_transcript, said, heard)
+            return heard
         is_document = attachment.kind == "document"
         return FetchedFile(path, "Read it with telegram_read_attachment." if is_document else "You cannot watch video.")
 
@@ -78,24 +90,56 @@ class TelegramMessageContext:
             path, f"You cannot see it: {shorten(opened.text, 300)} telegram_read_attachment tries again."
         )
 
+    async def _stated_seconds(self, caller: Caller, path: str, ends_at: float) -> int:
+        """Returns the length that a recording states itself, or 0."""
+        context = CallContext(call_id=f"audio:{path}", conversation=self.conversation, caller=caller)
+        deadline = min(ends_at, clock.now() + MEASURE_SECONDS)
+        opened = await file_opener.open_file(context, deadline, path=path, is_audio=True)
+        return int(opened.text) if re.fullmatch("[0-9]{1,9}", opened.text) else 0
+
     async def _transcribe(
-        self, said: MessageContent, attachment: Attachment, caller: Caller, path: str, data: bytes, seconds: float
+        self, attachment: Attachment, caller: Caller, path: str, data: bytes, ends_at: float
     ) -> FetchedFile:
-        if (attachment.seconds or 0) > MAX_SPOKEN_SECONDS:
-            return FetchedFile(path, f"Not transcribed: it is longer than {MAX_SPOKEN_SECONDS // 60} minutes.")
-        length = attachment.seconds or len(data) // SPOKEN_BYTES_A_SECOND
+        if (media_format := transcriber.format_of(data)) is None:
+            return FetchedFile(path, f"It could not be transcribed: {transcriber.OTHER_FORMAT}")
+        stated = attachment.seconds or await self._stated_seconds(caller, path, ends_at)
+        length = stated or len(data) // (AMR_BYTES_A_SECOND if media_format == "amr" else SPOKEN_BYTES_A_SECOND)
+        if length > MAX_SPOKEN_SECONDS:
+            cause = "it is" if stated else "it states no length, and by its size may be"
+            return FetchedFile(
+                path,
+                f"Not transcribed: {cause} longer than {MAX_SPOKEN_SECONDS // 60} minutes. Shorter parts would be.",
+            )
         cost = self.cost_meter.cost(Usage(services={"transcribe_second": max(length, LEAST_BILLED_SECONDS)}))
         try:
             key = chat_files.key_of(self.conversation.scope, path)
             async with self.cost_meter.charge(caller, "transcription", cost):
-                transcript = redact(await transcriber.transcribe(key, data[:64], seconds))
+                transcript = redact(await transcriber.transcribe(key, data[:64], ends_at - clock.now()))
         except CapReachedError as error:
             return FetchedFile(path, f"Not transcribed: the {error.cap.name} was spent.")
         except transcriber.TranscriptionError as error:
             return FetchedFile(path, f"It could not be transcribed: {error}")
-        text = f"{said.summary} {transcript}"
-        await asyncio.to_thread(lambda: history.amend(self.conversation, said.message_id or 0, text=text))
         return FetchedFile(path, transcript=transcript)
+
+    def _record_transcript(self, said: MessageContent, heard: FetchedFile) -> None:
+        if said.message_id:
+            text = f"{said.summary} {heard.transcript}"
+            mark = {"marked": 1} if heard.is_outside else {}
+            history.amend(self.conversation, said.message_id, text=text, **mark)
+
+
+def _is_audio_file(attachment: Attachment, data: bytes) -> bool:
+    """Returns whether a document is a recording. Its content decides, since apps give vague names and types.
+
+    Those count only for a container that may hold video instead, and for a format that Transcribe does not take.
+    """
+    if attachment.kind != "document":
+        return False
+    types = (attachment.media_type or "", media_types.of_name(attachment.name))
+    is_called_audio = any(each.startswith("audio/") and not PLAYLIST.search(each) for each in types)
+    if transcriber.format_of(data) in (None, "mp4", "webm"):
+        return is_called_audio
+    return is_called_audio or not any(each.startswith(("video/", "text/")) for each in types)
 
 
 async def _download(file_id: str) -> bytes:

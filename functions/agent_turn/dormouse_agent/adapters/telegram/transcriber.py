@@ -29,6 +29,7 @@ SIGNATURES = {
 }
 BUSY = ("LimitExceededException", "ThrottlingException")
 NOT_OFFERED = ("SubscriptionRequiredException", "OptInRequired", "AccessDeniedException")
+OTHER_FORMAT = f"its format is none of {', '.join(sorted(SIGNATURES))}"
 NO_SPEECH = "no speech was heard in it"
 
 
@@ -36,14 +37,18 @@ class TranscriptionError(Exception):
     """A recording could not be transcribed. The message is a short clause for the model that names the cause."""
 
 
+def format_of(head: bytes) -> str | None:
+    """Returns Transcribe's name for the format of a file that starts with these 12 or more bytes, if it takes it."""
+    return next((name for name, start in SIGNATURES.items() if re.match(start, head, re.DOTALL)), None)
+
+
 async def transcribe(key: str, head: bytes, seconds: float) -> str:
     """The words in the bucket's object `key`, whose first 12 or more bytes are `head`.
 
     A second call for the same object joins the first one's job, also after that call ran out of time.
     """
-    media_format = next((name for name, start in SIGNATURES.items() if re.match(start, head, re.DOTALL)), None)
-    if media_format is None:
-        raise TranscriptionError(f"its format is none of {', '.join(sorted(SIGNATURES))}")
+    if (media_format := format_of(head)) is None:
+        raise TranscriptionError(OTHER_FORMAT)
     give_up_at = clock.now() + seconds
     try:
         async with asyncio.timeout(seconds):
