@@ -71,7 +71,8 @@ def _upsert_message(db: Connection, message: HistoryMessage, reactions: str | No
     else:
         row = _insert_message(db, message, changeable)
     if not message.deleted:
-        db.execute("INSERT INTO search(rowid, terms) VALUES (?, ?)", (row, " ".join(search_terms.terms(message.text))))
+        terms = search_terms.terms(f"{message.text} {message.plain_words}")
+        db.execute("INSERT INTO search(rowid, terms) VALUES (?, ?)", (row, " ".join(terms)))
 
 
 def _insert_message(db: Connection, message: HistoryMessage, changeable: tuple[Any, ...]) -> int:
