@@ -27,7 +27,7 @@ NAMED_ENTITIES = {
     "ldquo",
     "rdquo",
 }
-STYLES = {"b": "bold", "i": "italic", "u": "underline", "s": "strikethrough", "code": "code"}
+STYLES = {"b": "bold", "i": "italic", "u": "underline", "s": "strikethrough", "code": "code", "tg-spoiler": "spoiler"}
 INLINE = {*STYLES, "a", "br", "tg-math"}
 BLOCKS = {"p", "pre", "blockquote", "table", "tg-math-block"}
 CHILDREN = {

@@ -44,6 +44,7 @@ export function rich(html) {
     const children = [...node.childNodes].map(copy);
     if (node.localName === "a") return link(node.getAttribute("href"), children);
     if (node.localName?.startsWith("tg-math")) return el(node.localName === "tg-math" ? "code" : "pre", { title: "Telegram typesets this formula" }, children);
+    if (node.localName === "tg-spoiler") return el("span", { className: "spoiler" }, children);
     if (node.localName === "td" || node.localName === "th") return el(node.localName, { align: node.align || "left" }, children);
     return el(RICH_TAGS.has(node.localName) ? node.localName : "span", {}, children);
   };
