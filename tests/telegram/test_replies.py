@@ -49,6 +49,12 @@ def test_refused_formatting_is_dropped_and_its_links_are_kept(bot):
     assert bot.texts() == ["See this\nhttps://example.com"]
 
 
+def test_struck_text_stays_marked_when_formatting_is_refused(bot):
+    bot.on_telegram("sendMessage", bad_request("ENTITIES_TOO_LONG"))
+    bot.tool("telegram_send_message", text="🐭 **Pay** ~~900~~ 950")
+    assert bot.texts() == ["🐭 Pay ~~900~~ 950"]
+
+
 @pytest.mark.parametrize("text", ["Plain", TABLE], ids=["plain", "rich"])
 def test_a_message_finds_its_way_past_a_deleted_target_a_closed_topic_and_an_upgrade(bot, text):
     for chat_id, kind in ((-1, "supergroup"), (-2, "group")):

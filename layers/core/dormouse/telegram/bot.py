@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from functools import lru_cache, partial
+from itertools import pairwise
 from typing import Any, TypeVar
 from warnings import catch_warnings
 
@@ -29,6 +30,7 @@ from dormouse.messaging import history
 from dormouse.runtime import env_vars
 from dormouse.telegram.errors import RefusedError, UnavailableError
 from dormouse.telegram.pieces import MAX_UNITS, Piece
+from dormouse.text import utf16_length
 
 T = TypeVar("T")
 
@@ -225,7 +227,11 @@ async def _send_rich(piece: Piece, bot: Bot, destination: dict[str, Any]) -> Mes
 def _unformatted(piece: Piece) -> Piece:
     """Returns the piece without entities.
 
-    A link's address exists only in its entity, so it moves into the text if there is room.
+    Only entities hold a link's address and say what is struck out, so both move into the text if there is room.
     """
-    text = "\n".join([piece.text, *dict.fromkeys(entity.url for entity in piece.entities if entity.url)])
-    return piece.model_copy(update={"entities": (), "text": text if len(text) <= MAX_UNITS else piece.text})
+    units = piece.text.encode("utf-16-le")
+    struck = (entity for entity in piece.entities if entity.type == "strikethrough")
+    edges = sorted(2 * edge for entity in struck for edge in (entity.offset, entity.offset + entity.length))
+    marked = "~~".join(units[start:end].decode("utf-16-le") for start, end in pairwise([0, *edges, len(units)]))
+    text = "\n".join([marked, *dict.fromkeys(entity.url for entity in piece.entities if entity.url)])
+    return piece.model_copy(update={"entities": (), "text": text if utf16_length(text) <= MAX_UNITS else piece.text})
