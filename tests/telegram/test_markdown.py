@@ -5,7 +5,6 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from dormouse.telegram import syntax
 from dormouse.telegram.markdown import render
 from dormouse.text import utf16_length
 from dormouse_cli.local.telegram import checks, rich
@@ -201,7 +200,6 @@ def test_no_word_is_lost_and_every_piece_is_acceptable_in_both_forms(markdown, l
 
 @pytest.mark.parametrize("shape", REPLIES)
 def test_work_grows_in_line_with_the_text(shape, monkeypatch):
-    monkeypatch.setattr(syntax, "MAX_QUOTE_LOOKAHEAD", 0)
     monkeypatch.setattr("dormouse.telegram.rich.MAX_REPEATED_HEADER", 100)
     small, large = (calls_made(lambda text: render(text, 100), REPLIES[shape](size)) for size in (600, 2400))
     assert large < small * 5.5

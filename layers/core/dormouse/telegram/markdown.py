@@ -1,37 +1,40 @@
 """Renders the model's Markdown as Telegram text and entities, and as a rich message where it has a table or a formula.
 
-HTML is text, an image is a link, and markup that is probably not meant (`2*3*4`, `__init__`) is kept as typed.
+Markup becomes formatting only where it is plainly meant. All else, numbers and line breaks included, is kept as typed.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import zip_longest
+from textwrap import indent
 from urllib.parse import urlsplit
 
 from markdown_it.tree import SyntaxTreeNode
 
-from dormouse.telegram import rich
+from dormouse.telegram import bullets, rich
+from dormouse.telegram.block_rules import LANGUAGE
 from dormouse.telegram.pieces import MAX_UNITS, Piece, Span, split
 from dormouse.telegram.syntax import MAX_NESTING, parser
 from dormouse.text import well_formed
 
 MAX_URL_LENGTH = 2000
-STYLES = {"strong": "bold", "em": "italic", "s": "strikethrough"}
-TAGS = {"bold": "b", "italic": "i", "strikethrough": "s"}
+STYLES = {"strong": "bold", "em": "italic", "s": "strikethrough", "spoiler": "spoiler"}
+TAGS = {"bold": "b", "italic": "i", "strikethrough": "s", "spoiler": "tg-spoiler"}
 MAX_GRID_WIDTH = 40  # What a phone shows of fixed-width text before it wraps.
 CELL_BREAK = " | "
+DIVIDER = re.compile(r"-{3,}|\*\*\*|___|\* \* \*|- - -")
+LIST_INDENT = 4
 
 
 def render(markdown: str, limit: int = MAX_UNITS) -> list[Piece]:
     """Returns Markdown as pieces that each fit one message."""
-    markdown = well_formed(markdown)
+    markdown = re.sub(r"\r\n?", "\n", well_formed(markdown))
     tokens = parser().parse(markdown)
     levels = (inner.level for token in tokens for inner in (token, *(token.children or ())))
     if max(levels, default=0) >= MAX_NESTING - 2:
         return split(markdown, limit=limit)
-    writer = _Writer()
+    writer = _Writer(markdown.split("\n"))
     writer.blocks(SyntaxTreeNode(tokens).children)
     text = "".join(writer.parts)
     return split(text, writer.spans, limit, partial(rich.html, text, writer.elements)) or split(markdown, limit=limit)
@@ -48,63 +51,95 @@ def is_web_url(url: str) -> bool:
 class _Writer:
     """Walks a Markdown tree, and collects its plain text, the spans over it and the rich message's elements."""
 
-    def __init__(self) -> None:
+    def __init__(self, lines: Sequence[str]) -> None:
         self.parts: list[str] = []
         self.spans: list[Span] = []
         self.elements: list[rich.Element] = []
+        self._lines = lines
+        self._line = -1  # The line of the source that was written last.
         self._open: list[str] = []
-        self._indent = ""
         self._length = 0
 
-    def blocks(self, nodes: Sequence[SyntaxTreeNode], separator: str = "\n\n") -> None:
+    def blocks(self, nodes: Sequence[SyntaxTreeNode]) -> None:
         for index, node in enumerate(nodes):
-            if index:
-                self._write(separator)
-            self._block(node)
+            if node.type in ("bullet_list", "ordered_list"):
+                self._list(node, bullets.are_meant(node, nodes[max(0, index - 2) : index + 3]))
+            elif node.type == "blockquote":
+                self._go_to(node)
+                with self._span("blockquote"):
+                    self.blocks(node.children)
+            else:
+                self._block(node)
+                self._line = _line_range(node)[1] - 1
 
     def _write(self, text: str) -> None:
         if text:
             self.parts.append(text)
             self._length += len(text)
 
+    def _go_to(self, node: SyntaxTreeNode) -> int:
+        """Writes the line breaks that the source has before a block, and returns their number."""
+        line = _line_range(node)[0]
+        breaks, self._line = line - self._line, line
+        self._write("\n" * breaks)
+        return breaks
+
+    def _source_line(self) -> str:
+        line = self._lines[self._line]
+        return line.partition(">")[2].removeprefix(" ") if "blockquote" in self._open else line
+
+    def _indentation(self) -> str:
+        line = self._source_line()
+        return line[: len(line) - len(line.lstrip(" \t"))]
+
     def _block(self, node: SyntaxTreeNode) -> None:
+        breaks = self._go_to(node)
         match node.type:
             case "heading":
                 with self._span("bold"):
                     self._inline(node.children)
-            case "blockquote":
-                with self._span("blockquote"):
-                    self.blocks(node.children)
-            case "fence" | "code_block":
-                language = node.info.strip()
-                if not re.fullmatch(r"[\w+#.-]{0,32}", language) or (language and not node.content.strip()):
-                    self._write(language + "\n")
-                    language = ""
-                with self._span("pre", language=language or None):
-                    self._write(node.content.rstrip("\n"))
+            case "fence":
+                self._fence(node)
+            case "code_block":
+                with self._span("pre"):
+                    self._write(indent(node.content.rstrip("\n"), "    "))
             case "formula_block":
                 with self._span("pre", language="latex", tag="tg-math-block"):
                     self._write(node.content)
             case "table":
                 self._table([row.children for section in node.children for row in section.children])
-            case "bullet_list" | "ordered_list":
-                self._list(node)
-            case "hr":
+            case "hr" if breaks > 1 and DIVIDER.fullmatch(node.content):
                 self._write("———")
             case _:
-                self._inline(node.children)
+                self._write(self._indentation() if breaks else "")
+                self._inline(node.children or [node])
 
-    def _list(self, node: SyntaxTreeNode) -> None:
-        indent, self._indent = self._indent, self._indent + "    "
-        first = int(node.attrs.get("start", 1))
-        # Authors may number every item 1; any other numbers are kept as they were written.
-        repeated = len({item.info for item in node.children}) == 1
-        for index, item in enumerate(node.children):
-            number = first + index if repeated else item.info
-            marker = "•" if node.type == "bullet_list" else f"{number}{item.markup}"
-            self._write(("\n" if index else "") + f"{indent}{marker} ")
-            self.blocks(item.children, "\n")
-        self._indent = indent
+    def _fence(self, node: SyntaxTreeNode) -> None:
+        language = node.info.strip()
+        if not node.content.strip():
+            start, end = _line_range(node)
+            is_closed = end - start - node.content.count("\n") > 1
+            self._write(node.markup + node.info + (f"\n{node.markup}" if is_closed else ""))
+            return
+        if not LANGUAGE.fullmatch(language):
+            self._write(language + "\n")
+            language = ""
+        with self._span("pre", language=language or None):
+            self._write(node.content.rstrip("\n"))
+
+    def _list(self, node: SyntaxTreeNode, has_bullets: bool) -> None:
+        """Writes a list. Its numbers are text, as they were typed, so that no app counts for itself."""
+        least_indent = LIST_INDENT * self._open.count("list")
+        self._open.append("list")
+        for item in node.children:
+            starts_line = self._go_to(item) > 0 or self._source_line().lstrip().startswith(f"{item.markup} ")
+            if self.parts[-1].endswith("\n"):
+                self._write(self._indentation().expandtabs(LIST_INDENT).ljust(least_indent))
+            is_bullet = has_bullets and starts_line and bullets.starts_item(self._source_line())
+            self._write("•" if is_bullet else item.info + item.markup)
+            self._write(" " if item.children and _line_range(item.children[0])[0] == self._line else "")
+            self.blocks(item.children)
+        self._open.pop()
 
     def _table(self, rows: Sequence[Sequence[SyntaxTreeNode]]) -> None:
         """Writes a table. In the plain message a small one is a fixed-width grid, and any other a line for each row."""
@@ -131,10 +166,8 @@ class _Writer:
                 self._write(" " * (widths[column] - self._length + start if widths else 0) + CELL_BREAK)
 
     def _inline(self, nodes: Sequence[SyntaxTreeNode]) -> None:
-        for node, following in zip_longest(nodes, nodes[1:]):
+        for node in nodes:
             match node.type:
-                case "softbreak" | "hardbreak":
-                    self._write("\n")
                 case "code_inline":
                     with self._span("code"):
                         self._write(node.content)
@@ -143,40 +176,22 @@ class _Writer:
                         self._write(node.content)
                 case "text" if "cell" in self._open:
                     self._write(re.sub("<br ?/?>", "\n", node.content))  # The only way to break a line in a cell.
-                case "link" | "image":
+                case "link":
                     self._link(node)
-                case "strong" | "em" | "s":
-                    self._emphasis(node, following.content[:1] if following and following.type == "text" else "")
+                case kind if kind in STYLES:
+                    with self._span(STYLES[kind]):
+                        self._inline(node.children)
                 case "inline":
                     self._inline(node.children)
                 case _:
                     self._write(node.content)
 
-    def _emphasis(self, node: SyntaxTreeNode, following: str) -> None:
-        """Writes emphasis. `following` is the character of plain text that comes next, if any."""
-        previous = self.parts[-1][-1] if self.parts else ""
-        in_a_word = node.markup == "*" and re.search(r"[A-Za-z0-9]", previous + following)
-        in_a_power = node.markup == "**" and previous.isdigit() and following.isalnum()
-        only_text = node.children[0].content if [child.type for child in node.children] == ["text"] else ""
-        if in_a_word or in_a_power or (node.markup == "__" and only_text.isidentifier()):
-            self._write(node.markup)
-            self._inline(node.children)
-            self._write(node.markup)
-        else:
-            with self._span(STYLES[node.type]):
-                self._inline(node.children)
-
     def _link(self, node: SyntaxTreeNode) -> None:
-        url = str(node.attrs.get("href") or node.attrs.get("src") or "")
+        written = str(node.attrs["href"])
+        url = parser().normalizeLink(written) if is_web_url(written) else written
         start, first = self._length, len(self.elements)
         first_part, first_span = len(self.parts), len(self.spans)
-        if node.markup == "autolink":
-            self._write("<")
-            self._inline(node.children)
-            self._write(">")
-            return
         self._inline(node.children)
-        written = parser().normalizeLinkText(url)
         if not "".join(self.parts[first_part:]).strip():
             self._write(written)
         elif is_web_url(url) and not any(
@@ -184,7 +199,7 @@ class _Writer:
         ):
             self.spans.append(Span("text_link", start, self._length, url=url))
             self._enclose("a", start, first, ("href", url))
-        elif url:
+        else:
             self._write(f" ({written})")
         if title := node.attrs.get("title"):
             self._write(f" ({title})")
@@ -213,6 +228,10 @@ class _Writer:
     def _enclose(self, tag: str, start: int, first: int, attribute: tuple[str, str] | None) -> None:
         """Puts a tag around the text from `start`, and so around the elements from `first`."""
         self.elements[first:] = [rich.Element(tag, start, self._length, self.elements[first:], attribute)]
+
+
+def _line_range(node: SyntaxTreeNode) -> tuple[int, int]:
+    return node.map or (0, 0)
 
 
 def _grid_widths(rows: Sequence[Sequence[SyntaxTreeNode]]) -> list[int]:

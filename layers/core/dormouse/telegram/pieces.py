@@ -10,7 +10,7 @@ from dormouse.identity import Record
 MAX_UNITS = 4096
 MAX_ENTITIES = 100
 MAX_LINK_BYTES = 8000  # Telegram refuses entities past an undocumented total size; this stays well inside it.
-BREAKS = ("\n\n", "\n", " ")
+BREAKS = ("\n\n", "\n", " ", "。", "，", "、")
 
 
 class Entity(Record):

@@ -112,5 +112,6 @@ def _paragraphs(markup: str) -> str:
 
 
 def _lines(markup: str) -> str:
-    """Keeps line breaks and the indentation of a nested list, which HTML would fold."""
-    return re.sub(r"(?m)^ {2,}", lambda found: "&nbsp;" * len(found[0]), markup).replace("\n", "<br>")
+    """Keeps line breaks and indentation, which HTML would fold."""
+    indented = re.sub(r"(?m)^(?:[ \t]{2,}|\t)", lambda found: "&nbsp;" * len(found[0].expandtabs(4)), markup)
+    return indented.replace("\n", "<br>")
