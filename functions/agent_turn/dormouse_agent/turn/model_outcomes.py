@@ -95,8 +95,7 @@ def _conclude(answer: ModelAnswer, text: str, turn: Turn) -> ModelAnswer:
     if not text and not turn.said:
         text = turn.held
     if text:
-        footer = turn.footer.replace("$", r"\$")
-        pieces = render(f"{text}\n\n_{footer}_" if footer else text)
+        pieces = render(f"{text}\n\n_{turn.footer}_" if turn.footer else text)
         is_repeat = any(text.split() == said.split() for said in turn.said)
         return answer.model_copy(update={"say": () if is_repeat else tuple(pieces), "ends_turn": True})
     if turn.said or not turn.awaited:
@@ -135,7 +134,7 @@ def on_error(error: ModelError, turn: Turn, stretch: Stretch, now: float) -> Ste
             warning = render(WAITING) if failing_for > WARN_AFTER_SECONDS and not turn.warned else ()
             return ModelCallFailed(cause="outage", at=now, retry_at=retry_at, say=tuple(warning))
         case Fault.CAPPED if turn.awaited:
-            return give_up("capped", CAPPED.format(error).replace("$", r"\$"))
+            return give_up("capped", CAPPED.format(error))
         case Fault.CAPPED | Fault.RUN_CAPPED:
             return Note(reason="capped", note=f"{error}.", ends_turn=True)
         case Fault.CUT_OFF:
