@@ -2,37 +2,23 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
-from dormouse.credentials.redaction import KEYS
+from dormouse.credentials.redaction import find_keys
 from dormouse.sdk import ToolError
 
 ADVICE = "Have the code read it from the environment, or use a placeholder."
-# Code that handles private keys holds the PEM header too, but only a real key has a body.
+# An example of a private key has a body too, but only a real one has a full line.
 KEY_BODY = re.compile(r"[A-Za-z0-9+/]{40}")
 MAX_KEY_CHARS = 300
 PLACEHOLDER = re.compile(r"EXAMPLE|(.)\1{7}")
 
 
-@cache
-def _pattern() -> re.Pattern[str]:
-    """Compiles the keys' patterns so that each takes only a key's start.
-
-    The search goes on inside a placeholder, so matches that ran to the end of the text would take quadratic time.
-    """
-    keys = (re.sub(r",\}$", f",{MAX_KEY_CHARS}}}", key) for key in KEYS)
-    body = f"(?s:(?!-----END ).){{0,{MAX_KEY_CHARS}}}"
-    return re.compile("|".join(re.sub(r"\(\?s:\.\*\?\).*", body, key) for key in keys), re.ASCII)
-
-
 def find(text: str) -> Iterator[re.Match[str]]:
-    """Yields what looks like a real key, skipping placeholders and PEM headers with no body."""
-    at = 0
-    while found := _pattern().search(text, at):
-        is_real = KEY_BODY.search(found[0][:300]) if found[0].startswith("-") else not PLACEHOLDER.search(found[0])
-        if is_real:
+    """Yields what looks like a real key, in the text's order, skipping placeholders."""
+    for found in sorted(find_keys(text), key=re.Match.start):
+        start = found[0][:MAX_KEY_CHARS]
+        if KEY_BODY.search(start) if start.startswith("-") else not PLACEHOLDER.search(start):
             yield found
-        at = found.end() if is_real else found.start() + 12
 
 
 def check(name: str, new: str, old: str = "") -> None:
