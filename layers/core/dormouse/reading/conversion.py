@@ -9,7 +9,7 @@ from typing import Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from dormouse.credentials.redaction import MARK, redact
+from dormouse.credentials.redaction import redact_part
 from dormouse.reading import paging
 from dormouse.text import well_formed
 from dormouse.tools.wire import ToolError, ToolResult
@@ -19,7 +19,6 @@ SECONDS = 25
 READ_AHEAD = 2_000_000
 """How many characters are converted beyond those that were asked for."""
 BLOCK_CHARS = 250_000
-KEY_START = "-----BEGIN PRIVATE KEY-----"
 
 
 class Source(Protocol):
@@ -109,10 +108,8 @@ class ConvertedText(BaseModel):
 
     def _append(self, text: str) -> int:
         """Adds text, redacted as it would be together with all before it. Returns the length that it then has."""
-        # A private key is hidden up to its last line, so one that is still open takes the final line feed with it.
-        text = redact(f"{KEY_START}{text}\n").removeprefix(MARK) if self.is_inside_key else redact(f"{text}\n")
-        self.is_inside_key = not text.endswith("\n")
-        if text := text.removesuffix("\n"):
+        text, self.is_inside_key = redact_part(text, self.is_inside_key)
+        if text:
             packed = zlib.compress(text.encode(errors="replace"), level=1)
             self.blocks.append((len(text), base64.b64encode(packed).decode()))
         return len(text)
