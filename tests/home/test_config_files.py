@@ -102,3 +102,14 @@ def test_the_examples_in_the_docs_load(home):
     for name, page in pages.items():
         example = re.search(r"```json\n(.*?)```", (DOCS / f"{page}.md").read_text(encoding="utf-8"), re.DOTALL)
         assert f"Added {name}.json" in home.write({f"{name}.json": example[1]}).push()
+
+
+def test_a_task_with_no_zone_is_in_the_owners_unless_it_was_pushed_in_utc(bot, home):
+    bot.skip_to_morning()
+    home.write({"default-reminders.json": {"reminders": [TASK | {"timezone": "UTC"}]}}).push()
+    told = home.write({"default-reminders.json": {"reminders": [TASK, TASK | {"name": "b"}]}}).push()
+    assert '"a" stays in UTC' in told
+    bot.settle()
+    [listed] = bot.chat("/reminders")
+    assert re.search(r": a\n.* 09:00 \(UTC\)", listed)
+    assert re.search(r": b\n.* 09:00 \(Europe/Berlin\)", listed)

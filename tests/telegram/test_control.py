@@ -98,7 +98,7 @@ def test_another_model_takes_the_conversation_over_with_no_old_thinking(bot):
 
 
 def test_a_persons_zone_reaches_the_model_and_the_tools(bot):
-    assert "Did you mean Asia/Tokyo?" in bot.chat("/timezone Tokio")[0]
+    assert "Did you mean Tokyo, Japan?" in bot.chat("/timezone Tokyoo")[0]
     assert "Asia/Tokyo" in bot.chat("/timezone tokyo")[0]
     bot.chat("Time?", use("time_now"), "Late.")
     assert 'Asia/Tokyo">Time?' in bot.model.requests[-1].text

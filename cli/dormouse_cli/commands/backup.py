@@ -44,8 +44,8 @@ def restore(file: Path, yes: bool, check: bool, port: int | None, stack: str | N
     connection = Connection.to(port, stack)
     with contextlib.ExitStack() as unfinished:
         with archive.reading(file, layout.table_schemas()) as opened:
-            made = datetime.fromtimestamp(opened.manifest.created, UTC)
-            what = f"{_contents(opened.manifest)} from {opened.manifest.stack}, {made:%Y-%m-%d %H:%M} UTC"
+            made = datetime.fromtimestamp(opened.manifest.created, UTC).astimezone()
+            what = f"{_contents(opened.manifest)} from {opened.manifest.stack}, {made:%Y-%m-%d %H:%M %Z}"
             if check:
                 click.echo(f"The archive is whole: {what}.")
                 return

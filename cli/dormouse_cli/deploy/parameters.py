@@ -5,7 +5,6 @@ from difflib import get_close_matches
 
 import click
 
-from dormouse.formats.time_zones import UnknownZoneError, find_zone
 from dormouse_cli import template
 from dormouse_cli.local import options
 
@@ -70,11 +69,9 @@ def checked(changes: Parameters, others: Mapping[str, str]) -> Parameters:
     """Returns the changes as CloudFormation is to get them. Raises if the template would refuse one."""
     try:
         template.Template(template.load(), "", "", dict(others) | changes)
-        if changes.get("Timezone"):
-            return changes | {"Timezone": find_zone(changes["Timezone"]).key}
-        return changes
-    except (template.ParameterError, UnknownZoneError) as error:
+    except template.ParameterError as error:
         raise click.ClickException(str(error)) from None
+    return options.with_iana_zone(changes)
 
 
 def _needs_key(parameters: Parameters) -> bool:

@@ -1,5 +1,6 @@
 """`default-reminders.json`: the recurring tasks that the bot has by default."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -10,6 +11,7 @@ from dormouse.reminders import times
 from dormouse.reminders.changes import ScheduleRequest
 from dormouse.reminders.default_tasks import DEFAULT_TASKS, MAX_DEFAULT_TASKS, REFLECTION, DefaultTask, DefaultTasks
 from dormouse.runtime import aws
+from dormouse.storage import config_table
 from dormouse.tools.wire import ToolError
 from dormouse_cli.home import validation
 from dormouse_cli.home.document import DocumentPart
@@ -45,11 +47,12 @@ class RemindersPart(DocumentPart[DefaultTasks]):
 
     def parse(self, given: Any, folder: Folder) -> DefaultTasks:
         tasks: dict[str, DefaultTask] = {}
+        in_utc = _stored_in_utc()
         for index, entry in enumerate(validation.parse(RemindersFile, self.file, given).reminders):
             try:
                 if entry.name in tasks:
                     raise ToolError(f'name: "{entry.name}" is there twice.')
-                tasks[entry.name] = _default_task(entry)
+                tasks[entry.name] = _default_task(entry, "UTC" if entry.name in in_utc else None)
             except (ToolError, UnknownZoneError) as error:
                 raise HomeError(f"{self.file}: reminders[{index}]: {str(error).replace('cron_expr', 'cron')}") from None
         return DefaultTasks(listed=tuple(tasks.values()))
@@ -67,8 +70,22 @@ class RemindersPart(DocumentPart[DefaultTasks]):
         super().put(name, new, old)
         aws.start_function("reminders", ScheduleRequest(kind="sweep").model_dump_json())
 
+    def finish(self, folder: Folder) -> Iterator[str]:
+        in_utc = _stored_in_utc()
+        entries = validation.parse(RemindersFile, self.file, folder.json(self.file) or {}).reminders
+        for entry in (each for each in entries if each.enabled and each.cron and not each.timezone):
+            if entry.name in in_utc:
+                yield f'{self.file}: "{entry.name}" stays in UTC, as before. For your zone, add "timezone": "owner".'
+            else:
+                yield f'{self.file}: "{entry.name}" runs in your time zone. For UTC, add "timezone": "UTC".'
 
-def _default_task(entry: ReminderEntry) -> DefaultTask:
+
+def _stored_in_utc() -> set[str]:
+    """Returns the names of the bot's tasks that are in UTC, which earlier releases took for an entry with no zone."""
+    return {task.name for task in config_table.read(DefaultTasks, DEFAULT_TASKS).listed if task.zone == "UTC"}
+
+
+def _default_task(entry: ReminderEntry, default_zone: str | None) -> DefaultTask:
     """Returns the task that an entry describes.
 
     The entry for self-reflection needs to name only what differs from ours.
@@ -82,7 +99,7 @@ def _default_task(entry: ReminderEntry) -> DefaultTask:
     elif entry.timezone:
         zone = find_zone(entry.timezone).key
     else:
-        zone = defaults.zone
+        zone = None if entry.name == REFLECTION.name else default_zone
     cron = times.normalise_cron(entry.cron or defaults.cron)
     chat_id = None if entry.chat == "owner" else (entry.chat or None)
     if entry.enabled:

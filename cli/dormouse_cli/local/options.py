@@ -3,6 +3,9 @@
 import os
 from pathlib import Path
 
+import click
+
+from dormouse.formats.time_zones import UnknownZoneError, find_zone
 from dormouse_cli import env_file
 
 PARAMETERS = {
@@ -34,6 +37,14 @@ def parameters(file: Path = Path(".env")) -> dict[str, str]:
         for variable, parameter in PARAMETERS.items()
         if (value := (source.get(variable) or "").strip())
     }
+
+
+def with_iana_zone(given: dict[str, str]) -> dict[str, str]:
+    """Returns the parameters with the time zone under its IANA name, which is all that the template takes."""
+    try:
+        return given | {"Timezone": find_zone(given["Timezone"]).key} if given.get("Timezone") else given
+    except UnknownZoneError as error:
+        raise click.ClickException(f"Timezone: {error}") from None
 
 
 def variable_for(parameter: str) -> str:

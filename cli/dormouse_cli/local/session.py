@@ -27,7 +27,9 @@ def running(data: Path, port: int, address: str = "127.0.0.1", tools: Path | Non
     try:
         with (
             _project(tools) as source,
-            LocalStack(options.parameters(), data, console.show, port, address, source) as stack,
+            LocalStack(
+                options.with_iana_zone(options.parameters()), data, console.show, port, address, source
+            ) as stack,
         ):
             for warning in stack.warnings:
                 click.secho(warning, fg="yellow", err=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dormouse.identity import Conversation, Role
+from dormouse.identity import Caller, Conversation, Role
 from dormouse.messaging.entry import InboxEntry
 from dormouse.telegram.pieces import Button, Piece, keyboard
 
@@ -66,3 +66,8 @@ class CommandReply:
     @property
     def buttons(self) -> tuple[tuple[Button, ...], ...]:
         return keyboard(self.choices) + (((self.link,),) if self.link else ())
+
+
+def zone_note(caller: Caller) -> str:
+    """Returns the ending for a reply that shows times, which is empty if the person's zone is known."""
+    return "" if caller.timezone else "\n\nTimes are in UTC, until you send /timezone and your city."

@@ -18,6 +18,7 @@ from dormouse_reminders.housekeeping import (
     expire_approvals,
     keep_functions_active,
     merge_upgraded_groups,
+    move_fixed_zones,
     report_delays,
     report_errors,
     retry_delayed,
@@ -73,6 +74,7 @@ def _sweep(scheduler: ReminderScheduler) -> None:
         # Before delayed runs can end, so that a task whose last run is still to come skips what it has missed.
         partial(arm_reminders.run, scheduler),
         partial(sync_default_tasks.run, scheduler),
+        partial(move_fixed_zones.run, scheduler),
         # Before the next two, which set going what an outage kept from being sent or read.
         expire_approvals.run,
         wake_stalled.run,

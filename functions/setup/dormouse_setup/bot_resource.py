@@ -7,7 +7,7 @@ from secrets import token_urlsafe
 from dormouse import log
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.credentials import parameter_store
-from dormouse.formats.time_zones import UnknownZoneError, find_zone
+from dormouse.formats.time_zones import UnknownZoneError, find_zone, is_key
 from dormouse.runtime import env_vars
 from dormouse.storage import config_table
 from dormouse.telegram.menu import COMMANDS
@@ -78,8 +78,8 @@ def _check_settings(timezone: str, key: str) -> None:
     if not re.fullmatch(r"[!-~]*", key):
         raise SetupError("The Anthropic key holds a space or an unusual character. Copy it again.")
     try:
-        if timezone and (zone := find_zone(timezone).key) != timezone:
-            raise SetupError(f'Write the time zone "{timezone}" as {zone}.')
+        if timezone and not is_key(timezone):  # The functions get the parameter as it is written.
+            raise SetupError(f'Write the time zone "{timezone}" as {find_zone(timezone).key}.')
     except UnknownZoneError as error:
         raise SetupError(str(error)) from None
 

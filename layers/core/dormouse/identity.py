@@ -34,6 +34,8 @@ class Caller(Record):
     name: str
     role: Role
     timezone: str | None = None
+    is_zone_assumed: bool = False
+    """Whether `timezone` is the owner's, because neither this person nor the deployment has one."""
 
 
 class Conversation(Record):

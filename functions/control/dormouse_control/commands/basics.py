@@ -2,10 +2,9 @@
 
 import re
 
-from dormouse import clock
 from dormouse.configuration import preferences
 from dormouse.configuration.preferences import BotPreferences, ChatPreferences, PersonPreferences
-from dormouse.formats.time_zones import UnknownZoneError, find_zone
+from dormouse.formats import time_zones
 from dormouse.money.prices import PRICES, Prices
 from dormouse.reminders import changes
 from dormouse.runtime import env_vars
@@ -14,7 +13,7 @@ from dormouse.telegram.menu import FOR_EVERYONE, FOR_OWNER
 from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 HELLO = "I'm Dormouse, your assistant. Write or speak to me as you would to a person, or send a photo or a file."
-ASK_ZONE = "Which time zone are you in? Send /timezone and a big city near you, such as: /timezone Berlin"
+ASK_ZONE = "Which time zone are you in? Send /timezone and your city, such as: /timezone Berlin"
 MODELS = {"Haiku": "claude-haiku-5-5", "Sonnet": "claude-sonnet-5-6", "Opus": "claude-opus-5-6"}
 PLAIN_TEXT_NOTE = "Tables and formulas come as plain text."
 VERBOSE_LEVELS = {
@@ -99,20 +98,30 @@ def _rich_status(chat_id: str) -> str:
     return "Rich messages are on in this chat. If your app cannot show my tables and formulas, send /rich off."
 
 
-def timezone(request: CommandRequest) -> str:
-    name = request.argument or request.entry.caller.timezone
-    if not name:
-        return ASK_ZONE
+def timezone(request: CommandRequest) -> CommandReply | str:
+    caller = request.entry.caller
+    if not request.argument:
+        if not caller.timezone:
+            return ASK_ZONE
+        if caller.is_zone_assumed:
+            return f"For now I go by my owner's time zone, {time_zones.label(caller.timezone)}. {ASK_ZONE}"
+        return _zone_status(time_zones.Choice(caller.timezone))
     try:
-        zone = find_zone(name)
-    except UnknownZoneError as error:
+        zone, *others = found = time_zones.choices(request.argument)
+    except time_zones.UnknownZoneError as error:
         raise UsageError(str(error)) from None
-    moved = 0
-    if request.argument:
-        id_ = preferences.person_id(request.entry.caller.user_id)
-        config_table.change(PersonPreferences, id_, lambda old: old.model_copy(update={"timezone": zone.key}))
-        moved = changes.move_to_zone(request.entry.caller.user_id, zone.key)
-    text = f"Your time zone is {zone.key}, where it is {clock.utc_now().astimezone(zone):%H:%M on %A}."
-    if moved:
-        text += " Your reminders have moved with you: see /reminders."
+    if others:
+        lines = "\n".join(f"{each}: {each.local_time}" for each in found)
+        text = f"That could be several time zones. Tap yours, or send /timezone with your city and country.\n\n{lines}"
+        return CommandReply(text, tuple({time_zones.label(each.key): f"/timezone {each.key}"} for each in found))
+    id_ = preferences.person_id(caller.user_id)
+    config_table.change(PersonPreferences, id_, lambda old: old.model_copy(update={"timezone": zone.key}))
+    moved = changes.move_to_zone(caller.user_id, zone.key)
+    return _zone_status(zone) + (" Your reminders have moved with you: see /reminders." if moved else "")
+
+
+def _zone_status(zone: time_zones.Choice) -> str:
+    text = f"Your time zone is {zone}, where it is {zone.local_time}."
+    if time_zones.is_fixed(zone.key):
+        text += " A fixed offset has no daylight saving: if your clocks change, send /timezone and your city."
     return text

@@ -4,9 +4,10 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from dormouse.credentials import redaction
+from dormouse.formats import time_zones
 from dormouse.monitoring import log_reader
 from dormouse.text import shorten, well_formed
-from dormouse_control.command_io import CommandRequest, UsageError
+from dormouse_control.command_io import CommandRequest, UsageError, zone_note
 
 DEFAULT_COUNT = 15
 MAX_COUNT = 50
@@ -21,8 +22,9 @@ def logs(request: CommandRequest) -> str:
     if len(words) > 2 or not (count.isdecimal() and len(count) <= 2 and 0 < int(count) <= MAX_COUNT):
         raise UsageError(f"Send /logs, /logs errors, or either with a number up to {MAX_COUNT}.")
     lines = log_reader.latest(int(count), WITHIN_SECONDS, errors="errors" in words)
-    zone = ZoneInfo(request.entry.caller.timezone or "UTC")
-    return "\n\n".join(_format_line(line, zone) for line in lines) or "Nothing in the last day."
+    caller = request.entry.caller
+    text = "\n\n".join(_format_line(line, time_zones.of(caller)) for line in lines)
+    return text + zone_note(caller) if text else "Nothing in the last day."
 
 
 def _format_line(line: log_reader.LogLine, zone: ZoneInfo) -> str:

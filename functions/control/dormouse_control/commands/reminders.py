@@ -4,6 +4,7 @@ import re
 
 from dormouse import clock
 from dormouse.configuration import preferences
+from dormouse.formats import time_zones
 from dormouse.reminders import changes, store, times, wording
 from dormouse.reminders.record import Reminder
 from dormouse.storage import config_table
@@ -96,4 +97,5 @@ def quiet(request: CommandRequest) -> str:
     if not person.quiet:
         return "You have no quiet hours. Set them with /quiet 22:00-07:30."
     start, end = (f"{minutes // 60:02}:{minutes % 60:02}" for minutes in person.quiet)
-    return f"From {start} to {end} ({person.zone or 'UTC'}) your tasks make no sound. Your reminders still ring."
+    zone = time_zones.describe(request.entry.caller)
+    return f"From {start} to {end} ({zone}) your tasks make no sound. Your reminders still ring."

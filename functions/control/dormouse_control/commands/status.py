@@ -6,6 +6,7 @@ from dormouse import clock
 from dormouse.agents import tree
 from dormouse.configuration import preferences
 from dormouse.configuration.access import ACCESS, Access
+from dormouse.formats import time_zones
 from dormouse.identity import Conversation
 from dormouse.messaging import delays
 from dormouse.messaging.inbox import Inbox
@@ -32,7 +33,7 @@ def status(request: CommandRequest) -> str:
         documents.read(Access, ACCESS).paused_at and "Paused until my owner sends /resume.",
         waiting and f"Messages waiting: {waiting}",
         f"Model: {documents.read(preferences.BotPreferences, preferences.GENERAL).model}",
-        f"Time zone: {request.entry.caller.timezone or 'not set; see /timezone'}",
+        f"Time zone: {time_zones.describe(request.entry.caller)}; see /timezone",
         f"Progress: /verbose {documents.read(preferences.ChatPreferences, chat_id).verbose}",
         not preferences.allows_rich_messages(request.conversation.chat_id) and "Rich messages: off; see /rich",
     )

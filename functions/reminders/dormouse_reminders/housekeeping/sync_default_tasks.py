@@ -7,6 +7,7 @@ from dormouse import clock
 from dormouse.configuration import preferences
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.configuration.owner import as_caller
+from dormouse.formats import time_zones
 from dormouse.identity import Caller, Conversation, Record
 from dormouse.reminders import changes, store
 from dormouse.reminders.default_tasks import DEFAULT_TASKS, DefaultTask, DefaultTasks
@@ -62,7 +63,7 @@ def _build_task(default: DefaultTask, owner: Caller) -> Reminder:
         mode="task",
         due=now,
         cron=default.cron,
-        zone=default.zone or owner.timezone or "UTC",
+        zone=time_zones.as_meant(default.zone or owner.timezone or "UTC"),
         is_pinned=bool(default.zone),
     ).after(now)
 

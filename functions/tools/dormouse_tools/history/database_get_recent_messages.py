@@ -1,7 +1,9 @@
+from datetime import UTC, datetime
 from typing import Annotated
 
 from pydantic import Field
 
+from dormouse.formats import time_zones
 from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, tool
 from dormouse_tools.history import outside_content, tsv, views
 
@@ -25,7 +27,7 @@ def database_get_recent_messages(
     chat_id: Annotated[int | None, Field(ge=-MAX_ID, le=MAX_ID, description="Default: every chat you may see")] = None,
     before_message_id: Annotated[int | None, Field(gt=0, le=MAX_ID, description="Pages back in one chat")] = None,
 ) -> ToolResult:
-    """Get the latest messages, yours too, oldest first, as TSV. Times are UTC."""
+    """Get the latest messages, yours too, oldest first, as TSV."""
     here = context.conversation
     chat = chat_id or here.chat_id
     ids = context.ids_of(chat)
@@ -46,5 +48,9 @@ def database_get_recent_messages(
         FROM messages {clauses} LIMIT {min(limit, tsv.MAX_ROWS)}""",
         values,
     ).fetchall()
-    lines = [tsv.line(row[:-1]) for row in reversed(rows)] or ["[No rows.]"]
+    zone = time_zones.of(context.caller)
+    lines = [
+        tsv.line((*row[:2], str(datetime.fromisoformat(row[2]).replace(tzinfo=UTC).astimezone(zone)), *row[3:-1]))
+        for row in reversed(rows)
+    ] or ["[No rows.]"]
     return ToolResult(text="\n".join([tsv.line(HEADER), *lines, *view.notes]), outside=any(row[-1] for row in rows))

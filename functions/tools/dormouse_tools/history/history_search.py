@@ -4,6 +4,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
+from dormouse.formats import time_zones
 from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, tool
 from dormouse.text import well_formed
 from dormouse_tools.history import search, tsv, views
@@ -31,9 +32,11 @@ def history_search(
     query = well_formed(query).strip()
     if not query:
         raise ToolError("query: it is empty. Give the words to look for.")
-    view, zone = views.of(context), ZoneInfo(context.caller.timezone or "UTC")
+    view, zone = views.of(context), time_zones.of(context.caller)
     hits = search.find(view.db, query, min(limit, MAX_HITS), context.caller.user_id)
-    header = tsv.line((f"date ({zone.key})", "chat_id", "message_id", "from", "link", "text"))
+    header = tsv.line(
+        (f"date ({time_zones.describe(context.caller)})", "chat_id", "message_id", "from", "link", "text")
+    )
     lines = [header, *(_hit_line(hit, query, zone) for hit in hits)] if hits else ["No message matches."]
     return ToolResult(text="\n".join([*lines, *view.notes]), outside=any(hit.is_outside for hit in hits))
 

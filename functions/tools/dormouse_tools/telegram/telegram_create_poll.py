@@ -1,11 +1,14 @@
+import re
 from typing import Annotated, Any, Literal, cast
 
 from botocore.exceptions import BotoCoreError, ClientError
 from pydantic import Field, StringConstraints
 
 from dormouse import clock
+from dormouse.formats import time_zones
 from dormouse.log import logger
 from dormouse.messaging import history
+from dormouse.reminders import times
 from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, ToolError, ToolResult, grants, tool
 from dormouse.telegram import bot
 from dormouse_tools.telegram import chats
@@ -38,7 +41,7 @@ async def telegram_create_poll(
     correct_option_id: Annotated[int | None, Field(ge=0, description="For a quiz. From 0.")] = None,
     explanation: Annotated[str | None, Field(max_length=200, description="For a quiz.")] = None,
     open_period: Annotated[int | None, Field(ge=MIN_SECONDS, le=MAX_SECONDS, description="Seconds.")] = None,
-    close_date: Annotated[int | None, Field(description="Unix time.")] = None,
+    close_date: Annotated[int | str | None, Field(description="Local, as 2027-03-14T09:30, or Unix time.")] = None,
     chat_id: chats.ChatId = None,
     reply_to_message_id: chats.MessageId | None = None,
 ) -> ToolResult:
@@ -52,8 +55,7 @@ async def telegram_create_poll(
         raise ToolError("explanation: it can have three lines at most.")
     if close_date is not None and open_period is not None:
         raise ToolError("close_date: give this or open_period, not both.")
-    if close_date is not None and not MIN_SECONDS <= close_date - clock.now() <= MAX_SECONDS:
-        raise ToolError(f"close_date: it must be {MIN_SECONDS} to {MAX_SECONDS:,} s after now, {clock.now():.0f}.")
+    closes_at = None if close_date is None else _closing_time(close_date, time_zones.of(context.caller).key)
     with chats.as_tool_errors():
         message = await bot.deliver(
             to,
@@ -66,7 +68,7 @@ async def telegram_create_poll(
                 correct_option_ids=None if correct_option_id is None else [cast("Any", correct_option_id)],
                 explanation=explanation,
                 open_period=open_period,
-                close_date=close_date,
+                close_date=closes_at,
                 **destination,
             ),
             reply_to=reply_to_message_id,
@@ -86,3 +88,12 @@ async def telegram_create_poll(
         logger.exception("A poll was not recorded")
         report += " Its votes will not reach you, but telegram_stop_poll gives the totals."
     return ToolResult(text=report, said=question if to == context.conversation else None)
+
+
+def _closing_time(given: int | str, zone: str) -> int:
+    if isinstance(given, str) and not re.fullmatch(r"\d{9,12}", given):
+        given = times.to_timestamp(times.parse("close_date", given, day_ends=True), zone)
+    if not clock.now() + MIN_SECONDS <= int(given) <= clock.now() + MAX_SECONDS:
+        now = f"{clock.now():.0f}, which is {times.format_time(clock.now(), zone)}"
+        raise ToolError(f"close_date: it must be {MIN_SECONDS} to {MAX_SECONDS:,} s after now, {now}.")
+    return int(given)

@@ -7,6 +7,7 @@ document. Settings that only a deploy changes are in `runtime.env_vars`.
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from dormouse.formats import time_zones
 from dormouse.identity import Record
 from dormouse.runtime import env_vars
 from dormouse.storage import config_table
@@ -37,15 +38,16 @@ class PersonPreferences(Record):
     quiet: tuple[int, int] | None = None
     """The start and end of the hours in which tasks make no sound, in minutes after midnight."""
 
-    def is_quiet(self, at: datetime) -> bool:
-        local = at.astimezone(ZoneInfo(self.zone or "UTC"))
+    def is_quiet(self, at: datetime, assumed_zone: str | None = None) -> bool:
+        local = at.astimezone(ZoneInfo(self.zone or assumed_zone or "UTC"))
         start, end = self.quiet or (0, 0)
         return (local.hour * 60 + local.minute - start) % MINUTES_A_DAY < (end - start) % MINUTES_A_DAY
 
     @property
     def zone(self) -> str | None:
         """The person's time zone, or else the deployment's."""
-        return self.timezone or env_vars.TIMEZONE.optional()
+        stored = self.timezone or env_vars.TIMEZONE.optional()
+        return time_zones.as_meant(stored) if stored else None
 
 
 class ChatPreferences(Record):

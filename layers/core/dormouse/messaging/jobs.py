@@ -1,7 +1,7 @@
 """Starts a run of a task. It is a new conversation on the jobs queue, where it cannot hold up people's turns."""
 
 from dormouse import clock
-from dormouse.configuration import group_upgrades, preferences
+from dormouse.configuration import group_upgrades, owner, preferences
 from dormouse.configuration.access import Access
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.messaging import inbox
@@ -30,15 +30,16 @@ def with_current_role(creator: Caller, where: Conversation, access: Access) -> C
 def start(run: str, job: Job, text: str, caller: Caller, where: Conversation, *, marked: bool = False) -> None:
     """Starts the run by posting its first inbox entry. Safe to repeat for the same `run`."""
     person, now = config_table.read(preferences.PersonPreferences, preferences.person_id(caller.user_id)), clock.now()
+    caller = owner.with_zone(caller, person)
     entry = InboxEntry(
         id="start",
         at=int(now),
         received=now,
         kind="job",
         conversation=group_upgrades.current(where).model_copy(
-            update={"job": run, "is_quiet": person.is_quiet(clock.utc_now())}
+            update={"job": run, "is_quiet": person.is_quiet(clock.utc_now(), caller.timezone)}
         ),
-        caller=caller.model_copy(update={"timezone": person.zone}),
+        caller=caller,
         said=MessageContent(text=text),
         job=job,
         outside=marked,

@@ -29,7 +29,8 @@ def summary(reminder: Reminder, length: int = 200) -> str:
 def receipt(reminder: Reminder) -> Piece:
     """Returns the message that confirms a reminder, with a button to cancel it, or to restore it if it is cancelled."""
     text = f"⏰ {summary(reminder)}"
-    if reminder.is_live and not reminder.is_pinned and not reminder.creator.timezone:
+    creator = reminder.creator
+    if reminder.is_live and not reminder.is_pinned and (creator.is_zone_assumed or not creator.timezone):
         text += "\nI do not know your time zone. Send /timezone and your city, and this moves with it."
     rows = [{"Cancel": f"/reminders cancel {reminder.id}"}] if reminder.is_live else []
     if reminder.status == "cancelled":
