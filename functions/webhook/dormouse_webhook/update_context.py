@@ -3,7 +3,7 @@
 from typing import Any
 
 from dormouse import clock
-from dormouse.configuration import preferences
+from dormouse.configuration import owner, preferences
 from dormouse.configuration.access import ACCESS, HELD, Access, HeldConversations
 from dormouse.identity import Caller, Conversation, Record, Role
 from dormouse.messaging import history, inbox
@@ -43,12 +43,8 @@ class UpdateContext:
         Only the first part of an album or a split paste holds the mention.
         """
         self.conversation = Conversation(chat_id=chat.id, thread_id=thread_id, former_id=self.chat.former_id)
-        self.caller = Caller(
-            user_id=sender.id,
-            name=sender.name,
-            role=self.access.role_of(sender.id, self.conversation),
-            timezone=documents.read(preferences.PersonPreferences, person_id).zone,
-        )
+        caller = Caller(user_id=sender.id, name=sender.name, role=self.access.role_of(sender.id, self.conversation))
+        self.caller = owner.with_zone(caller, documents.read(preferences.PersonPreferences, person_id))
         self.is_served = self.caller.role is not Role.STRANGER and self.access.serves(self.conversation)
         self._id, self._title = str(update_id), chat.title
         self.position = f"{self.at:012d}:{update_id:012d}"

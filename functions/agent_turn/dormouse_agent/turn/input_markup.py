@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from dormouse.formats.local_time import local_time
 from dormouse.messaging.entry import HistoryMessage, InboxEntry, Job, LiveLocation, MessageContent, SentReminder
+from dormouse.formats import time_zones
 from dormouse.money.prices import dollars
 from dormouse.text import duration, shorten
 from dormouse_agent.turn.markup import escape, notice, tag, text_block
@@ -94,7 +95,8 @@ def _sender(entry: InboxEntry) -> dict[str, str | int | None]:
 
 
 def _time(entry: InboxEntry) -> str:
-    return local_time(entry.at, entry.caller.timezone)
+    assumed = time_zones.ASSUMED if entry.caller.is_zone_assumed else ""
+    return local_time(entry.at, entry.caller.timezone) + assumed
 
 
 def _between_agents(entry: InboxEntry) -> list[Block]:

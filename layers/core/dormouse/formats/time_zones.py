@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 from dormouse import clock
 from dormouse.formats import places
+from dormouse.formats.local_time import label
 from dormouse.formats.places import Place
 from dormouse.formats.zone_names import REGIONS, ZONES_BY_OFFSET
 from dormouse.identity import Caller
@@ -28,6 +29,7 @@ FILLER = re.compile(
     r"^(?:i(?:['’]?m| am| live) )?in |\(us (?:&|and) canada\)|(?:市|时间|時間)$"
     r"|\b(?:standard|daylight|savings?|summer|winter|time ?zone|time|zone|city|state)\b"
 )
+ASSUMED = " (the owner's zone, assumed)"
 ADVICE = "Give a big city nearby, an IANA name such as Europe/Berlin, or an offset such as UTC+7."
 
 
@@ -82,12 +84,6 @@ def is_key(name: str) -> bool:
     return _zones().get(name.lower()) == name
 
 
-def label(key: str) -> str:
-    """Returns a zone's name for people. IANA's names for offsets have the sign reversed: Etc/GMT-7 is UTC+7."""
-    fixed = re.fullmatch(r"Etc/GMT([+-]\d+)", key)
-    return f"UTC{-int(fixed[1]):+}" if fixed else key
-
-
 def of(caller: Caller) -> ZoneInfo:
     """Returns the zone in which times are read and shown for a person. `describe` says if it is not their own."""
     return ZoneInfo(caller.timezone or "UTC")
@@ -95,9 +91,7 @@ def of(caller: Caller) -> ZoneInfo:
 
 def describe(caller: Caller) -> str:
     """Returns the name of the zone that `of` gives."""
-    if not caller.timezone:
-        return "UTC (zone not known)"
-    return label(caller.timezone) + (" (the owner's zone, assumed)" if caller.is_zone_assumed else "")
+    return label(caller.timezone) + (ASSUMED if caller.is_zone_assumed else "")
 
 
 def is_fixed(key: str) -> bool:
