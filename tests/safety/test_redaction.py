@@ -85,6 +85,7 @@ def test_a_named_secret_is_taken(place, secret):
         "https://example.org/SK/sk-Hynix-HBM4-Roadmap-2026",
         "https://example.org/sk-on-cuts-1000-jobs-in-2025",
         "https://example.org/sk-ii-facial-treatment-essence-230ml",
+        "https://example.org/sk-ii-pitera-230ml-B00AY7Q3ZK",
         "https://example.org/sk-live-stream-of-the-2025-final",
         "npm_config_registry_mirror_v2 npm_package_config_node_gyp_OPTION_NAME",
         "hf_hub_download_with_retries_v2 hf_HUB_ENABLE_HF_TRANSFER",

@@ -11,7 +11,7 @@ POINTING_WORDS = {"see", "the", "your", "from", "here", "ask", "same", "example"
 SCRAMBLED = re.compile(r"\d[A-Za-z]+\d+[A-Za-z]+\d|\d{11}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}")
 NUMBER = re.compile(r"-?\d+\.\d+(?:e[+-]?\d+)?|\d{4}-\d\d-\d\d(?:T\d\d)?|0x[0-9a-fA-F]{40}")
 CODE_OR_PATH = re.compile(r"[a-z_]\w*(?:\.[A-Za-z_]\w*)+|[~.]{0,2}/.+|[A-Z]\w*(?:\.[A-Za-z_]\w*)*\.[a-z_]+\d?_\w+")
-SLUG_START = re.compile(r"(?:[a-z]{3,}|[A-Z][a-z]{3,}|[A-Z]{4,}|\d{4})[-_]")
+SLUG_START = re.compile(r"(?:[a-z]{3,}|[A-Z][a-z]{3,}|[A-Z]{4,}|\d{4}|\w\w?-[a-z]{3,})[-_]")
 LABELLED_KEY = re.compile(r"[a-z0-9]{1,10}-(?=[a-z0-9]*[A-Z])(?=[A-Z0-9]*[a-z])[A-Za-z0-9]{32}")
 URL_PLACEHOLDER = re.compile(
     r"(?i:(?:(?:your|my|the|db|user|proxy|api|app|auth|access)[_-]?)?(?:pass(?:word|wd)?|pwd?|token|key)(?:[_-]here)?)"
