@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from dormouse.formats import time_zones
 from dormouse.formats.local_time import local_time
 from dormouse.messaging.entry import HistoryMessage, InboxEntry, Job, LiveLocation, MessageContent, SentReminder
-from dormouse.formats import time_zones
 from dormouse.money.prices import dollars
 from dormouse.text import duration, shorten
 from dormouse_agent.turn.markup import escape, notice, tag, text_block
