@@ -9,7 +9,7 @@ CASES = {
     "<input type=checkbox checked>Tea <input type=password value=a>": "[x] Tea",
     "<select><option>S<option selected>M</select>": "[options: S; [x] M]",
     "<ol start=15><li>a<li>b</ol>": "15. a\n16. b",
-    "<table><tr><td rowspan=2>a<td><td>1<tr><td colspan=2>2</table>": "| a |  | 1 |\n| [as above] | 2 | |",
+    "<table><tr><td rowspan=2>a<td><td>1<tr><td colspan=2>2</table>": "| a |  | 1 |\n| [merged with above] | 2 | |",
     "<pre>a\n\n  b</pre><details><summary>More</summary>Closed</details>": "a\n\n  b\nMore",
 }
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from dormouse.reading import docx, office
+from dormouse.reading import office
+from dormouse.reading.word import docx
 from tests.support import documents
 
 RELATIONSHIPS = "word/_rels/document.xml.rels"

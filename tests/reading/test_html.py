@@ -2,7 +2,8 @@
 
 import pytest
 
-from dormouse.reading import file_types, html, html_markdown, html_tables, html_words, reader
+from dormouse.reading import file_types, reader
+from dormouse.reading.html import html, html_markdown, html_tables, html_words
 from dormouse.tools.wire import ToolError
 from dormouse_tools.web import pages
 from tests.support.shapes import SENTENCE
@@ -44,7 +45,7 @@ CASES = [
     ("<dl><dt>Weight<dd>20<dd>30</dl>", "Weight\n:   20\n:   30"),
     (
         "<table><caption>May</caption><tr><th>Day<th>Out<th>In<tr><td rowspan=2>1<td><td>40<tr><td>a|b</table>",
-        "May\n\n| Day | Out | In |\n| --- | --- | --- |\n| 1 |  | 40 |\n| [as above] | a\\|b |",
+        "May\n\n| Day | Out | In |\n| --- | --- | --- |\n| 1 |  | 40 |\n| [merged with above] | a\\|b |",
     ),
     (
         "<table><tfoot><tr><td colspan=2>Sum<td>3<tbody><form><tr><th>a<td>1<br>2<td><i title=Yes></i></form></table>",
@@ -165,4 +166,4 @@ def test_a_workbook_that_only_frames_its_sheets_says_so():
     ],
 )
 def test_only_html_is_converted(start, module):
-    assert file_types.reader_of(start.encode()) == module
+    assert file_types.reader_of(start.encode()) == (module and f"{module}.{module}")

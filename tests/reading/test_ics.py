@@ -2,7 +2,8 @@
 
 import pytest
 
-from dormouse.reading import ics, reader
+from dormouse.reading import reader
+from dormouse.reading.organizer import ics
 from tests.support.model import use
 
 OUTLOOK_ZONE = """BEGIN:VTIMEZONE

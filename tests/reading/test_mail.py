@@ -5,7 +5,8 @@ from email.message import EmailMessage
 
 import pytest
 
-from dormouse.reading import file_types, mail, reader
+from dormouse.reading import file_types, reader
+from dormouse.reading.mail import mail
 from dormouse.tools.wire import ToolError
 
 HEADERS = "From: Ada <ada@a.example>\nDate: Tue, 3 Mar 2026 09:00:00 -0500\nSubject: Tea\n"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dormouse.reading.number_formats import BUILT_IN, NumberFormat
+from dormouse.reading.sheets.number_formats import BUILT_IN, NumberFormat
 
 ACCOUNTING = r'_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_);_(@_)'
 PHONE = "[<=9999999]###-####;(###) ###-####"

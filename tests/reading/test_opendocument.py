@@ -1,9 +1,7 @@
-import sys
-from types import SimpleNamespace
-
 import pytest
 
-from dormouse.reading import office, opendocument, reader, zip_files
+from dormouse.reading import office, reader, zip_files
+from dormouse.reading.opendocument import opendocument
 from dormouse.tools.wire import ToolError
 from tests.support.documents import zipped
 from tests.support.opendocuments import content, flat, package
@@ -347,10 +345,9 @@ def test_a_drawing_is_read_with_the_fixed_text_of_its_master():
 
 
 @pytest.mark.parametrize("save", [package, flat])
-def test_a_spreadsheet_goes_to_its_own_reader(save, monkeypatch):
-    monkeypatch.setitem(sys.modules, "dormouse.reading.ods", SimpleNamespace(source=lambda *call: call))
+def test_a_spreadsheet_goes_to_its_own_reader(save):
     data = save(table(row(cell("a"))), "spreadsheet")
-    assert opendocument.source(data, "2") == (data, "2")
+    assert "".join(opendocument.source(data, "").pieces()).endswith("1: a\n")
 
 
 def test_huge_repeats_stay_short():

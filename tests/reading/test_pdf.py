@@ -7,7 +7,7 @@ import textwrap
 import pypdf
 import pytest
 
-from dormouse.reading import pdf, pdf_annotations, pdf_text
+from dormouse.reading.pdf import pdf, pdf_annotations, pdf_text
 from tests.support import documents
 
 DIGIT, POINT = 5.56, 2.78

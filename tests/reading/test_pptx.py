@@ -1,6 +1,7 @@
 import pytest
 
-from dormouse.reading import office, pptx, reader
+from dormouse.reading import office, reader
+from dormouse.reading.powerpoint import pptx
 from dormouse.tools.wire import ToolError
 from tests.support.documents import xlsx, zipped
 

@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from dormouse.reading import reader, rtf
+from dormouse.reading import reader
+from dormouse.reading.word import rtf
 from dormouse.tools.wire import ToolError
 
 START = (

@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 from defusedxml import EntitiesForbidden
 
-from dormouse.reading import conversion, file_types, ods, office, reader, xls, xlsx, xml_stream
+from dormouse.reading import conversion, file_types, office, reader, xml_stream
+from dormouse.reading.sheets import ods, xls, xlsx
 from dormouse.tools.wire import ToolError
 from tests.support import documents, long_documents
 

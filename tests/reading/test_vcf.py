@@ -1,6 +1,7 @@
 """Contacts, as phones and mail programs export them."""
 
-from dormouse.reading import reader, vcf
+from dormouse.reading import reader
+from dormouse.reading.organizer import vcf
 
 ANDROID = """BEGIN:VCARD
 VERSION:2.1

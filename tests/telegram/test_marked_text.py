@@ -123,7 +123,7 @@ def test_a_table_keeps_each_cell_in_its_column():
         "| Day | Out | In |",
         "| --- | --- | --- |",
         "| Mon |  | 40 |",
-        r"| [as above] | [struck: a\|b] | 0 |",
+        r"| [merged with above] | [struck: a\|b] | 0 |",
         "| Sum |  | 40 |",
         "[caption: May]",
     ]

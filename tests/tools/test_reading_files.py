@@ -12,7 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from dormouse.reading import office, paging, parser_process, pdf, reader
+from dormouse.reading import office, paging, parser_process, reader
+from dormouse.reading.pdf import pdf
 from dormouse.tools.wire import ToolError
 from tests.support import documents
 from tests.support.documents import SCAN, docx, pdf_page_text, xlsx, zipped
@@ -26,7 +27,9 @@ LONG_PDF = documents.pdf(
 @pytest.fixture
 def in_process(monkeypatch):
     """Starting a process takes longer than reading a small document."""
-    monkeypatch.setattr(parser_process, "read", lambda name, *call: {"pdf": pdf, "office": office}[name].read(*call))
+    monkeypatch.setattr(
+        parser_process, "read", lambda name, *call: {"pdf.pdf": pdf, "office": office}[name].read(*call)
+    )
 
 
 def body(data, pages="", offset=0):

@@ -6,7 +6,8 @@ import pytest
 from werkzeug import Response
 
 from dormouse.credentials.redaction import redact
-from dormouse.reading import conversion, office, paging, parser_process, plain_text, reader, xlsx, xml_stream
+from dormouse.reading import conversion, office, paging, parser_process, plain_text, reader, xml_stream
+from dormouse.reading.sheets import xlsx
 from dormouse.tools import presigned_urls
 from dormouse.tools.handover import ObjectAccess
 from dormouse.tools.wire import ToolError

@@ -7,7 +7,7 @@ from functools import partial
 
 import pytest
 
-from dormouse.reading import html_markdown, html_words
+from dormouse.reading.html import html_markdown, html_words
 from dormouse.runtime import forked
 from dormouse_tools.web import main_content, pages
 from dormouse_tools.web.web_fetch import web_fetch

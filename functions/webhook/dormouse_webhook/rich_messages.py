@@ -91,7 +91,7 @@ def _rows(rows: Sequence[Sequence[Json]], marker: Marker) -> Iterator[str]:
             blanks = dict.fromkeys(range(column, column + width), "")
             texts |= blanks | {column: _text(cell.get("text"), marker) + _other_fields(cell, marker)}
             for below in range(number + 1, min(number + height, len(rows))):
-                covered.setdefault(below, {}).update(blanks | {column: "[as above]"})
+                covered.setdefault(below, {}).update(blanks | {column: "[merged with above]"})
         cells = [texts.get(index, "") for index in range(max(texts, default=0) + 1)]
         yield marks.table_row(cells)
         if row and all(cell.get("is_header") for cell in row):

@@ -52,6 +52,9 @@ MOVED = {
     "preferences": "configuration.preferences",
     "programs": "runtime.subprocesses",
     "queues": "monitoring.queue_depth",
+    "reading.docx": "reading.word.docx",
+    "reading.docx_lists": "reading.word.docx_lists",
+    "reading.xlsx": "reading.sheets.xlsx",
     "reading.confined": "reading.parser_process",
     "reading.kinds": "reading.file_types",
     "redaction": "credentials.redaction",
@@ -131,13 +134,21 @@ RENAMED = {
     },
     "nodes.registry": {"BELL_SECONDS": "QUEUE_POLL_SECONDS", "note_silence": "mark_offline"},
     "policy.commands": {"suspects": "possible_commands"},
-    "reading.docx": {"MAX_PART_BYTES": "reading.docx_parts:MAX_PART_BYTES", "SIGNS": "reading.docx_runs:SIGNS"},
     "reading.paging": {"way_on": "continuation_hint", "chosen": "parse_ranges", "written": "format_ranges"},
+    "reading.pdf": {
+        name: f"reading.pdf.pdf:{name}"
+        for name in ("GARBLED", "LITTLE_TEXT", "LONGEST_SIDE", "MANY_SHAPES", "MAX_PICTURES", "read")
+    },
     "reading.plain_text": {
         "MARKED": "retired_names:MARKED_ENCODINGS",
         "UNSURE": "retired_names:UNSURE_CONFIDENCE",
         "WESTERN": "retired_names:WESTERN_ENCODING",
     },
+    "reading.word.docx": {
+        "MAX_PART_BYTES": "reading.word.docx_parts:MAX_PART_BYTES",
+        "SIGNS": "reading.word.docx_runs:SIGNS",
+    },
+    "reading.word.docx_lists": {"ROMAN": "reading.rich_text.list_labels:ROMAN"},
     "reminders.changes": {"Order": "ScheduleRequest", "follow": "move_to_zone", "armed": "request_schedule_update"},
     "reminders.default_tasks": {
         "Seed": "DefaultTask",

@@ -5,6 +5,7 @@ import re
 from dormouse.configuration import preferences
 from dormouse.configuration.preferences import BotPreferences, ChatPreferences, PersonPreferences
 from dormouse.formats import time_zones
+from dormouse.formats.local_time import zone_label
 from dormouse.money.prices import PRICES, Prices
 from dormouse.reminders import changes
 from dormouse.runtime import env_vars
@@ -104,7 +105,7 @@ def timezone(request: CommandRequest) -> CommandReply | str:
         if not caller.timezone:
             return ASK_ZONE
         if caller.is_zone_assumed:
-            return f"For now I go by my owner's time zone, {time_zones.label(caller.timezone)}. {ASK_ZONE}"
+            return f"For now I go by my owner's time zone, {zone_label(caller.timezone)}. {ASK_ZONE}"
         return _zone_status(time_zones.Choice(caller.timezone))
     try:
         zone, *others = found = time_zones.choices(request.argument)
@@ -113,7 +114,7 @@ def timezone(request: CommandRequest) -> CommandReply | str:
     if others:
         lines = "\n".join(f"{each}: {each.local_time}" for each in found)
         text = f"That could be several time zones. Tap yours, or send /timezone with your city and country.\n\n{lines}"
-        return CommandReply(text, tuple({time_zones.label(each.key): f"/timezone {each.key}"} for each in found))
+        return CommandReply(text, tuple({zone_label(each.key): f"/timezone {each.key}"} for each in found))
     id_ = preferences.person_id(caller.user_id)
     config_table.change(PersonPreferences, id_, lambda old: old.model_copy(update={"timezone": zone.key}))
     moved = changes.move_to_zone(caller.user_id, zone.key)

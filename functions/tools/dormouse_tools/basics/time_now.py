@@ -5,6 +5,7 @@ from pydantic import Field
 
 from dormouse import clock
 from dormouse.formats import time_zones
+from dormouse.formats.local_time import zone_label
 from dormouse.sdk import CallContext, Effect, Role, ToolError, tool
 
 
@@ -22,7 +23,7 @@ def time_now(
     now = clock.utc_now().astimezone(zone)
     if format and re.search(r"%\D?\d{3}|\x00", format):
         raise ToolError("format: use plain strftime codes such as %Y-%m-%d %H:%M, with no widths.")
-    name = time_zones.label(zone.key)
+    name = zone_label(zone.key)
     text = now.strftime(format) if format else f"{now:%A} {now.isoformat(' ', 'seconds')} ({name})"
     if not timezone and context.caller.is_zone_assumed:
         return f"{text}\nThis is the owner's time zone: the person's is not known."

@@ -74,7 +74,7 @@ SCRIPT = r"""(root, most) => {
         if (!spans.has(row.parentNode)) spans.set(row.parentNode, []);
         const above = spans.get(row.parentNode), cells = [...row.cells];
         for (let column = 0; (cells.length || column < above.length) && size < most * 4; column++) {
-            if (above[column] > 0) { above[column]--; put("| [as above] "); continue }
+            if (above[column] > 0) { above[column]--; put("| [merged with above] "); continue }
             const cell = cells.shift();
             if (!cell) continue;
             add(cell);

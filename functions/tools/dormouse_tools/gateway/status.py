@@ -7,7 +7,7 @@ from dormouse.configuration.channels import CHANNELS, Channels
 from dormouse.configuration.hooks import HOOKS, Hooks
 from dormouse.configuration.plugins import PLUGINS, Plugins
 from dormouse.credentials import named_secrets
-from dormouse.formats import time_zones
+from dormouse.formats.local_time import zone_label
 from dormouse.money import budget, report
 from dormouse.money.budget import ALL, BUDGET, Budget
 from dormouse.money.prices import dollars
@@ -51,7 +51,7 @@ def all_settings(zone: str | None) -> str:
     permissions, caps = documents.read(Permissions, PERMISSIONS), documents.read(Budget, BUDGET)
     rules = f"{len(permissions.rules)} rules, default {permissions.default_level}" if permissions.enabled else "off"
     fixed = {
-        "time zone (/timezone)": zone and time_zones.label(zone),
+        "time zone (/timezone)": zone and zone_label(zone),
         "access (/access)": f"{access.policy}, {len(access.allowed)} allowed, {len(access.denied)} denied",
         "caps (/budget)": f"${caps.usual(ALL, 'day'):g} a day, ${caps.usual(ALL, 'month'):g} a month",
         "permissions (permissions.json)": rules,

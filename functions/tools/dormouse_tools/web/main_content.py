@@ -13,8 +13,8 @@ from functools import cache
 import lxml.etree
 from lxml.html import HtmlElement
 
-from dormouse.reading import html_styles, html_tree
-from dormouse.reading.html_tree import NOT_XML, UNWRAPPED, Tree
+from dormouse.reading.html import html_styles, html_tree
+from dormouse.reading.html.html_tree import NOT_XML, UNWRAPPED, Tree
 from dormouse.runtime.time_limits import TimeLimitError, processor_time
 
 SECONDS = 5

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from dormouse.reading import html_markdown, html_tree, html_words
+from dormouse.reading.html import html_markdown, html_tree, html_words
 from dormouse.runtime import forked
 from dormouse.runtime.time_limits import TimeLimitError
 from dormouse_tools.web import main_content

@@ -35,7 +35,7 @@ def read_file(
         full_path = files.file(path)
         data = text_files.load(full_path)
         result: ToolResult | None
-        if member or file_types.of(data) != "text" or file_types.reader_of(data) == "mail":
+        if member or file_types.of(data) != "text" or file_types.reader_of(data) == file_types.MAIL_READER:
             storage, zone = context.handover.converted_text, context.caller.timezone or ""
             result = reader.read(data, pages, offset, storage, member=member, zone=zone)
         else:

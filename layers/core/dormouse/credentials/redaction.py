@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from dormouse.credentials import ordinary_text
+from dormouse.formats import text_encoding
 
 MARK = "[REDACTED]"
 MAX_FILE_BYTES = 2**20
@@ -105,11 +106,13 @@ def redact_file(data: bytes) -> bytes:
 
     A large file, or any other kind, is left whole.
     """
-    encoding = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}.get(data[:2], "latin-1")
-    if len(data) > MAX_FILE_BYTES or b"%PDF-" in data[:1024] or (encoding != "latin-1" and len(data) % 2):
+    if len(data) > MAX_FILE_BYTES or b"%PDF-" in data[:1024]:
         return data
-    text = data.decode(encoding, "surrogatepass")  # Every pattern is ASCII, so Latin-1 serves for any code page.
-    return data if "\0" in text else redact(text).encode(encoding, "surrogatepass")
+    try:
+        text, encoding = text_encoding.decode_exactly(data)
+    except UnicodeError:
+        text, encoding = data.decode("latin-1"), "latin-1"  # Every pattern is ASCII, and this keeps every byte.
+    return data if "\0" in text else redact(text).encode(encoding)
 
 
 @cache

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from dormouse import clock
 from dormouse.formats import places
-from dormouse.formats.local_time import label
+from dormouse.formats.local_time import zone_label
 from dormouse.formats.places import Place
 from dormouse.formats.zone_names import REGIONS, ZONES_BY_OFFSET
 from dormouse.identity import Caller
@@ -45,7 +45,7 @@ class Choice(NamedTuple):
     """What the name was taken for, unless it was the zone's own."""
 
     def __str__(self) -> str:
-        return f"{label(self.key)} ({self.place})" if self.place else label(self.key)
+        return f"{zone_label(self.key)} ({self.place})" if self.place else zone_label(self.key)
 
     @property
     def local_time(self) -> str:
@@ -91,7 +91,7 @@ def of(caller: Caller) -> ZoneInfo:
 
 def describe(caller: Caller) -> str:
     """Returns the name of the zone that `of` gives."""
-    return label(caller.timezone) + (ASSUMED if caller.is_zone_assumed else "")
+    return zone_label(caller.timezone) + (ASSUMED if caller.is_zone_assumed else "")
 
 
 def is_fixed(key: str) -> bool:

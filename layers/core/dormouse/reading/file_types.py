@@ -19,7 +19,7 @@ ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 WORKBOOK_STREAM = b"(?i)" + "Book\0".encode("utf-16-le")
 """The end of the name under which an xls file holds its sheets: Workbook, or Book before Excel 97."""
-DOCUMENTS = {OLD_OFFICE: "xls", rb"\x09[\0\x02\x04\x08][\x04-\x10]\0": "xls", rb"\s*\{\\rtf": "rtf"}
+DOCUMENTS = {OLD_OFFICE: "sheets.xls", rb"\x09[\0\x02\x04\x08][\x04-\x10]\0": "sheets.xls", rb"\s*\{\\rtf": "word.rtf"}
 """The signature of each document that is neither a PDF nor zipped, and the module that reads it."""
 HTML_TABLE = r"<table\b[^<>]*+>\s*+<(?:t[rhd]|thead|tbody|col|colgroup|caption|!--)[\s>]"
 # Markdown often starts with a tag too. So a fragment must hold a table, and no line that is a heading or a fence.
@@ -36,14 +36,16 @@ MAIL = (
     r"|Received:\s*(?:from|by) [\w-]++[.:][\w-]|(?:Subject|From):[^\n]*=\?[\w-]+\?[bq]\?)"
 )
 MAILBOX = r"From \S+ +\w{3} \w{3} +\d+ \d\d:\d\d[^\n]*\n[\w-]+:"
+XML_SPREADSHEET = r"\s*(?:<\?[^>]*>\s*)*<(?:\w+:)?Workbook\s[^>]*urn:schemas-microsoft-com:office:spreadsheet"
+HTML_READER, MAIL_READER = "html.html", "mail.mail"
 TEXT_FORMATS = {
-    r"\s*BEGIN:V(?:CALENDAR|EVENT|TODO)\b": "ics",
-    r"\s*BEGIN:VCARD\b": "vcf",
-    r"\s*(?:<\?[^>]*>\s*)*<(?:\w+:)?Workbook\s[^>]*urn:schemas-microsoft-com:office:spreadsheet": "xml_spreadsheet",
-    r"\s*(?:<\?[^>]*>\s*)*<office:document\s[^>]*opendocument\.spreadsheet": "ods",
-    r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<office:document\s": "opendocument",
-    HTML: "html",
-    f"{MAIL}|{MAILBOX}": "mail",
+    r"\s*BEGIN:V(?:CALENDAR|EVENT|TODO)\b": "organizer.ics",
+    r"\s*BEGIN:VCARD\b": "organizer.vcf",
+    XML_SPREADSHEET: "sheets.xml_spreadsheet",
+    r"\s*(?:<\?[^>]*>\s*)*<office:document\s[^>]*opendocument\.spreadsheet": "sheets.ods",
+    r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<office:document\s": "opendocument.opendocument",
+    HTML: HTML_READER,
+    f"{MAIL}|{MAILBOX}": MAIL_READER,
 }
 """How each format starts that is text but reads better converted, and the module that reads it."""
 UNREADABLE = {

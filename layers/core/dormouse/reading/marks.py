@@ -1,8 +1,9 @@
 """The marks by which every reader shows what plain text cannot, so that the model meets one notation."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+MERGED_CELL = "[merged with above]"
 SIMPLE = re.compile(r"[-+\u2212]?\d+|[^\W\d_]+")
 
 
@@ -35,6 +36,20 @@ def link(text: str, target: str) -> str:
 def table_row(cells: Iterable[str]) -> str:
     """Returns a table's row as one line. A cell that spans or skips columns needs an empty cell for each."""
     return "| " + " | ".join(cell.strip().replace("\n", " / ").replace("|", r"\|") for cell in cells) + " |"
+
+
+def enclosed(label: str, pieces: Iterable[str]) -> str:
+    """Returns text of several lines under a label."""
+    text = "".join(pieces).rstrip()
+    return f"[{label}:\n{text}\n]" if text else f"[{label}]"
+
+
+def with_tables_apart(blocks: Iterable[str]) -> Iterator[str]:
+    """Puts an empty line between two tables, or the rows of one would seem to belong under the other's headings."""
+    before = ""
+    for block in blocks:
+        yield f"\n{block}" if before.endswith(" |") and block.startswith("| ") else block
+        before = block
 
 
 def _script(sign: str, text: str, following: str) -> str:

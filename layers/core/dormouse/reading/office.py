@@ -13,15 +13,14 @@ from dormouse.tools.wire import ToolError, ToolResult
 
 MAX_UNPACKED_BYTES = zip_files.MAX_UNPACKED_BYTES
 ZIPPED_DOCUMENTS = {
-    r"word/document\d*\.xml": "docx",
-    r"xl/workbook\d*\.(?:xml|bin)": "xlsx",
-    r"ppt/presentation\.xml": "pptx",
-    r"(?:content\.xml|encrypted-package)": "opendocument",
-    r"META-INF/container\.xml": "epub",
+    r"word/document\d*\.xml": "word.docx",
+    r"xl/workbook\d*\.(?:xml|bin)": "sheets.xlsx",
+    r"ppt/presentation\.xml": "powerpoint.pptx",
+    r"(?:content\.xml|encrypted-package)": "opendocument.opendocument",
+    r"META-INF/container\.xml": "html.epub",
 }
 """The member by which each zipped format is known, and the module that reads it."""
 OTHER_DOCUMENTS = {
-    "xl/workbook.bin": "a binary Excel workbook",
     "Index/Document.iwa": "a Pages, Numbers or Keynote file",
 }
 
@@ -42,7 +41,7 @@ def extract(data: bytes, member: str) -> bytes:
     """Returns a file from inside a zip file or a mail."""
     for name in members.path_of(member):
         module = "zip_listing" if data.startswith(file_types.ZIP) else file_types.reader_of(data)
-        if module not in ("zip_listing", "mail"):
+        if module not in ("zip_listing", file_types.MAIL_READER):
             raise ToolError("member: only a zip file or a mail has files inside it.")
         with _as_tool_errors():
             data = import_module(f"{__package__}.{module}").member(data, name)
@@ -87,13 +86,15 @@ def _as_tool_errors() -> Iterator[None]:
 def _open(data: bytes, pages: str, zone: str) -> Source:
     """Opens a file with its format's reader, which is imported only now."""
     name = _zip_reader_of(data) if data.startswith(file_types.ZIP) else file_types.reader_of(data)
-    options = {"zone": zone} if name == "ics" else {}
+    options = {"zone": zone} if name in ("organizer.ics", file_types.MAIL_READER) else {}
     source: Source = import_module(f"{__package__}.{name}").source(data, pages, **options)
     return source
 
 
 def _zip_reader_of(data: bytes) -> str:
     names = zip_files.open_archive(data).namelist()
+    if "content.xml" in names and not {"mimetype", "META-INF/manifest.xml", "styles.xml"}.intersection(names):
+        return "zip_listing"  # Other programs use that name too.
     for member, module in ZIPPED_DOCUMENTS.items():
         if any(map(re.compile(member, re.IGNORECASE).fullmatch, names)):
             return module

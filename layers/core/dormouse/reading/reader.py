@@ -32,7 +32,7 @@ def read(
     if kind == "picture":
         return _picture(data)
     if kind == "pdf":
-        return parser_process.read("pdf", data, pages, offset)
+        return parser_process.read("pdf.pdf", data, pages, offset)
     if kind == "text" and (encoding or not file_types.reader_of(data)):
         paging.refuse_pages(pages, "a text file")
         if storage and offset:

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim, CronSimError
 
 from dormouse import clock
-from dormouse.formats import time_zones
+from dormouse.formats.local_time import zone_label
 from dormouse.text import shorten
 from dormouse.tools.wire import ToolError
 
@@ -97,7 +97,7 @@ def occurrences(cron: str, zone: str, after: float) -> Iterator[int]:
 def format_time(at: float, zone: str) -> str:
     """Formats a timestamp for people, in `zone`."""
     time = datetime.fromtimestamp(at, ZoneInfo(zone))
-    return f"{time:%A}, {time.day} {time:%B %Y} at {time:%H:%M} ({time_zones.label(zone)})"
+    return f"{time:%A}, {time.day} {time:%B %Y} at {time:%H:%M} ({zone_label(zone)})"
 
 
 def in_words(cron: str) -> str:

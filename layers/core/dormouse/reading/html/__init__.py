@@ -1,0 +1,1 @@
+"""Reads HTML: web pages, files and EPUB books."""

@@ -1,0 +1,1 @@
+"""Reads spreadsheets: xlsx, xls, ods and Excel 2003 XML."""
