@@ -39,6 +39,9 @@ LINES = [
     *("def f():\n    if a:\n\treturn 1", "a\n  b\n c", "1. a\n   b", "make \\\n  all", "a\n\n\nb"),
     *("A* or $5*, free**", "char **argv, int *p", "#!/bin/sh\n# Copy it\ncp a b", "# A comment\n# that goes on"),
     *("``one'' and ``two''", "`/a' and `/b'", "\\(foo\\|bar\\)\\+"),
+    *("a *b + c* d", "3 *4* 5", "y = 2 *x* (a + b)", "price *count + tax* 2", "LIKE '_a_'", "_x and a_{i}"),
+    *("git add *foo*", "chmod +x *run*", "rm -f a.txt *old*", "tar xf a.tar --exclude *tmp*", r"expr 5 \* 3"),
+    *("Run:\n# install it\nnpm install", "# Start\n./run.sh", "# Port\nPORT=80", r"logs\2024\*1.txt"),
     *("$5 for my_file, or 4$", "$HOME has a_b$"),
     *("[1]: https://e.co/a", '[a]: b "c"', "a | b\nc | d", "Press ` or the ` key", "`one' and `two'", "\\[\\d+\\]"),
 ]
@@ -82,6 +85,10 @@ def test_signs_of_two_words_make_no_pair_and_end_no_bold(first):
         ("Wow![see](https://e.co)", "Wow!see", [("text_link", "see")]),
         ("[Ann](mailto:ann@e.co)", "Ann (mailto:ann@e.co)", []),
         (r"\*not italic\*, \$5", "*not italic*, $5", []),
+        ("\\*Terms apply: 5 \\* 3, 2\\*$4", "*Terms apply: 5 * 3, 2*$4", []),
+        ("I *do* a lot in *2* days", "I do a lot in 2 days", [("italic", "do"), ("italic", "2")]),
+        ("Use rm. *Never* that", "Use rm. Never that", [("italic", "Never")]),
+        ("# Plan\nWe go", "Plan\nWe go", [("bold", "Plan")]),
         ("1986\\. A year\n\\# A sign", "1986. A year\n# A sign", []),
         ("# Press #\n## Title ##", "Press #\nTitle", [("bold", "Press #"), ("bold", "Title")]),
         ("> Theirs\nMine", "Theirs\nMine", [("blockquote", "Theirs")]),
@@ -112,6 +119,18 @@ def test_a_pipe_in_code_or_a_formula_moves_no_cell_and_the_next_line_is_no_row()
         *("<code>a|b</code>", "1", "<tg-math>|x|</tg-math>", "c|d", "$5", "6$ | 7")
     ]
     assert piece.html.endswith("</table><p>That is all</p>")
+
+
+def test_a_pipe_in_a_header_or_a_spoiler_moves_no_cell():
+    [piece] = render("So:\n| `a|b` | $|x|$ |\n|-|-|\n| ||the end|| | 2 |")
+    assert re.findall("<t[hd]>(.*?)</t[hd]>", piece.html) == [
+        *("<code>a|b</code>", "<tg-math>|x|</tg-math>", "<tg-spoiler>the end</tg-spoiler>", "2")
+    ]
+
+
+def test_the_history_keeps_what_the_bot_struck_out_marked(bot):
+    assert bot.chat("Price?", "😀 ~~900~~ 950") == ["😀 900 950"]
+    assert "😀 ~~900~~ 950" in bot.tool("history_search", query="900").text
 
 
 def test_a_rich_message_keeps_numbers_indentation_and_spoilers():

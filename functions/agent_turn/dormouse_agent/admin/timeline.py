@@ -135,7 +135,9 @@ def _events(stored: StoredStep, began: float, prices: Prices) -> Iterator[Timeli
         case _:
             yield from _notes(step, at)
     if step.say:
-        yield TimelineEvent(kind="reply", name="Reply", at=at, text=_shown("\n".join(piece.text for piece in step.say)))
+        yield TimelineEvent(
+            kind="reply", name="Reply", at=at, text=_shown("\n".join(piece.bare_text for piece in step.say))
+        )
 
 
 def _sender(step: steps.Input) -> str:

@@ -232,7 +232,7 @@ class State:
             turn.outages, turn.failing_since = 0, None
             turn.delay = turn.delayed_at = None
             if step.say:
-                turn.said.append("".join(piece.text for piece in step.say))
+                turn.said.append("".join(piece.bare_text for piece in step.say))
 
     def _on_model_call_failed(self, step: steps.ModelCallFailed) -> None:
         self.unsupported.update(step.unsupported)

@@ -26,5 +26,5 @@ async def telegram_edit_message(
     chats.check_may_change(context, target, message_id)
     with chats.as_tool_errors():
         await bot.edit(target.chat_id, message_id, piece)
-    chats.amend_history(target, message_id, text=piece.text, edited=int(clock.now()), marked=int(context.marked))
+    chats.amend_history(target, message_id, text=piece.bare_text, edited=int(clock.now()), marked=int(context.marked))
     return ToolResult(text=f"Edited message {message_id}.", said=text if target == context.conversation else None)

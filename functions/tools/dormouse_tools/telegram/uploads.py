@@ -106,7 +106,7 @@ async def _upload(to: Conversation, file: File, caption: Piece | None, reply_to:
             arguments[kind].mimetype = media_types.of_name(file.name)
             return await method(**options, **arguments)
 
-        record = f"[{kind}: {file.name}] {caption.text if caption else ''}".rstrip()
+        record = f"[{kind}: {file.name}] {caption.bare_text if caption else ''}".rstrip()
         return await bot.deliver(to, request, reply_to=reply_to, record=record)
 
     if as_photo and len(file.data) <= MAX_PHOTO_BYTES:

@@ -13,12 +13,17 @@ MAX_COLUMNS = 20
 LANGUAGE = re.compile(r"[\w+#.-]{0,32}")
 HEADING = re.compile(r"(#{1,6})[ \t]++(?!of |[-=:#] |-\*-)(?=.*[^#\s])")
 COMMENT = re.compile(r"#(?:[ !]|$)")
+CODE_LINE = re.compile(r"[a-z][a-z\d_.-]*(?:[ (=]|$)|\$ |\./|[A-Z_]+=")
 QUOTE_START = re.compile(r">[ \t]+\S")
 QUOTE_LINE = re.compile(r">(?:>?[ \t]|$)")
 COMPARISON = re.compile(r">[ \t]+(?:= |[-+−$€£¥]?\d++(?![.)] ))")
 CLOSING_FENCE = re.compile(r"[\s>]*+(```+|~~~+)\s*")
-# A cell runs to the next pipe that is not escaped, in code or in a formula.
-CELL = re.compile(r"((?:\\\||``[^\n]{1,200}?``|`[^`]*+`|\$(?![\s\d])[^$]{1,200}+(?<!\s)\$|[^|])*+)\|")
+# A cell runs to the next pipe that is not escaped, nor part of code, a formula or a spoiler.
+CELL = re.compile(
+    r"((?:\\\||``[^\n]{1,200}?``|`[^`]*+`|\$(?![\s\d])[^$]{1,200}+(?<!\s)\$"
+    r"|(?<= )\|\|(?!\s)[^|]++(?<!\s)\|\||[^|])*+)\|"
+)
+RULE_ROW = re.compile(r"[-:|\s]+")
 
 
 def paragraph(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -30,10 +35,10 @@ def paragraph(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Parses a heading. `# of guests` and comments in a row are none, and in `# Press #` the last sign is text."""
+    """Parses a heading. `# of guests` and a script's comments are none, and in `# Press #` the last sign is text."""
     line = getLine(state, start).rstrip()
     found = HEADING.match(line)
-    if not found or (found[1] == "#" and _is_beside_comment(state, start, end)):
+    if not found or (found[1] == "#" and _is_comment(state, start, end)):
         return False
     if not rules_block.heading(state, start, end, silent):
         return False
@@ -42,7 +47,10 @@ def heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return True
 
 
-def _is_beside_comment(state: StateBlock, line: int, end: int) -> bool:
+def _is_comment(state: StateBlock, line: int, end: int) -> bool:
+    """Returns whether a line with one `#` is beside another, or right above what starts like a command."""
+    if line + 1 < end and CODE_LINE.match(getLine(state, line + 1)):
+        return True
     return any(COMMENT.match(getLine(state, other)) for other in (line - 1, line + 1) if 0 <= other < end)
 
 
@@ -104,13 +112,19 @@ def divider(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 def table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Parses a table, and joins the cells that a row has too many of to its last. The library's rule drops them."""
-    first, header = len(state.tokens), getLine(state, start).strip()
-    if not rules_block.table(state, start, end, True):
+    first, rule = len(state.tokens), getLine(state, start + 1)
+    columns = len(re.findall("-+", rule)) if RULE_ROW.fullmatch(rule) else 0
+    if not 0 < columns <= MAX_COLUMNS or "|" not in getLine(state, start):
         return False
-    columns = len(_without_edges(escapedSplit(header)))
-    if silent or columns > MAX_COLUMNS:
-        return columns <= MAX_COLUMNS
-    rules_block.table(state, start, end, False)
+    source, header = state.src, getLine(state, start)
+    if len(_without_edges(escapedSplit(header))) > columns:
+        # The library would count the pipes inside the header's cells too.
+        masked = "|".join(cell.replace("|", "/") for cell in CELL.findall(header + "|"))
+        state.src = source[: state.eMarks[start] - len(header)] + masked + source[state.eMarks[start] :]
+    is_table = rules_block.table(state, start, end, silent)
+    state.src = source
+    if silent or not is_table:
+        return is_table
     tokens = [token for token in state.tokens[first:] if token.type == "inline"]
     lines = (start, *range(start + 2, state.line))
     cells = (cell for line in lines for cell in _cells(getLine(state, line).strip(), columns))

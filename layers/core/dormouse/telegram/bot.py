@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from functools import lru_cache, partial
-from itertools import pairwise
 from typing import Any, TypeVar
 from warnings import catch_warnings
 
@@ -149,7 +148,8 @@ async def send(
 
     async def attempt(form: Piece) -> Message:
         request = partial(_send_rich if form.html else _send_plain, form)
-        return await deliver(to, request, reply_to=reply_to, record=form.text if record else None, patience=patience)
+        text = form.bare_text if record else None
+        return await deliver(to, request, reply_to=reply_to, record=text, patience=patience)
 
     return (await _in_best_form(await _apply_rich_preference(to.chat_id, piece), attempt)).message_id
 
@@ -229,9 +229,5 @@ def _unformatted(piece: Piece) -> Piece:
 
     Only entities hold a link's address and say what is struck out, so both move into the text if there is room.
     """
-    units = piece.text.encode("utf-16-le")
-    struck = (entity for entity in piece.entities if entity.type == "strikethrough")
-    edges = sorted(2 * edge for entity in struck for edge in (entity.offset, entity.offset + entity.length))
-    marked = "~~".join(units[start:end].decode("utf-16-le") for start, end in pairwise([0, *edges, len(units)]))
-    text = "\n".join([marked, *dict.fromkeys(entity.url for entity in piece.entities if entity.url)])
+    text = "\n".join([piece.bare_text, *dict.fromkeys(entity.url for entity in piece.entities if entity.url)])
     return piece.model_copy(update={"entities": (), "text": text if utf16_length(text) <= MAX_UNITS else piece.text})

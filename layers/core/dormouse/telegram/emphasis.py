@@ -27,10 +27,21 @@ CONTEXT = 80  # How many characters beside a mark are looked at.
 # Scripts that put no space between words, or join particles to them: Hebrew, Arabic, Thai to Khmer, and CJK.
 UNSPACED = re.compile("[\u0590-\u06ff\u0e00-\u109f\u1780-\u17ff\u2e80-\ud7ff\uf900-\ufaff\uff66-\uffdc]")
 ENCLOSURES = {'""', "''", "()", "[]", "{}", "<>", "“”", "‘’", "„“", "«»", "（）", "「」", "--", "^^"}
-FILE_COMMAND = re.compile(r"(?:\b(?:rm|ls|cp|mv|del|dir|grep)(?: -[\w-]+)*| -i?(?:name|path)) [\"']?$")
+FILE_COMMAND = re.compile(
+    r"""
+    (?: \b (?: rm|ls|cp|mv|del|dir|grep|rg|du|scp|rsync|unzip|(?:chmod|chown|tar)\ \S+
+             | git\ (?:add|diff|log|checkout|restore|reset|branch|tag) )
+        (?: \ -[\w-]+ | \ [\w~*]*[./*]\S*(?<![.,:;]) )*  # Options and paths.
+      | \ -i?(?:name|path) | \ --(?:in|ex)clude
+    ) \ ["']?$
+    """,
+    re.VERBOSE,
+)
+OPERAND_BEFORE = re.compile(r"(?:\b[^\W\d]|[\d)=]) $")
+OPERAND_AFTER = re.compile(r" (?:[^\W\d]\b|\d|\([\w.]+ ?[-+*/])")
 POWER_BASE = re.compile(r"(?:(?<![\w*])(?:[A-Za-z]|\d+)|\))$")
 EXPONENT = re.compile(r"-\d|\(-?[\w.]+ ?[-+*/]")
-NAME_GOES_ON = re.compile(r"\.[a-z0-9*]|[@\\(=^]|/(?![*_])|\[[^\]]*\](?!\()")
+NAME_GOES_ON = re.compile(r"\.[a-z0-9*]|[@\\({=^]|/(?![*_])|\[[^\]]*\](?!\()")
 
 
 @dataclass
@@ -184,11 +195,19 @@ def _is_meant(mark: str, before: str, inner: str, after: str) -> bool:
         # Anything else is a norm, such as `||x - y||`.
         return bool(re.search(r"[^\W\d_]{3}", inner) or UNSPACED.search(inner) or inner.isdigit())
     if mark[0] == "_":
-        is_name = inner.isidentifier() and (mark == "__" or "_" in inner)
+        is_name = inner.isidentifier() and (mark == "__" or "_" in inner or before[-1] == "'")
         return not (is_name or before[-1].isalnum() or after[0].isalnum())
     if mark == "*":
-        return not (before[-1].isalnum() and after[0].isalnum())
+        return not _is_product(before, inner, after)
     return _is_bold_or_struck(before, inner, after)
+
+
+def _is_product(before: str, inner: str, after: str) -> bool:
+    """Returns whether single asterisks multiply, as in `a*b*c`, `3 *4* 5` and `price *count + tax* 2`."""
+    is_term = not re.search(r"[^\W\d]{2}", inner) or bool(re.fullmatch(r"[\w.]+(?: [-+/] [\w.]+)+", inner))
+    operands = bool(OPERAND_BEFORE.search(before)), bool(OPERAND_AFTER.match(after))
+    is_between_operands = any(operands) if " " in inner else all(operands)
+    return (before[-1].isalnum() and after[0].isalnum()) or (is_term and is_between_operands)
 
 
 def _is_bold_or_struck(before: str, inner: str, after: str) -> bool:

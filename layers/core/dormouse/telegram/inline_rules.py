@@ -7,18 +7,20 @@ import re
 
 from markdown_it.rules_inline import StateInline, backtick
 
-from dormouse.telegram.emphasis import is_in_word
+from dormouse.telegram.emphasis import CONTEXT, is_in_word
 
 ESCAPED = re.compile(
     r"""
     (?<![^\s(]) ((?:\\[*_~`]){1,3}) \w [^\\\n*`\[]{0,200}? \1 (?=[.,:;!?)]*(?:\s|$))  # \*not italic\*
     | (?<!\S) \\\[ \d+ \\\] (?=[.,:;]?(?:\s|$))  # \[1\]
     | (?:(?<![^\s(*~<–-])|(?<=\bUS)) \\\$ (?=\d)  # \$5
-    | (?<![^\n]) \\[-+*>\#] (?=\ )  # \# not a heading
+    | (?<![^\n]) \\ (?: [-+*>\#] (?=\ ) | \* (?=[A-Z][a-z]+\ ) )  # \# not a heading, \*Terms apply
     | (?:(?<=^\d)|(?<=^\d\d)|(?<=^\d{4})) \\\. (?=\ )  # 1986\. Not a list
     """,
     re.VERBOSE | re.MULTILINE,
 )
+TIMES = re.compile(r"\\\*(?= ?[$€£]?\d)")
+FACTOR = re.compile(r"(?<![^\s(*])[$€£]?\d[\d.,]*%? ?\Z")
 # From the colon on. It ends before bold's closing mark, a link, or the punctuation of Chinese and Japanese.
 ADDRESS = re.compile(r"://(?:(?!\*\*|\[[^\[\]]*\]\(http)[^\s<>`\u3000-\u303f\uff01-\uff20])+")
 AFTER_ADDRESS = "*_~|.,:;!?)\"'”’»"
@@ -36,12 +38,19 @@ OTHER_ADDRESS = re.compile(r"[a-z]+://|mailto:|tel:|www\.|\.{0,2}/\w")
 
 def escape(state: StateInline, silent: bool) -> bool:
     """Drops the backslashes that can only be there to prevent formatting. Any other is text."""
-    found = ESCAPED.match(state.src, state.pos, state.posMax)
+    found = ESCAPED.match(state.src, state.pos, state.posMax) or _times_sign(state)
     if found is None:
         return False
     state.append_pending(found[0].replace("\\", ""))
     state.pos = found.end()
     return True
+
+
+def _times_sign(state: StateInline) -> re.Match[str] | None:
+    """Matches an escaped asterisk between two numbers. The shell's `expr` needs its backslash."""
+    found, start = TIMES.match(state.src, state.pos, state.posMax), max(0, state.pos - CONTEXT)
+    is_product = found and FACTOR.search(state.src, start, state.pos) and "expr " not in state.src[start : state.pos]
+    return found if is_product else None
 
 
 def address(state: StateInline, silent: bool) -> bool:

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from dormouse.identity import Record
 
@@ -39,6 +39,14 @@ class Piece(Record):
     buttons: tuple[tuple[Button, ...], ...] = ()
     html: str | None = None
     """The same content as a rich message, if it has a table or a formula."""
+
+    @property
+    def bare_text(self) -> str:
+        """The text for where there are no entities. It has `~~` around what is struck, which would read as true."""
+        units = self.text.encode("utf-16-le")
+        struck = (entity for entity in self.entities if entity.type == "strikethrough")
+        edges = sorted(2 * edge for entity in struck for edge in (entity.offset, entity.offset + entity.length))
+        return "~~".join(units[start:end].decode("utf-16-le") for start, end in pairwise([0, *edges, len(units)]))
 
 
 @dataclass(frozen=True)
