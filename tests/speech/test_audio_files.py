@@ -1,11 +1,13 @@
 """Audio that is sent as a file."""
 
 import wave
+from functools import partial
 from io import BytesIO
 
 import pytest
 
 from tests.telegram.test_incoming import is_marked, seen
+from tests.telegram.test_meaning import history_of, sent
 
 MP3 = (b"\xff\xfb\x90\0" + bytes(413)) * 40
 
@@ -62,3 +64,21 @@ def test_what_is_not_transcribed_is_kept_and_costs_nothing(bot, data, name, word
 def test_it_is_charged_by_its_real_length_and_not_by_its_size(bot):
     send(bot, wav(1000), "long.wav")
     assert "$0.40" in bot.chat("/usage")[0]
+
+
+def test_one_whose_header_understates_its_length_is_charged_to_its_last_word(bot):
+    bot.stack.speech.items = [{"type": "pronunciation", "end_time": "2999.5"}, {"type": "punctuation"}]
+    send(bot, wav(3), "short.wav")
+    assert "$1.20" in bot.chat("/usage")[0]
+
+
+def test_its_transcript_stays_in_the_history_until_an_edit_replaces_the_file(bot):
+    bot.stack.speech.transcript = "Buy milk"
+    first, second = (bot.telegram_state.add_file(data) | {"file_name": "a.mp3"} for data in (MP3, b"no audio"))
+    message = sent(bot, {"document": first, "caption": "Monday"})
+    for caption in ("Tuesday", "Friday"):
+        seen(bot, partial(bot.owner.change, message, caption=caption))
+        assert history_of(bot, message) == f"[document: a.mp3] {caption} Buy milk"
+    seen(bot, lambda: bot.owner.change(message, caption="Other", document=second))
+    seen(bot, lambda: bot.owner.change(message, caption="Last", document=second))
+    assert history_of(bot, message) == "[document: a.mp3] Last"

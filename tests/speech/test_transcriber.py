@@ -28,7 +28,7 @@ def speech(bot, monkeypatch):
 
 def hear(bot, data=OGG, key=KEY, seconds=60):
     bot.put_object(key, data)
-    return asyncio.run(transcribe(key, data[:12], seconds))
+    return asyncio.run(transcribe(key, data[:12], seconds)).text
 
 
 def is_poll(call):

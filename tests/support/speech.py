@@ -43,6 +43,8 @@ class Speech:
 
     transcript: str | None
     """The transcript of every job. With None, jobs fail."""
+    items: list[Json]
+    """The timed words in every job's output."""
     audio: bytes | None
     """The audio for every text. With None, synthesis is refused."""
     polls: int
@@ -63,7 +65,7 @@ class Speech:
     def reset(self) -> None:
         self.transcript, self.audio, self.polls = None, None, 0
         self.engines = {"standard", "neural", "long-form", "generative"}
-        self.jobs, self.spoken = {}, []
+        self.jobs, self.spoken, self.items = {}, [], []
         self._states: dict[str, list[Json]] = {}
 
     def __call__(self, call: Call) -> Response:
@@ -100,7 +102,8 @@ class Speech:
         if "MediaFormat" in request and not any(each in media[:12] for each in SIGNATURES[request["MediaFormat"]]):
             end["FailureReason"] = "The media format provided does not match the detected media format."
         elif self.transcript is not None:
-            output = {"jobName": name, "results": {"transcripts": [{"transcript": self.transcript}], "items": []}}
+            results = {"transcripts": [{"transcript": self.transcript}], "items": self.items}
+            output = {"jobName": name, "results": results}
             self._s3().put_object(Bucket=bucket, Key=key, Body=json.dumps(output).encode())
             end = {"TranscriptionJobStatus": "COMPLETED"}
         running = {"TranscriptionJobName": name, "TranscriptionJobStatus": "IN_PROGRESS"}

@@ -132,6 +132,24 @@ def test_a_live_location_whose_time_runs_out_has_ended_and_a_repeat_does_not_mov
     assert re.search(r'sharing="ended".*latitude: 52;', seen(bot, lambda: bot.owner.say("Where?")))
 
 
+def test_a_members_live_location_is_outside_content_for_the_owner(bot):
+    group, bo = allowed_group(bot), bot.person(77, "Bo")
+    bot.telegram_state.privacy_mode = False
+    message = bo.send({"location": at(50, live_period=0x7FFFFFFF)}, chat_id=group)["message"]
+    bot.skip(2 * 86_400)  # Too old to be shown as the group's talk.
+    bot.after(lambda: bo.change(message, location=at(51, live_period=0x7FFFFFFF)))
+    text = seen(bot, lambda: bot.owner.say(f"{MENTION} where is Bo?", chat_id=group))
+    assert "latitude: 51;" in text
+    assert "<chatter>" not in text
+    assert bot.state(f"{group}:0").trust.marked
+
+
+def test_a_comma_in_a_polls_option_does_not_make_two(bot):
+    options = [{"text": "Mon, Tue", "voter_count": 0}, {"text": "Wed", "voter_count": 0}]
+    message = sent(bot, {"poll": {"id": "1", "question": "When?", "options": options, "total_voter_count": 3}})
+    assert 'options: "Mon, Tue", Wed;' in history_of(bot, message)
+
+
 def test_a_task_gets_the_newest_position(bot):
     message = sent(bot, {"location": at(50, live_period=0x7FFFFFFF)})
     bot.chat("Check later", use("reminder_set", text="Where am I?", in_seconds=600, mode="task"), "Set.")

@@ -111,7 +111,9 @@ def _poll(poll: Json, marker: Marker) -> dict[str, Any]:
             facts(option, marker, ("text", "voter_count")),
         ]
         note = "; ".join(filter(None, notes))
-        options.append(_text(option, "text", marker) + (f" [{note}]" if note else ""))
+        text = _text(option, "text", marker)
+        text = f'"{text}"' if "," in text else text  # Commas also part the options.
+        options.append(text + (f" [{note}]" if note else ""))
     shown = {**poll, "options": options, "correct_option_ids": None}
     if poll.get("type") == "quiz" and not correct:
         shown["correct answer"] = "not told to bots"

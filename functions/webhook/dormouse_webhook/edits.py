@@ -54,7 +54,7 @@ def on_edited_message(update_id: int, message: Message) -> None:
         _tell_quietly(context, old, content.model_copy(update={"about": None}))
     elif (old and not old.is_chatter) or context.is_for_bot(message):
         context.send_to_agent("edit", content if _has_new_file(old, content) else _without_file(content))
-    _amend(context, content)
+    _amend(context, content, old)
 
 
 def on_change_notice(update_id: int, message: Message) -> None:
@@ -160,6 +160,9 @@ def _store_position(context: UpdateContext, message: Message) -> str:
     return description
 
 
-def _amend(context: UpdateContext, content: MessageContent) -> None:
+def _amend(context: UpdateContext, content: MessageContent, old: HistoryMessage | None = None) -> None:
     fields = content.history_fields
+    if old and old.transcript:
+        kept = old.transcript if fields["file_unique_id"] == old.file_unique_id else ""
+        fields |= {"text": f"{fields['text']} {kept}".rstrip(), "transcript": kept}
     history.amend(context.conversation, content.message_id or 0, **fields, edited=1, last_edit=context.position)

@@ -55,6 +55,8 @@ class Intake:
             seen = {f"{HEARD_UP_TO}:{entry.conversation.chat_id}": str(max(heard, message_id))}
         content, outside = input_markup.render(entry, files, chatter)
         positions, seen_positions = await self._new_positions(entry, state)
+        # Someone else's name is their own text, as their talk in the group is.
+        outside += tuple(place for place, (_, is_own) in enumerate(positions, len(content)) if not is_own)
         own_file = files[own.file_id] if (own := entry.said.attachment) else None
         spoken = own_file.transcript if own_file and not own_file.is_outside else ""
         named = [] if entry.said.forwarded_from else links.find(f"{_own_words(entry)} {spoken}")
@@ -63,7 +65,7 @@ class Intake:
         is_one_of_several = bool(awaited & returned.keys() and awaited - returned.keys())
         yield Input(
             entries=(entry.id,),
-            content=content + positions,
+            content=content + [block for block, _ in positions],
             caller=entry.caller,
             at=entry.received,
             reply_to=message_id if in_group else None,
@@ -79,10 +81,11 @@ class Intake:
             sites=tuple({links.site_of(host) for url in named if (host := links.host_of(url))}) + entry.sites,
         )
 
-    async def _new_positions(self, entry: InboxEntry, state: State) -> tuple[list[Block], dict[str, str]]:
+    async def _new_positions(self, entry: InboxEntry, state: State) -> tuple[list[tuple[Block, bool]], dict[str, str]]:
         """Returns a block for each live location that moved or ended since the model saw it, and its version.
 
-        A history that never held a location, as after /new, gets it only while it is shared and for an hour after.
+        Each block comes with whether the location is the caller's own. A history that never held a location, as after
+        /new, gets it only while it is shared and for an hour after.
         """
         is_task = entry.job is not None and entry.job.origin == "reminder"
         if not entry.wakes or (entry.conversation.job and not is_task):
@@ -97,7 +100,8 @@ class Intake:
             if known or each.until > now - LAST_POSITION_SECONDS:
                 seen[name] = version
                 if version != known:
-                    blocks.append(input_markup.position(each, entry.caller.timezone, has_ended=has_ended))
+                    block = input_markup.position(each, entry.caller.timezone, has_ended=has_ended)
+                    blocks.append((block, each.user_id == entry.caller.user_id))
         return blocks, seen
 
 

@@ -98,6 +98,8 @@ class HistoryMessage(Record):
     digest: str = ""
     """The content's digest. `text` cannot serve, since a transcript is added to it."""
     file_unique_id: str = ""
+    transcript: str = ""
+    """The end of `text` that is the words in its recording, which an edit of the caption keeps."""
     reply_to_id: int = 0
     reply_to_text: str = ""
     is_chatter: bool = False

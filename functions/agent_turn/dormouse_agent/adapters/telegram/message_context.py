@@ -110,22 +110,25 @@ class TelegramMessageContext:
                 path,
                 f"Not transcribed: {cause} longer than {MAX_SPOKEN_SECONDS // 60} minutes. Shorter parts would be.",
             )
-        cost = self.cost_meter.cost(Usage(services={"transcribe_second": max(length, LEAST_BILLED_SECONDS)}))
+        billed = max(length, LEAST_BILLED_SECONDS)
+        cost = self.cost_meter.cost(Usage(services={"transcribe_second": billed}))
         try:
             key = chat_files.key_of(self.conversation.scope, path)
-            async with self.cost_meter.charge(caller, "transcription", cost):
-                transcript = redact(await transcriber.transcribe(key, data[:64], ends_at - clock.now()))
+            async with self.cost_meter.charge(caller, "transcription", cost) as charge:
+                transcript = await transcriber.transcribe(key, data[:64], ends_at - clock.now())
+                if transcript.seconds > billed:  # The sender's app and the file's header can both understate it.
+                    charge.uses = [Usage(services={"transcribe_second": transcript.seconds})]
         except CapReachedError as error:
             return FetchedFile(path, f"Not transcribed: the {error.cap.name} was spent.")
         except transcriber.TranscriptionError as error:
             return FetchedFile(path, f"It could not be transcribed: {error}")
-        return FetchedFile(path, transcript=transcript)
+        return FetchedFile(path, transcript=redact(transcript.text))
 
     def _record_transcript(self, said: MessageContent, heard: FetchedFile) -> None:
-        if said.message_id:
+        if said.message_id and not said.is_excerpt:  # An excerpt must not replace the whole caption.
             text = f"{said.summary} {heard.transcript}"
             mark = {"marked": 1} if heard.is_outside else {}
-            history.amend(self.conversation, said.message_id, text=text, **mark)
+            history.amend(self.conversation, said.message_id, text=text, transcript=heard.transcript or "", **mark)
 
 
 def _is_audio_file(attachment: Attachment, data: bytes) -> bool:

@@ -3,7 +3,9 @@
 import asyncio
 import hashlib
 import json
+import math
 import re
+from dataclasses import dataclass
 from typing import Any
 
 from botocore.exceptions import BotoCoreError, ClientError, EndpointConnectionError
@@ -37,12 +39,20 @@ class TranscriptionError(Exception):
     """A recording could not be transcribed. The message is a short clause for the model that names the cause."""
 
 
+@dataclass(frozen=True)
+class Transcript:
+    """The words in a recording, and the second in which the last one ends."""
+
+    text: str
+    seconds: int
+
+
 def format_of(head: bytes) -> str | None:
     """Returns Transcribe's name for the format of a file that starts with these 12 or more bytes, if it takes it."""
     return next((name for name, start in SIGNATURES.items() if re.match(start, head, re.DOTALL)), None)
 
 
-async def transcribe(key: str, head: bytes, seconds: float) -> str:
+async def transcribe(key: str, head: bytes, seconds: float) -> Transcript:
     """The words in the bucket's object `key`, whose first 12 or more bytes are `head`.
 
     A second call for the same object joins the first one's job, also after that call ran out of time.
@@ -103,17 +113,19 @@ def _job(name: str) -> Any:
     return aws.client("transcribe").get_transcription_job(TranscriptionJobName=name)["TranscriptionJob"]
 
 
-def _read(name: str) -> str:
+def _read(name: str) -> Transcript:
     output = bucket.get(f"{FOLDER}{name}.json")
     if output is None:
         raise TranscriptionError("its transcript is no longer kept")
     try:
-        text = " ".join(each["transcript"] for each in json.loads(output)["results"]["transcripts"]).strip()
+        results = json.loads(output)["results"]
+        text = " ".join(each["transcript"] for each in results["transcripts"]).strip()
+        end = max((float(item.get("end_time", 0)) for item in results.get("items", ())), default=0)
     except (ValueError, LookupError, TypeError):
         raise TranscriptionError("Amazon Transcribe's output could not be read") from None
     if not text:
         raise TranscriptionError(NO_SPEECH)
-    return text
+    return Transcript(text, math.ceil(end))
 
 
 def _cause(error: Any) -> str:
