@@ -6,11 +6,16 @@ SAMPLE = 200
 PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 SPEAKABLE = re.compile(r"(?=.*[aeiouy])(?!.*[^aeiouy]{5}).{3,20}", re.IGNORECASE)
 SHORT_WORDS = {"a", "as", "at", "by", "db", "id", "in", "is", "it", "my", "no", "of", "on", "or", "to", "v"}
-POINTING_WORDS = {"see", "the", "your", "from", "here", "ask", "same", "example", "placeholder", "replace"}
 # Three groups of digits among letters, a very long number, or a UUID.
 SCRAMBLED = re.compile(r"\d[A-Za-z]+\d+[A-Za-z]+\d|\d{11}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}")
 NUMBER = re.compile(r"-?\d+\.\d+(?:e[+-]?\d+)?|\d{4}-\d\d-\d\d(?:T\d\d)?|0x[0-9a-fA-F]{40}")
-CODE_OR_PATH = re.compile(r"[a-z_]\w*(?:\.[A-Za-z_]\w*)+|[~.]{0,2}/.+|[A-Z]\w*(?:\.[A-Za-z_]\w*)*\.[a-z_]+\d?_\w+")
+REFERENCE = re.compile(
+    r"^[~.]{0,2}/"  # A path.
+    r"|^\w+\.[\w.]*(?:_|pass|pw|secret|token|key)|^(?:self|this|settings|config|args|os|process|var)\."  # Code.
+    r"|^(?:see|ask|same|replace|insert|enter)[-_]|example|placeholder"
+    r"|your.*(?:pass|secret|token|key)|(?:pass|secret|token|key).*here",
+    re.IGNORECASE,
+)
 SLUG_START = re.compile(r"(?:[a-z]{3,}|[A-Z][a-z]{3,}|[A-Z]{4,}|\d{4}|\w\w?-[a-z]{3,})[-_]")
 LABELLED_KEY = re.compile(r"[a-z0-9]{1,10}-(?=[a-z0-9]*[A-Z])(?=[A-Z0-9]*[a-z])[A-Za-z0-9]{32}")
 URL_PLACEHOLDER = re.compile(
@@ -45,21 +50,14 @@ def is_slug(value: str) -> bool:
     return bool(SLUG_START.match(rest)) or is_words(rest) or (rest.islower() and rest.count("-") > 4)
 
 
-def is_no_token(value: str) -> bool:
-    """Returns whether a value cannot be a key or a token, which machines make."""
-    return bool(NUMBER.fullmatch(value)) or is_words(value)
+def is_reference(value: str) -> bool:
+    """Returns whether a value only says where a secret is, or goes. People make passwords and tokens of words too."""
+    return is_words(value) and bool(REFERENCE.search(value[:SAMPLE]))
 
 
-def is_no_password(value: str) -> bool:
-    """Returns whether a value only says where a password is. People make passwords of words too."""
-    words = {part.lower() for part in PART.findall(value[:SAMPLE])}
-    return is_words(value) and bool(CODE_OR_PATH.fullmatch(value[:SAMPLE].rstrip(".")) or words & POINTING_WORDS)
-
-
-def is_no_secret(value: str) -> bool:
-    """Returns whether a value without quotes is the name of a secret or of a variable, or says where one is."""
-    is_name = (value.islower() or value.isupper()) and len(re.findall("[-_/]", value)) >= 2
-    return is_no_password(value) or (is_name and is_words(value))
+def is_name(value: str) -> bool:
+    """Returns whether a value may be the name of a secret or of a token, or says where one is."""
+    return is_reference(value) or (is_words(value) and (value.islower() or value.isupper()))
 
 
 def is_url_placeholder(password: str) -> bool:

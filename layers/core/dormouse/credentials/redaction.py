@@ -17,6 +17,9 @@ VALUE = r"(?=[\w+/=.~-]{0,200}\d)[\w+/=.~-]{16,}+"
 # What may stand between a name and its value: quotes, Markdown, and the marks that readers write.
 OPENING = r"(?:\[(?:struck|hidden|note|spoiler): )?[\"'`*]{0,2}"
 CLOSING = r"[\"'`*]{0,2}"
+PROSE_LABEL = re.compile(r"(?:secret|token)[^=\"'a-z]*")
+# What follows a key's prefix if labels come before the random part, as in hf_oauth_… and sk-team-prod-….
+LABELLED = r"(?:[A-Za-z0-9]{1,20}[-_]){1,3}(?=[A-Za-z]{0,30}\d)[A-Za-z0-9]{16}[\w-]*(?:\.[\w-]{16,})*"
 
 KEY_BEGIN = r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 KEY_END = r"-----END [A-Z ]{0,40}-----"
@@ -44,6 +47,10 @@ KEYS = (
     r"sk-ant-[a-z]{3,5}\d\d-[\w-]{20,}",
     _starting("sk-") + r"(?:or-v1-[0-9a-f]{32,}|lf-[0-9a-f-]{36}|(?=[A-Za-z]{0,60}\d)[A-Za-z0-9]{32}[\w-]*)",
     rf"(?P<labelled>{_starting('sk-', 'A-Za-z0-9-')}(?:ant|proj|svcacct|admin|live|test|None)-[\w-]{{16,}})",
+    *(
+        rf"(?P<with_labels>{_starting(prefix, 'A-Za-z0-9/-')}{LABELLED})"
+        for prefix in ("sk-", "sk_", "hf_", "gh[pousr]_")
+    ),
     rf"(?P<slug>{_starting('sk-', 'A-Za-z0-9-')}(?=[\w-]{{0,200}}[\dA-Z])[\w-]{{20,}})",
     _starting("[sr]k_") + r"(?:live|test)_[A-Za-z0-9]{16}\w*",
     _starting("gh[pousr]_") + r"[A-Za-z0-9]{20}\w*",
@@ -72,7 +79,7 @@ PATTERNS = (
 ORDINARY: dict[str, Callable[[str], bool]] = {
     "slug": ordinary_text.is_slug,
     "url": ordinary_text.is_url_placeholder,
-    "bearer": ordinary_text.is_no_token,
+    "bearer": ordinary_text.is_reference,
 }
 """The test of whether a group's text is no secret after all, where that is not `ordinary_text.is_words`."""
 
@@ -136,7 +143,8 @@ def _is_ordinary(found: re.Match[str]) -> bool:
     if found.string.startswith("(", found.end()) and "." in value:  # A method's call.
         return True
     name = found[0].removesuffix(value).lower()
-    if name.startswith(("api", "token")):
-        return ordinary_text.is_no_token(value)
-    is_literal = name.endswith(("'", '"', "="))
-    return ordinary_text.is_no_password(value) if is_literal else ordinary_text.is_no_secret(value)
+    if name.startswith("token") and ordinary_text.NUMBER.fullmatch(value):
+        return True
+    # These two words have other meanings, but not in an assignment or as the end of a longer name.
+    is_prose = PROSE_LABEL.fullmatch(name) and not found.string.endswith(("_", "-"), 0, found.start())
+    return ordinary_text.is_name(value) if is_prose else ordinary_text.is_reference(value)
