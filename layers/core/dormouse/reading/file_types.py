@@ -22,30 +22,33 @@ WORKBOOK_STREAM = b"(?i)" + "Book\0".encode("utf-16-le")
 DOCUMENTS = {OLD_OFFICE: "sheets.xls", rb"\x09[\0\x02\x04\x08][\x04-\x10]\0": "sheets.xls", rb"\s*\{\\rtf": "word.rtf"}
 """The signature of each document that is neither a PDF nor zipped, and the module that reads it."""
 HTML_TABLE = r"<table\b[^<>]*+>\s*+<(?:t[rhd]|thead|tbody|col|colgroup|caption|!--)[\s>]"
-# Markdown often starts with a tag too. So a fragment must hold a table, and no line that is a heading or a fence.
+# Markdown often starts with a tag too. So a fragment must hold a table, and no line that only Markdown has.
+# A template is source code, and conversion would drop its logic.
 HTML = (
-    r"\s*+(?:<\?xml[^>]*+>\s*+)?(?><!--(?s:.*?)-->\s*+)*+(?:<(?:!doctype html|html|head|body|meta)[\s>]"
-    r"|(?=<(?:table|div|p|h\d|style|title|link|font|center|span|br?)[\s>/])"
-    rf"(?!(?s:.*)\n(?:#+ |```))(?s:.*?){HTML_TABLE})"
+    r"(?!(?s:.*)(?:<\?php|\{%[- ]|<%@))"
+    r"\s*+(?:<\?xml[^>]*+>\s*+)?(?><!--(?s:.*?)-->\s*+)*+(?:<(?:!doctype html|html)[\s>]"
+    r"|(?!(?s:.*)\n(?:#+ |```|={3,}\r?\n))(?:<(?:head|body|meta)(?:\s[^>]*+)?>(?=(?s:.*)<[/a-z])"
+    rf"|(?=<(?:table|div|p|h\d|style|title|link|font|center|span|br?)[\s>/])(?s:.*?){HTML_TABLE}))"
 )
 # A note may start with "From:" or "Subject:". A mail has, among its headers, one that only programs write.
 MAIL = (
-    r"\s*+(?:\d++ *+\r?\n|From [^\n]*+\n)?(?:[!-9;-~]++:[^\r\n]*+(?>\r\n?|\n)(?:[ \t][^\r\n]*+(?>\r\n?|\n))*+)*?"
-    r"(?:MIME-Version:\s*1\.0|Message-ID:\s*<|Return-Path:\s*<|Delivered-To:\s*\S+@|DKIM-Signature:|ARC-Seal:"
-    r"|X-Mozilla-Status:|X-GM-THRID:|Content-Transfer-Encoding:|Content-Type:\s*multipart/"
-    r"|Received:\s*(?:from|by) [\w-]++[.:][\w-]|(?:Subject|From):[^\n]*=\?[\w-]+\?[bq]\?)"
+    r"\s*+(?:\d++ *+\r?\n|From [^\n]*+\n)?(?:[a-z][!-9;-~]*+:[^\r\n]*+(?>\r\n?|\n)(?:[ \t][^\r\n]*+(?>\r\n?|\n))*+)*?"
+    r"(?:MIME-Version:\s*1\.0|(?:Message-ID|Return-Path):\s*<[^>]*> *[\r\n]|Delivered-To:\s*\S+@|DKIM-Signature:"
+    r"|ARC-Seal:|X-Mozilla-Status:|X-GM-THRID:|(?-i:Content)-Transfer-Encoding:|Content-Type:\s*multipart/\w+\s*;"
+    r"|Received:\s*(?:from|by) [\w-]++[.:][^;]{1,500};\s*\w+,? +\w+ \w+ \d|(?:Subject|From):[^\n]*=\?[\w-]+\?[bq]\?)"
 )
-MAILBOX = r"From \S+ +\w{3} \w{3} +\d+ \d\d:\d\d[^\n]*\n[\w-]+:"
+MAILBOX = r"From \S+ +\w{3} \w{3} +\d+ \d\d:\d\d[^\n]* \d{4}[^\n]*\n[\w-]+:"
+GIT_PATCH = r"From [0-9a-f]{40,64} "
 XML_SPREADSHEET = r"\s*(?:<\?[^>]*>\s*)*<(?:\w+:)?Workbook\s[^>]*urn:schemas-microsoft-com:office:spreadsheet"
 HTML_READER, MAIL_READER = "html.html", "mail.mail"
 TEXT_FORMATS = {
-    r"\s*BEGIN:V(?:CALENDAR|EVENT|TODO)\b": "organizer.ics",
-    r"\s*BEGIN:VCARD\b": "organizer.vcf",
+    r"\s*BEGIN:V(?:CALENDAR|EVENT|TODO)[ \t]*[\r\n]": "organizer.ics",
+    r"\s*BEGIN:VCARD[ \t]*[\r\n]": "organizer.vcf",
     XML_SPREADSHEET: "sheets.xml_spreadsheet",
     r"\s*(?:<\?[^>]*>\s*)*<office:document\s[^>]*opendocument\.spreadsheet": "sheets.ods",
     r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<office:document\s": "opendocument.opendocument",
     HTML: HTML_READER,
-    f"{MAIL}|{MAILBOX}": MAIL_READER,
+    f"(?!{GIT_PATCH})(?:{MAIL}|{MAILBOX})": MAIL_READER,
 }
 """How each format starts that is text but reads better converted, and the module that reads it."""
 UNREADABLE = {
