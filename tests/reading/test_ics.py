@@ -2,7 +2,7 @@
 
 import pytest
 
-from dormouse.reading import reader
+from dormouse.reading import office, reader
 from dormouse.reading.organizer import ics
 from tests.support.model import use
 
@@ -115,3 +115,19 @@ def test_a_damaged_entry_is_shown_as_written_and_spoils_no_other():
 def test_it_reads_alike_however_it_was_saved(saved):
     data = saved(calendar("SUMMARY:Frühstück bei Müllers\nLOCATION:Köln\\, Hauptstraße 5"))
     assert reader.read(data).text == "[Calendar]\n\n[Event] Frühstück bei Müllers\nLocation: Köln, Hauptstraße 5\n"
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("DTSTART;TZID=EST:20260701T090000", "09:00 America/New_York = Wed 2026-07-01 06:00"),
+        ("DTSTART;TZID=Europe/Berlin;VALUE=DATE:20260701", "Start: Wed 2026-07-01, all day"),
+        ("DTSTART;VALUE=DATE;TZID=Europe/Berlin:20260701", "Start: Wed 2026-07-01, all day"),
+        ("SUMMARY;ENCODING=QUOTED-PRINTABLE;CHARSET=UTF-8:Gr=C3=B6=C3=9Fe", "[Event] Größe"),
+        ("BEGIN:VALARM \nTRIGGER:-P1D\nEND:VALARM ", "Alarm: 1 day before"),
+        ("X-MICROSOFT-SKYPETEAMSMEETINGURL:https://teams.example/1", "Teams link: https://teams.example/1"),
+    ],
+)
+def test_what_programs_write_beside_the_standard_keeps_its_meaning(written, shown):
+    data = f"BEGIN:VCALENDAR\nBEGIN:VEVENT\n{written}\nEND:VEVENT\nEND:VCALENDAR\n".encode()
+    assert shown in office.read(data, "", 0, "America/Los_Angeles").text

@@ -1,6 +1,8 @@
 """Contacts, as phones and mail programs export them."""
 
-from dormouse.reading import reader
+import pytest
+
+from dormouse.reading import office, reader
 from dormouse.reading.organizer import vcf
 
 ANDROID = """BEGIN:VCARD
@@ -61,3 +63,15 @@ def test_a_damaged_card_is_shown_as_written_and_spoils_no_other():
     text = text_of(f"BEGIN:VCARD\nFN:Bo\nno colon\nEND:VCARD\n\ufeff{APPLE}BEGIN:VCARD\nFN:Cut")
     assert text.count("damaged or cut short") == 2
     assert all(part in text for part in ("no colon", "[Contact] Dr. Ann Lee", "FN:Cut"))
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("VERSION:2.1\nNOTE:C:\\temp\\new\\; old", "Note: C:\\temp\\new; old"),
+        ("VERSION:3.0\nURL:http\\://a.example", "Url: http://a.example"),
+        ('VERSION:4.0\nADR;LABEL="1 Main St, Leeds":;;;;;;', "Address: 1 Main St, Leeds"),
+    ],
+)
+def test_each_version_is_read_by_its_own_rules(written, shown):
+    assert shown in office.read(f"BEGIN:VCARD\n{written}\nEND:VCARD\n".encode(), "", 0).text

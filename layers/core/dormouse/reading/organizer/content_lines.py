@@ -12,16 +12,17 @@ FOLD_IN_CHARACTER = re.compile(rb"\r?\n[ \t](?=[\x80-\xbf])")
 def text_of(data: bytes) -> str:
     """Returns the file's text, with plain line ends."""
     text, _ = text_encoding.decode(FOLD_IN_CHARACTER.sub(b"", data))
-    return re.sub(r"\r+\n?", "\n", text.replace(text_encoding.MARK, ""))
+    text = re.sub(r"\r+\n?", "\n", text.replace(text_encoding.MARK, ""))
+    return re.sub(r"(?im)^((?:BEGIN|END):\w++)[ \t]++$", r"\1", text)
 
 
 def entries(text: str, names: str) -> Iterator[str]:
     """Yields each entry whose name the pattern `names` matches. One that lacks its end runs up to the next."""
     start = None
-    for line in re.finditer(rf"^(BEGIN|END):(?:{names})[ \t]*$", text, re.IGNORECASE | re.MULTILINE):
+    for line in re.finditer(rf"^(BEGIN|END):(?:{names})$", text, re.IGNORECASE | re.MULTILINE):
         is_start = line[1].upper() == "BEGIN"
         if start is not None:
-            yield text[start : line.start()] if is_start else text[start : line.start()] + line[0].rstrip()
+            yield text[start : line.start()] if is_start else text[start : line.end()]
         start = line.start() if is_start else None
     if start is not None:
         yield text[start:]

@@ -1,5 +1,6 @@
 """Reads an iCalendar file: an invitation, or a calendar's events and to-dos."""
 
+import quopri
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,7 +11,9 @@ from zoneinfo import ZoneInfo
 from icalendar import Component, vCalAddress
 from icalendar.prop import vBinary, vCategory, vDDDLists, vGeo
 
+from dormouse.formats import text_encoding
 from dormouse.formats.local_time import zone_label
+from dormouse.formats.time_zones import as_meant
 from dormouse.reading import paging
 from dormouse.reading.conversion import WholeSource
 from dormouse.reading.organizer import content_lines
@@ -31,11 +34,15 @@ LABELS = {
     "RDATE": "Also on",
     "RECURRENCE-ID": "Replaces the occurrence of",
     "X-ALT-DESC": "Description in HTML",
+    "X-MICROSOFT-SKYPETEAMSMEETINGURL": "Teams link",
 }
 IGNORED = re.compile(
-    r"UID|DTSTAMP|CREATED|LAST-MODIFIED|SEQUENCE|SUMMARY|X-(?:MICROSOFT|MS|APPLE|MOZ|LIC|LOTUS|GWSHOW)-.*"
+    r"UID|DTSTAMP|CREATED|LAST-MODIFIED|SEQUENCE|SUMMARY"
+    r"|X-(?:MICROSOFT|MS|APPLE|MOZ|LIC|LOTUS|GWSHOW)-(?!SKYPETEAMSMEETINGURL).*"
 )
 """What only programs need. The summary is in the entry's first line."""
+# The library makes midnight of a date that has a zone, and another zone's midnight may be on another day.
+ZONE_OF_DATE = re.compile(r'(?m);TZID=(?:"[^"\n]*+"|[^;:\n]*+)(?=(?:;VALUE=DATE)?:\d{8}(?:,|$))')
 DEFAULTS = {"Class: PUBLIC", "Transp: OPAQUE", "Status: CONFIRMED", "Priority: 0"}
 
 
@@ -56,7 +63,7 @@ def _pieces(text: str, zone: ZoneInfo | None) -> Iterator[str]:
             yield line + "\n"
     for entry in content_lines.entries(text, ENTRIES):
         try:
-            yield "\n" + "\n".join(_lines(Component.from_ical(entry), zone)) + "\n"
+            yield "\n" + "\n".join(_lines(Component.from_ical(ZONE_OF_DATE.sub("", entry)), zone)) + "\n"
         except (ValueError, TypeError, AttributeError, OverflowError, OSError):
             yield content_lines.as_written(entry)
 
@@ -64,7 +71,7 @@ def _pieces(text: str, zone: ZoneInfo | None) -> Iterator[str]:
 def _lines(entry: Any, zone: ZoneInfo | None) -> Iterator[str]:
     if entry.errors:
         raise ValueError(entry.errors)
-    summary = " / ".join(map(str, _listed(entry.get("SUMMARY", []))))
+    summary = " / ".join(_value(each, zone) for each in _listed(entry.get("SUMMARY", [])))
     yield f"[{KINDS.get(entry.name, entry.name)}] {summary}".rstrip()
     for name in sorted(entry, key=lambda name: (name not in ("DTSTART", "DTEND"), name != "DTSTART")):
         if IGNORED.fullmatch(name) or (name == "X-ALT-DESC" and str(entry.get("DESCRIPTION", "")).strip()):
@@ -101,6 +108,8 @@ def _value(value: Any, zone: ZoneInfo | None) -> str:
         return _person(value)
     if isinstance(value, vBinary) or parameters.get("ENCODING", "").upper() == "BASE64":
         return f"[A file, which is not read] {parameters.get('FILENAME') or parameters.get('X-FILENAME', '')}"
+    if parameters.get("ENCODING", "").upper() == "QUOTED-PRINTABLE":
+        return text_encoding.decode(quopri.decodestring(value.encode()), parameters.get("CHARSET", ""))[0]
     if isinstance(value, vDDDLists):
         return "; ".join(_time(each.dt, zone, parameters.get("TZID")) for each in value.dts)
     if hasattr(value, "dt"):
@@ -129,6 +138,8 @@ def _time(value: object, zone: ZoneInfo | None, written_zone: str | None = None)
         case datetime(tzinfo=None):
             unknown = f'in "{written_zone}", a zone that is not known'
             return f"{_clock(value)} {unknown if written_zone else 'local time'}"
+        case datetime(tzinfo=ZoneInfo(key=key)) if as_meant(key) != key:
+            return _time(value.replace(tzinfo=ZoneInfo(as_meant(key))), zone)
         case datetime():
             name = getattr(value.tzinfo, "key", None) or f"{written_zone or ''} (UTC{value:%z})".strip()
             local = value.astimezone(UTC).astimezone(zone) if zone else value

@@ -35,6 +35,9 @@ def _contact(card: str) -> str:
         return content_lines.as_written(card)
     if fields[-1].name != "END":
         return content_lines.as_written(card)
+    if any(field.name == "VERSION" and field.value.strip() == "2.1" for field in fields):
+        for field in fields:  # That version escapes only a semicolon.
+            field.value = re.sub(r"\\(?!;)", r"\\\\", field.value)
     return "\n" + "\n".join(_lines(fields[1:-1])) + "\n"
 
 
@@ -66,10 +69,10 @@ def _value(field: Any) -> str:
     if field.name in FILES and not field.value.startswith("http"):
         return "[not read]"
     if field.name in ("ADR", "ORG", "X-ANDROID-CUSTOM"):
-        return ", ".join(filter(None, _parts(field.value)))
+        return ", ".join(filter(None, _parts(field.value))) or _unescaped(",".join(field.params.get("LABEL", [])))
     if field.name in ("BDAY", "ANNIVERSARY", "X-ABDATE") and (day := DATE_WITHOUT_YEAR.match(field.value)):
         return f"month {day[1]}, day {day[2]}, year not known"
-    return _unescaped(field.value)
+    return _unescaped(field.value.replace("\\://", "://"))  # Google escapes a link's colon.
 
 
 def _parts(value: str) -> list[str]:
