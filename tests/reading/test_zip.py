@@ -62,7 +62,16 @@ def test_a_file_is_chosen_by_name_or_number(member):
 
 @pytest.mark.parametrize(
     ("encoding", "name"),
-    [("utf-8", "Mu\u0308ller.txt"), ("cp866", "Договор аренды.txt"), ("cp932", "予定表.txt"), ("gbk", "租赁合同.txt")],
+    [
+        ("utf-8", "Mu\u0308ller.txt"),
+        ("cp866", "Договор аренды.txt"),
+        ("cp932", "予定表.txt"),
+        ("gbk", "租赁合同.txt"),
+        ("cp850", "Übersicht Verträge.pdf"),
+        ("cp850", "Declaración año.pdf"),
+        ("cp437", "résumé.docx"),
+        ("cp852", "Přehled účtů.xls"),
+    ],
 )
 def test_a_name_in_the_encoding_of_its_computer_is_read(encoding, name):
     written = name.encode(encoding)

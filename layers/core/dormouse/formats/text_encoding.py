@@ -10,13 +10,21 @@ CODE_PAGES = (
     *("big5hkscs", "euc_jis_2004", "gb18030", "iso2022_jp_2", "koi8-r"),
 )
 """Those in which programs still save text. With all that chardet knows, a short file is often taken for a rare one."""
+DOS_CODE_PAGES = (
+    *(f"cp{number}" for number in (737, 850, 852, 857, 862, 866, 874, 932, 949, 1252)),
+    "big5hkscs",
+    "gb18030",
+)
+"""Those in which Windows names the files in a zip archive."""
 WITH_MARK = {"utf-8-sig": ("utf-8",), "utf-16": ("utf-16-le", "utf-16-be"), "utf-32": ("utf-32-le", "utf-32-be")}
 """For each codec that removes the mark, those that keep it."""
 # chardet judges by the first 16 kB, so it is not shown the middle of a long run of ASCII.
 LONG_ASCII = re.compile(rb"(?<![\t\n\r -~])((?:[\t\n\r -~]{4}){16})(?:[\t\n\r -~]{4})++")
 
 
-def decode(data: bytes, declared: str = "", errors: str = "replace") -> tuple[str, str]:
+def decode(
+    data: bytes, declared: str = "", errors: str = "replace", code_pages: tuple[str, ...] = CODE_PAGES
+) -> tuple[str, str]:
     """Returns the text, without a byte order mark, and the name of its codec.
 
     `declared` is the charset that the data is said to be in. Only a mark, or valid Unicode, overrules it.
@@ -26,7 +34,7 @@ def decode(data: bytes, declared: str = "", errors: str = "replace") -> tuple[st
     codec = _codec_of(declared)
     detected = chardet.detect(
         LONG_ASCII.sub(rb"\1", data),
-        include_encodings=UNICODE if codec else UNICODE + CODE_PAGES,
+        include_encodings=UNICODE if codec else UNICODE + code_pages,
         no_match_encoding="ascii",
         compat_names=False,
     )["encoding"]

@@ -43,7 +43,7 @@ def _files(archive: ZipFile) -> list[tuple[str, ZipInfo]]:
     files = [each for each in archive.infolist() if not each.is_dir() and not FINDER_DATA.search(each.filename)]
     unflagged = [each for each in files if not each.flag_bits & NAMED_IN_UTF8 and not each.orig_filename.isascii()]
     written = {each: each.orig_filename.encode("cp437") for each in unflagged}  # zipfile has read them as cp437.
-    _, encoding = text_encoding.decode(b"\n".join(written.values()))
+    _, encoding = text_encoding.decode(b"\n".join(written.values()), code_pages=text_encoding.DOS_CODE_PAGES)
 
     def name_of(file: ZipInfo) -> str:
         name = written[file].decode(encoding, "replace").replace("\\", "/") if file in written else file.filename
