@@ -50,6 +50,20 @@ def test_a_long_document_is_converted_once(bot, push):
     assert sum(call.operation == "PutObject" and "/converted/" in call.target for call in bot.aws_calls) == 1
 
 
+def test_a_file_in_a_zip_is_opened_and_read_on(bot, push):
+    data = documents.zipped({"lease.docx": long_documents.word_document(1000), "note.txt": "Signed"})
+    contents = [resource("n://all", data)["resource"]]
+    push(ScriptedMcpServer(bot.site, "files", [listed("get")], resources_read={"contents": contents}).entry())
+
+    def read(**arguments):
+        return bot.tool("mcp_read_resource", server="files", uri="n://all", **arguments).text
+
+    assert "2: note.txt" in read()
+    assert read(member=2).endswith("Signed")
+    assert long_documents.clause(1000) in read(member="lease.docx", offset=90_000)
+    assert 'there is no "other"' in read(member="other")
+
+
 def test_each_file_is_shown_in_its_place_with_its_links(bot, push):
     pdf = documents.pdf(documents.pdf_page_text("See https://shop.example/bill"))
     between = {"type": "text", "text": "and then"}

@@ -208,6 +208,29 @@ def test_a_document_on_the_web_or_in_the_workspace_is_converted_once(bot):
     assert bot.tool("web_fetch", url=url, offset=4).text.endswith("\nnew\n")
 
 
+def test_a_file_in_a_zip_on_the_web_or_in_the_workspace_is_read_on_by_its_own_text(bot):
+    enable_workspace(bot)
+    data, path = documents.zipped({"a.docx": word_document(1000), "b.txt": LINES}), "attachments/1-a.zip"
+    bot.put_object(f"chats/{bot.owner.id}/{path}", data)
+    bot.tool("workspace_import", path=path)
+    url = bot.site.at("/a.zip", data, "application/zip")
+    for name, place in (("read_file", {"path": path}), ("web_fetch", {"url": url})):
+        assert "2: b.txt" in bot.tool(name, **place).text
+        assert "offset=" in bot.tool(name, **place, member="a.docx", offset=24_000).text
+        assert clause(1000) in bot.tool(name, **place, member=1, offset=90_000).text
+        assert "line 8999" in bot.tool(name, **place, member="b.txt", offset=80_000).text
+    assert writes(bot) == 4
+    page = bot.site.at("/page", "<p>Sign in first</p>", "text/html")
+    assert "only a zip file or a mail" in bot.tool("web_fetch", url=page, member="a.docx").text
+
+
+def test_a_corrected_encoding_is_not_answered_from_the_stored_guess(bot):
+    bot.put_object(f"chats/{bot.owner.id}/a.zip", documents.zipped({"a.txt": (LINES + "£5").encode("cp1252")}))
+    for encoding, end in (("cp1250", "Ł5"), ("cp1252", "£5")):
+        result = bot.tool("telegram_read_attachment", path="a.zip", member="a.txt", offset=80_000, encoding=encoding)
+        assert result.text.endswith(end)
+
+
 def test_reading_goes_on_when_the_converted_text_cannot_be_stored(bot):
     bot.put_object(f"chats/{bot.owner.id}/a.txt", LINES.encode())
     bot.on_aws(lambda call: "/results/converted/" in call.target, lambda *_: Response(status=503), times=99)

@@ -27,7 +27,8 @@ def read(
     zone: str = "",
 ) -> ToolResult:
     """Returns up to `chars` of the response from `offset`: HTML as Markdown, and a document through the reader."""
-    if file_types.of(reply.body) != "text" or file_types.reader_of(reply.body) not in (None, file_types.HTML_READER):
+    is_text = file_types.of(reply.body) == "text" and file_types.reader_of(reply.body) in (None, file_types.HTML_READER)
+    if member.strip() or not is_text:
         return reader.read(reply.whole(), pages, offset, storage, member=member, zone=zone)
     text, notes = decoding.text_of(reply, MAX_TEXT_BYTES), []
     if len(reply.body) > MAX_TEXT_BYTES:
