@@ -77,7 +77,9 @@ CASES = [
     ("10<span style='font-size:.8em;position:relative;top:-0.33em'>6</span>", "10^6"),
     ("CO<span style='font-size:70%;vertical-align:-.2em'>2</span>", "CO_2"),
     ("<ol><li style='list-style:none'>15. a</ol><input {{x}} value=1>", "- 15. a\n\n[field: 1]"),
-    ("5 <font face=Symbol>m</font>g", "5 µg"),
+    ("5 <font face=Symbol>m</font>g", "5 \u03bcg"),
+    ("5 <span style='font-family:Symbol,serif'>µ&nbsp;W</span>", "5 µ\xa0\u03a9"),
+    ("<font face=Wingdings>ü þ</font> <font face='Wingdings 2'>£</font>", "✓ ☑ ☐"),
 ]
 
 
@@ -167,3 +169,7 @@ def test_a_workbook_that_only_frames_its_sheets_says_so():
 )
 def test_only_html_is_converted(start, module):
     assert file_types.reader_of(start.encode()) == (module and f"{module}.{module}")
+
+
+def test_bytes_that_the_declared_charset_lacks_are_shown_as_unreadable():
+    assert reader.read("<meta charset=utf-8><p>Grüße".encode("cp1252")).text.endswith("Gr\ufffd\ufffde")

@@ -12,7 +12,7 @@ from bs4 import BeautifulSoup, Tag
 from lxml.html import HtmlElement
 from markdownify import MarkdownConverter
 
-from dormouse.reading import marks
+from dormouse.reading import marks, symbol_text
 from dormouse.reading.html import html_lists, html_replaced, html_styles, html_tables
 from dormouse.reading.html.html_styles import LOWERED, RAISED, Declarations
 from dormouse.reading.html.html_tree import TOO_DEEP, TOO_LARGE, NotConvertibleError, Tree
@@ -35,9 +35,6 @@ RUNS = re.compile("b|big|em|font|i|mark|nobr|strong|u|wbr|ruby|rb|rt|sub|sup|bdi
 RUN_TOGETHER = re.compile(r"\d[\d$€£¥A-Z]|[a-z%€][\dA-Z]")
 """The last and first characters of two texts that are likely to be separate values."""
 REPEATED_FORMULA = re.compile(r"\b(?:katex-html|mwe-math-mathml-a11y)\b")
-SYMBOL_FONT = str.maketrans(
-    "abcdefghiklmnopqrstuwxyzDFGLPQSWXY£³´¸¹»®¥·", "αβχδεφγηικλµνοπθρστυωξψζΔΦΓΛΠΘΣΩΞΨ≤≥×÷≠≈→∞•"
-)
 KEEP = "\0"
 """Stands at both ends of a line of code, so that its white space survives. No parsed text holds it."""
 
@@ -86,7 +83,7 @@ class _Page:
         style = self.tree.styles.of(cell.tag, cell.attrib)
         is_marked = html_styles.labels(cell.tag, cell.attrib, style)
         within = _Inherited().inside(cell, style, [])
-        return not (is_marked or within.keeps_lines or within.is_symbol or (cell.text or "").startswith("##"))
+        return not (is_marked or within.keeps_lines or within.symbol_font or (cell.text or "").startswith("##"))
 
 
 class _Inherited(NamedTuple):
@@ -95,7 +92,7 @@ class _Inherited(NamedTuple):
     is_pre: bool = False
     is_code: bool = False
     keeps_lines: bool = False
-    is_symbol: bool = False
+    symbol_font: str = ""
     size: str = ""
     labels: frozenset[str] = frozenset()
 
@@ -107,7 +104,7 @@ class _Inherited(NamedTuple):
             is_pre,
             is_code,
             style["white-space"].startswith(("pre", "break-spaces")) if "white-space" in style else self.keeps_lines,
-            font.strip("\"' ").lower() == "symbol" if font else self.is_symbol,
+            symbol_text.font_of(font) if font else self.symbol_font,
             "" if is_code else style.get("font-size") or element.get("size") or self.size,
             self.labels.union(labels),
         )
@@ -202,8 +199,7 @@ class _Copy:
     def _add_text(self, text: str | None) -> None:
         if not text:
             return
-        if self._within.is_symbol:
-            text = text.translate(SYMBOL_FONT)
+        text = symbol_text.shown(self._within.symbol_font, text)
         if self._within.keeps_lines and not self._within.is_pre:
             self._add_written(text.replace("\n", f"{KEEP}\n{KEEP}"))
             return

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from dormouse.reading import symbol_text
+
 MAX_OBJECTS = 20_000
 """How many of a page's objects are searched for lines. A page with more is a map or a plan."""
 LINE_WIDTH = 3
@@ -65,7 +67,7 @@ def glyphs(layer: Any) -> list[Glyph]:
     found, handle = list[Glyph](), layer.raw
     x, y, rectangle = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF()
     spaces, starts_word = 0, False
-    last, style = b"", (0.0, 0.0, False)
+    last, style = b"", (0.0, 0.0, False, "")
     for index in range(layer.count_chars()):
         code = raw.FPDFText_GetUnicode(handle, index)
         text = HYPHENS.get(code) or (chr(code) if 0 < code <= 0x10FFFF else "\ufffd")
@@ -76,7 +78,8 @@ def glyphs(layer: Any) -> list[Glyph]:
         thing = raw.FPDFText_GetTextObject(handle, index)
         if is_new := bytes(thing) != last:
             last, style = bytes(thing), _style(handle, index, thing)
-        size, degrees, is_invisible = style
+        size, degrees, is_invisible, symbol_font = style
+        text = symbol_text.shown(symbol_font, text)
         raw.FPDFText_GetCharOrigin(handle, index, x, y)
         raw.FPDFText_GetLooseCharBox(handle, index, rectangle)
         box = Box(rectangle.left, rectangle.bottom, rectangle.right, rectangle.top)
@@ -88,15 +91,18 @@ def glyphs(layer: Any) -> list[Glyph]:
     return found
 
 
-def _style(handle: Any, index: int, thing: Any) -> tuple[float, float, bool]:
-    """Returns a character's size on the page, its angle, and whether it is invisible."""
+def _style(handle: Any, index: int, thing: Any) -> tuple[float, float, bool, str]:
+    """Returns a character's size on the page, its angle, whether it is invisible, and any symbol font."""
     matrix = raw.FS_MATRIX()
     raw.FPDFText_GetMatrix(handle, index, matrix)
     size = raw.FPDFText_GetFontSize(handle, index)
     height = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
     degrees = math.degrees(math.atan2(matrix.b * size, matrix.a * size))
     is_invisible = raw.FPDFTextObj_GetTextRenderMode(thing) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
-    return max(abs(size) * height, 0.1), round(degrees, 1), is_invisible
+    name = ctypes.create_string_buffer(128)
+    raw.FPDFFont_GetBaseFontName(raw.FPDFTextObj_GetFont(thing), name, len(name))
+    font = symbol_text.font_of(name.value.decode("latin-1"))
+    return max(abs(size) * height, 0.1), round(degrees, 1), is_invisible, font
 
 
 def _turn_vertical_writing(found: list[Glyph]) -> None:
