@@ -297,3 +297,38 @@ class TestAnnotations:
         catalogue = b"/Names<</EmbeddedFiles<</Names[(bill.xml)<</F(bill.xml)>>(lost) 99 0 R]>>>>"
         text = pdf.read(documents.pdf(self.TEXT, catalogue=catalogue), "", 0).text
         assert text.startswith("[PDF. Pages: 1. Attached files, not read: bill.xml, a damaged one]")
+
+
+@pytest.mark.parametrize(
+    ("font", "codes", "shown"),
+    [
+        (b"Type1/BaseFont/ZapfDingbats", "48", "✔✘"),
+        (b"Type1/BaseFont/Symbol", "m\xb4", "µ\xd7"),
+        (b"TrueType/Encoding/WinAnsiEncoding/BaseFont/SymbolMT", "m\xa3", "\u03bc≤"),
+        (b"TrueType/Encoding/WinAnsiEncoding/BaseFont/ABCDEF+Wingdings-Regular", "\xfc\xfe\xa8", "✓☑☐"),
+        (b"TrueType/Encoding/WinAnsiEncoding/BaseFont/Wingdings2", "R\xa3", "☑☐"),
+    ],
+)
+def test_a_symbol_font_gives_what_it_shows(font, codes, shown):
+    assert lines(documents.pdf(at(40, 700, codes)).replace(b"Type1/BaseFont/Helvetica", font)) == [shown]
+
+
+@pytest.mark.parametrize("periods", [("2024", "2025"), ("Q1", "Q2"), ("FY24", "FY25")])
+def test_periods_are_headings_too(periods):
+    headings = [at(x, 700, text) for x, text in zip((40, 110, 335, 410), ("Date", "Item", *periods), strict=True)]
+    rows = [("Shop", "40.00", ""), ("Pay", "", "9.00")]
+    assert page(*headings, *statement(*rows, headings=())) == [
+        f"| Date | Item | {periods[0]} | {periods[1]} |",
+        "| 1 May | Shop | 40.00 |  |",
+        "| 2 May | Pay |  | 9.00 |",
+    ]
+
+
+@pytest.mark.parametrize("pages", ["", "2-3", "3"])
+def test_a_private_key_is_redacted_on_each_page_that_it_crosses(pages):
+    body, kind = "Qx7" * 21, "PRIVATE KEY-----"
+    texts = [[f"-----BEGIN {kind}", f"MIIE{body}", "Page 1"], [body, body, "Page 2"], [body, f"-----END {kind}", "Bye"]]
+    drawn = [b"".join(at(40, 700 - 14 * index, line) for index, line in enumerate(text)) for text in texts]
+    found = lines(documents.pdf(*drawn), pages)
+    assert "Qx7" not in "".join(found)
+    assert found[-2:] == ["[REDACTED]", "Bye"]

@@ -1,13 +1,13 @@
 """Reads a PDF's pages: as text where they have it, and as pictures where they do not."""
 
 import re
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from dormouse.credentials.redaction import redact
+from dormouse.credentials.redaction import MARK, redact, redact_part
 from dormouse.formats import pictures
 from dormouse.reading import paging
 from dormouse.reading.pdf.pdf_text import PageText, TextReader
@@ -20,6 +20,9 @@ LONGEST_SIDE = 2000
 LITTLE_TEXT = 200
 """The most characters that may be only a scanner's stamp, a page number or a caption."""
 MANY_SHAPES = 50
+KEY_PAGES = 3
+"""How many pages back the start of a private key is looked for."""
+PART_OF_KEY = re.compile(r"[A-Za-z0-9+/]{40}|PRIVATE KEY")
 GARBLED = re.compile(r"[\0-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 
 
@@ -39,7 +42,7 @@ def read(data: bytes, pages: str, offset: int) -> ToolResult:
         try:
             with closing(document[number - 1]) as page:
                 found = reader.read(page, number)
-                words = found.text
+                words = _without_rest_of_key(found.text, document, number)
                 is_shown = (is_singled_out or _needs_picture(page, found)) and not (offset and index == 0)
                 note = _note(found)
                 if is_shown:
@@ -59,6 +62,18 @@ def read(data: bytes, pages: str, offset: int) -> ToolResult:
         else:
             text += section
     return ToolResult(text=f"{_heading(document)}{text}".rstrip(), images=tuple(images))
+
+
+def _without_rest_of_key(text: str, document: Any, number: int) -> str:
+    """Redacts what a page has of a private key that starts on an earlier one, which may not have been asked for."""
+    if not PART_OF_KEY.search(text):
+        return text
+    is_open = False
+    for index in range(max(number - 1 - KEY_PAGES, 0), number - 1):
+        with suppress(pdfium.PdfiumError), closing(document[index]) as page, closing(page.get_textpage()) as layer:
+            _, is_open = redact_part(layer.get_text_range(errors="replace"), is_open)
+    rest, _ = redact_part(text, is_open)
+    return rest if rest == redact(text) else MARK + rest
 
 
 def _heading(document: Any) -> str:

@@ -1,5 +1,6 @@
 """Writes a PDF's lines as text, and those that form a table as rows with each cell in its column."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from dormouse.reading.pdf.pdf_words import RIGHT_TO_LEFT, Word
 MAX_COLUMNS = 60
 MAX_INDENT = 16
 TABLES_KEPT = 8
+PERIOD = re.compile(r"\b(?:(?:19|20)\d\d(?![.,]\d)|[QH]\d|FY ?\d+)\b")
 
 
 @dataclass
@@ -135,11 +137,17 @@ def _rows(lines: list[Line], page: int, earlier: list[Table]) -> list[str]:
 
 
 def _heading(lines: list[Line], count: int) -> Line | None:
-    """Returns the first line that has a word, and no digit, in nearly every column."""
+    """Returns the first line that has a word with no digit, or a period, in nearly every column."""
     for line in lines[:8]:
-        if len(line) >= max(count * 0.7, 2) and not any(_has_digits(cell) for cell in line):
+        if len(line) >= max(count * 0.7, 2) and not any(map(_has_digits, line)):
             return line
-    return None
+    return lines[0] if _names_periods(lines[0]) else None
+
+
+def _names_periods(line: Line) -> bool:
+    """Returns whether a line's only digits are those of several years or quarters, as above a company's accounts."""
+    texts = [cell.text for cell in line if _has_digits(cell)]
+    return len(set(texts)) > 1 and not _has_digits(line[0]) and all(map(PERIOD.search, texts))
 
 
 def _has_digits(cell: Cell) -> bool:
@@ -155,8 +163,9 @@ def _columns(lines: list[Line]) -> list[Column]:
     """Returns the columns from the left. Narrow cells come first, so that a cell across two does not join them."""
     cells = [(cell, row) for row, line in enumerate(lines) if len(line) > 1 for cell in line]
     columns, across = list[Column](), list[Cell]()
+    first_with_values = 1 if _names_periods(lines[0]) else 0
     for cell, row in sorted(cells, key=lambda pair: pair[0].right - pair[0].left):
-        own = Column(cell.left, cell.right, {row}, _has_digits(cell))
+        own = Column(cell.left, cell.right, {row}, row >= first_with_values and _has_digits(cell))
         under = _overlapped(columns, cell.left, cell.right)
         if not under:
             columns.insert(under.start, own)
