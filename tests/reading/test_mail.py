@@ -51,10 +51,34 @@ def test_a_base64_mail_however_it_was_saved(saved):
 
 @pytest.mark.parametrize(
     ("label", "encoding"),
-    [("koi8-r", "koi8-r"), ("utf-8", "cp1251"), ("iso-8859-1", "utf-8"), ("us-ascii", "cp1251"), ("x-odd", "cp1251")],
+    [("koi8-r", "koi8-r"), ("iso-8859-1", "utf-8"), ("us-ascii", "cp1251"), ("x-odd", "cp1251")],
 )
-def test_a_charset_that_is_right_wrong_or_unknown(label, encoding):
+def test_a_charset_that_is_right_unknown_or_overruled_by_valid_unicode(label, encoding):
     assert body_of(raw(RUSSIAN.encode(encoding), f"text/plain; charset={label}")) == RUSSIAN
+
+
+def test_bytes_that_the_declared_charset_lacks_are_shown_as_unreadable():
+    assert body_of(raw("Grüße".encode("cp1252"))) == "Gr\ufffd\ufffde"
+
+
+@pytest.mark.parametrize(
+    ("written", "text"),
+    [
+        (b"SGVsbG8=\nIHRoZXJl\n", "Hello there"),
+        (b"SGVsbA==byE=\n", "Hello!"),
+        (b"SGVsbG8=\n-- \nSent to the list\n", "Hello\n-- \nSent to the list"),
+        (b"SGVs \nbG8", "Hello"),
+    ],
+)
+def test_base64_is_read_past_its_padding(written, text):
+    assert body_of(raw(b"") + written) == text
+
+
+def test_an_invitation_is_given_in_the_zone_of_whoever_asks():
+    event = b"BEGIN:VCALENDAR\nBEGIN:VEVENT\nDTSTART:20260303T140000Z\nSUMMARY:Tea\nEND:VEVENT\nEND:VCALENDAR\n"
+    invitation = raw(event, "text/calendar")
+    for data in (invitation, (SEPARATOR + invitation) * 2):
+        assert "14:00 UTC = Tue 2026-03-03 23:00 Asia/Tokyo" in reader.read(data, zone="Asia/Tokyo").text
 
 
 @pytest.mark.parametrize(

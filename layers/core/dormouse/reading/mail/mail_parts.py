@@ -18,6 +18,7 @@ from dormouse.formats import text_encoding
 from dormouse.text import shorten
 
 MAX_HEADER_CHARS = 20_000
+BASE64_PIECE = re.compile(r"[A-Za-z0-9+/\r\n]++(?:=[\r\n]*+=|=|\Z)")
 MESSAGE_TYPES = ("message/rfc822", "message/global")
 
 
@@ -49,8 +50,22 @@ def enclosed(part: Message) -> Message:
 
 def content(part: Message) -> bytes:
     """Returns a part's bytes, without base64 or quoted-printable."""
-    payload = part.get_payload(decode=True)
+    is_base64 = part.get("Content-Transfer-Encoding", "").lower() == "base64" and not part.is_multipart()
+    payload = (is_base64 and _from_base64(str(part.get_payload()))) or part.get_payload(decode=True)
     return payload if isinstance(payload, bytes) else b""
+
+
+def _from_base64(written: str) -> bytes:
+    """Decodes well-formed base64 also past its padding, where the library stops. Returns nothing for any other.
+
+    Some programs encode piece by piece, and mailing lists add a footer that is not encoded.
+    """
+    pieces, end = [], 0
+    with suppress(ValueError):
+        while found := BASE64_PIECE.match(written, end):
+            pieces.append(base64.b64decode(found[0]))
+            end = found.end()
+    return b"".join(pieces) + written[end:].rstrip().encode(errors="replace") if pieces else b""
 
 
 def plain_text(part: Message) -> str:
