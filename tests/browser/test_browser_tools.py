@@ -271,10 +271,9 @@ def test_a_window_that_closes_while_an_element_is_awaited_is_a_failure(tools, si
     assert re.search("Page: Start.*Not done: the window closed", result.text, re.DOTALL)
 
 
-def test_the_other_actions(tools, site, monkeypatch):
-    monkeypatch.setattr(tab, "ACTION_SECONDS", 2)
+def test_the_other_actions(tools, site):
     html = """<!doctype html><title>Acts</title><input type=checkbox id=box><input type=file hidden id=file
-    onchange="this.files[0].text().then(text => note(this.files[0].name + text))"><button disabled>Off</button>
+    onchange="this.files[0].text().then(text => note(this.files[0].name + text))">
     <p id=a draggable=true ondblclick="note('double')" onmouseover="note('over')">A</p>
     <p id=b ondragover="event.preventDefault()" ondrop="note('dropped')">B</p><pre></pre>
     <div style="height: 20000px"></div>
@@ -303,6 +302,10 @@ def test_the_other_actions(tools, site, monkeypatch):
     assert (picture_of(whole).size, len(whole.images), "ends at 8,000" in whole.text) == ((1280, 8000), 1, True)
     assert picture_of(tools("screenshot", full_page=False)).size == (1280, 900)
 
+
+def test_actions_that_fail_say_why(tools, site, monkeypatch):
+    monkeypatch.setattr(tab, "ACTION_SECONDS", 3)
+    tools.ok("navigate", url=site.at("/", "<input type=file hidden id=file><button disabled>Off</button>"))
     assert "has no file" in tools("act", action="upload", selector="#file", value="attachments/2").text
     assert "Not done: element is not enabled" in tools("click", selector="button").text
     assert "no such element appeared" in tools("click", selector="#nothing").text

@@ -12,6 +12,8 @@ from dormouse_tools.browser.tab import Tab
 MAX_WIDTH = 2000
 MAX_HEIGHT = 8000
 LOAD_SECONDS = 3
+DRAW_SECONDS = 30
+"""How long a whole page may take to draw, which is far longer than a click takes."""
 
 
 @lifecycle.viewing_tool(keywords="picture image capture see look")
@@ -30,7 +32,9 @@ async def browser_screenshot(
             data = await element.screenshot(animations="disabled")
         elif full_page:
             clip = FloatRect(x=0, y=0, width=MAX_WIDTH, height=MAX_HEIGHT)
-            data = await tab.page.screenshot(full_page=True, clip=clip, animations="disabled")
+            data = await tab.page.screenshot(
+                full_page=True, clip=clip, animations="disabled", timeout=DRAW_SECONDS * 1000
+            )
             if await tab.page.evaluate(f"document.documentElement.scrollHeight > {MAX_HEIGHT}"):
                 tab.notes.append(
                     f"The picture ends at {MAX_HEIGHT:,} pixels. For more, scroll and use full_page=false."
