@@ -19,3 +19,11 @@ def test_what_the_page_shows_is_marked(tools, site):
     tools.ok("navigate", url=site.at("/", f"<meta charset=utf-8>{page}"))
     for number, text in enumerate(CASES.values()):
         assert tools.ok("get_text", selector=f"#case{number}").endswith(f"\n{text}")
+
+
+def test_a_list_and_an_outline_keep_prices_apart(tools, site):
+    page = """<p><s>$30</s> $20<p>$19<span style="vertical-align:super">99</span><p>$5<small>25</small><p>Call 12 34"""
+    tools.ok("navigate", url=site.at("/", page))
+    assert tools.ok("list", selector="p").endswith("0. [struck: $30] $20\n1. $19^99\n2. $5 25\n3. Call 12 34")
+    assert "[The outline loses these marks:\n[struck: $30] $20\n$19^99\n$5 25\n]\n- " in tools.ok("snapshot")
+    assert "marks" not in tools.ok("snapshot", selector="text=Call")

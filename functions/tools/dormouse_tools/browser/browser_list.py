@@ -1,15 +1,16 @@
 from dormouse.sdk import CallContext, ToolResult
-from dormouse_tools.browser import lifecycle
+from dormouse_tools.browser import lifecycle, page_text
 from dormouse_tools.browser.tab import Tab
 
 MAX_LISTED = 50
 LINES = r"""(elements, most) => [elements.length, elements.slice(0, most).map(each => {
     const value = each.type === "password" ? "" : each.value;
     const tag = `<${each.localName}${each.id && " #" + each.id}${each.name ? " name=" + each.name : ""}>`;
-    const words = String(each.innerText || each.alt || value || each.ariaLabel || each.placeholder || tag);
+    const marked = each.innerText && (PAGE_TEXT)(each, 1000);
+    const words = String(marked || each.innerText || each.alt || value || each.ariaLabel || each.placeholder || tag);
     const url = [each.href, each.currentSrc, each.src].find(url => url && typeof url === "string") ?? "";
     return `${words.replace(/\s+/g, " ").trim().slice(0, 200)} ${url.slice(0, 2000)}`.trim();
-})]"""
+})]""".replace("PAGE_TEXT", page_text.SCRIPT)
 
 
 @lifecycle.viewing_tool(keywords="links images results elements")
