@@ -74,8 +74,8 @@ def holding(**parts):
 @pytest.mark.parametrize(
     ("content", "text"),
     [
-        (run("5 ") + '<w:r><w:sym w:font="Symbol" w:char="F06D"/><w:t>g</w:t></w:r>', "5 μg"),
-        (run("5 ") + run("m", SYMBOL) + run("g"), "5 μg"),
+        (run("5 ") + '<w:r><w:sym w:font="Symbol" w:char="F06D"/><w:t>g</w:t></w:r>', "5 µg"),
+        (run("5 ") + run("m", SYMBOL) + run("g"), "5 µg"),
         (run("\uf0b3", '<w:rStyle w:val="Greek"/>') + run(" 5"), "≥ 5"),
         (run("5 mg", '<w:rFonts w:ascii="Arial" w:hAnsi="Symbol"/>'), "5 mg"),
         (run("mg", '<w:rStyle w:val="Greek"/><w:rFonts w:asciiTheme="minorHAnsi"/>'), "mg"),
@@ -109,7 +109,7 @@ def holding(**parts):
         (control("<w:showingPlcHdr/>", run("Jane Doe")), "[placeholder: Jane Doe]"),
         (f"<w:r><w:ruby>{holding(rt='かんじ', rubyBase='漢字')}</w:ruby></w:r>", "漢字[reading: かんじ]"),
         (field(r"EQ \* jc2 \o\ad(\s\up 9(かんじ),漢字)"), "漢字[reading: かんじ]"),
-        (field(r'SYMBOL 109 \f "Symbol" \s 12') + run("g"), "μg"),
+        (field(r'SYMBOL 109 \f "Symbol" \s 12') + run("g"), "µg"),
         (field(r'HYPERLINK "https://a.org/" \l "b" \o "tip"', run("he") + run("re")), "[here](https://a.org/#b)"),
         (field(r'HYPERLINK \l "_Toc1"', run("Terms ") + field("PAGEREF _Toc1", run("3"))), "Terms 3"),
         (field(field("MERGEFIELD sex", run("f")), run("Madam")), "Madam"),
@@ -261,3 +261,9 @@ def test_an_embedded_workbook_is_read_up_to_a_limit():
     text = office.read(word_file(body, {"a.xlsx": workbook}), "", 0).text
     assert "Rent,950" in text
     assert text.endswith("[Cut at 10,000 characters. For the rest, ask for this as a file of its own.]\n]\nEnd\n")
+
+
+@pytest.mark.parametrize(("code", "shown"), [('0 "kg"', "5 kg"), ("[$€-407]0", "€5"), ("[h]:mm", "120:00:00")])
+def test_the_values_of_a_chart_keep_their_unit(code, shown):
+    chart = f'<chartSpace><ser><val><formatCode>{code}</formatCode><pt idx="0"><v>5</v></pt></val></ser></chartSpace>'
+    assert f"|  | {shown} |" in read(paragraph('<w:r><w:chart w:id="c.xml"/></w:r>'), {"c.xml": chart})

@@ -133,7 +133,7 @@ TEXTS = {
     "hidden field": (p('<text:hidden-text text:is-hidden="true" text:string-value="b"/>'), "[hidden: b]"),
     "raised": (p("10" + span("Up", "-") + span("Up2", "6") + span("Level", " m")), "10^-6 m"),
     "lowered": (p("H" + span("Down", "2") + "O"), "H_(2)O"),
-    "symbol font": (p("5 " + span("Sym", "m") + "g"), "5 μg"),
+    "symbol font": (p("5 " + span("Sym", "m") + "g"), "5 µg"),
     "a style that is its own parent": (p(span("Loop", "a")), "a"),
     "spaces": (
         p('\n a \n <text:span> b</text:span><text:s text:c="3"/>c<text:tab/>d<text:line-break/>e'),

@@ -112,7 +112,7 @@ SLIDES = {
     ),
     "symbol fonts": (
         shape(run("m", inside='<a:latin typeface="Symbol"/>') + run("g \uf0b3 m", inside='<a:sym typeface="Symbol"/>')),
-        "μg ≥ m",
+        "µg ≥ m",
     ),
     "link and break": (
         shape(run("here", inside='<a:hlinkClick r:id="hyperlink"/>') + "<a:br/>" + run("now")),

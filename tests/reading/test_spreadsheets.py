@@ -1,6 +1,6 @@
 """Reading xlsx, xls, OpenDocument and Excel 2003 XML spreadsheets.
 
-`files/prices.xlsx` was written by XlsxWriter. LibreOffice saved it as the other two.
+`files/prices.xlsx` and `files/symbols.xlsx` were written by XlsxWriter. LibreOffice saved each as xls and ods.
 """
 
 import struct
@@ -252,3 +252,35 @@ def test_excel_2003_xml_has_the_same_marks(encoding):
         "1: [Müller](https://example.org) [merged: A1:B1],,[struck: 50%] [note: Old],[hidden: 2026-02-01]",
         "3 (hidden): 26:00:00,1 [=$C1*2]",
     ]
+
+
+def test_text_in_a_symbol_font_is_what_the_sheet_shows():
+    runs = '<r><t>5 </t></r><r><rPr><rFont val="Symbol"/></rPr><t>m</t></r><r><t>g</t></r>'
+    row = f'<row r="2"><c t="inlineStr"><is>{runs}</is></c></row></sheetData>'
+    assert text(xlsx, documents.xlsx({"S": [[1]]}, lambda xml: xml.replace("</sheetData>", row))).endswith("2: 5 µg\n")
+
+
+@pytest.mark.parametrize("extension", ["xlsx", "xls", "ods"])
+def test_a_cell_in_a_symbol_font_has_symbols_for_its_text_and_keeps_its_number(extension):
+    assert reader.read((FILES / f"symbols.{extension}").read_bytes()).text.endswith("1: 5 µg,✓,2 kg\n")
+
+
+def test_an_xml_spreadsheet_has_symbol_fonts_too():
+    book = (
+        '<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet"><Styles><Style ID="w">'
+        '<Font FontName="Wingdings"/></Style></Styles><Worksheet Name="S"><Table><Row>'
+        '<Cell><Data Type="String">5 <Font Face="Symbol">m</Font>g</Data></Cell>'
+        '<Cell StyleID="w"><Data Type="String">ü</Data></Cell></Row></Table></Worksheet></Workbook>'
+    )
+    assert reader.read(book.encode()).text.endswith("1: 5 µg,✓\n")
+
+
+def test_an_old_word_file_is_not_taken_for_the_workbook_inside_it():
+    data = bytearray((FILES / "prices.xls").read_bytes())
+    root, book, other = (data.index(name.encode("utf-16-le")) for name in ("Root Entry", "Workbook", "\1CompObj"))
+    # An entry's type is at byte 66, and its left, right and child entries follow from byte 68.
+    struct.pack_into("<i", data, root + 76, (other - root) // 128)
+    struct.pack_into("<BBiii", data, other + 66, 1, 1, -1, -1, (book - root) // 128)
+    struct.pack_into("<ii", data, book + 68, -1, -1)
+    with pytest.raises(ToolError, match=r"old Office format \(\.doc"):
+        reader.read(bytes(data))

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from functools import lru_cache
+from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element
 
 from dormouse.reading import marks
 from dormouse.reading.rich_text.office_diagrams import paragraph_text
 
+if TYPE_CHECKING:
+    from dormouse.reading.sheets.number_formats import NumberFormat
+
 Column = dict[int, str]
 """Values by their place in a series. A gap has no entry."""
 NUMBER = re.compile(r"-?\d{1,20}(\.\d+)?([eE][-+]?\d{1,2})?")
-LAST_DAY = 2_900_000
 
 
 def text(root: Element) -> str:
@@ -25,7 +28,7 @@ def text(root: Element) -> str:
     setting = root.find("{*}date1904")
     is_1904 = setting is not None and setting.get("val", "1") in ("1", "true")
     tables: dict[tuple[tuple[int, str], ...], list[tuple[str, Column]]] = {}
-    for name, labels, values in _series(root, datetime.fromisoformat("1904-01-01" if is_1904 else "1899-12-30")):
+    for name, labels, values in _series(root, is_1904):
         tables.setdefault(tuple(labels.items()), []).append((name, values))
     for shared_labels, columns in tables.items():
         lines += _table([("", dict(shared_labels)), *columns])
@@ -39,14 +42,14 @@ def _titles(root: Element, path: str) -> Iterator[str]:
             yield shown
 
 
-def _series(root: Element, epoch: datetime) -> Iterator[tuple[str, Column, Column]]:
+def _series(root: Element, is_1904: bool) -> Iterator[tuple[str, Column, Column]]:
     """Yields each series' name, labels and values."""
     for series in root.iterfind(".//{*}ser"):
         name = " ".join(value.text or "" for value in series.iterfind("{*}tx//{*}v"))
-        labels = _column(series, "cat", epoch) or _column(series, "xVal", epoch)
-        if values := _column(series, "val", epoch) or _column(series, "yVal", epoch):
+        labels = _column(series, "cat", is_1904) or _column(series, "xVal", is_1904)
+        if values := _column(series, "val", is_1904) or _column(series, "yVal", is_1904):
             yield name, labels, values
-        if sizes := _column(series, "bubbleSize", epoch):
+        if sizes := _column(series, "bubbleSize", is_1904):
             yield f"{name} (size)", labels, sizes
     # The kinds that came with Office 2016, such as waterfalls, keep their data apart from their series.
     names = {
@@ -55,10 +58,10 @@ def _series(root: Element, epoch: datetime) -> Iterator[tuple[str, Column, Colum
         for source in series.iterfind("{*}dataId")
     }
     for data in root.iterfind("{*}chartData/{*}data"):
-        yield names.get(data.get("id"), ""), _column(data, "strDim", epoch), _column(data, "numDim", epoch)
+        yield names.get(data.get("id"), ""), _column(data, "strDim", is_1904), _column(data, "numDim", is_1904)
 
 
-def _column(series: Element, tag: str, epoch: datetime) -> Column:
+def _column(series: Element, tag: str, is_1904: bool) -> Column:
     if (source := series.find(f"{{*}}{tag}")) is None:
         return {}
     levels = source.findall(".//{*}lvl") or [source]
@@ -67,21 +70,22 @@ def _column(series: Element, tag: str, epoch: datetime) -> Column:
         style = level.get("formatCode") or level.findtext(".//{*}formatCode", "")
         for point in level.iterfind(".//{*}pt"):
             value = point.findtext("{*}v") or point.text or ""
-            parts.setdefault(int(point.get("idx", 0)), []).append(_shown(value, point.get("formatCode", style), epoch))
+            parts.setdefault(int(point.get("idx", 0)), []).append(
+                _shown(value, point.get("formatCode", style), is_1904)
+            )
     return {index: " / ".join(values) for index, values in parts.items()}
 
 
-def _shown(value: str, style: str, epoch: datetime) -> str:
-    """Returns a stored value as a date, a time or a percentage if its number format makes it one."""
-    if not style or not NUMBER.fullmatch(value):
-        return value
-    number, codes = float(value), re.sub(r'"[^"]*"|\[[^][]*\]|\\.', "", style[:255]).lower()
-    if "%" in codes:
-        return f"{number * 100:.15g}%"
-    if re.search("[dmy]", codes) and "[h" not in style and 0 <= number < LAST_DAY:
-        moment = epoch + timedelta(seconds=round(number * 86400))
-        return str(moment.time()) if number < 1 else str(moment).removesuffix(" 00:00:00")
-    return f"{number:.15g}"
+def _shown(value: str, code: str, is_1904: bool) -> str:
+    """Returns a stored value as a cell with its number format would show it."""
+    return _number_format(code, is_1904).number(value) if code and NUMBER.fullmatch(value) else value
+
+
+@lru_cache
+def _number_format(code: str, is_1904: bool) -> "NumberFormat":
+    from dormouse.reading.sheets.number_formats import NumberFormat  # It loads openpyxl, which only a chart needs.
+
+    return NumberFormat(code, is_1904)
 
 
 def _table(columns: list[tuple[str, Column]]) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Converts text in the Symbol, Wingdings and Webdings fonts to the characters that it shows, by mammoth's tables.
 
-In such a font the file stores `m` where the page shows a Greek mu, so 5 micrograms would read as 5 mg.
+In such a font the file stores `m` where the page shows `µ`, so 5 micrograms would read as 5 mg.
 """
 
 from functools import cache
@@ -13,10 +13,16 @@ PRIVATE_USE = 0xF000
 """Office adds this to a symbol's code, in some places and not in others."""
 # The tables give boxes and arrows as rare characters, which a model may not know.
 COMMON_FORMS = str.maketrans("🞎🞏🞐🗆□❑❒🗹🗷🗵⮽⌧🗶🗴🗸🡨🡪🡩🡫", "☐☐☐☐☐☐☐☑☒☒☒☒✗✗✓←→↑↓")
+COMMON_FORMS |= str.maketrans("\N{GREEK SMALL LETTER MU}", "\N{MICRO SIGN}")  # As keyboards type it in a unit.
 
 
 def is_symbol_font(font: str) -> bool:
     return _name(font) in FONTS
+
+
+def if_symbol_font(font: str) -> str:
+    """Returns a font's name if it changes what its text says, and otherwise ""."""
+    return font if is_symbol_font(font) else ""
 
 
 def to_unicode(font: str, text: str) -> str:

@@ -34,7 +34,7 @@ def text(cell: Element, style: str | None, styles: Styles) -> str:
             shown = styles.number_format(style, "").text(sheet_text.in_font(stored, font))
     elif value := _value(cell, style, styles):
         link = cell.find(f"{TEXT}p/{TEXT}a") if len(cell) and len(cell[-1]) else None
-        shown = marks.link(sheet_text.in_font(value, font), "" if link is None else link.get(HREF, ""))
+        shown = marks.link(sheet_text.value_in_font(value, font), "" if link is None else link.get(HREF, ""))
     else:
         shown = _paragraphs(cell, font, styles)
     if formula := cell.get(FORMULA):

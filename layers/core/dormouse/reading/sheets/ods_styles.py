@@ -5,6 +5,7 @@ import re
 from functools import cache
 from xml.etree.ElementTree import Element
 
+from dormouse.reading.rich_text.symbol_fonts import if_symbol_font
 from dormouse.reading.sheets.number_formats import NumberFormat
 from dormouse.reading.sheets.sheet_text import PLAIN, Font
 
@@ -57,7 +58,9 @@ class Styles:
         if position := self._setting(family, name, f"{STYLE}text-position"):
             is_level = not position.partition(" ")[0].strip("0%.")
             height = 0 if is_level else -1 if position.startswith(("sub", "-")) else 1
-        return Font(line != "none" if line else outer.is_struck, height)
+        face = self._setting(family, name, f"{STYLE}font-name") or outer.symbols
+        symbols = if_symbol_font(face) or if_symbol_font(face[:-1] if face[-1:].isdigit() else "")  # Such as Symbol1.
+        return Font(line != "none" if line else outer.is_struck, height, symbols)
 
     def _number_format(self, name: str | None, default: str) -> NumberFormat:
         style = self._data_styles.get(self._setting("table-cell", name, f"{STYLE}data-style-name") or "")

@@ -14,6 +14,7 @@ from openpyxl.utils import get_column_letter
 from dormouse.credentials.redaction import redact
 from dormouse.reading import marks, paging
 from dormouse.reading.conversion import WholeSource
+from dormouse.reading.rich_text import symbol_fonts
 from dormouse.text import shorten
 from dormouse.tools.wire import ToolError
 
@@ -42,6 +43,8 @@ class Font(NamedTuple):
     is_struck: bool = False
     height: int = 0
     """1 for raised text, and -1 for lowered."""
+    symbols: str = ""
+    """The font's name, if it shows symbols in place of letters."""
 
 
 PLAIN = Font()
@@ -79,7 +82,7 @@ def whole_source(
 
 def styled(runs: Iterable[tuple[str, Font]]) -> str:
     """Returns a text with its struck, raised and lowered runs marked."""
-    filled = (run for run in runs if run[0])
+    filled = ((symbol_fonts.to_unicode(font.symbols, text), font._replace(symbols="")) for text, font in runs if text)
     joined = [("".join(text for text, _ in group), font) for font, group in groupby(filled, lambda run: run[1])]
     parts = []
     for index, (text, font) in enumerate(joined):
@@ -92,6 +95,11 @@ def styled(runs: Iterable[tuple[str, Font]]) -> str:
 
 def in_font(text: str, font: Font) -> str:
     return text if font == PLAIN else styled([(text, font)])
+
+
+def value_in_font(text: str, font: Font) -> str:
+    """Returns a number or date with its font's marks. Its text is partly ours, so a symbol font does not change it."""
+    return in_font(text, font._replace(symbols="") if font.symbols else font)
 
 
 def note(text: str) -> str:

@@ -11,6 +11,7 @@ import xlrd
 
 from dormouse.formats import text_encoding
 from dormouse.reading.conversion import Source
+from dormouse.reading.rich_text.symbol_fonts import if_symbol_font
 from dormouse.reading.sheets import sheet_text, xls_records
 from dormouse.reading.sheets.number_formats import BUILT_IN, NumberFormat
 from dormouse.reading.sheets.sheet_text import Area, Font, Layout
@@ -63,7 +64,7 @@ class _Workbook:
     def __init__(self, book: Any) -> None:
         self._book = book
         self._fonts = {
-            index: Font(bool(font.struck_out), HEIGHTS.get(font.escapement, 0))
+            index: Font(bool(font.struck_out), HEIGHTS.get(font.escapement, 0), if_symbol_font(font.name))
             for index, font in enumerate(book.font_list)
         }
         codes = BUILT_IN | {key: each.format_str for key, each in book.format_map.items() if each.format_str}
@@ -121,7 +122,7 @@ class _Workbook:
             text = xlrd.error_text_from_code.get(value, "#N/A")
         else:
             text = number_format.number(repr(value))
-        return sheet_text.in_font(text, font)
+        return sheet_text.value_in_font(text, font)
 
     def _marked(self, text: str, font: Font, runs: list[tuple[int, int]] | None) -> str:
         if runs:

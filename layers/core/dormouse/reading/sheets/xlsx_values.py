@@ -8,6 +8,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError
 
 from dormouse.reading import xml_stream
+from dormouse.reading.rich_text.symbol_fonts import if_symbol_font
 from dormouse.reading.sheets import sheet_text
 from dormouse.reading.sheets.number_formats import BUILT_IN, NumberFormat
 from dormouse.reading.sheets.sheet_text import PLAIN, Font
@@ -59,7 +60,7 @@ class CellValues:
             return _shown(rich_text(inline), style)
         else:
             text = _other_value(cell, stored, style.format) if stored else ""
-        return sheet_text.styled([(text, style.font)]) if style.font else text
+        return sheet_text.value_in_font(text, style.font) if style.font else text
 
     def _shared_string(self, stored: str) -> RichText:
         index = int(stored) if stored.strip().isdecimal() else -1
@@ -127,7 +128,9 @@ def _styles(styles: Element, is_1904: bool) -> dict[str, Style]:
 
 def _font(font: Element | None) -> Font:
     settings = {each.tag.rpartition("}")[2]: each.get("val", "1") for each in (() if font is None else font)}
-    return Font(settings.get("strike", "0") not in ("0", "false"), HEIGHTS.get(settings.get("vertAlign", ""), 0))
+    symbols = if_symbol_font(settings.get("name") or settings.get("rFont", ""))
+    is_struck = settings.get("strike", "0") not in ("0", "false")
+    return Font(is_struck, HEIGHTS.get(settings.get("vertAlign", ""), 0), symbols)
 
 
 def _unescaped(text: str) -> str:

@@ -9,11 +9,13 @@ from xml.etree.ElementTree import Element, fromstring
 
 from dormouse.reading import xml_stream
 from dormouse.reading.conversion import Source
+from dormouse.reading.rich_text.symbol_fonts import if_symbol_font
 from dormouse.reading.sheets import sheet_text
 from dormouse.reading.sheets.number_formats import NumberFormat
 from dormouse.reading.sheets.sheet_text import PLAIN, Area, Font, Layout
 
 SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
+HTML = "{http://www.w3.org/TR/REC-html40}"
 HEIGHTS = {"Superscript": 1, "Sup": 1, "Subscript": -1, "Sub": -1}
 NAMED_FORMATS = {
     **dict.fromkeys(("General Number", "Fixed", "Standard", "Scientific", "Currency"), ""),
@@ -52,7 +54,8 @@ class _Workbook:
             if (own := style.find("{*}NumberFormat")) is not None:
                 shown = number_format(NAMED_FORMATS.get(code := _get(own, "Format"), code))
             if (own := style.find("{*}Font")) is not None:
-                font = Font(_get(own, "StrikeThrough") == "1", HEIGHTS.get(_get(own, "VerticalAlign"), 0))
+                symbols = if_symbol_font(_get(own, "FontName"))
+                font = Font(_get(own, "StrikeThrough") == "1", HEIGHTS.get(_get(own, "VerticalAlign"), 0), symbols)
             self._styles[_get(style, "ID")] = (shown, font)
 
     def lines(self, index: int) -> Iterator[str]:
@@ -80,11 +83,11 @@ class _Workbook:
         stored = (data.text or "").strip()
         match _get(data, "Type"):
             case "Number":
-                return sheet_text.in_font(number_format.number(stored), font)
+                return sheet_text.value_in_font(number_format.number(stored), font)
             case "DateTime":
-                return sheet_text.in_font(_date(stored, number_format), font)
+                return sheet_text.value_in_font(_date(stored, number_format), font)
             case "Boolean":
-                return sheet_text.in_font("FALSE" if stored == "0" else "TRUE", font)
+                return sheet_text.value_in_font("FALSE" if stored == "0" else "TRUE", font)
         return number_format.text(sheet_text.styled(_runs(data, PLAIN if len(data) else font)))
 
 
@@ -113,7 +116,8 @@ def _runs(element: Element, font: Font) -> Iterator[tuple[str, Font]]:
     yield element.text or "", font
     for child in element:
         tag = child.tag.rpartition("}")[2]
-        yield from _runs(child, Font(font.is_struck or tag == "S", HEIGHTS.get(tag, font.height)))
+        symbols = if_symbol_font(child.get(f"{HTML}Face") or child.get("Face", font.symbols))
+        yield from _runs(child, Font(font.is_struck or tag == "S", HEIGHTS.get(tag, font.height), symbols))
         yield child.tail or "", font
 
 

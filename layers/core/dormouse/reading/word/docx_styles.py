@@ -74,7 +74,7 @@ class Styles:
         labels += ["struck"] if settings.get("strike") or settings.get("dstrike") else []
         script = SCRIPTS.get(settings.get("vertAlign", "")) or spans.script_of(_half_points(settings.get("position")))
         fonts = (settings.get(name, "") for name in ("ascii", "hAnsi"))
-        return RunFormat(tuple(labels), script, *(font if symbol_fonts.is_symbol_font(font) else "" for font in fonts))
+        return RunFormat(tuple(labels), script, *map(symbol_fonts.if_symbol_font, fonts))
 
 
 def _paragraph_settings(style: Element) -> Settings:
