@@ -1,5 +1,7 @@
 """What the model reads in a Word document."""
 
+from pathlib import Path
+
 import pytest
 
 from dormouse.reading import office
@@ -247,7 +249,7 @@ def test_a_chart_is_a_table_of_its_data():
         ("a.rtf", rb"{\rtf1 {\strike 900}}", ["[inserted file:", "[struck: 900]", "]"]),
         ("a.txt", b"Plain", ["[inserted file:", "Plain", "]"]),
         ("a.docx", word_file('<w:altChunk w:id="b"/>'), ["[inserted file:", "[inserted file, not read]", "]"]),
-        ("a.docx", b"PK broken", ["[inserted file, not read: it is damaged, too large or of another kind]"]),
+        ("a.docx", b"PK\3\4 broken", ["[inserted file, not read: it is damaged, too large or of another kind]"]),
     ],
     ids=["rtf", "text", "nested", "damaged"],
 )
@@ -267,3 +269,32 @@ def test_an_embedded_workbook_is_read_up_to_a_limit():
 def test_the_values_of_a_chart_keep_their_unit(code, shown):
     chart = f'<chartSpace><ser><val><formatCode>{code}</formatCode><pt idx="0"><v>5</v></pt></val></ser></chartSpace>'
     assert f"|  | {shown} |" in read(paragraph('<w:r><w:chart w:id="c.xml"/></w:r>'), {"c.xml": chart})
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "shown"),
+    [
+        ("a.html", "<p>10<sup>6</sup></p>", "10^6"),
+        ("a.dat", "Pay <s>900</s>", "Pay [struck: 900]"),
+        ("a.dat", "a < b", "a < b"),
+        ("a.txt", "Type </b>", "Type </b>"),
+        ("a.mht", "MIME-Version: 1.0\nContent-Type: text/html\n\n<p>10<sup>6</sup></p>", "10^6"),
+    ],
+)
+def test_an_inserted_piece_of_a_web_page_is_read(name, content, shown):
+    assert shown in read(f'<w:altChunk w:id="{name}"/>', {name: content})
+
+
+def test_an_old_workbook_is_read_whatever_its_part_is_called():
+    workbook = (Path(__file__).parent / "files/prices.xls").read_bytes()
+    body = paragraph('<w:r><w:object><w:OLEObject ProgID="Excel" w:id="oleObject1.bin"/></w:object></w:r>')
+    assert "8: 5.25 kg" in read(body, {"oleObject1.bin": workbook})
+
+
+def test_a_numbered_heading_is_not_indented():
+    level = '<w:lvl w:ilvl="1"><w:start w:val="1"/><w:lvlText w:val="%2."/></w:lvl>'
+    numbering = f'<w:abstractNum w:abstractNumId="0">{level}</w:abstractNum>'
+    numbering += '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
+    body = paragraph("Rent", '<w:pStyle w:val="H"/><w:numPr><w:ilvl w:val="1"/><w:numId w:val="1"/></w:numPr>')
+    styles = '<w:style w:styleId="H"><w:name w:val="heading 2"/></w:style>'
+    assert read(body, numbering=numbering, styles=styles) == ["## 1. Rent"]

@@ -364,7 +364,7 @@ ENTITIES = '<!DOCTYPE d [<!ENTITY a "b">]>'
     [
         (zipped({"content.xml": b"\x93\x01", **ENCRYPTED}), "is encrypted"),
         (zipped({"encrypted-package": b"\x93\x01", **ENCRYPTED}), "is encrypted"),
-        (zipped({"content.xml": ENTITIES + content(p("&a;"))}), "XML entities"),
+        (zipped({"mimetype": "", "content.xml": ENTITIES + content(p("&a;"))}), "XML entities"),
         (package("<text:p>"), "damaged"),
         (flat(p("a"))[:-9], "damaged"),
         (package("", "database"), "not an OpenDocument text"),

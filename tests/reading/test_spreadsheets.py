@@ -277,7 +277,7 @@ def test_an_xml_spreadsheet_has_symbol_fonts_too():
 
 def test_an_old_word_file_is_not_taken_for_the_workbook_inside_it():
     data = bytearray((FILES / "prices.xls").read_bytes())
-    root, book, other = (data.index(name.encode("utf-16-le")) for name in ("Root Entry", "Workbook", "\1CompObj"))
+    root, book, other = (data.rindex(name.encode("utf-16-le")) for name in ("Root Entry", "Workbook", "\1CompObj"))
     # An entry's type is at byte 66, and its left, right and child entries follow from byte 68.
     struct.pack_into("<i", data, root + 76, (other - root) // 128)
     struct.pack_into("<BBiii", data, other + 66, 1, 1, -1, -1, (book - root) // 128)

@@ -145,7 +145,7 @@ RENAMED = {
         "WESTERN": "retired_names:WESTERN_ENCODING",
     },
     "reading.word.docx": {
-        "MAX_PART_BYTES": "reading.word.docx_parts:MAX_PART_BYTES",
+        "MAX_PART_BYTES": "reading.zip_files:MAX_PART_BYTES",
         "SIGNS": "reading.word.docx_runs:SIGNS",
     },
     "reading.word.docx_lists": {"ROMAN": "reading.rich_text.list_labels:ROMAN"},

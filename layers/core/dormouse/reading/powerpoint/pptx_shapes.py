@@ -4,16 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from xml.etree.ElementTree import Element, ParseError
 
-from dormouse.reading import marks, office
+from dormouse.reading import marks
 from dormouse.reading.marks import enclosed
 from dormouse.reading.powerpoint import pptx_text
 from dormouse.reading.powerpoint.pptx_parts import Part, is_on
 from dormouse.reading.rich_text import office_charts, office_diagrams, slides
 from dormouse.reading.rich_text.slides import Box, Shape, Slide
 from dormouse.reading.xml_elements import child
-from dormouse.tools.wire import ToolError
 
-MAX_EMBEDDED_CHARS = 10_000
 SHAPES = ("sp", "pic", "graphicFrame", "grpSp", "cxnSp", "contentPart")
 TITLES = ("title", "ctrTitle")
 FOOTERS = ("hdr", "ftr", "dt")
@@ -105,7 +103,7 @@ class ShapeReader:
         if (diagram := data.find("relIds")) is not None:
             return self._drawing("diagram", diagram.get("r:dm"), office_diagrams.text)
         if (embedded := data.find(".//oleObj")) is not None:
-            return _embedded(f"embedded {embedded.get('progId', 'object')}", self._part.related(embedded.get("r:id")))
+            return self._part.related(embedded.get("r:id")).embedded(f"embedded {embedded.get('progId', 'object')}")
         return "[object, not read]"
 
     def _drawing(self, label: str, key: str | None, text_of: Callable[[Element], str]) -> str:
@@ -118,21 +116,6 @@ class ShapeReader:
 
 def tree(part: Part) -> Element:
     return child(part.root, "cSld/spTree")
-
-
-def _embedded(label: str, part: Part) -> str:
-    """Returns the start of an embedded workbook or Word document."""
-    if not part.name.lower().endswith((".xlsx", ".xlsm", ".xls", ".docx")):
-        return f"[{label}, not read]"
-    text = ""
-    try:
-        for piece in office.pieces_of(part.content()):
-            if len(text := text + piece) > MAX_EMBEDDED_CHARS:
-                hint = f"[Cut at {MAX_EMBEDDED_CHARS:,} characters. For the rest, ask for it as a file of its own.]"
-                return enclosed(label, [text[:MAX_EMBEDDED_CHARS], "\n", hint])
-    except ToolError:
-        return f"[{label}, not read: it is damaged or too large]"
-    return enclosed(label, [text])
 
 
 def _placeholders(part: Part) -> list[Element]:

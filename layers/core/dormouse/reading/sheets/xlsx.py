@@ -18,8 +18,8 @@ from openpyxl.utils import column_index_from_string
 from pydantic import TypeAdapter
 
 from dormouse.reading import paging, xml_stream, zip_files
+from dormouse.reading.office_parts import Parts, Relation, is_on, of_kind, related
 from dormouse.reading.sheets import sheet_text, xlsx_layout
-from dormouse.reading.sheets.xlsx_parts import Parts, Relation, is_on, of_kind, related
 from dormouse.reading.sheets.xlsx_values import CellValues
 from dormouse.tools.wire import ToolError
 

@@ -10,9 +10,9 @@ from zipfile import BadZipFile
 from openpyxl.utils import column_index_from_string
 
 from dormouse.reading import marks, xml_stream
+from dormouse.reading.office_parts import Parts, Relation, is_on, of_kind, related
 from dormouse.reading.sheets import sheet_text, xlsx_values
 from dormouse.reading.sheets.sheet_text import PLAIN, Area, Font, Layout
-from dormouse.reading.sheets.xlsx_parts import Parts, Relation, is_on, of_kind, related
 
 AREA = re.compile(r"([A-Z]{1,3})([1-9]\d{0,6})(?::([A-Z]{1,3})([1-9]\d{0,6}))?")
 
@@ -152,7 +152,7 @@ def _drawn_run(run: Element) -> tuple[str, Font]:
 
 
 def _add_checkboxes(layout: Layout, parts: Parts, part: str) -> None:
-    if b'"Checkbox"' not in (data := parts.archive.read(part)):
+    if b'"Checkbox"' not in (data := parts.content(part)):
         return
     from lxml import html  # Excel writes this part as HTML in places, such as an unclosed <br>.
 

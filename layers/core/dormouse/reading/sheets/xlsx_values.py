@@ -8,11 +8,11 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError
 
 from dormouse.reading import xml_stream
+from dormouse.reading.office_parts import Parts
 from dormouse.reading.rich_text.symbol_fonts import if_symbol_font
 from dormouse.reading.sheets import sheet_text
 from dormouse.reading.sheets.number_formats import BUILT_IN, NumberFormat
 from dormouse.reading.sheets.sheet_text import PLAIN, Font
-from dormouse.reading.sheets.xlsx_parts import Parts
 
 RichText = str | list[tuple[str, Font | None]]
 """A text, or its runs. A run with no font has that of its cell."""

@@ -8,12 +8,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
-from dormouse.formats import text_encoding
-from dormouse.reading import file_types, marks, office, paging, zip_files
+from dormouse.reading import marks, paging, zip_files
 from dormouse.reading.conversion import WholeSource
-from dormouse.reading.marks import enclosed
 from dormouse.reading.rich_text import spans
 from dormouse.reading.rich_text.list_labels import format_number
 from dormouse.reading.rich_text.spans import PLAIN, Look, Span
@@ -21,10 +19,8 @@ from dormouse.reading.word.docx_lists import Lists, value_of
 from dormouse.reading.word.docx_parts import Parts
 from dormouse.reading.word.docx_runs import CHANGES, NOTES, SKIPPED, Runs, labelled, look_inside
 from dormouse.reading.word.docx_styles import Styles
-from dormouse.tools.wire import ToolError
 
 MAX_COLUMNS = 63
-MAX_EMBEDDED_CHARS = 10_000
 NOTE_FORMATS = {"footnote": "decimal", "endnote": "lowerRoman"}
 CELL_CHANGES = {"cellIns": "inserted", "cellDel": "deleted"}
 
@@ -43,9 +39,8 @@ def source(data: bytes, pages: str) -> WholeSource:
 class Document:
     """A Word document, read from its zip archive."""
 
-    def __init__(self, archive: ZipFile, is_embedded: bool = False) -> None:
+    def __init__(self, archive: ZipFile) -> None:
         self._parts = parts = Parts(archive)
-        self._is_embedded = is_embedded
         parts.enter(main_part(archive.namelist()) or "")
         self._styles = Styles(parts.xml(parts.name_by_kind("styles")))
         self._lists = Lists(parts.xml(parts.name_by_kind("numbering")))
@@ -76,16 +71,6 @@ class Document:
             self._note_signs[kind, key] = own_sign or format_number(number, style)
             self._note_counts[kind] += 0 if own_sign else 1
         return f"[{kind} {self._note_signs.get((kind, key), key)}]"
-
-    def embedded(self, label: str, key: str | None, is_whole: bool = False) -> str:
-        """Returns the text of a file inside this one, or says that it was not read."""
-        try:
-            pieces = None if self._is_embedded else _pieces_of(self._parts.content(key), self._parts.name_of(key))
-            if pieces is None:
-                return f"[{label}, not read]"
-            return enclosed(label, pieces if is_whole else _start_of(pieces))
-        except (ToolError, BadZipFile, SyntaxError, ValueError):
-            return f"[{label}, not read: it is damaged, too large or of another kind]"
 
     def _enter(self, name: str) -> None:
         self._parts.enter(name)
@@ -123,7 +108,7 @@ class Document:
                 continue
             yield from _flushed(carried)
             if element.tag == "altChunk":
-                yield self.embedded("inserted file", element.get("id"), is_whole=True)
+                yield self._parts.embedded("inserted file", element.get("id"), is_inserted=True)
             elif in_cell:
                 yield marks.labelled("table", " / ".join(self._rows(element, look)))
             else:
@@ -160,7 +145,8 @@ class Document:
         level = value_of(properties, "numPr/ilvl")
         tied = None if level else self._lists.depth_of_style(list_id, style.get("numbered_style", ""))
         depth = int(level or style.get("ilvl", "0")) if tied is None else tied
-        return style["heading"] + self._lists.next_label(list_id, depth)
+        label = self._lists.next_label(list_id, depth)
+        return style["heading"] + label.lstrip() if style["heading"] else label
 
     def _rows(self, table: Element, outer: Look) -> Iterator[str]:
         for row, look in _outermost(table, outer, "tr"):
@@ -195,26 +181,3 @@ def _outermost(parent: Iterable[Element], look: Look, *tags: str) -> Iterator[tu
             yield child, look
         elif child.tag not in SKIPPED:
             yield from _outermost(child, look_inside(child, look), *tags)
-
-
-def _pieces_of(data: bytes, name: str) -> Iterable[str] | None:
-    """Returns the text of an embedded file, or None if it is of a kind that has no reader."""
-    if data.startswith(b"PK"):
-        archive = zip_files.open_document(data)
-        main = main_part(archive.namelist())
-        return Document(archive, is_embedded=True).lines(main) if main else office.pieces_of(data)
-    if not data or name.endswith(".bin") or (data.startswith(file_types.OLD_OFFICE) and not name.endswith(".xls")):
-        return None
-    if file_types.reader_of(data):
-        return office.pieces_of(data)
-    return [text_encoding.decode(data)[0]] if name.endswith(".txt") else None
-
-
-def _start_of(pieces: Iterable[str]) -> Iterator[str]:
-    room = MAX_EMBEDDED_CHARS
-    for piece in pieces:
-        yield piece[:room]
-        room -= len(piece)
-        if room < 0:
-            yield f"\n[Cut at {MAX_EMBEDDED_CHARS:,} characters. For the rest, ask for this as a file of its own.]"
-            return

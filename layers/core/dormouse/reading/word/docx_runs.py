@@ -28,8 +28,6 @@ class Surroundings(Protocol):
 
     def note_reference(self, kind: str, key: str, own_sign: str) -> str: ...
 
-    def embedded(self, label: str, key: str | None, is_whole: bool = False) -> str: ...
-
 
 @dataclass
 class _OpenField:
@@ -190,7 +188,7 @@ class Runs:
         for found in element:
             if found.tag in ("OLEObject", "objectEmbed", "objectLink"):
                 program = found.get("ProgID") or found.get("progId") or "object"
-                return self._document.embedded(f"embedded {program}", found.get("id"))
+                return self._parts.embedded(f"embedded {program}", found.get("id"))
         return self._text(element)
 
 

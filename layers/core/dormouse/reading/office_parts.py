@@ -1,4 +1,4 @@
-"""Finds the parts of an xlsx file, however its writer spelled their names."""
+"""Finds the parts of a docx, xlsx or pptx file, however its writer spelled their names."""
 
 import posixpath
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
-from dormouse.reading import xml_stream
+from dormouse.reading import xml_stream, zip_files
 
 
 class Relation(NamedTuple):
@@ -16,6 +16,10 @@ class Relation(NamedTuple):
     target: str
     part: str | None
     """The target's name in the zip file, if it is there."""
+    is_external: bool = False
+
+
+NO_RELATION = Relation("", "", None)
 
 
 class Parts:
@@ -28,7 +32,15 @@ class Parts:
 
     def xml(self, part: str | None) -> Element:
         """Returns a part's root. Raises `KeyError` if the part is missing."""
+        zip_files.check_part_size(self.archive, part or "")
         return xml_stream.whole(self.archive, part or "")
+
+    def content(self, part: str | None) -> bytes:
+        """Returns a part's bytes, or none if it is missing."""
+        if not part:
+            return b""
+        zip_files.check_part_size(self.archive, part)
+        return self.archive.read(part)
 
     def relations(self, part: str) -> dict[str, Relation]:
         """Returns a part's relations by their ids."""
@@ -37,8 +49,9 @@ class Parts:
         found = {}
         for each in self.xml(listing) if listing else ():
             target = each.get("Target", "")
-            inside = None if each.get("TargetMode") == "External" else self._find(folder, target)
-            found[each.get("Id", "")] = Relation(each.get("Type", "").rpartition("/")[2], target, inside)
+            is_external = each.get("TargetMode") == "External"
+            inside = None if is_external else self._find(folder, target)
+            found[each.get("Id", "")] = Relation(each.get("Type", "").rpartition("/")[2], target, inside, is_external)
         return found
 
     def _find(self, folder: str, target: str) -> str | None:
@@ -54,7 +67,7 @@ def of_kind(relations: dict[str, Relation], kind: str) -> list[str | None]:
 def related(element: Element, relations: dict[str, Relation]) -> Relation:
     """Returns the relation that an element names by its `r:id`, or an empty one."""
     key = next((value for name, value in element.items() if name.endswith("}id")), "")
-    return relations.get(key, Relation("", "", None))
+    return relations.get(key, NO_RELATION)
 
 
 def is_on(value: str | None) -> bool:
