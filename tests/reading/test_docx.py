@@ -298,3 +298,49 @@ def test_a_numbered_heading_is_not_indented():
     body = paragraph("Rent", '<w:pStyle w:val="H"/><w:numPr><w:ilvl w:val="1"/><w:numId w:val="1"/></w:numPr>')
     styles = '<w:style w:styleId="H"><w:name w:val="heading 2"/></w:style>'
     assert read(body, numbering=numbering, styles=styles) == ["## 1. Rent"]
+
+
+def test_a_word_document_is_read_in_order():
+    box = f"<w:txbxContent>{paragraph('Boxed')}</w:txbxContent>"
+    data = documents.docx(
+        paragraph("Lease", '<w:pStyle w:val="berschrift1"/><w:tabs><w:tab/></w:tabs>')
+        + f"<w:tbl><w:tr><w:tc>{paragraph('Rent')}</w:tc><w:tc><w:p/></w:tc>"
+        + f"<w:sdt><w:sdtContent><w:tc>{paragraph('a|b')}</w:tc></w:sdtContent></w:sdt></w:tr></w:tbl>"
+        + f"<w:p>{run('Pay ')}<w:del><w:r><w:delText>900</w:delText></w:r></w:del><w:ins>{run('950')}</w:ins>"
+        + '<w:r><w:footnoteReference w:id="2"/></w:r></w:p>'
+        + f"<w:p><mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback></w:p>",
+        styles='<w:style w:styleId="berschrift1"><w:name w:val="heading 1"/></w:style>',
+        header1=paragraph("Draft"),
+        header2=paragraph("Draft"),
+        footer1=paragraph("sk-ant-api03-" + "a1" * 20),
+        footnotes=f'<w:footnote w:id="0"><w:p/></w:footnote><w:footnote w:id="2">{paragraph("Net")}</w:footnote>',
+    )
+    assert office.read(data, "", 0).text.partition("\n")[2].splitlines() == [
+        "[header] Draft",
+        "# Lease",
+        r"| Rent |  | a\|b |",
+        "Pay [deleted: 900][inserted: 950][footnote 1]",
+        "[text box: Boxed]",
+        "[footnote 1] Net",
+        "[footer] [REDACTED]",
+    ]
+
+
+def test_clauses_have_their_numbers():
+    level = '<w:lvl w:ilvl="{}"><w:start w:val="{}"/><w:numFmt w:val="{}"/><w:lvlText w:val="{}"/></w:lvl>'
+    levels = level.format(0, 3, "upperRoman", "%1.") + level.format(1, 1, "lowerLetter", "%1(%2)")
+    numbering = f'<w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum>'
+    numbering += '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
+    item = '<w:numPr><w:ilvl w:val="{}"/><w:numId w:val="1"/></w:numPr>'
+    data = documents.docx("".join(paragraph("x", item.format(depth)) for depth in (0, 1, 1, 0, 1)), numbering=numbering)
+    assert office.read(data, "", 0).text.partition("\n")[2] == "III. x\n  III(a) x\n  III(b) x\nIV. x\n  IV(a) x\n"
+
+
+def test_a_diagram_whose_shapes_have_no_ids_keeps_them_all():
+    diagram = "<dataModel><pt><p><r><t>Plan</t></r></p></pt><pt><p><r><t>Do</t></r></p></pt></dataModel>"
+    assert read(paragraph('<w:r><w:relIds w:dm="d.xml"/></w:r>'), {"d.xml": diagram})[1:3] == ["- Plan", "- Do"]
+
+
+def test_an_empty_part_and_a_span_with_decimals_do_not_stop_the_reading():
+    body = table(row(cell("a", '<w:gridSpan w:val="2.0"/>') + cell("b")))
+    assert read(body, {"styles.xml": ""}) == ["| a |  | b |"]

@@ -271,3 +271,10 @@ def test_a_strict_file_reads_alike():
 def test_entities_are_refused():
     with pytest.raises(ToolError, match="XML entities"):
         office.read(deck('<!DOCTYPE d [<!ENTITY a "b">]>' + slide(shape("&a;"))), "", 0)
+
+
+def test_slides_are_found_by_their_names_if_their_list_is_lost():
+    xml = "<sld><cSld><spTree><sp><txBody><p><r><t>Page {}</t></r></p></txBody></sp></spTree></cSld></sld>"
+    members = {f"ppt/slides/slide{number}.xml": xml.format(number) for number in (10, 2)}
+    text = office.read(zipped({"ppt/presentation.xml": "<presentation/>", **members}), "", 0).text
+    assert "[Slide 1]\nPage 2\n\n[Slide 2]\nPage 10" in text

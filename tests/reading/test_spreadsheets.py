@@ -3,6 +3,8 @@
 `files/prices.xlsx` and `files/symbols.xlsx` were written by XlsxWriter. LibreOffice saved each as xls and ods.
 """
 
+import datetime
+import re
 import struct
 import zipfile
 from pathlib import Path
@@ -284,3 +286,49 @@ def test_an_old_word_file_is_not_taken_for_the_workbook_inside_it():
     struct.pack_into("<ii", data, book + 68, -1, -1)
     with pytest.raises(ToolError, match=r"old Office format \(\.doc"):
         reader.read(bytes(data))
+
+
+@pytest.mark.parametrize(
+    ("cell", "shown"),
+    [
+        (datetime.date(2026, 2, 1), "2026-02-01"),
+        (datetime.datetime.fromisoformat("2026-02-01 09:30"), "2026-02-01 09:30:00"),
+        (datetime.timedelta(hours=26), "26:00:00"),
+        ((0.075, "0.0%"), "7.5%"),
+        ((501, "00000"), "00501"),
+        ((12.5, "#,##0.00 [$€-407]"), "12.5 €"),
+        (0.1 + 0.2, "0.3"),
+        (False, "FALSE"),
+        (0, "0"),
+        ("a, b", '"a, b"'),
+    ],
+)
+def test_a_cell_keeps_its_meaning(cell, shown):
+    assert text(xlsx, documents.xlsx({"S": [[], [None, cell]]})) == f"[Sheet 1: S]\n2: ,{shown}\n"
+
+
+def test_formulas_show_their_results_where_the_file_has_them():
+    sheets = {"S": [[2], ["=A1*2"], [], ["=A1*3"]]}
+    data = documents.xlsx(sheets, lambda xml: re.sub(r"(A1\*3</f>)(?:<v ?/>|<v></v>)", r"\1<v>6</v>", xml))
+    assert text(xlsx, data).splitlines()[2:] == ['2: "[=A1*2, not calculated]"', "4: 6 [=A1*3]"]
+
+
+def test_every_sheet_is_read_and_one_can_be_chosen():
+    data = documents.xlsx({"Big": [[number, "x" * 90] for number in range(600)], "Итог": [["Sum", 7]]})
+    assert "Sheets: 1 Big, 2 Итог]" in reader.read(data).text
+    assert len(text(xlsx, data).splitlines()) == 603
+    assert text(xlsx, data, "2") == "[Sheet 2: Итог]\n1: Sum,7\n"
+
+
+@pytest.mark.parametrize("claim", ["A1", "A1:XFD1048576"])
+def test_the_size_that_a_sheet_claims_is_ignored(claim):
+    data = documents.xlsx({"S": [[1, 2], [3, 4]]}, lambda xml: xml.replace('ref="A1:B2"', f'ref="{claim}"'))
+    assert text(xlsx, data) == "[Sheet 1: S]\n1: 1,2\n2: 3,4\n"
+
+
+def test_a_long_run_of_formatted_empty_rows_ends_the_sheet():
+    rows = '<row><c s="0"/></row>' * 60_000
+    data = documents.xlsx(
+        {"S": [[1]], "T": [[2]]}, lambda xml: xml.replace("<v>1</v></c></row>", f"<v>1</v></c></row>{rows}")
+    )
+    assert text(xlsx, data).endswith("rows up to it are empty.]\n[Sheet 2: T]\n1: 2\n")

@@ -1,5 +1,4 @@
 import base64
-import datetime
 import gzip
 import io
 import random
@@ -124,92 +123,6 @@ class TestPdf:
         assert body(data) == "[Page 1]\nForm\n[Field Name: Ann]\n[Comment: Why?]"
 
 
-def run(text):
-    return f"<w:r><w:t>{text}</w:t></w:r>"
-
-
-def paragraph(text, more=""):
-    return f"<w:p>{more}{run(text)}</w:p>"
-
-
-@pytest.mark.usefixtures("in_process")
-class TestOffice:
-    def test_a_word_document_is_read_in_order(self):
-        box = f"<w:txbxContent>{paragraph('Boxed')}</w:txbxContent>"
-        data = docx(
-            paragraph("Lease", '<w:pPr><w:pStyle w:val="berschrift1"/><w:tabs><w:tab/></w:tabs></w:pPr>')
-            + f"<w:tbl><w:tr><w:tc>{paragraph('Rent')}</w:tc><w:tc><w:p/></w:tc>"
-            + f"<w:sdt><w:sdtContent><w:tc>{paragraph('a|b')}</w:tc></w:sdtContent></w:sdt></w:tr></w:tbl>"
-            + f"<w:p>{run('Pay ')}<w:del><w:r><w:delText>900</w:delText></w:r></w:del><w:ins>{run('950')}</w:ins>"
-            + '<w:r><w:footnoteReference w:id="2"/></w:r></w:p>'
-            + f"<w:p><mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback></w:p>",
-            styles='<w:style w:styleId="berschrift1"><w:name w:val="heading 1"/></w:style>',
-            header1=paragraph("Draft"),
-            header2=paragraph("Draft"),
-            footer1=paragraph(KEY),
-            footnotes=f'<w:footnote w:id="0"><w:p/></w:footnote><w:footnote w:id="2">{paragraph("Net")}</w:footnote>',
-        )
-        assert body(data).splitlines() == [
-            "[header] Draft",
-            "# Lease",
-            r"| Rent |  | a\|b |",
-            "Pay [deleted: 900][inserted: 950][footnote 1]",
-            "[text box: Boxed]",
-            "[footnote 1] Net",
-            "[footer] [REDACTED]",
-        ]
-
-    def test_clauses_have_their_numbers(self):
-        level = '<w:lvl w:ilvl="{}"><w:start w:val="{}"/><w:numFmt w:val="{}"/><w:lvlText w:val="{}"/></w:lvl>'
-        levels = level.format(0, 3, "upperRoman", "%1.") + level.format(1, 1, "lowerLetter", "%1(%2)")
-        numbering = f'<w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum>'
-        numbering += '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
-        item = '<w:pPr><w:numPr><w:ilvl w:val="{}"/><w:numId w:val="1"/></w:numPr></w:pPr>'
-        data = docx("".join(paragraph("x", item.format(depth)) for depth in (0, 1, 1, 0, 1)), numbering=numbering)
-        assert body(data) == "III. x\n  III(a) x\n  III(b) x\nIV. x\n  IV(a) x\n"
-
-    @pytest.mark.parametrize(
-        ("cell", "text"),
-        [
-            (datetime.date(2026, 2, 1), "2026-02-01"),
-            (datetime.datetime.fromisoformat("2026-02-01 09:30"), "2026-02-01 09:30:00"),
-            (datetime.timedelta(hours=26), "26:00:00"),
-            ((0.075, "0.0%"), "7.5%"),
-            ((501, "00000"), "00501"),
-            ((12.5, "#,##0.00 [$€-407]"), "12.5 €"),
-            (0.1 + 0.2, "0.3"),
-            (False, "FALSE"),
-            (0, "0"),
-            ("a, b", '"a, b"'),
-        ],
-    )
-    def test_a_cell_keeps_its_meaning(self, cell, text):
-        assert body(xlsx({"S": [[], [None, cell]]})) == f"[Sheet 1: S]\n2: ,{text}\n"
-
-    def test_formulas_show_their_results_where_the_file_has_them(self):
-        sheets = {"S": [[2], ["=A1*2"], [], ["=A1*3"]]}
-        data = xlsx(sheets, lambda xml: re.sub(r"(A1\*3</f>)(?:<v ?/>|<v></v>)", r"\1<v>6</v>", xml))
-        assert body(data).splitlines()[2:] == ['2: "[=A1*2, not calculated]"', "4: 6 [=A1*3]"]
-
-    def test_every_sheet_is_read_and_one_can_be_chosen(self):
-        data = xlsx({"Big": [[number, "x" * 90] for number in range(600)], "Итог": [["Sum", 7]]})
-        assert "Sheets: 1 Big, 2 Итог]" in reader.read(data).text
-        assert len("".join(read_through(data)).splitlines()) == 603
-        assert body(data, "2") == "[Sheet 2: Итог]\n1: Sum,7\n"
-
-    @pytest.mark.parametrize("claim", ["A1", "A1:XFD1048576"])
-    def test_the_size_that_a_sheet_claims_is_ignored(self, claim):
-        data = xlsx({"S": [[1, 2], [3, 4]]}, lambda xml: xml.replace('ref="A1:B2"', f'ref="{claim}"'))
-        assert body(data) == "[Sheet 1: S]\n1: 1,2\n2: 3,4\n"
-
-    def test_a_long_run_of_formatted_empty_rows_ends_the_sheet(self):
-        rows = '<row><c s="0"/></row>' * 60_000
-        data = xlsx(
-            {"S": [[1]], "T": [[2]]}, lambda xml: xml.replace("<v>1</v></c></row>", f"<v>1</v></c></row>{rows}")
-        )
-        assert body(data).endswith("rows up to it are empty.]\n[Sheet 2: T]\n1: 2\n")
-
-
 def claiming_gigabytes(data):
     size = data.rindex(b"PK\x01\x02") + 24
     return data[:size] + struct.pack("<I", 4 * 10**9) + data[size + 4 :]
@@ -230,7 +143,7 @@ ENTITIES = '<!DOCTYPE d [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;&a;">]>'
         (documents.pdf(pdf_page_text("x"), password=b"secret"), "PDF is encrypted"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "old Office format"),
         (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "document is encrypted"),
-        (docx(paragraph("x"))[:-30], "damaged"),
+        (docx("<w:p><w:r><w:t>x</w:t></w:r></w:p>")[:-30], "damaged"),
         (docx("<w:p>"), "damaged"),
         (zipped({}), "zip archive is empty"),
         (zipped({"Index/Document.iwa": ""}), "Pages, Numbers or Keynote"),

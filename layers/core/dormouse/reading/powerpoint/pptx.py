@@ -4,6 +4,7 @@ python-pptx refuses slide shows and templates, skips the shapes that hold equati
 or raised text, SmartArt or comments, so this reads the XML.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from xml.etree.ElementTree import Element, ParseError
@@ -21,25 +22,30 @@ DAMAGED = "[This slide is damaged or missing, and was not read.]"
 
 
 def source(data: bytes, pages: str) -> Source:
-    main = Part(Package(zip_files.open_document(data)), "ppt/presentation.xml")
-    keys = [entry.get("r:id") for entry in child(main.root, "sldIdLst")]
-    return slides.source("PowerPoint presentation", "slide", keys, pages, Presentation(main).slide)
+    package = Package(zip_files.open_document(data))
+    main = Part(package, "ppt/presentation.xml")
+    names = [main.related(entry.get("r:id")).name for entry in child(main.root, "sldIdLst")]
+    if not any(names):  # The list of slides is lost, so their names must give their order.
+        usual = filter(re.compile(r"ppt/slides/slide\d+\.xml").fullmatch, package.names)
+        names = sorted(usual, key=lambda name: (len(name), name)) or names
+    presentation = Presentation(main)
+    return slides.source(
+        "PowerPoint presentation", "slide", names, pages, lambda name: presentation.slide(Part(package, name))
+    )
 
 
 class Presentation:
     """What a presentation's slides share."""
 
     def __init__(self, main: Part) -> None:
-        self._main = main
         size = child(main.root, "sldSz")
         self._size = Box(0, 0, whole_number(size, "cx", 0), whole_number(size, "cy", 0))
         lists = (*main.of_kind("commentAuthors"), *main.of_kind("authors"))
         self._authors = {author.get("id"): author.get("name", "") for part in lists for author in part.root}
         self._backgrounds: dict[str, list[str]] = {}
 
-    def slide(self, key: str | None) -> Slide:
+    def slide(self, part: Part) -> Slide:
         """Reads a slide. One that is damaged does not stop the others from being read."""
-        part = self._main.related(key)
         with suppress(ParseError):
             if part.name:
                 return self._slide(part)

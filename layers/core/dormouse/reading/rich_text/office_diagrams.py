@@ -11,7 +11,8 @@ MAX_INDENT = 8
 
 def text(root: Element) -> str:
     """Returns a diagram's data part (`diagrams/data1.xml`) as an outline: a line for each shape, under its parent."""
-    texts = {point.get("modelId", ""): _shape_text(point) for point in root.iterfind(".//{*}pt")}
+    points = enumerate(root.iterfind(".//{*}pt"))
+    texts = {point.get("modelId") or f"#{index}": _shape_text(point) for index, point in points}
     children = defaultdict[str, list[str]](list)
     for link in sorted(root.iterfind(".//{*}cxn"), key=lambda link: int(link.get("srcOrd", 0))):
         if link.get("type", "parOf") == "parOf":

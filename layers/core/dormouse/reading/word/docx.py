@@ -166,7 +166,7 @@ class Document:
 
 
 def _count(element: Element, path: str) -> int:
-    return min(int(value_of(element, path) or 0), MAX_COLUMNS)
+    return min(int(float(value_of(element, path) or 0)), MAX_COLUMNS)
 
 
 def _flushed(carried: list[Span]) -> list[str]:

@@ -30,7 +30,9 @@ class Parts:
     def xml(self, name: str) -> Element:
         """Returns a part's XML, or an empty element if there is no such part."""
         part = self.names.get(name.lower())
-        return _without_namespaces(self._parts.xml(part)) if part else Element("missing")
+        if not part or not self._parts.archive.getinfo(part).file_size:
+            return Element("missing")
+        return _without_namespaces(self._parts.xml(part))
 
     def body(self, name: str) -> Iterator[Element]:
         """Yields the body's children, and parses no further than they are taken."""
