@@ -20,6 +20,7 @@ ZIPPED_DOCUMENTS = {
     r"META-INF/container\.xml": "html.epub",
 }
 """The member by which each zipped format is known, and the module that reads it."""
+OPENDOCUMENT_PARTS = {"mimetype", "META-INF/manifest.xml", "styles.xml"}
 OTHER_DOCUMENTS = {
     "Index/Document.iwa": "a Pages, Numbers or Keynote file",
 }
@@ -93,7 +94,7 @@ def _open(data: bytes, pages: str, zone: str) -> Source:
 
 def _zip_reader_of(data: bytes) -> str:
     names = zip_files.open_archive(data).namelist()
-    if "content.xml" in names and not {"mimetype", "META-INF/manifest.xml", "styles.xml"}.intersection(names):
+    if "content.xml" in names and len(names) > 1 and OPENDOCUMENT_PARTS.isdisjoint(names):
         return "zip_listing"  # Other programs use that name too.
     for member, module in ZIPPED_DOCUMENTS.items():
         if any(map(re.compile(member, re.IGNORECASE).fullmatch, names)):
