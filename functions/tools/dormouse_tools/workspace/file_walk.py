@@ -86,6 +86,8 @@ def texts_in(files: WorkspaceFiles, names: Iterable[str]) -> Iterator[tuple[str,
     for name in names:
         with suppress(ToolError):
             data = text_files.load(files.root / name)
+            if 0 in data[:8000]:
+                text_files.decode(data[:512])  # Raises for binary data, far sooner than for the whole file.
             if file_types.of(data[:1024]) == "text":
                 yield name, text_files.decode(data).plain
 
