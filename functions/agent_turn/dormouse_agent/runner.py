@@ -24,6 +24,7 @@ from dormouse_agent.adapters.stores.approvals import StoredApprovals
 from dormouse_agent.adapters.stores.delayed_work import StoredDelayedWork
 from dormouse_agent.adapters.stores.inbox import CachedInbox
 from dormouse_agent.adapters.stores.journal import StoredJournal, open_journal
+from dormouse_agent.adapters.stores.live_positions import CachedPositions
 from dormouse_agent.adapters.stores.slots import StoredSlots
 from dormouse_agent.adapters.stores.subagents import StoredSubagents
 from dormouse_agent.adapters.stores.task_reporter import TaskReporter
@@ -62,8 +63,9 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
     """
     conversation = wake_up.conversation
     inbox_reader, config = CachedInbox(conversation), StoredTurnConfig(conversation)
+    positions = CachedPositions(conversation)
     journal, *_ = await asyncio.gather(
-        asyncio.to_thread(open_journal, conversation), config.reload(), inbox_reader.refresh()
+        asyncio.to_thread(open_journal, conversation), config.reload(), inbox_reader.refresh(), positions.read_ahead()
     )
     state, was_busy = journal.state, journal.state.is_busy
     was_delayed = bool(wake_up.after or (state.turn and state.turn.delay))
@@ -115,7 +117,7 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         # Before Intake, which would take an answer to a request for a message.
         ResumeApproved(approvals),
         # Before CallModel, so that one model call sees all the messages that wait.
-        Intake(TelegramMessageContext(conversation, cost_meter), channel),
+        Intake(TelegramMessageContext(conversation, cost_meter, positions), channel),
         # After all the above, when the history is complete.
         CallModel(WarmingModel(model, warmer), channel),
         # Last, so that waiting out Telegram's rate limit holds up nothing.

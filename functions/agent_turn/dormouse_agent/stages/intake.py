@@ -91,7 +91,7 @@ class Intake:
         if not entry.wakes or (entry.conversation.job and not is_task):
             return [], {}
         blocks, seen, now = [], {}, clock.now()
-        for each in await self.message_context.live_locations():
+        for each in await self.message_context.live_locations(entry.received):
             name, has_ended = f"location:{each.message_id}", each.until <= now
             version, known = f"{each.description} {has_ended}", state.history.seen.get(name)
             is_this_message = each.message_id == entry.said.message_id and entry.kind == "message"

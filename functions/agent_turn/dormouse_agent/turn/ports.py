@@ -92,8 +92,8 @@ class MessageContext(Protocol):
     async def chatter(self, after: int, before: int) -> list[HistoryMessage]:
         """Returns the group's recent messages that were not addressed to the bot, with ids between the two given."""
 
-    async def live_locations(self) -> list[LiveLocation]:
-        """Returns the newest positions of the chat's latest live locations, also of those that have ended."""
+    async def live_locations(self, after: float) -> list[LiveLocation]:
+        """Returns the chat's latest live locations, also those that have ended, as read after that time."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from dormouse import clock
 from dormouse.credentials.redaction import redact, redact_file
 from dormouse.formats import media_types
 from dormouse.identity import Caller, Conversation
-from dormouse.messaging import history, live_locations
+from dormouse.messaging import history
 from dormouse.messaging.entry import Attachment, HistoryMessage, LiveLocation, MessageContent
 from dormouse.money.ledger import CapReachedError
 from dormouse.money.prices import Usage
@@ -19,6 +19,7 @@ from dormouse.text import shorten
 from dormouse.tools.wire import CallContext
 from dormouse_agent.adapters.cost_meter import CostMeter
 from dormouse_agent.adapters.dispatch import file_opener
+from dormouse_agent.adapters.stores.live_positions import CachedPositions
 from dormouse_agent.adapters.telegram import transcriber
 from dormouse_agent.turn.ports import FetchedFile
 
@@ -43,6 +44,7 @@ class TelegramMessageContext:
 
     conversation: Conversation
     cost_meter: CostMeter
+    positions: CachedPositions
 
     async def chatter(self, after: int, before: int) -> list[HistoryMessage]:
         lines = await asyncio.to_thread(history.between, self.conversation, after, before, CHATTER_SEARCHED)
@@ -51,8 +53,8 @@ class TelegramMessageContext:
             -CHATTER_LINES:
         ]
 
-    async def live_locations(self) -> list[LiveLocation]:
-        return await asyncio.to_thread(live_locations.latest, self.conversation)
+    async def live_locations(self, after: float) -> list[LiveLocation]:
+        return await self.positions.as_of(after)
 
     async def fetch(self, said: MessageContent, attachment: Attachment, caller: Caller, seconds: float) -> FetchedFile:
         ends_at = clock.now() + seconds
