@@ -11,6 +11,8 @@ from pathlib import Path
 
 PYTHON = (3, 13)
 PLATFORMS = ("manylinux_2_34", "manylinux_2_28", "manylinux_2_27", "manylinux_2_26", "manylinux2014")
+UNUSED = ("zstandard/_cffi*.so", "icalendar/tests/**/*.*")
+"""Large files that are never loaded. A function and its layers may have 250 MiB, and the workspace's is near that."""
 
 
 def build(source: Path, target: Path) -> None:
@@ -20,6 +22,8 @@ def build(source: Path, target: Path) -> None:
         requirements = str(source / "requirements.txt")
         subprocess.run([*_pip(scratch), "install", *options, "--target", str(target), "-r", requirements], check=True)
     remove_scripts(target)
+    for unused in [path for pattern in UNUSED for path in target.glob(pattern) if path.is_file()]:
+        unused.unlink()
     for marker in source.glob("*/__init__.py"):
         shutil.copytree(marker.parent, target / marker.parent.name, ignore=shutil.ignore_patterns("__pycache__"))
     if (source / "programs.txt").exists():
