@@ -77,7 +77,7 @@ CASES = [
     ("10<span style='font-size:.8em;position:relative;top:-0.33em'>6</span>", "10^6"),
     ("CO<span style='font-size:70%;vertical-align:-.2em'>2</span>", "CO_2"),
     ("<ol><li style='list-style:none'>15. a</ol><input {{x}} value=1>", "- 15. a\n\n[field: 1]"),
-    ("5 <font face=Symbol>m</font>g", "5 \u03bcg"),
+    ("5 <font face=Symbol>m</font>g", "5 \u00b5g"),
     ("5 <span style='font-family:Symbol,serif'>µ&nbsp;W</span>", "5 µ\xa0\u03a9"),
     ("<font face=Wingdings>ü þ</font> <font face='Wingdings 2'>£</font>", "✓ ☑ ☐"),
 ]

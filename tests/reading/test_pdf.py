@@ -304,7 +304,7 @@ class TestAnnotations:
     [
         (b"Type1/BaseFont/ZapfDingbats", "48", "✔✘"),
         (b"Type1/BaseFont/Symbol", "m\xb4", "µ\xd7"),
-        (b"TrueType/Encoding/WinAnsiEncoding/BaseFont/SymbolMT", "m\xa3", "\u03bc≤"),
+        (b"TrueType/Encoding/WinAnsiEncoding/BaseFont/SymbolMT", "m\xa3", "\u00b5≤"),
         (b"TrueType/Encoding/WinAnsiEncoding/BaseFont/ABCDEF+Wingdings-Regular", "\xfc\xfe\xa8", "✓☑☐"),
         (b"TrueType/Encoding/WinAnsiEncoding/BaseFont/Wingdings2", "R\xa3", "☑☐"),
     ],
