@@ -21,6 +21,7 @@ The user's id follows, so that no two writers touch one attribute.
 """
 MESSAGE = "message:"
 REMINDER = "reminder:"
+FILE_TEXT = "text:"
 BY_WRITTEN = "written"
 
 
@@ -46,6 +47,21 @@ class Reminder(Record):
     created_at: datetime
     auto_seed_key: str | None
     outside: bool = False
+
+
+class FileText(Record):
+    """The text that one read of an attachment gave, kept for search.
+
+    This is a stored format: the `body` of an item whose key is `text:PATH:PART`.
+    """
+
+    chat_id: int
+    message_id: int
+    path: str
+    part: str
+    """A digest of the arguments that chose this part of the file."""
+    text: str
+    at: int
 
 
 def record(scope: int, line: HistoryMessage) -> None:
@@ -110,6 +126,10 @@ def written_since(scope: int, milliseconds: int) -> Iterator[Item]:
 def store(scope: int, key: str, body: str) -> None:
     """Stores something other than a message in a scope's history, such as an audit event or a reminder."""
     _change({"scope": scope, "key": key}, {"body": body})
+
+
+def record_file_text(scope: int, read: FileText) -> None:
+    store(scope, f"{FILE_TEXT}{read.path}:{read.part}", read.model_dump_json())
 
 
 def record_poll(poll_id: str, poll: Poll) -> None:
