@@ -902,6 +902,9 @@ Resources:
               - Effect: Allow
                 Action: ["ssm:DeleteParameter"]
                 Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/events/*
+              # For /retention, which counts what would go.
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${MessagesTable.Arn}/index/written"}
+              - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
               - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:DeleteItem"], Resource: !GetAtt NodesTable.Arn}
               - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !GetAtt AgentsTable.Arn}
               - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt SpendingTable.Arn}
@@ -1263,6 +1266,7 @@ Resources:
                 Resource:
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_mcp_keeper
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_iso_dormouse_open_file
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_pruning
               - {Effect: Allow, Action: ["logs:FilterLogEvents"], Resource: !GetAtt Logs.Arn}
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
               - Effect: Allow
@@ -1270,7 +1274,7 @@ Resources:
                 Resource: !GetAtt ConfigTable.Arn
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["watch", "seeded", "dead-letters", "groups-merged"]
+                    dynamodb:LeadingKeys: ["watch", "seeded", "dead-letters", "groups-merged", "pruning"]
               - Effect: Allow
                 Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:ChangeMessageVisibility"]
                 Resource: !GetAtt DeadLetterQueue.Arn
@@ -1308,6 +1312,61 @@ Resources:
               - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt SpendingTable.Arn}
               - {Effect: Allow, Action: ["dynamodb:UpdateItem"], Resource: !GetAtt ApprovalsTable.Arn}
               - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${ApprovalsTable.Arn}/index/waiting"}
+
+  # It deletes what is too old. The sweep starts it again if it fails, so no two runs overlap.
+
+  PruningFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: AgentFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_pruning
+      CodeUri: functions/reminders
+      Handler: dormouse_reminders.pruning.handler.handler
+      Role: !GetAtt PruningRole.Arn
+      Timeout: 150
+      RecursiveLoop: Allow
+      EventInvokeConfig: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60}
+
+  PruningRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
+              - Effect: Allow
+                Action: ["dynamodb:PutItem"]
+                Resource: !GetAtt ConfigTable.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["pruning"]
+              - Effect: Allow
+                Action: ["dynamodb:Scan", "dynamodb:Query", "dynamodb:DeleteItem"]
+                Resource: !GetAtt JournalTable.Arn
+              - Effect: Allow
+                Action: ["dynamodb:Query", "dynamodb:UpdateItem", "dynamodb:DeleteItem"]
+                Resource: !GetAtt MessagesTable.Arn
+              - Effect: Allow
+                Action: ["dynamodb:Query"]
+                Resource:
+                  - !Sub ${MessagesTable.Arn}/index/written
+                  - !Sub ${ApprovalsTable.Arn}/index/waiting
+                  - !GetAtt InboxTable.Arn
+              - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
+              - Effect: Allow
+                Action: ["s3:DeleteObject"]
+                Resource:
+                  - !Sub ${Bucket.Arn}/chats/*
+                  - !Sub ${Bucket.Arn}/journal/*
+                  - !Sub ${Bucket.Arn}/workspaces/*
+                  - !Sub ${Bucket.Arn}/history/*
+              - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt TurnsQueue.Arn}
 
   Schedules:
     Type: AWS::Scheduler::ScheduleGroup
@@ -1399,7 +1458,7 @@ Resources:
       Timezone: !Ref Timezone
       TelegramApiUrl: !Ref TelegramApiUrl
       WebhookUrl: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/telegram
-      Menu: "85c427526c95"  # gen:menu
+      Menu: "6a09df22a9af"  # gen:menu
 
   Webhook:
     Type: Custom::TelegramWebhook

@@ -7,6 +7,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from tests.support import retention
 from tests.support.model import say, text_of, use
 
 EFFECT = "The one message"
@@ -91,6 +92,30 @@ def check_reminded(bot):
     assert model_history(bot).count("<you_sent") == 1
 
 
+def let_things_grow_old(bot):
+    bot.chat("zebra77", "Hello.")
+    bot.tool("history_search", query="zebra77")
+    for key in ("chats/1001/attachments/1-a.txt", "workspaces/1001/head.json", "workspaces/1001/parts/1"):
+        bot.put_object(key, b"zebra77")
+    bot.after(bot.sweep)
+    bot.skip(2 * retention.DAY)
+    bot.configure("retention", days={"history": 1, "attachments": 1, "workspaces": 1})
+    bot.model.requests.clear()
+    bot.telegram_calls.clear()
+
+
+def prune_and_go_on(bot):
+    for _ in range(2):
+        bot.after(lambda: bot.invoke("pruning", {"v": 1}))
+    bot.owner.say("Go")
+
+
+def check_pruned(bot):
+    retention.prune(bot)
+    assert retention.places_of(bot, "zebra77") == []
+    assert "zebra77" not in bot.tool("database_query", sql="SELECT text FROM messages").text
+
+
 SCENARIOS = {
     "plain": Scenario(lambda request: "Hello.", ["Hello."]),
     "pieces": Scenario(lambda request: "\n\n".join(PIECES), PIECES),
@@ -102,6 +127,7 @@ SCENARIOS = {
     "unsafe": Scenario(after_calls([SEND], lambda request: "Done."), ["Done."], check=check_ran_at_most_once),
     "approval": Scenario(approval_model, ["🔐", "Asked.", "Done."], approve, require_approval, check_ran_at_most_once),
     "compaction": Scenario(compaction_model, ["Done."], check=check_compacted),
+    "pruning": Scenario(lambda request: "Done.", ["Done."], prune_and_go_on, let_things_grow_old, check_pruned),
     "reminder": Scenario(
         after_calls([use("reminder_set", text="Stretch", in_seconds=900)], lambda request: "Set."),
         ["⏰ Reminder", "Set.", "⏰ Stretch"],

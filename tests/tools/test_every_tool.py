@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support import inventory
 from tests.support.every_tool import EveryToolCheck
 
 
@@ -10,3 +11,4 @@ def test_every_tool_works_under_its_own_role(bot):
         assert until is None or any(until in (text or "") for text in bot.texts()[-3:])
 
     EveryToolCheck(bot.model, bot.owner, deliver, bot.put_object, bot.site).run()
+    assert inventory.unlisted_writes(bot) == [], "Add these to docs/retention.md."

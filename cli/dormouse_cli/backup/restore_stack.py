@@ -5,11 +5,16 @@ from collections.abc import Iterator
 
 import click
 
+from dormouse import clock
 from dormouse.configuration import event_sources
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.credentials import named_secrets, parameter_store
 from dormouse.monitoring import queue_depth
 from dormouse.reminders import store as reminders
+from dormouse.retention import wording
+from dormouse.retention.progress import PROGRESS
+from dormouse.retention.progress import Progress as PruningProgress
+from dormouse.retention.settings import DAY, RETENTION, Retention
 from dormouse.runtime import env_vars
 from dormouse.storage import config_table, scopes
 from dormouse.storage.table import Item
@@ -44,10 +49,20 @@ def restore(archive: Archive) -> None:
         for kind, schema in layout.table_schemas().items():
             if env_vars.table(kind).optional():
                 _replace_table(kind, schema, archive, stores, progress)
+            if kind == "config":
+                _put_off_pruning()
         listed = progress.counted(stores.files(), "Listing files")
         stale = [key for key, _ in listed if not (key in archive.manifest.files or key.startswith(layout.OWN_FILES))]
         for _ in progress.counted(stores.in_parallel(stores.delete_file, stale), "Deleting files", len(stale)):
             pass
+
+
+def _put_off_pruning() -> None:
+    """Gives the owner a day before the restored periods delete anything. Nothing restored expires by default."""
+    documents, now = config_table.Snapshot(RETENTION, PROGRESS), int(clock.now())
+    fresh = PruningProgress(defaults_from=now + 1, retention=documents.read(Retention, RETENTION), due=now + DAY)
+    if fresh.retention != Retention() or documents.read(PruningProgress, PROGRESS).defaults_from:
+        config_table.change(PruningProgress, PROGRESS, lambda _: fresh)
 
 
 def _write_files(archive: Archive, stores: Stores, progress: Progress) -> None:
@@ -127,6 +142,12 @@ def advice(archive: Archive) -> Iterator[str]:
     ]:
         yield f"Give these sources of events a new secret, with /events secret NAME: {', '.join(unsigned)}."
     yield "Settings are as they were then. If your home folder's are newer, `dormouse push --force` before you pull."
+    retention = config_table.read(Retention, RETENTION)
+    if kinds := retention.shortened_since(Retention()):
+        yield (
+            f"The backup's settings keep {wording.periods(retention, kinds)}. What is older is deleted in a day, "
+            "unless you change that with /retention."
+        )
     saved_owner, owner = archive.manifest.owner_id, config_table.read(Access, ACCESS).owner_id
     if saved_owner and saved_owner != owner:
         yield (

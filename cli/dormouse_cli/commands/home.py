@@ -1,5 +1,6 @@
 """The `dormouse push` and `dormouse pull` commands."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ def sync_options(command: Callable[..., None]) -> Callable[..., None]:
     return stack_options(command)
 
 
-def synchronise(connection: Connection, folder: Path, **options: bool) -> None:
+def synchronise(connection: Connection, folder: Path, **options: Any) -> None:
     """Pushes or pulls a home folder, and prints what happens."""
     from dormouse_cli.home.sync import Sync
 
@@ -31,10 +32,15 @@ def synchronise(connection: Connection, folder: Path, **options: bool) -> None:
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--yes", is_flag=True, help="Agree to what a shorter retention deletes, without being asked.")
 @sync_options
-def push(folder: Path, port: int | None, stack: str | None, **options: Any) -> None:
+def push(folder: Path, yes: bool, port: int | None, stack: str | None, **options: Any) -> None:
     """Check a home folder, then load it into the bot. It applies from the next turn."""
-    synchronise(Connection.to(port, stack), folder, pushes=True, **options)
+
+    def confirm() -> bool:
+        return yes or (sys.stdin.isatty() and click.confirm("Go on?"))
+
+    synchronise(Connection.to(port, stack), folder, pushes=True, confirm=confirm, **options)
 
 
 @click.command()

@@ -50,6 +50,10 @@ class Part(ABC):
         """Raises `HomeError` if the bot cannot take `units`, which is all that it would hold after a push."""
         return  # Most parts have nothing to check.
 
+    def loss(self, new: Unit | None, old: Unit | None) -> str | None:
+        """Returns what else the bot would delete if it had `new` in place of `old`. A push asks first."""
+        return None
+
     @abstractmethod
     def put(self, name: str, new: Unit | None, old: Unit | None) -> None:
         """Stores a unit in the bot, or removes it if `new` is None.

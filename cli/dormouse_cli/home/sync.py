@@ -1,6 +1,6 @@
 """Pushes and pulls: one comparison of the folder, the bot and the sync state, carried out in either direction."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from dormouse_cli.home.permissions import PermissionsPart
 from dormouse_cli.home.plugins import PluginsPart
 from dormouse_cli.home.prices import PricesPart
 from dormouse_cli.home.reminders import RemindersPart
+from dormouse_cli.home.retention import RetentionPart
 from dormouse_cli.home.sync_state import SyncState
 from dormouse_cli.home.web import WebPart
 
@@ -33,12 +34,13 @@ PARTS: tuple[type[Part], ...] = (
     HooksPart,
     RemindersPart,
     AgentsPart,
+    RetentionPart,
 )
 MAX_NAMED = 20
 
 
 class ConflictsError(HomeError):
-    """Something has changed both in the folder and in the bot."""
+    """The owner must decide: something has changed both in the folder and in the bot, or a push would delete data."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,8 @@ class Sync:
     force: bool = False
     prune: bool = False
     dry_run: bool = False
+    confirm: Callable[[], bool] = lambda: False
+    """Asks the owner whether to go on, once they have been told what a push deletes."""
 
     def run(self) -> Iterator[str]:
         """Makes the changes, and yields lines for the owner as it goes."""
@@ -80,6 +84,7 @@ class Sync:
             for part in parts:
                 after = ((p.name, p.local if p.name in changes else p.stored) for p in pairs if p.part is part)
                 part.check_can_store({name: unit for name, unit in after if unit})
+            yield from self._confirm_losses(changes)
         try:
             # What shrinks goes first, so that there is room for what grows.
             for pair in sorted(changes.values(), key=self._growth):
@@ -92,6 +97,13 @@ class Sync:
         yield from remarks
         if not changes and not remarks:
             yield f"Nothing to {'push' if self.pushes else 'pull'}."
+
+    def _confirm_losses(self, changes: dict[str, UnitPair]) -> Iterator[str]:
+        """Yields what these changes would have the bot delete, and raises unless the owner agrees."""
+        losses = [loss for pair in changes.values() if (loss := pair.part.loss(pair.local, pair.stored))]
+        yield from losses
+        if losses and not self.dry_run and not self.confirm():
+            raise ConflictsError("Nothing was changed. `dormouse push --yes` agrees to the deletion.")
 
     def _source_and_target(self, pair: UnitPair) -> tuple[Unit | None, Unit | None]:
         return (pair.local, pair.stored) if self.pushes else (pair.stored, pair.local)

@@ -4,7 +4,7 @@ import json
 import threading
 import uuid
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -32,13 +32,14 @@ from dormouse_cli.local.aws.triggers import Triggers
 from dormouse_cli.local.chat_page.routes import ChatPage
 from dormouse_cli.local.polling import Poller
 from dormouse_cli.local.server import App, Server
-from dormouse_cli.local.store import Store
+from dormouse_cli.local.store import Store, StoreError
 from dormouse_cli.local.telegram import people
 from dormouse_cli.local.telegram.api import BotApi
 from dormouse_cli.local.telegram.state import TelegramState
 
 NO_KEY = "No model key is set. Put ANTHROPIC_API_KEY=… in .env or the environment, and start again."
 LINKED_PAGES = ("/dashboard", "/secret/", "/source/")  # Opened from Telegram's site. Opening one changes nothing.
+EXPIRY_SECONDS = 3600
 LOCAL_HOST_NAMES = ("127.0.0.1", "localhost", "host.docker.internal")
 
 
@@ -110,11 +111,12 @@ class LocalStack(ExitStack):
         self.callback(self.stopping.set)
         self.functions = Functions(self.template, self.store, self.processes, self.stopping)
         self.queues = Queues(self.template, self.store)
-        tables = Tables(self.template, self.store)
+        tables, buckets = Tables(self.template, self.store), Buckets(self.template, self.store)
+        self._expiring = (tables, buckets)
         tables.on_put = self._reserve_message_id
         self.stored: dict[str, Tables | Buckets | Queues | Parameters] = {
             "dynamodb": tables,
-            "s3": Buckets(self.template, self.store),
+            "s3": buckets,
             "sqs": self.queues,
             "ssm": Parameters(self.store),
         }
@@ -183,7 +185,18 @@ class LocalStack(ExitStack):
         if schedules:
             self.triggers.start_schedules()
             self.scheduler.start(self.stopping)
+            threading.Thread(target=self._keep_expiring, daemon=True).start()
         self._poller.start(f"{self.url}/telegram", self.secret(parameter_store.WEBHOOK_SECRET))
+
+    def expire(self) -> None:
+        """Deletes what DynamoDB's time to live and the bucket's lifecycle rules would have by now."""
+        for service in self._expiring:
+            service.expire()
+
+    def _keep_expiring(self) -> None:
+        while not self.stopping.wait(EXPIRY_SECONDS):
+            with suppress(StoreError):  # The next write reports it.
+                self.expire()
 
     def secret(self, name: str) -> str:
         found = self.client("ssm").get_parameter(Name=f"/dormouse/{LOCAL_STACK}/{name}", WithDecryption=True)

@@ -38,6 +38,7 @@ from dormouse_agent.stages.call_model import CallModel
 from dormouse_agent.stages.call_off import CallOff
 from dormouse_agent.stages.compact import Compact
 from dormouse_agent.stages.deliver import Deliver
+from dormouse_agent.stages.drop_old_turns import DropOldTurns
 from dormouse_agent.stages.intake import Intake
 from dormouse_agent.stages.memory_index import UpdateMemoryIndex
 from dormouse_agent.stages.recover import Recover
@@ -108,6 +109,8 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         ReportJob(subagents if tree.id_of(conversation) else TaskReporter(conversation)),
         # After the reply, so that nobody waits for it, and before the history grows further.
         Compact(model),
+        # Between turns, and before StartStretch, which carries over what it leaves.
+        DropOldTurns(wake_up.drop_before),
         # After Compact, whose summary begins the new stretch, and before the stages that add to the history.
         StartStretch(config),
         # Before new input, so that the model reads the index first and the person's words last.

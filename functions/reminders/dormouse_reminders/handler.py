@@ -23,6 +23,7 @@ from dormouse_reminders.housekeeping import (
     report_errors,
     retry_delayed,
     retry_mcp_servers,
+    start_pruning,
     sync_default_tasks,
     wake_stalled,
     warm_functions,
@@ -81,6 +82,7 @@ def _sweep(scheduler: ReminderScheduler) -> None:
         retry_delayed.run,
         retry_mcp_servers.run,
         merge_upgraded_groups.run,
+        start_pruning.run,
         warm_functions.run,
         # This reads the time of the previous sweep, so it comes before `report_errors`, which overwrites that.
         keep_functions_active.run,

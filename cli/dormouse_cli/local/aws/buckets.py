@@ -1,7 +1,7 @@
 """The S3 stand-in: moto, with every object's content in the store instead of in memory."""
 
 import gc
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from moto.s3.models import FakeKey, s3_backends
@@ -44,6 +44,17 @@ class Buckets:
                 self._attach(self._new_key(target, facts), target, facts)
         for part in unfinished:
             self._store.delete(PART, part)
+
+    def expire(self) -> None:
+        """Deletes the objects that a lifecycle rule no longer keeps."""
+        for target, _ in self._store.each("object"):
+            with self._moto.lock:
+                facts = self._store.get("object", target)
+                if facts and self._is_too_old(target, clock.now() - facts["at"]):
+                    bucket, _, name = target.partition("/")
+                    self._backend.delete_object(bucket, name)
+                    with self._store.transaction():
+                        self._forget(target)
 
     def __call__(self, call: Call) -> Response:
         if _has_expired(call):
@@ -91,7 +102,7 @@ class Buckets:
                 self._store.put(BODY, target, content)
             else:
                 self._store.use_newest_format()
-            self._store.put("object", target, facts | {"at": clock.now()})
+            self._store.put("object", target, facts := facts | {"at": clock.now()})
         self._attach(key or self._new_key(target, facts), target, facts)
 
     def _key(self, target: str) -> Any:
@@ -111,6 +122,7 @@ class Buckets:
         key._value_buffer.close()
         key._value_buffer = body = StoredBody(self._store, target, facts.get("parts"))
         key.contentsize, key._etag = body.size, facts.get("etag")
+        key.last_modified = datetime.fromtimestamp(facts["at"], UTC).replace(tzinfo=None)
 
     def _is_too_old(self, target: str, age: float) -> bool:
         bucket, _, name = target.partition("/")

@@ -59,6 +59,17 @@ class Tables:
                 else:
                     table_pages.insert(self._backend.tables[name], item)
 
+    def expire(self) -> None:
+        """Deletes the items whose time to live has run out."""
+        for name, definition in self._definitions.items():
+            if expiry := definition.get("TimeToLiveSpecification", {}).get("AttributeName"):
+                with self._moto.lock, self._store.transaction():
+                    table, now = self._backend.tables[name], clock.now()
+                    timed = [item for item in table_pages.scanned(table, None) if expiry in item.attrs]
+                    for item in (item for item in timed if int(item.attrs[expiry].value) < now):
+                        table.delete_item(item.hash_key, item.range_key)
+                        self._save(name, item.to_json()["Attributes"])
+
     def __call__(self, call: Call) -> Response:
         if call.operation in UNSUPPORTED_WRITES:
             return call.refusal(400, "ValidationException", f"The local stack cannot keep a {call.operation}.")

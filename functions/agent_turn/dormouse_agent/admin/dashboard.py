@@ -47,7 +47,7 @@ async def _tools() -> dict[str, Any]:
 def _turns(key: str, before: int | None) -> dict[str, Any]:
     steps = journal.read_back(key, before, STEPS_AT_ONCE)
     turns = timeline.turns_of(steps, config_table.read(Prices, PRICES))
-    if has_more := bool(steps) and steps[0].seq > 1:
+    if has_more := bool(steps) and journal.has_steps_before(key, steps[0].seq):
         turns = turns[1:] or turns  # The first may be cut short, so the next page shows it.
     if turns and (scope := steps[-1].scope):
         events = audit.between(scope, turns[0].at - 1, turns[-1].ended_at + 1)

@@ -12,7 +12,7 @@ from dormouse.money.prices import MILLION, Prices, Usage
 from dormouse.monitoring import audit
 from dormouse.text import shorten, well_formed
 from dormouse_agent.turn import steps
-from dormouse_agent.turn.markup import text_of
+from dormouse_agent.turn.markup import text_block, text_of
 from dormouse_agent.turn.steps import Block, Step
 
 SHOWN_CHARS = 2000
@@ -62,7 +62,7 @@ def turns_of(journal: Sequence[StoredStep], prices: Prices) -> list[TimelineTurn
     turns: list[TimelineTurn] = []
     calls: dict[str, TimelineEvent] = {}
     began, is_compacting, interrupts = 0.0, False, False
-    for stored in journal:
+    for stored in _with_lost_summaries(journal):
         step, is_open = stored.step, bool(turns) and turns[-1].is_open
         events = list(_events(stored, began or stored.at, prices))
         began = stored.at
@@ -87,6 +87,19 @@ def turns_of(journal: Sequence[StoredStep], prices: Prices) -> list[TimelineTurn
         elif step.ends_turn and (not is_compacting or isinstance(step, steps.CallResults)):
             turn.is_open = is_compacting = False
     return turns
+
+
+def _with_lost_summaries(journal: Sequence[StoredStep]) -> Iterator[StoredStep]:
+    """Yields the steps, and an empty end for each compaction whose own was pruned with its summary."""
+    last: StoredStep | None = None
+    is_compacting = False
+    for stored in journal:
+        if last and is_compacting and stored.seq > last.seq + 1:
+            is_compacting = False
+            yield last._replace(step=steps.CompactionEnded(content=[text_block("No longer kept.")]))
+        if isinstance(stored.step, steps.CompactionStarted | steps.CompactionEnded | steps.Stretch):
+            is_compacting = isinstance(stored.step, steps.CompactionStarted)
+        yield (last := stored)
 
 
 def add_audit_record(turns: Sequence[TimelineTurn], audited: Mapping[str, audit.Event]) -> None:

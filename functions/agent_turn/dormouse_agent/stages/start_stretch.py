@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from dormouse import clock
 from dormouse.messaging.entry import InboxEntry
 from dormouse_agent.prompt import FEATURES
 from dormouse_agent.turn import history_repair, transcript
@@ -45,6 +46,8 @@ class StartStretch:
             "marked": state.trust.marked,
             "refused": state.history.refused,
             "checklist": state.history.checklist,
+            "oldest": clock.now() if state.history.oldest is None else state.history.oldest,
+            "turn_times": state.history.turn_times,
         }
         with_history |= {
             "links": tuple(state.trust.links)[-REMEMBERED_LINKS:],

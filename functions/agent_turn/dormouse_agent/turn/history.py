@@ -28,6 +28,10 @@ class History:
     """Whom the model last answered, if it has since the last compaction."""
     refused: bool = False
     """Whether the model declined its last request."""
+    oldest: float | None = None
+    """When its oldest words were said, or those that its summary is of. 0 if that is not known, None if it has none."""
+    turn_times: dict[str, float] = field(default_factory=dict)
+    """When each input came that was added between turns, by the key of its first block. It can be cut at those."""
 
     @classmethod
     def of(cls, stretch: Stretch) -> "History":
@@ -40,6 +44,8 @@ class History:
             memory_index=dict(stretch.index),
             checklist=stretch.checklist,
             refused=stretch.refused,
+            oldest=stretch.oldest if stretch.history else None,
+            turn_times=dict(stretch.turn_times),
         )
 
     def add(self, role: Literal["user", "assistant"], content: list[Block]) -> None:
@@ -53,7 +59,13 @@ class History:
 
     def replace_with(self, summary: list[Block]) -> None:
         self.messages, self.turn_start = [{"role": "user", "content": summary}], 0
-        self.seen, self.memory_index, self.size = {}, {}, ContextSize()
+        self.seen, self.memory_index, self.size, self.turn_times = {}, {}, ContextSize(), {}
+
+    def note_time(self, content: list[Block], at: float) -> None:
+        """Records when an input came that is added between turns."""
+        if content:
+            self.turn_times.setdefault(key_of(content[0]), at)
+            self.oldest = at if self.oldest is None else self.oldest
 
 
 @dataclass

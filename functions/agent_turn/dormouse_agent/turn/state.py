@@ -7,7 +7,7 @@ from typing import Any
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.messaging.entry import Job
 from dormouse.telegram.pieces import Piece
-from dormouse_agent.turn import job_output, steps
+from dormouse_agent.turn import job_output, old_turns, steps
 from dormouse_agent.turn.history import History, Trust
 from dormouse_agent.turn.markup import notice, text_of
 from dormouse_agent.turn.open_calls import OpenCalls, ToolCall
@@ -158,6 +158,8 @@ class State:
         self.renew, self.unsupported, self.reminded_at = None, set(), step.reminded_at
 
     def _on_input(self, step: steps.Input) -> None:
+        if self.turn is None:
+            self.history.note_time(step.content, step.at)
         self.history.add("user", step.content)
         self.history.seen |= step.seen
         self.trust.mark(step.content[place] for place in step.outside)
@@ -176,6 +178,8 @@ class State:
 
     def _on_approval_answered(self, step: steps.ApprovalAnswered) -> None:
         approval, answer = step.approval, step.approval.answer
+        if self.turn is None:
+            self.history.note_time(step.content, step.at)
         self.history.add("user", step.content)
         turn = self._join_turn(approval.caller, step.at, None, step.awaited)
         if answer and answer.approves:
@@ -207,6 +211,9 @@ class State:
             self.history.checklist = ()
         self.trust.marked, self.trust.outside = False, set()
         self.trust.mark(step.content[place] for place in step.outside)
+
+    def _on_old_turns_dropped(self, step: steps.OldTurnsDropped) -> None:
+        self.history, self.trust = old_turns.without(self.history, self.trust, step.before)
 
     def _on_model_answer(self, step: steps.ModelAnswer) -> None:
         if step.content:
@@ -316,6 +323,7 @@ _APPLY_BY_KIND: dict[type[steps.BaseStep], Callable[[State, Any], None]] = {
     steps.MemoryIndexed: State._on_memory_indexed,
     steps.CompactionStarted: State._on_compaction_started,
     steps.CompactionEnded: State._on_compaction_ended,
+    steps.OldTurnsDropped: State._on_old_turns_dropped,
     steps.ModelAnswer: State._on_model_answer,
     steps.ModelCallFailed: State._on_model_call_failed,
     steps.TurnDelayed: State._on_turn_delayed,

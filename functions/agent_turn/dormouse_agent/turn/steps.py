@@ -144,6 +144,9 @@ class Stretch(BaseStep):
     children: dict[str, bool] = Field(default_factory=dict)
     costs: dict[str, int] = Field(default_factory=dict)
     reminded_at: float = 0
+    oldest: float = 0
+    """When the oldest words in `history` were said, or those that a summary in it is of. 0 if that is not known."""
+    turn_times: dict[str, float] = Field(default_factory=dict)
 
 
 class Input(BaseStep):
@@ -213,6 +216,13 @@ class CompactionEnded(BaseStep):
     """What replaces the history. None if that stays, for another try after the next turn."""
     outside: tuple[int, ...] = ()
     usage: dict[str, Any] = Field(default_factory=dict)
+
+
+class OldTurnsDropped(BaseStep):
+    """The turns from before a time left the history, with any summary, because they are no longer to be kept."""
+
+    kind: Literal["dropped"] = "dropped"
+    before: float
 
 
 class ModelAnswer(BaseStep):
@@ -334,6 +344,7 @@ Step = Annotated[
     | MessageSent
     | CompactionStarted
     | CompactionEnded
+    | OldTurnsDropped
     | Resumed
     | Note,
     Field(discriminator="kind"),

@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse.sdk import CallContext, ToolError
+from dormouse.storage import chat_files
 from dormouse.tools import presigned_urls
 
 MAX_BYTES = 20 * 2**20
@@ -20,7 +21,7 @@ def load(context: CallContext, path: str) -> bytes:
         raise ToolError("path: give it as the message did, such as attachments/12-report.pdf.")
     data = presigned_urls.get(file.url)
     if data is None:
-        raise ToolError(f"path: this chat has no file {path.strip()}.")
+        raise ToolError(f"path: {chat_files.no_file(path)}")
     if not data:
         raise ToolError("The file is empty (0 bytes).")
     if len(data) > MAX_BYTES:

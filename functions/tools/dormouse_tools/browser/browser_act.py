@@ -7,6 +7,7 @@ from pydantic import Field
 from dormouse.formats import media_types
 from dormouse.network.client import MAX_BYTES
 from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse.storage import chat_files
 from dormouse.text import well_formed
 from dormouse.tools import presigned_urls
 from dormouse_tools.browser import lifecycle, site_check
@@ -70,7 +71,7 @@ async def _file_to_upload(context: CallContext) -> FilePayload:
     file = context.handover.chat_file
     assert file
     if (data := await asyncio.to_thread(presigned_urls.get, file.url)) is None:
-        raise ToolError(f"value: this chat has no file {file.path}.")
+        raise ToolError(f"value: {chat_files.no_file(file.path)}")
     if len(data) > MAX_BYTES:
         raise ToolError(f"value: the file is larger than the limit of {MAX_BYTES // 2**20} MB.")
     name = file.path.rpartition("/")[2]

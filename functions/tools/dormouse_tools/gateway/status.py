@@ -13,6 +13,8 @@ from dormouse.money.budget import ALL, BUDGET, Budget
 from dormouse.money.prices import dollars
 from dormouse.monitoring import queue_depth
 from dormouse.policy.rules import PERMISSIONS, Permissions
+from dormouse.retention import wording
+from dormouse.retention.settings import RETENTION, Retention
 from dormouse.runtime import env_vars
 from dormouse.sdk import grants
 from dormouse.storage import config_table
@@ -46,7 +48,7 @@ def status(zone: str | None) -> str:
 
 def all_settings(zone: str | None) -> str:
     """Lists the settings that `gateway` can change, then those that only the owner can."""
-    documents = config_table.Snapshot(ACCESS, BUDGET, PLUGINS, PERMISSIONS, CHANNELS, HOOKS)
+    documents = config_table.Snapshot(ACCESS, BUDGET, PLUGINS, PERMISSIONS, CHANNELS, HOOKS, RETENTION)
     access, plugins = documents.read(Access, ACCESS), documents.read(Plugins, PLUGINS)
     permissions, caps = documents.read(Permissions, PERMISSIONS), documents.read(Budget, BUDGET)
     rules = f"{len(permissions.rules)} rules, default {permissions.default_level}" if permissions.enabled else "off"
@@ -54,6 +56,7 @@ def all_settings(zone: str | None) -> str:
         "time zone (/timezone)": zone and zone_label(zone),
         "access (/access)": f"{access.policy}, {len(access.allowed)} allowed, {len(access.denied)} denied",
         "caps (/budget)": f"${caps.usual(ALL, 'day'):g} a day, ${caps.usual(ALL, 'month'):g} a month",
+        "what is kept (/retention)": wording.periods(documents.read(Retention, RETENTION)),
         "permissions (permissions.json)": rules,
         "disabled tools (plugins.json)": ", ".join(plugins.disabled_tools),
         "MCP servers (plugins.json)": ", ".join(server.name for server in plugins.mcps if server.enabled),

@@ -4,6 +4,7 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse.storage import chat_files
 from dormouse_tools.workspace import text_files
 from dormouse_tools.workspace.declarations import changing_tool, on_disk
 from dormouse_tools.workspace.disk import transfer
@@ -29,7 +30,7 @@ def workspace_import(
     def copy_in(files: WorkspaceFiles) -> str:
         full_path, file = files.resolve_to_change(chat_file.path), io.BytesIO()
         if not transfer.download(chat_file.url, file, MAX_BYTES):
-            raise ToolError(f"path: this chat has no file {path}.")
+            raise ToolError(f"path: {chat_files.no_file(path)}")
         if file.tell() > MAX_BYTES:
             raise ToolError(f"path: the file is over {MAX_BYTES // 10**6} MB.")
         if not full_path.exists():

@@ -4,6 +4,7 @@ import contextlib
 
 from dormouse import clock
 from dormouse.approvals.record import Answer, Approval
+from dormouse.identity import Conversation
 from dormouse.messaging import inbox
 from dormouse.messaging.entry import InboxEntry, MessageContent
 from dormouse.policy.rules import DAY
@@ -55,6 +56,11 @@ def waiting(*, overdue: bool = False) -> list[Approval]:
     condition = f"#box = :box AND #waiting {'<' if overdue else '>='} :now"
     items = Table("approvals").query(condition, index="waiting", limit=MAX_LISTED, box=BOX, now=int(clock.now()))
     return list(map(_parse, items))
+
+
+def waiting_conversations() -> set[Conversation]:
+    """Returns the conversation of every request that has no answer yet, also of an overdue one."""
+    return {_parse(item).conversation for item in Table("approvals").query("#box = :box", index="waiting", box=BOX)}
 
 
 def answer(id_: str, given: Answer, *, stays_listed: bool = False) -> Answer | None:

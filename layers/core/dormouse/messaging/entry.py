@@ -230,6 +230,8 @@ class WakeUp(Record):
     """Whether it announces a person's message, and nothing else."""
     after: DelayCause | None = None
     """The cause of the delay that it is a retry of."""
+    drop_before: float = 0
+    """From pruning: the time before which turns are to leave the model's context."""
 
 
 class CommandWakeUp(Record):

@@ -20,6 +20,7 @@ REACTION = "reaction_"
 The user's id follows, so that no two writers touch one attribute.
 """
 MESSAGE = "message:"
+POLL = "poll:"
 REMINDER = "reminder:"
 FILE_TEXT = "text:"
 BY_WRITTEN = "written"
@@ -134,11 +135,11 @@ def record_file_text(scope: int, read: FileText) -> None:
 
 def record_poll(poll_id: str, poll: Poll) -> None:
     """Stores a poll by its id alone, since a vote names only its poll."""
-    store(scopes.NO_SCOPE, f"poll:{poll_id}", poll.model_dump_json())
+    store(scopes.NO_SCOPE, f"{POLL}{poll_id}", poll.model_dump_json())
 
 
 def find_poll(poll_id: str) -> Poll | None:
-    item = Table("messages").get({"scope": scopes.NO_SCOPE, "key": f"poll:{poll_id}"})
+    item = Table("messages").get({"scope": scopes.NO_SCOPE, "key": f"{POLL}{poll_id}"})
     return Poll.model_validate_json(item["body"]) if item else None
 
 

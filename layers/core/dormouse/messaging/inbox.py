@@ -123,12 +123,18 @@ def waiting_for(least: int, most: int, limit: int) -> list[Item]:
 
 
 def wake(
-    conversation: Conversation, hops: int = 0, *, for_inbox: bool = False, after: DelayCause | None = None
+    conversation: Conversation,
+    hops: int = 0,
+    *,
+    for_inbox: bool = False,
+    after: DelayCause | None = None,
+    drop_before: float = 0,
 ) -> None:
     """Queues a wake-up, which makes the agent look at this conversation."""
+    wake_up = WakeUp(conversation=conversation, hops=hops, for_inbox=for_inbox, after=after, drop_before=drop_before)
     aws.client("sqs").send_message(
         QueueUrl=(env_vars.JOBS_QUEUE if conversation.job else env_vars.TURNS_QUEUE)(),
-        MessageBody=WakeUp(conversation=conversation, hops=hops, for_inbox=for_inbox, after=after).model_dump_json(),
+        MessageBody=wake_up.model_dump_json(),
         MessageGroupId=conversation.key,
         # FIFO drops a repeated id for five minutes, even after the first message is gone.
         MessageDeduplicationId=uuid.uuid4().hex,

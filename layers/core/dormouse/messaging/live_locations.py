@@ -8,6 +8,7 @@ from dormouse.messaging import history
 from dormouse.messaging.entry import LiveLocation
 from dormouse.storage.table import Table
 
+PREFIX = "location:"
 MAX_READ = 20
 
 
@@ -23,4 +24,4 @@ def latest(where: Conversation) -> list[LiveLocation]:
 
 
 def _prefix(where: Conversation) -> str:
-    return f"location:{where.chat_id}:{where.thread_id or 0}:"
+    return f"{PREFIX}{where.chat_id}:{where.thread_id or 0}:"

@@ -41,7 +41,7 @@ class Event(Record):
 
 
 def record(scope: int, event: Event) -> None:
-    key = f"{_key_at(event.at)}:{event.call_id}:{event.outcome}"
+    key = f"{key_at(event.at)}:{event.call_id}:{event.outcome}"
     history.store(scope, key, event.model_dump_json())
 
 
@@ -84,9 +84,10 @@ def latest(scope: int, limit: int) -> list[Event]:
 def between(scope: int, start: float, end: float) -> Iterator[Event]:
     """Yields a scope's events between two times, newest first. It reads only as many as are asked for."""
     condition = "#scope = :scope AND #key BETWEEN :first AND :last"
-    items = Table("messages").query(condition, backwards=True, scope=scope, first=_key_at(start), last=_key_at(end))
+    items = Table("messages").query(condition, backwards=True, scope=scope, first=key_at(start), last=key_at(end))
     return (Event.model_validate_json(item["body"]) for item in items)
 
 
-def _key_at(time: float) -> str:
+def key_at(time: float) -> str:
+    """Returns how the keys of the events at a time begin."""
     return f"{PREFIX}{int(time * 1000):014d}"

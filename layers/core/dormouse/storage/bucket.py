@@ -4,9 +4,20 @@ It does not check whose object a key names. For a path that the model gives, use
 caller's chat.
 """
 
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
 from botocore.exceptions import ClientError
 
 from dormouse.runtime import aws, env_vars
+
+
+class StoredFile(NamedTuple):
+    """An object's key, its size in bytes, and when it was written."""
+
+    key: str
+    size: int
+    at: float
 
 
 def put(key: str, body: bytes, content_type: str = "application/octet-stream") -> None:
@@ -30,6 +41,27 @@ def exists(key: str) -> bool:
             return False
         raise
     return True
+
+
+def delete(key: str) -> None:
+    aws.client("s3").delete_object(Bucket=env_vars.BUCKET(), Key=key)
+
+
+def listed(prefix: str) -> Iterator[StoredFile]:
+    """Yields the objects under a prefix, in the order of their keys."""
+    for page in _pages(Prefix=prefix):
+        for each in page.get("Contents", ()):
+            yield StoredFile(each["Key"], each["Size"], each["LastModified"].timestamp())
+
+
+def folders(prefix: str) -> Iterator[str]:
+    """Yields the names of the folders directly under a prefix that ends in a slash."""
+    for page in _pages(Prefix=prefix, Delimiter="/"):
+        yield from (each["Prefix"][len(prefix) : -1] for each in page.get("CommonPrefixes", ()))
+
+
+def _pages(**request: str) -> Iterator[dict[str, Any]]:
+    yield from aws.client("s3").get_paginator("list_objects_v2").paginate(Bucket=env_vars.BUCKET(), **request)
 
 
 def upload_url(key: str, seconds: int, *, once: bool = False) -> str:

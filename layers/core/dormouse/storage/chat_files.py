@@ -30,6 +30,14 @@ def key_of(scope: int, path: str) -> str:
     return f"{PREFIX}{scope}/{path}"
 
 
+def no_file(path: str) -> str:
+    """Returns what the model is told of a path that names nothing."""
+    return (
+        f"this chat has no file {path.strip()}. If the path is right, the file has expired or was deleted, and must be "
+        "sent or made again. /retention shows how long files are kept."
+    )
+
+
 def scope_of_attachment(key: str) -> int | None:
     """Returns the scope in which a person sent the file with this key, or None if it is no attachment."""
     found = re.match(rf"{PREFIX}(-?\d+)/attachments/", key)
@@ -55,5 +63,5 @@ def locate(context: CallContext, path: str) -> str:
 def read(context: CallContext, path: str) -> bytes:
     data = bucket.get(locate(context, path))
     if data is None:
-        raise ToolError(f"path: this chat has no file {path.strip()}.")
+        raise ToolError(f"path: {no_file(path)}")
     return data

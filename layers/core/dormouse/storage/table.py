@@ -87,6 +87,15 @@ class Table:
             request["ExclusiveStartKey"] = page["LastEvaluatedKey"]
             limit = None if limit is None else limit - len(page["Items"])
 
+    def first_after(self, key: Mapping[str, Value] | None) -> Item | None:
+        """Returns the item that follows a key in the table's own order, or the first of all. The key need not exist."""
+        start = {"ExclusiveStartKey": _encode(key)} if key else {}
+        while not (page := self._client.scan(TableName=self.name, Limit=1, ConsistentRead=True, **start))["Items"]:
+            if "LastEvaluatedKey" not in page:
+                return None
+            start = {"ExclusiveStartKey": page["LastEvaluatedKey"]}
+        return _decode(page["Items"][0])
+
     def _write(self, operation: str, **request: Any) -> Any:
         try:
             return getattr(self._client, operation)(TableName=self.name, **request)

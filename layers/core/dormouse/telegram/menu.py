@@ -27,6 +27,7 @@ FOR_EVERYONE = {
     "quiet": "Hours in which tasks make no sound",
     "approve": "Requests that wait for your approval",
     "usage": "What has been spent, and on what",
+    "retention": "How long messages and files are kept",
     "help": "What I can do",
     "start": "Say hello",
 }

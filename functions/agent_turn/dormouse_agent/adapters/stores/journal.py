@@ -1,6 +1,7 @@
 """Stores the journal in DynamoDB: one item per step, as JSON text, with large ones in the bucket."""
 
 import asyncio
+import math
 import uuid
 from collections import OrderedDict
 from concurrent.futures import ThreadPoolExecutor
@@ -18,12 +19,14 @@ from dormouse_agent.adapters.stores import unstored_step
 from dormouse_agent.admin.timeline import StoredStep
 from dormouse_agent.turn.ports import SupersededError
 from dormouse_agent.turn.state import State
-from dormouse_agent.turn.steps import Input, Step, Stretch
+from dormouse_agent.turn.steps import CompactionEnded, Input, ModelAnswer, Step, Stretch
 
 INLINE_BYTES = 64_000
 WARM_CONVERSATIONS = 32
 WARM_BYTES = 16_000_000
 JOB_SECONDS = 60 * 86_400  # Twice the longest wait for an approval.
+NO_WORDS = 2**53
+"""The `oldest` of a stretch that begins with no history."""
 
 _STEP: TypeAdapter[Step] = TypeAdapter(Step)
 _warm: OrderedDict[str, "StoredJournal"] = OrderedDict()
@@ -48,21 +51,25 @@ def read_back(key: str, before: int | None, limit: int) -> list[StoredStep]:
     """
     table, condition = Table("journal"), "#conversation = :key AND #seq < :seq"
     items = list(table.query(condition, backwards=True, limit=limit, key=key, seq=before or 2**53))[::-1]
+    wanted = len(items)
     if items and items[0]["stretch"] != items[0]["seq"]:
         items[:0] = table.query("#conversation = :key AND #seq = :seq", key=key, seq=items[0]["stretch"])
-        first = 1
-    else:
-        first = 0
+    first = len(items) - wanted
     with ThreadPoolExecutor(8) as pool:
         steps = list(pool.map(_step_of, items))
     written, model = [], ""
     for place, (item, step) in enumerate(zip(items, steps, strict=True)):
-        model = step.model if isinstance(step, Stretch) else model
+        model = step.model if isinstance(step, Stretch) else item.get("model", model)
         if step and place >= first:
             written.append(
                 StoredStep(item["seq"], item.get("ms", item["at"] * 1000) / 1000, item.get("scope", 0), model, step)
             )
     return written
+
+
+def has_steps_before(key: str, seq: int) -> bool:
+    """Returns whether any step below this number is still kept."""
+    return seq > 1 and any(Table("journal").query("#conversation = :key AND #seq < :seq", limit=1, key=key, seq=seq))
 
 
 def _step_of(item: Item) -> Step | None:
@@ -109,7 +116,7 @@ class StoredJournal:
         await self.wait_until_stored()
         # Defaults are written too: a later version that changes one must not change what was stored.
         body = step.model_dump_json().encode()
-        write = asyncio.to_thread(self._write, body, seq, stretch_seq, token, self.state.busy_since(step))
+        write = asyncio.to_thread(self._write, body, seq, stretch_seq, token, self._attributes(step))
         if isinstance(step, Input) and step.wakes:
             # The model can be asked meanwhile. The inbox keeps the entry, and the next step waits, until this is done.
             self._writing = asyncio.ensure_future(write)
@@ -143,7 +150,21 @@ class StoredJournal:
         self.size = size if isinstance(step, Stretch) else self.size + size
         self.state.apply(step)
 
-    def _write(self, body: bytes, seq: int, stretch_seq: int, token: str, since: float | None) -> None:
+    def _attributes(self, step: Step) -> dict[str, Value]:
+        """Returns what a step's item tells those who do not read the steps before it."""
+        oldest = clock.now() if self.state.history.oldest is None else self.state.history.oldest
+        if isinstance(step, Stretch):
+            oldest = step.oldest if step.history else NO_WORDS
+        attributes: dict[str, Value] = {"oldest": math.ceil(oldest)}  # For pruning, as `summary` is.
+        if isinstance(step, CompactionEnded):
+            attributes["summary"] = 1
+        if isinstance(step, ModelAnswer | CompactionEnded) and self.state.stretch:
+            attributes["model"] = self.state.stretch.model  # For the timeline, once the stretch's first step is gone.
+        if since := self.state.busy_since(step):
+            attributes["busy_since"] = int(since)  # For /status, which reads only the last item.
+        return attributes
+
+    def _write(self, body: bytes, seq: int, stretch_seq: int, token: str, attributes: dict[str, Value]) -> None:
         item: dict[str, Value] = {
             "conversation": self._key,
             "seq": seq,
@@ -152,11 +173,10 @@ class StoredJournal:
             "at": int(clock.now()),
             "ms": int(clock.now() * 1000),
             "scope": self._scope,  # Where a job's calls are in the audit record.
+            **attributes,
         }
         if self._key.startswith("job:"):
             item["expires"] = int(clock.now()) + JOB_SECONDS
-        if since:
-            item["busy_since"] = int(since)  # For /status, which reads only the last item.
         if len(body) <= INLINE_BYTES:
             item["body"] = body.decode()
         else:

@@ -18,7 +18,7 @@ from dormouse.storage import bucket
 from dormouse.tools.handover import DiskAccess, DiskArchive, DiskChange
 from dormouse.tools.wire import ToolError
 
-OVERTAKEN = ("PreconditionFailed", "ConditionalRequestConflict")
+OVERTAKEN = ("PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey")  # The last, if it was pruned.
 ABANDONED_SECONDS = 900
 """The age at which an archive that the head does not list is deleted. No call lasts as long."""
 
