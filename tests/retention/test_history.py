@@ -43,7 +43,10 @@ def test_old_words_go_from_every_place_and_newer_turns_stay_in_view(bot):
     assert seen.count("cat.md") == 1
 
     prune(bot, after_days=20)
-    assert places_of(bot, "like plums") == places_of(bot, "52.5123") == []
+    assert places_of(bot, "52.5123") == []
+    quoting = [item["key"].partition(":")[0] for item in bot.items("messages") if "like plums" in str(item)]
+    assert set(quoting) == {"call"}, "Only the records of the later searches hold it."
+    assert "journal" not in places_of(bot, "like plums")
     bot.chat("And?", "Yes.")
     assert "What do I like?" in bot.model.requests[-1].text
     assert bot.model.requests[-1].text.count("cat.md") == 1
