@@ -748,7 +748,7 @@ Resources:
               - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:PutItem"], Resource: !GetAtt JournalTable.Arn}
               - {Effect: Allow, Action: ["s3:DeleteObject"], Resource: !Sub "${Bucket.Arn}/journal/*/after-*"}
               - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:UpdateItem"], Resource: !GetAtt MessagesTable.Arn}
-              - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt LibraryTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: [!GetAtt LibraryTable.Arn, !GetAtt MemoryTable.Arn]}
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem"]
                 Resource: !GetAtt ApprovalsTable.Arn
@@ -1399,7 +1399,7 @@ Resources:
       Timezone: !Ref Timezone
       TelegramApiUrl: !Ref TelegramApiUrl
       WebhookUrl: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/telegram
-      Menu: "85c427526c95"  # gen:menu
+      Menu: "942172258618"  # gen:menu
 
   Webhook:
     Type: Custom::TelegramWebhook

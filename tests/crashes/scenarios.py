@@ -77,6 +77,18 @@ def check_compacted(bot):
     assert bot.tool("memory_read", path="cat.md").text.count("Tom") == 1
 
 
+def add_to_profile(bot):
+    bot.owner.say("/memory profile add Vegetarian")
+    bot.settle()
+    bot.owner.say("Go")
+
+
+def check_profile(bot):
+    # A command that dies between its reply and its record answers again, but must add its line once.
+    assert sum(text.startswith("Added.") for text in bot.texts()) in (1, 2)
+    assert model_history(bot).count("Vegetarian") == 1
+
+
 def remind(bot):
     bot.owner.say("Go")
     bot.settle()
@@ -102,6 +114,7 @@ SCENARIOS = {
     "unsafe": Scenario(after_calls([SEND], lambda request: "Done."), ["Done."], check=check_ran_at_most_once),
     "approval": Scenario(approval_model, ["🔐", "Asked.", "Done."], approve, require_approval, check_ran_at_most_once),
     "compaction": Scenario(compaction_model, ["Done."], check=check_compacted),
+    "profile": Scenario(lambda request: "Hello.", ["Hello."], add_to_profile, check=check_profile),
     "reminder": Scenario(
         after_calls([use("reminder_set", text="Stretch", in_seconds=900)], lambda request: "Set."),
         ["⏰ Reminder", "Set.", "⏰ Stretch"],

@@ -44,6 +44,16 @@ def test_a_hamroh_checkout_loads_as_it_is_and_applies_from_the_next_turn(bot, ch
     assert "Miso" not in request.text
 
 
+def test_a_pushed_edit_is_news_and_a_long_profile_is_kept_whole(bot, checkout):
+    checkout.push()
+    bot.chat("Hi", "Hello.")
+    checkout.write({CAT: "Miso is black now", "memories/profile.md": "Ada " * 2000}).push()
+    bot.chat("And now?", "Black.")
+    assert ">Miso is black now</memory_changed>" in bot.model.requests[-1].text
+    assert "Cut at its limit" in bot.model.requests[-1].text
+    assert remembered(bot, "profile.md") == "Ada " * 2000
+
+
 def test_pull_then_push_changes_nothing(bot, checkout):
     names = {"builtin_tools_disabled": ["composio", "mcp", "Bash"], "disallowed_tools": ["mcp__tickets__*"]}
     checkout.write({"plugins.json": PLUGINS | names | {"tool_timeouts": {"WebFetch": 5}}}).push()

@@ -7,9 +7,9 @@ import pytest
 
 from dormouse.formats import front_matter, search_terms
 from dormouse.identity import Caller, Conversation, Role
-from dormouse.memory import MemoryFile
+from dormouse.memory import MemoryFile, appending
 from dormouse.tools.wire import CallContext, Invocation
-from dormouse_tools.memory import appending, ranking
+from dormouse_tools.memory import ranking
 from tests.support.model import use
 from tests.support.samples import GROUP, MENTION, allowed_group, member
 

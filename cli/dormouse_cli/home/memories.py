@@ -65,7 +65,7 @@ class MemoriesPart(Part):
         location, expected = memory.locate(name, self._owner), old.version if old else None
         if new:
             try:
-                writing.save(location, new.value, expected=expected)
+                writing.save(location, new.value, expected=expected, is_import=True)
             except writing.StaleError:
                 raise ChangedError from None
         elif (current := memory.read(location)) and current.version != expected:

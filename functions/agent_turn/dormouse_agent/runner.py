@@ -111,7 +111,7 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         # After Compact, whose summary begins the new stretch, and before the stages that add to the history.
         StartStretch(config),
         # Before new input, so that the model reads the index first and the person's words last.
-        UpdateMemoryIndex(config),
+        UpdateMemoryIndex(conversation, config),
         # Before new input too, which may be the answer to one of them.
         ShowReminders(config),
         # Before Intake, which would take an answer to a request for a message.

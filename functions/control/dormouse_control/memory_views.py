@@ -9,13 +9,24 @@ import hashlib
 from collections.abc import Sequence
 
 from dormouse import clock, memory
-from dormouse.memory import MemoryFile, MemorySummary, store
+from dormouse.memory import MemoryFile, MemoryLocation, MemorySummary, profile, store
+from dormouse.memory.paths import PROFILE
 from dormouse.text import duration, shorten
 from dormouse_control.command_io import CommandReply
 
 ALL = "all"
 PAGE_SIZE = 8
 PREVIEW_CHARS = 1500
+LISTED_PROFILE_CHARS = 500
+PROFILE_USAGE = (
+    "/memory profile add TEXT – adds a line\n"
+    "/memory profile remove WORDS – removes the line that has them\n"
+    "/memory profile TEXT – replaces all of it"
+)
+NO_PROFILE = (
+    "You have no profile yet. It is a short page that I always have in view in this chat: your name, language, people "
+    f"and standing preferences. I fill it in as we talk, and so can you:\n\n{PROFILE_USAGE}"
+)
 
 
 def digest(text: str) -> str:
@@ -51,16 +62,21 @@ def listing(scope: int, current_scope: int, page: int, *, has_others: bool) -> C
     """Returns one page of a chat's files, newest first."""
     files = store.index_with_deleted(scope)
     others = {"Other chats": "/memory chats"} if has_others else {}
+    is_own = scope == current_scope > 0
+    to_profile = {"Your profile": "/memory profile"} if is_own else {}
     if not files:
-        return CommandReply(f"I keep no notes for {chat_label(scope, current_scope)}.", (others,))
+        return CommandReply(f"I keep no notes for {chat_label(scope, current_scope)}.", (to_profile, others))
     page, page_buttons = _paginate(f"/memory chat {scope}", page, len(files))
     shown = sorted(files, key=lambda file: -file.written_at)[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
     lines = (f"{title(file, scope)} – {_about(file)}".removesuffix(" – ") for file in shown)
     page_note = f", newest first (page {page})" if page_buttons else ""
     everything = handle_of_all(scope, files)
+    start = _profile_start(scope) if is_own and page == 1 else ""
+    heading = f"{start}I keep {file_count(files)} for {chat_label(scope, current_scope)}{page_note}:\n"
     return CommandReply(
-        "\n".join([f"I keep {file_count(files)} for {chat_label(scope, current_scope)}{page_note}:\n", *lines]),
+        "\n".join([heading, *lines]),
         (
+            to_profile,
             *({_label(file, shown): f"/memory show {handle(file)}"} for file in shown),
             page_buttons,
             {"Download all": f"/memory download {everything}", "Delete all": f"/memory delete {everything}"},
@@ -94,11 +110,16 @@ def file_preview(file: MemoryFile, current_scope: int, heading: str = "", *, red
     if not file.is_deleted and (trusted := store.restorable(file)):
         age = duration(clock.now() - trusted.written_at)
         facts += f" Restore brings back what was written {age} ago, before outside content had a part in it."
-    text = file.content.removeprefix("\ufeff").replace("\r\n", "\n").strip()
-    rest = "Download it to see the rest." if len(text) > PREVIEW_CHARS else ""
-    return CommandReply(
-        "\n\n".join(filter(None, (heading, facts, shorten(text, PREVIEW_CHARS), rest))), actions(file, redo=redo)
+    is_profile = profile.is_at(file.place)
+    text, room = _text_of(file), profile.MAX_CHARS if is_profile else PREVIEW_CHARS
+    parts = (
+        heading,
+        facts + _profile_facts(file) if is_profile else facts,
+        shorten(text, room),
+        "Download it to see the rest." if len(text) > room else "",
+        PROFILE_USAGE if is_profile and file.scope == current_scope else "",
     )
+    return CommandReply("\n\n".join(filter(None, parts)), actions(file, redo=redo))
 
 
 def actions(file: MemoryFile, *, redo: bool = False) -> tuple[dict[str, str], ...]:
@@ -109,6 +130,29 @@ def actions(file: MemoryFile, *, redo: bool = False) -> tuple[dict[str, str], ..
     again = {"Redo": f"/memory redo {handle(file)}"} if redo else {}
     restore = {"Restore": f"/memory restore {handle(file)}"} if store.restorable(file) else {}
     return row, again | restore | {"All files": f"/memory chat {file.scope}"}
+
+
+def _text_of(file: MemoryFile) -> str:
+    return file.content.removeprefix("\ufeff").replace("\r\n", "\n").strip()
+
+
+def _profile_start(scope: int) -> str:
+    """Returns the start of a person's profile, to go above their list of files."""
+    if (file := store.read(MemoryLocation(scope, PROFILE))) is None:
+        return ""
+    heading = "Your profile, with changes that wait for your check" if file.marked else "Your profile"
+    return f"{heading}:\n{shorten(_text_of(file), LISTED_PROFILE_CHARS)}\n\n"
+
+
+def _profile_facts(file: MemoryFile) -> str:
+    """Returns how much of a profile the model is shown."""
+    if file.is_deleted:
+        return ""
+    if file.marked:
+        return " Until you press Trust or replace it, I go by the last trusted version, if there is one."
+    if len(file.content) > profile.MAX_CHARS:
+        return f" It is over the limit, so I have only its first {profile.MAX_CHARS:,} characters in view."
+    return " I always have it in view in the private chat."
 
 
 def _about(file: MemorySummary) -> str:

@@ -45,6 +45,7 @@ class StartStretch:
             "marked": state.trust.marked,
             "refused": state.history.refused,
             "checklist": state.history.checklist,
+            "memory_versions": state.history.memory_versions,
         }
         with_history |= {
             "links": tuple(state.trust.links)[-REMEMBERED_LINKS:],
@@ -95,8 +96,10 @@ def _carried(state: State) -> tuple[list[Message], set[str]]:
             # The first turn after a compaction shares a message with the summary.
             content = [
                 *(transcript.summaries(state.history.messages) if state.history.turn_start == 0 else ()),
+                *transcript.memory_changes(state.history.messages[state.history.turn_start :]),
                 removed,
             ]
-            messages = [*state.history.messages[: state.history.turn_start], Message(role="user", content=content)]
+            before = map(transcript.without_profile, state.history.messages[: state.history.turn_start])
+            messages = [*before, Message(role="user", content=content)]
             return history_repair.repair(messages), state.trust.outside
     return history_repair.repair(state.history.messages), state.trust.outside

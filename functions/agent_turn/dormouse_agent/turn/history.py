@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from dormouse.identity import Caller
+from dormouse.memory import known_versions
 from dormouse.tools.wire import Todo
 from dormouse_agent.turn.context_size import ContextSize, fixed_size
 from dormouse_agent.turn.markup import key_of
@@ -23,6 +24,11 @@ class History:
     """Which version of each file or page the model was shown."""
     memory_index: dict[str, str] = field(default_factory=dict)
     """The memory files that the model has been told of, with their descriptions."""
+    memory_versions: dict[str, str] = field(default_factory=dict)
+    """The version of each memory file that it last read, wrote or was told of.
+
+    This outlasts a compaction, whose summary may hold what a file said.
+    """
     checklist: tuple[Todo, ...] = ()
     answered: Caller | None = None
     """Whom the model last answered, if it has since the last compaction."""
@@ -38,6 +44,8 @@ class History:
             turn_start=stretch.turn_start,
             seen=dict(stretch.seen),
             memory_index=dict(stretch.index),
+            # An older stretch has versions only in `seen`.
+            memory_versions=known_versions.learnt({}, stretch.seen) | stretch.memory_versions,
             checklist=stretch.checklist,
             refused=stretch.refused,
         )

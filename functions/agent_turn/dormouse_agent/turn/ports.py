@@ -57,15 +57,39 @@ class InboxReader(Protocol):
         """Returns the inbox without the entries that the journal has taken in."""
 
 
+@dataclass(frozen=True)
+class MemoryText:
+    """What may be shown of a memory file without marking the conversation."""
+
+    version: str
+    text: str
+    """Its content. For a marked file it is the last trusted version's, or "" if there is none."""
+    is_marked: bool = False
+    earlier: str | None = None
+    """The content of the earlier version that was asked for, if that is kept and neither is marked."""
+
+
 class TurnConfig(Protocol):
     """The configuration, the memory index and the sent reminders, as they were when the turn began."""
 
     prompt: Prompt
     memories: Mapping[str, str]
     """Each file's description, by its path."""
+    memory_versions: Mapping[str, str]
+    """The version of each file in the index, by its path. Every listing of the files makes a new mapping."""
     sent_reminders: Sequence[SentReminder]
 
+    @property
+    def shows_profile(self) -> bool:
+        """Whether this conversation is shown a person's profile."""
+
     async def reload(self) -> None: ...
+
+    async def reload_memory(self) -> None:
+        """Lists the memory files again."""
+
+    async def read_memory(self, path: str, earlier: str = "") -> MemoryText | None:
+        """Reads a file of this chat as it is now, and its version `earlier` if one is given."""
 
 
 @dataclass(frozen=True)

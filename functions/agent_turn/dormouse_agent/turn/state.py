@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dormouse.identity import Caller, Conversation, Role
+from dormouse.memory import known_versions
 from dormouse.messaging.entry import Job
 from dormouse.telegram.pieces import Piece
 from dormouse_agent.turn import job_output, steps
@@ -191,6 +192,9 @@ class State:
         self.history.add("user", step.content)
         index = self.history.memory_index | step.changed
         self.history.memory_index = {path: text for path, text in index.items() if path not in step.gone}
+        self.history.memory_versions |= step.versions
+        self.history.seen |= step.seen
+        self.trust.links |= dict.fromkeys(step.links)
 
     def _on_compaction_started(self, step: steps.CompactionStarted) -> None:
         self.compaction = Compaction(step.caller, self.turn, list(self.history.messages), self.history.turn_start)
@@ -281,6 +285,7 @@ class State:
             self.trust.mark([outcome.block])
         self.trust.links |= dict.fromkeys(outcome.links)
         self.history.seen |= outcome.seen
+        self.history.memory_versions |= known_versions.learnt(self.history.memory_versions, outcome.seen)
         if outcome.checklist is not None:
             self.history.checklist = outcome.checklist
         running = self.subagents.running | outcome.children

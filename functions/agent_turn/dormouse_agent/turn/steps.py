@@ -133,6 +133,7 @@ class Stretch(BaseStep):
     """The keys of the blocks that hold outside content."""
     seen: dict[str, str] = Field(default_factory=dict)
     index: dict[str, str] = Field(default_factory=dict)
+    memory_versions: dict[str, str] = Field(default_factory=dict)
     checklist: tuple[Todo, ...] = ()
     refused: bool = False
     lingering: dict[str, float] = Field(default_factory=dict)
@@ -195,6 +196,10 @@ class MemoryIndexed(BaseStep):
     content: list[Block]
     changed: dict[str, str]
     gone: tuple[str, ...] = ()
+    versions: dict[str, str] = Field(default_factory=dict)
+    """The versions of files that the model now knows of, by their keys in `seen`. "" is a file that is gone."""
+    seen: dict[str, str] = Field(default_factory=dict)
+    links: tuple[str, ...] = ()
 
 
 class CompactionStarted(BaseStep):

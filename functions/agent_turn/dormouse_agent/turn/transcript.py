@@ -10,7 +10,7 @@ from dormouse_agent.turn.steps import Block, Message
 RECAP_CHARS = 24_000
 ITEM_CHARS = 6000
 TOOL_CHARS = 400
-SUMMARY, INDEX = "summary", "memory_index"
+SUMMARY, INDEX, PROFILE, CHANGE = "summary", "memory_index", "profile", "memory_changed"
 
 
 def recap(messages: list[Message]) -> list[Block]:
@@ -29,6 +29,20 @@ def recap_indexes(content: list[Block]) -> tuple[int, ...]:
 def summaries(messages: list[Message]) -> list[Block]:
     first = messages[0]["content"][:1] if messages else []
     return [block for block in first if block.get("text", "").startswith(f"<{SUMMARY}>")]
+
+
+def memory_changes(messages: list[Message]) -> list[Block]:
+    """Returns the blocks that told the model of changed memory files."""
+    blocks = (block for message in messages if message["role"] == "user" for block in message["content"])
+    return [block for block in blocks if block.get("text", "").startswith(f"<{CHANGE} ")]
+
+
+def without_profile(message: Message) -> Message:
+    """Returns a message without the blocks that showed the profile, for a history that is shown it afresh."""
+    if message["role"] == "assistant":
+        return message
+    kept = [block for block in message["content"] if not block.get("text", "").startswith(f"<{PROFILE} ")]
+    return {"role": "user", "content": kept}
 
 
 def render(messages: list[Message], room: int, without: Container[str] | None = None) -> str:
@@ -65,7 +79,7 @@ def _whole(role: str, block: Block) -> str | None:
     match block.get("type"):
         case "text" if role == "assistant":
             return tag("you", escape(shorten(block["text"], ITEM_CHARS)))
-        case "text" if block["text"].startswith((f"<{SUMMARY}>", f"<{INDEX}")):
+        case "text" if block["text"].startswith((f"<{SUMMARY}>", f"<{INDEX}", f"<{PROFILE} ")):
             return None
         case "text" if len(block["text"]) <= ITEM_CHARS:
             return str(block["text"])  # Our own markup, escaped when it was written.

@@ -1,4 +1,4 @@
-"""/memory: shows, downloads, undoes, restores and deletes memory files."""
+"""/memory: shows, downloads, undoes, restores and deletes memory files, and edits the profile."""
 
 import io
 import re
@@ -10,11 +10,16 @@ from dormouse import clock
 from dormouse.configuration import group_upgrades
 from dormouse.formats import csv_files
 from dormouse.memory import MemoryFile, MemoryLocation, MemorySummary, locate, store, writing
+from dormouse.memory.paths import PROFILE
 from dormouse.tools.wire import ToolError
 from dormouse_control import memory_views as views
+from dormouse_control import profile_edits
 from dormouse_control.command_io import CommandReply, CommandRequest, Document, UsageError
 
-USAGE = "Send /memory to see my notes, or /memory show, download, undo, restore or delete with a file's path."
+USAGE = (
+    "Send /memory to see my notes, /memory profile for your profile, or /memory show, download, undo, restore or "
+    "delete with a file's path."
+)
 CHANGED = "That has changed since I showed it, so I did nothing."
 ONLY_TRUSTED = "Undo goes no further back. /memory restore with the path brings back the last trusted version."
 IS_TRUSTED = "This version was written without outside content, so there is nothing to restore. /memory undo goes back."
@@ -22,6 +27,8 @@ HEADINGS = {"undo": "Undone.", "redo": "Redone.", "restore": "Restored.", "trust
 VERBS = ("show", "download", "undo", "redo", "restore", "trust", "delete", "confirm")
 LISTING = re.compile(r"(?:chat (-?[1-9]\d{0,15})|(chats))(?: (\d{1,6}))?", re.ASCII)
 HANDLE = re.compile(r"(-?[1-9]\d{0,15}):(\w+):(\w+)", re.ASCII)
+ON_PROFILE = re.compile(r"profile(?::?\s+(.*))?", re.IGNORECASE | re.DOTALL)
+PROFILE_VERBS = {verb: verb for verb in VERBS} | {"": "show", "help": "show", "clear": "delete", "reset": "delete"}
 DELETING_SECONDS = 25
 
 
@@ -34,6 +41,14 @@ def memory(request: CommandRequest) -> CommandReply | str:
         if match[2]:
             return views.chats(_other_scopes(request), current_scope, page)
         return _listing(request, group_upgrades.scope_of(int(match[1])), page)
+    if match := ON_PROFILE.fullmatch(request.argument):
+        return _act_on_profile(request, match[1] or "")
+    return _act_on_named(request)
+
+
+def _act_on_named(request: CommandRequest) -> CommandReply | str:
+    """Applies a verb to the file or files that a typed path or a button's handle names."""
+    current_scope = request.conversation.scope
     verb, *rest = request.argument.split(maxsplit=1)
     verb, subject = (verb.lower(), "".join(rest)) if verb.lower() in VERBS else ("show", request.argument)
     if subject.lower() == views.ALL or (verb, subject) == ("download", ""):
@@ -48,12 +63,33 @@ def memory(request: CommandRequest) -> CommandReply | str:
     return _act_on_file(request, verb, _find_typed_path(request, subject), None)
 
 
+def _act_on_profile(request: CommandRequest, typed: str) -> CommandReply | str:
+    """Shows or edits the caller's profile. A lone verb, such as `undo`, is not taken for its new text."""
+    scope = request.conversation.scope
+    place, is_private = MemoryLocation(scope, PROFILE), request.conversation.is_private
+    # These words may also be the path of an ordinary file, such as a group's profile.md.
+    if (typed or not is_private) and (file := _at_typed_path(request, request.argument)):
+        return views.file_preview(file, scope)
+    request.require_private()
+    if verb := PROFILE_VERBS.get(typed.lower()):
+        file = _read(place)
+        return _act_on_file(request, verb, file, None) if file else views.NO_PROFILE
+    file, heading = profile_edits.apply(place, typed, views.digest(request.entry.id))
+    return views.file_preview(file, scope, heading)
+
+
 def _read(place: MemoryLocation) -> MemoryFile | None:
     """Returns the file, or else what was kept of it when a marked conversation deleted it."""
     return store.read(place) or store.read_deleted(place)
 
 
 def _find_typed_path(request: CommandRequest, path: str) -> MemoryFile:
+    if file := _at_typed_path(request, path):
+        return file
+    raise UsageError(f"I have no such file here. {USAGE}" if path else USAGE)
+
+
+def _at_typed_path(request: CommandRequest, path: str) -> MemoryFile | None:
     """Returns the file at a path that the person typed, with or without `.md`."""
     try:
         places = [
@@ -61,11 +97,8 @@ def _find_typed_path(request: CommandRequest, path: str) -> MemoryFile:
             for each in (path, f"{path}.md")
         ]
     except ToolError:
-        places = []
-    for place in places:
-        if file := _read(place):
-            return file
-    raise UsageError(f"I have no such file here. {USAGE}" if path else USAGE)
+        return None
+    return next(filter(None, map(_read, places)), None)
 
 
 def _act_on_file(request: CommandRequest, verb: str, file: MemoryFile, state: str | None) -> CommandReply | str:

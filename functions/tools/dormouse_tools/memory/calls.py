@@ -6,13 +6,19 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse import memory
-from dormouse.memory import MemoryFile, MemoryLocation, MemorySummary
-from dormouse.sdk import CallContext, grants
+from dormouse.memory import MemoryFile, MemoryLocation, MemorySummary, known_versions, profile
+from dormouse.sdk import CallContext, ToolResult, grants
+from dormouse.telegram.pieces import Piece, keyboard
 
 Path = Annotated[str, Field(description="Such as memories/notes/travel.md")]
 UNDOABLE = (
     "The file is marked in turn, `/memory undo` takes the change back, and the last version written without outside "
     "content is always kept."
+)
+HELD_FOR_MODEL = " It counts once the person has checked it, since outside content had a part in it."
+HELD_FOR_PERSON = (
+    "🧠 I changed your profile, but text from outside, such as a web page or a forward, may have had a part in it. "
+    "The change counts once you have checked it and pressed Trust."
 )
 LIST_GRANTS = grants.table("memory", "Query", index="listed")
 WRITE_GRANTS = grants.table("memory", "GetItem", "PutItem", "UpdateItem") + LIST_GRANTS
@@ -36,12 +42,12 @@ def is_outside(context: CallContext, file: MemorySummary) -> bool:
 
 def seen(location: MemoryLocation, version: str | None) -> dict[str, str]:
     """Returns the `seen` entry for a result that shows the model this version, or that there is no such file."""
-    return {_key(location): version or ""}
+    return {known_versions.key(location): version or ""}
 
 
 def version_seen(context: CallContext, location: MemoryLocation) -> str | None:
     """Returns the version of the file that the model last saw, if any."""
-    return context.seen.get(_key(location)) or None
+    return context.seen.get(known_versions.key(location)) or None
 
 
 def digest(context: CallContext) -> str:
@@ -55,13 +61,15 @@ def number_written(context: CallContext, file: MemoryFile) -> int | None:
     return file.number - file.calls[::-1].index(call) if call in file.calls else None
 
 
-def confirmation(context: CallContext, verb: str, location: MemoryLocation) -> str:
-    """Returns the sentence that confirms a write, and says so if the file is in another chat's memory."""
-    text = f"{verb} {address(context, location)}."
-    if location.scope != context.conversation.scope:
-        text += f" It is in the memory of chat {location.scope}, and can be read there."
-    return text
+def confirmation(context: CallContext, verb: str, file: MemorySummary, known: dict[str, str]) -> ToolResult:
+    """Returns the result of a write, with `known` as its `seen`.
 
-
-def _key(location: MemoryLocation) -> str:
-    return f"memory:{location.scope}:{location.path}"
+    It says so if the file is in another chat's memory, or is a profile whose change waits for the person's trust.
+    """
+    text, receipt = f"{verb} {address(context, file.place)}.", None
+    if file.scope != context.conversation.scope:
+        text += f" It is in the memory of chat {file.scope}, and can be read there."
+    elif file.marked and profile.is_at(file.place):
+        text += HELD_FOR_MODEL
+        receipt = Piece(text=HELD_FOR_PERSON, buttons=keyboard([{"Check it": "/memory profile"}]))
+    return ToolResult(text=text, receipt=receipt, seen=known)

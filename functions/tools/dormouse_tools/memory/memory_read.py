@@ -12,7 +12,7 @@ from dormouse_tools.memory import calls
     everyday=True,
     icon="🧠",
 )
-def memory_read(context: CallContext, path: calls.Path) -> ToolResult:
+def memory_read(context: CallContext, path: str) -> ToolResult:
     """Read one of your memory files."""
     location = memory.locate_for_call(context, path)
     file = memory.read(location)

@@ -22,7 +22,7 @@ Content = Annotated[str, Field(min_length=1, description="Markdown, after front 
     everyday=True,
     icon="🧠",
 )
-def memory_write(context: CallContext, path: calls.Path, content: Content) -> ToolResult:
+def memory_write(context: CallContext, path: str, content: Content) -> ToolResult:
     """Create or replace a memory file. To replace one, read it first."""
     location = memory.locate_for_call(context, path)
     shown, old = calls.address(context, location), memory.read(location)
@@ -44,4 +44,4 @@ def memory_write(context: CallContext, path: calls.Path, content: Content) -> To
 
 
 def _saved(context: CallContext, file: memory.MemorySummary) -> ToolResult:
-    return ToolResult(text=calls.confirmation(context, "Saved", file.place), seen=calls.seen(file.place, file.version))
+    return calls.confirmation(context, "Saved", file, calls.seen(file.place, file.version))

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from dormouse.configuration import group_upgrades
-from dormouse.memory import MemoryFile, MemorySummary, address, locate, store, writing
+from dormouse.memory import MemoryFile, MemorySummary, address, locate, profile, store, writing
 from dormouse_web.dashboard.chat_names import chat_name
 from dormouse_web.dashboard.route_io import MAX_SCOPES, ApiError, Fields, Json, Request
 
@@ -102,7 +102,8 @@ def _file_at_version(request: Request, fields: VersionFields) -> MemoryFile:
 
 def _summary_json(file: MemorySummary, owner_id: int) -> Json:
     facts = {name: getattr(file, name) for name in ("version", "number", "description", "size", "written_at")}
-    return {"path": address(file.place, owner_id), **facts, "outside": file.marked}
+    kinds = {"outside": file.marked, "profile": profile.is_at(file.place)}
+    return {"path": address(file.place, owner_id), **facts, **kinds}
 
 
 def _file_json(request: Request, file: MemoryFile) -> Json:

@@ -13,8 +13,11 @@ from typing import NamedTuple
 from dormouse.tools.wire import CallContext, ToolError
 
 ROOT = "memories/"
+PROFILE = f"{ROOT}profile.md"
 MAX_PATH_LENGTH = 200
 MAX_NAME_BYTES = 255  # What a disk takes, so that every file can be pulled.
+MAX_SHOWN_NAME_WORDS = 4
+MAX_SHOWN_NAME_BYTES = 48
 IN_SCOPE = re.compile(r"scopes/(-?[1-9][0-9]{0,15})/(.*)", re.DOTALL)
 OF_A_CHAT = re.compile(r"memories/notes/(?:users/([1-9][0-9]{0,15})|groups/(-[1-9][0-9]{0,15}))\.md")
 WITHOUT_JOINERS = str.maketrans("", "", "\u200c\u200d")  # Unprintable, but part of Persian words and of emoji.
@@ -68,6 +71,13 @@ def notes_of_group(id_: int) -> str:
 def chat_named_by(path: str) -> int | None:
     found = OF_A_CHAT.fullmatch(path)
     return int(found[1] or found[2]) if found else None
+
+
+def is_short(path: str) -> bool:
+    """Returns whether a path is too short to hold an instruction, whoever chose it."""
+    name = path.removeprefix(ROOT).removesuffix(".md")
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+    return len(words) <= MAX_SHOWN_NAME_WORDS and len(name.encode()) <= MAX_SHOWN_NAME_BYTES
 
 
 def _is_valid_path(relative: str) -> bool:

@@ -9,18 +9,15 @@ Only a current version has the attribute `listed`, so the index of that name hol
 """
 
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from dormouse.memory.paths import ROOT, MemoryLocation
+from dormouse.memory.paths import MemoryLocation, is_short
 from dormouse.storage import scopes
 from dormouse.storage.table import Item, Table, Value
 
 MAX_BYTES = 64 * 1024
 KEPT_VERSIONS = 20
-MAX_SHOWN_NAME_WORDS = 4
-MAX_SHOWN_NAME_BYTES = 48
 KEYS_THAT_BEGIN = "#scope = :scope AND begins_with(#key, :prefix)"
 
 
@@ -57,10 +54,7 @@ class MemorySummary:
     @property
     def has_outside_path(self) -> bool:
         """Whether its path counts as outside content: it was chosen while marked, and has room for an instruction."""
-        name = self.path.removeprefix(ROOT).removesuffix(".md")
-        words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
-        is_short = len(words) <= MAX_SHOWN_NAME_WORDS and len(name.encode()) <= MAX_SHOWN_NAME_BYTES
-        return self.marked and not self.was_trusted and not is_short
+        return self.marked and not self.was_trusted and not is_short(self.path)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,6 +100,13 @@ def known_scopes() -> list[int]:
 def earlier(file: MemoryFile, number: int) -> MemoryFile | None:
     """Returns an earlier version of this file, or None if it is not kept."""
     return next((each for each in versions(file) if each.number == number), None) if number else None
+
+
+def find_version(file: MemoryFile, version: str) -> MemoryFile | None:
+    """Returns an earlier version by its id, with no query, if only writes followed it or it was undone."""
+    number = int(version.rpartition(".")[2])
+    keys = version_key(file.place, file.position - (file.number - number)), undone_key(file.place, number)
+    return next((kept for key in keys if (kept := _get(key)) and kept.version == version), None)
 
 
 def versions(file: MemoryFile) -> list[MemoryFile]:

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from dormouse import clock
 from dormouse.formats import front_matter
-from dormouse.memory import store
+from dormouse.memory import profile, store
 from dormouse.memory.paths import MemoryLocation
 from dormouse.memory.store import MAX_BYTES, MemoryFile
 from dormouse.storage import scopes
@@ -29,16 +29,21 @@ class StaleError(Exception):
     """The file is not at the version that the change was made from. Nothing was written."""
 
 
-def save(place: MemoryLocation, content: str, *, expected: str | None, marked: bool = False) -> MemoryFile:
+def save(
+    place: MemoryLocation, content: str, *, expected: str | None, marked: bool = False, is_import: bool = False
+) -> MemoryFile:
     """Writes a file if its `version` is `expected`, where None means that there is no such file.
 
     A file that holds this content already is left as it is, mark and all, so a repeat does no harm.
+    With `is_import` a profile may be over its limit, since a folder can hold an older file at that path.
     """
     current = store.read(place)
     if current and current.content == content:
         return current
     if (current.version if current else None) != expected:
         raise StaleError
+    if is_import:
+        return _store(current, _next_version(place, current, content, marked=marked, call=NO_CALL))
     return write(place, current, content, marked=marked)
 
 
@@ -46,7 +51,12 @@ def write(
     place: MemoryLocation, old: MemoryFile | None, content: str, *, marked: bool, call: str = NO_CALL
 ) -> MemoryFile:
     """Stores `content`, exactly as it is, as the version after `old`."""
-    new = _next_version(place, old, content, marked=marked, call=call)
+    if profile.is_at(place):
+        profile.require_short(content, old.content if old else "")
+    return _store(old, _next_version(place, old, content, marked=marked, call=call))
+
+
+def _store(old: MemoryFile | None, new: MemoryFile) -> MemoryFile:
     if old is None or new.size > old.size:
         _require_room(new)
     return _commit(old, new)

@@ -22,7 +22,7 @@ FOR_EVERYONE = {
     "verbose": "How much progress I show: 0, 1 or 2",
     "rich": "Tables and formulas: on, or off for an old Telegram app",
     "timezone": "Your time zone",
-    "memory": "See, download, undo or delete what I remember",
+    "memory": "Your profile, and all else that I remember",
     "reminders": "List, pause or cancel reminders and tasks",
     "quiet": "Hours in which tasks make no sound",
     "approve": "Requests that wait for your approval",

@@ -12,6 +12,7 @@ from dormouse.configuration.plugins import PLUGINS, Plugins
 from dormouse.credentials import secret_cache
 from dormouse.identity import Conversation
 from dormouse.mcp.server_status import CHECKS, ServerChecks
+from dormouse.memory import store
 from dormouse.messaging import sent_reminders
 from dormouse.messaging.entry import Job, SentReminder
 from dormouse.money.budget import BUDGET, Budget
@@ -21,6 +22,7 @@ from dormouse.storage import config_table
 from dormouse_agent import catalogue
 from dormouse_agent.adapters.stores import mcp_tools
 from dormouse_agent.prompt import Prompt
+from dormouse_agent.turn.ports import MemoryText
 
 UNDESCRIBED = "(written while outside content was in view)"
 UNNAMED = "Files whose names came from outside"
@@ -43,7 +45,9 @@ class StoredTurnConfig:
     tools: catalogue.Catalogue
     """Every tool, also those that are off."""
     prompt: Prompt
+    memory_files: Sequence[memory.MemorySummary]
     memories: Mapping[str, str]
+    memory_versions: Mapping[str, str]
     sent_reminders: Sequence[SentReminder]
     _owners_id = preferences.person_id(0)
     """The id of the owner's preferences as this process last saw it, so that they are fetched with the rest."""
@@ -56,9 +60,9 @@ class StoredTurnConfig:
         chat_id = preferences.chat_id(self._conversation.chat_id)
         people = {preferences.person_id(self._conversation.chat_id), self._owners_id}
         common = ACCESS, preferences.GENERAL, PLUGINS, CHECKS, BUDGET, PRICES, HOOKS
-        documents, listed, content, self.sent_reminders = await asyncio.gather(
+        documents, _, content, self.sent_reminders = await asyncio.gather(
             asyncio.to_thread(config_table.Snapshot, *common, chat_id, *people),
-            asyncio.to_thread(memory.index, self._conversation.scope),
+            self.reload_memory(),
             asyncio.to_thread(library.for_prompt),
             asyncio.to_thread(lambda: [] if self._conversation.job else sent_reminders.latest(self._conversation)),
         )
@@ -72,7 +76,6 @@ class StoredTurnConfig:
             self.owners_zone = documents.read(preferences.PersonPreferences, owners).zone
         else:
             self.owners_zone = (await asyncio.to_thread(config_table.read, preferences.PersonPreferences, owners)).zone
-        self.memories = _memory_index(listed)
         self.tools = {**catalogue.load(), **await mcp_tools.tools_of(plugins, documents.read(ServerChecks, CHECKS))}
         specs = self.tools.values()
         known = {UNMENTIONED, *(group for group, is_on in plugins.tool_groups.items() if is_on)}
@@ -84,6 +87,19 @@ class StoredTurnConfig:
             instructions=content.instructions,
         )
         self.narrow_to(self._job)
+
+    async def reload_memory(self) -> None:
+        self.memory_files = files = await asyncio.to_thread(memory.index, self._conversation.scope)
+        self.memories = _memory_index(files)
+        self.memory_versions = {file.path: file.version for file in files if not file.has_outside_path}
+
+    async def read_memory(self, path: str, earlier: str = "") -> MemoryText | None:
+        return await asyncio.to_thread(_memory_text, memory.MemoryLocation(self._conversation.scope, path), earlier)
+
+    @property
+    def shows_profile(self) -> bool:
+        """Whether this is a private chat or one of its tasks. A sub-agent is given only its assignment."""
+        return self._conversation.is_private and not (self._job and self._job.origin == "agent")
 
     def narrow_to(self, job: Job | None) -> None:
         """Gives a sub-agent the prompt, model and tools of its profile."""
@@ -105,6 +121,16 @@ class StoredTurnConfig:
         secret_cache.reload(documents.read(preferences.BotPreferences, preferences.GENERAL).reloaded_at)
         self.access = documents.read(Access, ACCESS)
         self.permissions, self.modes = documents.read(Permissions, PERMISSIONS), documents.read(Modes, modes)
+
+
+def _memory_text(place: memory.MemoryLocation, earlier: str) -> MemoryText | None:
+    if (file := memory.read(place)) is None:
+        return None
+    if file.marked:
+        trusted = store.last_trusted(file)
+        return MemoryText(file.version, trusted.content if trusted and not trusted.is_deleted else "", is_marked=True)
+    old = store.find_version(file, earlier) if earlier else None
+    return MemoryText(file.version, file.content, earlier=old.content if old and not old.marked else None)
 
 
 def _memory_index(files: Sequence[memory.MemorySummary]) -> dict[str, str]:

@@ -1,5 +1,8 @@
 const shortPath = (path) => path.replace(/^memories\//, "");
 const outsideTag = (file) => file.outside && tag("outside", "outside content");
+const profileNote = (file) => file.profile && el("p", faint(file.outside
+  ? "This profile holds outside content. The model goes by its last trusted version until Trust is pressed in /memory."
+  : "This profile is always in the prompt of its private chat."));
 
 async function memoryView({ chat, path, folder }) {
   if (path) return editor(await api("GET", "memory/file", { path }), chat);
@@ -55,6 +58,7 @@ function editor(file, chat) {
     el("a", { href: address("memory", { chat }) }, "‹ All files"),
     card(version ? shortPath(path) : "New file",
       version && el(".row", faint(`Version ${file.number}`, when(file.written_at), count(file.size, "byte")), outsideTag(file)),
+      profileNote(file),
       form([!version && el("label", faint("Path"), name), text], "Save", save, version && button("Delete", forget, "danger"))),
     file.earlier.length && card("Earlier versions", list(file.earlier.map((old) =>
       el("details",
