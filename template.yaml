@@ -695,7 +695,7 @@ Resources:
       CodeUri: functions/agent_turn
       Handler: dormouse_agent.handler.handler
       Role: !GetAtt AgentRole.Arn
-      Layers: [!Ref TelegramLayer, !Ref AnthropicLayer]
+      Layers: [!Ref TelegramLayer, !Ref AnthropicLayer, !Ref SqliteLayer, !Ref TextLayer]
       Environment:
         Variables:
           DORMOUSE_PEOPLE_CONCURRENCY: !Ref PeopleConcurrency
@@ -766,6 +766,10 @@ Resources:
               - Effect: Allow
                 Action: ["ssm:GetParameter"]
                 Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/named/GIT*
+              # For recall.
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${MessagesTable.Arn}/index/written"}
+              - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt MemoryTable.Arn}
+              - {Effect: Allow, Action: ["s3:GetObject"], Resource: !Sub "${Bucket.Arn}/history/*"}
               - {Effect: Allow, Action: ["s3:GetObject"], Resource: !Sub "${Bucket.Arn}/hooks/*"}
               - Effect: Allow
                 Action: ["lambda:InvokeFunction"]

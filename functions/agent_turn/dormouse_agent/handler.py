@@ -18,6 +18,7 @@ from dormouse.monitoring.dashboard_requests import DashboardRequest
 from dormouse.runtime import env_vars, event_loop
 from dormouse.telegram.errors import UnavailableError
 from dormouse_agent import runner
+from dormouse_agent.adapters.recall import recaller
 from dormouse_agent.adapters.stores.journal import open_journal
 from dormouse_agent.adapters.stores.queue_lease import HOLD_SECONDS, QueueLease
 from dormouse_agent.admin import dashboard, doctor, manual_call
@@ -53,6 +54,7 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
     if "checkup" in event:
         return {"findings": event_loop.run(doctor.run(str(event["checkup"])))}
     if "warm" in event:
+        recaller.load_owners_history()
         return {}
     deadline = clock.now() + context.get_remaining_time_in_millis() / 1000 - CLOSING_SECONDS
     failed = [record.message_id for record in SQSEvent(event).records if not _handle(record, deadline)]

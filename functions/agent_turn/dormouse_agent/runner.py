@@ -20,6 +20,7 @@ from dormouse_agent.adapters.hooks.wrappers import HookedJournal, HookedModel, H
 from dormouse_agent.adapters.model.claude import Claude
 from dormouse_agent.adapters.model.fallback import FallbackModel
 from dormouse_agent.adapters.model.metered import MeteredModel
+from dormouse_agent.adapters.recall.recaller import WordRecaller
 from dormouse_agent.adapters.stores.approvals import StoredApprovals
 from dormouse_agent.adapters.stores.delayed_work import StoredDelayedWork
 from dormouse_agent.adapters.stores.inbox import CachedInbox
@@ -63,7 +64,9 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
     """
     conversation = wake_up.conversation
     inbox_reader, config = CachedInbox(conversation), StoredTurnConfig(conversation)
-    positions = CachedPositions(conversation)
+    positions, recaller = CachedPositions(conversation), WordRecaller(conversation, config)
+    if wake_up.for_inbox:
+        recaller.read_ahead()
     journal, *_ = await asyncio.gather(
         asyncio.to_thread(open_journal, conversation), config.reload(), inbox_reader.refresh(), positions.read_ahead()
     )
@@ -117,7 +120,7 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         # Before Intake, which would take an answer to a request for a message.
         ResumeApproved(approvals),
         # Before CallModel, so that one model call sees all the messages that wait.
-        Intake(TelegramMessageContext(conversation, cost_meter, positions), channel),
+        Intake(TelegramMessageContext(conversation, cost_meter, positions), channel, recaller),
         # After all the above, when the history is complete.
         CallModel(WarmingModel(model, warmer), channel),
         # Last, so that waiting out Telegram's rate limit holds up nothing.
@@ -139,7 +142,7 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         raise
     finally:
         clearing = channel.clear_progress(after_crash=redelivered or wake_up.after == "telegram")
-        closing = inbox_reader.close(state.taken), emitter.close(), warmer.close(), wait_notices.stop()
+        closing = inbox_reader.close(state.taken), emitter.close(), warmer.close(), wait_notices.stop(), recaller.close()
         await asyncio.gather(clearing, slots.release(), *closing)
     if not is_done:
         await asyncio.to_thread(inbox.wake, conversation, wake_up.hops + 1)

@@ -11,9 +11,9 @@ from dormouse.messaging.entry import HistoryMessage, InboxEntry, Job, MessageCon
 from dormouse.policy import links
 from dormouse.policy.rules import Rule
 from dormouse_agent import catalogue
-from dormouse_agent.turn import input_markup
+from dormouse_agent.turn import input_markup, recall_markup
 from dormouse_agent.turn.loop import Work
-from dormouse_agent.turn.ports import Channel, MessageContext
+from dormouse_agent.turn.ports import Channel, MessageContext, Recaller
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Block, Input, Step
 
@@ -25,10 +25,14 @@ HEARD_UP_TO = "chatter"
 
 @dataclass
 class Intake:
-    """Adds one inbox entry to the history, with its files, the group's messages before it and live locations' moves."""
+    """Adds one inbox entry to the history, with all that belongs to it.
+
+    That is its files, what it recalls, the group's messages before it, and live locations' moves.
+    """
 
     message_context: MessageContext
     channel: Channel
+    recaller: Recaller
 
     def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
         if not waiting or state.compaction:
@@ -54,11 +58,14 @@ class Intake:
             chatter = await self.message_context.chatter(heard, message_id)
             seen = {f"{HEARD_UP_TO}:{entry.conversation.chat_id}": str(max(heard, message_id))}
         content, outside = input_markup.render(entry, files, chatter)
+        own_file = files[own.file_id] if (own := entry.said.attachment) else None
+        spoken = own_file.transcript if own_file and not own_file.is_outside else ""
+        recalled, recalled_outside = await self._recalled(entry, spoken, state)
+        # Before the message, so that the model reads the person's words last.
+        content, outside = recalled + content, (*recalled_outside, *(len(recalled) + place for place in outside))
         positions, seen_positions = await self._new_positions(entry, state)
         # Someone else's name is their own text, as their talk in the group is.
         outside += tuple(place for place, (_, is_own) in enumerate(positions, len(content)) if not is_own)
-        own_file = files[own.file_id] if (own := entry.said.attachment) else None
-        spoken = own_file.transcript if own_file and not own_file.is_outside else ""
         named = [] if entry.said.forwarded_from else links.find(f"{_own_words(entry)} {spoken}")
         returned = {entry.said.author or "": entry.cost} if entry.kind == "result" else {}
         awaited = {id_ for id_, waits in state.subagents.running.items() if waits}
@@ -80,6 +87,13 @@ class Intake:
             links=links.digests([*named, *links.find(_written_by_people(entry, chatter))]) + entry.links,
             sites=tuple({links.site_of(host) for url in named if (host := links.host_of(url))}) + entry.sites,
         )
+
+    async def _recalled(self, entry: InboxEntry, spoken: str, state: State) -> tuple[list[Block], tuple[int, ...]]:
+        """Returns the blocks that a person's own words recall, and the places of those that are outside content."""
+        if entry.kind != "message" or not entry.wakes or entry.said.forwarded_from:
+            return [], ()
+        hits = await self.recaller.recall(entry, f"{_all_words(entry.said)} {spoken}", state)
+        return recall_markup.render(hits, entry.caller.timezone)
 
     async def _new_positions(self, entry: InboxEntry, state: State) -> tuple[list[tuple[Block, bool]], dict[str, str]]:
         """Returns a block for each live location that moved or ended since the model saw it, and its version.

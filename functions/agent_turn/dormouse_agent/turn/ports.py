@@ -97,6 +97,29 @@ class MessageContext(Protocol):
 
 
 @dataclass(frozen=True)
+class Recalled:
+    """A line of a memory file, an old message or a part of its file, that bears on an incoming message."""
+
+    text: str
+    at: int
+    is_outside: bool
+    memory: str | None = None
+    """The path of its memory file."""
+    heading: str = ""
+    message_id: int | None = None
+    author: str | None = None
+    file: str | None = None
+    """The path of the attachment that it is from."""
+
+
+class Recaller(Protocol):
+    """Searches memory and older history, with no model."""
+
+    async def recall(self, entry: InboxEntry, text: str, state: State) -> list[Recalled]:
+        """Returns the strong hits for a message's text that the model lacks, best first. A failure gives none."""
+
+
+@dataclass(frozen=True)
 class PartialResponse:
     """A model's answer so far."""
 

@@ -11,6 +11,7 @@ RECAP_CHARS = 24_000
 ITEM_CHARS = 6000
 TOOL_CHARS = 400
 SUMMARY, INDEX = "summary", "memory_index"
+RECALLED = "recalled"
 
 
 def recap(messages: list[Message]) -> list[Block]:
@@ -65,7 +66,7 @@ def _whole(role: str, block: Block) -> str | None:
     match block.get("type"):
         case "text" if role == "assistant":
             return tag("you", escape(shorten(block["text"], ITEM_CHARS)))
-        case "text" if block["text"].startswith((f"<{SUMMARY}>", f"<{INDEX}")):
+        case "text" if block["text"].startswith((f"<{SUMMARY}>", f"<{INDEX}", f"<{RECALLED}")):
             return None
         case "text" if len(block["text"]) <= ITEM_CHARS:
             return str(block["text"])  # Our own markup, escaped when it was written.

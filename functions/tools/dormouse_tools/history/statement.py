@@ -15,7 +15,8 @@ from apsw.ext import query_info
 from dormouse.identity import Record
 from dormouse.runtime import memory_limits
 from dormouse.text import shorten
-from dormouse_tools.history import schema, tsv
+from dormouse.search import schema
+from dormouse_tools.history import tsv
 
 SECONDS = 5.0
 MEMORY_BYTES = memory_limits.scaled(256, full_at_mb=1024) * 2**20

@@ -10,7 +10,7 @@ Only a current version has the attribute `listed`, so the index of that name hol
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from dormouse.memory.paths import ROOT, MemoryLocation
@@ -92,6 +92,11 @@ def index(scope: int) -> list[MemorySummary]:
 
 def read(place: MemoryLocation) -> MemoryFile | None:
     return _get(file_key(place))
+
+
+def read_many(places: Sequence[MemoryLocation]) -> Iterator[MemoryFile]:
+    """Returns the current version of those files that exist, in no order. Needs `BatchGetItem`."""
+    return map(_parse_file, Table("memory").get_many([file_key(place) for place in places]))
 
 
 def files(scope: int) -> Iterator[MemoryFile]:

@@ -7,6 +7,7 @@ import uuid
 
 from dormouse.messaging import history
 from dormouse.runtime import aws, env_vars
+from dormouse.storage.table import Table
 
 KEY = "erased"
 """The key of the item whose `body` is a new random id after each erasure in its scope."""
@@ -23,6 +24,12 @@ def note(scope: int) -> None:
     history.store(scope, KEY, uuid.uuid4().hex)
     for name in (str(scope), EVERY_SCOPE):
         aws.client("s3").delete_object(Bucket=env_vars.BUCKET(), Key=snapshot_key(name))
+
+
+def latest(scope: int) -> str:
+    """Returns the id of a scope's latest erasure, or "" if it has had none. Needs `Query`."""
+    items = Table("messages").query("#scope = :scope AND #key = :key", scope=scope, key=KEY)
+    return next((str(item["body"]) for item in items), "")
 
 
 def snapshot_key(name: str) -> str:

@@ -4,8 +4,13 @@ Every write stamps `written`, which a local index orders, so that a reader can f
 """
 
 import contextlib
-from collections.abc import Iterator
+import hashlib
+import json
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
 from datetime import datetime
+from typing import ClassVar, Self
 
 from dormouse import clock
 from dormouse.identity import Conversation, Record
@@ -55,6 +60,8 @@ class FileText(Record):
     This is a stored format: the `body` of an item whose key is `text:PATH:PART`.
     """
 
+    TOOL: ClassVar = "telegram_read_attachment"
+
     chat_id: int
     message_id: int
     path: str
@@ -62,6 +69,16 @@ class FileText(Record):
     """A digest of the arguments that chose this part of the file."""
     text: str
     at: int
+
+    @classmethod
+    def of_read(cls, chat_id: int, arguments: Mapping[str, object], text: str, at: int) -> Self | None:
+        """Returns the record of a call of `TOOL`, or None if it read no attachment of its own chat."""
+        path = unicodedata.normalize("NFC", str(arguments.get("path", "")).strip())
+        if not (found := re.match(r"attachments/([0-9]{1,12})-", path)):
+            return None
+        chosen = json.dumps([str(arguments.get(name) or "") for name in ("member", "pages", "offset")])
+        part = hashlib.sha256(chosen.encode()).hexdigest()[:12]
+        return cls(chat_id=chat_id, message_id=int(found[1]), path=path, part=part, text=text, at=at)
 
 
 def record(scope: int, line: HistoryMessage) -> None:

@@ -21,6 +21,7 @@ from dormouse_agent.adapters.dispatch import (
     cheap_model_questions,
     chromium_invoker,
     file_opener,
+    file_text,
     handover_invoker,
     lambda_invoker,
     named_groups,
@@ -92,7 +93,10 @@ class Dispatcher:
             return result
         result = result.model_copy(update={"outside": result.outside or spec.brings_outside_in})
         outcome: Outcome = "error" if result.is_error else "ok"
-        await audit_log.record(call, context, outcome, result.text, began=began, outside=result.outside)
+        await asyncio.gather(
+            audit_log.record(call, context, outcome, result.text, began=began, outside=result.outside),
+            file_text.keep(call, context, result),
+        )
         if len(result.text) <= spec.result_chars or context.by_hand:
             return result
         text = await asyncio.to_thread(

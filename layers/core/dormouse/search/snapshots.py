@@ -3,6 +3,7 @@
 Each records how far it has read, so it does not matter which process saves last.
 """
 
+import math
 import zlib
 from dataclasses import dataclass
 
@@ -11,18 +12,22 @@ from botocore.exceptions import BotoCoreError, ClientError
 
 from dormouse.formats import search_terms
 from dormouse.log import logger
+from dormouse.messaging import erasures
 from dormouse.runtime import aws, env_vars
-from dormouse_tools.history import schema
+from dormouse.search import migration, schema
 
-PREFIX = "history/"
 GZIP = 31
-REVISION = 1
-"""The version of the way in which items become rows.
+REVISION = 2
+"""The version of the way in which passages are indexed.
 
-Raise it when the same items would give other rows. A change of the schema, or of the terms of the sample words in
-`FORMAT`, has the same effect.
+Raise it when the same rows would give another index. A change of the schema, or of the words of the sample in `FORMAT`,
+has the same effect: a saved snapshot keeps its rows, and is indexed again.
 """
-FORMAT = zlib.crc32(f"{REVISION} {schema.CREATE} {search_terms.terms('Running cafés, ёлками, 東京都')}".encode())
+FORMAT = zlib.crc32(f"{REVISION} {schema.CREATE} {search_terms.words('Running cafés, ёлками, 東京都')}".encode())
+
+
+class TooLargeError(Exception):
+    """The saved snapshot is larger than its reader has room for."""
 
 
 @dataclass
@@ -33,7 +38,7 @@ class Snapshot:
     db: apsw.Connection
     """The database. It is in memory, so that a process that dies leaves nobody's messages on a disk."""
     etag: str | None = None
-    """The ETag of the saved file that it was restored from or last saved as."""
+    """The ETag of the saved file that it was restored from or last saved as. None if no file has its format."""
     unsaved: int = 0
     """How many items it has read that a process restoring the saved file would have to read again."""
     is_warm: bool = False
@@ -49,47 +54,48 @@ class Snapshot:
 def blank(name: str) -> Snapshot:
     """Returns a snapshot with empty tables."""
     db = apsw.Connection(":memory:")
-    db.execute(f"{schema.CREATE} INSERT INTO about VALUES (?, ?, NULL)", (FORMAT, name))
+    db.execute(f"{schema.CREATE} INSERT INTO about VALUES (?, ?, NULL, 0, 0)", (FORMAT, name))
     # Deserialized, like a restored one. A query's fork would otherwise copy every page it reads, doubling its time.
     db.deserialize("main", db.serialize("main"))
     return Snapshot(name, db)
 
 
-def restore(name: str, cached: Snapshot | None) -> Snapshot:
+def restore(name: str, cached: Snapshot | None, max_bytes: float = math.inf, *, migrate: bool = True) -> Snapshot:
     """Returns `cached` if the saved file is unchanged, else the file's snapshot, or a blank one if none is usable.
 
     A cached snapshot therefore lasts only as long as its file: deleting that makes every process start afresh.
+    `max_bytes` is a limit on the file's size. Without `migrate`, a file of an earlier format counts as none.
     """
     condition = {"IfNoneMatch": cached.etag} if cached and cached.etag else {}
     try:
-        stored = aws.client("s3").get_object(Bucket=env_vars.BUCKET(), Key=_key(name), **condition)
+        stored = aws.client("s3").get_object(Bucket=env_vars.BUCKET(), Key=erasures.snapshot_key(name), **condition)
     except ClientError as error:
         if cached and aws.error_code(error) == "304":
             return cached
         if aws.error_code(error) == "NoSuchKey":
             return blank(name)
         raise
-    db = apsw.Connection(":memory:")
+    if stored["ContentLength"] > max_bytes:
+        stored["Body"].close()
+        raise TooLargeError
+    db, snapshot = apsw.Connection(":memory:"), blank(name)
     try:
         db.deserialize("main", zlib.decompress(stored["Body"].read(), GZIP))
-        if db.execute("SELECT format, name FROM about").get == (FORMAT, name):
+        format_, its_name = db.execute("SELECT format, name FROM about").get or (None, None)
+        if (format_, its_name) == (FORMAT, name):
             return Snapshot(name, db, stored["ETag"])
+        if migrate and its_name == name:
+            migration.copy(db, snapshot.db)
     except (zlib.error, apsw.Error):
-        logger.warning("A snapshot of the history is damaged, and is built again", key=_key(name))
-    return blank(name)
+        logger.warning("A snapshot of the history is damaged, and is built again", key=erasures.snapshot_key(name))
+    return snapshot
 
 
 def save(snapshot: Snapshot) -> None:
     """Writes the snapshot to the bucket. A failure is only logged."""
-    body = zlib.compress(snapshot.db.serialize("main"), 1, GZIP)
+    key, body = erasures.snapshot_key(snapshot.name), zlib.compress(snapshot.db.serialize("main"), 1, GZIP)
     try:
-        snapshot.etag = aws.client("s3").put_object(Bucket=env_vars.BUCKET(), Key=_key(snapshot.name), Body=body)[
-            "ETag"
-        ]
+        snapshot.etag = aws.client("s3").put_object(Bucket=env_vars.BUCKET(), Key=key, Body=body)["ETag"]
         snapshot.unsaved = 0
     except (BotoCoreError, ClientError):
         logger.exception("A snapshot of the history was not saved")  # The call can be answered all the same.
-
-
-def _key(name: str) -> str:
-    return f"{PREFIX}{name}.sqlite.gz"

@@ -8,11 +8,11 @@ from typing import Any
 from apsw import Connection
 from pydantic import ValidationError
 
-from dormouse.formats import search_terms
 from dormouse.log import logger
 from dormouse.messaging import history
 from dormouse.messaging.entry import HistoryMessage
 from dormouse.monitoring import audit
+from dormouse.search import passages
 from dormouse.storage.table import Item
 
 FORWARDED = "[forwarded from "
@@ -20,7 +20,7 @@ FINAL_OUTCOMES = ("ok", "error", "denied")
 
 
 def ingest(db: Connection, item: Item) -> None:
-    """Inserts or updates the row for one item: a message, a tool call or a reminder.
+    """Inserts or updates the row for one item: a message, a tool call, a reminder or a file's text.
 
     An item that cannot be read is left out.
     """
@@ -32,6 +32,8 @@ def ingest(db: Connection, item: Item) -> None:
             _upsert_call(db, audit.Event.model_validate_json(item.get("body", "")))
         elif key.startswith(history.REMINDER):
             _upsert_reminder(db, item["scope"], history.Reminder.model_validate_json(item.get("body", "")))
+        elif key.startswith(history.FILE_TEXT):
+            passages.put_file_text(db, history.FileText.model_validate_json(item.get("body", "")))
     except ValidationError:
         logger.warning("An item of the history cannot be read, and is left out", scope=item["scope"], key=key)
 
@@ -40,9 +42,9 @@ def drop_oldest(db: Connection) -> None:
     """Deletes the oldest tenth of the messages and tool calls, to make room."""
     times = "SELECT timestamp FROM messages UNION ALL SELECT created_at FROM tool_calls"
     until = db.execute(f"{times} ORDER BY 1 LIMIT 1 OFFSET (SELECT count(*) / 10 FROM ({times}))").get
+    passages.remove_until(db, db.execute("SELECT coalesce(unixepoch(?), -1)", (until,)).get)
     db.execute(
         """
-        DELETE FROM search WHERE rowid IN (SELECT rowid FROM messages WHERE timestamp <= :until);
         DELETE FROM messages WHERE timestamp <= :until;
         DELETE FROM tool_calls WHERE created_at <= :until;
         UPDATE about SET dropped_until = max(coalesce(dropped_until, ''), :until) WHERE :until NOT NULL;
@@ -56,27 +58,25 @@ def _upsert_message(db: Connection, message: HistoryMessage, reactions: str | No
     key = (message.chat_id, message.message_id)
     old = db.execute("SELECT rowid, text, deleted FROM messages WHERE chat_id = ? AND message_id = ?", key).fetchone()
     changeable = (message.text, bool(message.edited), bool(message.deleted), reactions)
+    is_changed = not old or old[1:] != (message.text, bool(message.deleted))
+    if old and is_changed:
+        passages.remove_message(db, *key)  # Before the row changes, since its old words are counted off.
     if old:
-        row = old[0]
         db.execute(
             """
             UPDATE messages SET (text, edited, deleted, reactions) = (?, ?, ?, ?), outside = outside OR ?
             WHERE rowid = ?
             """,
-            (*changeable, message.marked, row),
+            (*changeable, message.marked, old[0]),
         )
-        if old[1:] == (message.text, bool(message.deleted)):
-            return
-        db.execute("DELETE FROM search WHERE rowid = ?", (row,))
     else:
-        row = _insert_message(db, message, changeable)
-    if not message.deleted:
-        terms = search_terms.terms(f"{message.text} {message.plain_words}")
-        db.execute("INSERT INTO search(rowid, terms) VALUES (?, ?)", (row, " ".join(terms)))
+        _insert_message(db, message, changeable)
+    if is_changed and not message.deleted:
+        passages.add_message(db, *key, message.at, message.plain_words)
 
 
-def _insert_message(db: Connection, message: HistoryMessage, changeable: tuple[Any, ...]) -> int:
-    """Inserts a message, counts it for its sender in `users`, and returns its rowid."""
+def _insert_message(db: Connection, message: HistoryMessage, changeable: tuple[Any, ...]) -> None:
+    """Inserts a message, and counts it for its sender in `users`."""
     at, is_incoming = _sql_time(message.at), message.direction == "in"
     sender = (message.chat_id, message.user_id or None, message.username or None, message.name or None)
     if is_incoming:
@@ -107,7 +107,6 @@ def _insert_message(db: Connection, message: HistoryMessage, changeable: tuple[A
         """,
         (*sender, *position, *changeable, message.direction, at, is_outside),
     )
-    return db.last_insert_rowid()
 
 
 def _reactions(item: Item) -> str | None:
@@ -135,6 +134,8 @@ def _upsert_call(db: Connection, event: audit.Event) -> None:
         """,
         (id_, event.tool, _as_json(event.arguments), *result_and_error, event.ms, _sql_time(event.at), *origin),
     )
+    if event.tool == history.FileText.TOOL and event.outcome == "ok":
+        passages.add_recorded_read(db, event.chat_id, event.arguments, event.result, int(event.at))
 
 
 def _upsert_reminder(db: Connection, scope: int, reminder: history.Reminder) -> None:

@@ -1,0 +1,1 @@
+"""Finds what memory and older history hold on an incoming message, with no model."""
