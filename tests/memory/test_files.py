@@ -8,8 +8,9 @@ import pytest
 from dormouse.formats import front_matter, search_terms
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.memory import MemoryFile
+from dormouse.search import memory_ranking
 from dormouse.tools.wire import CallContext, Invocation
-from dormouse_tools.memory import appending, ranking
+from dormouse_tools.memory import appending
 from tests.support.model import use
 from tests.support.samples import GROUP, MENTION, allowed_group, member
 
@@ -45,7 +46,7 @@ def versions_kept(bot):
 )
 def test_search_ranks_by_rare_words_in_any_script(query, paths):
     files = [MemoryFile(scope=1, path=path, number=1, content=content) for path, content in NOTES.items()]
-    ranked = ranking.rank(files, search_terms.query_terms(query))
+    ranked = memory_ranking.rank(files, search_terms.query_words(query))
     assert [file.path for file in ranked.files] == paths
     assert all(ranked.best_lines(file, 1) for file in ranked.files)
 

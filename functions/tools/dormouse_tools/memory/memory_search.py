@@ -7,7 +7,8 @@ from dormouse import clock, memory
 from dormouse.formats import search_terms
 from dormouse.policy import links
 from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
-from dormouse_tools.memory import calls, ranking
+from dormouse.search import memory_ranking
+from dormouse_tools.memory import calls
 
 LINES_PER_FILE = 5
 READING_SECONDS = 15
@@ -29,10 +30,10 @@ def memory_search(
     max_results: Annotated[int, Field(ge=1, le=200, description="Lines.")] = 50,
 ) -> ToolResult:
     """Search your memory files by keywords, best first."""
-    if not (terms := search_terms.query_terms(query)):
+    if not (words := search_terms.query_words(query) or search_terms.words(query)):
         raise ToolError("query: give at least one word or number.")
     unsearched = calls.visible_scopes(context)
-    ranked = ranking.rank(_files(unsearched), terms)
+    ranked = memory_ranking.rank(_files(unsearched), words)
     parts, left, outside = [], max_results, False
     for file in ranked.files:
         if left <= 0:

@@ -1,76 +1,104 @@
-"""Finds the stored search terms that are other forms of a word, or compounds with it. Needs the `text` layer.
+"""Finds the stored words that are other forms of a word, or compounds with it. Needs the `text` layer.
 
 A text's language is not known, and a chat mixes several. So words are stored as they are, and a query is widened.
 """
 
-import re
-from collections.abc import Iterable
-from functools import lru_cache
-from itertools import takewhile
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
-import Stemmer
-
-LANGUAGES = (
-    *("german", "dutch", "swedish", "danish", "norwegian", "finnish", "turkish", "hungarian"),
-    *("french", "spanish", "portuguese", "italian", "romanian", "catalan", "polish", "czech", "serbian", "russian"),
+from dormouse.formats.languages import compounds, english, inflections, spelling, stop_words, unspaced
+from dormouse.formats.languages.word_list import (
+    COMPOUND,
+    MAX_CANDIDATES,
+    MIN_COMPOUND,
+    RESPELLED,
+    SAME,
+    Found,
+    WordList,
 )
-MIN_WORD = 3
-MIN_STEM = 4
-MIN_PART = 4
-"""The fewest letters of a compound's first or last word. With three, "cat" would find "category"."""
-MIN_INNER_PART = 6
-MAX_RELATED = 30
-SPELLED_UMLAUT = re.compile(r"(?<=[aou])e|(?<=a)a")
 
-_STEMMERS = [Stemmer.Stemmer(language) for language in LANGUAGES]
+MAX_FORMS = 30
+MIN_RESPELLED = 3
+
+
+class Vocabulary:
+    """A `WordList` in memory, for the words of a few files. A word may be given more than once."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._counts = Counter(words)
+        self._sorted = sorted((spelling.plain(word), word) for word in self._counts)
+        self._words: dict[str, list[str]] = {}
+        for plain, word in self._sorted:
+            self._words.setdefault(plain, []).append(word)
+        self._long = [plain for plain in self._words if len(plain) >= MIN_COMPOUND]
+        self.languages = stop_words.languages_in_use(stop_words.count_languages(self._counts))
+
+    def forms(self, word: str) -> dict[str, float]:
+        """Returns the words that match a word of `search_terms`, itself included, with their weights, best first."""
+        weights = weigh(word, self)
+        return {each: weights[each] for each in best(weights, self._counts)}
+
+    def spelled(self, spellings: Collection[str]) -> Found:
+        return [(plain, word) for plain in spellings for word in self._words.get(plain, ())]
+
+    def starting(self, start: str, more: int) -> Found:
+        first, end = bisect_left(self._sorted, (start,)), bisect_left(self._sorted, (f"{start}\U0010ffff",))
+        found = [each for each in self._sorted[first:end] if len(each[0]) <= len(start) + more]
+        return sorted(found, key=lambda each: len(each[0]))[:MAX_CANDIDATES]
+
+    def containing(self, part: str) -> list[str]:
+        return [plain for plain in self._long if part in plain and part in plain[1:]][:MAX_CANDIDATES]
+
+
+def weigh(word: str, stored: WordList) -> dict[str, float]:
+    """Returns every stored word that matches `word`, with a weight that is 1 for the word itself."""
+    weights: dict[str, float] = {}
+    for other, weight in _matches(word, stored):
+        if weight > weights.get(other, 0):
+            weights[other] = round(weight, 2)
+    grammar = [stop_words.of(language) for language in stored.languages]
+    return {
+        other: weight
+        for other, weight in weights.items()
+        if weight >= RESPELLED or not _is_grammar(other, word, grammar)
+    }
+
+
+def best(weights: Mapping[str, float], counts: Mapping[str, int]) -> list[str]:
+    """Returns the `MAX_FORMS` words of most weight. Among equals, the commoner and then the shorter comes first."""
+    return sorted(weights, key=lambda word: (-weights[word], -counts[word], len(word), word))[:MAX_FORMS]
 
 
 def find(query: Iterable[str], stored: Iterable[str]) -> dict[str, list[str]]:
     """Returns, for each term of the query, the other terms of `stored` that are related to it."""
-    terms = list(stored)
-    spellings = list(zip(_plain(" ".join(terms)).split(), terms, strict=True))
-    return {term: _related(term, spellings) for term in query}
+    vocabulary = Vocabulary(stored)
+    return {term: [other for other in vocabulary.forms(term) if other != term] for term in query}
 
 
-def _related(term: str, spellings: list[tuple[str, str]]) -> list[str]:
-    word = _plain(term)
-    if len(word) < MIN_WORD or any(map(str.isdigit, word)):
-        return []
-    start = word[:MIN_WORD]
-    found = [
-        other for plain, other in spellings if (start in plain or plain[:MIN_PART] in word) and _is_related(word, plain)
-    ]
-    return sorted(set(found) - {term}, key=lambda other: (abs(len(other) - len(term)), other))[:MAX_RELATED]
+def _is_grammar(other: str, word: str, lists: list[frozenset[str]]) -> bool:
+    """Says whether a form is a stop word, and so far too common to stand in for a word that is none."""
+    return any(other in each and word not in each for each in lists) and (
+        other in stop_words.of("english") or not english.is_word(other)
+    )
 
 
-def _is_related(word: str, other: str) -> bool:
-    if other.startswith(word[:MIN_WORD]) and _stems(word) & _stems(other):
-        return True
-    return _differ_in_ending(word, other) or _is_part(word, other) or _is_part(other, word)
+def _matches(word: str, stored: WordList) -> Iterator[tuple[str, float]]:
+    plain = spelling.plain(word)
+    if unspaced.is_unspaced(word):
+        yield from ((other, SAME) for _, other in stored.spelled([plain]))
+        yield from ((other, COMPOUND) for _, other in stored.spelled(unspaced.single_words(word)))
+        return
+    yield from _spelled_as(word, plain, stored)
+    if len(plain) >= MIN_RESPELLED and (longer := spelling.spelled_out(word)) != plain:
+        yield from ((other, weight * RESPELLED) for other, weight in _spelled_as(word, longer, stored))
+    if len(shorter := spelling.contracted(word)) >= MIN_RESPELLED and shorter != plain:
+        found = _spelled_as(word, shorter, stored)
+        yield from ((other, weight * RESPELLED) for other, weight in found if spelling.has_umlaut(other))
 
 
-def _differ_in_ending(word: str, other: str) -> bool:
-    """Catches the endings that change a stem's last letters, as in Helsinki and Helsingissä."""
-    shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(word, other, strict=False))))
-    least, most = sorted((len(word) - shared, len(other) - shared))
-    return (shared >= 6 and least <= 2) or (shared == 5 and most <= 2)
-
-
-def _is_part(part: str, whole: str) -> bool:
-    if any(len(stem) >= MIN_INNER_PART and stem in whole for stem in _stems(part)):
-        return True
-    is_at_an_end = whole.startswith(part) or whole.endswith(part)
-    return is_at_an_end and len(part) >= MIN_PART and len(whole) - len(part) >= MIN_WORD
-
-
-def _plain(term: str) -> str:
-    """Returns a term with ue, oe, ae and aa as the one letter that ü, ø, ä and å have become."""
-    return SPELLED_UMLAUT.sub("", term)
-
-
-@lru_cache(maxsize=10_000)
-def _stems(word: str) -> frozenset[str]:
-    """Returns a word's stems in every language, but for those that are too short to tell words apart."""
-    stems = {str(stemmer.stemWord(word)) for stemmer in _STEMMERS}
-    shortest = MIN_WORD if len(word) <= MIN_INNER_PART else MIN_STEM
-    return frozenset({word, *(stem for stem in stems if len(stem) >= shortest)})
+def _spelled_as(word: str, plain: str, stored: WordList) -> Iterator[tuple[str, float]]:
+    yield from ((other, SAME) for _, other in stored.spelled([plain]))
+    if not any(map(str.isdigit, word)):
+        yield from inflections.find(word, plain, stored)
+        yield from compounds.find(word, plain, stored)

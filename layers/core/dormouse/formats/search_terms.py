@@ -1,10 +1,16 @@
-"""Splits text into search terms, without case, accents or endings, in any script. Needs the `text` layer."""
+"""Splits text into the words that search goes by, in any script. Needs the `text` layer.
+
+`words` keeps accents and endings: `related_words` decides on each query which words are forms of one another.
+`terms` and `query_terms` take English and Russian endings off, and remain for owners' own tools.
+"""
 
 import re
 import unicodedata
 from functools import lru_cache
 
 import Stemmer
+
+from dormouse.formats.languages import stop_words, unspaced
 
 # Chinese, Japanese and Thai have no spaces, and Korean glues endings on. Overlapping pairs stand in for their words.
 UNSPACED = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
@@ -14,7 +20,51 @@ POINTS = re.compile(r"[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\
 WITHOUT_STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 MAX_WORD_LENGTH = 64
 
+_ASCII_WORD = re.compile(rf"[a-z0-9]{{1,{MAX_WORD_LENGTH}}}")
+_ANY_WORD = re.compile(
+    rf"([{unspaced.SYLLABLES}]+|[{unspaced.LETTERS}]+)"
+    rf"|((?:[^\W_{unspaced.SYLLABLES}{unspaced.LETTERS}]|[\u0900-\u0963\u0966-\u0dff]){{1,{MAX_WORD_LENGTH}}})"
+)
+# Marks that no letter has absorbed, invisible characters, and the apostrophes inside Ukrainian and Hebrew words.
+_IGNORED = re.compile(rf"{POINTS.pattern}|[\u00ad\u200d\u2060]|(?<=[а-яєії])['`](?=[яюєї])|(?<=[א-ת])['\"׳״](?=[א-ת])")
+_APOSTROPHE = re.compile("[’ʼ‘´]")
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+# The s of "Caroline's", the da of "İstanbul'da" and the l of "l'hôtel", but neither half of "O'Brien".
+_CLITIC = re.compile(
+    r"\b(?:[cdjlmnst]|qu|un|all|dall|dell|nell|sull)'(?=[^\W\d])(?!(?:s|d|ll|ve|re)\b)"
+    r"|(?<=\w)'(?:s|d|m|ll|ve|re|l[ae]r\w*|[ny]?[aeıiuü]|n?[dt][ae](?:n|ki)?|n?[ıiuü]n|y?l[ae]|[dt][ıiuü]r)\b"
+)
 _ENGLISH, _RUSSIAN = Stemmer.Stemmer("english"), Stemmer.Stemmer("russian")
+
+
+def words(text: str) -> list[str]:
+    """Returns the words to index a text by, in order. None holds a space, ASCII punctuation or an ASCII capital."""
+    text = _normalized(text)
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
+    found: list[str] = []
+    for run, word in _ANY_WORD.findall(text):
+        if word:
+            found.append(word)
+        else:
+            found += unspaced.indexed(run)
+    return found
+
+
+def query_words(text: str) -> list[str]:
+    """Returns the distinct words to look up for a query, without stop words. There may be none."""
+    parts = _ANY_WORD.findall(_CLITIC.sub(" ", _normalized(text)))
+    dropped = stop_words.in_query({run or word for run, word in parts})
+    kept = [unspaced.queried(run) if run else [word] for run, word in parts if (run or word) not in dropped]
+    return list(dict.fromkeys(word for group in kept for word in group))
+
+
+def _normalized(text: str) -> str:
+    if not text.isascii():
+        # Case folding takes a few letters apart, and NFKC makes capitals of a few signs.
+        text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", _APOSTROPHE.sub("'", text)).casefold())
+        text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), _IGNORED.sub("", text))
+    return text.lower().replace("n't", "nt")  # Or "won't" would be found as a form of "win".
 
 
 def terms(text: str) -> list[str]:

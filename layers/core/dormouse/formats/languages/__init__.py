@@ -1,0 +1,1 @@
+"""What search knows about languages: their spelling, stop words, endings and compounds."""

@@ -1,0 +1,67 @@
+"""The shape of a rule of inflection: the ways in which a word may be written around its stem."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+
+from dormouse.formats.languages import spelling
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """The words that are a prefix, a stem, `tail` and an ending, in this order.
+
+    Prefixes and endings are parted by spaces, "-" is none, and "a b + c d" is short for "ac ad bc bd".
+    """
+
+    endings: str
+    tail: str = ""
+    """The letters at the end of the stem that another pattern has differently: the k and c of książka, książce."""
+    prefixes: str = "-"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Patterns that give forms of one word when they are given one stem."""
+
+    patterns: tuple[Pattern, ...]
+    min_stem: int
+
+
+@dataclass(frozen=True)
+class Language:
+    """How a language inflects. Its name is also that of its stop words and of its Snowball stemmer, if it has them."""
+
+    name: str
+    letters: str
+    """A regular expression's set of the letters that its words have."""
+    rules: tuple[Rule, ...] = ()
+    irregular: str = ""
+    """Groups of forms that follow no rule, parted by commas."""
+    has_stemmer: bool = True
+
+
+def rule(*patterns: Pattern | str, min_stem: int = 3) -> Rule:
+    """Returns a rule. A string stands for a pattern with those endings."""
+    return Rule(tuple(Pattern(each) if isinstance(each, str) else each for each in patterns), min_stem)
+
+
+def changes(pairs: str, first: str, second: str, *, min_stem: int = 2) -> Iterator[Rule]:
+    """Yields a rule for each pair such as "k:c": the stem ends in k before the `first` endings, in c before the rest."""
+    for pair in spelling.plain(pairs).split():
+        before, after = pair.split(":")
+        yield rule(Pattern(first, before), Pattern(second, after), min_stem=min_stem)
+
+
+def vowel_changes(pair: str, consonants: str) -> str:
+    """Returns the pairs for `changes` of a vowel that changes or drops before each consonant: "e:" and "k" is "ek:k"."""
+    before, after = pair.split(":")
+    return " ".join(f"{before}{each}:{after}{each}" for each in consonants.split())
+
+
+@cache
+def expand(affixes: str) -> frozenset[str]:
+    """Returns the plain spellings of a pattern's prefixes or endings. A comma parts several sets."""
+    sets = [[slot.split() for slot in each.split("+")] for each in spelling.plain(affixes).split(",")]
+    return frozenset("".join(parts).replace("-", "") for slots in sets for parts in product(*slots))

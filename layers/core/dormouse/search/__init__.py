@@ -1,0 +1,1 @@
+"""Searches the history and memory by words."""
