@@ -1753,9 +1753,39 @@ Resources:
               - {Effect: Allow, Action: ["s3:GetObject", "s3:PutObject"], Resource: !Sub "${Bucket.Arn}/history/*"}
               - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
 
-  ToolDormouseOpenFileFunction:
+  ToolDormouseIndexHistoryFunction:
     Type: AWS::Serverless::Function
     DependsOn: ToolCanvasFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_tool_dormouse_index_history
+      CodeUri: functions/tools
+      Handler: dormouse_tools.history.dormouse_index_history.dormouse_index_history
+      Role: !GetAtt ToolDormouseIndexHistoryRole.Arn
+      MemorySize: !If [MemoryAtMost1536, !Ref MaxMemory, 1769]
+      Timeout: 240
+      Layers: [!Ref SqliteLayer, !Ref TextLayer]
+
+  ToolDormouseIndexHistoryRole:
+    Type: AWS::IAM::Role
+    DependsOn: ToolCanvasIsolatedRole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !GetAtt MessagesTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${MessagesTable.Arn}/index/written"}
+              - {Effect: Allow, Action: ["s3:GetObject", "s3:PutObject"], Resource: !Sub "${Bucket.Arn}/history/*"}
+              - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
+
+  ToolDormouseOpenFileFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ToolChannelsFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_iso_dormouse_open_file
       CodeUri: functions/tools
@@ -1769,7 +1799,7 @@ Resources:
 
   ToolDormouseOpenFileIsolatedRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolCanvasIsolatedRole
+    DependsOn: ToolChannelsRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -1778,7 +1808,7 @@ Resources:
 
   ToolGatewayFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolChannelsFunction
+    DependsOn: ToolDatabaseGetRecentMessagesFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_gateway
       CodeUri: functions/tools
@@ -1789,7 +1819,7 @@ Resources:
 
   ToolGatewayRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolChannelsRole
+    DependsOn: ToolDatabaseGetRecentMessagesRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -1809,7 +1839,7 @@ Resources:
 
   ToolHistorySearchFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolDatabaseGetRecentMessagesFunction
+    DependsOn: ToolDatabaseQueryFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_history_search
       CodeUri: functions/tools
@@ -1821,7 +1851,7 @@ Resources:
 
   ToolHistorySearchRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolDatabaseGetRecentMessagesRole
+    DependsOn: ToolDatabaseQueryRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -1839,7 +1869,7 @@ Resources:
 
   ToolHttpRequestFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolDatabaseQueryFunction
+    DependsOn: ToolDormouseIndexHistoryFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_iso_http_request
       CodeUri: functions/tools
@@ -1853,7 +1883,7 @@ Resources:
 
   ToolHttpRequestIsolatedRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolDatabaseQueryRole
+    DependsOn: ToolDormouseIndexHistoryRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"

@@ -60,6 +60,8 @@ class TableAndBucket:
         return Response(b"" if is_held else body, 304 if is_held else 200, {"ETag": etag})
 
     def _query(self, asked: dict[str, Any]) -> Response:
+        if ":key" in asked["ExpressionAttributeValues"]:  # A scope's latest erasure.
+            return json_response({"Items": []})
         if "IndexName" not in asked:
             return json_response({"Items": [{"known": {"N": str(scope)}} for scope in self.items]})
         scope, since = (int(asked["ExpressionAttributeValues"][name]["N"]) for name in (":scope", ":since"))

@@ -142,7 +142,13 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         raise
     finally:
         clearing = channel.clear_progress(after_crash=redelivered or wake_up.after == "telegram")
-        closing = inbox_reader.close(state.taken), emitter.close(), warmer.close(), wait_notices.stop(), recaller.close()
+        closing = (
+            inbox_reader.close(state.taken),
+            emitter.close(),
+            warmer.close(),
+            wait_notices.stop(),
+            recaller.close(),
+        )
         await asyncio.gather(clearing, slots.release(), *closing)
     if not is_done:
         await asyncio.to_thread(inbox.wake, conversation, wake_up.hops + 1)

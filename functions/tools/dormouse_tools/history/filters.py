@@ -48,7 +48,7 @@ def named_in(db: Connection, words: list[str], least_weight: float = matching.SA
     for id_, name in db.execute("SELECT user_id, first_name FROM users WHERE user_id AND first_name NOT NULL"):
         for word in search_terms.words(name):
             people.setdefault(word, set()).add(id_)
-    names = related_words.Vocabulary(people)
+    names = related_words.Vocabulary(people.keys())
     named = {
         word: {id_ for name, weight in names.forms(word).items() if weight >= least_weight for id_ in people[name]}
         for word in words

@@ -14,8 +14,8 @@ from apsw.ext import query_info
 
 from dormouse.identity import Record
 from dormouse.runtime import memory_limits
-from dormouse.text import shorten
 from dormouse.search import schema
+from dormouse.text import shorten
 from dormouse_tools.history import tsv
 
 SECONDS = 5.0

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from dormouse.tools.wire import CallContext, ToolError
 
 ROOT = "memories/"
+PROFILE = f"{ROOT}profile.md"
 MAX_PATH_LENGTH = 200
 MAX_NAME_BYTES = 255  # What a disk takes, so that every file can be pulled.
 IN_SCOPE = re.compile(r"scopes/(-?[1-9][0-9]{0,15})/(.*)", re.DOTALL)

@@ -29,7 +29,7 @@ def note(scope: int) -> None:
 def latest(scope: int) -> str:
     """Returns the id of a scope's latest erasure, or "" if it has had none. Needs `Query`."""
     items = Table("messages").query("#scope = :scope AND #key = :key", scope=scope, key=KEY)
-    return next((str(item["body"]) for item in items), "")
+    return next((str(item.get("body", "")) for item in items), "")
 
 
 def snapshot_key(name: str) -> str:

@@ -86,5 +86,7 @@ def _restore(copy: Copy, name: str) -> None:
 def _start_builder(conversation: Conversation) -> None:
     caller = Caller(user_id=0, name="", role=Role.MEMBER)
     context = CallContext(call_id=f"index:{conversation.scope}", conversation=conversation, caller=caller)
-    call = Invocation(tool=BUILDER, arguments={}, context=context, start_by=clock.now() + BUILD_SECONDS, overflow_url="")
-    aws.start_function(function_name(BUILDER), json.dumps(call.model_dump()))
+    call = Invocation(
+        tool=BUILDER, arguments={}, context=context, start_by=clock.now() + BUILD_SECONDS, overflow_url=""
+    )
+    aws.start_function(function_name(BUILDER, isolated=False), json.dumps(call.model_dump()))

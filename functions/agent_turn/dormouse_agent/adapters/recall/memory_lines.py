@@ -51,7 +51,7 @@ class MemoryLines:
         for line in (line for lines in self.by_path.values() for line in lines):
             for word in line.words | line.title_words:
                 self.by_word[word].append(line)
-        self.vocabulary = related_words.Vocabulary(self.by_word)
+        self.vocabulary = related_words.Vocabulary(self.by_word.keys())
         self.versions, self.size = versions, sum(each.size for each in wanted)
 
     def matches(self, words: Sequence[str]) -> list[tuple[Match, Line]]:
@@ -63,7 +63,11 @@ class MemoryLines:
             id(line): line for own in forms.values() for form in own for line in self.by_word[form][:MOST_LINES_A_WORD]
         }
         scored = [
-            (topic.match(closeness_in(line.words | line.title_words, forms)), len(closeness_in(line.words, forms)), line)
+            (
+                topic.match(closeness_in(line.words | line.title_words, forms)),
+                len(closeness_in(line.words, forms)),
+                line,
+            )
             for line in found.values()
         ]
         return [(match, line) for match, _, line in sorted(scored, key=lambda each: each[:2], reverse=True)]

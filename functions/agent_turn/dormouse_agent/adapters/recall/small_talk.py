@@ -12,8 +12,8 @@ _BY_LANGUAGE = {
         today tonight tomorrow yesterday day days week weekend time times moment sec minute long last next new
         thing things stuff something anything nothing everything someone one way kind sort idea point sense worries
         problem true well enough else done ready busy tired bored mind care hope wish guess think thought mean know knew
-        remember recall forgot forget remind tell told say said ask asked talk talked mention mentioned see saw seen look
-        looks sound sounds seem seems feel feeling like love want wanted need let make makes made take get gets got
+        remember recall forgot forget remind tell told say said ask asked talk talked mention mentioned see saw seen
+        look looks sound sounds seem seems feel feeling like love want wanted need let make makes made take get gets got
         getting give go goes going gone went gonna come comes coming came back keep try help helps helped helpful
         appreciate works worked happen happened happening use used name called wait hear friend buddy mate man
     """,
@@ -30,9 +30,9 @@ _BY_LANGUAGE = {
         salut bonjour bonsoir bonne nuit revoir bientôt merci beaucoup plaît oui non accord bien bon parfait génial va
         aujourd hui demain hier appelle sais souviens dis
     """,
-    "Italian": "ciao buongiorno buonasera buonanotte grazie mille prego bene va perfetto ottimo oggi domani ieri chiama",
+    "Italian": "ciao buongiorno buonasera buonanotte grazie mille prego bene va perfetto ottimo oggi domani ieri",
     "Portuguese": "olá oi bom boa dia tarde noite tchau obrigado obrigada valeu sim bem tudo ótimo legal hoje amanhã",
-    "Polish": "cześć hej dzień dobry dobranoc dzięki dziękuję proszę dobrze świetnie słychać dziś dzisiaj jutro wczoraj",
+    "Polish": "cześć hej dzień dobry dobranoc dzięki dziękuję proszę dobrze świetnie słychać dziś dzisiaj jutro",
     "Turkish": """
         merhaba selam günaydın iyi geceler akşamlar teşekkürler teşekkür ederim sağol lütfen evet hayır tamam harika
         nasılsın bugün yarın dün
@@ -47,7 +47,9 @@ _BY_LANGUAGE = {
     """,
     "Arabic": "مرحبا أهلا السلام عليكم صباح مساء الخير النور شكرا جزيلا نعم حسنا تمام ممتاز حالك اليوم غدا أمس اسم",
     "Hebrew": "שלום היי בוקר ערב לילה טוב תודה רבה בבקשה בסדר מעולה סבבה נשמע שלומך היום מחר אתמול",
-    "Chinese, Japanese, Korean": "你好 谢谢 好的 再见 晚安 早上好 今天 こんにちは おはよう おやすみ ありがとう 안녕하세요 감사합니다 고마워",
+    "Chinese": "你好 谢谢 好的 再见 晚安 早上好 今天",
+    "Japanese": "こんにちは おはよう おやすみ ありがとうございます",
+    "Korean": "안녕하세요 감사합니다 고마워",
 }
 WORDS = frozenset(search_terms.words(" ".join(_BY_LANGUAGE.values())))
 """Greetings, thanks, assent, words for today, and verbs that fit any topic. The lists are model-written."""

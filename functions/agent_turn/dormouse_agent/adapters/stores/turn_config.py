@@ -72,6 +72,7 @@ class StoredTurnConfig:
             self.owners_zone = documents.read(preferences.PersonPreferences, owners).zone
         else:
             self.owners_zone = (await asyncio.to_thread(config_table.read, preferences.PersonPreferences, owners)).zone
+        self.memory_files = listed
         self.memories = _memory_index(listed)
         self.tools = {**catalogue.load(), **await mcp_tools.tools_of(plugins, documents.read(ServerChecks, CHECKS))}
         specs = self.tools.values()
