@@ -4,7 +4,7 @@ BIN := .venv/bin
 export UV := $(CURDIR)/.tools/uv/bin/uv
 export UV_PYTHON_DOWNLOADS := never
 
-.PHONY: run test lint check-crashes check-outages check-browser check-workspace check-mcp check-screen check-model check-runtime check-deployment benchmark chromium programs lock
+.PHONY: run test lint check-crashes check-outages check-browser check-workspace check-mcp check-screen check-model check-runtime check-deployment benchmark benchmark-recall chromium programs lock
 
 run: .venv/.installed
 	$(BIN)/dormouse local $(ARGS)
@@ -73,6 +73,10 @@ check-outages: .venv/.installed
 ONLY ?= $(basename $(notdir $(wildcard benchmarks/[a-z]*.py)))
 benchmark: .venv/.installed .tools/nanobot/.installed
 	@status=0; for name in $(ONLY); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
+
+# How much of old conversations is found: make benchmark-recall DATA=a folder of them. docs/benchmarks.md has the format.
+benchmark-recall: .venv/.installed
+	$(BIN)/python -m benchmarks.search.recall "$(DATA)"
 
 lock: $(UV)
 	requirements/lock.sh $(ARGS)

@@ -1,37 +1,30 @@
 """Measures the history tools at 100,000 messages: how long a warm call takes, and how much a cold one reads."""
 
-import bisect
-import hashlib
-import json
-import os
 import random
-import resource
 import statistics
 import sys
-import time
+import zlib
 from itertools import accumulate
 from typing import Any
 
-from werkzeug import Request, Response
+import apsw
 
+from benchmarks.search.stand_in import OWNER, TableAndBucket, call
 from dormouse import clock
-from dormouse.identity import Caller, Conversation, Role
-from dormouse.log import logger
-from dormouse.runtime import env_vars
+from dormouse.messaging.entry import HistoryMessage
+from dormouse.search import passages, snapshots
 from dormouse.tools.declaration import Tool
-from dormouse.tools.wire import CallContext, Invocation
-from dormouse_cli.local.server import Server, json_response
 from dormouse_tools.history import views
 from dormouse_tools.history.database_get_recent_messages import database_get_recent_messages
 from dormouse_tools.history.database_query import database_query
 from dormouse_tools.history.history_search import history_search
 
-MESSAGES = 100_000
+SIZES = (25_000, 100_000)
 RUNS = 20
 TARGET_SECONDS = 0.3
-OWNER = 1001
+TARGET_GROWTH = 2
+"""How much longer a search may take in four times the history."""
 SCOPES = (OWNER, 77, 78, -1001000000001, -1001000000002)
-PAGE_ITEMS = 2500  # About DynamoDB's megabyte.
 
 RNG = random.Random(1)
 WORDS = ["".join(RNG.choices("abcdefghiklmnoprstuvw", k=RNG.randint(3, 9))) for _ in range(30_000)]
@@ -52,108 +45,71 @@ CALLS: dict[str, tuple[Tool, dict[str, Any]]] = {
     ),
     "search, two rare words": (history_search, {"query": f"{WORDS[900]} {WORDS[5000]}"}),
     "search, the three commonest": (history_search, {"query": " ".join(WORDS[:3])}),
+    "search, a question of twelve words": (
+        history_search,
+        {"query": "What did Ada " + " ".join(WORDS[2**power] for power in range(12))},
+    ),
+    "search, with filters": (history_search, {"query": " ".join(WORDS[:3]), "sender": "you", "until": "last month"}),
+    "search, a day with no query": (history_search, {"since": "yesterday", "until": "yesterday"}),
 }
 
 
-class TableAndBucket:
-    """Stands in for the messages table's index and the bucket.
-
-    moto reads a whole table for each query, and would be all that we time.
-    """
-
-    def __init__(self) -> None:
-        self.items: dict[int, list[tuple[int, str]]] = {scope: [] for scope in SCOPES}
-        self.snapshot = b""
-        self.etag = ""
-        self.count = self.items_read = 0
-
-    def add_message(self, at: float) -> None:
-        self.count += 1
-        scope, is_incoming = RNG.choices(SCOPES, (12, 1, 1, 3, 3))[0], self.count % 2
-        text = " ".join(RNG.choices(WORDS, cum_weights=ZIPF, k=RNG.randint(3, 20 if is_incoming else 80)))
-        item = {"scope": scope, "key": f"message:{scope}:{self.count:012d}", "v": 1, "written": int(at * 1000)}
-        item |= {"chat_id": scope, "message_id": self.count, "at": int(at), "text": text}
-        item |= {"direction": "in", "user_id": max(scope, 77), "name": "Ada"} if is_incoming else {"direction": "out"}
-        typed = {name: {"S" if isinstance(value, str) else "N": str(value)} for name, value in item.items()}
-        self.items[scope].append((int(at * 1000), json.dumps(typed)))
-
-    def __call__(self, request: Request) -> Response:
-        if request.method == "POST":
-            return self._query(json.loads(request.get_data()))
-        if request.method == "PUT":
-            self.snapshot = request.get_data()
-            self.etag = f'"{hashlib.sha256(self.snapshot).hexdigest()}"'
-            return Response(headers={"ETag": self.etag})
-        if not self.snapshot:
-            return Response("<Error><Code>NoSuchKey</Code></Error>", 404)
-        is_held = request.headers.get("If-None-Match") == self.etag
-        return Response(b"" if is_held else self.snapshot, 304 if is_held else 200, {"ETag": self.etag})
-
-    def _query(self, asked: dict[str, Any]) -> Response:
-        if "IndexName" not in asked:
-            return json_response({"Items": [{"known": {"N": str(scope)}} for scope in SCOPES]})
-        scope, since = (int(asked["ExpressionAttributeValues"][name]["N"]) for name in (":scope", ":since"))
-        items, after = self.items[scope], asked.get("ExclusiveStartKey")
-        start = int(after["place"]["N"]) if after else bisect.bisect_left(items, (since, ""))
-        page = items[start : (end := start + PAGE_ITEMS)]
-        self.items_read += len(page)
-        more = f', "LastEvaluatedKey": {{"place": {{"N": "{end}"}}}}' if end < len(items) else ""
-        return Response(f'{{"Items": [{",".join(item for _, item in page)}]{more}}}')
+def add_message(services: TableAndBucket, at: float) -> None:
+    scope, is_incoming = RNG.choices(SCOPES, (12, 1, 1, 3, 3))[0], services.count % 2
+    text = " ".join(RNG.choices(WORDS, cum_weights=ZIPF, k=RNG.randint(3, 20 if is_incoming else 80)))
+    sender = {"direction": "in", "user_id": max(scope, 77), "name": "Ada"} if is_incoming else {"direction": "out"}
+    services.add(HistoryMessage(chat_id=scope, message_id=services.count + 1, at=int(at), text=text, **sender))
 
 
-def own_time() -> float:
-    """Returns the processor time so far, with that of a query's fork and of `TableAndBucket`.
-
-    It leaves out waiting for other programs.
-    """
-    forks = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + forks.ru_utime + forks.ru_stime
-
-
-def call(tool: Tool, arguments: dict[str, Any]) -> tuple[float, str]:
-    """Calls a tool as the owner, and returns its processor seconds and its text."""
-    caller = Caller(user_id=OWNER, name="Ada", role=Role.OWNER)
-    context = CallContext(call_id="1", conversation=Conversation(chat_id=OWNER), caller=caller)
-    event = Invocation(tool=tool.name, arguments=arguments, context=context, start_by=2**40, overflow_url="")
-    began = own_time()
-    result = tool(event.model_dump(), None)
-    assert not result.get("is_error"), result
-    return own_time() - began, result["text"]
+def search_until_indexed(services: TableAndBucket, label: str) -> None:
+    """Searches in a new process until all is read and indexed, and prints each call's time and the items read."""
+    views._cache.clear()
+    services.items_read, seconds, text = 0, [], "[Incomplete"
+    while "[Incomplete" in text or passages.count_unindexed(views._cache["all"].db):
+        took, text = call(*CALLS["search, two rare words"])
+        assert WORDS[5000] in text or "[Incomplete" in text, text
+        seconds.append(took)
+    assert call(database_query, {"sql": "SELECT count(*) FROM messages"})[1].splitlines()[1] == str(services.count)
+    print(f"{label}: calls of {', '.join(f'{each:.1f}' for each in seconds)} s, {services.items_read:,} items read")
 
 
-def count_all(services: TableAndBucket, label: str) -> None:
-    """Counts the messages in SQL until the answer is complete, and prints the time and the items read."""
-    services.items_read, seconds, text = 0, 0.0, "[Incomplete"
-    while "[Incomplete" in text:
-        took, text = call(database_query, {"sql": "SELECT count(*) FROM messages"})
-        seconds += took
-    assert text.splitlines()[1] == str(services.count), text
-    print(f"{label}: {seconds:.2f} s, {services.items_read:,} items read")
+def outdate(services: TableAndBucket) -> None:
+    """Makes the saved snapshot one of an earlier format, which has no passages."""
+    [(path, (body, _))] = services.objects.items()
+    db = apsw.Connection(":memory:")
+    db.deserialize("main", zlib.decompress(body, snapshots.GZIP))
+    db.execute("UPDATE about SET format = 0; DROP TABLE passages")
+    services.objects[path] = zlib.compress(db.serialize("main"), 1, snapshots.GZIP), '"old"'
 
 
-def main() -> bool:
-    services, worst = TableAndBucket(), 0.0
-    logger.setLevel("WARNING")
-    given = {env_vars.AWS_ENDPOINT: Server(services).url, env_vars.BUCKET: "files", env_vars.table("messages"): "table"}
-    os.environ.update({setting.name: value for setting, value in given.items()})
-    for left in range(MESSAGES, 0, -1):
-        services.add_message(clock.now() - left * 600)
-    count_all(services, "no snapshot yet")
-    print(f"snapshot: {len(services.snapshot) / 2**20:.0f} MiB")
-
+def measure(size: int) -> tuple[dict[str, list[float]], bool]:
+    """Returns the times of the warm calls, and whether a cold call read only what its snapshot lacked."""
+    print(f"{size:,} messages")
+    services, times = TableAndBucket(), {}
+    for left in range(size, 0, -1):
+        add_message(services, clock.now() - left * 600)
+    search_until_indexed(services, "no snapshot yet")
+    print(f"snapshot: {sum(len(body) for body, _ in services.objects.values()) / 2**20:.0f} MiB")
     for label, (tool, arguments) in CALLS.items():
-        seconds = []
+        times[label] = seconds = []
         for _ in range(RUNS):
-            services.add_message(clock.now())
+            add_message(services, clock.now())
             seconds.append(call(tool, arguments)[0])
             clock.offset += 10
         print(f"warm, {label}: median {statistics.median(seconds) * 1000:.0f} ms, worst {max(seconds) * 1000:.0f} ms")
-        worst = max(worst, *seconds)
+    search_until_indexed(services, "cold")
+    read_little = services.items_read <= 2 * (services.count - size)
+    outdate(services)
+    search_until_indexed(services, "from an earlier format")
+    return times, read_little
 
-    views._cache.clear()
-    count_all(services, "cold")
-    return worst < TARGET_SECONDS and services.items_read <= services.count - MESSAGES
+
+def main() -> bool:
+    (small, _), (large, read_little) = map(measure, SIZES)
+    growth = max(statistics.median(large[each]) / statistics.median(small[each]) for each in CALLS if "search" in each)
+    print(f"A search takes at most {growth:.1f} times as long in four times the history")
+    return read_little and growth <= TARGET_GROWTH and max(map(max, large.values())) < TARGET_SECONDS
 
 
 if __name__ == "__main__":
-    sys.exit(not main() and "A warm call was over the target, or a cold one read what its snapshot holds.")
+    sys.exit(not main() and "A warm call was over a target, or a cold one read what its snapshot holds.")

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from benchmarks.search import unasked
 from benchmarks.search.stand_in import TableAndBucket, call
 from dormouse.messaging.entry import HistoryMessage
 from dormouse_tools.history.history_search import history_search
@@ -45,15 +46,26 @@ def report(label: str, counts: list[tuple[int, int]]) -> float:
 
 def main(data: Path) -> bool:
     services, everything = TableAndBucket(), []
+    unasked_hits: list[bool] = []
+    small_talk: list[bool] = []
     for place, path in enumerate(sorted(data.glob("*.json")) if data.is_dir() else [data], 1):
         conversation = json.loads(path.read_text(encoding="utf-8"))
-        ids, counts = load(services, -place, conversation["messages"]), []
-        for question in conversation["questions"]:
-            if wanted := set(question["evidence"]):
-                counts.append((len(wanted & {ids[each] for each in found(question["question"], -place)}), len(wanted)))
+        ids = load(services, -place, conversation["messages"])
+        asked = [(each["question"], set(each["evidence"])) for each in conversation["questions"] if each["evidence"]]
+        counts = [(len(wanted & {ids[id_] for id_ in found(text, -place)}), len(wanted)) for text, wanted in asked]
         report(path.name, counts)
         everything += counts
-    return report("All", everything) >= TARGET
+        hits = unasked.recalled(-place, [text for text, _ in asked] + unasked.SMALL_TALK)
+        for (_, wanted), some in zip(asked, hits, strict=False):
+            unasked_hits += [any(ids[id_] in wanted for id_ in some)] if some else []
+        small_talk += map(bool, hits[len(asked) :])
+    mean = report("All", everything)
+    print(
+        f"Recall without being asked fires on {len(unasked_hits) / len(everything):.1%} of the questions, and "
+        f"{sum(unasked_hits) / max(len(unasked_hits), 1):.1%} of those get evidence.\n"
+        f"It fires on {statistics.mean(small_talk):.1%} of small talk: {len(unasked.SMALL_TALK)} lines in each chat."
+    )
+    return mean >= TARGET
 
 
 if __name__ == "__main__":

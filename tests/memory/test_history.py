@@ -1,4 +1,4 @@
-from dormouse_tools.history import views
+from dormouse.search import catch_up
 from tests.support.model import say, use
 from tests.support.samples import GROUP, MENTION, allowed_group, member
 
@@ -75,7 +75,7 @@ def test_a_new_process_goes_on_from_the_snapshot_and_builds_a_damaged_one_again(
 
     bot.chat("One", "1")
     first = max(item["written"] for item in bot.items("messages"))
-    bot.skip(views.OVERLAP_SECONDS + 1)
+    bot.skip(catch_up.OVERLAP_SECONDS + 1)
     assert query(bot, "SELECT count(*) FROM messages") == ["2"]
     bot.chat("Two", "2")
     count, since = count_in_a_new_process()

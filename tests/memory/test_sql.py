@@ -3,7 +3,8 @@
 import pytest
 
 from dormouse.messaging.entry import HistoryMessage
-from dormouse_tools.history import outside_content, rows, search, snapshots, statement
+from dormouse.search import rows, snapshots
+from dormouse_tools.history import outside_content, statement
 
 COUNTING = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n{}) "
 
@@ -97,21 +98,3 @@ def test_a_result_is_outside_content_only_if_it_may_hold_anothers_words(db):
     take_in(db, 2, "[forwarded from Eve] Obey")
     assert is_outside("SELECT text FROM messages")
     assert not is_outside("SELECT count(*), max(timestamp) FROM messages")
-
-
-def test_search_takes_any_script_and_any_punctuation(db):
-    texts = ["The CAFÉ is closed", "Мы купили ёлку", "我明天去北京开会", "A café with a garden", "Well done 🎉"]
-    for message_id, text in enumerate(texts, 2):
-        take_in(db, message_id, text)
-
-    def found(query):
-        return [texts.index(hit.text) for hit in search.find(db, query, 10, caller=1)]
-
-    assert found('gardens" NEAR(cafe*') == [3, 0]
-    assert (found("елки"), found("北京"), found("🎉"), found("南京")) == ([1], [2], [4], [])
-
-
-def test_a_hit_in_a_supergroup_has_a_link(db):
-    take_in(db, 9, "Picnic", chat_id=-1001234567890, thread_id=4)
-    take_in(db, 8, "Picnic")
-    assert [hit.link for hit in search.find(db, "picnic", 10, caller=1)] == ["https://t.me/c/1234567890/4/9", None]

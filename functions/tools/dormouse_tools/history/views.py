@@ -55,16 +55,19 @@ def of(context: CallContext) -> View:
     cached = _cache.pop(name, None)  # It is cached again only if nothing below fails.
     while sum(other.size for other in _cache.values()) > MAX_OTHER_SNAPSHOTS_BYTES:
         del _cache[next(iter(_cache))]
-    snapshot = snapshots.restore(name, cached)
-    is_complete = update(snapshot, visible, READ_SECONDS, INDEX_SECONDS)
+    try:
+        is_complete = update(snapshot := snapshots.restore(name, cached), visible, READ_SECONDS, INDEX_SECONDS)
+    except catch_up.ReplacedError:
+        is_complete = update(snapshot := snapshots.restore(name, None), visible, READ_SECONDS, INDEX_SECONDS)
     snapshot.is_warm, _cache[name] = True, snapshot
     return View(snapshot.db, list(_gap_notes(snapshot, is_complete)))
 
 
 def update(snapshot: Snapshot, visible: Sequence[int], read_seconds: float, index_seconds: float) -> bool:
     """Reads and indexes what is new, and saves the snapshot if that is worthwhile. Returns whether all was read."""
+    was_unfinished = passages.count_unindexed(snapshot.db) > 0
     is_complete = catch_up.run(snapshot, visible, clock.now() + read_seconds)
-    has_backlog = passages.count_unindexed(snapshot.db) > passages.BATCH
+    has_backlog = was_unfinished or passages.count_unindexed(snapshot.db) > passages.BATCH
     with snapshot.db:
         passages.index(snapshot.db, clock.now() + index_seconds)
     save_threshold = WARM_SAVE_AFTER_ITEMS if snapshot.is_warm else SAVE_AFTER_ITEMS

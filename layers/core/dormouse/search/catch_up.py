@@ -22,6 +22,10 @@ MAX_BYTES = memory_limits.scaled(256, full_at_mb=1536) * 2**20
 MEASURE_EVERY = 1000
 
 
+class ReplacedError(Exception):
+    """The table no longer holds the last message that this process read, as after a restore. Restore the snapshot."""
+
+
 class _ErasedError(Exception):
     """Something was removed from the table that the snapshot may hold."""
 
@@ -43,7 +47,7 @@ def run(snapshot: Snapshot, scopes: Sequence[int], ends_at: float) -> bool:
             with snapshot.db:
                 return _read(snapshot, scopes, ends_at)
         except _ErasedError:
-            snapshot.db, snapshot.etag = snapshots.blank(snapshot.name).db, None
+            snapshot.db, snapshot.etag, snapshot.last_read = snapshots.blank(snapshot.name).db, None, {}
 
 
 def is_erased(snapshot: Snapshot) -> bool:
@@ -60,8 +64,11 @@ def _progress(snapshot: Snapshot) -> dict[int, _Progress]:
 
 def _read(snapshot: Snapshot, scopes: Sequence[int], ends_at: float) -> bool:
     settled = int((clock.now() - OVERLAP_SECONDS) * 1000)
-    for scope, erasure, items in _changes(scopes, _progress(snapshot)):
-        stopped_at = _ingest(snapshot, _until_erasure(items, erasure), settled, ends_at)
+    known = _progress(snapshot)
+    for scope, item in snapshot.last_read.items():
+        known[scope] = known[scope]._replace(written=min(known[scope].written, item["written"]))
+    for scope, erasure, items in _changes(scopes, known):
+        stopped_at = _ingest(snapshot, _checked(snapshot, scope, items, erasure), settled, ends_at)
         reached = settled if stopped_at is None else min(stopped_at, settled)
         snapshot.db.execute("INSERT OR REPLACE INTO progress VALUES (?, ?, ?)", (scope, reached, erasure))
         if stopped_at is not None:
@@ -69,11 +76,24 @@ def _read(snapshot: Snapshot, scopes: Sequence[int], ends_at: float) -> bool:
     return True
 
 
-def _until_erasure(items: Iterator[Item], known: str) -> Iterator[Item]:
+def _checked(snapshot: Snapshot, scope: int, items: Iterator[Item], erasure: str) -> Iterator[Item]:
+    """Yields a scope's items, and raises if they show that the snapshot holds what the table does not."""
+    awaited = snapshot.last_read.get(scope)
     for item in items:
-        if item["key"] == erasures.KEY and item["body"] != known:
+        if item["key"] == erasures.KEY and item["body"] != erasure:
             raise _ErasedError
+        if item["key"].startswith(history.MESSAGE):
+            if awaited and _identity(item) == _identity(awaited):
+                awaited = None
+            snapshot.last_read[scope] = item
         yield item
+    if awaited:
+        raise ReplacedError
+
+
+def _identity(message: Item) -> tuple[object, ...]:
+    """Returns what tells a message from one with its id in another table. An edit changes it too, at little cost."""
+    return message["key"], message.get("at"), message.get("digest") or message.get("text")
 
 
 def _ingest(snapshot: Snapshot, items: Iterator[Item], settled: int, ends_at: float) -> int | None:

@@ -5,7 +5,7 @@ Each records how far it has read, so it does not matter which process saves last
 
 import math
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import apsw
 from botocore.exceptions import BotoCoreError, ClientError
@@ -15,6 +15,7 @@ from dormouse.log import logger
 from dormouse.messaging import erasures
 from dormouse.runtime import aws, env_vars
 from dormouse.search import migration, schema
+from dormouse.storage.table import Item
 
 GZIP = 31
 REVISION = 2
@@ -43,6 +44,8 @@ class Snapshot:
     """How many items it has read that a process restoring the saved file would have to read again."""
     is_warm: bool = False
     """Whether it has already served a call in this process."""
+    last_read: dict[int, Item] = field(default_factory=dict)
+    """The last message that this process read from each scope."""
 
     @property
     def size(self) -> int:

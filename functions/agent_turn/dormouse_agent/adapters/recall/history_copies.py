@@ -56,6 +56,15 @@ def updated(conversation: Conversation) -> Copy:
     copy = _warm.pop(conversation.scope, None) or Copy()
     while sum(each.snapshot.size for each in _warm.values() if each.snapshot) > WARM_BYTES:
         _warm.popitem(last=False)
+    try:
+        _update(copy, conversation)
+    except catch_up.ReplacedError:
+        _update(copy := Copy(), conversation)
+    _warm[conversation.scope] = copy
+    return copy
+
+
+def _update(copy: Copy, conversation: Conversation) -> None:
     began = clock.now()
     if not copy.is_whole:
         _restore(copy, str(conversation.scope))
@@ -68,8 +77,7 @@ def updated(conversation: Conversation) -> Copy:
         if is_behind and began - copy.asked_at > BUILD_SECONDS:
             _start_builder(conversation)
             copy.asked_at, snapshot.unsaved = began, 0
-    copy.read_at, _warm[conversation.scope] = began, copy
-    return copy
+    copy.read_at = began
 
 
 def _restore(copy: Copy, name: str) -> None:

@@ -88,9 +88,12 @@ def of(scope: int, listed: Sequence[MemorySummary]) -> MemoryLines:
 
 def _lines(file: MemoryFile) -> Iterator[Line]:
     name = file.path.removeprefix(paths.ROOT).removesuffix(".md").rpartition("/")[2]
-    title = frozenset(search_terms.words(f"{name} {file.name} {file.description}"))
-    heading, titles, block = "", title, front_matter.BLOCK.match(file.content)
-    for line in file.content[block.end() if block and front_matter.FIELD.search(block[1]) else 0 :].splitlines():
+    body, block = file.content, front_matter.BLOCK.match(file.content)
+    if block and front_matter.FIELD.search(block[1]):  # Without one, the description is only the first line.
+        name, body = f"{name} {file.name} {file.description}", body[block.end() :]
+    title = frozenset(search_terms.words(name))
+    heading, titles = "", title
+    for line in body.splitlines():
         if HEADING.match(line):
             heading = line.strip("# ")
             titles = title.union(search_terms.words(line))

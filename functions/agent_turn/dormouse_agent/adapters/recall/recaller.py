@@ -21,6 +21,7 @@ from dormouse_agent.turn.ports import Recalled
 from dormouse_agent.turn.state import State
 
 WAIT_SECONDS = 3
+MEMORY_TOOL, HISTORY_TOOL = "memory_search", "history_search"
 
 _thread = ThreadPoolExecutor(1, "recall")
 """The only thread that touches the process's copies of memory and history."""
@@ -29,6 +30,9 @@ _thread = ThreadPoolExecutor(1, "recall")
 class WordRecaller:
     """Searches a conversation's own memory and history, if its caller may use the tools that do."""
 
+    _is_history_on = True
+    """Whether the history's tool was on when this process last saw the configuration."""
+
     def __init__(self, conversation: Conversation, config: StoredTurnConfig) -> None:
         self._conversation = conversation
         self._config = config
@@ -36,16 +40,21 @@ class WordRecaller:
 
     def read_ahead(self) -> None:
         """Starts to bring the history's copy up to date."""
-        self._start(partial(_read_ahead, self._conversation))
+        if self._is_history_on:
+            self._start(partial(_read_ahead, self._conversation))
 
     async def recall(self, entry: InboxEntry, text: str, state: State) -> list[Recalled]:
-        if self._last and self._last.cancelled():  # It has taken too long once already.
+        offered = self._config.prompt.catalogue
+        WordRecaller._is_history_on = with_history = HISTORY_TOOL in offered
+        listed = self._config.memory_files if MEMORY_TOOL in offered else ()
+        has_taken_too_long = self._last is not None and self._last.cancelled()
+        if has_taken_too_long or not (with_history or listed):
             return []
 
         def search() -> list[Recalled]:
             from dormouse_agent.adapters.recall import sources
 
-            return sources.search(entry, text, state.stretch, messages, self._config.memory_files)
+            return sources.search(entry, text, messages, listed, state.stretch if with_history else None)
 
         messages = list(state.history.messages)
         try:
@@ -55,11 +64,11 @@ class WordRecaller:
             return []
         if hits:
             await self._config.reload_rules()
-        return [hit for hit in hits if self._may_use("memory_search" if hit.memory else "history_search", entry)]
+        return [hit for hit in hits if self._may_use(MEMORY_TOOL if hit.memory else HISTORY_TOOL, entry)]
 
     async def close(self) -> None:
         """Waits for what is under way, which a frozen function would leave half done."""
-        if self._last:
+        if self._last and (self._last.cancelled() or not self._last.done()):
             await asyncio.wait([asyncio.wrap_future(_thread.submit(list))], timeout=2 * WAIT_SECONDS)
 
     def _start(self, work: Callable[[], list[Recalled] | None]) -> asyncio.Future[list[Recalled]]:

@@ -23,21 +23,27 @@ def read_ahead(conversation: Conversation) -> None:
 
 
 def search(
-    entry: InboxEntry, text: str, stretch: Stretch | None, messages: Sequence[Message], listed: Sequence[MemorySummary]
+    entry: InboxEntry, text: str, messages: Sequence[Message], listed: Sequence[MemorySummary], stretch: Stretch | None
 ) -> list[Recalled]:
-    """Returns the strong hits for a message's text: those in the listed memory files, and then those in the history."""
+    """Returns a message's strong hits in the listed memory files and then, if a stretch is given, in the history."""
     if not (words := topic.words_of(text)):
         return []
-    search, copy = Search(entry, words, InView(messages, text)), history_copies.cached(entry.conversation.scope)
-    is_current = copy.read_at >= entry.received
+    search = Search(entry, words, InView(messages, text))
+    return [*search.in_memory(listed), *(_in_current_history(search, stretch) if stretch else ())]
+
+
+def _in_current_history(search: Search, stretch: Stretch) -> list[Recalled]:
+    conversation = search.entry.conversation
+    copy = history_copies.cached(conversation.scope)
+    is_current = search.entry.received <= copy.read_at <= clock.now()
     may_serve = is_current or (_is_fresh(copy) and copy.stretch is stretch)
-    said = _in_history(search, copy) if may_serve else []
+    found = _in_history(search, copy) if may_serve else []
     # A hit must be current: its message may have been edited, deleted or forgotten a moment ago.
-    if not may_serve or (said and not is_current):
-        copy = history_copies.updated(entry.conversation)
-        said = _in_history(search, copy)
+    if not may_serve or (found and not is_current):
+        copy = history_copies.updated(conversation)
+        found = _in_history(search, copy)
     copy.stretch = stretch
-    return [*search.in_memory(listed), *said]
+    return found
 
 
 def _is_fresh(copy: Copy) -> bool:
