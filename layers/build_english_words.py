@@ -35,9 +35,10 @@ def is_mostly_foreign(word: str) -> bool:
 def main(folder: Path) -> None:
     """Writes the small list and the large one's words in use. Of foreign words it keeps only stop words."""
     words = read(folder / "american-english-small")
-    words |= {word for word in read(folder / "american-english") if zipf_frequency(word, "en") >= IN_USE}
+    large = read(folder / "american-english")
+    words |= {word for word in large if len(word) > 2 and zipf_frequency(word, "en") >= IN_USE}
     grammar = set(" ".join(stop_words.LISTS.values()).split())
-    kept = sorted(word for word in words if len(word) > 2 and (word in grammar or not is_mostly_foreign(word)))
+    kept = sorted(word for word in words if word in grammar or not is_mostly_foreign(word))
     english.WORDS_FILE.write_bytes(gzip.compress("\n".join(kept).encode(), mtime=0))
 
 

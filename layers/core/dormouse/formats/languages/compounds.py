@@ -1,96 +1,124 @@
 """Finds the compounds that hold a word, and the words that a compound is made of."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from dormouse.formats.languages import english
 from dormouse.formats.languages.word_list import COMPOUND, GUESS, WordList
 
 LANGUAGES = frozenset({"german", "dutch", "swedish", "danish", "norwegian", "finnish", "hungarian"})
 """The languages that write compounds as one word."""
-MIN_PART = 3
+SHORT_PART = 3
 SURE_PART = 6
 """The length from which a word is hardly ever inside another by chance."""
+LONG_WORD = 10
 MAX_REST = 24
 PART_OF_QUERY = 0.75
 """What a weight is multiplied by if the stored word is only a part of what was asked for."""
 ENDINGS = ("e", "en", "n", "er", "s", "et", "ar", "a", "or")
-WORD_END = re.compile("|e|e?[nrst]|ern|[ae]r(?:n[ae])?|ene|or|nen|.?(?:n|t|ss?a|sta|ll[ae]|lta|ksi)|[aeiou]")
-LINK = re.compile("^(?:e?s|e?n|e|er)")
-SYLLABLE = re.compile("[aeiouy].|.[aeiouy]")
-NOT_WORDS = re.compile(
-    "(?:ver|ent|zer|unter|uber|inter|con|com|des|dis|pre|pro|sub|trans|for|her|sch|prze|przy|roz"
-    "|ung|lich|isch|heit|keit|schaft|bar|ier|ing|ning|lijk|else|ment|mente|miento|[ct]ion|ation|acion|ador|dad|ist|ism)"
-    "(?:e|e?[nrs]|[ao]s?)?"
+WORD_END = re.compile("|[aei]|e?[nrst]|ern|[aeo]r(?:n[ae])?|ene|nen|[aei]?(?:n|ssa|sta|ll[ae]|lta|ksi)")
+LINK = re.compile("^(?:e?s|e?n|er|e)")
+SYLLABLE = re.compile("[aeiouy]")
+AFFIX = re.compile(
+    "(?:ver|ent|zer|unter|uber|inter|con|com|des|dis|pre|pro|sub|trans|for|her|prze|przy|roz|nie"
+    "|s?(?:ung|e?r?lich|isch|heit|keit|schaft|bar|ier|ing|ning|lijk|else)|end|ert|ment|miento|a?[ct]ion|ador|dad|is[mt])"
+    "(?:e[mnrs]?|[ns]|[ao]s?)?"
 )
 
 
+class _Split(NamedTuple):
+    """A way to see two words as a compound and its part."""
+
+    stored: str
+    part: str
+    rest: str
+    """The letters before the part, or after it if there are none."""
+    is_sure: bool
+    """False if the place of the part gives little reason to think it a word: only a rest that is one does."""
+
+
 def find(word: str, plain: str, stored: WordList) -> Iterator[tuple[str, float]]:
-    """Yields the stored compounds and parts of a word with their weights, some of them more than once."""
-    if len(plain) < MIN_PART or not plain.isascii():
+    """Yields the stored compounds and parts of a word with their weights."""
+    if len(plain) < SHORT_PART or not plain.isascii() or AFFIX.fullmatch(plain):
         return
-    splits = {*_wholes(plain, stored), *_parts(plain, stored)}
-    known = {each for each, _ in stored.spelled({each for _, _, rest in splits for each in _readings(rest)})}
+    splits = {*_wholes(plain, stored), *(() if english.is_word(word) else _parts(plain, stored))}
+    readings = {split.rest: _readings(split.rest) for split in splits if _may_be_word(split.rest)}
+    known = {each for each, _ in stored.spelled(set[str]().union(*readings.values()))}
     weights: dict[str, float] = {}
-    for other, part, rest in splits:
-        is_word = any(each in known for each in _readings(rest))
-        weight = _weight(part, rest, is_word, stored) * (PART_OF_QUERY if len(other) < len(plain) else 1)
-        weights[other] = max(weight, weights.get(other, 0))
-    for other_plain, other in stored.spelled([each for each, weight in weights.items() if weight]):
-        if not english.is_word(max(word, other, key=len)):
+    for split in splits:
+        if split.rest in readings and (weight := _weight(split, not known.isdisjoint(readings[split.rest]), stored)):
+            weight *= PART_OF_QUERY if len(split.stored) < len(plain) else 1
+            weights[split.stored] = max(weight, weights.get(split.stored, 0))
+    for other_plain, other in stored.spelled(weights):
+        if len(other) < len(word) or not english.is_word(other):
             yield other, weights[other_plain]
 
 
-def _weight(part: str, rest: str, rest_is_word: bool, stored: WordList) -> float:
-    """Returns the weight of a compound of `part` and `rest`, which is 0 if the letters more likely meet by chance."""
-    if len(rest) < MIN_PART or not SYLLABLE.search(rest) or NOT_WORDS.fullmatch(rest):
-        return 0
+def _weight(split: _Split, rest_is_word: bool, stored: WordList) -> float:
+    """Returns the weight of a compound, which is 0 if its letters more likely meet by chance."""
+    part, rest = len(split.part), len(split.rest)
     is_usual = bool(LANGUAGES & stored.languages)
-    if len(part) == MIN_PART:
-        is_word = len(rest) > MIN_PART and (rest_is_word or english.is_word(rest))
-        return GUESS if is_word or (is_usual and len(rest) >= SURE_PART) else 0
-    if len(part) >= SURE_PART or (rest_is_word and len(rest) > MIN_PART):
+    if stored.languages - {"english"} and not is_usual:
+        return GUESS if split.is_sure and part > SHORT_PART and part + rest >= LONG_WORD else 0
+    if part == SHORT_PART:
+        is_word = rest > SHORT_PART and (rest_is_word or (rest > SHORT_PART + 1 and english.is_word(split.rest)))
+        return GUESS if is_word or (is_usual and split.is_sure and rest >= SURE_PART) else 0
+    if part >= SURE_PART or (rest_is_word and rest > SHORT_PART):
         return COMPOUND
-    if is_usual:
-        return COMPOUND if len(rest) > MIN_PART or rest_is_word else GUESS
-    return 0 if stored.languages - {"english"} else GUESS
+    if not split.is_sure:
+        return 0
+    return COMPOUND if is_usual and (rest > SHORT_PART or rest_is_word) else GUESS
 
 
-def _wholes(word: str, stored: WordList) -> Iterator[tuple[str, str, str]]:
-    """Yields each longer spelling that holds the word or its stem, with that part and the rest."""
+def _wholes(word: str, stored: WordList) -> Iterator[_Split]:
+    """Yields the longer spellings that hold the word or its stem."""
     for part in _stems(word):
         for whole, _ in stored.starting(part, MAX_REST):
-            yield whole, part, whole.removeprefix(word if whole.startswith(word) else part)
+            rest = whole.removeprefix(word if whole.startswith(word) else part)
+            yield _Split(whole, part, rest, part == word or len(rest) > SHORT_PART or word == f"{part}e")
         for whole in stored.containing(part):
             before, _, after = whole.rpartition(part)
-            if WORD_END.fullmatch(after) and (len(part) > MIN_PART or not after):
-                yield whole, part, before
-            elif len(part) > MIN_PART and min(len(before), len(after)) > MIN_PART:
-                yield whole, part, before
+            if WORD_END.fullmatch(after):
+                yield _Split(whole, part, before, len(part) > SHORT_PART and (part == word or len(before) > SHORT_PART))
+            elif min(len(before), len(part), len(after)) > SHORT_PART and not AFFIX.fullmatch(after):
+                yield _Split(whole, part, before, part == word and len(after) >= SURE_PART - 1)
 
 
-def _parts(word: str, stored: WordList) -> Iterator[tuple[str, str, str]]:
-    """Yields each stored spelling that the word begins or ends with, give or take an ending."""
-    cuts = range(MIN_PART, len(word) - MIN_PART + 1)
+def _parts(word: str, stored: WordList) -> Iterator[_Split]:
+    """Yields the stored spellings that are in the word, give or take an ending."""
+    cuts = range(SHORT_PART, len(word) - SHORT_PART + 1)
     pieces = [(word[:at], word[at:]) for at in cuts]
-    pieces += [(stem[at:], stem[:at]) for stem in _stems(word) for at in cuts if len(stem) - at >= MIN_PART]
-    if len(word) > 2 * SURE_PART:
-        inner = [(at, end) for at in cuts for end in cuts if MIN_PART < at <= end - SURE_PART and end - at <= MAX_REST]
-        pieces += [(word[at:end], word[:at]) for at, end in inner]
-    spellings: dict[str, list[tuple[str, str]]] = {}
+    pieces += [(stem[at:], stem[:at]) for stem in _last_stems(word) for at in cuts if len(stem) - at >= SHORT_PART]
+    inner = cuts[1:-1]
+    pieces += [(word[at:end], word[:at]) for at in inner for end in inner if SHORT_PART < end - at <= MAX_REST]
+    spellings = defaultdict(list)
     for part, rest in pieces:
-        for ending in ("", "e", "en", "er") if len(part) > MIN_PART else ("",):
-            spellings.setdefault(part + ending, []).append((part, rest))
+        for ending in ("", "e", "en") if len(part) > SHORT_PART else ("",):
+            spellings[part + ending].append((part, rest))
     for plain, _ in stored.spelled(spellings):
-        yield from ((plain, part, rest) for part, rest in spellings[plain])
+        for part, rest in spellings[plain]:
+            is_sure = len(rest) > SHORT_PART or plain in (part, f"{part}e")
+            if not AFFIX.fullmatch(part):
+                yield _Split(plain, part, rest, is_sure)
 
 
 def _stems(word: str) -> set[str]:
     """Returns a word, and what is left of it without an ending: "Miete" is "Miet" in "Mietvertrag"."""
     stems = {word.removesuffix(ending) for ending in ENDINGS}
-    return {word} if english.is_word(word) else {word, *(stem for stem in stems if len(stem) > MIN_PART)}
+    return {word} if english.is_word(word) else {word, *(stem for stem in stems if len(stem) > SHORT_PART)}
+
+
+def _last_stems(word: str) -> set[str]:
+    return {word[:end] for end in range(SURE_PART, len(word) + 1) if WORD_END.fullmatch(word, end)}
+
+
+def _may_be_word(rest: str) -> bool:
+    return len(rest) >= SHORT_PART and bool(SYLLABLE.search(rest)) and not AFFIX.fullmatch(rest)
 
 
 def _readings(rest: str) -> set[str]:
     """Returns the words that the rest of a compound may be, with and without the letters that link it."""
-    return {rest, LINK.sub("", rest), rest.removesuffix("s"), rest.removesuffix("n"), f"{rest}e"}
+    readings = {rest, LINK.sub("", rest), rest.removesuffix("s"), rest.removesuffix("n"), f"{rest}e"}
+    return {each for each in readings if len(each) >= SHORT_PART}

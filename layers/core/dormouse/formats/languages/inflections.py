@@ -4,24 +4,25 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from os.path import commonprefix
 from typing import Any, NamedTuple
 
 import Stemmer
 
 from dormouse.formats.languages import english, latin, other_scripts, spelling
 from dormouse.formats.languages.rules import Language, Rule, expand
-from dormouse.formats.languages.word_list import DERIVED, GUESS, INFLECTED, MAX_CANDIDATES, WordList
+from dormouse.formats.languages.word_list import COMPOUND, DERIVED, GUESS, INFLECTED, MAX_CANDIDATES, WordList
 
 LANGUAGES = (*latin.LANGUAGES, *other_scripts.LANGUAGES)
 MIN_STEMMED = 4
 MAX_STEMMED_ENDING = 8
-MIN_DERIVED = 5
 SHORT_STEM = 3
+CLOSE_START = 5
 DOUBT = 0.75
 """What a weight is multiplied by for each reason to think that the stem was cut at the wrong place."""
-ENGLISH_ENDING = re.compile("(?:|s|es|ed|d|ing|ings|ies|ied|ying|y|e|ie|[b-z](?:ed|ing))")
-ENGLISH_NEEDLESS_STEMS = frozenset({"anim", "commun", "experi", "import", "intern", "author", "person", "posit"})
+DOUBTFUL_PREFIXES = frozenset("בכלמשبفلويت")
+"""Prefixes of one letter, with which many words also begin."""
+ENGLISH_ENDING = re.compile("(?<=..)(?:e?s|ed|ings?)$")
+WIDE_ENGLISH_STEMS = frozenset({"anim", "commun", "experi", "import", "intern", "author", "person", "posit"})
 """Stems that join unrelated words, such as "animal" and "animation"."""
 
 
@@ -51,30 +52,40 @@ def _trust(word: str, other: str, language: Language, stored: WordList) -> float
         return 1
     if longer:
         return 0
-    if shorter and (word + other).isascii():
-        return GUESS / INFLECTED
-    return DERIVED / INFLECTED
+    if not (word + other).isascii():
+        return DERIVED / INFLECTED
+    if stored.languages - {"english"}:
+        is_close = word.startswith(other) or other.startswith(word) or word[:CLOSE_START] == other[:CLOSE_START]
+        return COMPOUND / INFLECTED if is_close else 0
+    return (GUESS if shorter else DERIVED) / INFLECTED
 
 
 def _in_english(word: str, stored: WordList) -> Iterator[tuple[str, float]]:
-    stemmer = _stemmer("english")
-    irregular = _irregular_english().get(stemmer.stemWord(word), ())
+    stemmer, groups = _stemmer("english"), _irregular(latin.ENGLISH.irregular)
+    bases = [groups[each] for each in _english_bases(word) if each in groups and groups[each][0] == each]
+    irregular = groups.get(word) or next(iter(bases), [])
     yield from ((other, INFLECTED) for _, other in stored.spelled(irregular))
     for base in {word, *irregular[:1]}:
         stem = stemmer.stemWord(base)
-        start = stem[:1] if stem.endswith("ie") and len(stem) == 3 else stem.removesuffix("i").removesuffix("e")
-        for plain, other in stored.starting(start, 4 if len(start) < SHORT_STEM else MAX_STEMMED_ENDING):
+        start = re.sub("(?<=.)(?:ie?|e|(?<=b)l)$", "", stem)  # "happi" and "capabl" begin no form.
+        for plain, other in stored.starting(start, MAX_STEMMED_ENDING if len(start) >= SHORT_STEM else 4):
             if stemmer.stemWord(plain) == stem and _fits(latin.ENGLISH, other):
                 yield other, _english_weight(base, plain, stem)
 
 
 def _english_weight(word: str, other: str, stem: str) -> float:
-    shared = len(commonprefix([word, other, stem]))
-    if all(ENGLISH_ENDING.fullmatch(each[shared:]) for each in (word, other)):
+    if _english_bases(word) & _english_bases(other):
         return INFLECTED
-    if other in (f"{word}s", word.removesuffix("s")) or word[:-1] == other[: len(word) - 1] == other[:-3]:
-        return INFLECTED
-    return DERIVED if len(stem) >= MIN_STEMMED and stem not in ENGLISH_NEEDLESS_STEMS else GUESS
+    return DERIVED if len(stem) >= MIN_STEMMED and stem not in WIDE_ENGLISH_STEMS else GUESS
+
+
+def _english_bases(word: str) -> set[str]:
+    """Returns a word, and what it may be without -s, -ed or -ing."""
+    bare = ENGLISH_ENDING.sub("", word)
+    if bare == word:
+        return {word}
+    undoubled = bare[:-1] if bare[-1] == bare[-2] else bare
+    return {word, bare, f"{bare}e", undoubled, re.sub("i$", "y", bare), re.sub("y$", "ie", bare)}
 
 
 def _by_rules(word: str, languages: list[Language], stored: WordList) -> Iterator[tuple[str, Language, float]]:
@@ -111,22 +122,28 @@ def _regular_stems(word: str, language: Language) -> Iterator[tuple[Rule, str, f
             if pattern.tail not in word:
                 continue
             endings = expand(pattern.endings)
-            for prefix in filter(word.startswith, expand(pattern.prefixes)):
+            for prefix in _prefixes(word, pattern.prefixes):
                 for end in range(len(prefix) + rule.min_stem + len(pattern.tail), len(word) + 1):
                     if word[end:] in endings and word.endswith(pattern.tail, 0, end):
                         stem = word[len(prefix) : end - len(pattern.tail)]
                         is_short = end - len(prefix) < SHORT_STEM and end < len(word)
-                        yield rule, stem, INFLECTED * (DOUBT if is_short or len(prefix) == 1 else 1)
+                        yield rule, stem, INFLECTED * (DOUBT if is_short or prefix in DOUBTFUL_PREFIXES else 1)
+
+
+def _prefixes(word: str, prefixes: str) -> list[str]:
+    """Returns the prefixes that a word may have. No Hebrew stem begins with one vav."""
+    found = filter(word.startswith, expand(prefixes))
+    return [each for each in found if not (each and word[len(each) :].startswith("ו") and "וו" not in word)]
 
 
 def _by_stemmers(word: str, languages: list[Language], stored: WordList) -> Iterator[tuple[str, Language, float]]:
-    """Yields what the rules lack, such as most forms of verbs. A stemmer cuts more, so it needs a sign of its language."""
+    """Yields what the rules lack, such as most forms of verbs. A stemmer cuts more, so its language must be in use."""
     for language in languages:
         if not language.has_stemmer or not (language.name in stored.languages or _has_no_rules(word, language)):
             continue
         stemmer = _stemmer(language.name)
         stem = stemmer.stemWord(word)
-        if len(stem) > MIN_STEMMED or (len(stem) == MIN_STEMMED and not language.rules):
+        if len(stem) > MIN_STEMMED or (len(stem) == MIN_STEMMED and (not language.rules or not stem.isascii())):
             found = stored.starting(spelling.plain(stem), MAX_STEMMED_ENDING)
             yield from ((other, language, DERIVED) for _, other in found if stemmer.stemWord(other) == stem)
 
@@ -157,9 +174,3 @@ def _stemmer(language: str) -> Any:
 @cache
 def _irregular(groups: str) -> dict[str, list[str]]:
     return {form: group.split() for group in spelling.plain(groups).split(",") for form in group.split()}
-
-
-@cache
-def _irregular_english() -> dict[str, list[str]]:
-    """Returns each group by the stems of its forms, so that "buying" leads to "bought" too."""
-    return {_stemmer("english").stemWord(form): group for form, group in _irregular(latin.ENGLISH.irregular).items()}

@@ -24,6 +24,7 @@ ENGLISH = Language(
     analysis analyses, diagnosis diagnoses, cactus cacti, criterion criteria""",
 )
 
+_SEPARABLE = "ab an auf aus ein mit nach um vor weg zu zurück"
 GERMAN = Language(
     "german",
     "a-zäöüé",
@@ -33,14 +34,20 @@ GERMAN = Language(
         rule("- em ste sten", min_stem=4),
         rule("- n", min_stem=4),
         rule("- in innen e en", min_stem=4),
-        rule("e en t st te ten est et ete eten", Pattern("t et en", prefixes="ge")),
+        rule("e en t st te ten est et ete eten", Pattern("t et en ten", prefixes="ge")),
+        rule("n t te ten", min_stem=5),
+        *(
+            rule(Pattern("e en t te ten et", prefixes=each), Pattern("t et en", prefixes=f"{each} + ge zu"))
+            for each in _SEPARABLE.split()
+        ),
         rule("um en ums", min_stem=4),
         rule("nis nisse nissen"),
     ),
     """gehen ging gegangen, essen ass gegessen, trinken trank getrunken, fahren fuhr, kommen kam, sehen sah sieht,
     sprechen sprach spricht gesprochen, schreiben schrieb geschrieben, fliegen flog geflogen, finden fand gefunden,
     nehmen nahm nimmt genommen, treffen traf trifft getroffen, bringen brachte gebracht, helfen half hilft geholfen,
-    ziehen zog gezogen, verlieren verlor verloren, bus busse bussen, ei eier, konto konten, firma firmen, thema themen""",
+    ziehen zog gezogen, verlieren verlor verloren, bus busse bussen, ei eier, konto konten, firma firmen,
+    thema themen""",
 )
 
 DUTCH = Language(
@@ -49,6 +56,10 @@ DUTCH = Language(
     (
         rule("- e en s je jes tje tjes eren"),
         rule("- en t te ten de den", Pattern("t d en", prefixes="ge")),
+        *(
+            rule(Pattern("en", each[1:]), Pattern("d de den te ten", each), Pattern("d t", each, "ge"), min_stem=1)
+            for each in ("aak", "aal", "aar", "eer", "eel", "ook", "oon", "oor", "uur")
+        ),
         *changes("s:z f:v", "- je jes t", "e en"),
         *changes(" ".join(f"{c}:{c}{c}" for c in "bdfgklmnprst"), "- t je jes", "e en etje"),
         *changes(
@@ -66,17 +77,19 @@ SWEDISH = Language(
         rule("- en et ar er arna erna + - s"),
         rule("a an or orna + - s"),
         rule("e en et ar arna ena er erna + - s"),
-        rule("a ar ade at er te de"),
+        rule("a ar ade at er te de t as"),
+        rule("- et en", min_stem=2),
         rule("are aren arna + - s"),
         *changes(vowel_changes("e:", "l r n"), "- n s", "ar arna er erna et en"),
-        *changes("m:mm", "- s", "en et ar arna"),
+        *changes("m:mm n:nn", "- s", "en et ar arna er erna"),
+        *changes("mmer:mr", "-", "et en"),
     ),
     "bok boken böcker böckerna, bror bröder, dotter döttrar",
 )
 
 _DANISH = (
     rule("- e en et er ene erne ane + - s"),
-    rule("e er ede et te"),
+    rule("e er ede et te t"),
     *changes(vowel_changes("e:", "l r n"), "- en s", "en et er erne ene"),
     *changes(" ".join(f"{c}:{c}{c}" for c in "bgklmnpst"), "- s", "e en et er ene erne"),
 )
@@ -97,6 +110,11 @@ FINNISH = Language(
         *changes("a:i a:oi i:ei e:ei", _FI_ALL, _FI_PLURAL, min_stem=3),
         *changes("a:oj i:ej", _FI_ALL, "a en", min_stem=3),
         *changes("i:e nen:se s:kse s:ksi nen:si in:ime e:ee as:aa", "- ta", f"{_FI_WEAK}, en na ni si a seen"),
+        *changes("nen:s", "-", "ta ten", min_stem=3),
+        *changes("us:ude ys:yde us:ute ys:yte us:uksi", "-", f"{_FI_WEAK}, en na a"),
+        *changes("kas:kkaa kas:kkai is:ii", "- ta", f"{_FI_WEAK}, seen na den"),
+        *changes("kka:koi ppa:poi tta:toi", _FI_STRONG, _FI_PLURAL),
+        rule("a n t mme tte vat maan massa nut neet"),
         *changes("e:ee ke:kkee te:ttee", "- tta", f"{_FI_WEAK}, seen na ni si"),
         *changes(":i", "-", f"{_FI_WEAK}, in a", min_stem=5),
         *(
@@ -124,8 +142,9 @@ def _turkish(a: str, i: str, *, after_vowel: bool) -> str:
 _HARMONIES = (("a", "i"), ("a", "u"), ("e", "i"), ("e", "u"))
 _TR_CLOSED = [_turkish(a, i, after_vowel=False) for a, i in _HARMONIES]
 _TR_ANY = ", ".join(_TR_CLOSED)
-_TR_VERB = """mek mak meyi mayi, di du ti tu + - m n k niz nuz ler lar, mis mus + - im um ler lar,
-    iyor uyor + - um sun uz lar du dum, ecek acak eceğim acağım eceğiz acağız"""
+_TR_VERB = """mek mak meyi mayi meye maya, - me ma + di du + - m n k niz nuz ler lar, ti tu + - m n k niz nuz ler lar,
+    mis mus + - im um ler lar ti tu tim tum, - m + iyor uyor + - um sun sunuz uz lar du dum,
+    - y + ecek acak eceğim acağım eceğiz acağız, meli mali + - yim, elim alim"""
 TURKISH = Language(
     "turkish",
     "a-pr-vyzçğıöşüâî",
@@ -139,11 +158,12 @@ TURKISH = Language(
         *changes("p:b t:d k:g", _TR_ANY, _TR_ANY),
         *changes("hir:hr sim:sm gul:gl run:rn giz:gz kir:kr kil:kl", "- de da den dan ler lar", _TR_ANY, min_stem=1),
         rule(_TR_VERB, min_stem=2),
+        rule(f"- {_TR_VERB}"),
     ),
     "su suyu suya suyun",
 )
 
-_HU_CASE = "ban ben ba be ból ből nak nek ra re ról hoz hez tól nál nél ig ért"
+_HU_CASE = "ban ben ba be ból ből nak nek ra re ról hoz hez tól nál nél ig"
 _HU_BOUND = f"{_HU_CASE} at et ot on en"
 _HU_OPEN = f"- t n val vel {_HU_CASE}, k m d nk + - {_HU_BOUND}, ja je i im + - t n val vel {_HU_CASE}"
 _HU_CLOSED = f"- t {_HU_BOUND}, ak ek ok am em om od ed unk + - {_HU_BOUND}, a e ja je ai ei + - t n val vel {_HU_CASE}"
@@ -152,6 +172,7 @@ HUNGARIAN = Language(
     "a-záéíóöőúüű",
     (
         rule(_HU_CLOSED),
+        rule("- ik ni ok ek unk nak nek, t ott ett + - am em unk ak ek"),
         *(rule(Pattern(_HU_OPEN, vowel)) for vowel in "aeiou"),
         *changes(" ".join(f"{c}:{c}{c}" for c in "bdgklmnprstvz"), "-", "al el"),
         *changes("em:m om:m or:r", "- ben ban", "et ot ek ok e a", min_stem=3),
@@ -167,15 +188,15 @@ POLISH = Language(
         rule(f"- {_PL_NOUN}"),
         rule("- ia iu iowi iem ie i ii iom iami iach iów"),
         rule("y i a e ego iego emu ej iej ym im ych ich ymi imi ie"),
-        rule("ać am asz a amy ają ał ała ali ałem ałam"),
-        rule("ić yć ę isz ysz i y imy ymy ił iła ili iłem iłam ył yła yłem"),
+        rule("ać am asz a amy ają ał ała ało ali ałem ałam aliśmy", min_stem=2),
+        rule("ić yć eć ę ię isz ysz i y imy ymy, ił ył + - a o em am, ili yli + - śmy"),
         rule("ować uję ujesz ujemy ują ował owała owali owałem owałam"),
         *changes("k:c g:dz r:rz t:ci d:dzi st:ści ch:sz", f"- {_PL_FEMININE} u em", "e y"),
-        *changes("iast:ieści iad:iedzi ias:iesi iat:ieci as:esi", "- o a u", "e", min_stem=1),
+        *changes("iast:ieści iad:iedzi ias:iesi iat:ieci as:esi", "- o a u em ów", "e -", min_stem=1),
         *changes(f"{vowel_changes('e:', 'k c ł r n')} {vowel_changes('ie:', 'c k ń r')}", "-", _PL_NOUN),
-        *changes("zień:ni ień:ni", "-", "a u e em", min_stem=1),
+        *changes("zień:ni ień:ni cień:tni", "-", "a u e em", min_stem=1),
     ),
-    """pies psa psu psem psy psów psami, dziecko dziecka dzieci dziećmi dzieciom, człowiek ludzie ludzi, rok lata lat,
+    """pies psa psu psem psy psów psami, dziecko dziecka dzieci dziećmi dzieciom, człowiek ludzie ludzi, oko oczy, rok lata lat,
     tydzień tygodnia tygodniu tygodnie, ojciec ojca ojcu ojcem, ząb zęba zęby zębów, mąż męża mężem mężowi""",
 )
 
@@ -186,13 +207,14 @@ CZECH = Language(
     (
         rule(f"- {_CS_NOUN}"),
         rule("ý á é í ého ému ém ým ých ými ou ího ím ích"),
-        rule("at ám áš á áme ají al ala ali"),
+        rule("at ám áš á áme ají al ala ali aly"),
+        rule("ovat uji uju uje ujeme ují oval ovala ovali"),
         rule("it et ím íš í íme il ila ili el ela"),
         *changes("k:c h:z ch:š g:z", f"- {_CS_NOUN}", "e i ích"),
         *changes(vowel_changes("e:", "k c l n v b"), "-", _CS_NOUN),
         *changes(vowel_changes("ů:o", "m l z j r"), "-", _CS_NOUN, min_stem=1),
     ),
-    "pes psa psovi psem psi psy, den dne dny dní, dítě děti dětí dětmi, člověk lidé lidí",
+    "pes psa psovi psem psi psy, den dne dny dní, dítě dítěte děti dětí dětmi, přítel přátelé, člověk lidé lidí",
 )
 SLOVAK = Language("slovak", "a-záäčďéíĺľňóôŕšťúýž", (rule("- a u e i y o ovi om ou ov och ách ami"),), "", False)
 SERBIAN = Language(
@@ -252,7 +274,7 @@ ITALIAN = Language(
     ),
     "uomo uomini, uovo uova",
 )
-CATALAN = Language("catalan", "a-zàçèéíïòóúü", (rule("- s ns os"), rule("a es")))
+CATALAN = Language("catalan", "a-zàçèéíïòóúü", (rule("- s ns os"), rule("a es")), has_stemmer=False)
 ROMANIAN = Language(
     "romanian",
     "a-zăâîșşțţ",
@@ -260,7 +282,7 @@ ROMANIAN = Language(
     "copil copilul copii copiii copiilor",
 )
 
-_ID_ENDINGS = "- kan an i + - nya ku mu, lah"
+_ID_ENDINGS = "- kan an i + - nya, ku mu lah"
 _ID_NASALS = {"t": "men pen", "p": "mem pem", "k": "meng peng", "s": "meny peny"}
 INDONESIAN = Language(
     "indonesian",
@@ -272,7 +294,7 @@ INDONESIAN = Language(
             rule(Pattern(_ID_ENDINGS, prefixes=f"- di ber ter + {first}"), Pattern(_ID_ENDINGS, prefixes=nasal))
             for first, nasal in _ID_NASALS.items()
         ),
-        rule("- nya ku mu"),
+        rule("- nya"),
     ),
     has_stemmer=False,  # It takes prefixes off, so its stems do not show where to look.
 )

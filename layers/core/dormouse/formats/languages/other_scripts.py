@@ -41,6 +41,7 @@ UKRAINIAN = Language(
     ),
     """дитина дитини діти дітей дітям дітьми, людина люди людей, тиждень тижня тижні тижнів, рік року році роки років,
     друг друга друзі друзів друзями, мати матері, пес пса псу""",
+    has_stemmer=False,
 )
 BULGARIAN = Language(
     "bulgarian",
@@ -71,7 +72,7 @@ ARABIC = Language(
         rule(Pattern(_AR_ENDINGS, prefixes=_AR_PREFIXES)),
         rule(Pattern(f"- {_AR_OWNER}", prefixes="- ال وال بال لل"), min_stem=2),
         rule(Pattern("ى يات اه", prefixes=_AR_PREFIXES)),
-        rule(Pattern("- ت نا وا", prefixes="- و"), Pattern("- ون وا", prefixes="ي ت ن سي ست سن سأ")),
+        rule(Pattern("- ت نا وا", prefixes="- و"), Pattern("- ون وا", prefixes="ي ت سي ست سن سأ")),
     ),
     """كتاب كتب, بيت بيوت, طبيب أطباء, ولد أولاد, طفل أطفال, صديق أصدقاء, يوم أيام, شهر أشهر شهور, موعد مواعيد,
     مدرسة مدارس, فاتورة فواتير, مدينة مدن, رسالة رسائل, تذكرة تذاكر, مفتاح مفاتيح, فندق فنادق, مطعم مطاعم, دواء أدوية,
@@ -89,7 +90,7 @@ PERSIAN = Language(
     has_stemmer=False,
 )
 
-_HE_PREFIXES = "- ו ש וש כש + - ה ב ל מ מה, כ וכ"
+_HE_PREFIXES = "- ו ש וש כש וכש + - ה ב ל מ מה, כ וכ"
 HEBREW = Language(
     "hebrew",
     "א-ת",
@@ -97,9 +98,9 @@ HEBREW = Language(
         rule(Pattern("- ה ת ים ות י ו ך נו יים תי תו תה תנו יו יה ינו", prefixes=_HE_PREFIXES)),
         rule(Pattern("ית יות", prefixes=_HE_PREFIXES)),
         rule(Pattern("ה ות ים", prefixes="- ה ב ל ו וה"), min_stem=2),
-        rule(Pattern("-", prefixes="- ה וה שה מה ב ל"), min_stem=2),
+        rule(Pattern("-", prefixes="- ה וה שה מה"), min_stem=2),
     ),
-    "בית בתים, איש אנשים, אישה נשים, יום ימים, עיר ערים, בן בנים, בת בנות",
+    "בית בתים, איש אנשים, אישה נשים, יום ימים, עיר ערים",
     has_stemmer=False,
 )
 

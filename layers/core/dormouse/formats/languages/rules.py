@@ -48,14 +48,14 @@ def rule(*patterns: Pattern | str, min_stem: int = 3) -> Rule:
 
 
 def changes(pairs: str, first: str, second: str, *, min_stem: int = 2) -> Iterator[Rule]:
-    """Yields a rule for each pair such as "k:c": the stem ends in k before the `first` endings, in c before the rest."""
+    """Yields a rule for each pair such as "k:c": the stem ends in k before `first` and in c before `second`."""
     for pair in spelling.plain(pairs).split():
         before, after = pair.split(":")
         yield rule(Pattern(first, before), Pattern(second, after), min_stem=min_stem)
 
 
 def vowel_changes(pair: str, consonants: str) -> str:
-    """Returns the pairs for `changes` of a vowel that changes or drops before each consonant: "e:" and "k" is "ek:k"."""
+    """Returns the pairs for `changes` of a vowel that changes or drops before a consonant: "e:" and "k" is "ek:k"."""
     before, after = pair.split(":")
     return " ".join(f"{before}{each}:{after}{each}" for each in consonants.split())
 
