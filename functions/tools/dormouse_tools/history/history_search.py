@@ -39,13 +39,13 @@ Text = Annotated[str, Field(coerce_numbers_to_str=True)]
 def history_search(
     context: CallContext,
     query: Annotated[str, Field(max_length=MAX_QUERY_CHARS, coerce_numbers_to_str=True)] = "",
-    limit: Annotated[int, Field(ge=0)] = 0,
+    limit: Annotated[int | None, Field(gt=0)] = None,
     since: Text = "",
     until: Text = "",
     sender: Text = "",
     around: Annotated[int, Field(ge=0)] = 0,
 ) -> ToolResult:
-    """Search past messages and read files, best first. With no query, list them.
+    """Search past messages and their files, best first. With no query, list them.
 
     since, until: local ISO dates, inclusive. around: messages to show on each side of a hit.
     """

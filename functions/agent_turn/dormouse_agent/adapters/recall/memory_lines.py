@@ -2,7 +2,7 @@
 
 import re
 from collections import OrderedDict, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -54,11 +54,11 @@ class MemoryLines:
         self.vocabulary = related_words.Vocabulary(self.by_word.keys())
         self.versions, self.size = versions, sum(each.size for each in wanted)
 
-    def matches(self, words: Sequence[str]) -> list[tuple[Match, Line]]:
+    def matches(self, words: Mapping[str, float]) -> list[tuple[Match, Line]]:
         """Returns the lines that hold some of these words, best first. Of equals, one that needs no title is first."""
         forms = {word: self.vocabulary.forms(word) for word in words}
         files = {word: {line.file.path for form in own for line in self.by_word[form]} for word, own in forms.items()}
-        topic = Topic.of({word: len(paths_) for word, paths_ in files.items()}, len(self.by_path))
+        topic = Topic.of(words, {word: len(paths_) for word, paths_ in files.items()}, len(self.by_path))
         found = {
             id(line): line for own in forms.values() for form in own for line in self.by_word[form][:MOST_LINES_A_WORD]
         }

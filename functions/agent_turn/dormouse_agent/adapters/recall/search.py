@@ -39,7 +39,7 @@ class Search:
     """The search for one incoming message."""
 
     entry: InboxEntry
-    words: list[str]
+    words: dict[str, float]
     in_view: InView
 
     def in_memory(self, listed: Sequence[MemorySummary]) -> list[Recalled]:
@@ -69,8 +69,8 @@ class Search:
                 yield match, [Recalled(line.text, file.written_at, file.marked, memory=file.path, heading=line.heading)]
 
     def _history_hits(self, db: Connection) -> Iterator[Hit]:
-        terms = matching.look_up(db, self.words)
-        topic = Topic.of({term.word: term.count for term in terms}, matching.total(db))
+        terms = matching.look_up(db, list(self.words))
+        topic = Topic.of(self.words, {term.word: term.count for term in terms}, matching.total(db))
         matching.collect(db, terms, matching.Filter(), PER_WORD)
         held: dict[int, float] = defaultdict(float)
         for term in terms:

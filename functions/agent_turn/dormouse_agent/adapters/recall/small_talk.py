@@ -1,4 +1,9 @@
-"""The words that say nothing of what a message is about, beyond the stop words of a search."""
+"""Knows the words that say nothing of what a message is about, and the everyday ones that say little."""
+
+import gzip
+from bisect import bisect_left
+from functools import cache
+from pathlib import Path
 
 from dormouse.formats import search_terms
 
@@ -53,3 +58,21 @@ _BY_LANGUAGE = {
 }
 WORDS = frozenset(search_terms.words(" ".join(_BY_LANGUAGE.values())))
 """Greetings, thanks, assent, words for today, and verbs that fit any topic. The lists are model-written."""
+
+
+def is_everyday(word: str) -> bool:
+    """Returns whether a word is among the few thousand commonest of some language. See everyday_words.LICENSE."""
+    lines, wanted = _everyday_words(), word.encode()
+
+    def line_after(place: int) -> bytes:
+        start = lines.index(b"\n", place) + 1
+        return lines[start : lines.find(b"\n", start)]
+
+    # The sorted lines are searched as they are: a set of them would take 15 MB.
+    last = lines.rindex(b"\n", 0, -1)
+    return line_after(bisect_left(range(last), wanted, key=line_after)) == wanted
+
+
+@cache
+def _everyday_words() -> bytes:
+    return gzip.decompress(Path(__file__).with_name("everyday_words.txt.gz").read_bytes())

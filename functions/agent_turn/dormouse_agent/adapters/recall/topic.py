@@ -14,6 +14,9 @@ MENTION_OR_LINK = re.compile(r"@\w+bot\b|https?://\S+", re.IGNORECASE)
 ASSUMED_PASSAGES = 300
 """The least size of history by which rarity is judged. In a new chat every word is rare."""
 LEAST_CLOSENESS = 0.5
+QUESTION = re.compile(r"[?？؟]|^(?:what|when|where|which|who|how)(?! an? )", re.IGNORECASE)
+EVERYDAY, EVERYDAY_IN_QUESTION = 0.45, 0.85
+"""What an everyday word counts for. Alone it is enough in "What's my address?", and not in "Just got home"."""
 
 
 class Match(NamedTuple):
@@ -29,25 +32,28 @@ class Match(NamedTuple):
         return self.evidence >= 0.75 and self.share >= (least_share / 2 if self.evidence >= 2 else least_share)
 
 
-def words_of(text: str) -> list[str]:
-    """Returns the words that say what a message is about. Small talk has none."""
-    words = search_terms.query_words(MENTION_OR_LINK.sub(" ", text[:READ_CHARS]))
-    telling = [word for word in words if word not in small_talk.WORDS and not (word.isascii() and len(word) < 2)]
-    return telling[: matching.MAX_WORDS]
+def words_of(text: str) -> dict[str, float]:
+    """Returns the words that say what a message is about, each with how much it says. Small talk has none."""
+    text = MENTION_OR_LINK.sub(" ", text[:READ_CHARS]).strip()
+    words = [word for word in search_terms.query_words(text) if word not in small_talk.WORDS]
+    telling = [word for word in words if not (word.isascii() and len(word) <= (2 if word.isdigit() else 1))]
+    everyday = EVERYDAY_IN_QUESTION if QUESTION.search(text) else EVERYDAY
+    weights = {word: everyday if small_talk.is_everyday(word) else 1 for word in telling[: 3 * matching.MAX_WORDS]}
+    return {word: weights[word] for word in sorted(weights, key=lambda word: -weights[word])[: matching.MAX_WORDS]}
 
 
 @dataclass(frozen=True)
 class Topic:
-    """A message's words, each with its rarity among the texts that are searched, from near 0 to 1."""
+    """A message's words, each with its rarity in general and among the searched texts, from near 0 to 1."""
 
     rarities: Mapping[str, float]
 
     @classmethod
-    def of(cls, counts: Mapping[str, int], passages: int) -> "Topic":
-        """Returns the topic of words that so many of these passages hold."""
+    def of(cls, words: Mapping[str, float], counts: Mapping[str, int], passages: int) -> "Topic":
+        """Returns the topic of a message's `words_of`, given how many of some passages hold each."""
         total = max(passages, ASSUMED_PASSAGES)
         rarest = matching.idf(max(total // 1000, 3), total)
-        return cls({word: min(matching.idf(count, total) / rarest, 1) for word, count in counts.items()})
+        return cls({word: words[word] * min(matching.idf(counts[word], total) / rarest, 1) for word in words})
 
     def match(self, closeness: Mapping[str, float]) -> Match:
         """Returns the match of a text that holds these words, in forms of this closeness."""
