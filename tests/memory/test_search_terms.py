@@ -1,8 +1,6 @@
-import re
-
 import pytest
 
-from dormouse.formats import front_matter, related_words
+from dormouse.formats import front_matter
 from dormouse.formats.search_terms import query_terms, terms
 
 
@@ -61,25 +59,6 @@ def test_without_front_matter_everything_is_body(text):
 def test_broken_front_matter_is_named(inside, words):
     with pytest.raises(front_matter.FrontMatterError, match=words):
         front_matter.parse(f"---\n{inside}\n---\n")
-
-
-RELATED = """Zahnarzt Zahnarzttermin; Ärztin Hausärztin; Rechnung Rechnungen; Rechnungen Stromrechnung; Haus Häuser
-Mueller Müller; Køge Koege; Århus Aarhus; tandarts tandartsafspraak; rekening rekeningen; faktura fakturorna
-tandläkare tandläkartid; regning regningerne; bil bilen; lääkäri hammaslääkärille; talo talossa; Helsinki Helsingissä
-fatura faturaları; kitap kitabı; doktor doktora; journal journaux; reunión reuniones; fattura fatture; viagem viagens
-lekarz lekarzem; Warszawa Warszawie; faktura faktury; schůzka schůzky; рахунок рахунки; лікар лікаря"""
-
-
-@pytest.mark.parametrize("pair", re.split("; |\n", RELATED))
-def test_other_forms_and_compounds_are_related_both_ways(pair):
-    first, second = terms(pair)
-    assert first == second or related_words.find([first, second], [first, second]) == {first: [second], second: [first]}
-
-
-@pytest.mark.parametrize("pair", ["cat category", "art party", "2024 20245678", "Rechnung Rechner", "Mutter Butter"])
-def test_words_that_only_look_alike_are_not_related(pair):
-    first, second = terms(pair)
-    assert related_words.find([first], [second]) == {first: []}
 
 
 def test_both_searches_find_related_words_after_exact_ones(bot):

@@ -20,23 +20,29 @@ TEXT = {
 }
 
 MATCHING = {
-    "english": """go went; buy bought; buying bought; child children; run running; city cities; study studied; bake baking
-        stop stopped; die dying; adopt adoption; paint paintings; knife knives; cafe cafés; box boxes; use using; try tried""",
-    "german": """Zahnarzt Zahnarzttermin; Ärztin Hausärztin; Rechnung Rechnungen; Rechnungen Stromrechnung; Haus Häuser
-        Miete Mietvertrag; Arzt Ärzte; Mueller Müller; Kind Kinder; Kind Kindern; Arzt Zahnarzttermin; Buch Bücher
-        Versicherung Krankenversicherungskarte; Termin Arzttermine; kaufen gekauft; Zug Zugticket; Schule Schulbus
-        Ärztin Ärztinnen; Aerztin Hausärztin; Straße Strassen; Auto Autowerkstatt; Steuer Steuererklärung; Tag Tage""",
-    "dutch": """tandarts tandartsafspraak; rekening rekeningen; huis huizen; boom bomen; kat katten; afspraak afspraken
-        fiets fietsen; huur huurcontract; brief brieven; werken gewerkt""",
-    "swedish": "faktura fakturorna; tandläkare tandläkartid; bil bilen; cykel cyklar; hus huset; möte mötet; bok böcker",
-    "danish": "Køge Koege; Århus Aarhus; regning regningerne; læge tandlæge; hund hunden; kat katten; aftale aftaler",
+    "english": """go went; buy bought; buying bought; child children; run running; city cities; study studied
+        bake baking; stop stopped; die dying; adopt adoption; paint paintings; knife knives; cafe cafés; box boxes
+        use using; try tried""",
+    "german": """Zahnarzt Zahnarzttermin; Ärztin Hausärztin; Rechnung Rechnungen; Rechnungen Stromrechnung
+        Haus Häuser; Miete Mietvertrag; Arzt Ärzte; Mueller Müller; Kind Kinder; Kind Kindern; Arzt Zahnarzttermin
+        Buch Bücher; Versicherung Krankenversicherungskarte; Termin Arzttermine; kaufen gekauft; Zug Zugticket
+        Schule Schulbus; Ärztin Ärztinnen; Aerztin Hausärztin; Straße Strassen; Auto Autowerkstatt
+        Steuer Steuererklärung; Tag Tage""",
+    "dutch": """tandarts tandartsafspraak; rekening rekeningen; huis huizen; boom bomen; kat katten
+        afspraak afspraken; fiets fietsen; huur huurcontract; brief brieven; werken gewerkt""",
+    "swedish": """faktura fakturorna; tandläkare tandläkartid; bil bilen; cykel cyklar; hus huset; möte mötet
+        bok böcker""",
+    "danish": """Køge Koege; Århus Aarhus; regning regningerne; læge tandlæge; hund hunden; kat katten
+        aftale aftaler""",
     "finnish": """lääkäri hammaslääkärille; talo talossa; Helsinki Helsingissä; kauppa kaupassa; koira koirille
         lasku sähkölasku; kokous kokouksessa; Turku Turussa; auto autolla; nainen naisen; huone huoneessa""",
-    "turkish": """ev evde; ev evlerimiz; kitap kitabı; İstanbul İstanbul'da; fatura faturaları; doktor doktora; IŞIK ışık
-        çocuk çocuğu; araba arabamız; okul okuldan; şehir şehri; gelmek geliyorum; evde evler; randevu randevusu""",
+    "turkish": """ev evde; ev evlerimiz; kitap kitabı; İstanbul İstanbul'da; fatura faturaları; doktor doktora
+        IŞIK ışık; çocuk çocuğu; araba arabamız; okul okuldan; şehir şehri; gelmek geliyorum; evde evler
+        randevu randevusu""",
     "hungarian": "ház házban; orvos orvoshoz; számla számlát; könyv könyvek; Budapest Budapesten; orvos fogorvos",
-    "polish": """Kraków Krakowie; lekarz lekarza; książka książce; Warszawa Warszawie; faktura faktury; pies psa; kot kota
-        książka książek; miasto mieście; samochód samochodem; spotkanie spotkaniu; Łódź Łodzi; dom domu; praca pracy""",
+    "polish": """Kraków Krakowie; lekarz lekarza; książka książce; Warszawa Warszawie; faktura faktury; pies psa
+        kot kota; książka książek; miasto mieście; samochód samochodem; spotkanie spotkaniu; Łódź Łodzi; dom domu
+        praca pracy""",
     "czech": "schůzka schůzky; Praha Praze; lékař lékaře; dům domu; kniha knihy; lístek lístky; Brno Brně",
     "french": "journal journaux; facture factures; hôtel l'hôtel; manger mangé; chien chienne; bateau bateaux",
     "spanish": "reunión reuniones; luz luces; comprar compré; médico médicos; viajar viajamos; casa casas",
@@ -44,24 +50,26 @@ MATCHING = {
     "italian": "fattura fatture; libro libri; amica amiche; medico medici; mangiare mangiato",
     "romanian": "carte cartea; medic medicului; tren trenuri; factură facturile",
     "indonesian": "beli membeli; tulis menulis; rumah rumahnya; makan makanan; kirim mengirim; bayar pembayaran",
-    "russian": "Москва Москве; врач врача; книга книгами; подарок подарки; ёлка елкой; день дня; купить купила; дом дома",
-    "ukrainian": """лікар лікаря; Київ Києві; квиток квитки; рахунок рахунки; Львів Львові; книжка книжці; кіт кота
-        сім'я сімʼї; комп’ютер комп'ютера; зустріч зустрічі""",
+    "russian": """Москва Москве; врач врача; книга книгами; подарок подарки; ёлка елкой; день дня; купить купила
+        дом дома""",
+    "ukrainian": """лікар лікаря; Київ Києві; квиток квитки; рахунок рахунки; Львів Львові; книжка книжці
+        кіт кота; сім'я сімʼї; комп’ютер комп'ютера; зустріч зустрічі""",
     "greek": "γιατρός γιατρού; σπίτι σπίτια; Αθήνα Αθήνας; λογαριασμός λογαριασμοί; μάθημα μαθήματα; ΟΔΟΣ οδός",
-    "arabic": """كتاب الكتاب; كتاب والكتاب; مدرسة بالمدرسة; طبيب للطبيب; أحمد احمد; مدرسة مدرسه; سيارة سيارتي; كتاب الكتب
-        سيارة السيارات; موعد موعدنا; بيت وبيت; مستشفى المستشفي; إيجار الايجار; الطبيب للطبيب; أم أمي""",
+    "arabic": """كتاب الكتاب; كتاب والكتاب; مدرسة بالمدرسة; طبيب للطبيب; أحمد احمد; مدرسة مدرسه; سيارة سيارتي
+        كتاب الكتب; سيارة السيارات; موعد موعدنا; بيت وبيت; مستشفى المستشفي; إيجار الايجار; الطبيب للطبيب; أم أمي""",
     "persian": "کتاب کتاب‌ها; کتاب کتابها; دوست دوستان; دکتر دكتر; ماشین ماشینم; خانه خانه‌ام",
-    "hebrew": """בית הבית; בית בבית; רופא לרופא; ספר ספרים; רופא וכשהרופא; פגישה פגישות; חשבון חשבונות; ירושלים מירושלים
-        ילד והילדים; הבית לבית; מכונית מכוניות; בן הבן""",
+    "hebrew": """בית הבית; בית בבית; רופא לרופא; ספר ספרים; רופא וכשהרופא; פגישה פגישות; חשבון חשבונות
+        ירושלים מירושלים; ילד והילדים; הבית לבית; מכונית מכוניות; בן הבן""",
     "hindi": "किताब किताबें; लड़का लड़के; लड़की लड़कियों; घर घरों; डॉक्टर डॉक्टरों",
 }
 
 NOT_MATCHING = {
-    "english": """cat category; car career; part party; art start; plan planet; men mental; rest interest; pain paint
-        car care; king thinking; Tim time; Sam same; pass passport; ten tent; new news; corn corner; poet pot; bar bare
-        2024 20245678; win wont; Carol Caroline; us use; fun fund; less lesson; bus business; mom moment""",
-    "german": """Rechnung Rechner; Mutter Butter; Eis Preis; Wein Schwein; Ende Kalender; Arm Alarm; Rat Heirat; Haus Maus
-        Tee Team; Bank Band; Hund hundert; Kind Kino; Ort Wort; Mai Mail; Bett Betrag""",
+    "english": """cat category; car career; part party; art start; plan planet; men mental; rest interest
+        pain paint; car care; king thinking; Tim time; Sam same; pass passport; ten tent; new news; corn corner
+        poet pot; bar bare; 2024 20245678; win wont; Carol Caroline; us use; fun fund; less lesson; bus business
+        mom moment""",
+    "german": """Rechnung Rechner; Mutter Butter; Eis Preis; Wein Schwein; Ende Kalender; Arm Alarm; Rat Heirat
+        Haus Maus; Tee Team; Bank Band; Hund hundert; Kind Kino; Ort Wort; Mai Mail; Bett Betrag""",
     "dutch": "huis muis; boom boot; kat kaart",
     "finnish": "talo talvi; kala kallis; auto aurinko",
     "turkish": "ev evet; ev evrak; kitap kita; el elma; göz gözlem; araba arı",

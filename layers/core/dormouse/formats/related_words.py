@@ -59,9 +59,7 @@ def weigh(word: str, stored: WordList) -> dict[str, float]:
             weights[other] = round(weight, 2)
     grammar = [stop_words.of(language) for language in stored.languages]
     return {
-        other: weight
-        for other, weight in weights.items()
-        if weight >= RESPELLED or not _is_grammar(other, word, grammar)
+        other: weight for other, weight in weights.items() if weight == SAME or not _is_grammar(other, word, grammar)
     }
 
 
@@ -87,7 +85,7 @@ def _matches(word: str, stored: WordList) -> Iterator[tuple[str, float]]:
     plain = spelling.plain(word)
     if unspaced.is_unspaced(word):
         yield from ((other, SAME) for _, other in stored.spelled([plain]))
-        yield from ((other, COMPOUND) for _, other in stored.spelled(unspaced.single_words(word)))
+        yield from ((other, COMPOUND) for _, other in stored.spelled(unspaced.korean_stems(word)))
         return
     yield from _spelled_as(word, plain, stored)
     if len(plain) >= MIN_RESPELLED and (longer := spelling.spelled_out(word)) != plain:

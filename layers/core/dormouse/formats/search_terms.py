@@ -21,12 +21,14 @@ WITHOUT_STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ
 MAX_WORD_LENGTH = 64
 
 _ASCII_WORD = re.compile(rf"[a-z0-9]{{1,{MAX_WORD_LENGTH}}}")
+_SPACED_WORD = re.compile(rf"[\w\u0900-\u0963\u0966-\u0dff]{{1,{MAX_WORD_LENGTH}}}")
 _ANY_WORD = re.compile(
     rf"([{unspaced.SYLLABLES}]+|[{unspaced.LETTERS}]+)"
     rf"|((?:[^\W_{unspaced.SYLLABLES}{unspaced.LETTERS}]|[\u0900-\u0963\u0966-\u0dff]){{1,{MAX_WORD_LENGTH}}})"
 )
-# Marks that no letter has absorbed, invisible characters, and the apostrophes inside Ukrainian and Hebrew words.
-_IGNORED = re.compile(rf"{POINTS.pattern}|[\u00ad\u200d\u2060]|(?<=[а-яєії])['`](?=[яюєї])|(?<=[א-ת])['\"׳״](?=[א-ת])")
+# Marks that no letter has absorbed, and invisible characters.
+_IGNORED = re.compile(rf"{POINTS.pattern[:-1]}\u00ad\u200d\u2060]")
+_INNER_APOSTROPHE = re.compile(r"['`\"׳״](?:(?<=[а-яєії]['`])(?=[яюєї])|(?<=[א-ת].)(?=[א-ת]))")
 _APOSTROPHE = re.compile("[’ʼ‘´]")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 # The s of "Caroline's", the da of "İstanbul'da" and the l of "l'hôtel", but neither half of "O'Brien".
@@ -42,6 +44,8 @@ def words(text: str) -> list[str]:
     text = _normalized(text)
     if text.isascii():
         return _ASCII_WORD.findall(text)
+    if not unspaced.is_unspaced(text):
+        return _SPACED_WORD.findall(text.replace("_", " "))
     found: list[str] = []
     for run, word in _ANY_WORD.findall(text):
         if word:
@@ -54,7 +58,7 @@ def words(text: str) -> list[str]:
 def query_words(text: str) -> list[str]:
     """Returns the distinct words to look up for a query, without stop words. There may be none."""
     parts = _ANY_WORD.findall(_CLITIC.sub(" ", _normalized(text)))
-    dropped = stop_words.in_query({run or word for run, word in parts})
+    dropped = stop_words.in_query([run or word for run, word in parts])
     kept = [unspaced.queried(run) if run else [word] for run, word in parts if (run or word) not in dropped]
     return list(dict.fromkeys(word for group in kept for word in group))
 
@@ -63,7 +67,7 @@ def _normalized(text: str) -> str:
     if not text.isascii():
         # Case folding takes a few letters apart, and NFKC makes capitals of a few signs.
         text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", _APOSTROPHE.sub("'", text)).casefold())
-        text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), _IGNORED.sub("", text))
+        text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), _INNER_APOSTROPHE.sub("", _IGNORED.sub("", text)))
     return text.lower().replace("n't", "nt")  # Or "won't" would be found as a form of "win".
 
 

@@ -1,4 +1,4 @@
-"""Ranks memory files by BM25, and picks the lines of each that show best why it was found."""
+"""Ranks memory files by the rare words that they share with a query, and picks the lines of each that show best why it was found."""
 
 import math
 import re
@@ -13,6 +13,8 @@ from dormouse.memory.paths import ROOT
 
 SATURATION = 1.2
 LENGTH_WEIGHT = 0.75
+FREQUENCY_SHARE = 0.15
+"""The part of a match that frequency decides: no more than what an inflection loses against the word itself."""
 TITLE_WEIGHT = 3
 """How many words of the text one word in the path, name or description counts as."""
 EXCERPT_CHARS = 240
@@ -29,7 +31,7 @@ class Ranking:
     files: list[MemoryFile]
     """The files that hold a word of the query or a form of one, best first."""
     scores: list[float]
-    """Each file's BM25 score."""
+    """Each file's score, which is at most the sum of `idf`."""
     weights: dict[str, dict[str, float]]
     """For each word of the query, the weight of each of its forms that was found."""
     idf: dict[str, float]
@@ -55,7 +57,7 @@ class Ranking:
 def rank(files: Iterable[MemoryFile], query: Sequence[str]) -> Ranking:
     """Ranks by the words of `search_terms.query_words`. A word's other forms count for less, by their weights.
 
-    A file with a word itself comes before one that has only a compound or a guess, however often.
+    A file with a word itself comes before one that has only other forms, but for English -s, -ed and -ing.
     """
     counted = [(file, _counts(file)) for file in files]
     vocabulary = related_words.Vocabulary(chain.from_iterable(counts for _, counts in counted))
@@ -73,9 +75,9 @@ def rank(files: Iterable[MemoryFile], query: Sequence[str]) -> Ranking:
 
 
 def _match(forms: dict[str, float], counts: Counter[str], damping: float) -> float:
-    """Returns how well a file matches one word: at least half its best form's weight, and less than all of it."""
+    """Returns how well a file matches one word: its best form's weight, of which frequency earns the last part."""
     count = sum(weight * counts[form] for form, weight in forms.items())
-    return _best_weight(forms, counts) * (1 + count / (count + damping)) / 2
+    return _best_weight(forms, counts) * (1 - FREQUENCY_SHARE * damping / (count + damping))
 
 
 def _idf(forms: dict[str, float], files: list[Counter[str]]) -> float:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from apsw import Connection
 
 from dormouse.formats import related_words
-from dormouse.formats.languages import spelling, stop_words, unspaced
+from dormouse.formats.languages import spelling, stop_words
 from dormouse.formats.languages.word_list import MAX_CANDIDATES, MIN_COMPOUND, Found
 
 # The length leads the key so that a range of words comes shortest first. `word` is empty if it equals `plain`.
@@ -37,7 +37,7 @@ class Form(NamedTuple):
 def add(db: Connection, counts: Mapping[str, int]) -> None:
     """Adds to the number of messages that hold each word. A word that none holds any more is removed."""
     rows = sorted(_row(word, count) for word, count in counts.items() if count)
-    long = {plain for length, plain, _, _ in rows if length >= MIN_COMPOUND and _may_be_compound(plain)}
+    long = {plain for length, plain, _, _ in rows if length >= MIN_COMPOUND and plain.isascii() and plain.isalpha()}
     with db:
         before = _stored(db, long)
         db.executemany(
@@ -66,15 +66,11 @@ def _row(word: str, count: int) -> tuple[int, str, str, int]:
     return len(plain), plain, "" if word == plain else word, count
 
 
-def _may_be_compound(plain: str) -> bool:
-    return plain.isalpha() and not unspaced.is_unspaced(plain)
-
-
 def _stored(db: Connection, spellings: Collection[str]) -> set[str]:
     return {plain for (plain,) in db.execute(f"SELECT plain FROM {SPELLED}", [_json(spellings)])}
 
 
-def _json(values: Collection[str] | range) -> str:
+def _json(values: Collection[str]) -> str:
     return json.dumps(list(values), ensure_ascii=False)
 
 

@@ -22,7 +22,7 @@ WORD_END = re.compile("|[aei]|e?[nrst]|ern|[aeo]r(?:n[ae])?|ene|nen|[aei]?(?:n|s
 LINK = re.compile("^(?:e?s|e?n|er|e)")
 SYLLABLE = re.compile("[aeiouy]")
 AFFIX = re.compile(
-    "(?:ver|ent|zer|unter|uber|inter|con|com|des|dis|pre|pro|sub|trans|for|her|prze|przy|roz|nie"
+    "(?:(?:ver|ent|zer)[^aeiou]?|unter|uber|inter|con|com|des|dis|pre|pro|sub|trans|for|her|prze|przy|roz|nie"
     "|s?(?:ung|e?r?lich|isch|heit|keit|schaft|bar|ier|ing|ning|lijk|else)|end|ert|ment|miento|a?[ct]ion|ador|dad|is[mt])"
     "(?:e[mnrs]?|[ns]|[ao]s?)?"
 )
@@ -99,9 +99,15 @@ def _parts(word: str, stored: WordList) -> Iterator[_Split]:
             spellings[part + ending].append((part, rest))
     for plain, _ in stored.spelled(spellings):
         for part, rest in spellings[plain]:
-            is_sure = len(rest) > SHORT_PART or plain in (part, f"{part}e")
             if not AFFIX.fullmatch(part):
-                yield _Split(plain, part, rest, is_sure)
+                yield _Split(plain, part, rest, _is_sure_part(word, part, rest, plain))
+
+
+def _is_sure_part(word: str, part: str, rest: str, stored: str) -> bool:
+    after = word.partition(part)[2]
+    if word.startswith(part) or after in ("", "e", "en", "n"):
+        return len(rest) > SHORT_PART or stored in (part, f"{part}e")
+    return stored == part and len(after) >= SURE_PART - 1
 
 
 def _stems(word: str) -> set[str]:

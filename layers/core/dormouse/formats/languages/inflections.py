@@ -9,10 +9,19 @@ from typing import Any, NamedTuple
 import Stemmer
 
 from dormouse.formats.languages import english, latin, other_scripts, spelling
-from dormouse.formats.languages.rules import Language, Rule, expand
-from dormouse.formats.languages.word_list import COMPOUND, DERIVED, GUESS, INFLECTED, MAX_CANDIDATES, WordList
+from dormouse.formats.languages.rules import Language, Rule, expand, reshaped
+from dormouse.formats.languages.word_list import (
+    COMPOUND,
+    DERIVED,
+    ENGLISH_INFLECTED,
+    GUESS,
+    INFLECTED,
+    MAX_CANDIDATES,
+    WordList,
+)
 
 LANGUAGES = (*latin.LANGUAGES, *other_scripts.LANGUAGES)
+NOT_LATIN = frozenset(language.name for language in other_scripts.LANGUAGES)
 MIN_STEMMED = 4
 MAX_STEMMED_ENDING = 8
 SHORT_STEM = 3
@@ -27,6 +36,8 @@ WIDE_ENGLISH_STEMS = frozenset({"anim", "commun", "experi", "import", "intern", 
 
 
 class _Wanted(NamedTuple):
+    """The endings to look for after a start, and what a word with one of them counts as."""
+
     endings: frozenset[str]
     language: Language
     weight: float
@@ -48,16 +59,16 @@ def _trust(word: str, other: str, language: Language, stored: WordList) -> float
     shorter, longer = map(english.is_word, sorted((word, other), key=len))
     if shorter and longer:
         return 0
-    if language.name in stored.languages or word[0] > "\u036f":
+    if language.name in stored.languages or language.name in NOT_LATIN:
         return 1
     if longer:
         return 0
     if not (word + other).isascii():
         return DERIVED / INFLECTED
-    if stored.languages - {"english"}:
-        is_close = word.startswith(other) or other.startswith(word) or word[:CLOSE_START] == other[:CLOSE_START]
-        return COMPOUND / INFLECTED if is_close else 0
-    return (GUESS if shorter else DERIVED) / INFLECTED
+    is_close = word.startswith(other) or other.startswith(word) or word[:CLOSE_START] == other[:CLOSE_START]
+    if stored.languages - {"english"} and not is_close:
+        return 0
+    return (GUESS if shorter else COMPOUND if stored.languages else DERIVED) / INFLECTED
 
 
 def _in_english(word: str, stored: WordList) -> Iterator[tuple[str, float]]:
@@ -70,12 +81,16 @@ def _in_english(word: str, stored: WordList) -> Iterator[tuple[str, float]]:
         start = re.sub("(?<=.)(?:ie?|e|(?<=b)l)$", "", stem)  # "happi" and "capabl" begin no form.
         for plain, other in stored.starting(start, MAX_STEMMED_ENDING if len(start) >= SHORT_STEM else 4):
             if stemmer.stemWord(plain) == stem and _fits(latin.ENGLISH, other):
-                yield other, _english_weight(base, plain, stem)
+                weight = _english_weight(base, plain, stem)
+                if base == word or weight == ENGLISH_INFLECTED:
+                    yield other, weight if base == word else INFLECTED
+    if len(word) >= SHORT_STEM and not re.search("[aeiouy]", word):  # The stemmer leaves "PDFs" alone.
+        yield from ((other, INFLECTED) for _, other in stored.spelled([f"{word}s", word.removesuffix("s")]))
 
 
 def _english_weight(word: str, other: str, stem: str) -> float:
     if _english_bases(word) & _english_bases(other):
-        return INFLECTED
+        return ENGLISH_INFLECTED
     return DERIVED if len(stem) >= MIN_STEMMED and stem not in WIDE_ENGLISH_STEMS else GUESS
 
 
@@ -111,9 +126,13 @@ def _stems(word: str, language: Language) -> Iterator[tuple[Rule, str, float]]:
     stems = list(_regular_stems(word, language))
     yield from stems
     irregular = _irregular(language.irregular)
-    bases = {word} | {stem + end for _, stem, _ in stems for end in ("", "ه") if word[0] >= "א"}
+    bases = {word}
+    if stems and language.rules[0].patterns[0].prefixes != "-":  # A listed form may have a prefix, or be feminine.
+        bases |= {stem + end for _, stem, _ in stems for end in ("", "ه")}
     for form in {form for base in bases for form in irregular.get(base, ())}:
         yield language.rules[0], form, INFLECTED
+    for form in {form for _, stem, _ in stems for form in reshaped(stem, language.templates)}:
+        yield language.rules[0], form, GUESS
 
 
 def _regular_stems(word: str, language: Language) -> Iterator[tuple[Rule, str, float]]:

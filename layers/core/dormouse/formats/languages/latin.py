@@ -78,13 +78,12 @@ SWEDISH = Language(
         rule("a an or orna + - s"),
         rule("e en et ar arna ena er erna + - s"),
         rule("a ar ade at er te de t as"),
-        rule("- et en", min_stem=2),
         rule("are aren arna + - s"),
         *changes(vowel_changes("e:", "l r n"), "- n s", "ar arna er erna et en"),
         *changes("m:mm n:nn", "- s", "en et ar arna er erna"),
         *changes("mmer:mr", "-", "et en"),
     ),
-    "bok boken böcker böckerna, bror bröder, dotter döttrar",
+    "bok boken böcker böckerna, bror bröder, dotter döttrar, år året åren, öl ölen ölet",
 )
 
 _DANISH = (
@@ -93,7 +92,7 @@ _DANISH = (
     *changes(vowel_changes("e:", "l r n"), "- en s", "en et er erne ene"),
     *changes(" ".join(f"{c}:{c}{c}" for c in "bgklmnpst"), "- s", "e en et er ene erne"),
 )
-DANISH = Language("danish", "a-zæøåé", _DANISH, "barn barnet børn børnene")
+DANISH = Language("danish", "a-zæøåé", _DANISH, "barn barnet børn børnene, år året årene")
 NORWEGIAN = Language("norwegian", "a-zæøåé", _DANISH, "barn barnet barna, bok boka boken bøker bøkene")
 
 _FI_OWNER = "ni si mme nne nsa"
@@ -118,7 +117,7 @@ FINNISH = Language(
         *changes("e:ee ke:kkee te:ttee", "- tta", f"{_FI_WEAK}, seen na ni si"),
         *changes(":i", "-", f"{_FI_WEAK}, in a", min_stem=5),
         *(
-            rule(Pattern(_FI_STRONG, strong + vowel), Pattern(_FI_WEAK, weak + vowel), min_stem=2)
+            rule(Pattern(_FI_STRONG, strong + vowel), Pattern(_FI_WEAK, weak + vowel), min_stem=2 - len(weak[:1]))
             for strong, weak in (grade.split(":") for grade in _FI_GRADES.split())
             for vowel in "aiouy"
         ),
@@ -156,7 +155,9 @@ TURKISH = Language(
             for vowel in (a, i)
         ),
         *changes("p:b t:d k:g", _TR_ANY, _TR_ANY),
-        *changes("hir:hr sim:sm gul:gl run:rn giz:gz kir:kr kil:kl", "- de da den dan ler lar", _TR_ANY, min_stem=1),
+        *changes(
+            "yif:yf hir:hr sim:sm gul:gl run:rn giz:gz kir:kr kil:kl", "- de da den dan ler lar", _TR_ANY, min_stem=1
+        ),
         rule(_TR_VERB, min_stem=2),
         rule(f"- {_TR_VERB}"),
     ),
@@ -278,7 +279,11 @@ CATALAN = Language("catalan", "a-zàçèéíïòóúü", (rule("- s ns os"), rul
 ROMANIAN = Language(
     "romanian",
     "a-zăâîșşțţ",
-    (rule("- ul ului i ii ilor e ele elor uri urile urilor"), rule("a e ea ei ele elor i ii ile ilor")),
+    (
+        rule("- ul ului i ii ilor e ele elor uri urile urilor a"),
+        rule("u ul ului i ii ilor"),
+        rule("a e ea ei ele elor i ii ile ilor"),
+    ),
     "copil copilul copii copiii copiilor",
 )
 

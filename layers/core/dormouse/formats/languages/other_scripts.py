@@ -12,7 +12,8 @@ RUSSIAN = Language(
         rule(_RU_SOFT),
         rule("ый ий ой ая яя ое ее ые ие ого его ому ым им ых их ую ыми ими ом"),
         rule("ить ять еть ю у ишь ит им ят ат ил ила или ел ела ели"),
-        rule("ать аю аешь ает аем ают ал ала али"),
+        rule("ать аю аешь ает аем ают ал ала али + - ся сь"),
+        rule("овать ую уешь ует уем уют овал овала овали"),
         *changes(f"{vowel_changes('о:', 'к л н')} {vowel_changes('е:', 'к ц л н')}", "-", _RU_NOUN),
         *changes("ек:ьк ец:ьц ем:ьм ек:йк", "-", _RU_NOUN),
         *changes("ень:н", "-", _RU_SOFT, min_stem=1),
@@ -30,9 +31,9 @@ UKRAINIAN = Language(
     (
         rule(f"- {_UK_NOUN} {_UK_SOFT}"),
         rule("ий ій а я е і ого ому им их ої ою у ими"),
-        rule("ити ю у иш ить имо ять ив ила или"),
-        rule("ати аю аєш ає аємо ають ав ала али"),
-        rule("увати ую уєш ує уємо ують ував увала ували"),
+        rule("ити ю у иш ить имо ять ив ила или + - ся"),
+        rule("ати аю аєш ає аємо аєте ають ав ала али + - ся"),
+        rule("у ю + вати ю єш є ємо ють вав вала вали"),
         *changes("к:ц г:з х:с", f"- {_UK_NOUN}", "і"),
         *changes(vowel_changes("і:о", _UK_CONSONANTS), "- ь", _UK_NOUN, min_stem=1),
         *changes(vowel_changes("і:е", _UK_CONSONANTS), "- ь", _UK_NOUN),
@@ -54,7 +55,8 @@ GREEK = Language(
     "greek",
     "α-ωά-ώΐ",
     (
-        rule("ος ο ου ε οι ους ων α"),
+        rule("ος ο ου ε οι ους ων α η"),
+        rule("ος ο ου οι ους ων", min_stem=2),
         rule("α ας η ης ες ων εις εων"),
         rule("ι ιου ια ιων"),
         rule("μα ματος ματα ματων", min_stem=2),
@@ -79,12 +81,13 @@ ARABIC = Language(
     سعر أسعار, رقم أرقام, صورة صور, غرفة غرف, طالب طلاب, رجل رجال, امرأة نساء, بنت بنات, اسم أسماء, عمل أعمال,
     مكتب مكاتب, مشروع مشاريع, أسبوع أسابيع, سنة سنوات, هدية هدايا, عنوان عناوين, بنك بنوك, درس دروس, شارع شوارع""",
     has_stemmer=False,
+    templates="""123:ا12ا3 123:12و3 1234:12ا34 123و4:12ا3ي4 123ا4:12ا3ي4 12ي3:123ا 12ي3:12اي3 1ا23:1وا23""",
 )
 PERSIAN = Language(
     "persian",
     "\u0621-\u064aپچژکگیۀ",
     (
-        rule("- ی ان, ها + - ی, - های + م ت ش مان تان شان"),
+        rule("- ی ان ات تر ترین, ها + - ی یی, - های + م ت ش مان تان شان"),
         rule(Pattern("ن م ی یم ید ند ه -", prefixes="- می نمی")),
     ),
     has_stemmer=False,
@@ -97,6 +100,7 @@ HEBREW = Language(
     (
         rule(Pattern("- ה ת ים ות י ו ך נו יים תי תו תה תנו יו יה ינו", prefixes=_HE_PREFIXES)),
         rule(Pattern("ית יות", prefixes=_HE_PREFIXES)),
+        rule(Pattern("ות ויות", prefixes=_HE_PREFIXES), min_stem=2),
         rule(Pattern("ה ות ים", prefixes="- ה ב ל ו וה"), min_stem=2),
         rule(Pattern("-", prefixes="- ה וה שה מה"), min_stem=2),
     ),
@@ -112,6 +116,7 @@ HINDI = Language(
         rule("ा े ों ाएं ाओं", min_stem=2),
         rule("ी ि ियां ियों", min_stem=2),
         rule("ई इयां इयों", min_stem=2),
+        rule("ु ू + - ओं एं", min_stem=2),
         rule("ना ने ता ती ते ा ी े ेगा ेगी ेंगे ूंगा कर", min_stem=2),
     ),
 )

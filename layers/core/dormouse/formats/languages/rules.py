@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import product
+from itertools import permutations, product
 
 from dormouse.formats.languages import spelling
 
@@ -29,7 +29,7 @@ class Rule:
     min_stem: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Language:
     """How a language inflects. Its name is also that of its stop words and of its Snowball stemmer, if it has them."""
 
@@ -40,6 +40,8 @@ class Language:
     irregular: str = ""
     """Groups of forms that follow no rule, parted by commas."""
     has_stemmer: bool = True
+    templates: str = ""
+    """Pairs of stems that differ inside, as Arabic plurals do. Each digit stands for a letter that both have."""
 
 
 def rule(*patterns: Pattern | str, min_stem: int = 3) -> Rule:
@@ -58,6 +60,15 @@ def vowel_changes(pair: str, consonants: str) -> str:
     """Returns the pairs for `changes` of a vowel that changes or drops before a consonant: "e:" and "k" is "ek:k"."""
     before, after = pair.split(":")
     return " ".join(f"{before}{each}:{after}{each}" for each in consonants.split())
+
+
+def reshaped(stem: str, templates: str) -> Iterator[str]:
+    """Yields the stems that a language's `templates` pair this one with."""
+    for pair in templates.split():
+        for source, target in permutations(pair.split(":")):
+            letters = dict(zip(source, stem, strict=False))
+            if len(source) == len(stem) and "".join(letters[c] if c.isdigit() else c for c in source) == stem:
+                yield "".join(letters[c] if c.isdigit() else c for c in target)
 
 
 @cache

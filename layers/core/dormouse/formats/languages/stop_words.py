@@ -4,7 +4,7 @@ The lists hold only grammar. Those of the libraries also have words such as "bil
 """
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from dormouse.formats.languages import english
@@ -103,15 +103,19 @@ LISTS = {
     "hebrew": """אבל או אז אחרי איזה איזו איך אין איפה אל אלה אם אנחנו אני את אתה אתם ב גם ה הוא היא היה היו הייתה היתה
         הם הן ו זאת זה זו יש כי כל כמה כן ל לא לה לו לי לך למה לנו לפני מ מה מי מתי עוד על עם רק של שלה שלו שלי שלך
         שלנו""",
-    "hindi": """अपना अपनी अपने आप इस उस उसका उसकी एक और कब कहाँ कहां का कि कितना कितने किस की के कैसे को कौन क्या क्यों जो
-        तक तुम तो था थी थे नहीं ने पर भी मुझे में मेरा मेरी मेरे मैं मैंने यह या ये लिए वह वे वो से हम हमारा ही हूँ हूं है हैं हो""",
+    "hindi": """अपना अपनी अपने आप इस उस उसका उसकी एक और कब कहाँ कहां का कि कितना कितने किस की के
+        कैसे को कौन क्या क्यों जो
+        तक तुम तो था थी थे नहीं ने पर भी मुझे में मेरा मेरी मेरे मैं मैंने
+        यह या ये लिए वह वे वो से हम हमारा ही हूँ हूं है हैं हो""",
     "korean": """그 그것 그리고 나 나는 나의 내 내가 너 누가 누구 무슨 무엇 뭐 뭐야 뭐였지 어디 어디서 어디에 어떤 어떻게 언제
         언제야 얼마 왜 우리 이 이것 있어 있어요 저 저는 제 제가 좀""",
 }
 ALSO_CONTENT = """ada ai aku al ale ali ama ana ben bin bio bir da dal dan del dem den dia din dir dos ei eu han hans
     ho ile ins ise ja jak jo jos kan kim ko kun las leo lui mais mam mana mia min mir mit moi mon nad nas nem ni om os
-    pod sa sam sen ses sin som su sur tak tem til ton tra u uno var ved vi vil vor vår wen yo כן אם עם على"""
+    pod pre los von sa sam sen ses sin som su sur tak tem til ton tra u uno var ved vi vil vor vår wen yo כן אם עם على"""
 """Stop words that are also names, or content words in a language other than English."""
+ARTICLES = ("die", "den", "dem", "las", "los")
+"""They are dropped all the same at the start of a query, before a word that is not English."""
 MIN_MARKER = 3
 MAX_MARKED_LANGUAGES = 3
 MIN_SHARE = 0.005
@@ -124,20 +128,20 @@ def of(language: str) -> frozenset[str]:
     return frozenset(LISTS.get(language, "").split())
 
 
-def in_query(words: Collection[str]) -> set[str]:
+def in_query(words: Sequence[str]) -> set[str]:
     """Returns the stop words among a query's words. Only the language that has most of them counts.
 
     A word such as "die" or "son" does not show the language, and is dropped only when other words do.
     """
     found = {language: of(language).intersection(words) for language in LISTS}
-    scores = {
-        language: (sum(not _is_ambiguous(word, language) for word in hits), len(hits), language == "english")
-        for language, hits in found.items()
-    }
-    best = max(scores.values())
-    if found["english"] and scores["english"][0] >= best[0] and not any(map(_marked_abroad, words)):
+    sure = {language: sum(not _is_ambiguous(word, language) for word in hits) for language, hits in found.items()}
+    if not (most := max(sure.values())):
+        is_article = len(words) > 1 and words[0] in ARTICLES and not english.is_word(words[1])
+        return {words[0]} if is_article else set()
+    if sure["english"] == most and not any(map(_marked_abroad, words)):
         return set(found["english"])
-    return {word for language, hits in found.items() if scores[language] == best and best[0] for word in hits}
+    abroad = [language for language in LISTS if sure[language] == most and language != "english"]
+    return {word for language in abroad or ["english"] for word in found[language]}
 
 
 def count_languages(counts: Mapping[str, int]) -> Counter[str]:

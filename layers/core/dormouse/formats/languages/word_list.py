@@ -5,6 +5,8 @@ from typing import Protocol
 
 SAME = 1.0
 RESPELLED = 0.95
+ENGLISH_INFLECTED = 0.95
+"""More than other inflections, since -s, -ed and -ing seldom mislead."""
 INFLECTED = 0.85
 DERIVED = 0.6
 """Also an inflection by the rules of a language that the vocabulary shows no sign of."""
