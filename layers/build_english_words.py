@@ -18,6 +18,8 @@ from dormouse.formats.languages import english, stop_words
 OTHER_LANGUAGES = ("de", "nl", "sv", "da", "nb", "fi", "tr", "hu", "pl", "cs", "es", "pt", "it", "fr", "ro", "id")
 # On the Zipf scale, where 3 is once in a million words, and each 1 more is ten times as often.
 IN_USE, COMMON, FAR_COMMONER = 3.0, 4.0, 1.2
+BORROWED = ("kindergarten", "kindergartens", "autobahn")
+"""Compounds that must still be found by their German parts."""
 
 
 def read(path: Path) -> set[str]:
@@ -27,6 +29,8 @@ def read(path: Path) -> set[str]:
 
 def is_mostly_foreign(word: str) -> bool:
     """Says whether a word is rare in English and common elsewhere, as "kinder" is."""
+    if word in BORROWED:
+        return True
     own = zipf_frequency(word, "en")
     least = max(own + FAR_COMMONER, COMMON)
     return own < COMMON and any(zipf_frequency(word, language) >= least for language in OTHER_LANGUAGES)

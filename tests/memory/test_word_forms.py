@@ -90,6 +90,7 @@ def test_a_shared_character_is_not_enough(query, text):
     [
         ("What didn't Caroline’s son buy?", "caroline son buy"),
         ("When did the man in the hat die in the war?", "man hat die war"),
+        ("Was Tom's hat red?", "tom hat red"),
         ("war hat", "war hat"),
         ("Dan Ben Mia", "dan ben mia"),
         ("vitamin D in May", "vitamin d may"),

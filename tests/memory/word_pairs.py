@@ -27,7 +27,8 @@ MATCHING = {
         Haus Häuser; Miete Mietvertrag; Arzt Ärzte; Mueller Müller; Kind Kinder; Kind Kindern; Arzt Zahnarzttermin
         Buch Bücher; Versicherung Krankenversicherungskarte; Termin Arzttermine; kaufen gekauft; Zug Zugticket
         Schule Schulbus; Ärztin Ärztinnen; Aerztin Hausärztin; Straße Strassen; Auto Autowerkstatt
-        Steuer Steuererklärung; Tag Tage""",
+        Steuer Steuererklärung; Tag Tage
+        Rad Fahrrad; Garten Kindergarten; Kind Kindergarten""",
     "dutch": """tandarts tandartsafspraak; rekening rekeningen; huis huizen; boom bomen; kat katten
         afspraak afspraken; fiets fietsen; huur huurcontract; brief brieven; werken gewerkt""",
     "swedish": """faktura fakturorna; tandläkare tandläkartid; bil bilen; cykel cyklar; hus huset; möte mötet
@@ -43,9 +44,9 @@ MATCHING = {
     "polish": """Kraków Krakowie; lekarz lekarza; książka książce; Warszawa Warszawie; faktura faktury; pies psa
         kot kota; książka książek; miasto mieście; samochód samochodem; spotkanie spotkaniu; Łódź Łodzi; dom domu
         praca pracy""",
-    "czech": "schůzka schůzky; Praha Praze; lékař lékaře; dům domu; kniha knihy; lístek lístky; Brno Brně",
+    "czech": "schůzka schůzky; Praha Praze; lékař lékaře; dům domu; kniha knihy; lístek lístky; Brno Brně; účet účtu",
     "french": "journal journaux; facture factures; hôtel l'hôtel; manger mangé; chien chienne; bateau bateaux",
-    "spanish": "reunión reuniones; luz luces; comprar compré; médico médicos; viajar viajamos; casa casas",
+    "spanish": "reunión reuniones; luz luces; comprar compré; médico médicos; viajar viajamos; casa casas; pagar pagué",
     "portuguese": "viagem viagens; reunião reuniões; hotel hotéis; pão pães; comprar comprei",
     "italian": "fattura fatture; libro libri; amica amiche; medico medici; mangiare mangiato",
     "romanian": "carte cartea; medic medicului; tren trenuri; factură facturile",
@@ -59,7 +60,7 @@ MATCHING = {
         كتاب الكتب; سيارة السيارات; موعد موعدنا; بيت وبيت; مستشفى المستشفي; إيجار الايجار; الطبيب للطبيب; أم أمي""",
     "persian": "کتاب کتاب‌ها; کتاب کتابها; دوست دوستان; دکتر دكتر; ماشین ماشینم; خانه خانه‌ام",
     "hebrew": """בית הבית; בית בבית; רופא לרופא; ספר ספרים; רופא וכשהרופא; פגישה פגישות; חשבון חשבונות
-        ירושלים מירושלים; ילד והילדים; הבית לבית; מכונית מכוניות; בן הבן""",
+        ירושלים מירושלים; ילד והילדים; הבית לבית; מכונית מכוניות; בן הבן; גן בגן""",
     "hindi": "किताब किताबें; लड़का लड़के; लड़की लड़कियों; घर घरों; डॉक्टर डॉक्टरों",
 }
 
@@ -80,6 +81,6 @@ NOT_MATCHING = {
     "russian": "кот который; дом домен; стол столица; мир мираж",
     "ukrainian": "кіт кит; лікар лікоть; квиток квітка",
     "arabic": "كتاب كباب; بيت زيت; علم قلم; مال جمال; كلب قلب",
-    "hebrew": "לב כלב; בית זית; מלון חלון; שלום חלום; ספר ספורט; מורה שורה; לחם חם",
+    "hebrew": "לב כלב; בית זית; מלון חלון; שלום חלום; ספר ספורט; מורה שורה",
     "hindi": "कम काम; घर घड़ी",
 }

@@ -71,7 +71,8 @@ def best(weights: Mapping[str, float], counts: Mapping[str, int]) -> list[str]:
 def find(query: Iterable[str], stored: Iterable[str]) -> dict[str, list[str]]:
     """Returns, for each term of the query, the other terms of `stored` that are related to it."""
     vocabulary = Vocabulary(stored)
-    return {term: [other for other in vocabulary.forms(term) if other != term] for term in query}
+    found = {term: vocabulary.forms(term) | vocabulary.forms(spelling.contracted(term)) for term in query}
+    return {term: [other for other in forms if other != term] for term, forms in found.items()}
 
 
 def _is_grammar(other: str, word: str, lists: list[frozenset[str]]) -> bool:

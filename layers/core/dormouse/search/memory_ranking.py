@@ -1,4 +1,4 @@
-"""Ranks memory files by the rare words that they share with a query, and picks the lines of each that show best why it was found."""
+"""Ranks memory files by the rare words that they share with a query, and picks the lines that show why."""
 
 import math
 import re

@@ -20,7 +20,7 @@ PART_OF_QUERY = 0.75
 ENDINGS = ("e", "en", "n", "er", "s", "et", "ar", "a", "or")
 WORD_END = re.compile("|[aei]|e?[nrst]|ern|[aeo]r(?:n[ae])?|ene|nen|[aei]?(?:n|ssa|sta|ll[ae]|lta|ksi)")
 LINK = re.compile("^(?:e?s|e?n|er|e)")
-SYLLABLE = re.compile("[aeiouy]")
+VOWELS = frozenset("aeiouy")
 AFFIX = re.compile(
     "(?:(?:ver|ent|zer)[^aeiou]?|unter|uber|inter|con|com|des|dis|pre|pro|sub|trans|for|her|prze|przy|roz|nie"
     "|s?(?:ung|e?r?lich|isch|heit|keit|schaft|bar|ier|ing|ning|lijk|else)|end|ert|ment|miento|a?[ct]ion|ador|dad|is[mt])"
@@ -37,6 +37,7 @@ class _Split(NamedTuple):
     """The letters before the part, or after it if there are none."""
     is_sure: bool
     """False if the place of the part gives little reason to think it a word: only a rest that is one does."""
+    is_last: bool = False
 
 
 def find(word: str, plain: str, stored: WordList) -> Iterator[tuple[str, float]]:
@@ -64,7 +65,12 @@ def _weight(split: _Split, rest_is_word: bool, stored: WordList) -> float:
         return GUESS if split.is_sure and part > SHORT_PART and part + rest >= LONG_WORD else 0
     if part == SHORT_PART:
         is_word = rest > SHORT_PART and (rest_is_word or (rest > SHORT_PART + 1 and english.is_word(split.rest)))
-        return GUESS if is_word or (is_usual and split.is_sure and rest >= SURE_PART) else 0
+        is_last = split.rest[-1] not in VOWELS and split.part[0] not in VOWELS and split.is_last  # Fahr-rad.
+        return (
+            GUESS
+            if is_word or (is_usual and split.is_sure and rest >= (SHORT_PART + 1 if is_last else SURE_PART))
+            else 0
+        )
     if part >= SURE_PART or (rest_is_word and rest > SHORT_PART):
         return COMPOUND
     if not split.is_sure:
@@ -81,9 +87,15 @@ def _wholes(word: str, stored: WordList) -> Iterator[_Split]:
         for whole in stored.containing(part):
             before, _, after = whole.rpartition(part)
             if WORD_END.fullmatch(after):
-                yield _Split(whole, part, before, len(part) > SHORT_PART and (part == word or len(before) > SHORT_PART))
+                yield _Split(whole, part, before, _is_sure_end(word, part, before, after), is_last=True)
             elif min(len(before), len(part), len(after)) > SHORT_PART and not AFFIX.fullmatch(after):
                 yield _Split(whole, part, before, part == word and len(after) >= SURE_PART - 1)
+
+
+def _is_sure_end(word: str, part: str, before: str, after: str) -> bool:
+    if len(part) == SHORT_PART:
+        return not after
+    return part == word or len(before) > SHORT_PART
 
 
 def _parts(word: str, stored: WordList) -> Iterator[_Split]:
@@ -100,7 +112,7 @@ def _parts(word: str, stored: WordList) -> Iterator[_Split]:
     for plain, _ in stored.spelled(spellings):
         for part, rest in spellings[plain]:
             if not AFFIX.fullmatch(part):
-                yield _Split(plain, part, rest, _is_sure_part(word, part, rest, plain))
+                yield _Split(plain, part, rest, _is_sure_part(word, part, rest, plain), word.endswith(part))
 
 
 def _is_sure_part(word: str, part: str, rest: str, stored: str) -> bool:
@@ -121,7 +133,7 @@ def _last_stems(word: str) -> set[str]:
 
 
 def _may_be_word(rest: str) -> bool:
-    return len(rest) >= SHORT_PART and bool(SYLLABLE.search(rest)) and not AFFIX.fullmatch(rest)
+    return len(rest) >= SHORT_PART and not VOWELS.isdisjoint(rest) and not AFFIX.fullmatch(rest)
 
 
 def _readings(rest: str) -> set[str]:

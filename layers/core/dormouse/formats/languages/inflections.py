@@ -68,7 +68,8 @@ def _trust(word: str, other: str, language: Language, stored: WordList) -> float
     is_close = word.startswith(other) or other.startswith(word) or word[:CLOSE_START] == other[:CLOSE_START]
     if stored.languages - {"english"} and not is_close:
         return 0
-    return (GUESS if shorter else COMPOUND if stored.languages else DERIVED) / INFLECTED
+    is_weak = shorter or (stored.languages - {"english"} and min(len(word), len(other)) < CLOSE_START)
+    return (GUESS if is_weak else COMPOUND if stored.languages else DERIVED) / INFLECTED
 
 
 def _in_english(word: str, stored: WordList) -> Iterator[tuple[str, float]]:

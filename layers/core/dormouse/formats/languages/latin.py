@@ -197,7 +197,8 @@ POLISH = Language(
         *changes(f"{vowel_changes('e:', 'k c ł r n')} {vowel_changes('ie:', 'c k ń r')}", "-", _PL_NOUN),
         *changes("zień:ni ień:ni cień:tni", "-", "a u e em", min_stem=1),
     ),
-    """pies psa psu psem psy psów psami, dziecko dziecka dzieci dziećmi dzieciom, człowiek ludzie ludzi, oko oczy, rok lata lat,
+    """pies psa psu psem psy psów psami, dziecko dziecka dzieci dziećmi dzieciom, człowiek ludzie ludzi,
+    oko oczy, rok lata lat,
     tydzień tygodnia tygodniu tygodnie, ojciec ojca ojcu ojcem, ząb zęba zęby zębów, mąż męża mężem mężowi""",
 )
 
@@ -212,7 +213,7 @@ CZECH = Language(
         rule("ovat uji uju uje ujeme ují oval ovala ovali"),
         rule("it et ím íš í íme il ila ili el ela"),
         *changes("k:c h:z ch:š g:z", f"- {_CS_NOUN}", "e i ích"),
-        *changes(vowel_changes("e:", "k c l n v b"), "-", _CS_NOUN),
+        *changes(vowel_changes("e:", "k c l n t v b"), "-", _CS_NOUN),
         *changes(vowel_changes("ů:o", "m l z j r"), "-", _CS_NOUN, min_stem=1),
     ),
     "pes psa psovi psem psi psy, den dne dny dní, dítě dítěte děti dětí dětmi, přítel přátelé, člověk lidé lidí",
@@ -247,6 +248,7 @@ SPANISH = Language(
         rule("ar o a as an amos é aron aba aban ado ada ados adas ando aré ará"),
         rule("er ir o e es en emos imos í ió ieron ía ido ida iendo"),
         *changes("z:c", "-", "es"),
+        *changes("g:gu c:qu z:c", "ar o a an amos ado", "e en"),
     ),
 )
 PORTUGUESE = Language(

@@ -102,7 +102,7 @@ HEBREW = Language(
         rule(Pattern("ית יות", prefixes=_HE_PREFIXES)),
         rule(Pattern("ות ויות", prefixes=_HE_PREFIXES), min_stem=2),
         rule(Pattern("ה ות ים", prefixes="- ה ב ל ו וה"), min_stem=2),
-        rule(Pattern("-", prefixes="- ה וה שה מה"), min_stem=2),
+        rule(Pattern("-", prefixes="- ה וה שה מה ב ל"), min_stem=2),
     ),
     "בית בתים, איש אנשים, אישה נשים, יום ימים, עיר ערים",
     has_stemmer=False,

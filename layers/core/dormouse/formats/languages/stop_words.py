@@ -103,16 +103,16 @@ LISTS = {
     "hebrew": """אבל או אז אחרי איזה איזו איך אין איפה אל אלה אם אנחנו אני את אתה אתם ב גם ה הוא היא היה היו הייתה היתה
         הם הן ו זאת זה זו יש כי כל כמה כן ל לא לה לו לי לך למה לנו לפני מ מה מי מתי עוד על עם רק של שלה שלו שלי שלך
         שלנו""",
-    "hindi": """अपना अपनी अपने आप इस उस उसका उसकी एक और कब कहाँ कहां का कि कितना कितने किस की के
-        कैसे को कौन क्या क्यों जो
-        तक तुम तो था थी थे नहीं ने पर भी मुझे में मेरा मेरी मेरे मैं मैंने
-        यह या ये लिए वह वे वो से हम हमारा ही हूँ हूं है हैं हो""",
-    "korean": """그 그것 그리고 나 나는 나의 내 내가 너 누가 누구 무슨 무엇 뭐 뭐야 뭐였지 어디 어디서 어디에 어떤 어떻게 언제
-        언제야 얼마 왜 우리 이 이것 있어 있어요 저 저는 제 제가 좀""",
+    "hindi": """अपना अपनी अपने आप इस उस उसका उसकी एक और कब कहाँ कहां का कि कितना कितने किस की के कैसे को कौन
+        क्या क्यों जो तक तुम तो था थी थे नहीं ने पर भी मुझे में मेरा मेरी मेरे मैं मैंने यह या ये लिए
+        वह वे वो से हम हमारा ही हूँ हूं है हैं हो""",
+    "korean": """그 그것 그리고 나 나는 나의 내 내가 너 누가 누구 무슨 무엇 뭐 뭐야 뭐였지 어디 어디서 어디에
+        어떤 어떻게 언제 언제야 얼마 왜 우리 이 이것 있어 있어요 저 저는 제 제가 좀""",
 }
 ALSO_CONTENT = """ada ai aku al ale ali ama ana ben bin bio bir da dal dan del dem den dia din dir dos ei eu han hans
     ho ile ins ise ja jak jo jos kan kim ko kun las leo lui mais mam mana mia min mir mit moi mon nad nas nem ni om os
-    pod pre los von sa sam sen ses sin som su sur tak tem til ton tra u uno var ved vi vil vor vår wen yo כן אם עם على"""
+    pod pre los von sa sam sen ses sin som su sur
+    tak tem til ton tra u uno var ved vi vil vor vår wen yo כן אם עם على"""
 """Stop words that are also names, or content words in a language other than English."""
 ARTICLES = ("die", "den", "dem", "las", "los")
 """They are dropped all the same at the start of a query, before a word that is not English."""
@@ -138,10 +138,10 @@ def in_query(words: Sequence[str]) -> set[str]:
     if not (most := max(sure.values())):
         is_article = len(words) > 1 and words[0] in ARTICLES and not english.is_word(words[1])
         return {words[0]} if is_article else set()
-    if sure["english"] == most and not any(map(_marked_abroad, words)):
-        return set(found["english"])
-    abroad = [language for language in LISTS if sure[language] == most and language != "english"]
-    return {word for language in abroad or ["english"] for word in found[language]}
+    tied = [language for language in LISTS if sure[language] == most]
+    marked = count_languages(dict.fromkeys(words, 1))
+    ranks = {each: (len(found[each]) if each in marked else 0, each == "english") for each in tied}
+    return {word for each in tied if ranks[each] == max(ranks.values()) for word in found[each]}
 
 
 def count_languages(counts: Mapping[str, int]) -> Counter[str]:
@@ -163,10 +163,6 @@ def _is_ambiguous(word: str, language: str) -> bool:
     if language == "english" or word in of("english"):
         return False
     return word in ALSO_CONTENT.split() or (len(word) > 2 and english.is_word(word))
-
-
-def _marked_abroad(word: str) -> bool:
-    return word in _languages() and word not in of("english") and bool(_marked(word))
 
 
 def _marked(word: str) -> list[str]:
