@@ -59,21 +59,13 @@ def weigh(word: str, stored: WordList) -> dict[str, float]:
             weights[other] = round(weight, 2)
     grammar = [stop_words.of(language) for language in stored.languages]
     return {
-        other: weight
-        for other, weight in weights.items()
-        if weight >= RESPELLED or not _is_grammar(other, word, grammar)
+        other: weight for other, weight in weights.items() if weight == SAME or not _is_grammar(other, word, grammar)
     }
 
 
 def best(weights: Mapping[str, float], counts: Mapping[str, int]) -> list[str]:
     """Returns the `MAX_FORMS` words of most weight. Among equals, the commoner and then the shorter comes first."""
     return sorted(weights, key=lambda word: (-weights[word], -counts[word], len(word), word))[:MAX_FORMS]
-
-
-def find(query: Iterable[str], stored: Iterable[str]) -> dict[str, list[str]]:
-    """Returns, for each term of the query, the other terms of `stored` that are related to it."""
-    vocabulary = Vocabulary(stored)
-    return {term: [other for other in vocabulary.forms(term) if other != term] for term in query}
 
 
 def _is_grammar(other: str, word: str, lists: list[frozenset[str]]) -> bool:
@@ -87,7 +79,7 @@ def _matches(word: str, stored: WordList) -> Iterator[tuple[str, float]]:
     plain = spelling.plain(word)
     if unspaced.is_unspaced(word):
         yield from ((other, SAME) for _, other in stored.spelled([plain]))
-        yield from ((other, COMPOUND) for _, other in stored.spelled(unspaced.single_words(word)))
+        yield from ((other, COMPOUND) for _, other in stored.spelled(unspaced.korean_stems(word)))
         return
     yield from _spelled_as(word, plain, stored)
     if len(plain) >= MIN_RESPELLED and (longer := spelling.spelled_out(word)) != plain:

@@ -13,7 +13,8 @@ READ_CHARS = 1000
 MENTION_OR_LINK = re.compile(r"@\w+bot\b|https?://\S+", re.IGNORECASE)
 ASSUMED_PASSAGES = 300
 """The least size of history by which rarity is judged. In a new chat every word is rare."""
-LEAST_CLOSENESS = 0.5
+LEAST_CLOSENESS, FULL_CLOSENESS = 0.3, 0.5
+"""A form below the first is a guess, and one from the second on counts as the word itself. Compounds lie between."""
 QUESTION = re.compile(r"[?？؟]|^(?:what|when|where|which|who|how)(?! an? )", re.IGNORECASE)
 EVERYDAY, EVERYDAY_IN_QUESTION = 0.45, 0.85
 """What an everyday word counts for. Alone it is enough in "What's my address?", and not in "Just got home"."""
@@ -58,7 +59,7 @@ class Topic:
     def match(self, closeness: Mapping[str, float]) -> Match:
         """Returns the match of a text that holds these words, in forms of this closeness."""
         evidence = sum(
-            self.rarities[word] * min(weight / matching.SAME_WORD, 1)
+            self.rarities[word] * min(weight / FULL_CLOSENESS, 1)
             for word, weight in closeness.items()
             if weight >= LEAST_CLOSENESS
         )
