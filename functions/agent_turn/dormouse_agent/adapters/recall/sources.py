@@ -1,0 +1,54 @@
+"""Searches memory and the history's copy, and decides when that copy must be brought up to date."""
+
+from collections.abc import Sequence
+
+from dormouse import clock
+from dormouse.identity import Conversation
+from dormouse.memory import MemorySummary
+from dormouse.messaging.entry import InboxEntry
+from dormouse_agent.adapters.recall import history_copies, topic
+from dormouse_agent.adapters.recall.history_copies import Copy
+from dormouse_agent.adapters.recall.in_view import InView
+from dormouse_agent.adapters.recall.search import Search
+from dormouse_agent.turn.ports import Recalled
+from dormouse_agent.turn.steps import Message, Stretch
+
+FRESH_SECONDS = 30
+"""How long a copy serves unread within one stretch. What was said since is in the model's view."""
+
+
+def read_ahead(conversation: Conversation) -> None:
+    if not _is_fresh(history_copies.cached(conversation.scope)):
+        history_copies.updated(conversation)
+
+
+def search(
+    entry: InboxEntry, text: str, messages: Sequence[Message], listed: Sequence[MemorySummary], stretch: Stretch | None
+) -> list[Recalled]:
+    """Returns a message's strong hits in the listed memory files and then, if a stretch is given, in the history."""
+    if not (words := topic.words_of(text)):
+        return []
+    search = Search(entry, words, InView(messages, text))
+    return [*search.in_memory(listed), *(_in_current_history(search, stretch) if stretch else ())]
+
+
+def _in_current_history(search: Search, stretch: Stretch) -> list[Recalled]:
+    conversation = search.entry.conversation
+    copy = history_copies.cached(conversation.scope)
+    is_current = search.entry.received <= copy.read_at <= clock.now()
+    may_serve = is_current or (_is_fresh(copy) and copy.stretch is stretch)
+    found = _in_history(search, copy) if may_serve else []
+    # A hit must be current: its message may have been edited, deleted or forgotten a moment ago.
+    if not may_serve or (found and not is_current):
+        copy = history_copies.updated(conversation)
+        found = _in_history(search, copy)
+    copy.stretch = stretch
+    return found
+
+
+def _is_fresh(copy: Copy) -> bool:
+    return 0 <= clock.now() - copy.read_at < FRESH_SECONDS
+
+
+def _in_history(search: Search, copy: Copy) -> list[Recalled]:
+    return search.in_history(copy.snapshot.db) if copy.snapshot else []
