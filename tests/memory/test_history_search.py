@@ -28,8 +28,8 @@ CREATE TABLE messages(chat_id, message_id, user_id, username, first_name, direct
     reply_to_text, edited, deleted, raw_update_json, reactions, consumed, processed, thread_id, outside);
 CREATE TABLE users(chat_id, user_id, username, first_name, join_date, last_message_date, message_count);
 CREATE TABLE reminders(id, chat_id, user_id, text, trigger_at, cron_expr, status, created_at, auto_seed_key, scope);
-CREATE TABLE tool_calls(id, tool_name, args_json, result_json, error, duration_ms, created_at, chat_id, user_id, call_id,
-    outside);
+CREATE TABLE tool_calls(id, tool_name, args_json, result_json, error, duration_ms, created_at, chat_id, user_id,
+    call_id, outside);
 CREATE TABLE progress(scope INTEGER PRIMARY KEY, written INTEGER);
 CREATE TABLE about(format INTEGER, name TEXT, dropped_until TEXT);
 """

@@ -5,9 +5,10 @@ import pytest
 
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.library import prompt_content, skill_format, skills
+from dormouse.search import snapshots
 from dormouse.tools.wire import CallContext, Invocation
 from dormouse_agent import catalogue
-from dormouse_tools.history import snapshots, statement
+from dormouse_tools.history import statement
 from tests.support.model import say, use
 from tests.support.samples import member
 

@@ -40,7 +40,7 @@ class MemoryLines:
 
     def update(self, listed: Sequence[MemorySummary]) -> None:
         """Reads the files that are new or changed, and drops those that are gone."""
-        wanted = [each for each in listed if each.path != paths.PROFILE]
+        wanted = [each for each in listed if each.path != paths.PROFILE or each.scope < 0]  # A person's is in view.
         versions = {each.path: each.version for each in wanted}
         if versions == self.versions:
             return
