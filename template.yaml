@@ -695,7 +695,7 @@ Resources:
       CodeUri: functions/agent_turn
       Handler: dormouse_agent.handler.handler
       Role: !GetAtt AgentRole.Arn
-      Layers: [!Ref TelegramLayer, !Ref AnthropicLayer]
+      Layers: [!Ref TelegramLayer, !Ref AnthropicLayer, !Ref SqliteLayer, !Ref TextLayer]
       Environment:
         Variables:
           DORMOUSE_PEOPLE_CONCURRENCY: !Ref PeopleConcurrency
@@ -748,7 +748,7 @@ Resources:
               - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:PutItem"], Resource: !GetAtt JournalTable.Arn}
               - {Effect: Allow, Action: ["s3:DeleteObject"], Resource: !Sub "${Bucket.Arn}/journal/*/after-*"}
               - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:UpdateItem"], Resource: !GetAtt MessagesTable.Arn}
-              - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt LibraryTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: [!GetAtt LibraryTable.Arn, !GetAtt MemoryTable.Arn]}
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem"]
                 Resource: !GetAtt ApprovalsTable.Arn
@@ -766,6 +766,10 @@ Resources:
               - Effect: Allow
                 Action: ["ssm:GetParameter"]
                 Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/named/GIT*
+              # For recall.
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${MessagesTable.Arn}/index/written"}
+              - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt MemoryTable.Arn}
+              - {Effect: Allow, Action: ["s3:GetObject"], Resource: !Sub "${Bucket.Arn}/history/*"}
               - {Effect: Allow, Action: ["s3:GetObject"], Resource: !Sub "${Bucket.Arn}/hooks/*"}
               - Effect: Allow
                 Action: ["lambda:InvokeFunction"]
@@ -1458,7 +1462,7 @@ Resources:
       Timezone: !Ref Timezone
       TelegramApiUrl: !Ref TelegramApiUrl
       WebhookUrl: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/telegram
-      Menu: "6a09df22a9af"  # gen:menu
+      Menu: "9d11d5314555"  # gen:menu
 
   Webhook:
     Type: Custom::TelegramWebhook
@@ -1808,9 +1812,39 @@ Resources:
               - {Effect: Allow, Action: ["s3:GetObject", "s3:PutObject"], Resource: !Sub "${Bucket.Arn}/history/*"}
               - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
 
-  ToolDormouseOpenFileFunction:
+  ToolDormouseIndexHistoryFunction:
     Type: AWS::Serverless::Function
     DependsOn: ToolCanvasFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_tool_dormouse_index_history
+      CodeUri: functions/tools
+      Handler: dormouse_tools.history.dormouse_index_history.dormouse_index_history
+      Role: !GetAtt ToolDormouseIndexHistoryRole.Arn
+      MemorySize: !If [MemoryAtMost1536, !Ref MaxMemory, 1769]
+      Timeout: 240
+      Layers: [!Ref SqliteLayer, !Ref TextLayer]
+
+  ToolDormouseIndexHistoryRole:
+    Type: AWS::IAM::Role
+    DependsOn: ToolCanvasIsolatedRole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !GetAtt MessagesTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${MessagesTable.Arn}/index/written"}
+              - {Effect: Allow, Action: ["s3:GetObject", "s3:PutObject"], Resource: !Sub "${Bucket.Arn}/history/*"}
+              - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
+
+  ToolDormouseOpenFileFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ToolChannelsFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_iso_dormouse_open_file
       CodeUri: functions/tools
@@ -1824,7 +1858,7 @@ Resources:
 
   ToolDormouseOpenFileIsolatedRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolCanvasIsolatedRole
+    DependsOn: ToolChannelsRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -1833,7 +1867,7 @@ Resources:
 
   ToolGatewayFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolChannelsFunction
+    DependsOn: ToolDatabaseGetRecentMessagesFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_gateway
       CodeUri: functions/tools
@@ -1844,7 +1878,7 @@ Resources:
 
   ToolGatewayRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolChannelsRole
+    DependsOn: ToolDatabaseGetRecentMessagesRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -1864,7 +1898,7 @@ Resources:
 
   ToolHistorySearchFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolDatabaseGetRecentMessagesFunction
+    DependsOn: ToolDatabaseQueryFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_history_search
       CodeUri: functions/tools
@@ -1876,7 +1910,7 @@ Resources:
 
   ToolHistorySearchRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolDatabaseGetRecentMessagesRole
+    DependsOn: ToolDatabaseQueryRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -1894,7 +1928,7 @@ Resources:
 
   ToolHttpRequestFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolDatabaseQueryFunction
+    DependsOn: ToolDormouseIndexHistoryFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_iso_http_request
       CodeUri: functions/tools
@@ -1908,7 +1942,7 @@ Resources:
 
   ToolHttpRequestIsolatedRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolDatabaseQueryRole
+    DependsOn: ToolDormouseIndexHistoryRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"

@@ -39,6 +39,15 @@ def test_an_old_attachment_goes_with_its_text_and_the_model_is_told_why(bot):
     assert "has expired or was deleted" in bot.tool("telegram_send_document", path=old).text
 
 
+def test_what_was_read_from_an_attachment_is_no_longer_found_once_that_has_gone(bot):
+    path = send_file(bot, b"The door code is zebra77", "door.txt")
+    bot.chat("Read it", use("telegram_read_attachment", path=path), "Read.")
+    assert "zebra77" in bot.tool("history_search", query="door code").text
+    keep(bot, "attachments 7")
+    prune(bot, after_days=8)
+    assert "zebra77" not in bot.tool("history_search", query="door code").text
+
+
 def test_a_workspace_goes_whole_once_nothing_in_it_has_changed_for_the_period(bot):
     bot.configure("plugins", tool_groups={"code": True})
     bot.tool("write_file", path="a.txt", content="first")

@@ -2,6 +2,7 @@
 
 import json
 
+from dormouse.memory.paths import PROFILE
 from dormouse_cli.local.server import json_response
 from dormouse_cli.local.telegram import groups
 from tests.support.model import say, use
@@ -50,6 +51,19 @@ def test_old_words_go_from_every_place_and_newer_turns_stay_in_view(bot):
     bot.chat("And?", "Yes.")
     assert "What do I like?" in bot.model.requests[-1].text
     assert bot.model.requests[-1].text.count("cat.md") == 1
+
+
+def test_the_profile_is_shown_once_after_old_turns_have_gone(bot):
+    bot.chat("zebra77", "Hello.")
+    bot.skip(20 * DAY)
+    bot.chat("I like plums", "Good.")
+    assert not bot.tool("memory_write", path=PROFILE, content="Ada climbs.").is_error
+    bot.chat("And pears", "Good.")
+    keep(bot, "history 30")
+    prune(bot, after_days=11)
+    bot.chat("Hello", "Hello.")
+    assert bot.model.requests[-1].text.count("Ada climbs.") == 1
+    assert "I like plums" in bot.model.requests[-1].text
 
 
 def test_an_idle_chat_is_emptied_once_and_then_left_alone(bot):

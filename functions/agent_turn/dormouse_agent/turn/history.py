@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from dormouse.identity import Caller
+from dormouse.memory import known_versions
 from dormouse.tools.wire import Todo
 from dormouse_agent.turn.context_size import ContextSize, fixed_size
 from dormouse_agent.turn.markup import key_of
 from dormouse_agent.turn.steps import Block, Message, Stretch
+from dormouse_agent.turn.transcript import RECALLED
 
 
 @dataclass
@@ -23,6 +25,11 @@ class History:
     """Which version of each file or page the model was shown."""
     memory_index: dict[str, str] = field(default_factory=dict)
     """The memory files that the model has been told of, with their descriptions."""
+    memory_versions: dict[str, str] = field(default_factory=dict)
+    """The version of each memory file that it last read, wrote or was told of.
+
+    This outlasts a compaction, whose summary may hold what a file said.
+    """
     checklist: tuple[Todo, ...] = ()
     answered: Caller | None = None
     """Whom the model last answered, if it has since the last compaction."""
@@ -31,7 +38,7 @@ class History:
     oldest: float | None = None
     """When its oldest words were said, or those that its summary is of. 0 if that is not known, None if it has none."""
     turn_times: dict[str, float] = field(default_factory=dict)
-    """When each input came that was added between turns, by the key of its first block. It can be cut at those."""
+    """When each input came that was added between turns, by the key of its own first block. It can be cut there."""
 
     @classmethod
     def of(cls, stretch: Stretch) -> "History":
@@ -42,6 +49,8 @@ class History:
             turn_start=stretch.turn_start,
             seen=dict(stretch.seen),
             memory_index=dict(stretch.index),
+            # An older stretch has versions only in `seen`.
+            memory_versions=known_versions.learnt({}, stretch.seen) | stretch.memory_versions,
             checklist=stretch.checklist,
             refused=stretch.refused,
             oldest=stretch.oldest if stretch.history else None,
@@ -63,8 +72,8 @@ class History:
 
     def note_time(self, content: list[Block], at: float) -> None:
         """Records when an input came that is added between turns."""
-        if content:
-            self.turn_times.setdefault(key_of(content[0]), at)
+        if own := [block for block in content if not block.get("text", "").startswith(f"<{RECALLED}")]:
+            self.turn_times.setdefault(key_of(own[0]), at)
             self.oldest = at if self.oldest is None else self.oldest
 
 

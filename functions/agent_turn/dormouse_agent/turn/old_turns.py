@@ -7,13 +7,16 @@ from dataclasses import replace
 from dormouse_agent.turn.history import History, Trust
 from dormouse_agent.turn.markup import key_of
 from dormouse_agent.turn.steps import Message
-from dormouse_agent.turn.transcript import INDEX
+from dormouse_agent.turn.transcript import INDEX, PROFILE, RECALLED
+
+LEFT_OUT = (f"<{INDEX}", f"<{PROFILE} ", f"<{RECALLED}")
 
 
 def without(history: History, trust: Trust, before: float) -> tuple[History, Trust]:
     """Returns a history from its first turn that began at `before` or later, and what is still true of that.
 
-    The model is shown the memory index anew, so its earlier parts go too. A mark stays while any turn does.
+    The memory index and the profile go too, and are shown anew. So does what was recalled, which quotes older turns.
+    A mark stays while any turn does.
     """
     if history.oldest is not None and history.oldest >= before:
         return history, trust
@@ -26,8 +29,8 @@ def without(history: History, trust: Trust, before: float) -> tuple[History, Tru
         content = []
         for block in message["content"]:
             has_begun = has_begun or key_of(block) in times
-            is_index = message["role"] == "user" and block.get("text", "").startswith(f"<{INDEX}")
-            if has_begun and not is_index:
+            is_left_out = message["role"] == "user" and block.get("text", "").startswith(LEFT_OUT)
+            if has_begun and not is_left_out:
                 content.append(block)
         if content:
             kept.append({"role": message["role"], "content": content})
@@ -38,6 +41,7 @@ def without(history: History, trust: Trust, before: float) -> tuple[History, Tru
         messages=kept,
         turn_start=max(history.turn_start - (len(history.messages) - len(kept)), 0),
         checklist=history.checklist if '"todo_write"' in text else (),
+        memory_versions=history.memory_versions,
         refused=history.refused,
         oldest=min(times.values()),
         turn_times=times,

@@ -57,15 +57,39 @@ class InboxReader(Protocol):
         """Returns the inbox without the entries that the journal has taken in."""
 
 
+@dataclass(frozen=True)
+class MemoryText:
+    """What may be shown of a memory file without marking the conversation."""
+
+    version: str
+    text: str
+    """Its content. For a marked file it is the last trusted version's, or "" if there is none."""
+    is_marked: bool = False
+    earlier: str | None = None
+    """The content of the earlier version that was asked for, if that is kept and neither is marked."""
+
+
 class TurnConfig(Protocol):
     """The configuration, the memory index and the sent reminders, as they were when the turn began."""
 
     prompt: Prompt
     memories: Mapping[str, str]
     """Each file's description, by its path."""
+    memory_versions: Mapping[str, str]
+    """The version of each file in the index, by its path. Every listing of the files makes a new mapping."""
     sent_reminders: Sequence[SentReminder]
 
+    @property
+    def shows_profile(self) -> bool:
+        """Whether this conversation is shown a person's profile."""
+
     async def reload(self) -> None: ...
+
+    async def reload_memory(self) -> None:
+        """Lists the memory files again."""
+
+    async def read_memory(self, path: str, earlier: str = "") -> MemoryText | None:
+        """Reads a file of this chat as it is now, and its version `earlier` if one is given."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +118,29 @@ class MessageContext(Protocol):
 
     async def live_locations(self, after: float) -> list[LiveLocation]:
         """Returns the chat's latest live locations, also those that have ended, as read after that time."""
+
+
+@dataclass(frozen=True)
+class Recalled:
+    """A line of a memory file, an old message or a part of its file, that bears on an incoming message."""
+
+    text: str
+    at: int
+    is_outside: bool
+    memory: str | None = None
+    """The path of its memory file."""
+    heading: str = ""
+    message_id: int | None = None
+    author: str | None = None
+    file: str | None = None
+    """The path of the attachment that it is from."""
+
+
+class Recaller(Protocol):
+    """Searches memory and older history, with no model."""
+
+    async def recall(self, entry: InboxEntry, text: str, state: State) -> list[Recalled]:
+        """Returns the strong hits for a message's text that the model lacks, best first. A failure gives none."""
 
 
 @dataclass(frozen=True)
