@@ -46,6 +46,7 @@ def test_what_was_read_from_an_attachment_is_no_longer_found_once_that_has_gone(
     keep(bot, "attachments 7")
     prune(bot, after_days=8)
     assert "zebra77" not in bot.tool("history_search", query="door code").text
+    assert "telegram_read_attachment" in bot.tool("database_query", sql="SELECT tool_name FROM tool_calls").text
 
 
 def test_a_workspace_goes_whole_once_nothing_in_it_has_changed_for_the_period(bot):
