@@ -128,14 +128,15 @@ def test_a_voice_note_is_found_by_its_words(bot):
 def test_a_warm_process_drops_what_was_erased_even_if_its_file_comes_back(bot):
     plant(bot, "Zebra")
     plant(bot, "Yak")
-    assert texts(bot, query="zebra") == ["Zebra"]
+    assert texts(bot, query="yak") == ["Yak"]
+    assert b"Zebra" in saved(bot).serialize("main")
     [key] = [item["key"] for item in bot.items("messages") if item.get("text") == "Zebra"]
     bot.stack.client("dynamodb").delete_item(
         TableName=bot._table("messages"), Key={"scope": {"N": "1001"}, "key": {"S": key}}
     )
     bot.put_item("messages", {"scope": 1001, "key": erasures.KEY, "body": "1", "written": int(clock.now() * 1000)})
     assert texts(bot, query="zebra yak") == ["Yak"]
-    assert b"Zebra" not in zlib.decompress(bot.objects()["history/all.sqlite.gz"], snapshots.GZIP)
+    assert b"Zebra" not in saved(bot).serialize("main")
 
 
 def saved(bot):

@@ -133,12 +133,14 @@ def test_a_search_tool_that_is_off_or_denied_is_not_used(bot):
 def test_what_was_erased_or_rewritten_a_moment_ago_is_not_recalled(bot):
     plant(bot, "The gate code is 4711")
     remember(bot, "gate.md", "Gate code: 0815")
+    remember(bot, "door.md", "Door code: 99")
     assert recalled(bot, "Something else entirely") == ""
     [item] = [each for each in bot.items("messages") if "4711" in each.get("text", "")]
     bot.put_item("messages", item | {"text": "", "written": 1})
     bot.put_item("messages", {"scope": 1001, "key": erasures.KEY, "body": "1", "written": int(clock.now() * 1000)})
-    assert not bot.tool("memory_append", path="gate.md", content="New gate code: 1234").is_error
-    assert sorted(re.findall("4711|0815|1234", recalled(bot, "Gate code?"))) == ["0815", "1234"]
+    assert not bot.tool("memory_forget", path="gate.md").is_error
+    remember(bot, "new.md", "New gate code: 1234")
+    assert re.findall("4711|0815|1234", recalled(bot, "Gate code?")) == ["1234"]
 
 
 def test_a_voice_note_recalls_by_its_words(bot):
@@ -157,8 +159,9 @@ def test_a_long_history_is_saved_by_another_function_and_then_recalled_from_by_a
     bot.chat("Boil an egg", "Yes.")
     assert "history/1001.sqlite.gz" in bot.objects()
     bot.stack.processes.kill("AgentFunction", idle_too=True)
-    bot.sweep()
-    assert any(call.caller == "AgentFunction" and call.operation == "GetObject" for call in bot.aws_calls)
+    bot.aws_calls.clear()
+    bot.after(bot.sweep)
+    assert any(call.caller == "AgentFunction" and call.body.get("IndexName") == "written" for call in bot.aws_calls)
     assert "4711" in recalled(bot, "Gate code?")
 
 

@@ -77,10 +77,10 @@ def test_commands_are_answered_while_a_turn_runs(bot):
     assert bot.chat("/status")[0].startswith("Idle.")
 
 
-def test_new_forgets_the_conversation(bot):
+def test_new_sets_the_conversation_aside(bot):
     bot.chat("My cat is Tom", "Noted.")
     assert bot.chat("/new")[0].startswith("Fresh start")
-    bot.chat("My cat?", "No idea.")
+    bot.chat("Hello", "Hi.")
     assert len(bot.model.requests[-1]["messages"]) == 1
     assert "Tom" not in bot.model.requests[-1].text
 

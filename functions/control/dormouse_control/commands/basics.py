@@ -35,7 +35,7 @@ def help(request: CommandRequest) -> str:
 
 def new(request: CommandRequest) -> str:
     """Confirms /new. The agent gets this command too, and does the work."""
-    return "Fresh start. I have set our conversation aside; what is in my memory stays."
+    return "Fresh start. I have set our conversation aside. My memory and our history stay; /forget removes things."
 
 
 def model(request: CommandRequest) -> CommandReply | str:
