@@ -792,6 +792,7 @@ Resources:
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_tool_*
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_iso_*
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_vault
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_eraser
               - Effect: Allow
                 Action: ["ssm:GetParameter"]
                 Resource:
@@ -905,6 +906,89 @@ Resources:
               - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:DeleteItem"], Resource: !GetAtt NodesTable.Arn}
               - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !GetAtt AgentsTable.Arn}
               - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt SpendingTable.Arn}
+              - Effect: Allow
+                Action: ["dynamodb:PutItem"]
+                Resource: !GetAtt ApprovalsTable.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["forget"]
+              - Effect: Allow
+                Action: ["lambda:InvokeFunction"]
+                Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_eraser
+
+  # Forgetting. It removes nothing without a tap, which only control can store.
+
+  EraserFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Bot
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_eraser
+      CodeUri: functions/eraser
+      Handler: dormouse_eraser.handler.handler
+      Role: !GetAtt EraserRole.Arn
+      Layers: [!Ref TelegramLayer]
+      Environment:
+        Variables:
+          DORMOUSE_LOG_DAYS: !Ref LogRetentionDays
+      MemorySize: !If [MemoryAtMost512, !Ref MaxMemory, 1024]
+      Timeout: 600
+      RecursiveLoop: Allow
+
+  EraserRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:UpdateItem"], Resource: !GetAtt ApprovalsTable.Arn}
+              - Effect: Allow
+                Action: ["dynamodb:Scan", "dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem"]
+                Resource: !GetAtt InboxTable.Arn
+              - Effect: Allow
+                Action: ["dynamodb:Scan", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem"]
+                Resource: !GetAtt JournalTable.Arn
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:UpdateItem", "dynamodb:DeleteItem"]
+                Resource: !GetAtt MessagesTable.Arn
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${MessagesTable.Arn}/index/written"}
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"]
+                Resource: !GetAtt MemoryTable.Arn
+              - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:UpdateItem"], Resource: !GetAtt LibraryTable.Arn}
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem"]
+                Resource: !GetAtt RemindersTable.Arn
+              - Effect: Allow
+                Action: ["dynamodb:Scan", "dynamodb:UpdateItem"]
+                Resource: [!GetAtt AgentsTable.Arn, !GetAtt NodesTable.Arn]
+              - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
+              - Effect: Allow
+                Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
+                Resource: [!Sub "${Bucket.Arn}/journal/*", !Sub "${Bucket.Arn}/workspaces/*"]
+              - Effect: Allow
+                Action: ["s3:GetObject", "s3:DeleteObject"]
+                Resource:
+                  - !Sub ${Bucket.Arn}/chats/*
+                  - !Sub ${Bucket.Arn}/results/*
+                  - !Sub ${Bucket.Arn}/browser/*
+                  - !Sub ${Bucket.Arn}/canvas/*
+              - {Effect: Allow, Action: ["s3:DeleteObject"], Resource: !Sub "${Bucket.Arn}/history/*"}
+              - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: [!GetAtt TurnsQueue.Arn, !GetAtt JobsQueue.Arn]}
+              - Effect: Allow
+                Action: ["lambda:InvokeFunction"]
+                Resource:
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_eraser
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_iso_workspace
+              - Effect: Allow
+                Action: ["ssm:GetParameter"]
+                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/bot-token
 
   # Pages.
   WebFunction:
@@ -1263,6 +1347,7 @@ Resources:
                 Resource:
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_mcp_keeper
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_iso_dormouse_open_file
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_eraser
               - {Effect: Allow, Action: ["logs:FilterLogEvents"], Resource: !GetAtt Logs.Arn}
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
               - Effect: Allow
@@ -1399,7 +1484,7 @@ Resources:
       Timezone: !Ref Timezone
       TelegramApiUrl: !Ref TelegramApiUrl
       WebhookUrl: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/telegram
-      Menu: "85c427526c95"  # gen:menu
+      Menu: "54d88b9dff25"  # gen:menu
 
   Webhook:
     Type: Custom::TelegramWebhook
@@ -2946,7 +3031,7 @@ Resources:
       EphemeralStorage: {Size: 4096}
       TenancyConfig: {TenantIsolationMode: PER_TENANT}
       LoggingConfig: {LogGroup: !Ref IsolatedLogs}
-      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: workspace.analyze_code workspace.bash workspace.delete_file workspace.diagnostics workspace.edit_file workspace.find_symbol workspace.git workspace.glob workspace.grep workspace.list_dir workspace.move_file workspace.multi_edit workspace.notebook_edit workspace.notebook_read workspace.read_file workspace.show_diff workspace.workspace_export workspace.workspace_import workspace.write_file}}
+      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: workspace.analyze_code workspace.bash workspace.delete_file workspace.diagnostics workspace.dormouse_search_files workspace.dormouse_search_workspace workspace.edit_file workspace.find_symbol workspace.git workspace.glob workspace.grep workspace.list_dir workspace.move_file workspace.multi_edit workspace.notebook_edit workspace.notebook_read workspace.read_file workspace.show_diff workspace.workspace_export workspace.workspace_import workspace.write_file}}
 
   ToolWorkspaceIsolatedRole:
     Type: AWS::IAM::Role

@@ -7,6 +7,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from tests.support.leftovers import places_with
 from tests.support.model import say, text_of, use
 
 EFFECT = "The one message"
@@ -91,6 +92,29 @@ def check_reminded(bot):
     assert model_history(bot).count("<you_sent") == 1
 
 
+def tell_a_secret(bot):
+    note = use("memory_write", path="quokka7731.md", content="Door: Quokka7731\nCat: Tom")
+    bot.chat("The door code is Quokka7731", note, "Noted.")
+    bot.put_object("chats/1001/attachments/5-door.txt", b"Quokka7731")
+
+
+def forget(bot):
+    bot.owner.say("Go")
+    bot.settle()
+    bot.after(lambda: bot.owner.say("/forget quokka7731"))
+    if not any(text.startswith("🧽") for text in bot.texts()):  # The eraser died, and its lease must run out.
+        bot.skip(300)
+        bot.after(bot.sweep)
+    bot.press("Forget")
+
+
+def check_forgotten(bot):
+    assert places_with(bot, "quokka7731") == []
+    assert "Cat: Tom" in bot.tool("memory_read", path="(forgotten).md").text
+    assert bot.chat("What is the door code?", "I do not know.") == ["I do not know."]
+    assert "quokka" not in json.dumps(bot.model.requests[-1]).lower()
+
+
 SCENARIOS = {
     "plain": Scenario(lambda request: "Hello.", ["Hello."]),
     "pieces": Scenario(lambda request: "\n\n".join(PIECES), PIECES),
@@ -108,6 +132,7 @@ SCENARIOS = {
         remind,
         check=check_reminded,
     ),
+    "forget": Scenario(lambda request: "Hello.", ["Hello.", "🧽 Forgotten"], forget, tell_a_secret, check_forgotten),
 }
 
 

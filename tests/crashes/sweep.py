@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from dormouse.storage import scopes
 from dormouse_cli.local.server import HangUpError
 
-READS = ("GetItem", "BatchGetItem", "Query", "GetObject", "GetParameter", "ReceiveMessage", "GetQueueAttributes")
+READS = (
+    *("GetItem", "BatchGetItem", "Query", "Scan", "GetObject", "ListObjectsV2"),
+    *("GetParameter", "ReceiveMessage", "GetQueueAttributes"),
+)
 COSMETIC = ("sendChatAction", "sendMessageDraft", "sendProgress", "editMessageText", "deleteMessage")
 LEASE_EXPIRY_SECONDS = 60
 REGISTER_SCOPE = "RegisterScope"
@@ -90,6 +93,7 @@ def _inject_crash(bot, scenario, point, deaths):
         # Telegram does not say who called. It is the innermost of those that run.
         order = [
             *(each for each in busy if each.startswith("Tool")),
+            "EraserFunction",
             "RemindersFunction",
             "ControlFunction",
             "AgentFunction",
@@ -153,5 +157,7 @@ def _may_repeat(point):
         return 0
     # Between a send and its record lie the writes to the chat's history, and any that run beside them.
     return int(
-        point.is_after if point.site[0] == "Telegram" else point.site[0] in ("AgentFunction", "RemindersFunction")
+        point.is_after
+        if point.site[0] == "Telegram"
+        else point.site[0] in ("AgentFunction", "RemindersFunction", "EraserFunction")
     )

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from dormouse import clock
+from dormouse.messaging.block_keys import key_of
 from dormouse.messaging.entry import InboxEntry
 from dormouse.text import shorten
 from dormouse_agent.stages.call_model import MODEL_SECONDS
 from dormouse_agent.turn import transcript
 from dormouse_agent.turn.context_size import ContextSize, fixed_size
 from dormouse_agent.turn.loop import Work
-from dormouse_agent.turn.markup import escape, key_of, notice, tag, text_block, text_of
+from dormouse_agent.turn.markup import escape, notice, tag, text_block, text_of
 from dormouse_agent.turn.ports import Model, ModelError
 from dormouse_agent.turn.state import Compaction, State
 from dormouse_agent.turn.steps import Block, CompactionEnded, CompactionStarted, Message, Step, Stretch

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from dormouse.messaging.block_keys import key_of
 from dormouse.messaging.entry import InboxEntry, SentReminder
 from dormouse.text import shorten
 from dormouse_agent.turn import input_markup
 from dormouse_agent.turn.loop import Work
-from dormouse_agent.turn.markup import key_of, text_block
+from dormouse_agent.turn.markup import text_block
 from dormouse_agent.turn.ports import TurnConfig
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Input

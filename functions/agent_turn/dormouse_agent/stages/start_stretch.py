@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from dormouse.messaging.block_keys import key_of
 from dormouse.messaging.entry import InboxEntry
 from dormouse_agent.prompt import FEATURES
 from dormouse_agent.turn import history_repair, transcript
 from dormouse_agent.turn.loop import Work
-from dormouse_agent.turn.markup import key_of, notice
+from dormouse_agent.turn.markup import notice
 from dormouse_agent.turn.ports import TurnConfig
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Message, Stretch

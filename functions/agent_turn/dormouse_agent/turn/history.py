@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from dormouse.identity import Caller
+from dormouse.messaging.block_keys import key_of
 from dormouse.tools.wire import Todo
 from dormouse_agent.turn.context_size import ContextSize, fixed_size
-from dormouse_agent.turn.markup import key_of
 from dormouse_agent.turn.steps import Block, Message, Stretch
 
 

@@ -1,6 +1,5 @@
 """Writes the tags that tell the model who is speaking. Only our code can write one: other text loses its `<`."""
 
-import hashlib
 import re
 from html import escape as escape_attribute
 
@@ -34,8 +33,3 @@ def notice(text: str) -> Block:
 
 def text_of(content: list[Block]) -> str:
     return "".join(block["text"] for block in content if block["type"] == "text")
-
-
-def key_of(block: Block) -> str:
-    """Returns a key for a text or a tool result that stays the same wherever a later stretch puts it."""
-    return str(block.get("tool_use_id") or hashlib.sha256(block.get("text", "").encode()).hexdigest()[:16])

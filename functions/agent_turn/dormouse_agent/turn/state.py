@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from dormouse.forgetting import MARK
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.messaging.entry import Job
 from dormouse.telegram.pieces import Piece
@@ -12,6 +13,8 @@ from dormouse_agent.turn.history import History, Trust
 from dormouse_agent.turn.markup import notice, text_of
 from dormouse_agent.turn.open_calls import OpenCalls, ToolCall
 from dormouse_agent.turn.steps import Feature, JobReport, Message, PendingApproval, Renewal, Step, Stretch, Turn
+
+FORGOTTEN = f"At a person's request, something was erased for good. {MARK} marks where. Do not guess at it."
 
 
 @dataclass(frozen=True)
@@ -114,6 +117,15 @@ class State:
         if isinstance(step, steps.ApprovalAnswered) or (isinstance(step, steps.Input) and step.wakes):
             return step.at
         return None
+
+    def has_work_after(self, step: Step) -> bool:
+        """Returns whether a runner may go on working after this step: on a turn, a send, a report or a compaction."""
+        is_sending = bool(step.say or step.post) or len(self.outbox) > isinstance(step, steps.MessageSent)
+        is_reporting = self.report is not None and not isinstance(step, steps.JobReported)
+        is_compacting = isinstance(step, steps.CompactionStarted) or (
+            self.compaction is not None and not isinstance(step, steps.CompactionEnded)
+        )
+        return self.busy_since(step) is not None or is_sending or is_reporting or is_compacting
 
     def _fill_outbox(self, step: Step) -> None:
         pieces = step.say
@@ -308,6 +320,16 @@ class State:
     def _on_resumed(self, step: steps.Resumed) -> None:
         self.restarts += 1
 
+    def _on_forgotten(self, step: steps.Forgotten) -> None:
+        """Drops the open calls, whose arguments may have changed, and asks for a stretch without the old thinking."""
+        self.calls.abandon()
+        self.calls.open = []
+        if self.compaction:
+            self.turn, self.history.messages = self.compaction.turn, self.compaction.messages
+            self.compaction = None
+        self.history.add("user", [notice(FORGOTTEN)])
+        self.renew = self.renew or "mend"
+
 
 _APPLY_BY_KIND: dict[type[steps.BaseStep], Callable[[State, Any], None]] = {
     steps.Stretch: State._on_stretch,
@@ -325,5 +347,6 @@ _APPLY_BY_KIND: dict[type[steps.BaseStep], Callable[[State, Any], None]] = {
     steps.MessageSent: State._on_message_sent,
     steps.JobReported: State._on_job_reported,
     steps.Resumed: State._on_resumed,
+    steps.Forgotten: State._on_forgotten,
     steps.Note: lambda state, step: None,
 }

@@ -312,6 +312,12 @@ class Resumed(BaseStep):
     kind: Literal["resumed"] = "resumed"
 
 
+class Forgotten(BaseStep):
+    """The eraser has rewritten steps of this stretch. Writing this also stops a runner that read them before."""
+
+    kind: Literal["forgotten"] = "forgotten"
+
+
 class Note(BaseStep):
     """A step that records only a reason and the common fields, such as the end of a turn."""
 
@@ -335,6 +341,7 @@ Step = Annotated[
     | CompactionStarted
     | CompactionEnded
     | Resumed
+    | Forgotten
     | Note,
     Field(discriminator="kind"),
 ]

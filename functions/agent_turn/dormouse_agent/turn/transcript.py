@@ -3,8 +3,9 @@
 import json
 from collections.abc import Container, Iterator
 
+from dormouse.messaging.block_keys import key_of
 from dormouse.text import shorten, well_formed
-from dormouse_agent.turn.markup import escape, key_of, notice, tag, text_block
+from dormouse_agent.turn.markup import escape, notice, tag, text_block
 from dormouse_agent.turn.steps import Block, Message
 
 RECAP_CHARS = 24_000

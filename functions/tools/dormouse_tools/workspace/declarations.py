@@ -41,10 +41,10 @@ def _mirror() -> Mirror:
     return Mirror(Path(tempfile.gettempdir()).resolve() / "workspace")
 
 
-def on_disk(context: CallContext, work: Work, *, from_empty: bool = False) -> ToolResult:
+def on_disk(context: CallContext, work: Work, *, from_empty: bool = False, whole: bool = False) -> ToolResult:
     """Runs `work` on the stored disk, or with `from_empty` on an empty one.
 
-    If it raises, none of its changes is kept.
+    If it raises, none of its changes is kept. With `whole`, the disk is stored as one archive, changed or not.
     """
     mirror, access = _mirror(), context.handover.disk
     assert access
@@ -60,7 +60,7 @@ def on_disk(context: CallContext, work: Work, *, from_empty: bool = False) -> To
         if not access.next_url:
             return result
         try:
-            return result.model_copy(update={"change": mirror.store(access, from_empty=from_empty)})
+            return result.model_copy(update={"change": mirror.store(access, from_empty=from_empty or whole)})
         except TooLargeError as error:
             output = result.text
             raise ToolError(f"All its changes to files were undone, since {error}. What it said:\n{output}") from None

@@ -69,6 +69,10 @@ class ConvertedText(BaseModel):
     def length(self) -> int:
         return sum(length for length, _ in self.blocks)
 
+    @property
+    def whole(self) -> str:
+        return self._between(0, self.length)
+
     def can_answer(self, offset: int) -> bool:
         """Returns whether converting more would make no difference to the page at `offset`."""
         return self.is_complete or bool(self.failure) or self.length > offset + paging.CHARS

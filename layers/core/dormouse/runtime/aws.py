@@ -91,6 +91,11 @@ def is_outage(error: BaseException) -> bool:
     return isinstance(error, ConnectionError | HTTPClientError)
 
 
+def is_not_yet(error: BaseException) -> bool:
+    """Returns whether an error means that a function did not run, and may soon."""
+    return isinstance(error, ClientError) and error_code(error) in NOT_YET
+
+
 def function_name(role: str) -> str:
     """Returns the deployed name of one of the stack's functions.
 

@@ -4,9 +4,22 @@ It does not check whose object a key names. For a path that the model gives, use
 caller's chat.
 """
 
+from collections.abc import Iterator
+from email.utils import parsedate_to_datetime
+from typing import NamedTuple
+
 from botocore.exceptions import ClientError
 
+from dormouse import clock
 from dormouse.runtime import aws, env_vars
+
+
+class StoredObject(NamedTuple):
+    """One object of a listing."""
+
+    key: str
+    size: int
+    written_at: float
 
 
 def put(key: str, body: bytes, content_type: str = "application/octet-stream") -> None:
@@ -30,6 +43,20 @@ def exists(key: str) -> bool:
             return False
         raise
     return True
+
+
+def delete(key: str) -> None:
+    aws.client("s3").delete_object(Bucket=env_vars.BUCKET(), Key=key)
+
+
+def listed(prefix: str, after: str = "") -> Iterator[StoredObject]:
+    """Yields the objects under a prefix whose keys follow `after`, in order. Their times are by our own clock."""
+    request = {"Bucket": env_vars.BUCKET(), "Prefix": prefix} | ({"StartAfter": after} if after else {})
+    for page in aws.client("s3").get_paginator("list_objects_v2").paginate(**request):
+        date = page["ResponseMetadata"]["HTTPHeaders"].get("date")
+        ahead = clock.now() - parsedate_to_datetime(date).timestamp() if date else 0
+        for each in page.get("Contents", ()):
+            yield StoredObject(each["Key"], each["Size"], each["LastModified"].timestamp() + ahead)
 
 
 def upload_url(key: str, seconds: int, *, once: bool = False) -> str:

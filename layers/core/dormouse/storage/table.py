@@ -87,6 +87,16 @@ class Table:
             request["ExclusiveStartKey"] = page["LastEvaluatedKey"]
             limit = None if limit is None else limit - len(page["Items"])
 
+    def scan(self, after: Mapping[str, Value] | None = None, *, page: int | None = None) -> Iterator[Item]:
+        """Yields every item that follows the key `after`, which need not exist. It reads `page` items at a time."""
+        request: dict[str, Any] = {"TableName": self.name, "ConsistentRead": True} | ({"Limit": page} if page else {})
+        start = _encode(after) if after else None
+        while True:
+            reply = self._client.scan(**request, **({"ExclusiveStartKey": start} if start else {}))
+            yield from map(_decode, reply["Items"])
+            if not (start := reply.get("LastEvaluatedKey")):
+                return
+
     def _write(self, operation: str, **request: Any) -> Any:
         try:
             return getattr(self._client, operation)(TableName=self.name, **request)

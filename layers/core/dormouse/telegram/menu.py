@@ -23,6 +23,7 @@ FOR_EVERYONE = {
     "rich": "Tables and formulas: on, or off for an old Telegram app",
     "timezone": "Your time zone",
     "memory": "See, download, undo or delete what I remember",
+    "forget": "Remove a text from all that I keep",
     "reminders": "List, pause or cancel reminders and tasks",
     "quiet": "Hours in which tasks make no sound",
     "approve": "Requests that wait for your approval",

@@ -39,6 +39,7 @@ SHIPPED_TOOLS = frozenset(
         "diagnostics",
         "edit_file",
         "find_symbol",
+        "forget",
         "gateway",
         "git",
         "glob",

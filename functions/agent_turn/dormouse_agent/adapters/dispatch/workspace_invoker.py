@@ -14,11 +14,11 @@ from dormouse.identity import Role
 from dormouse.log import logger, scrub
 from dormouse.policy import links
 from dormouse.storage import bucket, chat_files
+from dormouse.storage.workspace_disk import StoredDisk
 from dormouse.tools.handover import SEEN, ChatFile, GitToken, Handover
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import CallContext, ToolError, ToolResult
 from dormouse_agent.adapters.dispatch import converted_text, lambda_invoker, live_output
-from dormouse_agent.adapters.stores.workspace_disk import StoredDisk
 from dormouse_agent.turn.tool_outcomes import UNKNOWN, InactiveResult
 
 GIT_TOKENS = "GIT"

@@ -92,13 +92,16 @@ class StoredJournal:
         last = next(self._table.query("#conversation = :key", backwards=True, limit=1, key=self._key), None)
         if last:
             self.state = State(seq=last["stretch"] - 1)
-            self._apply_items(self._items_from(last["stretch"]))
+            items = self._items_from(last["stretch"])
+            if any("forgotten" in item and item["seq"] > last["seq"] for item in items):
+                items = self._items_from(last["stretch"])  # The first pages may be from before the rewriting.
+            self._apply_items(items)
 
     def catch_up(self) -> bool:
-        """Applies new steps. Returns False if the table no longer holds the last one seen, as after a restore."""
+        """Applies new steps. Returns False if those seen are no longer the table's, after a restore or a forgetting."""
         self._writing, self.has_unstored_step = None, False
         items = self._items_from(self.state.seq)
-        if not items or items[0]["token"] != self._last_token:
+        if not items or items[0]["token"] != self._last_token or any("forgotten" in item for item in items[1:]):
             return False
         self._apply_items(items[1:])
         return True
@@ -109,7 +112,7 @@ class StoredJournal:
         await self.wait_until_stored()
         # Defaults are written too: a later version that changes one must not change what was stored.
         body = step.model_dump_json().encode()
-        write = asyncio.to_thread(self._write, body, seq, stretch_seq, token, self.state.busy_since(step))
+        write = asyncio.to_thread(self._write, body, seq, stretch_seq, token, self._activity_after(step))
         if isinstance(step, Input) and step.wakes:
             # The model can be asked meanwhile. The inbox keeps the entry, and the next step waits, until this is done.
             self._writing = asyncio.ensure_future(write)
@@ -143,8 +146,16 @@ class StoredJournal:
         self.size = size if isinstance(step, Stretch) else self.size + size
         self.state.apply(step)
 
-    def _write(self, body: bytes, seq: int, stretch_seq: int, token: str, since: float | None) -> None:
+    def _activity_after(self, step: Step) -> dict[str, Value]:
+        """Returns the attributes by which /status and the eraser, which read only the last item, see work going on."""
+        activity: dict[str, Value] = {"has_work": 1} if self.state.has_work_after(step) else {}
+        if since := self.state.busy_since(step):
+            activity["busy_since"] = int(since)
+        return activity
+
+    def _write(self, body: bytes, seq: int, stretch_seq: int, token: str, activity: dict[str, Value]) -> None:
         item: dict[str, Value] = {
+            **activity,
             "conversation": self._key,
             "seq": seq,
             "stretch": stretch_seq,
@@ -155,8 +166,6 @@ class StoredJournal:
         }
         if self._key.startswith("job:"):
             item["expires"] = int(clock.now()) + JOB_SECONDS
-        if since:
-            item["busy_since"] = int(since)  # For /status, which reads only the last item.
         if len(body) <= INLINE_BYTES:
             item["body"] = body.decode()
         else:

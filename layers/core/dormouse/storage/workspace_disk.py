@@ -1,6 +1,6 @@
 """Stores a scope's workspace disk: archives that are written once, and a head that lists those that count.
 
-Only the agent writes the head, on condition that nobody else has since it was read.
+Only the agent and the eraser write the head, on condition that nobody else has since it was read.
 """
 
 import uuid
@@ -69,6 +69,18 @@ class StoredDisk:
             self._discard(self._abandoned(head))
         return True
 
+    def replace_all(self, change: DiskChange) -> bool:
+        """Commits an archive that holds the whole disk, and deletes every other. Returns False as `commit` does.
+
+        An archive that is there before the commit was made from an older head, so no call can still add it.
+        """
+        others = self._stored() - {self._next}
+        if not self.commit(change):
+            return False
+        for name in others:
+            aws.client("s3").delete_object(Bucket=env_vars.BUCKET(), Key=self._key(name))
+        return True
+
     def _read(self) -> tuple[Head, str | None]:
         try:
             found = aws.client("s3").get_object(Bucket=env_vars.BUCKET(), Key=f"{self._folder}head.json")
@@ -81,10 +93,12 @@ class StoredDisk:
         except ValidationError:
             raise ToolError("Not run: the workspace was stored by a newer Dormouse, or its head is damaged.") from None
 
-    def _abandoned(self, head: Head) -> Iterable[str]:
+    def _stored(self) -> set[str]:
         listed = aws.client("s3").list_objects_v2(Bucket=env_vars.BUCKET(), Prefix=self._key(""))
-        names = {each["Key"].rpartition("/")[2] for each in listed.get("Contents", ())}
-        for name in names - {part.name for part in head.parts}:
+        return {each["Key"].rpartition("/")[2] for each in listed.get("Contents", ())}
+
+    def _abandoned(self, head: Head) -> Iterable[str]:
+        for name in self._stored() - {part.name for part in head.parts}:
             if (made := name.partition("-")[0]).isdecimal() and int(made) < clock.now() - ABANDONED_SECONDS:
                 yield name
 

@@ -1,0 +1,107 @@
+"""The messages of the eraser. Only the preview's samples repeat the text, and the history records none of them."""
+
+from dormouse.forgetting import MARK
+from dormouse.runtime import env_vars
+from dormouse.telegram.pieces import Piece, keyboard
+from dormouse_eraser.progress import Kind, Remark
+from dormouse_eraser.reach import Reach
+
+RECOVERY_DAYS = 35
+MANY = 100
+STORES_OF_TEXT = ("memory", "history", "reminders")
+LOOKING = "🧽 There is a lot to look through. The preview will follow."
+WORKING = "🧽 Forgetting it now. I will tell you when it is done."
+CLOSED = "🧽 This preview is closed. Nothing was removed."
+FAILED = "🧽 Something kept going wrong, so I could not finish. Some of it may still be stored. Please try again."
+TOO_MANY = "🧽 That is more requests to forget than I take from one person in a day. Please try again tomorrow."
+
+STORES: dict[Kind, str] = {
+    "memory": "Memory files",
+    "versions": "Earlier versions of memory files",
+    "history": "Messages in the history and its search index",
+    "journal": "Steps of conversations, with their summaries",
+    "calls": "Tool records",
+    "reminders": "Reminders and tasks (such a task is paused)",
+    "files": "Files (deleted whole)",
+    "workspace": "Workspace files (deleted whole, unless plain text)",
+    "instructions": "Your instructions, with their versions and copies",
+    "other": "Other records and working copies",
+}
+REMARKS: dict[Remark, str] = {
+    "others": "Messages that are not yours to remove: {}. My owner can remove them.",
+    "unreadable": "Files that I could not search: {}.",
+    "git": "The history of git repositories in the workspace, which I do not search.",
+    "workspace": "The workspace, which I could not search.",
+    "skills": "Skills and their earlier versions that hold it: {}.",
+    "events": "An instruction in /events holds it.",
+    "permissions": "A rule in /permissions holds it.",
+    "seeds": "A task in default-reminders.json holds it.",
+}
+
+
+def preview(reach: Reach) -> Piece:
+    """Returns what would go, by store, with the buttons."""
+    progress, id_ = reach.progress, reach.request.id
+    parts = ["🧽 Forget this? Nothing is removed until you tap, and it cannot be undone."]
+    if reach.request.marked:
+        parts.append("⚠️ This conversation holds text from outside. Tap only if you asked for this.")
+    parts.append(_counts("In this chat:", progress.counts))
+    parts.append(_counts("In groups, whoever wrote it:", progress.in_groups))
+    parts.append(_list("For example:", [sample for kind, sample in progress.samples if kind in STORES_OF_TEXT]))
+    parts.append(_list("Files:", [sample for kind, sample in progress.samples if kind not in STORES_OF_TEXT]))
+    if progress.counts.get("history", 0) > MANY:
+        parts.append("⚠️ That is in a great many messages. If you meant something narrower, cancel and give more words.")
+    parts += [f"Each passage becomes {MARK}, and what is around it stays. {_how_far(reach)}", _out_of_reach(reach)]
+    choices = {"Forget": f"/forget {id_} here"} if progress.counts else {}
+    if progress.in_groups:
+        choices["Forget, in groups too"] = f"/forget {id_} groups"
+    buttons = keyboard([choices, {"Cancel": f"/forget {id_} cancel"}])
+    return Piece(text="\n\n".join(filter(None, parts)), buttons=buttons)
+
+
+def nothing_found(reach: Reach) -> Piece:
+    text = f"🧽 I found nothing to remove. I look for whole words, in any case and spacing. {_how_far(reach)}"
+    return Piece(text="\n\n".join(filter(None, [text, _list("What stays:", _remarks(reach))])))
+
+
+def done(reach: Reach, *, is_complete: bool) -> Piece:
+    text = "🧽 Forgotten. I have removed it, and no longer see it where it was."
+    if not is_complete:
+        text = "🧽 I have removed it, but it kept being written again while I worked. Send /forget once more to check."
+    return Piece(text=f"{text}\n\n{_out_of_reach(reach)}")
+
+
+def _how_far(reach: Reach) -> str:
+    if reach.is_owners_chat:
+        return "Other people's private chats are left alone."
+    level = reach.level(reach.request.conversation.scope)
+    if level == "shared":
+        return "You said it first here, so this covers your own words, and what I wrote or noted in this group."
+    if level == "own":
+        return "This covers only your own messages, files and reminders in this group, since you did not say it first."
+    return "This covers this chat, and what my owner's searches copied from it."
+
+
+def _out_of_reach(reach: Reach) -> str:
+    lines = [
+        *_remarks(reach),
+        "Telegram's own copy. Delete those messages yourself: a reply to one shows it to me again.",
+        f"The database's automatic backups, for {RECOVERY_DAYS} days.",
+        "Backups and home folders that my owner has downloaded, until they are deleted.",
+        f"Logs, if an error quoted it, for {env_vars.LOG_DAYS()} days.",
+        "What the model's provider, a site or another service was sent.",
+        "Other wordings, and pictures or sound that were never put into words.",
+    ]
+    return _list("What I cannot reach:", lines)
+
+
+def _remarks(reach: Reach) -> list[str]:
+    return [REMARKS[remark].format(count) for remark, count in reach.progress.remarks.items()]
+
+
+def _counts(heading: str, counts: dict[Kind, int]) -> str:
+    return _list(heading, [f"{label}: {counts[kind]:,}" for kind, label in STORES.items() if kind in counts])
+
+
+def _list(heading: str, lines: list[str]) -> str:
+    return "\n• ".join([heading, *lines]) if lines else ""
