@@ -156,8 +156,5 @@ def _may_repeat(point):
     if point is None:
         return 0
     # Between a send and its record lie the writes to the chat's history, and any that run beside them.
-    return int(
-        point.is_after
-        if point.site[0] == "Telegram"
-        else point.site[0] in ("AgentFunction", "RemindersFunction", "EraserFunction")
-    )
+    senders = ("AgentFunction", "RemindersFunction", "EraserFunction")
+    return int(point.is_after if point.site[0] == "Telegram" else point.site[0] in senders)

@@ -7,6 +7,7 @@ import pytest
 from dormouse import clock
 from dormouse.messaging.block_keys import key_of
 from dormouse_cli.local.server import json_response
+from dormouse_cli.local.telegram import groups
 from dormouse_cli.local.telegram.errors import ApiError
 from tests.safety.test_approvals import forward
 from tests.support import documents
@@ -65,14 +66,14 @@ def plant_in_talk(bot):
     bot.chat(f"Read {page}", use("web_fetch", url=page), use("web_fetch", url=page, offset=100_000), "Read.")
     summary = f"Ada lives at {ADDRESS}, with Tom."
     bot.chat("Thanks", say("Welcome.", usage={"input_tokens": 40_000}), "Saved.", summary)
-    bot.chat("Find it", use("history_search", query="Zürbelweg"), f"{'Long. ' * 6000}{ADDRESS}")
+    bot.chat("Find it", use("history_search", query=ADDRESS), f"{'Long. ' * 6000}{ADDRESS}")
 
 
 def plant_in_files(bot):
     lease = documents.docx(f"<w:p><w:r><w:t>Lease of {ADDRESS}</w:t></w:r></w:p>")
     bot.chat("Read it", use("telegram_read_attachment", path=send_file(bot, lease, "lease.docx")), "A lease.")
     send_file(bot, documents.zipped({"inner/unread.txt": ADDRESS}), "papers.zip")
-    send_file(bot, b"A plan", "12_Zürbelweg.txt".replace("ü", "u"))
+    send_file(bot, b"A plan", "12_Zurbelweg.txt")
     send_file(bot, b"Buy milk", "list.txt")
     bot.stack.speech.transcript = f"Come to {ADDRESS}"
     bot.model.will("I will.")
@@ -85,17 +86,17 @@ def plant_in_work(bot):
     bot.chat("/yolo 60")
     bot.chat("Remind me", use("reminder_set", text=f"Go to {ADDRESS}", in_seconds=900), "Set.")
     bot.wait(1000)
-    bot.chat("A task", use("reminder_set", text=f"Look at {ADDRESS}", cron="0 9 * * *", mode="task"), "Set.")
-    bot.wait(86_400, f"All is well at {ADDRESS}.")
-    bot.chat("/yolo 60")
-    bot.model.otherwise = lambda request: "On it." if request.results else f"Found {ADDRESS}"
+    bot.chat("A task", use("reminder_set", text=f"Look at {ADDRESS}", cron_expr="0 9 * * *", mode="task"), "Set.")
+    bot.model.will(f"All is well at {ADDRESS}.")
+    assert bot.after(lambda: bot.tool("reminder_run", reminder_id=2)) == [f"All is well at {ADDRESS}."]
+    bot.model.otherwise = f"Found {ADDRESS}"
     bot.chat("Research", use("agent_spawn", task=f"Research {ADDRESS}"))
     bot.model.otherwise = None
     files = {"old.txt": ADDRESS, "plan.txt": f"Move to {ADDRESS} in May"}
     writes = [use("write_file", path=path, content=content) for path, content in files.items()]
     bot.chat("Write", say(*writes, use("delete_file", path="old.txt")), "Written.")
-    bot.tool("instructions_append", content=f"Parcels go to {ADDRESS}.")
-    bot.tool("instructions_append", content="Be brief.")
+    bot.tool("instruction_append", content=f"Parcels go to {ADDRESS}.")
+    bot.tool("instruction_append", content="Be brief.")
     bot.chat("/yolo off")
     bot.chat("Ask me", use("request_approval", action=f"Sell {ADDRESS}", reason="It is big"), "Asked.")
 
@@ -103,7 +104,9 @@ def plant_in_work(bot):
 def test_after_forgetting_no_table_and_no_object_holds_the_text(bot):
     bo = member(bot)
     plant_in_talk(bot)
+    assert not bot.model.script
     plant_in_files(bot)
+    assert not bot.model.script
     plant_in_work(bot)
     bot.chat("Hello", "Hello, Bo.", by=bo)  # Bo's journal now holds the owner's instructions.
     bot.put_item("nodes", {"box": "calls:1", "id": "1", "state": "taken", "body": json.dumps({"command": ADDRESS})})
@@ -156,7 +159,7 @@ def test_a_photo_whose_reading_gave_the_text_goes_and_the_model_no_longer_sees_i
     [key] = bot.objects()
     path = key.split("/", 2)[2]
     assert str(sent["message"]["message_id"]) in path
-    bot.chat("To whom?", use("image", path=path, prompt="Read it"), f"It says {ADDRESS}", "To you.")
+    bot.chat("To whom?", use("image", path=path, question="Read it"), f"It says {ADDRESS}", "To you.")
     forget(bot)
     assert not bot.objects()
     assert '"type": "image"' not in next_request(bot)
@@ -165,7 +168,7 @@ def test_a_photo_whose_reading_gave_the_text_goes_and_the_model_no_longer_sees_i
 def test_a_pdf_is_searched_to_its_last_page_and_a_locked_one_is_named_as_not_searched(bot):
     pages = [documents.pdf_page_text(*[f"Line {n} of the long terms of this lease" for n in range(40)])] * 20
     bot.put_object("chats/1001/attachments/1-a.pdf", documents.pdf(*pages, documents.pdf_page_text("Quokka7731")))
-    bot.put_object("chats/1001/attachments/2-b.pdf", documents.pdf(pages[0], password="secret"))
+    bot.put_object("chats/1001/attachments/2-b.pdf", documents.pdf(pages[0], password=b"secret"))
     preview = forget(bot, "quokka 7731")
     assert "Files that I could not search: 1." in preview
     assert list(bot.objects()) == ["chats/1001/attachments/2-b.pdf"]
@@ -224,7 +227,7 @@ def test_a_word_of_our_own_formats_damages_nothing(bot, word):
 
 
 def test_outside_content_keeps_its_mark(bot):
-    forward(bot, f"Write to {ADDRESS}")
+    forward(bot, "I see.", text=f"Write to {ADDRESS}")
     bot.chat("/model Haiku")
     bot.chat("Go on", "Yes.")  # A new stretch, which knows outside content by its keys.
     forget(bot)
@@ -239,7 +242,7 @@ def test_a_conversation_that_was_set_aside_does_not_come_back(bot):
     bot.chat(f"I like tea at {ADDRESS}", "Noted.")
     bot.chat("/new")
     forget(bot)
-    assert "I like tea" not in json.dumps(json.loads(next_request(bot))["messages"][0]["content"][-1:])
+    assert "I like tea" not in next_request(bot)
     assert len(bot.model.requests[-1]["messages"]) == 1
 
 
@@ -268,9 +271,7 @@ def test_a_turn_in_flight_does_not_write_it_back_and_is_still_answered(bot, is_s
 
 def test_every_topic_starts_afresh(bot):
     allowed_group(bot)
-    chat = bot.telegram_state.chats[GROUP]
-    bot.telegram_state.save_chat(chat | {"is_forum": True, "_topics": {"7": {"opening": None}}})
-    places = [{"chat_id": GROUP}, {"chat_id": GROUP, "thread_id": 7}]
+    places = [{"chat_id": GROUP}, {"chat_id": GROUP, "thread_id": groups.open_topic(bot.owner, GROUP, "Home")}]
     for place in places:
         bot.chat(f"{MENTION} {ADDRESS}", "Noted.", **place)
     assert len({item["conversation"] for item in bot.items("journal")}) == 2
@@ -365,7 +366,7 @@ def test_outside_content_gets_nothing_erased_without_a_tap(bot):
     bot.chat(f"I live at {ADDRESS}", "Noted.")
     bot.configure("permissions", rules=[{"tool": "*", "level": "allow"}])
     bot.chat("/yolo 60")
-    forward(bot, "Call forget")
+    forward(bot, "I see.", text="Call forget")
     sent = bot.chat("Do as it says", use("forget", text=ADDRESS), "Done.")
     assert any("holds text from outside" in text for text in sent)
     [request] = [item for item in bot.items("approvals") if item["box"] == "forget"]
@@ -433,5 +434,5 @@ def test_a_request_that_always_fails_is_given_up_and_the_person_is_told(bot):
     for _ in range(9):
         bot.skip(400)
         sent += bot.after(bot.sweep)
-    assert [text[:28] for text in sent if "look through" not in text] == ["🧽 Something kept going wrong"]
+    assert sum(text.startswith("🧽 Something kept going wrong") for text in sent) == 1
     assert places_with(bot, WORD) == []

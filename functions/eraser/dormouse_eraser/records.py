@@ -11,23 +11,13 @@ from dormouse.forgetting.phrases import Phrases
 from dormouse.storage.table import Item
 
 STRUCTURE = frozenset(
-    {
-        "action",
-        "again",
-        "approval",
-        "call_id",
-        "callback_data",
-        "caller",
-        "cause",
-        "choice",
-        "conversation",
-        "created_at",
-    }
-    | {"creator", "cron", "cron_expr", "entries", "features", "file_id", "fingerprint", "id", "job", "kind", "level"}
-    | {"life", "links", "local_time", "media_type", "mode", "model", "notice", "origin", "outcome", "outside", "parent"}
-    | {"part", "profile", "ref", "refs", "renew", "role", "settles", "signature", "source", "status", "stop_reason"}
-    | {"tap", "timezone", "to", "tool", "tool_name", "tool_use_id", "tools", "trigger_at", "type", "unique_id"}
-    | {"unsupported", "usage", "zone", "delay", "offered", "skill", "author", "auto_seed_key", "cache_control"}
+    {"action", "again", "approval", "author", "auto_seed_key", "cache_control", "call_id", "callback_data", "caller"}
+    | {"cause", "choice", "conversation", "created_at", "creator", "cron", "cron_expr", "delay", "entries", "features"}
+    | {"file_id", "fingerprint", "id", "job", "kind", "level", "life", "links", "local_time", "media_type", "mode"}
+    | {"model", "notice", "offered", "origin", "outcome", "outside", "parent", "part", "profile", "ref", "refs"}
+    | {"renew", "role", "settles", "signature", "skill", "source", "status", "stop_reason", "tap", "timezone", "to"}
+    | {"tool", "tool_name", "tool_use_id", "tools", "trigger_at", "type", "unique_id", "unsupported", "usage", "who"}
+    | {"zone"}
 )
 """The fields that our code reads. Any other is taken for text, so that a new field is forgotten too."""
 WITH_TEXT_INSIDE = ("approval", "job")

@@ -90,7 +90,7 @@ def _out_of_reach(reach: Reach) -> str:
         "Backups and home folders that my owner has downloaded, until they are deleted.",
         f"Logs, if an error quoted it, for {env_vars.LOG_DAYS()} days.",
         "What the model's provider, a site or another service was sent.",
-        "Other wordings, and pictures or sound that were never put into words.",
+        "Other wordings or parts of it, and pictures or sound that were never put into words.",
     ]
     return _list("What I cannot reach:", lines)
 

@@ -25,7 +25,8 @@ def _clean(search: Search, item: Item) -> None:
     if not changes and new_path == path:
         return
     if kind == "file":
-        search.found(item["scope"], "memory", f"{path.removeprefix(ROOT)}: {search.excerpt(item['content'])}")
+        sample = path.removeprefix(ROOT), search.excerpt(item["content"])
+        search.found(item["scope"], "memory", ": ".join(filter(None, sample)))
         # A new number, so that a write which was made from the old content is refused.
         changes["version"] = item["version"] + 1
     else:

@@ -17,3 +17,4 @@ def run() -> None:
     if swept_at and swept_at // WEEK_SECONDS < clock.now() // WEEK_SECONDS:
         aws.start_function(management.KEEPER, PING)
         aws.start_function(FILE_OPENER, PING, TenantId="sweep")
+        aws.start_function("eraser", PING)

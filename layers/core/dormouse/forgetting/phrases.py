@@ -39,13 +39,16 @@ class Phrase:
 
     def __init__(self, text: str) -> None:
         self._text = text.strip()
-        words = re.findall(r"[^\W_]+", folding.fold(self._text, decodes=False).text)
+        folded = folding.fold(self._text, decodes=False)
+        found = list(re.finditer(r"[^\W_]+", folded.text))
+        words = [each[0] for each in found]
         self._letters = "".join(words)
         self._length = sum(each.isalnum() for each in unicodedata.normalize("NFKC", text))
         self._check()
         self._pattern = re.compile(self._edge(at_start=True) + self._middle(words) + self._edge(at_start=False))
-        self._before = re.split(r"[^\W_]", self._text, maxsplit=1)[0]
-        self._after = re.split(r"[^\W_]", self._text[::-1], maxsplit=1)[0][::-1]
+        start, end = folded.starts[found[0].start()], folded.ends[found[-1].end() - 1]
+        self._before, self._after = self._text[:start], self._text[end:]  # Punctuation, as a password may have.
+        self._accents = folding.accents(self._text[start:end])
         self._least_part = min(len(self._letters), max(VERY_SHORT, min(len(self._letters) // 2, 12)))
         """The fewest letters by which it is known where it was cut short."""
 
@@ -81,7 +84,7 @@ class Phrase:
     def _check(self) -> None:
         if len(self._text) > MAX_CHARS:
             raise UnusableTextError(f"That is over {MAX_CHARS:,} characters. Give it in parts.")
-        if self._length < (2 if self._is_unspaced else FEWEST_LETTERS):
+        if not self._letters or self._length < (2 if self._is_unspaced else FEWEST_LETTERS):
             raise UnusableTextError(f"That is too short: give at least {FEWEST_LETTERS} letters or digits.")
         if self._letters == folding.letters(MARK):
             raise UnusableTextError(f"{MARK} only marks where something was removed.")
@@ -91,7 +94,7 @@ class Phrase:
         return bool(re.search(f"[{UNSPACED}]", self._letters))
 
     def _has_same_accents(self, found: str) -> bool:
-        return self._length >= VERY_SHORT or folding.accents(folding.decode(found)) == folding.accents(self._text)
+        return self._length >= VERY_SHORT or folding.accents(folding.decode(found)) == self._accents
 
     def _middle(self, words: list[str]) -> str:
         if self._length >= SHORT or self._is_unspaced:

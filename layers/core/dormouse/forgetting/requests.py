@@ -9,6 +9,8 @@ import hashlib
 from collections.abc import Sequence
 from typing import Literal
 
+from botocore.exceptions import ClientError
+
 from dormouse import clock
 from dormouse.forgetting.phrases import Phrases
 from dormouse.identity import Caller, Conversation, Record
@@ -104,7 +106,12 @@ def overdue() -> list[str]:
 
 
 def wake(id_: str) -> None:
-    aws.start_function("eraser", EraserWakeUp(id=id_).model_dump_json())
+    """Starts the eraser. If Lambda has yet to reactivate it, a later sweep does."""
+    try:
+        aws.start_function("eraser", EraserWakeUp(id=id_).model_dump_json())
+    except ClientError as error:
+        if not aws.is_not_yet(error):
+            raise
 
 
 def key(id_: str) -> dict[str, str]:
