@@ -969,9 +969,10 @@ Resources:
                 Action: ["dynamodb:Scan", "dynamodb:UpdateItem"]
                 Resource: [!GetAtt AgentsTable.Arn, !GetAtt NodesTable.Arn]
               - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
+              - {Effect: Allow, Action: ["s3:GetObject", "s3:PutObject"], Resource: !Sub "${Bucket.Arn}/journal/*"}
               - Effect: Allow
                 Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
-                Resource: [!Sub "${Bucket.Arn}/journal/*", !Sub "${Bucket.Arn}/workspaces/*"]
+                Resource: !Sub ${Bucket.Arn}/workspaces/*
               - Effect: Allow
                 Action: ["s3:GetObject", "s3:DeleteObject"]
                 Resource:

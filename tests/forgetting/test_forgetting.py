@@ -6,6 +6,7 @@ import pytest
 
 from dormouse import clock
 from dormouse.messaging.block_keys import key_of
+from dormouse.messaging.history import FileText
 from dormouse_cli.local.server import json_response
 from dormouse_cli.local.telegram import groups
 from dormouse_cli.local.telegram.errors import ApiError
@@ -172,6 +173,30 @@ def test_a_pdf_is_searched_to_its_last_page_and_a_locked_one_is_named_as_not_sea
     preview = forget(bot, "quokka 7731")
     assert "Files that I could not search: 1." in preview
     assert list(bot.objects()) == ["chats/1001/attachments/2-b.pdf"]
+
+
+def test_a_file_goes_with_all_its_stored_text_although_its_bytes_do_not_show_the_text(bot):
+    path = "attachments/3-scan.png"
+    bot.put_object(f"chats/1001/{path}", picture())
+    for part, text in enumerate(["Dear Ada", ADDRESS]):
+        read = FileText(chat_id=1001, message_id=3, path=path, part=str(part), text=text, at=1)
+        item = {"scope": 1001, "key": f"text:{path}:{part}", "written": 1, "body": read.model_dump_json()}
+        bot.put_item("messages", item)
+    forget(bot)
+    assert places_with(bot, WORD) == places_with(bot, "Dear Ada") == list(bot.objects()) == []
+
+
+def test_a_task_that_waits_for_approval_of_a_call_with_the_text_never_makes_that_call(bot):
+    bot.configure("permissions", rules=[{"tool": "telegram_send_message", "level": "require_approval"}])
+    bot.chat("A task", use("reminder_set", text="Greet", in_seconds=900, mode="task"), "Set.")
+    bot.wait(1000, use("telegram_send_message", text=f"Hello from {ADDRESS}"), "I asked.")
+    bot.chat(f"/forget {ADDRESS}")
+    bot.model.will("It was not allowed.")
+    assert any(text.startswith(DONE) for text in bot.press("Forget"))
+    assert "expired" in bot.press("Approve")[0]
+    assert not any(text.startswith("Hello from") for text in bot.texts())
+    assert WORD not in json.dumps(bot.model.requests[-1])
+    assert places_with(bot, WORD) == []
 
 
 def test_the_command_works_at_a_cap_and_while_paused_and_leaves_no_copy_in_telegram(bot):

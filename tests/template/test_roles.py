@@ -106,5 +106,5 @@ def test_a_new_grant_shows_in_the_table():
     )
     statements.append({"Effect": "Allow", "Action": "ec2:RunInstances", "Resource": "*"})
     table = access_table.render(document)
-    assert re.search(r"\| Table Journal \|.*\| agent, canvas \|", table)
+    assert re.search(r"\| Table Journal \|.*\| agent, canvas, eraser \|", table)
     assert "| Service `ec2` |  | canvas |" in table

@@ -40,13 +40,14 @@ def _stores(reach: Reach) -> list[Store]:
         *each(messages.clean, with_copies),
         messages.clean_polls,
         *each(messages.discard_index, with_copies),
-        waiting_work.clean_approvals,
         waiting_work.close_other_requests,
         waiting_work.clean_subagents,
         waiting_work.clean_node_calls,
         waiting_work.clean_inbox,
         journals.clean,
         journals.clean_loose_steps,
+        # After the journals, since a task goes on as soon as its request has expired.
+        waiting_work.clean_approvals,
         # After the history and the journals, which tell whose reading gave the text.
         *each(files.clean_files),
         *each(files.clean_workspace),

@@ -79,7 +79,9 @@ def _how_far(reach: Reach) -> str:
         return "You said it first here, so this covers your own words, and what I wrote or noted in this group."
     if level == "own":
         return "This covers only your own messages, files and reminders in this group, since you did not say it first."
-    return "This covers this chat, and what my owner's searches copied from it."
+    if reach.request.conversation.is_private:
+        return "This covers this chat, and what my owner's searches copied from it. For a group, send /forget there."
+    return "This covers this group, whoever wrote it."
 
 
 def _out_of_reach(reach: Reach) -> str:

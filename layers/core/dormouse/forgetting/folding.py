@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 ELLIPSIS = "…"
 NOISE = (
-    r"(?:\\+u[0-9a-fA-F]{4})+|\\+[nrt]|&(?:amp;)*#?\w{2,8};|(?:%[0-9a-fA-F]{2})+"
+    r"(?<!\\)(?:(?:\\++u[0-9a-fA-F]{4})+|\\++[nrt])|&(?:amp;){0,3}#?\w{2,8};|(?:%[0-9a-fA-F]{2})+"
     r"|\[[a-z]+: |</?(?:[bipsu]|br|em|strong|span|code)\s*/?>"
 )
 """What stands for other characters, or for none: escapes of JSON, HTML and URLs, a mark's label, and simple tags."""

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from dormouse.forgetting import MARK, folding
 from dormouse.forgetting.folding import ELLIPSIS, FoldedText
@@ -24,6 +25,8 @@ WORD_CHARACTER = rf"[^\W_{UNSPACED}]"
 GAP = r"[\W_]{0,24}"
 FORMATTING = r"[*_~`\[\]]{0,4}"
 CUT = re.compile(rf"{ELLIPSIS}|\s\[cut at character")
+MAX_CUTS = 1000
+"""How many ellipses are looked at in one part of a text, so that a text made of them is still quick."""
 PART_CHARS = 200_000
 OVERLAP = 30 * MAX_CHARS
 
@@ -63,7 +66,7 @@ class Phrase:
             if not ends_inside_character and self._has_same_accents(original[start:end]):
                 before = len(self._before) if original.endswith(self._before, 0, start) else 0
                 yield start - before, end + (len(self._after) if original.startswith(self._after, end) else 0)
-        for cut in CUT.finditer(folded.text) if self._least_part < len(self._letters) else ():
+        for cut in islice(CUT.finditer(folded.text), MAX_CUTS) if self._least_part < len(self._letters) else ():
             reach = 4 * len(self._letters)
             before_cut = range(cut.start() - 1, max(cut.start() - reach, -1), -1)
             after_cut = range(cut.end(), min(cut.end() + reach, len(folded.text)))
