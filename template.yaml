@@ -695,7 +695,7 @@ Resources:
       CodeUri: functions/agent_turn
       Handler: dormouse_agent.handler.handler
       Role: !GetAtt AgentRole.Arn
-      Layers: [!Ref TelegramLayer, !Ref AnthropicLayer]
+      Layers: [!Ref TelegramLayer, !Ref AnthropicLayer, !Ref SqliteLayer, !Ref TextLayer]
       Environment:
         Variables:
           DORMOUSE_PEOPLE_CONCURRENCY: !Ref PeopleConcurrency
@@ -748,7 +748,7 @@ Resources:
               - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:PutItem"], Resource: !GetAtt JournalTable.Arn}
               - {Effect: Allow, Action: ["s3:DeleteObject"], Resource: !Sub "${Bucket.Arn}/journal/*/after-*"}
               - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:UpdateItem"], Resource: !GetAtt MessagesTable.Arn}
-              - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt LibraryTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: [!GetAtt LibraryTable.Arn, !GetAtt MemoryTable.Arn]}
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem"]
                 Resource: !GetAtt ApprovalsTable.Arn
@@ -766,6 +766,10 @@ Resources:
               - Effect: Allow
                 Action: ["ssm:GetParameter"]
                 Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/named/GIT*
+              # For recall.
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${MessagesTable.Arn}/index/written"}
+              - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt MemoryTable.Arn}
+              - {Effect: Allow, Action: ["s3:GetObject"], Resource: !Sub "${Bucket.Arn}/history/*"}
               - {Effect: Allow, Action: ["s3:GetObject"], Resource: !Sub "${Bucket.Arn}/hooks/*"}
               - Effect: Allow
                 Action: ["lambda:InvokeFunction"]
@@ -903,6 +907,9 @@ Resources:
               - Effect: Allow
                 Action: ["ssm:DeleteParameter"]
                 Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/events/*
+              # For /retention, which counts what would go.
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${MessagesTable.Arn}/index/written"}
+              - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
               - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:DeleteItem"], Resource: !GetAtt NodesTable.Arn}
               - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !GetAtt AgentsTable.Arn}
               - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt SpendingTable.Arn}
@@ -1349,6 +1356,7 @@ Resources:
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_mcp_keeper
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_iso_dormouse_open_file
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_eraser
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_pruning
               - {Effect: Allow, Action: ["logs:FilterLogEvents"], Resource: !GetAtt Logs.Arn}
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
               - Effect: Allow
@@ -1356,7 +1364,7 @@ Resources:
                 Resource: !GetAtt ConfigTable.Arn
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["watch", "seeded", "dead-letters", "groups-merged"]
+                    dynamodb:LeadingKeys: ["watch", "seeded", "dead-letters", "groups-merged", "pruning"]
               - Effect: Allow
                 Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:ChangeMessageVisibility"]
                 Resource: !GetAtt DeadLetterQueue.Arn
@@ -1394,6 +1402,61 @@ Resources:
               - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt SpendingTable.Arn}
               - {Effect: Allow, Action: ["dynamodb:UpdateItem"], Resource: !GetAtt ApprovalsTable.Arn}
               - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${ApprovalsTable.Arn}/index/waiting"}
+
+  # It deletes what is too old. The sweep starts it again if it fails, so no two runs overlap.
+
+  PruningFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: AgentFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_pruning
+      CodeUri: functions/reminders
+      Handler: dormouse_reminders.pruning.handler.handler
+      Role: !GetAtt PruningRole.Arn
+      Timeout: 150
+      RecursiveLoop: Allow
+      EventInvokeConfig: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60}
+
+  PruningRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
+              - Effect: Allow
+                Action: ["dynamodb:PutItem"]
+                Resource: !GetAtt ConfigTable.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["pruning"]
+              - Effect: Allow
+                Action: ["dynamodb:Scan", "dynamodb:Query", "dynamodb:DeleteItem"]
+                Resource: !GetAtt JournalTable.Arn
+              - Effect: Allow
+                Action: ["dynamodb:Query", "dynamodb:UpdateItem", "dynamodb:DeleteItem"]
+                Resource: !GetAtt MessagesTable.Arn
+              - Effect: Allow
+                Action: ["dynamodb:Query"]
+                Resource:
+                  - !Sub ${MessagesTable.Arn}/index/written
+                  - !Sub ${ApprovalsTable.Arn}/index/waiting
+                  - !GetAtt InboxTable.Arn
+              - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
+              - Effect: Allow
+                Action: ["s3:DeleteObject"]
+                Resource:
+                  - !Sub ${Bucket.Arn}/chats/*
+                  - !Sub ${Bucket.Arn}/journal/*
+                  - !Sub ${Bucket.Arn}/workspaces/*
+                  - !Sub ${Bucket.Arn}/history/*
+              - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt TurnsQueue.Arn}
 
   Schedules:
     Type: AWS::Scheduler::ScheduleGroup
@@ -1485,7 +1548,7 @@ Resources:
       Timezone: !Ref Timezone
       TelegramApiUrl: !Ref TelegramApiUrl
       WebhookUrl: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/telegram
-      Menu: "54d88b9dff25"  # gen:menu
+      Menu: "474344cfce05"  # gen:menu
 
   Webhook:
     Type: Custom::TelegramWebhook
@@ -1835,9 +1898,39 @@ Resources:
               - {Effect: Allow, Action: ["s3:GetObject", "s3:PutObject"], Resource: !Sub "${Bucket.Arn}/history/*"}
               - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
 
-  ToolDormouseOpenFileFunction:
+  ToolDormouseIndexHistoryFunction:
     Type: AWS::Serverless::Function
     DependsOn: ToolCanvasFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_tool_dormouse_index_history
+      CodeUri: functions/tools
+      Handler: dormouse_tools.history.dormouse_index_history.dormouse_index_history
+      Role: !GetAtt ToolDormouseIndexHistoryRole.Arn
+      MemorySize: !If [MemoryAtMost1536, !Ref MaxMemory, 1769]
+      Timeout: 240
+      Layers: [!Ref SqliteLayer, !Ref TextLayer]
+
+  ToolDormouseIndexHistoryRole:
+    Type: AWS::IAM::Role
+    DependsOn: ToolCanvasIsolatedRole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !GetAtt MessagesTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${MessagesTable.Arn}/index/written"}
+              - {Effect: Allow, Action: ["s3:GetObject", "s3:PutObject"], Resource: !Sub "${Bucket.Arn}/history/*"}
+              - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
+
+  ToolDormouseOpenFileFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ToolChannelsFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_iso_dormouse_open_file
       CodeUri: functions/tools
@@ -1851,7 +1944,7 @@ Resources:
 
   ToolDormouseOpenFileIsolatedRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolCanvasIsolatedRole
+    DependsOn: ToolChannelsRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -1860,7 +1953,7 @@ Resources:
 
   ToolGatewayFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolChannelsFunction
+    DependsOn: ToolDatabaseGetRecentMessagesFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_gateway
       CodeUri: functions/tools
@@ -1871,7 +1964,7 @@ Resources:
 
   ToolGatewayRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolChannelsRole
+    DependsOn: ToolDatabaseGetRecentMessagesRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -1891,7 +1984,7 @@ Resources:
 
   ToolHistorySearchFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolDatabaseGetRecentMessagesFunction
+    DependsOn: ToolDatabaseQueryFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_history_search
       CodeUri: functions/tools
@@ -1903,7 +1996,7 @@ Resources:
 
   ToolHistorySearchRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolDatabaseGetRecentMessagesRole
+    DependsOn: ToolDatabaseQueryRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -1921,7 +2014,7 @@ Resources:
 
   ToolHttpRequestFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolDatabaseQueryFunction
+    DependsOn: ToolDormouseIndexHistoryFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_iso_http_request
       CodeUri: functions/tools
@@ -1935,7 +2028,7 @@ Resources:
 
   ToolHttpRequestIsolatedRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolDatabaseQueryRole
+    DependsOn: ToolDormouseIndexHistoryRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"

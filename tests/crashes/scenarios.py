@@ -7,6 +7,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from tests.support import retention
 from tests.support.leftovers import places_with
 from tests.support.model import say, text_of, use
 
@@ -78,6 +79,18 @@ def check_compacted(bot):
     assert bot.tool("memory_read", path="cat.md").text.count("Tom") == 1
 
 
+def add_to_profile(bot):
+    bot.owner.say("/memory profile add Vegetarian")
+    bot.settle()
+    bot.owner.say("Go")
+
+
+def check_profile(bot):
+    # A command that dies between its reply and its record answers again, but must add its line once.
+    assert sum(text.startswith("Added.") for text in bot.texts()) in (1, 2)
+    assert model_history(bot).count("Vegetarian") == 1
+
+
 def remind(bot):
     bot.owner.say("Go")
     bot.settle()
@@ -92,10 +105,36 @@ def check_reminded(bot):
     assert model_history(bot).count("<you_sent") == 1
 
 
+def let_things_grow_old(bot):
+    bot.chat("zebra77", "Hello.")
+    bot.tool("history_search", query="zebra77")
+    for key in ("chats/1001/attachments/1-a.txt", "workspaces/1001/head.json", "workspaces/1001/parts/1"):
+        bot.put_object(key, b"zebra77")
+    bot.after(bot.sweep)
+    bot.skip(2 * retention.DAY)
+    bot.configure("retention", days={"history": 1, "attachments": 1, "workspaces": 1})
+    bot.model.requests.clear()
+    bot.telegram_calls.clear()
+
+
+def prune_and_go_on(bot):
+    for _ in range(2):
+        bot.after(lambda: bot.invoke("pruning", {"v": 1}))
+    bot.owner.say("Go")
+
+
+def check_pruned(bot):
+    retention.prune(bot)
+    assert retention.places_of(bot, "zebra77") == []
+    assert "zebra77" not in bot.tool("database_query", sql="SELECT text FROM messages").text
+
+
 def tell_a_secret(bot):
     note = use("memory_write", path="quokka7731.md", content="Door: Quokka7731\nCat: Tom")
     bot.chat("The door code is Quokka7731", note, "Noted.")
     bot.put_object("chats/1001/attachments/5-door.txt", b"Quokka7731")
+    bot.model.requests.clear()
+    bot.telegram_calls.clear()
 
 
 def forget(bot):
@@ -126,6 +165,8 @@ SCENARIOS = {
     "unsafe": Scenario(after_calls([SEND], lambda request: "Done."), ["Done."], check=check_ran_at_most_once),
     "approval": Scenario(approval_model, ["🔐", "Asked.", "Done."], approve, require_approval, check_ran_at_most_once),
     "compaction": Scenario(compaction_model, ["Done."], check=check_compacted),
+    "profile": Scenario(lambda request: "Hello.", ["Hello."], add_to_profile, check=check_profile),
+    "pruning": Scenario(lambda request: "Done.", ["Done."], prune_and_go_on, let_things_grow_old, check_pruned),
     "reminder": Scenario(
         after_calls([use("reminder_set", text="Stretch", in_seconds=900)], lambda request: "Set."),
         ["⏰ Reminder", "Set.", "⏰ Stretch"],

@@ -59,6 +59,7 @@ def plant_in_talk(bot):
     bot.chat(f"I live at {ADDRESS.upper()}", say(Thought(f"So {ADDRESS}"), remember(note)), "Noted: **12** Zürbelweg.")
     bot.chat("And a dog", use("memory_append", path="me.md", content="Dog: Rex"), "Noted.")
     bot.chat("File it", remember("The key is under the mat", "12-zürbelweg.md"), "Filed.")
+    bot.chat("About me", remember(f"Name: Ada\nHome: {ADDRESS}", "profile.md"), "Noted.")
     bot.chat("That one", "Yes.", reply_to=bot.sent()[0]["message_id"])
     bot.chat("It is 12\nZu\u0308rbelweg <3", "Lovely.", entities=[{"type": "strikethrough", "offset": 9, "length": 10}])
     bot.chat("Ask them", use("telegram_create_poll", question=f"Meet at {ADDRESS}?", options=["Yes", "No"]), "Asked.")
@@ -121,7 +122,7 @@ def test_after_forgetting_no_table_and_no_object_holds_the_text(bot):
 
     sent = bot.chat("Forget my address", use("forget", text=ADDRESS), f"Tap to forget {ADDRESS}.")
     [preview] = [text for text in sent if text.startswith("🧽")]
-    for line in ("Memory files: 2", "versions of memory files: 1", "Files (deleted whole): 4", "is paused): 2"):
+    for line in ("Memory files: 3", "versions of memory files: 1", "Files (deleted whole): 4", "is paused): 2"):
         assert line in preview
     assert "«12 ZÜRBELWEG»" in preview
     assert set(places_with(bot, WORD)) >= {place for place in places if place.startswith("bucket")}

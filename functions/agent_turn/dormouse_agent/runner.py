@@ -20,6 +20,7 @@ from dormouse_agent.adapters.hooks.wrappers import HookedJournal, HookedModel, H
 from dormouse_agent.adapters.model.claude import Claude
 from dormouse_agent.adapters.model.fallback import FallbackModel
 from dormouse_agent.adapters.model.metered import MeteredModel
+from dormouse_agent.adapters.recall.recaller import WordRecaller
 from dormouse_agent.adapters.stores.approvals import StoredApprovals
 from dormouse_agent.adapters.stores.delayed_work import StoredDelayedWork
 from dormouse_agent.adapters.stores.inbox import CachedInbox
@@ -38,6 +39,7 @@ from dormouse_agent.stages.call_model import CallModel
 from dormouse_agent.stages.call_off import CallOff
 from dormouse_agent.stages.compact import Compact
 from dormouse_agent.stages.deliver import Deliver
+from dormouse_agent.stages.drop_old_turns import DropOldTurns
 from dormouse_agent.stages.intake import Intake
 from dormouse_agent.stages.memory_index import UpdateMemoryIndex
 from dormouse_agent.stages.recover import Recover
@@ -63,7 +65,9 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
     """
     conversation = wake_up.conversation
     inbox_reader, config = CachedInbox(conversation), StoredTurnConfig(conversation)
-    positions = CachedPositions(conversation)
+    positions, recaller = CachedPositions(conversation), WordRecaller(conversation, config)
+    if wake_up.for_inbox:
+        recaller.read_ahead()
     journal, *_ = await asyncio.gather(
         asyncio.to_thread(open_journal, conversation), config.reload(), inbox_reader.refresh(), positions.read_ahead()
     )
@@ -108,16 +112,18 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         ReportJob(subagents if tree.id_of(conversation) else TaskReporter(conversation)),
         # After the reply, so that nobody waits for it, and before the history grows further.
         Compact(model),
+        # Between turns, and before StartStretch, which carries over what it leaves.
+        DropOldTurns(wake_up.drop_before),
         # After Compact, whose summary begins the new stretch, and before the stages that add to the history.
         StartStretch(config),
         # Before new input, so that the model reads the index first and the person's words last.
-        UpdateMemoryIndex(config),
+        UpdateMemoryIndex(conversation, config),
         # Before new input too, which may be the answer to one of them.
         ShowReminders(config),
         # Before Intake, which would take an answer to a request for a message.
         ResumeApproved(approvals),
         # Before CallModel, so that one model call sees all the messages that wait.
-        Intake(TelegramMessageContext(conversation, cost_meter, positions), channel),
+        Intake(TelegramMessageContext(conversation, cost_meter, positions), channel, recaller),
         # After all the above, when the history is complete.
         CallModel(WarmingModel(model, warmer), channel),
         # Last, so that waiting out Telegram's rate limit holds up nothing.
@@ -139,7 +145,13 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         raise
     finally:
         clearing = channel.clear_progress(after_crash=redelivered or wake_up.after == "telegram")
-        closing = inbox_reader.close(state.taken), emitter.close(), warmer.close(), wait_notices.stop()
+        closing = (
+            inbox_reader.close(state.taken),
+            emitter.close(),
+            warmer.close(),
+            wait_notices.stop(),
+            recaller.close(),
+        )
         await asyncio.gather(clearing, slots.release(), *closing)
     if not is_done:
         await asyncio.to_thread(inbox.wake, conversation, wake_up.hops + 1)

@@ -24,6 +24,8 @@ WITH_TEXT_INSIDE = ("approval", "job")
 """Those of them that are an id in some records, and a record with text in others."""
 FREE_FORM = ("input", "arguments", "index", "changed")
 """The fields in which the keys are data too."""
+VERSIONS = ("seen", "versions", "memory_versions")
+"""The fields that give a version for each name. An entry may be missing, but its value must stay readable."""
 HAS_OWN_NAME = frozenset({"user_id", "input", "arguments", "budget"})
 """A record with one of these fields is a person, a call or a job, whose `name` is no text."""
 TAG = re.compile(r'(</?[a-z_]+(?: [a-z_]+="[^"<]*")*>)')
@@ -84,7 +86,7 @@ class Scrubber:
             return self.json_text(value, name) if isinstance(value, str) else self._free_form(value)
         if name == "unsent":
             return [self.json_text(each) for each in value]
-        if name == "seen":  # Its values are read as numbers and versions, and an entry may be missing.
+        if name in VERSIONS:
             return {key: each for key, each in value.items() if not self.phrases.are_in(f"{key} | {each}")}
         if name == "text" and record.get("type") == "text":
             return self._markup(value)

@@ -40,6 +40,7 @@ class StepScrubber:
         if new.get("kind") == "stretch":
             keys = {key_of(was): key_of(now) for was, now in zip(_blocks(old), _blocks(new), strict=True)}
             new["outside"] = sorted({keys.get(key, key) for key in old.get("outside", ())})
+            new["turn_times"] = {keys.get(key, key): at for key, at in old.get("turn_times", {}).items()}
         return dumps(new)
 
     def _scrubbed(self, step: Json) -> Json:

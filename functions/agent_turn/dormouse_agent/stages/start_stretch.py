@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from dormouse import clock
 from dormouse.messaging.block_keys import key_of
 from dormouse.messaging.entry import InboxEntry
 from dormouse_agent.prompt import FEATURES
@@ -46,6 +47,9 @@ class StartStretch:
             "marked": state.trust.marked,
             "refused": state.history.refused,
             "checklist": state.history.checklist,
+            "memory_versions": state.history.memory_versions,
+            "oldest": clock.now() if state.history.oldest is None else state.history.oldest,
+            "turn_times": state.history.turn_times,
         }
         with_history |= {
             "links": tuple(state.trust.links)[-REMEMBERED_LINKS:],
@@ -96,8 +100,10 @@ def _carried(state: State) -> tuple[list[Message], set[str]]:
             # The first turn after a compaction shares a message with the summary.
             content = [
                 *(transcript.summaries(state.history.messages) if state.history.turn_start == 0 else ()),
+                *transcript.memory_changes(state.history.messages[state.history.turn_start :]),
                 removed,
             ]
-            messages = [*state.history.messages[: state.history.turn_start], Message(role="user", content=content)]
+            before = map(transcript.without_profile, state.history.messages[: state.history.turn_start])
+            messages = [*before, Message(role="user", content=content)]
             return history_repair.repair(messages), state.trust.outside
     return history_repair.repair(state.history.messages), state.trust.outside

@@ -6,9 +6,10 @@ from typing import Any
 
 from dormouse.forgetting import MARK
 from dormouse.identity import Caller, Conversation, Role
+from dormouse.memory import known_versions
 from dormouse.messaging.entry import Job
 from dormouse.telegram.pieces import Piece
-from dormouse_agent.turn import job_output, steps
+from dormouse_agent.turn import job_output, old_turns, steps
 from dormouse_agent.turn.history import History, Trust
 from dormouse_agent.turn.markup import notice, text_of
 from dormouse_agent.turn.open_calls import OpenCalls, ToolCall
@@ -170,6 +171,8 @@ class State:
         self.renew, self.unsupported, self.reminded_at = None, set(), step.reminded_at
 
     def _on_input(self, step: steps.Input) -> None:
+        if self.turn is None:
+            self.history.note_time(step.content, step.at)
         self.history.add("user", step.content)
         self.history.seen |= step.seen
         self.trust.mark(step.content[place] for place in step.outside)
@@ -188,6 +191,8 @@ class State:
 
     def _on_approval_answered(self, step: steps.ApprovalAnswered) -> None:
         approval, answer = step.approval, step.approval.answer
+        if self.turn is None:
+            self.history.note_time(step.content, step.at)
         self.history.add("user", step.content)
         turn = self._join_turn(approval.caller, step.at, None, step.awaited)
         if answer and answer.approves:
@@ -203,6 +208,9 @@ class State:
         self.history.add("user", step.content)
         index = self.history.memory_index | step.changed
         self.history.memory_index = {path: text for path, text in index.items() if path not in step.gone}
+        self.history.memory_versions |= step.versions
+        self.history.seen |= step.seen
+        self.trust.links |= dict.fromkeys(step.links)
 
     def _on_compaction_started(self, step: steps.CompactionStarted) -> None:
         self.compaction = Compaction(step.caller, self.turn, list(self.history.messages), self.history.turn_start)
@@ -219,6 +227,9 @@ class State:
             self.history.checklist = ()
         self.trust.marked, self.trust.outside = False, set()
         self.trust.mark(step.content[place] for place in step.outside)
+
+    def _on_old_turns_dropped(self, step: steps.OldTurnsDropped) -> None:
+        self.history, self.trust = old_turns.without(self.history, self.trust, step.before)
 
     def _on_model_answer(self, step: steps.ModelAnswer) -> None:
         if step.content:
@@ -293,6 +304,7 @@ class State:
             self.trust.mark([outcome.block])
         self.trust.links |= dict.fromkeys(outcome.links)
         self.history.seen |= outcome.seen
+        self.history.memory_versions |= known_versions.learnt(self.history.memory_versions, outcome.seen)
         if outcome.checklist is not None:
             self.history.checklist = outcome.checklist
         running = self.subagents.running | outcome.children
@@ -338,6 +350,7 @@ _APPLY_BY_KIND: dict[type[steps.BaseStep], Callable[[State, Any], None]] = {
     steps.MemoryIndexed: State._on_memory_indexed,
     steps.CompactionStarted: State._on_compaction_started,
     steps.CompactionEnded: State._on_compaction_ended,
+    steps.OldTurnsDropped: State._on_old_turns_dropped,
     steps.ModelAnswer: State._on_model_answer,
     steps.ModelCallFailed: State._on_model_call_failed,
     steps.TurnDelayed: State._on_turn_delayed,

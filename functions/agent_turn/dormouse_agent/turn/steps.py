@@ -133,6 +133,7 @@ class Stretch(BaseStep):
     """The keys of the blocks that hold outside content."""
     seen: dict[str, str] = Field(default_factory=dict)
     index: dict[str, str] = Field(default_factory=dict)
+    memory_versions: dict[str, str] = Field(default_factory=dict)
     checklist: tuple[Todo, ...] = ()
     refused: bool = False
     lingering: dict[str, float] = Field(default_factory=dict)
@@ -144,6 +145,9 @@ class Stretch(BaseStep):
     children: dict[str, bool] = Field(default_factory=dict)
     costs: dict[str, int] = Field(default_factory=dict)
     reminded_at: float = 0
+    oldest: float = 0
+    """When the oldest words in `history` were said, or those that a summary in it is of. 0 if that is not known."""
+    turn_times: dict[str, float] = Field(default_factory=dict)
 
 
 class Input(BaseStep):
@@ -195,6 +199,10 @@ class MemoryIndexed(BaseStep):
     content: list[Block]
     changed: dict[str, str]
     gone: tuple[str, ...] = ()
+    versions: dict[str, str] = Field(default_factory=dict)
+    """The versions of files that the model now knows of, by their keys in `seen`. "" is a file that is gone."""
+    seen: dict[str, str] = Field(default_factory=dict)
+    links: tuple[str, ...] = ()
 
 
 class CompactionStarted(BaseStep):
@@ -213,6 +221,13 @@ class CompactionEnded(BaseStep):
     """What replaces the history. None if that stays, for another try after the next turn."""
     outside: tuple[int, ...] = ()
     usage: dict[str, Any] = Field(default_factory=dict)
+
+
+class OldTurnsDropped(BaseStep):
+    """The turns from before a time left the history, with any summary, because they are no longer to be kept."""
+
+    kind: Literal["dropped"] = "dropped"
+    before: float
 
 
 class ModelAnswer(BaseStep):
@@ -340,6 +355,7 @@ Step = Annotated[
     | MessageSent
     | CompactionStarted
     | CompactionEnded
+    | OldTurnsDropped
     | Resumed
     | Forgotten
     | Note,

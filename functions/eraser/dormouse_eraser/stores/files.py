@@ -37,7 +37,7 @@ def clean_files(scope: int, search: Search, cursor: str) -> Cursors:
         paths = {file.key.removeprefix(prefix): file for file in batch}
         reached = [path for path in paths if search.reach.covers_words(scope, search.sender_of(scope, path))]
         found = {path for path in reached if search.is_doomed(scope, path) or search.phrases.are_in(_name_of(path))}
-        unopened = [path for path in reached if path not in found and paths[path].written_at >= since]
+        unopened = [path for path in reached if path not in found and clock.now() - paths[path].age >= since]
         search.remark("unreadable", sum(paths[path].size > MAX_BYTES for path in unopened))
         unopened = [path for path in unopened if paths[path].size <= MAX_BYTES and _may_have_text(path)]
         report = _open(search, scope, unopened)
@@ -51,7 +51,7 @@ def clean_files(scope: int, search: Search, cursor: str) -> Cursors:
 
 def clean_workspace(scope: int, search: Search, cursor: str) -> Cursors:
     head = next(bucket.listed(f"workspaces/{scope}/head.json"), None)
-    if search.reach.level(scope) != "all" or head is None or head.written_at < search.since:
+    if search.reach.level(scope) != "all" or head is None or clock.now() - head.age < search.since:
         return
     disk = StoredDisk(scope)
     handover = Handover(disk=disk.grant_access(URL_SECONDS, to_write=search.removes))

@@ -32,7 +32,7 @@ def clean(search: Search, cursor: str) -> Cursors:
     key, _, below = cursor.rpartition(" ")
     if key and int(below) > 1:
         yield from Journal(search, key).clean_below(int(below))
-    while first := next(Table("journal").scan({"conversation": key, "seq": LAST_SEQ} if key else None, page=1), None):
+    while first := Table("journal").first_after({"conversation": key, "seq": LAST_SEQ} if key else None):
         key = first["conversation"]
         if search.reach.level(scope := scope_of(key) or first.get("scope", 0)):
             journal = Journal(search, key, scope)
@@ -44,7 +44,7 @@ def clean_loose_steps(search: Search, cursor: str) -> Cursors:
     """Rewrites the steps in the bucket that no item names: those kept during an outage, and those of a lost race."""
     for file in bucket.listed("journal/", cursor) if search.removes else ():
         _, key, name = file.key.split("/", 2)
-        if file.written_at >= search.since and search.reach.level((journal := Journal(search, key)).scope):
+        if clock.now() - file.age >= search.since and search.reach.level((journal := Journal(search, key)).scope):
             seq = name.partition("-")[0]
             if not (seq.isdecimal() and journal.item_at(int(seq)).get("file") == file.key):
                 journal.clean_file(file.key)
@@ -145,7 +145,7 @@ class Journal:
         if _is_at_work(last):
             self._search.progress.interrupted[self._key] = (seq, min(now, last["at"] + RUNNER_SECONDS))
             self._search.stored.save()
-        kept = ("conversation", "stretch", "scope", "expires", "busy_since", "has_work")
+        kept = ("conversation", "stretch", "scope", "expires", "oldest", "busy_since", "has_work")
         item = {name: last[name] for name in kept if name in last}
         item |= {"seq": seq, "token": token, "at": int(now), "ms": int(now * 1000), "forgotten": self._tag}
         item["body"] = '{"kind":"forgotten"}'

@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 
-from dormouse.memory.paths import ROOT, chat_named_by
+from dormouse.memory.paths import PROFILE, ROOT, chat_named_by
 from dormouse.storage.table import ConflictError, Item, Table, Value
 from dormouse_eraser.records import dumps
 from dormouse_eraser.search import Cursors, Search
@@ -43,8 +43,8 @@ def _clean(search: Search, item: Item) -> None:
 
 
 def _new_path(search: Search, path: str) -> str:
-    """Returns the path without the text. Its root, its ending and the paths that name a chat are ours."""
-    if chat_named_by(path) or not path.startswith(ROOT):
+    """Returns the path without the text. Its root and ending are ours, as are the profile's and a chat's paths."""
+    if path == PROFILE or chat_named_by(path) or not path.startswith(ROOT):
         return path
     name, ending = path.removeprefix(ROOT).removesuffix(".md"), ".md" if path.endswith(".md") else ""
     return ROOT + search.phrases.remove_from(name) + ending

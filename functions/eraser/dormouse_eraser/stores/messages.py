@@ -50,7 +50,7 @@ def clean(scope: int, search: Search, cursor: str) -> Cursors:
 
 def clean_polls(search: Search, cursor: str) -> Cursors:
     for item, place in _items(search, scopes.NO_SCOPE, cursor):
-        if item["key"].startswith("poll:"):
+        if item["key"].startswith(history.POLL):
             _clean_row(search, item, history.Poll.model_validate_json(item["body"]).conversation.scope)
         yield place
 

@@ -15,7 +15,7 @@ OF_NO_CHAT = ("overflow", "live", "transcripts", "api", "nodes")
 def clean_results(search: Search, cursor: str) -> Cursors:
     for file in bucket.listed("results/", cursor):
         folder = file.key.split("/")[1]
-        if file.written_at < search.since:
+        if clock.now() - file.age < search.since:
             pass
         elif file.key.startswith(chat_files.CONVERTED):  # It is compressed, and is made again when needed.
             if search.removes and search.reach.level(int(file.key.split("/")[2])) not in (None, "prompt"):
@@ -29,7 +29,7 @@ def clean_results(search: Search, cursor: str) -> Cursors:
 
 def clean_browsers(search: Search, cursor: str) -> Cursors:
     for file in bucket.listed("browser/", cursor):
-        if file.written_at >= search.since:
+        if clock.now() - file.age >= search.since:
             key = file.key.removeprefix("browser/").removesuffix(".json")
             _delete_if_found(search, scope_of_conversation(key), file.key)
         yield file.key

@@ -4,8 +4,13 @@ Every write stamps `written`, which a local index orders, so that a reader can f
 """
 
 import contextlib
-from collections.abc import Iterator
+import hashlib
+import json
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
 from datetime import datetime
+from typing import ClassVar, Self
 
 from dormouse import clock
 from dormouse.identity import Conversation, Record
@@ -20,6 +25,7 @@ REACTION = "reaction_"
 The user's id follows, so that no two writers touch one attribute.
 """
 MESSAGE = "message:"
+POLL = "poll:"
 REMINDER = "reminder:"
 FILE_TEXT = "text:"
 BY_WRITTEN = "written"
@@ -55,6 +61,8 @@ class FileText(Record):
     This is a stored format: the `body` of an item whose key is `text:PATH:PART`.
     """
 
+    TOOL: ClassVar = "telegram_read_attachment"
+
     chat_id: int
     message_id: int
     path: str
@@ -62,6 +70,16 @@ class FileText(Record):
     """A digest of the arguments that chose this part of the file."""
     text: str
     at: int
+
+    @classmethod
+    def of_read(cls, chat_id: int, arguments: Mapping[str, object], text: str, at: int) -> Self | None:
+        """Returns the record of a call of `TOOL`, or None if it read no attachment of its own chat."""
+        path = unicodedata.normalize("NFC", str(arguments.get("path", "")).strip())
+        if not (found := re.match(r"attachments/([0-9]{1,12})-", path)):
+            return None
+        chosen = json.dumps([str(arguments.get(name) or "") for name in ("member", "pages", "offset")])
+        part = hashlib.sha256(chosen.encode()).hexdigest()[:12]
+        return cls(chat_id=chat_id, message_id=int(found[1]), path=path, part=part, text=text, at=at)
 
 
 def record(scope: int, line: HistoryMessage) -> None:
@@ -134,11 +152,11 @@ def record_file_text(scope: int, read: FileText) -> None:
 
 def record_poll(poll_id: str, poll: Poll) -> None:
     """Stores a poll by its id alone, since a vote names only its poll."""
-    store(scopes.NO_SCOPE, f"poll:{poll_id}", poll.model_dump_json())
+    store(scopes.NO_SCOPE, f"{POLL}{poll_id}", poll.model_dump_json())
 
 
 def find_poll(poll_id: str) -> Poll | None:
-    item = Table("messages").get({"scope": scopes.NO_SCOPE, "key": f"poll:{poll_id}"})
+    item = Table("messages").get({"scope": scopes.NO_SCOPE, "key": f"{POLL}{poll_id}"})
     return Poll.model_validate_json(item["body"]) if item else None
 
 

@@ -6,20 +6,21 @@ caller's chat.
 
 from collections.abc import Iterator
 from email.utils import parsedate_to_datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from botocore.exceptions import ClientError
 
-from dormouse import clock
 from dormouse.runtime import aws, env_vars
 
 
-class StoredObject(NamedTuple):
-    """One object of a listing."""
+class StoredFile(NamedTuple):
+    """An object's key, its size in bytes, and when it was written."""
 
     key: str
     size: int
-    written_at: float
+    at: float
+    age: float = 0
+    """How many seconds ago that was, by S3's own clock."""
 
 
 def put(key: str, body: bytes, content_type: str = "application/octet-stream") -> None:
@@ -49,14 +50,23 @@ def delete(key: str) -> None:
     aws.client("s3").delete_object(Bucket=env_vars.BUCKET(), Key=key)
 
 
-def listed(prefix: str, after: str = "") -> Iterator[StoredObject]:
-    """Yields the objects under a prefix whose keys follow `after`, in order. Their times are by our own clock."""
-    request = {"Bucket": env_vars.BUCKET(), "Prefix": prefix} | ({"StartAfter": after} if after else {})
-    for page in aws.client("s3").get_paginator("list_objects_v2").paginate(**request):
+def listed(prefix: str, after: str = "") -> Iterator[StoredFile]:
+    """Yields the objects under a prefix whose keys follow `after`, in the order of their keys."""
+    for page in _pages(Prefix=prefix, **({"StartAfter": after} if after else {})):
         date = page["ResponseMetadata"]["HTTPHeaders"].get("date")
-        ahead = clock.now() - parsedate_to_datetime(date).timestamp() if date else 0
         for each in page.get("Contents", ()):
-            yield StoredObject(each["Key"], each["Size"], each["LastModified"].timestamp() + ahead)
+            at = each["LastModified"].timestamp()
+            yield StoredFile(each["Key"], each["Size"], at, parsedate_to_datetime(date).timestamp() - at if date else 0)
+
+
+def folders(prefix: str) -> Iterator[str]:
+    """Yields the names of the folders directly under a prefix that ends in a slash."""
+    for page in _pages(Prefix=prefix, Delimiter="/"):
+        yield from (each["Prefix"][len(prefix) : -1] for each in page.get("CommonPrefixes", ()))
+
+
+def _pages(**request: str) -> Iterator[dict[str, Any]]:
+    yield from aws.client("s3").get_paginator("list_objects_v2").paginate(Bucket=env_vars.BUCKET(), **request)
 
 
 def upload_url(key: str, seconds: int, *, once: bool = False) -> str:

@@ -87,9 +87,18 @@ class Table:
             request["ExclusiveStartKey"] = page["LastEvaluatedKey"]
             limit = None if limit is None else limit - len(page["Items"])
 
-    def scan(self, after: Mapping[str, Value] | None = None, *, page: int | None = None) -> Iterator[Item]:
-        """Yields every item that follows the key `after`, which need not exist. It reads `page` items at a time."""
-        request: dict[str, Any] = {"TableName": self.name, "ConsistentRead": True} | ({"Limit": page} if page else {})
+    def first_after(self, key: Mapping[str, Value] | None) -> Item | None:
+        """Returns the item that follows a key in the table's own order, or the first of all. The key need not exist."""
+        start = {"ExclusiveStartKey": _encode(key)} if key else {}
+        while not (page := self._client.scan(TableName=self.name, Limit=1, ConsistentRead=True, **start))["Items"]:
+            if "LastEvaluatedKey" not in page:
+                return None
+            start = {"ExclusiveStartKey": page["LastEvaluatedKey"]}
+        return _decode(page["Items"][0])
+
+    def scan(self, after: Mapping[str, Value] | None = None) -> Iterator[Item]:
+        """Yields every item that follows the key `after`, in the table's own order."""
+        request: dict[str, Any] = {"TableName": self.name, "ConsistentRead": True}
         start = _encode(after) if after else None
         while True:
             reply = self._client.scan(**request, **({"ExclusiveStartKey": start} if start else {}))
