@@ -285,14 +285,31 @@ def test_a_turn_in_flight_does_not_write_it_back_and_is_still_answered(bot, is_s
     bot.aws_calls.clear()
     bot.owner.press(message, key["callback_data"])
     wait_until(lambda: any(call.operation == "Scan" and "Journal" in call.target for call in bot.aws_calls))
-    while is_slow and not any("forgotten" in item for item in bot.items("journal")):
-        bot.skip(1)
+    if is_slow:
+        wait_until(lambda: bot.skip(0.2) or any("forgotten" in item for item in bot.items("journal")))
     gate.open()
     bot.settle()
     assert bot.texts()[-1].startswith(DONE) or bot.texts()[-2].startswith(DONE)
     assert ("Saved nothing." if is_slow else f"Saved {ADDRESS}") in bot.texts()
     assert places_with(bot, WORD) == []
     assert WORD not in next_request(bot)
+
+
+def test_a_summary_that_is_being_written_does_not_bring_it_back(bot):
+    bot.chat(f"I live at {ADDRESS}", "Noted.")
+    bot.chat(f"/forget {ADDRESS}")
+    gate = StreamGate()
+    bot.model.will(say("Welcome.", usage={"input_tokens": 40_000}), "Saved.", say(gate, f"Ada lives at {ADDRESS}."))
+    bot.owner.say("Thanks")
+    gate.wait()
+    message, key = newest_button(bot.sent(), "Forget")
+    bot.owner.press(message, key["callback_data"])
+    wait_until(lambda: bot.skip(0.2) or any("forgotten" in item for item in bot.items("journal")))
+    gate.open()
+    bot.settle()
+    assert bot.texts()[-1].startswith(DONE)
+    assert places_with(bot, WORD) == []
+    assert "I live at (forgotten)" in next_request(bot)
 
 
 def test_every_topic_starts_afresh(bot):
