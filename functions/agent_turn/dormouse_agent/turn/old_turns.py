@@ -4,8 +4,8 @@ import json
 from collections import Counter
 from dataclasses import replace
 
+from dormouse.messaging.block_keys import key_of
 from dormouse_agent.turn.history import History, Trust
-from dormouse_agent.turn.markup import key_of
 from dormouse_agent.turn.steps import Message
 from dormouse_agent.turn.transcript import INDEX, PROFILE, RECALLED
 

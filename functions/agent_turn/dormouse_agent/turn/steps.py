@@ -327,6 +327,12 @@ class Resumed(BaseStep):
     kind: Literal["resumed"] = "resumed"
 
 
+class Forgotten(BaseStep):
+    """The eraser has rewritten steps of this stretch. Writing this also stops a runner that read them before."""
+
+    kind: Literal["forgotten"] = "forgotten"
+
+
 class Note(BaseStep):
     """A step that records only a reason and the common fields, such as the end of a turn."""
 
@@ -351,6 +357,7 @@ Step = Annotated[
     | CompactionEnded
     | OldTurnsDropped
     | Resumed
+    | Forgotten
     | Note,
     Field(discriminator="kind"),
 ]

@@ -5,6 +5,7 @@ caller's chat.
 """
 
 from collections.abc import Iterator
+from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
 from botocore.exceptions import ClientError
@@ -18,6 +19,8 @@ class StoredFile(NamedTuple):
     key: str
     size: int
     at: float
+    age: float = 0
+    """How many seconds ago that was, by S3's own clock."""
 
 
 def put(key: str, body: bytes, content_type: str = "application/octet-stream") -> None:
@@ -47,11 +50,13 @@ def delete(key: str) -> None:
     aws.client("s3").delete_object(Bucket=env_vars.BUCKET(), Key=key)
 
 
-def listed(prefix: str) -> Iterator[StoredFile]:
-    """Yields the objects under a prefix, in the order of their keys."""
-    for page in _pages(Prefix=prefix):
+def listed(prefix: str, after: str = "") -> Iterator[StoredFile]:
+    """Yields the objects under a prefix whose keys follow `after`, in the order of their keys."""
+    for page in _pages(Prefix=prefix, **({"StartAfter": after} if after else {})):
+        date = page["ResponseMetadata"]["HTTPHeaders"].get("date")
         for each in page.get("Contents", ()):
-            yield StoredFile(each["Key"], each["Size"], each["LastModified"].timestamp())
+            at = each["LastModified"].timestamp()
+            yield StoredFile(each["Key"], each["Size"], at, parsedate_to_datetime(date).timestamp() - at if date else 0)
 
 
 def folders(prefix: str) -> Iterator[str]:

@@ -96,6 +96,16 @@ class Table:
             start = {"ExclusiveStartKey": page["LastEvaluatedKey"]}
         return _decode(page["Items"][0])
 
+    def scan(self, after: Mapping[str, Value] | None = None) -> Iterator[Item]:
+        """Yields every item that follows the key `after`, in the table's own order."""
+        request: dict[str, Any] = {"TableName": self.name, "ConsistentRead": True}
+        start = _encode(after) if after else None
+        while True:
+            reply = self._client.scan(**request, **({"ExclusiveStartKey": start} if start else {}))
+            yield from map(_decode, reply["Items"])
+            if not (start := reply.get("LastEvaluatedKey")):
+                return
+
     def _write(self, operation: str, **request: Any) -> Any:
         try:
             return getattr(self._client, operation)(TableName=self.name, **request)

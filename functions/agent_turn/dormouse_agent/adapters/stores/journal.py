@@ -99,13 +99,16 @@ class StoredJournal:
         last = next(self._table.query("#conversation = :key", backwards=True, limit=1, key=self._key), None)
         if last:
             self.state = State(seq=last["stretch"] - 1)
-            self._apply_items(self._items_from(last["stretch"]))
+            items = self._items_from(last["stretch"])
+            if any("forgotten" in item and item["seq"] > last["seq"] for item in items):
+                items = self._items_from(last["stretch"])  # The first pages may be from before the rewriting.
+            self._apply_items(items)
 
     def catch_up(self) -> bool:
-        """Applies new steps. Returns False if the table no longer holds the last one seen, as after a restore."""
+        """Applies new steps. Returns False if those seen are no longer the table's, after a restore or a forgetting."""
         self._writing, self.has_unstored_step = None, False
         items = self._items_from(self.state.seq)
-        if not items or items[0]["token"] != self._last_token:
+        if not items or items[0]["token"] != self._last_token or any("forgotten" in item for item in items[1:]):
             return False
         self._apply_items(items[1:])
         return True
@@ -162,6 +165,8 @@ class StoredJournal:
             attributes["model"] = self.state.stretch.model  # For the timeline, once the stretch's first step is gone.
         if since := self.state.busy_since(step):
             attributes["busy_since"] = int(since)  # For /status, which reads only the last item.
+        if self.state.has_work_after(step):
+            attributes["has_work"] = 1  # For the eraser, which waits for it.
         return attributes
 
     def _write(self, body: bytes, seq: int, stretch_seq: int, token: str, attributes: dict[str, Value]) -> None:
