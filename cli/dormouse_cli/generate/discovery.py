@@ -119,9 +119,12 @@ def _spec(tool: Tool, has_function: bool) -> ToolSpec:
 
 
 def _compact(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
-    """Returns a schema without titles, references, "or null" and empty defaults. Its tokens are paid on every call."""
+    """Returns a schema without titles, references, "or null" and defaults of "", 0 or false.
+
+    Every token of a schema is paid for on every call.
+    """
     schema = {key: value for key, value in schema.items() if key != "title" and value is not None}
-    if schema.get("default") == "":
+    if schema.get("default") in ("", 0):
         del schema["default"]
     if schema.get("maxLength", 0) > MAX_STATED_LENGTH:
         del schema["maxLength"]

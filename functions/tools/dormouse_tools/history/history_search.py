@@ -47,7 +47,7 @@ def history_search(
 ) -> ToolResult:
     """Search past messages and their files, best first. With no query, list them.
 
-    since, until: local ISO dates, inclusive. around: messages to show on each side of a hit.
+    since, until: local ISO dates, inclusive. around: messages shown on each side of a hit.
     """
     query, since, until, sender = (well_formed(each).strip() for each in (query, since, until, sender))
     if not (query or since or until or sender):
