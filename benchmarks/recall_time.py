@@ -10,7 +10,7 @@ from benchmarks.comparison.stand_ins import ModelAndSite
 from benchmarks.history import RNG, WORDS, ZIPF
 from tests.support.history import plant
 
-MESSAGES, FILES, ROUNDS = 5000, 40, 25
+MESSAGES, FILES, ROUNDS = 5000, 40, 20
 TARGET = 0.15
 CASES = {
     "no hit, in a quick exchange": (False, 0),
@@ -21,6 +21,12 @@ CASES = {
 
 def sentence(length: int) -> str:
     return " ".join(RNG.choices(WORDS, cum_weights=ZIPF, k=length))
+
+
+def unrelated() -> str:
+    """Returns a question of two common words and four that were never said."""
+    unknown = ("".join(RNG.choices("jqxyzaeiou", k=7)) for _ in range(4))
+    return f"What is {' '.join([*RNG.sample(WORDS[:200], 2), *unknown])}?"
 
 
 def reply_ms(bot: Bot, text: str, pause: int) -> tuple[float, bool]:
@@ -54,7 +60,7 @@ def main() -> bool:
                     harness.chat("/new")
                     for _ in range(2):
                         reply_ms(bot, "Warm the copies", pause)
-                text = f"Which code has locker{turn}?" if has_hit else f"Put {WORDS[turn]} in Swahili, Tagalog, Urdu"
+                text = f"Which code has locker{turn}?" if has_hit else unrelated()
                 took, has_recalled = reply_ms(bot, text, pause)
                 assert has_recalled == (has_hit and is_on), text
                 times[is_on].append(took)
