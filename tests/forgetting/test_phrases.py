@@ -42,6 +42,8 @@ from dormouse_eraser import records
         ("José", unicodedata.normalize("NFD", "José!"), "#!"),
         ("schön", "schon schön", "schon #"),
         ("a<b is true", "so a&lt;b is true", "so #"),
+        (r"k<9\no%41z", r"is k&lt;9\no%41z ok", "is # ok"),
+        ("a<b>c&amp;Zork9", "a&lt;b>c&amp;Zork9", "#"),
         ("0171 234 5678", "call 0171-2345678", "call #"),
         ("171 234 5678", "+491712345678", "+49#"),
         ("4711", "4711, 47110, 47:11", "#, 47110, 47:11"),

@@ -127,6 +127,9 @@ class Phrases:
         if len(given) > MAX_TEXTS:
             raise UnusableTextError(f"That is over {MAX_TEXTS} texts. Give them in two requests.")
         self._phrases = [Phrase(text) for text in given]
+        # The journal escapes only `<`, so a text with an escape of its own is there neither as typed nor as decoded.
+        mixed = (text.replace("<", "&lt;") for text in given if "<" in text and folding.decode(text) != text)
+        self._phrases += [Phrase(text) for text in mixed if len(text) <= MAX_CHARS]
 
     def are_in(self, text: str) -> bool:
         return any(self._spans_in_parts(text))
