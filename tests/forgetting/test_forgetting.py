@@ -355,6 +355,33 @@ def test_a_member_forgets_alone_and_the_owners_copies_go_but_not_the_owners_word
     assert "My PIN is 4711" in next_request(bot)
 
 
+def test_what_the_owner_read_of_a_members_files_and_memory_goes(bot):
+    bo = member(bot)
+    bot.chat("Note it", remember(path=f"notes/users/{bo.id}.md"), "Noted.", by=bo)
+    path = send_file(bot, ADDRESS.encode(), "home.txt", by=bo)
+    reads = [
+        use("telegram_read_attachment", path=f"chats/{bo.id}/{path}"),
+        use("memory_read", path=f"notes/users/{bo.id}.md"),
+        use("memory_search", query="home cat"),
+    ]
+    bot.chat("Where is Bo's home, with the cat Tom?", say(*reads), "I have read it.")
+    assert all(WORD in result for result in bot.model.requests[-1].results)
+    forget(bot, by=bo)
+    assert places_with(bot, WORD) == []
+
+
+def test_a_member_cannot_blank_what_the_owner_read_or_recalled_of_their_own(bot):
+    bo = member(bot)
+    bot.chat(f"My office is at {ADDRESS}", remember(), "Noted.")
+    bot.chat("/new")
+    reads = say(use("memory_read", path="me.md"), use("history_search", query="office"))
+    bot.chat("How far is the office at Zürbelweg?", reads, "Near.")
+    assert "<recalled" in json.dumps(bot.model.requests[-1])
+    bot.chat(f"I like {ADDRESS}", "Noted.", by=bo)
+    forget(bot, by=bo)
+    assert "(forgotten)" not in next_request(bot)
+
+
 def test_the_owner_reaches_groups_only_by_choice_and_never_a_members_chat(bot):
     allowed_group(bot)
     bo = member(bot)

@@ -13,11 +13,13 @@ Level = Literal["all", "shared", "own", "copies", "prompt"]
 - all: everything.
 - shared: what the person wrote in a group, and all that the bot wrote or kept there. They said the text first.
 - own: only what they wrote in a group, and what was done for them.
-- copies: in the owner's private chat, what the owner's searches of every chat returned.
+- copies: in the owner's private chat, what the owner's searches and reads of this chat returned.
 - prompt: the owner's instructions, which every conversation's journal holds.
 """
-READS_EVERY_SCOPE = ("history_search", "database_", "memory_read", "memory_search", "memory_list", "sessions_")
-"""How the names begin of the tools with which the owner reads other chats."""
+NAMES_THE_CHAT = ("history_search", "memory_", "telegram_read_attachment", "image")
+"""How the names begin of the tools with which the owner reads other chats, and whose calls then hold the chat's id."""
+READS_ANY_CHAT = ("database_", "sessions_", "result_read")
+"""The same for those whose calls need not say which chat they read."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,11 @@ class Reach:
     def covers_work(self, scope: int, asker: int) -> bool:
         """Returns whether it reaches the record of something that the bot did for a person."""
         return self.covers_words(scope, None) or self.covers_words(scope, asker)
+
+    def may_have_copied(self, tool: str, arguments: str, result: str) -> bool:
+        """Returns whether a call of the owner's may have read the chat in which the request was made."""
+        names_it = any(str(id_) in arguments or str(id_) in result for id_ in self.request.conversation.chat_ids)
+        return tool.startswith(READS_ANY_CHAT) or (tool.startswith(NAMES_THE_CHAT) and names_it)
 
 
 def scope_of(conversation_key: str) -> int | None:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from dormouse.messaging.block_keys import key_of
-from dormouse_eraser.reach import READS_EVERY_SCOPE
 from dormouse_eraser.records import dumps
 from dormouse_eraser.search import Search
 
@@ -69,7 +68,7 @@ class StepScrubber:
         if not is_copy:
             return bool(re.match(rf'<(?:msg|edit) [^>]*user_id="{self.search.reach.request.caller.user_id}"', text))
         call = self._call_behind(step, block)
-        return text.startswith("<recalled") or bool(call and call[0].startswith(READS_EVERY_SCOPE))
+        return call is not None and self.search.reach.may_have_copied(call[0], dumps(call[1]), _text_of(block))
 
     def _call_behind(self, step: Json, block: Json) -> tuple[str, Any] | None:
         """Returns the tool and the arguments of the call whose result a block is, if it is one and they are kept."""

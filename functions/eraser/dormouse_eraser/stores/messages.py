@@ -12,7 +12,6 @@ from dormouse.monitoring import audit
 from dormouse.storage import chat_files, scopes
 from dormouse.storage.table import Item, Table, Value
 from dormouse_eraser.progress import Kind
-from dormouse_eraser.reach import READS_EVERY_SCOPE
 from dormouse_eraser.records import dumps
 from dormouse_eraser.search import Cursors, Search
 
@@ -119,7 +118,7 @@ def _clean_file_text(search: Search, item: Item) -> None:
 def _clean_call(search: Search, item: Item) -> None:
     scope, event = item["scope"], json.loads(item["body"])
     if search.reach.level(scope) == "copies":
-        reads = event["tool"].startswith(READS_EVERY_SCOPE)
+        reads = search.reach.may_have_copied(event["tool"], event["arguments"], event["result"])
         new = {**event, "result": search.phrases.remove_from(event["result"])} if reads else event
     else:
         new = search.scrubber.record(event) if search.reach.covers_work(scope, event["user_id"]) else event
