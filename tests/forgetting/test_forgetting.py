@@ -236,6 +236,15 @@ def test_an_earlier_preview_of_the_same_text_goes_too(bot):
     bot.chat(f"/forget {ADDRESS}")
     forget(bot)
     assert places_with(bot, WORD) == []
+    in_telegram = [message["text"] for message in bot.telegram_state.messages[1001].values()]
+    assert [text for text in in_telegram if WORD in text] == [f"I live at {ADDRESS}"]
+
+
+def test_the_preview_names_every_text_that_the_model_gave(bot):
+    bot.chat(f"I live at {ADDRESS} with my wife", "Noted.")
+    sent = bot.chat("Forget my address", use("forget", text=ADDRESS, also=["wife", "long\n" * 190]), "Tap it.")
+    [preview] = [text for text in sent if text.startswith("🧽")]
+    assert preview.startswith(f"🧽 Forget “{ADDRESS}”, “wife”, “{'long ' * 11}long…”?")
 
 
 def test_bad_input_is_refused_with_the_cause(bot):

@@ -1,9 +1,6 @@
 """Takes a request through its preview, the tap and the removal."""
 
 import time
-from collections.abc import Coroutine
-from contextlib import suppress
-from typing import Any
 
 from dormouse import clock
 from dormouse.configuration.access import ACCESS, Access
@@ -14,9 +11,9 @@ from dormouse.log import logger
 from dormouse.runtime import event_loop
 from dormouse.storage import config_table, scopes
 from dormouse.telegram import bot
-from dormouse.telegram.errors import RefusedError, UnavailableError
+from dormouse.telegram.errors import RefusedError
 from dormouse.telegram.pieces import Piece
-from dormouse_eraser import passes, stored_request, wording
+from dormouse_eraser import chat_messages, passes, stored_request, wording
 from dormouse_eraser.reach import Reach
 from dormouse_eraser.search import Search
 from dormouse_eraser.stored_request import StoredRequest
@@ -68,7 +65,7 @@ class Eraser:
     def _during_preview(self) -> None:
         if not self._progress.has_said_wait and clock.now() - self._progress.began > SLOW_SECONDS:
             self._progress.has_said_wait = True
-            _if_possible(bot.send(self._request.conversation, Piece(text=wording.LOOKING)))
+            chat_messages.if_possible(bot.send(self._request.conversation, Piece(text=wording.LOOKING)))
         self._stored.save_if_due()
 
     def _wait_for_tap(self) -> None:
@@ -81,9 +78,9 @@ class Eraser:
         if choice is None and clock.now() < self._stored.open_until:
             return self._wait_for_tap()
         if choice in (None, "cancel"):
-            self._replace_preview(wording.CLOSED)
+            chat_messages.replace_preview(self._request, progress, wording.CLOSED)
             return stored_request.close(self._request.id)
-        self._replace_preview(wording.WORKING)
+        chat_messages.replace_preview(self._request, progress, wording.WORKING)
         progress.phase, progress.groups = "removal", progress.groups if choice == "groups" else []
         progress.last_began, progress.began = progress.began, clock.now()
         self._stored.save()
@@ -103,8 +100,7 @@ class Eraser:
             progress.passes, progress.has_changed = progress.passes + 1, False
             progress.last_began, progress.began = progress.began, clock.now()
             self._stored.save()
-        if message_id := self._request.message_id:
-            _if_possible(bot.call(lambda api: api.delete_message(self._request.conversation.chat_id, message_id)))
+        chat_messages.delete_command(self._request)
         return self._end(wording.done(self._reach, is_complete=is_complete))
 
     def _have_turns_settled(self) -> bool:
@@ -125,13 +121,3 @@ class Eraser:
         except RefusedError as error:
             logger.warning("Telegram refused a message of the eraser's", reason=str(error))
             return None
-
-    def _replace_preview(self, text: str) -> None:
-        """Takes the samples, and the buttons, out of Telegram's copy of the chat."""
-        if self._progress.message_id:
-            _if_possible(bot.edit(self._request.conversation.chat_id, self._progress.message_id, Piece(text=text)))
-
-
-def _if_possible(call: Coroutine[Any, Any, object]) -> None:
-    with suppress(RefusedError, UnavailableError):
-        event_loop.run(call)

@@ -11,6 +11,7 @@ from dormouse.identity import Conversation
 from dormouse.messaging import history
 from dormouse.storage import bucket, chat_files
 from dormouse.storage.table import ConflictError, Item, Table, Value
+from dormouse.text import shorten
 from dormouse.tools.handover import RENDERS
 from dormouse_eraser.progress import Kind, Progress, Remark
 from dormouse_eraser.reach import Reach
@@ -21,7 +22,8 @@ Cursors = Iterator[str]
 
 SAMPLES: dict[Kind, int] = {"memory": 2, "history": 3, "reminders": 1, "files": 5, "workspace": 5}
 CONTEXT_CHARS = 30
-LONGEST_SAMPLE = 140
+LONGEST_SAMPLE = 60
+NAME_CHARS = 50
 SLACK_SECONDS = 60
 MAX_FILES = 10_000  # Their digests must fit the request's item. One beyond is found again at the removal.
 FILE_READERS = ("telegram_read_attachment", "image", "image_info")
@@ -77,7 +79,7 @@ class Search:
         start, end = spans[0]
         before, after = text[max(start - CONTEXT_CHARS, 0) : start], text[end : end + CONTEXT_CHARS]
         lead, tail = "…" if start > CONTEXT_CHARS else "", "…" if len(text) > end + CONTEXT_CHARS else ""
-        return " ".join(f"{lead}{before}«{text[start:end][:LONGEST_SAMPLE]}»{after}{tail}".split())
+        return " ".join(f"{lead}{before}«{shorten(text[start:end], LONGEST_SAMPLE)}»{after}{tail}".split())
 
     def update(self, table: str, key: Mapping[str, Value], item: Item, changes: Mapping[str, Value]) -> None:
         """Sets an item's attributes if this search removes. One that has changed meanwhile is left to the next pass."""

@@ -1,17 +1,20 @@
-"""The messages of the eraser. Only the preview's samples repeat the text, and the history records none of them."""
+"""The messages of the eraser. Only the preview repeats the text, and the history records none of them."""
 
 from dormouse.forgetting import MARK
 from dormouse.runtime import env_vars
 from dormouse.telegram.pieces import Piece, keyboard
+from dormouse.text import shorten
 from dormouse_eraser.progress import Kind, Remark
 from dormouse_eraser.reach import Reach
 
 RECOVERY_DAYS = 35
 MANY = 100
+TEXT_CHARS = 60
 STORES_OF_TEXT = ("memory", "history", "reminders")
 LOOKING = "🧽 There is a lot to look through. The preview will follow."
 WORKING = "🧽 Forgetting it now. I will tell you when it is done."
 CLOSED = "🧽 This preview is closed. Nothing was removed."
+SUPERSEDED = "🧽 This preview is closed, since another one was answered."
 FAILED = "🧽 Something kept going wrong, so I could not finish. Some of it may still be stored. Please try again."
 TOO_MANY = "🧽 That is more requests to forget than I take from one person in a day. Please try again tomorrow."
 
@@ -42,7 +45,8 @@ REMARKS: dict[Remark, str] = {
 def preview(reach: Reach) -> Piece:
     """Returns what would go, by store, with the buttons."""
     progress, id_ = reach.progress, reach.request.id
-    parts = ["🧽 Forget this? Nothing is removed until you tap, and it cannot be undone."]
+    texts = ", ".join(f"“{shorten(' '.join(text.split()), TEXT_CHARS)}”" for text in reach.request.texts)
+    parts = [f"🧽 Forget {texts}? Nothing is removed until you tap, and it cannot be undone."]
     if reach.request.marked:
         parts.append("⚠️ This conversation holds text from outside. Tap only if you asked for this.")
     parts.append(_counts("In this chat:", progress.counts))
@@ -87,9 +91,8 @@ def _how_far(reach: Reach) -> str:
 def _out_of_reach(reach: Reach) -> str:
     lines = [
         *_remarks(reach),
-        "Telegram's own copy. Delete those messages yourself: a reply to one shows it to me again.",
-        f"The database's automatic backups, for {RECOVERY_DAYS} days.",
-        "Backups and home folders that my owner has downloaded, until they are deleted.",
+        "Telegram's own copy. Delete those messages: a reply to one shows it to me again.",
+        f"Backups: the automatic ones for {RECOVERY_DAYS} days, and downloaded ones until they are deleted.",
         f"Logs, if an error quoted it, for {env_vars.LOG_DAYS()} days.",
         "What the model's provider, a site or another service was sent.",
         "Other wordings or parts of it, and pictures or sound that were never put into words.",

@@ -15,12 +15,11 @@ from dormouse.text import shorten
 from dormouse.tools.handover import Handover
 from dormouse.tools.spec import function_name
 from dormouse.tools.wire import CallContext, Invocation, ToolResult
-from dormouse_eraser.search import MAX_FILES, SLACK_SECONDS, Cursors, Search
+from dormouse_eraser.search import MAX_FILES, NAME_CHARS, SLACK_SECONDS, Cursors, Search
 
 BATCH = 100
 CALL_SECONDS = 260
 URL_SECONDS = 900
-NAME_CHARS = 80
 MAX_BYTES = 100 * 2**20
 MAX_WORKSPACE_FILES = 100_000
 WITHOUT_TEXT = ("audio/", "video/", "image/")

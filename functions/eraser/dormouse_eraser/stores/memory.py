@@ -5,8 +5,9 @@ from contextlib import suppress
 
 from dormouse.memory.paths import PROFILE, ROOT, chat_named_by
 from dormouse.storage.table import ConflictError, Item, Table, Value
+from dormouse.text import shorten
 from dormouse_eraser.records import dumps
-from dormouse_eraser.search import Cursors, Search
+from dormouse_eraser.search import NAME_CHARS, Cursors, Search
 
 
 def clean(scope: int, search: Search, cursor: str) -> Cursors:
@@ -25,7 +26,7 @@ def _clean(search: Search, item: Item) -> None:
     if not changes and new_path == path:
         return
     if kind == "file":
-        sample = path.removeprefix(ROOT), search.excerpt(item["content"])
+        sample = shorten(path.removeprefix(ROOT), NAME_CHARS), search.excerpt(item["content"])
         search.found(item["scope"], "memory", ": ".join(filter(None, sample)))
         # A new number, so that a write which was made from the old content is refused.
         changes["version"] = item["version"] + 1

@@ -13,7 +13,8 @@ from dormouse.nodes import calls
 from dormouse.reminders import store as reminders
 from dormouse.reminders.record import Reminder
 from dormouse.storage.table import Item, Table, Value
-from dormouse_eraser import stored_request
+from dormouse_eraser import chat_messages, stored_request, wording
+from dormouse_eraser.progress import Progress
 from dormouse_eraser.reach import scope_of
 from dormouse_eraser.search import Cursors, Search
 
@@ -59,6 +60,9 @@ def close_other_requests(search: Search, cursor: str) -> Cursors:
             other = ForgetRequest.model_validate_json(item["body"])
             is_reached = search.reach.covers_words(other.conversation.scope, other.caller.user_id)
             if is_reached and any(map(search.phrases.are_in, other.texts)) and not requests.choice_for(other.id):
+                shown = Progress.model_validate_json(item.get("progress", "{}"))
+                chat_messages.replace_preview(other, shown, wording.SUPERSEDED)
+                chat_messages.delete_command(other)
                 stored_request.close(other.id)
         yield item["id"]
 
