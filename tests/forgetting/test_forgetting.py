@@ -176,6 +176,23 @@ def test_a_pdf_is_searched_to_its_last_page_and_a_locked_one_is_named_as_not_sea
     assert list(bot.objects()) == ["chats/1001/attachments/2-b.pdf"]
 
 
+def test_a_large_file_that_kills_its_reader_does_so_once_and_the_others_are_searched(bot):
+    for number in range(1, 6):
+        data = b"a " * 6_000_000 if number == 4 else ADDRESS.encode()
+        bot.put_object(f"chats/1001/attachments/{number}-a.txt", data)
+
+    def die(call, serve):
+        response = json_response({"errorType": "Runtime.OutOfMemory"}, 200)
+        response.headers["X-Amz-Function-Error"] = "Unhandled"
+        return response
+
+    deaths = bot.on_aws(lambda call: call.service == "lambda" and b"4-a.txt" in call.request.get_data(), die, times=9)
+    [preview] = bot.chat(f"/forget {ADDRESS}")[-1:]
+    assert "(deleted whole): 4" in preview
+    assert "could not search: 1." in preview
+    assert deaths.triggered == 1
+
+
 def test_a_file_goes_with_all_its_stored_text_although_its_bytes_do_not_show_the_text(bot):
     path = "attachments/3-scan.png"
     bot.put_object(f"chats/1001/{path}", picture())

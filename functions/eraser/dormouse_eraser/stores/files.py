@@ -1,7 +1,7 @@
 """A chat's files and its workspace. Only the isolated function opens them."""
 
 import json
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from dormouse import clock
@@ -21,6 +21,7 @@ BATCH = 100
 CALL_SECONDS = 260
 URL_SECONDS = 900
 MAX_BYTES = 100 * 2**20
+LARGE_BYTES = 10 * 2**20
 MAX_WORKSPACE_FILES = 100_000
 WITHOUT_TEXT = ("audio/", "video/", "image/")
 
@@ -37,9 +38,8 @@ def clean_files(scope: int, search: Search, cursor: str) -> Cursors:
         reached = [path for path in paths if search.reach.covers_words(scope, search.sender_of(scope, path))]
         found = {path for path in reached if search.is_doomed(scope, path) or search.phrases.are_in(_name_of(path))}
         unopened = [path for path in reached if path not in found and clock.now() - paths[path].age >= since]
-        search.remark("unreadable", sum(paths[path].size > MAX_BYTES for path in unopened))
-        unopened = [path for path in unopened if paths[path].size <= MAX_BYTES and _may_have_text(path)]
-        report = _open(search, scope, unopened)
+        unopened = list(filter(_may_have_text, unopened))
+        report = _open_first(search, scope, {path: paths[path].size for path in unopened})
         search.remark("unreadable", report.unreadable)
         done = [path for path in paths if report.searched == len(unopened) or path < unopened[report.searched]]
         for path in (path for path in done if path in found or (path in report.found and path in unopened)):
@@ -76,6 +76,14 @@ def _name_of(path: str) -> str:
 
 def _may_have_text(path: str) -> bool:
     return path.lower().endswith((".svg", ".ts")) or not media_types.of_name(path).startswith(WITHOUT_TEXT)
+
+
+def _open_first(search: Search, scope: int, sizes: dict[str, int]) -> FileReport:
+    """Has the first of some files searched. A large one goes alone, since the function may run out of memory on it."""
+    paths = list(takewhile(lambda path: sizes[path] <= LARGE_BYTES, sizes)) or list(sizes)[:1]
+    if paths and sizes[paths[0]] > MAX_BYTES:
+        return FileReport(searched=1, unreadable=1)
+    return _open(search, scope, paths)
 
 
 def _open(search: Search, scope: int, paths: list[str]) -> FileReport:
