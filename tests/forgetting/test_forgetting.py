@@ -449,13 +449,15 @@ def test_in_a_group_whoever_said_it_first_removes_the_bots_copies_but_not_others
 def test_in_a_group_repeating_someones_words_gives_no_right_to_them(bot, group):
     bo, cy, here = group
     bot.chat(f"{MENTION} I live at {ADDRESS}", remember(), f"Noted {ADDRESS}", by=bo, **here)
+    bot.chat(f"Bo adds {ADDRESS}", by=bo, **here)
+    bot.chat(f"Cy adds {ADDRESS}", by=cy, **here)
     bot.chat(f"{MENTION} Cy says {ADDRESS}", "I see.", by=cy, **here)
     assert "did not say it first" in forget(bot, by=cy, **here)
-    assert [WORD in text for text in history_of(bot, GROUP)] == [True, True, False, False]
+    assert [WORD in text for text in history_of(bot, GROUP)] == [True, True, True, False, False, False]
     assert ADDRESS in bot.tool("memory_read", path=f"scopes/{GROUP}/me.md").text
     request = next_request(bot, f"{MENTION} Where?", **here)
     assert f"I live at {ADDRESS}" in request
-    assert "Cy says (forgotten)" in request
+    assert all(words in request for words in (f"Bo adds {ADDRESS}", "Cy adds (forgotten)", "Cy says (forgotten)"))
 
 
 def test_outside_content_gets_nothing_erased_without_a_tap(bot):

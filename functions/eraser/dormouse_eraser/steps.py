@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from dormouse.messaging import history
 from dormouse.messaging.block_keys import key_of
 from dormouse_eraser.records import dumps
 from dormouse_eraser.search import Search
@@ -14,6 +15,7 @@ Json = dict[str, Any]
 
 INSTRUCTIONS = "\n\n# Your owner's instructions\n"
 NO_PICTURE = {"type": "text", "text": "[A picture was removed.]"}
+SAID = re.compile(r'(<said id="(\d+)"[^>]*>)([^<]*)')
 FILE_PATH = re.compile(r'path="([^"]+)"')
 
 
@@ -51,8 +53,8 @@ class StepScrubber:
             return step
         if level in ("own", "copies"):
             for block in _blocks(step):
-                if self.search.phrases.are_in(dumps(block)) and self._is_reached(step, block, is_copy=level != "own"):
-                    block.update(self.search.scrubber.record(block))
+                if self.search.phrases.are_in(dumps(block)):
+                    block.update(self._without_own_words(block) if level == "own" else self._without_copy(step, block))
             return step
         new: Json = self.search.scrubber.record(step)
         for was, now in zip(_blocks(step), _blocks(new), strict=True):
@@ -62,13 +64,26 @@ class StepScrubber:
             self._drop_pictures(was_together, together)
         return new
 
-    def _is_reached(self, step: Json, block: Json, *, is_copy: bool) -> bool:
-        """Returns whether a block is a copy from other chats or, if not `is_copy`, the person's own message."""
-        text = block.get("text", "")
-        if not is_copy:
-            return bool(re.match(rf'<(?:msg|edit) [^>]*user_id="{self.search.reach.request.caller.user_id}"', text))
+    def _without_own_words(self, block: Json) -> Json:
+        """Scrubs the person's messages in a block: one to the bot, or those that it overheard or recalled."""
+        text, user_id = block.get("text", ""), self.search.reach.request.caller.user_id
+
+        def scrubbed(said: re.Match[str]) -> str:
+            if (new := self.search.phrases.remove_from(said[3])) == said[3]:
+                return said[0]
+            found = (history.find(chat, int(said[2])) for chat in self.search.request_chats(self.scope))
+            is_own = any(each and each.direction == "in" and each.user_id == user_id for each in found)
+            return said[1] + new if is_own else said[0]
+
+        if re.match(rf'<(?:msg|edit) [^>]*user_id="{user_id}"', text):
+            return dict(self.search.scrubber.record(block))
+        return {**block, "text": SAID.sub(scrubbed, text)} if text else block
+
+    def _without_copy(self, step: Json, block: Json) -> Json:
+        """Scrubs a block of the owner's if it is a result that may have come from the person's chat."""
         call = self._call_behind(step, block)
-        return call is not None and self.search.reach.may_have_copied(call[0], dumps(call[1]), _text_of(block))
+        is_copy = call and self.search.reach.may_have_copied(call[0], dumps(call[1]), _text_of(block))
+        return dict(self.search.scrubber.record(block)) if is_copy else block
 
     def _call_behind(self, step: Json, block: Json) -> tuple[str, Any] | None:
         """Returns the tool and the arguments of the call whose result a block is, if it is one and they are kept."""
