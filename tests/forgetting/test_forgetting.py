@@ -270,12 +270,29 @@ def test_bad_input_is_refused_with_the_cause(bot):
     assert "too short" in bot.chat("Forget it", use("forget", text="12"), lambda request: request.results[0])[0]
 
 
-@pytest.mark.parametrize("word", ["text", "user", "owner", "input", "msg", "answer", "memory", "1001", "the"])
-def test_a_word_of_our_own_formats_damages_nothing(bot, word):
-    bot.chat(f"Note the word {word}", remember(f"Word: {word}\nCat: Tom"), "Noted.")
-    forget(bot, word)
-    assert "Note" in next_request(bot)
-    assert "Word: (forgotten)\nCat: Tom" in bot.tool("memory_read", path="me.md").text
+def test_the_words_of_our_own_formats_damage_nothing(bot):
+    words = ["text", "user", "owner", "input", "msg", "answer", "memory", "memories", "1001", "the"]
+    bot.chat(f"Note {' '.join(words)}", remember(f"Words: {' '.join(words)}\nCat: Tom"), "Noted.")
+    bot.chat("Forget them", use("forget", text=words[0], also=words[1:]), "Tap it.")
+    assert bot.press("Forget")[0].startswith(DONE)
+    assert "Note (forgotten)" in next_request(bot)
+    assert f"Words:{' (forgotten)' * 10}\nCat: Tom" in bot.tool("memory_read", path="me.md").text
+
+
+def test_an_index_that_is_saved_just_after_the_removal_does_not_bring_it_back(bot):
+    bot.chat(f"I live at {ADDRESS}", "Noted.")
+    bot.chat(f"/forget {ADDRESS}")
+    message, key = newest_button(bot.sent(), "Forget")
+
+    def after_the_removal(call, serve):
+        bot.owner.press(message, key["callback_data"])
+        wait_until(lambda: bot.texts()[-1].startswith(DONE))
+        return serve(call)
+
+    saving = bot.on_aws(lambda call: call.operation == "PutObject" and "/history/" in call.target, after_the_removal)
+    bot.after(lambda: bot.tool("history_search", query="live"))
+    assert saving.triggered
+    assert not [place for place in places_with(bot, WORD) if place.startswith("bucket")]
 
 
 def test_outside_content_keeps_its_mark(bot):
@@ -449,7 +466,7 @@ def test_in_a_group_whoever_said_it_first_removes_the_bots_copies_but_not_others
 def test_in_a_group_repeating_someones_words_gives_no_right_to_them(bot, group):
     bo, cy, here = group
     bot.chat(f"{MENTION} I live at {ADDRESS}", remember(), f"Noted {ADDRESS}", by=bo, **here)
-    bot.chat(f"Bo adds {ADDRESS}", by=bo, **here)
+    bot.chat(f"Di adds {ADDRESS}", by=bot.person(79, "Di"), **here)
     bot.chat(f"Cy adds {ADDRESS}", by=cy, **here)
     bot.chat(f"{MENTION} Cy says {ADDRESS}", "I see.", by=cy, **here)
     assert "did not say it first" in forget(bot, by=cy, **here)
@@ -457,7 +474,7 @@ def test_in_a_group_repeating_someones_words_gives_no_right_to_them(bot, group):
     assert ADDRESS in bot.tool("memory_read", path=f"scopes/{GROUP}/me.md").text
     request = next_request(bot, f"{MENTION} Where?", **here)
     assert f"I live at {ADDRESS}" in request
-    assert all(words in request for words in (f"Bo adds {ADDRESS}", "Cy adds (forgotten)", "Cy says (forgotten)"))
+    assert all(words in request for words in (f"Di adds {ADDRESS}", "Cy adds (forgotten)", "Cy says (forgotten)"))
 
 
 def test_outside_content_gets_nothing_erased_without_a_tap(bot):
