@@ -6,8 +6,8 @@ import pytest
 
 from dormouse import clock
 from dormouse.messaging import erasures
+from dormouse.messaging.block_keys import key_of
 from dormouse.search import passages
-from dormouse_agent.turn.markup import key_of
 from dormouse_agent.turn.recall_markup import MAX_CHARS
 from tests.safety.test_approvals import FORWARD
 from tests.support.history import plant
