@@ -19,7 +19,7 @@ from dormouse_tools.history import views
 from dormouse_tools.history.history_search import history_search
 from tests.support.history import plant
 from tests.support.model import use
-from tests.support.samples import GROUP
+from tests.support.samples import GROUP, member, picture
 
 BERLIN = ZoneInfo("Europe/Berlin")
 # What release 5bc1e61 saved, but for its index.
@@ -78,6 +78,39 @@ def test_a_bad_filter_is_named(bot, arguments, words):
     assert (result.is_error, words in result.text) == (True, True)
 
 
+def test_filters_are_taken_as_models_write_them_also_on_a_day_of_25_hours(bot):
+    plant(bot, "Pizza before", at=at("2025-10-25 23:59"))
+    plant(bot, "Pizza first", at=at("2025-10-26 00:00"))
+    plant(bot, "Pizza last", at=at("2025-10-26 23:59"))
+    plant(bot, "Pizza after", at=at("2025-10-27 00:00"))
+    for since, until in (
+        ("Sun 2025-10-26", "Sunday, 2025-10-26"),
+        ("2025/10/26", "2025-10-26 22:59 UTC"),
+        ("2025-10-26 0:00", "2025-10-26T23:59:59.999+01:00"),
+    ):
+        assert sorted(texts(bot, query="pizza", since=since, until=until)) == ["Pizza first", "Pizza last"]
+    assert len(texts(bot, query="pizza", since="0001-1-1", until="9999-12-31")) == 4
+    assert len(texts(bot, query="pizza", since="999 weeks ago", until="now")) == 4
+    for unused in (None, ""):
+        others = dict.fromkeys(("query", "until", "sender", "around", "limit"), unused)
+        assert texts(bot, since="2025-10-27", **others)[:-1] == ["Pizza after"]
+
+
+def test_numbers_and_codes_are_found_however_they_are_grouped_and_a_quoted_phrase_comes_first(bot):
+    queries = {
+        "Call +49 170 123 45 67": "01701234567",
+        "IBAN DE89370400440532013000": "DE89 3704 0044 0532 0130 00",
+        "Die Miete ist 1.250 Euro": "1250",
+        "Flight LH4321": "LH 4321",
+        "The e-mail is down": "email",
+        "I like the old red house": '"red house"',
+        "The house is not red": "house red",
+    }
+    for day, text in enumerate(queries, 1):
+        plant(bot, text, at=at(f"2026-05-0{day} 12:00"))
+    assert [texts(bot, query=query)[0] for query in queries.values()] == list(queries)
+
+
 def test_a_day_is_listed_with_no_query_and_can_be_read_on(bot):
     plant(bot, "Before", at=at("2026-05-04 22:00"))
     for hour in range(10, 14):
@@ -115,6 +148,19 @@ def test_all_that_was_read_of_a_file_is_found_as_outside_content(bot):
     [hit] = texts(bot, query="deposits", sender="me")
     assert (hit.startswith(f"[in {path}] "), "The deposit is 2,400 euros." in hit) == (True, True)
     assert bot.tool("history_search", query="deposit").outside
+
+
+def test_the_readers_own_notes_are_not_found_and_a_file_that_the_owner_read_is_found_in_its_chat(bot):
+    bo = member(bot)
+    bot.model.will("Got it.", "Got it.")
+    bot.after(lambda: bot.owner.send_file(picture(), "a.png"))
+    bot.after(lambda: bo.send_file(b"Feed the ocelot", "b.txt"))
+    for key in [key for key in bot.objects() if "/attachments/" in key]:
+        bot.chat("Open it", use("telegram_read_attachment", path=key), "Done.")
+    assert texts(bot, query="picture characters") == ["No message matches."]
+    [hit] = texts(bot, query="ocelot", sender="Bo")
+    assert hit.endswith("-b.txt] Feed the ocelot")
+    assert [item["scope"] for item in bot.items("messages") if item["key"].startswith("text:")].count(bo.id) == 1
 
 
 def test_a_voice_note_is_found_by_its_words(bot):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from datetime import datetime
+from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
 from apsw import Connection
@@ -15,14 +15,19 @@ from dormouse_tools.history import periods
 
 THE_BOT = ("you", "(you)", "bot", "assistant", "dormouse")
 THE_CALLER = ("me", "i", "user")
-WITH_TIME = re.compile(r"(?:[A-Z][a-z]{2} )?([0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:[0-9]{2}(:[0-9]{2})?.*)")
+IN_FIGURES = re.compile(
+    r"""(?:[a-z]{3,9},?\ )?([0-9]{4})[-/]([0-9]{1,2})[-/]([0-9]{1,2})
+    (?:[T\ ]([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:\.[0-9]+)?)?\ ?(?P<offset>Z|UTC|GMT|[+-][0-9:]{2,5})?)?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+"""Matches a day with or without a time, also after its weekday, as results show it."""
 
 
 def time_range(since: str, until: str, zone: ZoneInfo) -> range:
     """Returns the ids of the passages from the start of `since` to the end of `until`. Either may be empty."""
     start = _span("since", since, zone)[0] if since else 0
     end = _span("until", until, zone)[1] if until else passages.time_of(matching.ALL_IDS.stop)
-    if start >= end:
+    if since and start >= end:
         raise ToolError("until: it is before since. Both count as part of the range.")
     return passages.ids_between(max(start, 0), end)
 
@@ -58,18 +63,27 @@ def named_in(db: Connection, words: list[str], least_weight: float = matching.SA
 
 def _span(field: str, text: str, zone: ZoneInfo) -> tuple[float, float]:
     """Returns the Unix times at which the day, month, minute or second in `text` begins and ends."""
-    if exact := WITH_TIME.fullmatch(text):
+    now = clock.utc_now().astimezone(zone)
+    if text.lower() == "now":
+        return now.timestamp(), now.timestamp() + 1
+    if found := IN_FIGURES.fullmatch(text):
         try:
-            moment = datetime.fromisoformat(exact[1])
-            start = moment.replace(tzinfo=moment.tzinfo or zone).timestamp()
+            return _span_in_figures(found, zone)
         except (ValueError, OverflowError):
             raise _unreadable(field) from None
-        return start, start + (1 if exact[2] else 60)
-    words = f"last {text}" if text.lower() in periods.WEEKDAYS else text
-    mention = periods.find(words, clock.utc_now().astimezone(zone).date())
-    if not mention or mention.words != words:
-        raise _unreadable(field)
-    return mention.periods[0].seconds(zone)
+    for words in (text, f"last {text}"):  # A weekday or a month alone means the latest.
+        if (mention := periods.find(words, now.date())) and mention.words == words:
+            return mention.periods[0].seconds(zone)
+    raise _unreadable(field)
+
+
+def _span_in_figures(found: re.Match[str], zone: ZoneInfo) -> tuple[float, float]:
+    year, month, day, hour, minute, second = (int(part or 0) for part in found.groups()[:6])
+    offset = found["offset"] and ("Z" if found["offset"].isalpha() else found["offset"])
+    given_zone = time.fromisoformat(f"00:00{offset}").tzinfo if offset else zone
+    start = datetime(year, month, day, hour, minute, second, tzinfo=given_zone)
+    last = start if found[4] else start.replace(hour=23, minute=59, fold=1)
+    return start.timestamp(), last.timestamp() + (1 if found[6] else 60)
 
 
 def _unreadable(field: str) -> ToolError:

@@ -4,7 +4,7 @@ from typing import Annotated
 from zoneinfo import ZoneInfo
 
 from apsw import Connection
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from dormouse.formats import time_zones
 from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, tool
@@ -23,7 +23,12 @@ EXCERPT_CHARS = 500
 LISTED_CHARS = 200
 SUPERGROUP_BASE = -1_000_000_000_000
 
-Text = Annotated[str, Field(coerce_numbers_to_str=True)]
+# A model may give null or "" for an argument that it does not mean to use.
+OR_EMPTY = BeforeValidator(lambda value: "" if value is None else value)
+Text = Annotated[str, Field(coerce_numbers_to_str=True), OR_EMPTY]
+QueryText = Annotated[str, Field(max_length=MAX_QUERY_CHARS, coerce_numbers_to_str=True), OR_EMPTY]
+Limit = Annotated[int | None, Field(gt=0), BeforeValidator(lambda value: value or None)]
+Around = Annotated[int, Field(ge=0), BeforeValidator(lambda value: value or 0)]
 
 
 @tool(
@@ -38,12 +43,12 @@ Text = Annotated[str, Field(coerce_numbers_to_str=True)]
 )
 def history_search(
     context: CallContext,
-    query: Annotated[str, Field(max_length=MAX_QUERY_CHARS, coerce_numbers_to_str=True)] = "",
-    limit: Annotated[int | None, Field(gt=0)] = None,
+    query: QueryText = "",
+    limit: Limit = None,
     since: Text = "",
     until: Text = "",
     sender: Text = "",
-    around: Annotated[int, Field(ge=0)] = 0,
+    around: Around = 0,
 ) -> ToolResult:
     """Search past messages and their files, best first. With no query, list them.
 

@@ -29,7 +29,7 @@ DATES = [
 ]
 RELATIVE = re.compile(
     rf"""\b(?:today|(?:the\s+day\s+before\s+)?yesterday|(?P<which>last|this)\s+(?P<unit>week|month|year)
-    |last\s+(?P<weekday>{"|".join(WEEKDAYS)})|(?P<count>[0-9]{{1,3}})\s+days?\s+ago)\b""",
+    |last\s+(?P<weekday>{"|".join(WEEKDAYS)})|(?P<count>[0-9]{{1,3}})\s+(?P<step>day|week)s?\s+ago)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 
@@ -96,8 +96,10 @@ def _relative(found: re.Match[str], today: date) -> Period:
         days_back = (today.weekday() - WEEKDAYS.index(found["weekday"].lower())) % 7 or 7
     elif found["unit"]:
         return _calendar_unit(found["unit"].lower(), today, is_last=words.startswith("last"))
+    elif found["count"]:
+        days_back = int(found["count"]) * (7 if found["step"].lower() == "week" else 1)
     else:
-        days_back = int(found["count"] or {"today": 0, "yesterday": 1}.get(words, 2))
+        days_back = {"today": 0, "yesterday": 1}.get(words, 2)
     return Period.day(today - timedelta(days=days_back))
 
 

@@ -1,5 +1,6 @@
 """Reads what a search query asks for: its words, and the speakers and the time that it names."""
 
+import re
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
@@ -13,6 +14,7 @@ from dormouse_tools.history import filters, periods
 TOLD_WITHIN_SECONDS = 3 * 86_400
 """How long after a day people still tell of it."""
 SECONDARY_WEIGHT = 0.3
+QUOTED = re.compile(r'["“„«]([^"“”„«»]+)["”“»]')
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,11 @@ class Query:
     """The ids of the passages in the periods that it names."""
     is_sentence: bool
     """Whether it is a question or a sentence, and not only keywords."""
+    phrases: tuple[str, ...]
+    """What it has in quotation marks, as `_in_a_row` gives it."""
+
+    def is_quoted_from(self, text: str) -> bool:
+        return any(phrase in _in_a_row(text) for phrase in self.phrases)
 
     def names_time_of(self, id_: int) -> bool:
         return any(id_ in ids for ids in self.times)
@@ -47,4 +54,10 @@ def parse(db: Connection, text: str, zone: ZoneInfo) -> Query:
         speakers=frozenset().union(*named.values()),
         times=tuple(passages.ids_between(*period.seconds(zone)) for period in mention.periods),
         is_sentence=len(telling) > 1 and len(every_word) > len(telling),
+        phrases=tuple(map(_in_a_row, QUOTED.findall(text))),
     )
+
+
+def _in_a_row(text: str) -> str:
+    """Returns a text's words without case or punctuation, each between spaces."""
+    return re.sub(r"\W+", " ", f" {text.casefold()} ")

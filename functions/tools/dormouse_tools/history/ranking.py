@@ -25,6 +25,7 @@ ANSWER_SHARE = 0.9
 DAY_SHARE = 0.3
 NEARBY_SECONDS = 3600
 SPEAKER_BOOST = 2
+PHRASE_BOOST = 3
 TIME_BOOST = 3
 TIME_WORTH = 2
 """What being from the named time is worth by itself, if that is a month or less."""
@@ -124,6 +125,8 @@ def _boosted(passage: Passage, query: Query, score: float) -> float:
         score += TIME_WORTH
     if query.may_be_told_in(passage.id):
         score *= TIME_BOOST
+    if query.is_quoted_from(passage.text):
+        score *= PHRASE_BOOST
     return score * SPEAKER_BOOST if passage.sender in query.speakers else score
 
 

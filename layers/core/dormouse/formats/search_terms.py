@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import Stemmer
 
-from dormouse.formats.languages import stop_words, unspaced
+from dormouse.formats.languages import groupings, stop_words, unspaced
 
 # Chinese, Japanese and Thai have no spaces, and Korean glues endings on. Overlapping pairs stand in for their words.
 UNSPACED = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
@@ -40,8 +40,15 @@ _ENGLISH, _RUSSIAN = Stemmer.Stemmer("english"), Stemmer.Stemmer("russian")
 
 
 def words(text: str) -> list[str]:
-    """Returns the words to index a text by, in order. None holds a space, ASCII punctuation or an ASCII capital."""
+    """Returns the words to index a text by, in order, and then those of its numbers' and codes' other groupings.
+
+    None holds a space, ASCII punctuation or an ASCII capital.
+    """
     text = _normalized(text)
+    return _split(text) + groupings.joined(text) + groupings.parts_of_codes(text)
+
+
+def _split(text: str) -> list[str]:
     if text.isascii():
         return _ASCII_WORD.findall(text)
     if not unspaced.is_unspaced(text):
@@ -57,7 +64,8 @@ def words(text: str) -> list[str]:
 
 def query_words(text: str) -> list[str]:
     """Returns the distinct words to look up for a query, without stop words. There may be none."""
-    parts = _ANY_WORD.findall(_CLITIC.sub(" ", _normalized(text)))
+    text = _normalized(text)
+    parts = _ANY_WORD.findall(_CLITIC.sub(" ", text)) + [("", word) for word in groupings.joined(text)]
     dropped = stop_words.in_query([run or word for run, word in parts])
     kept = [unspaced.queried(run) if run else [word] for run, word in parts if (run or word) not in dropped]
     return list(dict.fromkeys(word for group in kept for word in group))

@@ -23,6 +23,8 @@ BOT = 0
 """The sender of the bot's own messages."""
 FILE_PASSAGE = re.compile(r"\S(?:.{0,480}$|.{240,480}(?=\n)|.{240,480}(?=\s)|.{480})", re.DOTALL)
 """Matches the next part of a file's text, which ends with a line or a word if it can."""
+READERS_NOTES = re.compile(r"\A\[.*\]$|^\[There is more\b.*\s*\Z", re.MULTILINE)
+"""Matches the lines that reading adds before and after a file's text, such as "[PNG picture]"."""
 SENDER = f"iif(direction = 'out', {BOT}, coalesce(user_id, -1))"
 SELECT = f"""
     SELECT passages.id, chat_id, message_id, thread_id, {SENDER}, first_name,
@@ -109,7 +111,7 @@ def remove_until(db: Connection, time: int) -> None:
 
 def put_file_text(db: Connection, read: FileText) -> None:
     """Stores what a read of a file gave, in place of an earlier read of the same part."""
-    old, texts = _of_read(db, read), FILE_PASSAGE.findall(read.text)
+    old, texts = _of_read(db, read), FILE_PASSAGE.findall(READERS_NOTES.sub("", read.text).strip())
     if [each.text for each in old] != texts:
         _remove(db, old)
         sent = "SELECT unixepoch(timestamp) FROM messages WHERE chat_id = ? AND message_id = ?"

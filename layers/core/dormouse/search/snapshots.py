@@ -18,7 +18,7 @@ from dormouse.search import migration, schema
 from dormouse.storage.table import Item
 
 GZIP = 31
-REVISION = 2
+REVISION = 3
 """The version of the way in which passages are indexed.
 
 Raise it when the same rows would give another index. A change of the schema, or of the words of the sample in `FORMAT`,
