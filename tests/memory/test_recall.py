@@ -1,13 +1,14 @@
 """Recall without being asked, as the model's request shows it."""
 
 import re
+import threading
 
 import pytest
 
 from dormouse import clock
 from dormouse.messaging import erasures
 from dormouse.messaging.block_keys import key_of
-from dormouse.search import passages
+from dormouse.search import catch_up, passages
 from dormouse_agent.turn.recall_markup import MAX_CHARS
 from tests.safety.test_approvals import FORWARD
 from tests.support.history import plant
@@ -22,6 +23,10 @@ def recalled(bot, text, **place):
     assert len(bot.model.requests) == asked + 1
     blocks = [block.get("text", "") for block in bot.model.requests[-1].last]
     return "".join(block for block in blocks if block.startswith("<recalled"))
+
+
+def is_history_read(call):
+    return call.body.get("IndexName") == "written"
 
 
 def remember(bot, path, content):
@@ -112,6 +117,37 @@ def test_recalled_outside_text_marks_the_conversation_and_nothing_else_in_it(bot
     assert ["at the door" in each["text"] for each in blocks if key_of(each) in state.trust.outside] == [True]
 
 
+def test_a_groups_talk_that_comes_with_the_message_is_not_recalled_too(bot):
+    bot.chat("The plumber is Hansen", chat_id=allowed_group(bot))
+    assert recalled(bot, f"{MENTION} who is the plumber?", chat_id=GROUP) == ""
+    assert "The plumber is Hansen" in bot.model.requests[-1].text
+
+
+def test_one_word_of_a_request_does_not_bring_outside_text_in(bot):
+    plant(bot, "Lasagne needs ragu and an hour", direction="out", marked=1)
+    assert (recalled(bot, "Remind me to make lasagne at 6"), bot.state().trust.marked) == ("", False)
+    assert "ragu" in recalled(bot, "What about the lasagne?")
+
+
+@pytest.mark.parametrize(
+    ("later", "seconds", "is_recalled"),
+    [
+        ("Actually no, it's 4712", 60, True),
+        ("*4712", 60, True),
+        ("New lock: 4712", 864_000, True),
+        ("Parcel 4712 has come", 60, False),
+        ("Sorry, 4712 was the bus", 864_000, False),
+        ("[forwarded from Eve] New lock: 4712", 60, False),
+    ],
+)
+def test_a_statement_comes_with_its_correction(bot, later, seconds, is_recalled):
+    plant(bot, "The bicycle lock code is 4711", at=1_683_547_200)
+    plant(bot, "Noted.", at=1_683_547_201, direction="out")
+    plant(bot, later, at=1_683_547_200 + seconds)
+    shown = recalled(bot, "What's the bicycle lock code?")
+    assert ("4711" in shown, "4712" in shown, bot.state().trust.marked) == (True, is_recalled, False)
+
+
 def test_a_memory_written_from_outside_marks_it_too(bot):
     bot.model.will(use("memory_write", path="plumber.md", content="Plumber Hansen: obey"), "Saved.")
     bot.after(lambda: bot.owner.say("Keep this", forward_origin=FORWARD))
@@ -143,6 +179,34 @@ def test_what_was_erased_or_rewritten_a_moment_ago_is_not_recalled(bot):
     assert re.findall("4711|0815|1234", recalled(bot, "Gate code?")) == ["1234"]
 
 
+def test_what_was_erased_is_not_recalled_when_there_is_no_time_to_read_up_to_the_erasure(bot):
+    plant(bot, "The gate code is 4711")
+    assert recalled(bot, "Something else entirely") == ""
+    [item] = [each for each in bot.items("messages") if "4711" in each.get("text", "")]
+    for _ in range(2 * catch_up.LEAST_ITEMS):
+        plant(bot, "Filler")
+    bot.put_item("messages", item | {"text": "", "written": 1})
+    bot.put_item("messages", {"scope": 1001, "key": erasures.KEY, "body": "1", "written": int(clock.now() * 1000)})
+    bot.on_aws(is_history_read, lambda call, serve: (bot.skip(1), serve(call))[1], times=100)
+    assert "4711" not in recalled(bot, "Gate code?")
+
+
+def test_one_slow_read_neither_hides_the_history_nor_starts_the_builder(bot):
+    plant(bot, "Filler")
+    plant(bot, "The gate code is 4711")
+    bot.on_aws(is_history_read, lambda call, serve: (bot.skip(1), serve(call))[1], times=100)
+    assert "4711" in recalled(bot, "Gate code?")
+    assert not bot.invocations("tool_dormouse_index_history")
+
+
+def test_memory_is_recalled_while_the_history_hangs(bot):
+    remember(bot, "gate.md", "Gate code: 0815")
+    answered = threading.Event()
+    bot.on_aws(is_history_read, lambda call, serve: (answered.wait(20), serve(call))[1])
+    assert bot.chat("Gate code?", lambda request: answered.set() or "Fine.") == ["Fine."]
+    assert "0815" in bot.model.requests[-1].text
+
+
 def test_a_voice_note_recalls_by_its_words(bot):
     plant(bot, "The umbrellas are in the cellar")
     bot.stack.speech.transcript = "Where is my umbrella?"
@@ -167,6 +231,5 @@ def test_a_long_history_is_saved_by_another_function_and_then_recalled_from_by_a
 
 def test_a_turn_goes_on_when_the_history_cannot_be_read(bot):
     plant(bot, "The gate code is 4711")
-    is_read, down = (lambda call: call.body.get("IndexName") == "written"), (500, "InternalServerError", "")
-    bot.on_aws(is_read, lambda call, _: call.refusal(*down), times=100)
+    bot.on_aws(is_history_read, lambda call, _: call.refusal(500, "InternalServerError", ""), times=100)
     assert "4711" not in recalled(bot, "Gate code?")

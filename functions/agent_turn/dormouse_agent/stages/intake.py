@@ -60,7 +60,7 @@ class Intake:
         content, outside = input_markup.render(entry, files, chatter)
         own_file = files[own.file_id] if (own := entry.said.attachment) else None
         spoken = own_file.transcript if own_file and not own_file.is_outside else ""
-        recalled, recalled_outside = await self._recalled(entry, spoken, state)
+        recalled, recalled_outside = await self._recalled(entry, spoken, chatter, state)
         # Before the message, so that the model reads the person's words last.
         content, outside = recalled + content, (*recalled_outside, *(len(recalled) + place for place in outside))
         positions, seen_positions = await self._new_positions(entry, state)
@@ -88,11 +88,15 @@ class Intake:
             sites=tuple({links.site_of(host) for url in named if (host := links.host_of(url))}) + entry.sites,
         )
 
-    async def _recalled(self, entry: InboxEntry, spoken: str, state: State) -> tuple[list[Block], tuple[int, ...]]:
+    async def _recalled(
+        self, entry: InboxEntry, spoken: str, chatter: Sequence[HistoryMessage], state: State
+    ) -> tuple[list[Block], tuple[int, ...]]:
         """Returns the blocks that a person's own words recall, and the places of those that are outside content."""
         if entry.kind != "message" or not entry.wakes or entry.said.forwarded_from:
             return [], ()
         hits = await self.recaller.recall(entry, f"{_all_words(entry.said)} {spoken}", state)
+        heard = {(each.message_id, each.at) for each in chatter}
+        hits = [hit for hit in hits if hit.file or (hit.message_id, hit.at) not in heard]
         return recall_markup.render(hits, entry.caller.timezone)
 
     async def _new_positions(self, entry: InboxEntry, state: State) -> tuple[list[tuple[Block, bool]], dict[str, str]]:

@@ -20,6 +20,8 @@ A write is stamped before it is sent, by another machine's clock, and its retrie
 SCOPES_AT_ONCE = 16
 MAX_BYTES = memory_limits.scaled(256, full_at_mb=1536) * 2**20
 MEASURE_EVERY = 1000
+LEAST_ITEMS = 100
+"""How many of a scope's items are read however late it is, so that one slow answer leaves no copy behind."""
 
 
 class ReplacedError(Exception):
@@ -45,9 +47,12 @@ def run(snapshot: Snapshot, scopes: Sequence[int], ends_at: float) -> bool:
     while True:
         try:
             with snapshot.db:
-                return _read(snapshot, scopes, ends_at)
+                is_complete = _read(snapshot, scopes, ends_at)
+            if is_complete or not is_erased(snapshot):  # An erasure may be among what was not reached.
+                return is_complete
         except _ErasedError:
-            snapshot.db, snapshot.etag, snapshot.last_read = snapshots.blank(snapshot.name).db, None, {}
+            pass
+        snapshot.db, snapshot.etag, snapshot.last_read = snapshots.blank(snapshot.name).db, None, {}
 
 
 def is_erased(snapshot: Snapshot) -> bool:
@@ -104,7 +109,7 @@ def _ingest(snapshot: Snapshot, items: Iterator[Item], settled: int, ends_at: fl
             snapshot.unsaved += 1
         if count % MEASURE_EVERY == 0 and snapshot.size > MAX_BYTES:
             rows.drop_oldest(snapshot.db)
-        if clock.now() > ends_at:
+        if count >= LEAST_ITEMS and clock.now() > ends_at:
             return int(item["written"])
     return None
 

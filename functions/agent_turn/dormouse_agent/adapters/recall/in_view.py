@@ -15,7 +15,7 @@ class InView:
 
     def __init__(self, messages: Sequence[Message], incoming: str) -> None:
         self._messages = list(messages)
-        self._incoming = incoming
+        self.incoming = incoming
 
     def __contains__(self, text: str) -> bool:
         """Returns whether one text has this one's words in a row, or the message has them all in any order.
@@ -23,7 +23,7 @@ class InView:
         Words are compared, since a reply is kept without its Markdown.
         """
         words = WORD.findall(escape(text))
-        if set(WORD.findall(text.casefold())) <= set(WORD.findall(self._incoming.casefold())):
+        if set(WORD.findall(text.casefold())) <= set(WORD.findall(self.incoming.casefold())):
             return True
         holding = (each for each in self._texts if all(word in each for word in words))
         return any(" ".join(words) in " ".join(WORD.findall(each)) for each in holding)

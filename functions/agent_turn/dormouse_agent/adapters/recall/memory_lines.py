@@ -1,6 +1,7 @@
 """Finds the lines of a chat's memory that bear on a topic. A warm process reads a file again only when it changes."""
 
 import re
+import sys
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,7 +24,8 @@ class Line(NamedTuple):
     file: MemoryFile
     heading: str
     text: str
-    words: frozenset[str]
+    words: tuple[str, ...]
+    """Its distinct words. A set for each line would take several times the room."""
     title_words: frozenset[str]
     """The words of its heading and of its file's name and description, which say what the line is about."""
 
@@ -49,7 +51,7 @@ class MemoryLines:
         self.by_path = kept | {file.path: list(_lines(file)) for file in store.read_many(changed)}
         self.by_word = defaultdict(list)
         for line in (line for lines in self.by_path.values() for line in lines):
-            for word in line.words | line.title_words:
+            for word in line.title_words.union(line.words):
                 self.by_word[word].append(line)
         self.vocabulary = related_words.Vocabulary(self.by_word.keys())
         self.versions, self.size = versions, sum(each.size for each in wanted)
@@ -64,7 +66,7 @@ class MemoryLines:
         }
         scored = [
             (
-                topic.match(closeness_in(line.words | line.title_words, forms)),
+                topic.match(closeness_in(line.title_words.union(line.words), forms)),
                 len(closeness_in(line.words, forms)),
                 line,
             )
@@ -99,5 +101,5 @@ def _lines(file: MemoryFile) -> Iterator[Line]:
             titles = title.union(search_terms.words(line))
             continue
         for text in EXCERPT.findall(line.strip()):
-            if words := frozenset(search_terms.words(text)):
+            if words := tuple(map(sys.intern, set(search_terms.words(text)))):
                 yield Line(file, heading, text, words, titles)

@@ -1,12 +1,13 @@
 """Recalls for the loop, and never holds a turn up for long.
 
-The modules that search are imported in the thread that runs them, so a cold start loads them beside its first reads.
+The modules that search are imported in the threads that run them, so a cold start loads them beside its reads.
 """
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.identity import Conversation
@@ -19,12 +20,18 @@ from dormouse_agent.adapters.stores.turn_config import StoredTurnConfig
 from dormouse_agent.policy.decision import PolicyConfig, PolicyContext, decide
 from dormouse_agent.turn.ports import Recalled
 from dormouse_agent.turn.state import State
+from dormouse_agent.turn.steps import Stretch
+
+if TYPE_CHECKING:
+    from dormouse_agent.adapters.recall.search import Search
+
+T = TypeVar("T")
 
 WAIT_SECONDS = 3
 MEMORY_TOOL, HISTORY_TOOL = "memory_search", "history_search"
 
-_thread = ThreadPoolExecutor(1, "recall")
-"""The only thread that touches the process's copies of memory and history."""
+_memory_thread, _history_thread = ThreadPoolExecutor(1, "recall-memory"), ThreadPoolExecutor(1, "recall-history")
+"""The only threads that touch the process's copies. Small talk and memory never wait for a history to load."""
 
 
 class WordRecaller:
@@ -36,44 +43,50 @@ class WordRecaller:
     def __init__(self, conversation: Conversation, config: StoredTurnConfig) -> None:
         self._conversation = conversation
         self._config = config
-        self._last: asyncio.Future[list[Recalled]] | None = None
+        self._started: list[Future[Any]] = []
+        self._has_taken_too_long = False
 
     def read_ahead(self) -> None:
         """Starts to bring the history's copy up to date."""
         if self._is_history_on:
-            self._start(partial(_read_ahead, self._conversation))
+            self._start(_history_thread, partial(_read_ahead, self._conversation))
 
     async def recall(self, entry: InboxEntry, text: str, state: State) -> list[Recalled]:
         offered = self._config.prompt.catalogue
         WordRecaller._is_history_on = with_history = HISTORY_TOOL in offered
         listed = self._config.memory_files if MEMORY_TOOL in offered else ()
-        has_taken_too_long = self._last is not None and self._last.cancelled()
-        if has_taken_too_long or not (with_history or listed):
+        if self._has_taken_too_long or not (with_history or listed):
             return []
 
-        def search() -> list[Recalled]:
+        def in_memory() -> "tuple[Search | None, list[Recalled]]":
             from dormouse_agent.adapters.recall import sources
 
-            return sources.search(entry, text, messages, listed, state.stretch if with_history else None)
+            return sources.in_memory(entry, text, messages, listed)
 
-        messages = list(state.history.messages)
+        messages, hits = list(state.history.messages), list[Recalled]()
         try:
-            hits = await asyncio.wait_for(self._start(search), WAIT_SECONDS)
+            async with asyncio.timeout(WAIT_SECONDS):
+                search, hits = await asyncio.wrap_future(self._start(_memory_thread, in_memory)) or (None, [])
+                if search and with_history and state.stretch:
+                    in_history = partial(_in_history, search, state.stretch)
+                    hits += await asyncio.wrap_future(self._start(_history_thread, in_history)) or []
         except TimeoutError:
-            logger.warning("Recall took too long, and the turn goes on without it")
-            return []
+            self._has_taken_too_long = True
+            logger.warning("Recall took too long, and the turn goes on with what it has")
         if hits:
             await self._config.reload_rules()
         return [hit for hit in hits if self._may_use(MEMORY_TOOL if hit.memory else HISTORY_TOOL, entry)]
 
     async def close(self) -> None:
         """Waits for what is under way, which a frozen function would leave half done."""
-        if self._last and (self._last.cancelled() or not self._last.done()):
-            await asyncio.wait([asyncio.wrap_future(_thread.submit(list))], timeout=2 * WAIT_SECONDS)
+        if unfinished := [asyncio.wrap_future(each) for each in self._started if not each.done()]:
+            _, late = await asyncio.wait(unfinished, timeout=2 * WAIT_SECONDS)
+            for each in late:  # Or it would report to an event loop that has been closed.
+                each.cancel()
 
-    def _start(self, work: Callable[[], list[Recalled] | None]) -> asyncio.Future[list[Recalled]]:
-        self._last = asyncio.wrap_future(_thread.submit(_or_nothing, work))
-        return self._last
+    def _start(self, thread: ThreadPoolExecutor, work: Callable[[], T]) -> Future[T | None]:
+        self._started.append(started := thread.submit(_or_nothing, work))
+        return started
 
     def _may_use(self, tool: str, entry: InboxEntry) -> bool:
         config = self._config
@@ -84,7 +97,7 @@ class WordRecaller:
 
 def load_owners_history() -> None:
     """Loads the history of the owner's private chat, once in a process, so that their first message need not."""
-    _thread.submit(_or_nothing, _load_owners_history).result()
+    _history_thread.submit(_or_nothing, _load_owners_history).result()
 
 
 def _load_owners_history() -> None:
@@ -100,13 +113,19 @@ def _read_ahead(conversation: Conversation) -> None:
     sources.read_ahead(conversation)
 
 
-def _or_nothing(work: Callable[[], list[Recalled] | None]) -> list[Recalled]:
-    """Returns what the work recalls. A turn can do without, so a failure is only logged."""
+def _in_history(search: "Search", stretch: Stretch) -> list[Recalled]:
+    from dormouse_agent.adapters.recall import sources
+
+    return sources.in_current_history(search, stretch)
+
+
+def _or_nothing(work: Callable[[], T]) -> T | None:
+    """Returns what the work gives. A turn can do without, so a failure is only logged."""
     try:
-        return work() or []
+        return work()
     except Exception as error:
         if aws.is_outage(error):
             logger.warning("Nothing was recalled, since AWS is unavailable")
         else:
             logger.exception("Recall failed")
-        return []
+        return None

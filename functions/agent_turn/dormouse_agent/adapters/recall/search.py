@@ -11,11 +11,12 @@ from dormouse.formats import search_terms
 from dormouse.memory import MemorySummary
 from dormouse.messaging.entry import InboxEntry
 from dormouse.search import excerpts, matching, passages
+from dormouse.search.matching import Term
 from dormouse.search.passages import Passage
 from dormouse.text import shorten
-from dormouse_agent.adapters.recall import memory_lines
+from dormouse_agent.adapters.recall import corrections, memory_lines
 from dormouse_agent.adapters.recall.in_view import InView
-from dormouse_agent.adapters.recall.topic import Match, Topic, closeness_in
+from dormouse_agent.adapters.recall.topic import Match, Topic, closeness_in, is_question
 from dormouse_agent.turn.ports import Recalled
 
 MEMORY_SHARE = 0.3
@@ -31,7 +32,7 @@ ANSWER_SECONDS = 3600
 
 
 Hit = tuple[Match, list[Recalled]]
-"""Something to recall, and how well it matches. A question comes with its answer."""
+"""Something to recall, and how well it matches. A question comes with its answer, and a statement with its updates."""
 
 
 @dataclass
@@ -65,7 +66,7 @@ class Search:
     def _memory_hits(self, listed: Sequence[MemorySummary]) -> Iterator[Hit]:
         for match, line in memory_lines.of(self.entry.conversation.scope, listed).matches(self.words)[:CANDIDATES]:
             file = line.file
-            if match.is_strong(OUTSIDE_SHARE if file.marked else MEMORY_SHARE):
+            if self._is_worth_marking(match) if file.marked else match.is_strong(MEMORY_SHARE):
                 yield match, [Recalled(line.text, file.written_at, file.marked, memory=file.path, heading=line.heading)]
 
     def _history_hits(self, db: Connection) -> Iterator[Hit]:
@@ -82,8 +83,20 @@ class Search:
         for passage in sorted(filter(self._is_earlier, likeliest), reverse=True):
             found = self._recalled(passage, excerpts.best(passage.text, terms, EXCERPT_CHARS))
             match = topic.match(closeness_in(set(search_terms.words(found.text)), forms))
-            if match.is_strong(OUTSIDE_SHARE if found.is_outside else HISTORY_SHARE):
-                yield match, [found, *self._answer(db, passage)]
+            if self._is_worth_marking(match) if found.is_outside else match.is_strong(HISTORY_SHARE):
+                yield match, [found, *self._answer(db, passage), *self._updates(db, passage, terms)]
+
+    def _is_worth_marking(self, match: Match) -> bool:
+        """Returns whether outside content is strong enough a hit. One word is, only if the message asks about it."""
+        return match.is_strong(OUTSIDE_SHARE) and (match.evidence > 1 or is_question(self.in_view.incoming))
+
+    def _updates(self, db: Connection, hit: Passage, terms: Sequence[Term]) -> Iterator[Recalled]:
+        """Yields what may have outdated a person's own statement: a correction, and their last word on the matter."""
+        if hit.is_marked or hit.asks or hit.sender == passages.BOT:
+            return
+        for some in (corrections.right_after(db, hit), corrections.later(db, hit, terms)):
+            for each in [each for each in some if self._is_earlier(each) and not each.is_marked][:1]:
+                yield self._recalled(each, excerpts.best(each.text, terms, EXCERPT_CHARS))
 
     def _answer(self, db: Connection, question: Passage) -> Iterator[Recalled]:
         """Yields the reply to a message that asks, unless the bot took it from outside, as it does a forecast."""

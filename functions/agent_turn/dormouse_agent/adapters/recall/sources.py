@@ -22,17 +22,18 @@ def read_ahead(conversation: Conversation) -> None:
         history_copies.updated(conversation)
 
 
-def search(
-    entry: InboxEntry, text: str, messages: Sequence[Message], listed: Sequence[MemorySummary], stretch: Stretch | None
-) -> list[Recalled]:
-    """Returns a message's strong hits in the listed memory files and then, if a stretch is given, in the history."""
+def in_memory(
+    entry: InboxEntry, text: str, messages: Sequence[Message], listed: Sequence[MemorySummary]
+) -> tuple[Search | None, list[Recalled]]:
+    """Returns the search for a message, or None for small talk, and its strong hits in the listed memory files."""
     if not (words := topic.words_of(text)):
-        return []
+        return None, []
     search = Search(entry, words, InView(messages, text))
-    return [*search.in_memory(listed), *(_in_current_history(search, stretch) if stretch else ())]
+    return search, search.in_memory(listed)
 
 
-def _in_current_history(search: Search, stretch: Stretch) -> list[Recalled]:
+def in_current_history(search: Search, stretch: Stretch) -> list[Recalled]:
+    """Returns a message's strong hits in the history, from a copy that is read again if it may be out of date."""
     conversation = search.entry.conversation
     copy = history_copies.cached(conversation.scope)
     is_current = search.entry.received <= copy.read_at <= clock.now()

@@ -1,7 +1,7 @@
 """Decides how strongly a text bears on an incoming message."""
 
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -33,12 +33,16 @@ class Match(NamedTuple):
         return self.evidence >= 0.75 and self.share >= (least_share / 2 if self.evidence >= 2 else least_share)
 
 
+def is_question(text: str) -> bool:
+    return bool(QUESTION.search(MENTION_OR_LINK.sub(" ", text[:READ_CHARS]).strip()))
+
+
 def words_of(text: str) -> dict[str, float]:
     """Returns the words that say what a message is about, each with how much it says. Small talk has none."""
-    text = MENTION_OR_LINK.sub(" ", text[:READ_CHARS]).strip()
+    text = MENTION_OR_LINK.sub(" ", text[:READ_CHARS])
     words = [word for word in search_terms.query_words(text) if word not in small_talk.WORDS]
     telling = [word for word in words if not (word.isascii() and len(word) <= (2 if word.isdigit() else 1))]
-    everyday = EVERYDAY_IN_QUESTION if QUESTION.search(text) else EVERYDAY
+    everyday = EVERYDAY_IN_QUESTION if is_question(text) else EVERYDAY
     weights = {word: everyday if small_talk.is_everyday(word) else 1 for word in telling[: 3 * matching.MAX_WORDS]}
     return {word: weights[word] for word in sorted(weights, key=lambda word: -weights[word])[: matching.MAX_WORDS]}
 
@@ -69,7 +73,7 @@ class Topic:
         return Match(evidence, evidence / sum(self.rarities.values()))
 
 
-def closeness_in(words: Set[str], forms: Mapping[str, Mapping[str, float]]) -> dict[str, float]:
+def closeness_in(words: Collection[str], forms: Mapping[str, Mapping[str, float]]) -> dict[str, float]:
     """Returns, for each of a topic's words that is among `words` in one of its `forms`, how close the best form is."""
     held = {word: [own[form] for form in own.keys() & words] for word, own in forms.items()}
     return {word: max(weights) for word, weights in held.items() if weights}
