@@ -66,10 +66,12 @@ class WordRecaller:
         messages, hits = list(state.history.messages), list[Recalled]()
         try:
             async with asyncio.timeout(WAIT_SECONDS):
-                search, hits = await asyncio.wrap_future(self._start(_memory_thread, in_memory)) or (None, [])
+                from_memory = await asyncio.wrap_future(self._start(_memory_thread, in_memory))
+                search, hits = from_memory or (None, [])
                 if search and with_history and state.stretch:
                     in_history = partial(_in_history, search, state.stretch)
-                    hits += await asyncio.wrap_future(self._start(_history_thread, in_history)) or []
+                    from_history = await asyncio.wrap_future(self._start(_history_thread, in_history))
+                    hits += from_history or []
         except TimeoutError:
             self._has_taken_too_long = True
             logger.warning("Recall took too long, and the turn goes on with what it has")
