@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import Stemmer
@@ -104,7 +104,9 @@ def _english_bases(word: str) -> set[str]:
     return {word, bare, f"{bare}e", undoubled, re.sub("i$", "y", bare), re.sub("y$", "ie", bare)}
 
 
-def _by_rules(word: str, languages: list[Language], stored: WordList) -> Iterator[tuple[str, Language, float]]:
+@lru_cache(maxsize=64)  # Recall looks each word up twice: in memory, and in the history.
+def _wanted(word: str, languages: tuple[Language, ...]) -> dict[str, set[_Wanted]]:
+    """Returns the starts of a word's forms, each with the endings that may follow it."""
     wanted: defaultdict[str, set[_Wanted]] = defaultdict(set)
     for language in languages:
         for rule, stem, weight in _stems(word, language):
@@ -112,7 +114,11 @@ def _by_rules(word: str, languages: list[Language], stored: WordList) -> Iterato
                 for prefix in expand(pattern.prefixes):
                     doubt = DOUBT if prefix and len(stem) < SHORT_STEM else 1
                     wanted[prefix + stem + pattern.tail].add(_Wanted(expand(pattern.endings), language, weight * doubt))
-    for start, kinds in wanted.items():
+    return wanted
+
+
+def _by_rules(word: str, languages: list[Language], stored: WordList) -> Iterator[tuple[str, Language, float]]:
+    for start, kinds in _wanted(word, tuple(languages)).items():
         found = stored.starting(start, max(_longest(kind.endings) for kind in kinds))
         if len(found) >= MAX_CANDIDATES:  # Some were left out, so those that are longer are asked for by name.
             reached = len(found[-1][0]) - len(start)
