@@ -1410,8 +1410,8 @@ Resources:
     DependsOn: AgentFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_pruning
-      CodeUri: functions/reminders
-      Handler: dormouse_reminders.pruning.handler.handler
+      CodeUri: functions/pruning
+      Handler: dormouse_pruning.handler.handler
       Role: !GetAtt PruningRole.Arn
       Timeout: 150
       RecursiveLoop: Allow

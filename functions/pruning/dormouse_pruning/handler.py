@@ -13,8 +13,8 @@ from dormouse.retention.progress import PROGRESS, Part, Progress
 from dormouse.retention.settings import DAY, RETENTION, Retention
 from dormouse.runtime import env_vars
 from dormouse.storage import config_table
-from dormouse_reminders.pruning import chats, journals
-from dormouse_reminders.pruning.run import PausedError, Run
+from dormouse_pruning import chats, journals
+from dormouse_pruning.run import PausedError, Run
 
 env_vars.require(env_vars.BUCKET, env_vars.TURNS_QUEUE, *map(env_vars.table, ("config", "journal", "messages")))
 

@@ -11,7 +11,7 @@ from dormouse.retention import expired
 from dormouse.storage import bucket, scopes
 from dormouse.storage.bucket import StoredFile
 from dormouse.storage.table import Item, Table
-from dormouse_reminders.pruning.run import Run
+from dormouse_pruning.run import Run
 
 
 def prune_scopes(run: Run) -> None:

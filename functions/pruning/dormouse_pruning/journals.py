@@ -19,7 +19,7 @@ from dormouse.monitoring import last_step
 from dormouse.retention.settings import Cutoffs
 from dormouse.storage import bucket
 from dormouse.storage.table import Item, Table
-from dormouse_reminders.pruning.run import Run
+from dormouse_pruning.run import Run
 
 JOB = "job:"
 PAST_EVERY_STEP = 2**53
