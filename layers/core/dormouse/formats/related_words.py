@@ -25,7 +25,8 @@ MIN_RESPELLED = 3
 class Vocabulary:
     """A `WordList` in memory, for the words of a few files. A word may be given more than once."""
 
-    def __init__(self, words: Iterable[str]) -> None:
+    def __init__(self, words: Iterable[str], *, is_thorough: bool = True) -> None:
+        self.is_thorough = is_thorough
         self._counts = Counter(words)
         self._sorted = sorted((spelling.plain(word), word) for word in self._counts)
         self._words: dict[str, list[str]] = {}

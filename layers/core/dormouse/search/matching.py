@@ -60,11 +60,11 @@ def total(db: Connection) -> int:
     return int(db.execute("SELECT indexed_passages FROM about").get)
 
 
-def look_up(db: Connection, words: Sequence[str]) -> list[Term]:
+def look_up(db: Connection, words: Sequence[str], *, is_thorough: bool = True) -> list[Term]:
     """Returns a term for each of the first `MAX_WORDS` words, with its forms and no passages yet."""
     terms, passage_count = [], total(db)
     for word in words[:MAX_WORDS]:
-        forms = [form for form in vocabulary.forms(db, word) if form.count > 0]
+        forms = [form for form in vocabulary.forms(db, word, is_thorough=is_thorough) if form.count > 0]
         term = Term(word, count=sum(form.count for form in forms if form.weight >= SAME_WORD))
         term.weights = {form.word: form.weight for form in forms}
         for form in forms:  # A form counts as common as all that are as close, so a compound never outranks the word.

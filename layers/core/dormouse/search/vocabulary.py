@@ -54,9 +54,9 @@ def add(db: Connection, counts: Mapping[str, int]) -> None:
         )
 
 
-def forms(db: Connection, word: str) -> list[Form]:
+def forms(db: Connection, word: str, *, is_thorough: bool = True) -> list[Form]:
     """Returns the stored words that match a word of `search_terms`, itself included, best first."""
-    weights = related_words.weigh(word, _StoredWords(db))
+    weights = related_words.weigh(word, _StoredWords(db, is_thorough))
     counts = dict(db.execute(f"SELECT {WORD}, count FROM {SPELLED}", [_json(set(map(spelling.plain, weights)))]))
     return [Form(each, weights[each], counts[each]) for each in related_words.best(weights, counts)]
 
@@ -77,8 +77,9 @@ def _json(values: Collection[str]) -> str:
 class _StoredWords:
     """The `WordList` in a snapshot."""
 
-    def __init__(self, db: Connection) -> None:
+    def __init__(self, db: Connection, is_thorough: bool) -> None:
         self._db = db
+        self.is_thorough = is_thorough
         self.languages = stop_words.languages_in_use(dict(db.execute("SELECT * FROM vocabulary_languages")))
 
     def spelled(self, spellings: Collection[str]) -> Found:

@@ -53,7 +53,7 @@ class MemoryLines:
         for line in (line for lines in self.by_path.values() for line in lines):
             for word in line.title_words.union(line.words):
                 self.by_word[word].append(line)
-        self.vocabulary = related_words.Vocabulary(self.by_word.keys())
+        self.vocabulary = related_words.Vocabulary(self.by_word.keys(), is_thorough=False)
         self.versions, self.size = versions, sum(each.size for each in wanted)
 
     def matches(self, words: Mapping[str, float]) -> list[tuple[Match, Line]]:

@@ -3,7 +3,7 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from apsw import Connection
 
@@ -42,6 +42,8 @@ class Search:
     entry: InboxEntry
     words: dict[str, float]
     in_view: InView
+    _terms: tuple[Connection, list[Term]] | None = None
+    """The words' forms in a history, which a second search of it need not look up again."""
 
     def in_memory(self, listed: Sequence[MemorySummary]) -> list[Recalled]:
         """Returns the lines of these files that are strong hits, and not in view."""
@@ -70,7 +72,9 @@ class Search:
                 yield match, [Recalled(line.text, file.written_at, file.marked, memory=file.path, heading=line.heading)]
 
     def _history_hits(self, db: Connection) -> Iterator[Hit]:
-        terms = matching.look_up(db, list(self.words))
+        if self._terms is None or self._terms[0] is not db:
+            self._terms = db, matching.look_up(db, list(self.words), is_thorough=False)
+        terms = [replace(term, found={}) for term in self._terms[1]]
         topic = Topic.of(self.words, {term.word: term.count for term in terms}, matching.total(db))
         matching.collect(db, terms, matching.Filter(), PER_WORD)
         held: dict[int, float] = defaultdict(float)

@@ -1,5 +1,6 @@
 """Searches memory and the history's copy, and decides when that copy must be brought up to date."""
 
+import math
 from collections.abc import Sequence
 
 from dormouse import clock
@@ -14,11 +15,11 @@ from dormouse_agent.turn.ports import Recalled
 from dormouse_agent.turn.steps import Message, Stretch
 
 FRESH_SECONDS = 30
-"""How long a copy serves unread within one stretch. What was said since is in the model's view."""
+"""How long a copy serves unread within one stretch, if other people or topics may have added to the history."""
 
 
 def read_ahead(conversation: Conversation) -> None:
-    if not _is_fresh(history_copies.cached(conversation.scope)):
+    if not _is_fresh(history_copies.cached(conversation.scope), conversation):
         history_copies.updated(conversation)
 
 
@@ -37,7 +38,7 @@ def in_current_history(search: Search, stretch: Stretch) -> list[Recalled]:
     conversation = search.entry.conversation
     copy = history_copies.cached(conversation.scope)
     is_current = search.entry.received <= copy.read_at <= clock.now()
-    may_serve = is_current or (_is_fresh(copy) and copy.stretch is stretch)
+    may_serve = is_current or (_is_fresh(copy, conversation) and copy.stretch is stretch)
     found = _in_history(search, copy) if may_serve else []
     # A hit must be current: its message may have been edited, deleted or forgotten a moment ago.
     if not may_serve or (found and not is_current):
@@ -47,8 +48,10 @@ def in_current_history(search: Search, stretch: Stretch) -> list[Recalled]:
     return found
 
 
-def _is_fresh(copy: Copy) -> bool:
-    return 0 <= clock.now() - copy.read_at < FRESH_SECONDS
+def _is_fresh(copy: Copy, conversation: Conversation) -> bool:
+    """Returns whether a copy lacks only what the model has in view, as long as the stretch is the same."""
+    has_all_in_view = conversation.is_private and not conversation.thread_id and copy.is_whole and copy.stretch
+    return 0 <= clock.now() - copy.read_at < (math.inf if has_all_in_view else FRESH_SECONDS)
 
 
 def _in_history(search: Search, copy: Copy) -> list[Recalled]:

@@ -48,6 +48,8 @@ def find(word: str, plain: str, stored: WordList) -> Iterator[tuple[str, float]]
     if _fits(latin.ENGLISH, word):
         yield from _in_english(plain, stored)
     languages = [language for language in LANGUAGES if _fits(language, word)]
+    if not stored.is_thorough and stored.languages and english.is_word(word):
+        languages = [language for language in languages if language.name in stored.languages]
     found = [*_by_rules(plain, languages, stored), *_by_stemmers(word, languages, stored)]
     for other, language, weight in found:
         if _fits(language, other):

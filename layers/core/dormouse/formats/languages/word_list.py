@@ -27,6 +27,10 @@ class WordList(Protocol):
     def languages(self) -> frozenset[str]:
         """The languages that the words' stop words point to."""
 
+    @property
+    def is_thorough(self) -> bool:
+        """Whether an English word is also tried in the languages that are not in use, which gives only guesses."""
+
     def spelled(self, spellings: Collection[str]) -> Found:
         """Returns the words with any of these spellings."""
 
