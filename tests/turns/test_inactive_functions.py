@@ -38,13 +38,13 @@ def test_an_unsafe_call_waits_for_its_function_and_runs_once(bot, deactivate):
     assert "".join(bot.chat("/audit")).count("telegram_send_message") == 1
 
 
-def test_the_sweep_calls_the_keeper_and_the_file_opener_once_a_week(bot):
-    counts = []
+def test_the_sweep_calls_the_functions_that_nobody_can_wait_for_once_a_week(bot):
+    counts, names = [], ("mcp_keeper", "iso_dormouse_open_file", "eraser", "tool_dormouse_index_history")
     for days in (0, 7, 0, 7):
         bot.skip(days * 86_400)
         bot.after(bot.sweep)
-        counts.append([len(bot.invocations(name)) for name in ("mcp_keeper", "iso_dormouse_open_file")])
-    assert counts == [[0, 0], [1, 1], [1, 1], [2, 2]]
+        counts.append([len(bot.invocations(name)) for name in names])
+    assert counts == [[count] * len(names) for count in (0, 1, 1, 2)]
 
 
 def test_a_read_beside_one_that_waits_is_not_repeated(bot, deactivate):
