@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from dormouse.llm.choices import USUAL_EFFORT, Effort
 from dormouse_agent.catalogue import Catalogue
 from dormouse_agent.turn.markup import text_block
 from dormouse_agent.turn.steps import Block, Feature
 
-FEATURES: tuple[Feature, ...] = ("thinking", "deferral", "caching")
+FEATURES: tuple[Feature, ...] = ("thinking", "deferral", "caching", "long caching", "effort")
 """What we ask of a model server until it says that it lacks one."""
 
 IF_NEEDED = "If a request needs one, say so: the owner can turn it on with /tools."
@@ -29,11 +30,12 @@ class Prompt:
     skills: str = ""
     """The index of skills, with a line on each."""
     instructions: str = ""
+    effort: Effort = USUAL_EFFORT
 
     @cached_property
     def fingerprint(self) -> str:
         """A hash of all that is sent. When it changes, a new stretch begins."""
-        whole = [self.model, self.system(FEATURES), self.tools(FEATURES)]
+        whole = [self.model, self.effort, self.system(FEATURES), self.tools(FEATURES)]
         return hashlib.sha256(json.dumps(whole).encode()).hexdigest()[:16]
 
     def system(self, features: Collection[Feature]) -> list[Block]:

@@ -60,6 +60,7 @@ class StartStretch:
             Stretch(
                 fingerprint=prompt.fingerprint,
                 model=prompt.model,
+                effort=prompt.effort,
                 features=features,
                 system=prompt.system(features),
                 tools=prompt.tools(features),

@@ -9,6 +9,8 @@ NAMES: dict[Feature, str] = {
     "thinking": r"\b(thinking|adaptive)\b",
     "deferral": r"defer_loading|tool_reference|beta flag",  # Deferral is the only beta that we ask for.
     "caching": r"cache_control|prompt caching",
+    "long caching": r"\bttl\b",
+    "effort": r"\beffort\b|output_config",
 }
 UNSUPPORTED = re.compile(
     r"not (currently )?(supported|permitted|allowed|implemented|available)|(not|n't) support|unsupported|unknown"

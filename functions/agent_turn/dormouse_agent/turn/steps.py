@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 
 from dormouse.approvals.record import Approval
 from dormouse.identity import Caller, Conversation, Record
+from dormouse.llm.choices import Effort
 from dormouse.messaging.entry import DelayCause, Job
 from dormouse.policy.rules import Rule
 from dormouse.telegram.pieces import Piece
@@ -26,7 +27,7 @@ class Message(TypedDict):
 Renewal = Literal["mend", "rewind", "recap", "clear"]
 """How the next stretch begins: with the history mended, without the last turn, from a recap, or empty."""
 
-Feature = Literal["thinking", "deferral", "caching"]
+Feature = Literal["thinking", "deferral", "caching", "long caching", "effort"]
 
 
 class Turn(BaseModel):
@@ -122,6 +123,7 @@ class Stretch(BaseStep):
     kind: Literal["stretch"] = "stretch"
     fingerprint: str
     model: str
+    effort: Effort | None = None
     features: tuple[Feature, ...]
     system: list[Block]
     tools: list[Block]

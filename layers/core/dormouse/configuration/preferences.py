@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from dormouse.formats import time_zones
 from dormouse.identity import Record
+from dormouse.llm.choices import Effort
 from dormouse.runtime import env_vars
 from dormouse.storage import config_table
 
@@ -23,6 +24,8 @@ class BotPreferences(Record):
     chosen_model: str | None = None
     rich_messages: bool = True
     """Whether rich messages may be sent. False turns them off in every chat."""
+    keeps_cache_warm: bool = True
+    """Whether a chat's prompt cache may be renewed during a pause."""
     reloaded_at: float = 0
     """The time of the owner's latest reload. No function may go on using a secret that it read before this."""
 
@@ -54,6 +57,10 @@ class ChatPreferences(Record):
     """The preferences of one chat."""
 
     verbose: int = 1
+    chosen_model: str | None = None
+    """The model for this chat and its jobs, in place of the bot's."""
+    effort: Effort | None = None
+    """How hard the model thinks in this chat, if someone has chosen that."""
     listens: bool = False
     """Whether every message in this group is taken to be for the bot."""
     rich_messages: bool = True

@@ -27,8 +27,22 @@ class Rate(Record):
     cache_read: Dollars | None = None
     """The price of reading from the cache. A tenth of `input` if not given."""
     cache_write: Dollars | None = None
-    """The price of writing to the cache. 1.25 times `input` if not given."""
+    """The price of writing to the cache for five minutes. 1.25 times `input` if not given."""
+    cache_write_1h: Dollars | None = None
+    """The price of writing to the cache for an hour. Twice `input` if not given."""
     long_prompt_factor: float = Field(default=1, ge=1, le=100)
+
+    @property
+    def read_price(self) -> float:
+        return self.input / 10 if self.cache_read is None else self.cache_read
+
+    @property
+    def write_price(self) -> float:
+        return self.input * 1.25 if self.cache_write is None else self.cache_write
+
+    @property
+    def hour_write_price(self) -> float:
+        return self.input * 2 if self.cache_write_1h is None else self.cache_write_1h
 
     def times(self, factor: float) -> "Rate":
         """Returns this rate with every price multiplied by `factor`."""
@@ -40,7 +54,7 @@ MODELS = {
     "claude-haiku-4-5": Rate(input=1, output=5),
     "claude-haiku-5-5": Rate(input=0.1, output=0.5, long_prompt_factor=5),
     "claude-sonnet-5-5": Rate(input=2, output=10),
-    "claude-sonnet-5-6": Rate(input=2, output=10),
+    "claude-sonnet-5-6": Rate(input=2, output=10, cache_read=0.1),
     "claude-opus-5-5": Rate(input=4, output=20, cache_read=0.2),
     "claude-opus-5-6": Rate(input=4, output=20),
     "claude-fable-5-2": Rate(input=8, output=40, cache_read=0.2),
@@ -68,6 +82,8 @@ class Usage(Record):
     output: int = 0
     cache_read: int = 0
     cache_write: int = 0
+    cache_write_1h: int = 0
+    """The part of `cache_write` that is kept for an hour."""
     services: dict[str, int] = Field(default_factory=dict)
     answered_by: str = ""
     """The model that the response names."""
@@ -83,6 +99,7 @@ class Usage(Record):
             output=usage.get("output_tokens") or 0,
             cache_read=usage.get("cache_read_input_tokens") or 0,
             cache_write=usage.get("cache_creation_input_tokens") or 0,
+            cache_write_1h=(usage.get("cache_creation") or {}).get("ephemeral_1h_input_tokens") or 0,
             services={"anthropic_search": searches} if searches else {},
         )
 
@@ -118,8 +135,9 @@ class Prices(Record):
         tokens = (
             use.input * rate.input
             + use.output * rate.output
-            + use.cache_read * (rate.input / 10 if rate.cache_read is None else rate.cache_read)
-            + use.cache_write * (rate.input * 1.25 if rate.cache_write is None else rate.cache_write)
+            + use.cache_read * rate.read_price
+            + (use.cache_write - use.cache_write_1h) * rate.write_price
+            + use.cache_write_1h * rate.hour_write_price
         ) * (rate.long_prompt_factor if use.prompt > LONG_PROMPT_TOKENS else 1)
         each = SERVICES | self.services
         services = sum(count * each[name] * MILLION for name, count in use.services.items())

@@ -9,7 +9,7 @@ import anthropic
 import httpx2
 from botocore.eventstream import ParserError
 
-from dormouse.llm import bedrock, bedrock_errors, claude
+from dormouse.llm import bedrock, bedrock_errors, choices, claude
 from dormouse.log import logger
 from dormouse.text import well_formed
 from dormouse_agent.turn.ports import Fault, ModelError, ModelResponse, PartialResponse
@@ -81,6 +81,8 @@ def _request(stretch: Stretch, messages: list[Message]) -> dict[str, Any]:
     request: dict[str, Any] = {"model": stretch.model, "max_tokens": MAX_TOKENS, "messages": [], "extra_body": stored}
     if "thinking" in stretch.features:
         request["thinking"] = {"type": "adaptive", "display": "summarized"}
+    if stretch.effort and "effort" in stretch.features and choices.takes_effort(stretch.model):
+        request["output_config"] = {"effort": stretch.effort}
     if "caching" in stretch.features:
         request["cache_control"] = CACHE_MARKER
     return request

@@ -11,6 +11,7 @@ from dormouse.configuration.hooks import HOOKS, Hooks
 from dormouse.configuration.plugins import PLUGINS, Plugins
 from dormouse.credentials import secret_cache
 from dormouse.identity import Conversation
+from dormouse.llm import choices
 from dormouse.mcp.server_status import CHECKS, ServerChecks
 from dormouse.memory import store
 from dormouse.messaging import sent_reminders
@@ -34,6 +35,7 @@ class StoredTurnConfig:
     """The settings, prices, tools, prompt and memory index of a turn, fetched side by side before it begins."""
 
     access: Access
+    general: preferences.BotPreferences
     chat: preferences.ChatPreferences
     plugins: Plugins
     hooks: Hooks
@@ -67,7 +69,8 @@ class StoredTurnConfig:
             asyncio.to_thread(lambda: [] if self._conversation.job else sent_reminders.latest(self._conversation)),
         )
         self.access, self.chat = documents.read(Access, ACCESS), documents.read(preferences.ChatPreferences, chat_id)
-        secret_cache.reload(documents.read(preferences.BotPreferences, preferences.GENERAL).reloaded_at)
+        self.general = documents.read(preferences.BotPreferences, preferences.GENERAL)
+        secret_cache.reload(self.general.reloaded_at)
         self.plugins = plugins = documents.read(Plugins, PLUGINS)
         self.hooks = documents.read(Hooks, HOOKS)
         self.budget, self.prices = documents.read(Budget, BUDGET), documents.read(Prices, PRICES)
@@ -80,7 +83,8 @@ class StoredTurnConfig:
         specs = self.tools.values()
         known = {UNMENTIONED, *(group for group, is_on in plugins.tool_groups.items() if is_on)}
         self.prompt = Prompt(
-            model=documents.read(preferences.BotPreferences, preferences.GENERAL).model,
+            model=choices.model_id(self.chat.chosen_model or self.general.model),
+            effort=self.chat.effort or choices.USUAL_EFFORT,
             catalogue={spec.name: spec for spec in specs if plugins.is_on(spec)},
             groups_off=sorted({spec.group for spec in specs if spec.group and spec.group not in known}),
             skills=content.without(plugins.skills_disabled).index,
@@ -102,14 +106,16 @@ class StoredTurnConfig:
         return self._conversation.is_private and not (self._job and self._job.origin == "agent")
 
     def narrow_to(self, job: Job | None) -> None:
-        """Gives a sub-agent the prompt, model and tools of its profile."""
+        """Gives a job its own model, and a sub-agent the prompt and tools of its profile."""
+        if job and job.model:
+            self.prompt = replace(self.prompt, model=choices.model_id(job.model))
         self._job, prompt = job, self.prompt
         if job and job.origin == "agent":
             tools = {
                 name: spec for name, spec in prompt.catalogue.items() if job.offered is None or name in job.offered
             }
             instructions = f"{prompt.instructions}\n\n{job.prompt}"
-            self.prompt = replace(prompt, model=job.model or prompt.model, catalogue=tools, instructions=instructions)
+            self.prompt = replace(prompt, catalogue=tools, instructions=instructions)
 
     async def reload_rules(self) -> None:
         """Reads access and permissions again.

@@ -1,0 +1,26 @@
+"""The names by which a model and its effort are chosen, for a chat, a task, an event source or a sub-agent."""
+
+import re
+from typing import Literal
+
+from dormouse.llm import bedrock
+from dormouse.runtime import env_vars
+
+SMALL = "small"
+"""The choice that stands for the `CheapModel` parameter. It is stored as it is, so that it follows a deployment."""
+SHORT_NAMES = {"haiku": "claude-haiku-5-5", "sonnet": "claude-sonnet-5-6", "opus": "claude-opus-5-6"}
+
+Effort = Literal["low", "medium", "high", "xhigh", "max"]
+USUAL_EFFORT: Effort = "medium"
+CHORE_EFFORT: Effort = "low"
+WITHOUT_EFFORT = re.compile(r"claude-(3|haiku-4|sonnet-4(?!-6)|opus-4(?!-[5-9]))")
+
+
+def model_id(choice: str) -> str:
+    """Returns the id of the model that a choice stands for."""
+    return env_vars.CHEAP_MODEL() if choice == SMALL else SHORT_NAMES.get(choice, choice)
+
+
+def takes_effort(model: str) -> bool:
+    """Returns whether to send `effort` to a model: to any but the older Claude models, which refuse it."""
+    return not WITHOUT_EFFORT.match(bedrock.model_name(model))
