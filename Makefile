@@ -66,7 +66,7 @@ check-outages: .venv/.installed
 
 .tools/nanobot/.installed: $(UV)
 	$(UV) venv --quiet --clear --python $(BIN)/python .tools/nanobot
-	$(UV) pip install --quiet --compile-bytecode --python .tools/nanobot nanobot-ai==0.3.5 'python-telegram-bot[socks,webhooks]>=22.6,<23' 'python-socks[asyncio]<3'
+	$(UV) pip install --quiet --compile-bytecode --python .tools/nanobot nanobot-ai==0.3.5 'time-machine<4' 'python-telegram-bot[socks,webhooks]>=22.6,<23' 'python-socks[asyncio]<3'
 	@touch $@
 
 # All of benchmarks/, or some: make benchmark ONLY="history stop". Each fails if it misses its target.

@@ -11,8 +11,10 @@ from werkzeug import Response
 from dormouse.money.prices import Prices, Usage
 from dormouse_agent.stages import compact
 from dormouse_cli.local.aws.calls import Call
+from dormouse_cli.local.telegram.people import Person
+from dormouse_cli.local.telegram.state import BOT
 from tests.support.harness import Harness
-from tests.support.model import Request, Thought, say, text_of, use
+from tests.support.model import Reply, Request, Thought, say, text_of, use
 from tests.support.samples import picture
 
 TURNS = 2000
@@ -62,23 +64,37 @@ def answer_compaction(request: Request) -> Any:
     return note() if compact.SAVE in text_of(request.last) else "Done."
 
 
-def take_turn(bot: Harness, number: int) -> None:
-    """Runs one turn.
-
-    Of ten turns, one has a photo and four have tools. Then the person is away, and the cache goes cold.
-    """
-    steps = {
+def tool_rounds(number: int) -> list[Any]:
+    """Returns the model's replies with tool calls in a turn. Four turns of ten have some."""
+    rounds: dict[int, list[Any]] = {
         2: [use("calculate", expression=f"{number} * 1.19")],
         4: [note()],
         6: [say(use("memory_search", query="train window", max_results=5), use("time_now"))],
         8: [use("tool_search", query="todo_write"), use("todo_write", todos=[{"content": prose(5)}])],
-    }.get(number % 10, [])
-    bot.model.will(*steps, say(Thought(prose(40)), answer := f"{number}: {prose(60)}"))
+    }
+    return rounds.get(number % 10, [])
+
+
+def final_answer(number: int) -> tuple[Reply, str]:
+    """Returns the model's last reply in a turn, and its text."""
+    return say(Thought(prose(40)), text := f"{number}: {prose(60)}"), text
+
+
+def write(person: Person, number: int, group: int | None = None) -> None:
+    """Sends a turn's message. One of ten is a photo."""
+    mention = f"@{BOT['username']} " if group else ""
     if number % 10 == 5:
-        sent = bot.after(lambda: bot.owner.send_photo(picture(1280, 960, "JPEG"), prose(8)))
+        person.send_photo(picture(1280, 960, "JPEG"), mention + prose(8), chat_id=group)
     else:
-        sent = bot.chat(prose(25))
-    assert sent == [answer], sent
+        person.say(mention + prose(25), chat_id=group)
+
+
+def take_turn(bot: Harness, number: int) -> None:
+    """Runs one turn. After every tenth the person is away, and the cache goes cold."""
+    reply, text = final_answer(number)
+    bot.model.will(*tool_rounds(number), reply)
+    sent = bot.after(lambda: write(bot.owner, number))
+    assert sent == [text], sent
     if number % 10 == 0:
         bot.skip(3 * 3600)
 
@@ -100,7 +116,7 @@ def main() -> bool:
             turns.append(turn := Counter())
             take_turn(bot, number)
             assert not bot.problems(), bot.problems()
-            uses = [Usage.of(bot.model.requests[0]["model"], usage) for usage in bot.model.usages]
+            uses = [Usage.of(model, usage) for model, usage in bot.model.bill]
             turn.update(
                 {"cents": sum(map(Prices().cost, uses)) / 10_000, "prompt tokens": sum(each.prompt for each in uses)}
             )
@@ -108,7 +124,7 @@ def main() -> bool:
                 {"model calls": len(uses), "compactions": sum("tools" not in each for each in bot.model.requests)}
             )
             turn["largest prompt"] = max(each.prompt for each in uses)
-            for record in (bot.model.requests, bot.model.usages, bot.aws_calls, bot.logs):
+            for record in (bot.model.requests, bot.model.usages, bot.model.bill, bot.aws_calls, bot.logs):
                 record.clear()
             if number % 100 == 0:
                 print(f"turn {number}", file=sys.stderr)

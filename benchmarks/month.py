@@ -1,44 +1,56 @@
-"""Checks that a month fits the default cap, at thirty ordinary messages a day, each after the cache has gone cold."""
+"""Measures a month's model bill for five patterns of traffic, Dormouse's and nanobot's, on the same priced stand-in."""
 
+import argparse
 import sys
 
-from benchmarks.conversation import answer_compaction, take_turn
-from dormouse.money.budget import ALL
-from dormouse.money.prices import MILLION, dollars
-from dormouse.reminders.record import DEFAULT_BUDGET
-from dormouse_cli import template
-from tests.support.harness import Harness
-from tests.support.model import CACHE_SECONDS
+import tests.conftest  # noqa: F401  Dummy keys, and a loopback endpoint.
+from benchmarks import conversation
+from benchmarks.bill import players
+from benchmarks.bill.traffic import DAY, PATTERNS, Pattern
+from dormouse import clock
+from dormouse.money.prices import MILLION
 
-A_DAY = 30
 DAYS = 8
 """The days to run. The first is left out of the result, since its history starts empty."""
-REFLECTION = round(31 * DEFAULT_BUDGET * MILLION)
-"""The most that a month of daily self-reflection can cost: a task's whole budget each day, out of the same cap."""
+CEILINGS = {"spaced": 15, "five": 100, "bursts": 100, "steady": 100, "group": 100}
+"""In dollars: the target for `spaced`, and what the others cost with the 5-minute cache alone."""
+SHARES = {"spaced": 0.2, "bursts": 0.2}
+"""The most that a pattern may cost as a share of nanobot's bill."""
 
 
-def spent(bot: Harness) -> int:
-    return sum(item["month"] for item in bot.items("spending") if item["key"] == f"pot:{ALL}")
+def month(player: players.Dormouse | players.Nanobot, pattern: Pattern) -> float:
+    """Plays a pattern, and returns the dollars that 31 days of it cost."""
+    conversation.RNG.seed(1)
+    midnight, first_day = (clock.now() // DAY + 1) * DAY, None
+    for number, at in enumerate(pattern.times(DAYS), 1):
+        if at >= DAY and first_day is None:
+            player.wait_until(midnight + DAY)
+            first_day = players.billed(player.stand_in)
+        player.wait_until(midnight + at)
+        player.take_turn(number)
+    player.wait_until(midnight + DAYS * DAY)
+    return (players.billed(player.stand_in) - (first_day or 0)) / (DAYS - 1) * 31 / MILLION
 
 
 def main() -> bool:
-    bot, totals = Harness(), list[int]()
-    bot.reset()
-    with bot.stack:
-        bot.model.otherwise = answer_compaction
-        for day in range(DAYS):
-            for number in range(A_DAY):
-                take_turn(bot, day * A_DAY + number + 1)
-                bot.skip(2 * CACHE_SECONDS)
-            assert not bot.problems(), bot.problems()
-            totals.append(spent(bot))
-            print(f"day {day + 1}: {dollars(totals[-1] - ([0, *totals])[day])}", flush=True)
-            bot.skip(10 * 3600)
-        cap = float(template.load()["Parameters"]["MonthlyBudgetUsd"]["Default"]) * MILLION
-    month = round((totals[-1] - totals[0]) / (DAYS - 1) * 31)
-    print(f"31 days: {dollars(month)} and up to {dollars(REFLECTION)} for self-reflection, of {dollars(round(cap))}")
-    return month + REFLECTION < cap
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=PATTERNS, default=list(PATTERNS))
+    parser.add_argument("--no-renewal", action="store_true", help="as after /usage warm off")
+    parser.add_argument("--no-nanobot", action="store_true")
+    options, is_met = parser.parse_args(), True
+    for name in options.only:
+        pattern = PATTERNS[name]
+        with players.dormouse(pattern.is_group, not options.no_renewal) as bot:
+            ours, renewals = month(bot, pattern), len(bot.stand_in.renewals) / DAYS
+        print(f"{pattern.title}: ${ours:.2f} (at most ${CEILINGS[name]}), {renewals:.1f} renewals a day", flush=True)
+        is_met &= ours <= CEILINGS[name]
+        if not options.no_nanobot:
+            with players.nanobot(pattern.is_group) as peer:
+                theirs = month(peer, pattern)
+            print(f"  nanobot: ${theirs:.2f}; ours is {ours / theirs:.3f} of it (at most {SHARES.get(name, 1)})")
+            is_met &= ours <= SHARES.get(name, 1) * theirs
+    return is_met
 
 
 if __name__ == "__main__":
-    sys.exit(not main() and "A month of ordinary use is too near the default cap.")
+    sys.exit(not main() and "A month costs more than its target.")

@@ -81,16 +81,22 @@ def dormouse(services: ModelAndSite) -> Iterator[Bot]:
 
 @contextmanager
 def nanobot(services: ModelAndSite) -> Iterator[Bot]:
-    """Runs nanobot's gateway, with a temporary home folder."""
-    server = Server(BotApi(telegram_state := TelegramState(Store(None))))
     services.calls = {
         "tool": {"name": "list_dir", "input": {"path": "."}},
         "note": {"name": "write_file", "input": {"path": "memory/MEMORY.md", "content": "The cat is Tom."}},
     }
+    with nanobot_process(services.url) as (process, telegram_state):
+        yield Bot(telegram_state, services, pid=process.pid)
+
+
+@contextmanager
+def nanobot_process(model_url: str) -> Iterator[tuple[subprocess.Popen[str], TelegramState]]:
+    """Runs nanobot's gateway, with a temporary home folder. `run_nanobot.py` says what its input and output are for."""
+    server = Server(BotApi(telegram_state := TelegramState(Store(None))))
     with tempfile.TemporaryDirectory() as home, socket.create_server(("127.0.0.1", 0)) as free:
         config = {
             "agents": {"defaults": {"model": "claude-sonnet-5-6", "provider": "anthropic", "workspace": f"{home}/w"}},
-            "providers": {"anthropic": {"apiKey": "dummy", "apiBase": services.url}},
+            "providers": {"anthropic": {"apiKey": "dummy", "apiBase": model_url}},
             "channels": {
                 "telegram": {"enabled": True, "token": telegram_state.token, "allowFrom": ["*"]},
                 "websocket": {"enabled": False},
@@ -102,9 +108,10 @@ def nanobot(services: ModelAndSite) -> Iterator[Bot]:
         (file := Path(home, "config.json")).write_text(json.dumps(config))
         command = [NANOBOT, "-P", Path(__file__).with_name("run_nanobot.py"), server.url, file]
         with Path(home, "log").open("w+") as log:
-            process = subprocess.Popen(command, env={"HOME": home, "PATH": os.defpath}, stdout=log, stderr=log)
+            environment, pipe = {"HOME": home, "PATH": os.defpath}, subprocess.PIPE
+            process = subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe, stderr=log, text=True)
             try:
-                yield Bot(telegram_state, services, pid=process.pid)
+                yield process, telegram_state
             except AssertionError as error:
                 error.add_note(Path(log.name).read_text()[-3000:])
                 raise

@@ -111,6 +111,7 @@ def _check_body(body, model, size):
     require(body.get("anthropic_version") in versions, "Invalid API version")
     for name in body.keys() & {"model", "stream", "cache_control"}:
         raise Rejected(f"{name}: Extra inputs are not permitted")
+    require(body.get("max_tokens", 0) >= 1, "max_tokens: range: 1..128,000")  # AWS does not document 0.
     betas = body.get("anthropic_beta", [])
     require(set(betas) <= {DEFERRAL_BETA}, "invalid beta flag")
     for index, tool in enumerate(body.get("tools", ())):

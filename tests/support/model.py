@@ -9,15 +9,12 @@ from dataclasses import dataclass, field
 
 from werkzeug import Response
 
-from dormouse import clock
 from dormouse_cli.local.server import HangUpError, Server, json_response
-from tests.support import bedrock
+from tests.support import bedrock, prompt_cache
 from tests.support import model_rules as rules
 from tests.support.model_rules import Rejected
 
 KEY = "sk-ant-test-key-0000000000"
-CACHE_SECONDS = 300
-SMALLEST_CACHED = 1024
 ERROR_TYPES = {
     400: "invalid_request_error",
     401: "authentication_error",
@@ -144,6 +141,7 @@ class Model:
     """A loopback server that checks each request as the API does, and answers from a script.
 
     When the script is empty it answers with `otherwise`. With neither, the call is recorded in `faults`.
+    A request that only renews the cache needs no script, and is kept in `renewals`, not in `requests`.
     """
 
     def __init__(self):
@@ -157,7 +155,10 @@ class Model:
         self.key, self.bedrock = KEY, bedrock.Account()
         self.script, self.otherwise = deque(), None
         self.requests, self.usages, self.rejections, self.faults = [], [], [], []
-        self._cache, self.before_the_end = {}, None
+        self.renewals, self.renewal_failure = [], None
+        self.bill = []
+        """The model and the usage of every request that was served to its end, renewals too."""
+        self.cache, self.before_the_end = prompt_cache.PromptCache(), None
 
     def open_gates(self):
         while self._gates:
@@ -189,7 +190,7 @@ class Model:
             rules.require(http.headers.get("anthropic-version") == "2026-10-21", "anthropic-version: not supported")
             request = Request(json.loads(http.get_data()))
             request.service = service[1:]
-            rules.check(request, len(http.get_data()))
+            _check(request, len(http.get_data()))
         except Rejected as error:
             self.rejections.append(str(error))
             return _error(error.status, str(error), error.kind)
@@ -202,7 +203,7 @@ class Model:
         try:
             data = http.get_data()
             request = Request(self.bedrock.admit(route, signed[1], json.loads(data), len(data)))
-            rules.check(request, len(data))
+            _check(request, len(data))
         except Rejected as error:
             self.rejections.append(str(error))
             return bedrock.error(error.status, str(error))
@@ -210,6 +211,8 @@ class Model:
         return self._answer(request, bedrock.error, bedrock.frames, "application/vnd.amazon.eventstream")
 
     def _answer(self, request, error, frames, stream_type):
+        if request["max_tokens"] <= 1 and not request.get("stream"):
+            return self._renew(request, error)
         self.requests.append(request)
         reply = self._next(request)
         if isinstance(reply, Failure):
@@ -221,6 +224,14 @@ class Model:
         if request.get("stream"):
             return Response(frames(events), content_type=stream_type)
         return json_response(_assemble(events))
+
+    def _renew(self, request, error):
+        self.renewals.append(request)
+        if failure := self.renewal_failure:
+            return error(failure.status, failure.message)
+        request.usage = self.cache.use(request) | {"output_tokens": request["max_tokens"]}
+        self.bill.append((request["model"], request.usage))
+        return json_response(_envelope(request) | {"content": [], "stop_reason": "max_tokens", "usage": request.usage})
 
     def _next(self, request):
         reply = self.script.popleft() if self.script else self.otherwise
@@ -234,9 +245,9 @@ class Model:
         return reply if isinstance(reply, Reply | Failure) else say(reply)
 
     def _events(self, request, reply):
-        usage = self._input_usage(request) | {"output_tokens": 1}
-        start = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": request["model"]}
-        yield {"type": "message_start", "message": start | {"content": [], "stop_reason": None, "usage": usage}}
+        usage = self.cache.use(request) | {"output_tokens": 1}
+        start = _envelope(request) | {"content": [], "stop_reason": None, "usage": usage}
+        yield {"type": "message_start", "message": start}
         yield {"type": "ping"}
         output = 0
         for index, block in _blocks(request, reply):
@@ -266,28 +277,18 @@ class Model:
             ):
                 usage["server_tool_use"] = {"web_search_requests": searches, "web_fetch_requests": 0}
             self.usages.append(usage)
+            self.bill.append((request["model"], usage))
             yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}
             yield {"type": "message_stop"}
 
-    def _input_usage(self, request):
-        """Returns a request's input tokens, split as the prompt cache would split them, and updates that cache."""
-        parts, now = list(rules.prefix(request)), clock.now()
-        totals = [0]
-        for block, _, _ in parts:
-            totals.append(totals[-1] + rules.tokens(block))
-        marks = [index for index, (block, _, _) in enumerate(parts) if "cache_control" in block]
-        if "cache_control" in request:
-            marks.append(len(parts) - 1)
-        marks = [m for m in marks if totals[m + 1] >= SMALLEST_CACHED]
-        keys = [(request["model"], json.dumps(request.get("thinking")), after) for _, _, after in parts]
-        hits = [i for m in marks for i in range(max(m - 20, 0), m + 1) if self._cache.get(keys[i], 0) > now]
-        self._cache |= {keys[index]: now + CACHE_SECONDS for index in marks + hits}
-        read, cached = (totals[max(indexes, default=-1) + 1] for indexes in (hits, marks))
-        return {
-            "input_tokens": totals[-1] - cached,
-            "cache_read_input_tokens": read,
-            "cache_creation_input_tokens": cached - read,
-        }
+
+def _check(request, size):
+    rules.check(request, size)
+    prompt_cache.markers(request, [block for block, _, _ in rules.prefix(request)])
+
+
+def _envelope(request):
+    return {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": request["model"]}
 
 
 def _server_sent(events):

@@ -112,7 +112,10 @@ def check(request, size):
         raise Rejected(f"{name}: Extra inputs are not permitted")
     if request.get("model") not in MODELS:
         raise Rejected(f"model: {request.get('model')}", 404, "not_found_error")
-    require(1 <= request.get("max_tokens", 0) <= 128_000, "max_tokens: must be from 1 to 128000")
+    require(0 <= request.get("max_tokens", -1) <= 128_000, "max_tokens: must be from 0 to 128000")
+    if not request["max_tokens"]:
+        is_plain = request.get("thinking", {}).get("type") != "enabled" and not request.get("stream")
+        require(is_plain and "format" not in request.get("output_config", {}), "max_tokens: 0 is not allowed here")
     if "-5-6" in request["model"]:
         require(request.get("thinking", {}).get("type", "adaptive") == "adaptive", "thinking.type: must be adaptive")
     if "-4-5" in request["model"]:
@@ -123,10 +126,6 @@ def check(request, size):
     _check_tools(request.get("tools", []))
     _check_messages(request)
     parts = list(prefix(request))
-    marks = sum("cache_control" in block for block, _, _ in parts)
-    if "cache_control" in request:
-        marks += 1
-    require(marks <= 4, f"A maximum of 4 blocks with cache_control may be provided. Found {marks}.")
     for block, before, _ in parts:
         if block.get("type") == "thinking":
             require(block["signature"] == signature(request, before, block["thinking"]), BAD_SIGNATURE)
