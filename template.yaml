@@ -1549,7 +1549,7 @@ Resources:
       Timezone: !Ref Timezone
       TelegramApiUrl: !Ref TelegramApiUrl
       WebhookUrl: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/telegram
-      Menu: "474344cfce05"  # gen:menu
+      Menu: "bffd5407a9ad"  # gen:menu
 
   Webhook:
     Type: Custom::TelegramWebhook

@@ -9,6 +9,7 @@ from benchmarks.bill import players
 from benchmarks.bill.traffic import DAY, PATTERNS, Pattern
 from dormouse import clock
 from dormouse.money.prices import MILLION
+from tests.support.harness import Harness
 
 DAYS = 8
 """The days to run. The first is left out of the result, since its history starts empty."""
@@ -32,15 +33,15 @@ def month(player: players.Dormouse | players.Nanobot, pattern: Pattern) -> float
     return (players.billed(player.stand_in) - (first_day or 0)) / (DAYS - 1) * 31 / MILLION
 
 
-def main() -> bool:
+def main(harness: Harness) -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PATTERNS, default=list(PATTERNS))
-    parser.add_argument("--no-renewal", action="store_true", help="as after /usage warm off")
+    parser.add_argument("--no-renewal", action="store_true", help="as after /keepwarm off")
     parser.add_argument("--no-nanobot", action="store_true")
     options, is_met = parser.parse_args(), True
     for name in options.only:
         pattern = PATTERNS[name]
-        with players.dormouse(pattern.is_group, not options.no_renewal) as bot:
+        with players.dormouse(harness, pattern.is_group, not options.no_renewal) as bot:
             ours, renewals = month(bot, pattern), len(bot.stand_in.renewals) / DAYS
         print(f"{pattern.title}: ${ours:.2f} (at most ${CEILINGS[name]}), {renewals:.1f} renewals a day", flush=True)
         is_met &= ours <= CEILINGS[name]
@@ -53,4 +54,5 @@ def main() -> bool:
 
 
 if __name__ == "__main__":
-    sys.exit(not main() and "A month costs more than its target.")
+    with (harness := Harness(Timezone="UTC")).stack:
+        sys.exit(not main(harness) and "A month costs more than its target.")

@@ -67,27 +67,34 @@ class Dormouse:
     def wait_until(self, at: float) -> None:
         """Lets time pass. Of the sweeps, it runs only those that have a cache to look after: the rest call no model."""
         bot = self.harness
-        while dues := [item["due"] for item in bot.items("inbox") if item["lane"] == "cache checks"]:
+        while dues := self._cache_checks():
             if (sweep_at := (max(min(dues), clock.now()) // SWEEP_SECONDS + 1) * SWEEP_SECONDS) >= at:
                 break
             bot.skip(sweep_at - clock.now())
             bot.after(bot.sweep)
         bot.skip(max(at - clock.now(), 0))
 
+    def _cache_checks(self) -> list[int]:
+        """Returns the times for which the agent has asked the sweep to wake it."""
+        table, lane = self.harness._table("inbox"), {":lane": {"S": "cache-checks"}}
+        found = self.harness.stack.client("dynamodb").query(
+            TableName=table, KeyConditionExpression="lane = :lane", ExpressionAttributeValues=lane
+        )
+        return [int(item["due"]["N"]) for item in found["Items"] if "due" in item]
+
 
 @contextmanager
-def dormouse(is_group: bool, keeps_warm: bool) -> Iterator[Dormouse]:
-    bot = Harness(Timezone="UTC")
+def dormouse(bot: Harness, is_group: bool, keeps_warm: bool) -> Iterator[Dormouse]:
+    """Empties the stack, and afterwards checks its own count of what it spent against the stand-in's."""
     bot.reset()
-    with bot.stack:
-        bot.model.otherwise = answer_compaction
-        _open_group(bot.telegram_state)
-        bot.configure("access", policy="open")
-        bot.configure("general", keeps_cache_warm=keeps_warm)
-        bot.configure("budget", caps=dict.fromkeys(("all:day", "all:month", "members:day", "members:month"), 1000))
-        yield Dormouse(bot, is_group)
-        counted = sum(item["month"] for item in bot.items("spending") if item["key"] == f"pot:{ALL}")
-        assert counted == billed(bot.model), "The bot's own count differs from the stand-in's bill."
+    bot.model.otherwise = answer_compaction
+    _open_group(bot.telegram_state)
+    bot.configure("access", policy="open")
+    bot.configure("general", keeps_cache_warm=keeps_warm)
+    bot.configure("budget", caps=dict.fromkeys(("all:day", "all:month", "members:day", "members:month"), 1000))
+    yield Dormouse(bot, is_group)
+    counted = sum(item["month"] for item in bot.items("spending") if item["key"] == f"pot:{ALL}")
+    assert counted == billed(bot.model), "The bot's own count differs from the stand-in's bill."
 
 
 class OlderApi(Model):

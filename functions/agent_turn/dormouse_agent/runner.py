@@ -5,8 +5,10 @@ import contextlib
 
 from botocore.exceptions import BotoCoreError, ClientError
 
+from dormouse import clock
 from dormouse.agents import tree
-from dormouse.messaging import delays, inbox
+from dormouse.identity import Conversation
+from dormouse.messaging import cache_checks, delays, inbox
 from dormouse.messaging.delays import Delay
 from dormouse.messaging.entry import WakeUp
 from dormouse.runtime import aws, env_vars
@@ -17,6 +19,8 @@ from dormouse_agent.adapters.dispatch.warmer import Warmer, WarmingModel
 from dormouse_agent.adapters.dispatch.workspace_invoker import WorkspaceInvoker
 from dormouse_agent.adapters.hooks.emitter import HookEmitter
 from dormouse_agent.adapters.hooks.wrappers import HookedJournal, HookedModel, HookedTools
+from dormouse_agent.adapters.model.cache_renewer import MeteredRenewer
+from dormouse_agent.adapters.model.chores import ChoreModel
 from dormouse_agent.adapters.model.claude import Claude
 from dormouse_agent.adapters.model.fallback import FallbackModel
 from dormouse_agent.adapters.model.metered import MeteredModel
@@ -45,6 +49,7 @@ from dormouse_agent.stages.memory_index import UpdateMemoryIndex
 from dormouse_agent.stages.recover import Recover
 from dormouse_agent.stages.reload_config import ReloadConfig
 from dormouse_agent.stages.remove_progress import RemoveProgress
+from dormouse_agent.stages.renew_cache import RenewCache
 from dormouse_agent.stages.report_job import ReportJob
 from dormouse_agent.stages.resume_approved import ResumeApproved
 from dormouse_agent.stages.run_tools import RunTools
@@ -90,6 +95,8 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
     approvals, subagents = StoredApprovals(config), StoredSubagents(conversation)
     wait_notices = PeriodicTask(WaitNotices(conversation).tick, FIRST_TICK_SECONDS)
     model = _model(cost_meter, emitter, state)
+    chore_model = ChoreModel(model)
+    compact, renew_cache = Compact(chore_model, config), RenewCache(MeteredRenewer(cost_meter), config)
     tools = HookedTools(Dispatcher(config, cost_meter, state, WorkspaceInvoker(channel.show_output), warmer), emitter)
 
     # After each piece of work the loop goes down this list again, and takes the first stage that has any.
@@ -111,7 +118,7 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         # After Deliver, so that a job is reported only when all that it said has gone out.
         ReportJob(subagents if tree.id_of(conversation) else TaskReporter(conversation)),
         # After the reply, so that nobody waits for it, and before the history grows further.
-        Compact(model),
+        compact,
         # Between turns, and before StartStretch, which carries over what it leaves.
         DropOldTurns(wake_up.drop_before),
         # After Compact, whose summary begins the new stretch, and before the stages that add to the history.
@@ -125,7 +132,9 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         # Before CallModel, so that one model call sees all the messages that wait.
         Intake(TelegramMessageContext(conversation, cost_meter, positions), channel, recaller),
         # After all the above, when the history is complete.
-        CallModel(WarmingModel(model, warmer), channel),
+        CallModel(WarmingModel(model, warmer), chore_model, channel, config),
+        # When all else is done, and the history is as the next turn will find it.
+        renew_cache,
         # Last, so that waiting out Telegram's rate limit holds up nothing.
         RemoveProgress(channel),
     ]
@@ -155,6 +164,7 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         await asyncio.gather(clearing, slots.release(), *closing)
     if not is_done:
         await asyncio.to_thread(inbox.wake, conversation, wake_up.hops + 1)
+    await _plan_cache_check(conversation, renew_cache.due(state), compact.due(state))
     if wake_up.after or (was_busy and not wake_up.hops):
         await asyncio.to_thread(delays.clear, conversation)
 
@@ -162,6 +172,12 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
 def is_outage(error: Exception) -> bool:
     """Returns whether an error means that Telegram or AWS is down."""
     return isinstance(error, UnavailableError) or aws.is_outage(error)
+
+
+async def _plan_cache_check(conversation: Conversation, *times: float | None) -> None:
+    """Has the sweep wake the conversation at the earliest of these times that is still to come."""
+    if coming := [at for at in times if at and at > clock.now()]:
+        await asyncio.to_thread(cache_checks.plan, conversation, min(coming))
 
 
 async def _forgive_restarts(journal: StoredJournal) -> None:

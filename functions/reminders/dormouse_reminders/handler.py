@@ -26,6 +26,7 @@ from dormouse_reminders.housekeeping import (
     retry_mcp_servers,
     start_pruning,
     sync_default_tasks,
+    wake_for_cache,
     wake_stalled,
     warm_functions,
 )
@@ -81,6 +82,7 @@ def _sweep(scheduler: ReminderScheduler) -> None:
         expire_approvals.run,
         wake_stalled.run,
         retry_delayed.run,
+        wake_for_cache.run,
         resume_forgetting.run,
         retry_mcp_servers.run,
         merge_upgraded_groups.run,

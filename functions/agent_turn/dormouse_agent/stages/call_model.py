@@ -10,7 +10,7 @@ from dormouse_agent.turn import model_delays, model_outcomes
 from dormouse_agent.turn.job_output import SERVICE_FAILURE
 from dormouse_agent.turn.loop import Work
 from dormouse_agent.turn.markup import notice
-from dormouse_agent.turn.ports import Channel, DelayedError, Model, ModelError, PartialResponse
+from dormouse_agent.turn.ports import Channel, DelayedError, Model, ModelError, PartialResponse, TurnConfig
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Message, Note, Step, Stretch, Turn
 
@@ -29,7 +29,9 @@ class CallModel:
     """Calls the model for the open turn, or ends the turn if it has reached a limit."""
 
     model: Model
+    chore_model: Model
     channel: Channel
+    config: TurnConfig
     _has_output: bool = False
     _restarts: int = 0
 
@@ -74,23 +76,37 @@ class CallModel:
         if turn.awaited and not turn.delay:
             self.channel.show_busy(turn.began)
         # The note joins the history only with an answer, so that a day of retries adds nothing to the journal.
-        note = model_delays.late_note(turn, clock.now())
+        note = model_delays.late_note(turn, now := clock.now())
+        asked = self._with_cache_lifetime(state, stretch)
         try:
-            response = await self.model.answer(stretch, _with_note(state.history.messages, note), watch, MODEL_SECONDS)
-            answer = model_outcomes.on_response(response, turn)
+            response = await self.model.answer(asked, _with_note(state.history.messages, note), watch, MODEL_SECONDS)
+            answer = model_outcomes.on_response(response, turn).model_copy(update={"asked_at": now})
         except ModelError as error:
-            yield _on_failure(error, state, turn, stretch)
+            yield _on_failure(error, state, turn, asked)
             return
         self._restarts = 0
         if note:
             yield Note(reason="late", note=note)
         yield answer
 
+    def _with_cache_lifetime(self, state: State, stretch: Stretch) -> Stretch:
+        """Returns the stretch for the next request: with the 1-hour cache only if that is expected to pay."""
+        policy = self.config.cache_policy(stretch.model, state.rhythm)
+        if not state.job and policy.prefers_long_cache(state.history.size.tokens, clock.now()):
+            return stretch
+        return stretch.without("long caching")
+
     async def _save(self, state: State, stretch: Stretch) -> AsyncIterator[Step]:
-        """Calls the model in the first half of a compaction, in which it saves to memory."""
+        """Calls the model in the first half of a compaction, in which it saves to memory.
+
+        Within a turn it also writes down its own unfinished work, which is no chore.
+        """
+        model = self.model if state.compaction and state.compaction.turn else self.chore_model
         try:
             yield model_outcomes.on_compaction_response(
-                await self.model.answer(stretch, state.history.messages, lambda _: None, MODEL_SECONDS)
+                await model.answer(
+                    stretch.without("long caching"), state.history.messages, lambda _: None, MODEL_SECONDS
+                )
             )
         except ModelError:
             yield Note(reason="could not save", ends_turn=True)

@@ -1,10 +1,12 @@
 """The stage that compacts a long history."""
 
+import math
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from dormouse import clock
+from dormouse.llm import choices
 from dormouse.messaging.block_keys import key_of
 from dormouse.messaging.entry import InboxEntry
 from dormouse.text import shorten
@@ -13,14 +15,17 @@ from dormouse_agent.turn import transcript
 from dormouse_agent.turn.context_size import ContextSize, fixed_size
 from dormouse_agent.turn.loop import Work
 from dormouse_agent.turn.markup import escape, notice, tag, text_block, text_of
-from dormouse_agent.turn.ports import Model, ModelError
+from dormouse_agent.turn.ports import Model, ModelError, TurnConfig
 from dormouse_agent.turn.state import Compaction, State
 from dormouse_agent.turn.steps import Block, CompactionEnded, CompactionStarted, Message, Step, Stretch
 
 BETWEEN_TURNS = ContextSize(tokens=25_000, bytes=4_000_000, images=10)
+WHEN_COLD = ContextSize(tokens=15_500, bytes=2_500_000, images=6)
 WITHIN_A_TURN = ContextSize(tokens=150_000, bytes=16_000_000, images=60)
 LEAST_GAIN_TOKENS = 12_000  # Else long instructions would have every turn compacted.
 OVERDUE = 2
+CHEAP_ENOUGH = 0.25
+"""The cheap model's share of the chat's input price up to which it pays to compact early."""
 TRANSCRIPT_CHARS = 200_000
 SUMMARY_CHARS = 8000
 LAST_TURN_CHARS = 8000
@@ -51,6 +56,7 @@ class Compact:
     """
 
     model: Model
+    config: TurnConfig
 
     def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
         if not state.stretch or state.renew:
@@ -62,36 +68,59 @@ class Compact:
         if not state.history.answered or (state.job and not state.turn):
             return None
         threshold = OVERDUE if waiting and not state.turn else 1  # A message that waits goes first.
-        if _fullness(state, state.stretch) < threshold:
+        is_cold = not waiting and (self.due(state) or math.inf) <= clock.now()
+        if _fullness(state, state.stretch) < threshold and not is_cold:
             return None
         note = SAVE + (NOTES if state.turn else END)
         return Work.record(CompactionStarted(caller=state.history.answered, at=clock.now(), note=note))
+
+    def due(self, state: State) -> float | None:
+        """Returns when a paused chat is to be compacted early: once its cache has expired, and nothing is lost by it.
+
+        None if it is too short for that to pay.
+        """
+        entry, stretch, caller = state.cache, state.stretch, state.history.answered
+        if not (entry and stretch and caller) or not state.is_paused_chat or not self.config.serves(caller):
+            return None
+        cheap, usual = self.config.rate(choices.model_id(choices.SMALL)), self.config.rate(stretch.model)
+        pays = cheap.input < usual.input * CHEAP_ENOUGH and _share_of(WHEN_COLD, state, stretch) >= 1
+        return entry.expires_at if pays else None
 
     async def _summarise(self, state: State, old: Compaction, stretch: Stretch) -> AsyncIterator[Step]:
         without = state.trust.outside if state.trust.marked else None
         conversation = tag("conversation", transcript.render(old.messages, TRANSCRIPT_CHARS, without))
         request: Message = {"role": "user", "content": [*transcript.summaries(old.messages), text_block(conversation)]}
-        plain = Stretch(fingerprint="", model=stretch.model, features=(), system=[text_block(SUMMARISE)], tools=[])
+        plain = Stretch(
+            fingerprint="",
+            model=stretch.model,
+            effort=choices.CHORE_EFFORT,
+            features=("effort",) if "effort" in stretch.features else (),
+            system=[text_block(SUMMARISE)],
+            tools=[],
+        )
         try:
             response = await self.model.answer(plain, [request], lambda _: None, MODEL_SECONDS)
             summary = text_of(response.content).strip() if response.stop_reason == "end_turn" else ""
-            usage = response.usage
+            usage, model = response.usage, response.other_model
         except ModelError:
-            summary, usage = "", {}
+            summary, usage, model = "", {}, None
         if summary:
             content, outside = _new_history(summary, old, state)
         elif old.turn or _fullness(state, stretch) >= OVERDUE:
             content = transcript.recap(old.messages)
             outside = transcript.recap_indexes(content) if state.trust.marked else ()
         else:
-            yield CompactionEnded(content=None, usage=usage, note=CALLED_OFF)
+            yield CompactionEnded(content=None, usage=usage, model=model, note=CALLED_OFF)
             return
-        yield CompactionEnded(content=content, outside=outside, usage=usage, renew="mend")
+        yield CompactionEnded(content=content, outside=outside, usage=usage, model=model, renew="mend")
 
 
 def _fullness(state: State, stretch: Stretch) -> float:
     """Returns the history's size as a share of the size at which it is compacted."""
-    limit = WITHIN_A_TURN if state.turn else BETWEEN_TURNS
+    return _share_of(WITHIN_A_TURN if state.turn else BETWEEN_TURNS, state, stretch)
+
+
+def _share_of(limit: ContextSize, state: State, stretch: Stretch) -> float:
     tokens = max(limit.tokens, fixed_size(stretch).tokens + LEAST_GAIN_TOKENS)
     return state.history.size.share_of(ContextSize(tokens, limit.bytes, limit.images))
 

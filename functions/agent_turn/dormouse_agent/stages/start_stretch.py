@@ -75,6 +75,7 @@ class StartStretch:
                 job=state.job,
                 report=state.report,
                 reminded_at=state.reminded_at,
+                rhythm=state.rhythm,
                 entries=tuple(state.taken)[-REMEMBERED_ENTRIES:],
                 **(with_history if messages else {}),
                 **(with_results if state.renew in (None, "mend") else {}),

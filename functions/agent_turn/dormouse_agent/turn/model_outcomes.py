@@ -61,7 +61,11 @@ def on_compaction_response(response: ModelResponse) -> ModelAnswer:
     is_whole = goes_on or (response.stop_reason == "end_turn" and not has_calls and bool(text_of(content)))
     reason = response.stop_reason or "none"
     return ModelAnswer(
-        content=content if is_whole else [], stop_reason=reason, usage=response.usage, ends_turn=not goes_on
+        content=content if is_whole else [],
+        stop_reason=reason,
+        usage=response.usage,
+        model=response.other_model,
+        ends_turn=not goes_on,
     )
 
 
@@ -69,7 +73,7 @@ def on_response(response: ModelResponse, turn: Turn) -> ModelAnswer:
     """Returns the step for an answer. Raises `ModelError` for one that did not end in a way that can be used."""
     content = _returnable(response)
     text = text_of(content)
-    answer = ModelAnswer(stop_reason=response.stop_reason or "none", usage=response.usage)
+    answer = ModelAnswer(stop_reason=response.stop_reason or "none", usage=response.usage, model=response.other_model)
     has_calls = any(block["type"] == "tool_use" for block in content)
     match response.stop_reason:
         case "tool_use" if has_calls:

@@ -17,12 +17,15 @@ from dormouse.messaging.entry import (
     MessageContent,
     SentReminder,
 )
+from dormouse.money.prices import Rate
 from dormouse.telegram.pieces import Piece
 from dormouse.tools.spec import ToolSpec
 from dormouse.tools.wire import CallContext, Image, Todo, ToolResult
 from dormouse_agent.policy.decision import Decision, PolicyContext
 from dormouse_agent.prompt import Prompt
+from dormouse_agent.turn.cache_policy import CachePolicy
 from dormouse_agent.turn.open_calls import ToolCall
+from dormouse_agent.turn.rhythm import Rhythm
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Block, JobReport, Message, OutboundMessage, Step, Stretch
 
@@ -82,6 +85,14 @@ class TurnConfig(Protocol):
     @property
     def shows_profile(self) -> bool:
         """Whether this conversation is shown a person's profile."""
+
+    def serves(self, caller: Caller) -> bool:
+        """Returns whether the bot is running, and this person may still use it here."""
+
+    def rate(self, model: str) -> Rate:
+        """Returns the prices at which a model is counted."""
+
+    def cache_policy(self, model: str, rhythm: Rhythm) -> CachePolicy: ...
 
     async def reload(self) -> None: ...
 
@@ -167,6 +178,8 @@ class ModelResponse:
     usage: dict[str, Any]
     model: str = ""
     """The model's id, as the server names it."""
+    other_model: str | None = None
+    """The model that was asked in place of the stretch's: the cheap one, or the fallback."""
 
 
 class Fault(Enum):
@@ -207,6 +220,15 @@ class Model(Protocol):
         self, stretch: Stretch, messages: list[Message], watch: Callable[[PartialResponse], None], seconds: float
     ) -> ModelResponse:
         """Makes one attempt at an answer, and calls `watch` as it streams. Raises `ModelError`."""
+
+
+class CacheRenewer(Protocol):
+    """What renews the model's prompt cache."""
+
+    async def renew(
+        self, stretch: Stretch, messages: list[Message], caller: Caller, tokens: int, seconds: float
+    ) -> dict[str, Any]:
+        """Reads a prompt of about `tokens` from the cache, and returns the usage. Raises `ModelError`."""
 
 
 class Tools(Protocol):

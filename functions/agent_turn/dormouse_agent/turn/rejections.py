@@ -35,7 +35,8 @@ def features_named(message: str, features: Iterable[Feature]) -> tuple[Feature, 
     """The features whose parameters the message names. A stored block or a tool's own argument is no parameter."""
     if is_about_thinking_block(message) or TOOL_SCHEMA in message:
         return ()
-    return tuple(feature for feature in features if re.search(NAMES[feature], message.lower()))
+    named = tuple(feature for feature in features if re.search(NAMES[feature], message.lower()))
+    return ("long caching",) if "long caching" in named else named  # `ttl` is a field of `cache_control`.
 
 
 def says_unsupported(message: str) -> bool:

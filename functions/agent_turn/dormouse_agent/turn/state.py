@@ -1,7 +1,7 @@
 """A conversation's state, which is computed by applying the journal steps of the current stretch in order."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dormouse.forgetting import MARK
@@ -10,9 +10,11 @@ from dormouse.memory import known_versions
 from dormouse.messaging.entry import Job
 from dormouse.telegram.pieces import Piece
 from dormouse_agent.turn import job_output, old_turns, steps
+from dormouse_agent.turn.cache_policy import CacheEntry
 from dormouse_agent.turn.history import History, Trust
 from dormouse_agent.turn.markup import notice, text_of
 from dormouse_agent.turn.open_calls import OpenCalls, ToolCall
+from dormouse_agent.turn.rhythm import Rhythm
 from dormouse_agent.turn.steps import Feature, JobReport, Message, PendingApproval, Renewal, Step, Stretch, Turn
 
 FORGOTTEN = f"At a person's request, something was erased for good. {MARK} marks where. Do not guess at it."
@@ -80,6 +82,8 @@ class State:
     """When the last reminder was sent that the model has been told of."""
     restarts: int = 0
     """Crashes in a row with no progress between them."""
+    cache: CacheEntry | None = None
+    rhythm: Rhythm = field(default_factory=Rhythm)
 
     def apply(self, step: Step) -> None:
         """Changes the state by one step: first by what its kind means, then by the fields that every step has."""
@@ -108,6 +112,11 @@ class State:
     def is_busy(self) -> bool:
         """Whether there is work that a person may be waiting for."""
         return bool(self.outbox or (self.compaction.turn if self.compaction else self.turn))
+
+    @property
+    def is_paused_chat(self) -> bool:
+        """Whether this is a chat between two turns, whose history is to go on as it is."""
+        return not (self.job or self.turn or self.outbox or self.compaction or self.renew)
 
     def busy_since(self, step: Step) -> float | None:
         """Returns when the turn began that is open after this step, if one is."""
@@ -169,6 +178,7 @@ class State:
         self.job, self.report = step.job, step.report.model_copy(deep=True) if step.report else None
         self.outbox, self.taken, self.compaction = [], {}, None
         self.renew, self.unsupported, self.reminded_at = None, set(), step.reminded_at
+        self.cache, self.rhythm = None, step.rhythm
 
     def _on_input(self, step: steps.Input) -> None:
         if self.turn is None:
@@ -228,6 +238,12 @@ class State:
         self.trust.marked, self.trust.outside = False, set()
         self.trust.mark(step.content[place] for place in step.outside)
 
+    def _on_cache_renewed(self, step: steps.CacheRenewed) -> None:
+        if self.cache and step.usage:
+            self.cache = replace(self.cache, used_at=step.at)
+        if not step.has_worked:
+            self.rhythm = self.rhythm.model_copy(update={"renewal_failed_at": step.at})
+
     def _on_old_turns_dropped(self, step: steps.OldTurnsDropped) -> None:
         self.history, self.trust = old_turns.without(self.history, self.trust, step.before)
 
@@ -235,6 +251,9 @@ class State:
         if step.content:
             self.history.add("assistant", step.content)
             self.history.size = self.history.size.counted(step.usage)
+        if step.asked_at and not self.job:
+            self.rhythm = self.rhythm.with_call(step.asked_at)
+            self.cache = None if step.model else CacheEntry.of(step.usage, step.asked_at)
         if self.compaction:
             self.compaction.notes = text_of(step.content)
         elif self.turn:
@@ -350,6 +369,7 @@ _APPLY_BY_KIND: dict[type[steps.BaseStep], Callable[[State, Any], None]] = {
     steps.MemoryIndexed: State._on_memory_indexed,
     steps.CompactionStarted: State._on_compaction_started,
     steps.CompactionEnded: State._on_compaction_ended,
+    steps.CacheRenewed: State._on_cache_renewed,
     steps.OldTurnsDropped: State._on_old_turns_dropped,
     steps.ModelAnswer: State._on_model_answer,
     steps.ModelCallFailed: State._on_model_call_failed,

@@ -12,6 +12,7 @@ from dormouse.messaging.entry import DelayCause, Job
 from dormouse.policy.rules import Rule
 from dormouse.telegram.pieces import Piece
 from dormouse.tools.wire import Todo
+from dormouse_agent.turn.rhythm import Rhythm
 
 Block = dict[str, Any]
 """A content block exactly as the Messages API has it. We must send back fields that we do not know."""
@@ -150,6 +151,11 @@ class Stretch(BaseStep):
     oldest: float = 0
     """When the oldest words in `history` were said, or those that a summary in it is of. 0 if that is not known."""
     turn_times: dict[str, float] = Field(default_factory=dict)
+    rhythm: Rhythm = Rhythm()
+
+    def without(self, feature: Feature) -> "Stretch":
+        """Returns a copy for one request that is not to use a feature."""
+        return self.model_copy(update={"features": tuple(each for each in self.features if each != feature)})
 
 
 class Input(BaseStep):
@@ -223,6 +229,18 @@ class CompactionEnded(BaseStep):
     """What replaces the history. None if that stays, for another try after the next turn."""
     outside: tuple[int, ...] = ()
     usage: dict[str, Any] = Field(default_factory=dict)
+    model: str | None = None
+    """The model that wrote the summary, if that was not the stretch's."""
+
+
+class CacheRenewed(BaseStep):
+    """The prompt cache was to be renewed during a pause."""
+
+    kind: Literal["renewed"] = "renewed"
+    at: float
+    usage: dict[str, Any] = Field(default_factory=dict)
+    has_worked: bool
+    """False if the server refused the request, or did not find the prompt in its cache."""
 
 
 class OldTurnsDropped(BaseStep):
@@ -240,6 +258,10 @@ class ModelAnswer(BaseStep):
     """The answer's blocks. Empty if the model's output was discarded."""
     stop_reason: str
     usage: dict[str, Any]
+    asked_at: float = 0
+    """When the request was sent, from which its cache's lifetime counts. 0 in a compaction."""
+    model: str | None = None
+    """The model that answered, if that was not the stretch's."""
     held: str = ""
     again: Literal["nudge", "continue"] | None = None
 
@@ -357,6 +379,7 @@ Step = Annotated[
     | MessageSent
     | CompactionStarted
     | CompactionEnded
+    | CacheRenewed
     | OldTurnsDropped
     | Resumed
     | Forgotten

@@ -1,4 +1,4 @@
-"""/usage and /budget: show what was spent, and set the caps."""
+"""/usage, /budget and /keepwarm: show what was spent, set the caps, and allow renewals of the prompt cache."""
 
 import re
 from collections import Counter
@@ -9,6 +9,7 @@ from dormouse.configuration import preferences
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.money import report
 from dormouse.money.budget import ALL, BUDGET, Budget, Span, today
+from dormouse.money.ledger import RENEWALS
 from dormouse.money.prices import MILLION, PRICES, Prices, dollars
 from dormouse.storage import config_table
 from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
@@ -21,6 +22,15 @@ USAGE = (
     "/budget daily 5 or /budget monthly 50 sets the overall cap. Put “members” or a user’s id first to set theirs: "
     "/budget members daily 1. “default” for the amount undoes it."
 )
+PURPOSES = {RENEWALS: "keeping the cache warm (/keepwarm)"}
+KEEP_WARM = {
+    True: (
+        "Keeping the cache warm is on. In a pause after which a chat usually goes on, I renew the model's cache about "
+        "once an hour, which costs less than filling it again. I stop at night, and after six hours. "
+        "/usage shows the cost."
+    ),
+    False: "Keeping the cache warm is off. The first message after an hour's pause costs more.",
+}
 
 
 def usage(request: CommandRequest) -> str:
@@ -47,7 +57,7 @@ def _details(month: report.MonthlyReport, day: date, here: str) -> list[str]:
             "By chat and job", month.by_account, lambda name: "this chat" if name == here else _account_label(name)
         ),
         _top_amounts("By member", members, "user {}".format),
-        _top_amounts("On what", month.by_purpose, str),
+        _top_amounts("On what", month.by_purpose, lambda name: PURPOSES.get(name, name), always=RENEWALS),
         f"Tokens: {tokens['input']:,} in, {tokens['cache_write']:,} into the cache, {tokens['cache_read']:,} from it, "
         f"{tokens['output']:,} out.",
         f"{dollars(estimated)} is estimated, for calls under way or cut off."
@@ -63,15 +73,29 @@ def _account_label(name: str) -> str:
     return name.removesuffix(":0").replace(":", " ", 1).replace(":", ", topic ")
 
 
-def _top_amounts(title: str, amounts: Counter[str], label: Callable[[str], str]) -> str:
+def _top_amounts(title: str, amounts: Counter[str], label: Callable[[str], str], always: str = "") -> str:
     """Returns a titled list of the largest amounts, with the rest as one sum. It is empty if nothing was spent."""
-    lines = [f"{label(name)}: {dollars(amount)}" for name, amount in amounts.most_common(TOP) if amount]
-    rest = sum(amount for _, amount in amounts.most_common()[TOP:])
+    shown = {name: n for place, (name, n) in enumerate(amounts.most_common()) if place < TOP or name == always}
+    lines = [f"{label(name)}: {dollars(amount)}" for name, amount in shown.items() if amount]
+    rest = amounts.total() - sum(shown.values())
     if not lines:
         return ""
     if rest:
         lines.append(f"others: {dollars(rest)}")
     return "\n".join([title, *lines])
+
+
+def keepwarm(request: CommandRequest) -> CommandReply:
+    document, id_ = preferences.BotPreferences, preferences.GENERAL
+    match request.argument.lower().split():
+        case []:
+            is_on = config_table.read(document, id_).keeps_cache_warm
+        case ["on" | "off" as choice]:
+            is_on = choice == "on"
+            config_table.change(document, id_, lambda old: old.model_copy(update={"keeps_cache_warm": is_on}))
+        case _:
+            raise UsageError("Send /keepwarm on or /keepwarm off.")
+    return CommandReply(KEEP_WARM[is_on], ({"Turn off": "/keepwarm off"} if is_on else {"Turn on": "/keepwarm on"},))
 
 
 def budget(request: CommandRequest) -> CommandReply | str:

@@ -21,6 +21,8 @@ from dormouse.storage.table import ConflictError, Item, Table, Value
 KEPT_SECONDS = 400 * 86_400
 TOKENS = ("input", "output", "cache_read", "cache_write")
 PURPOSE = "for_"
+RENEWALS = "cache_renewals"
+"""The purpose under which keeping the prompt cache warm is counted."""
 
 CapGroup = Sequence[Cap]
 """The caps that one ledger item counts."""

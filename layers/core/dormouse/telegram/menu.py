@@ -48,6 +48,7 @@ FOR_OWNER = {
     "dryrun": "Only show what would be done here, on or off",
     "allowlist": "Commands that only read ask nothing: on or off",
     "budget": "Show or change the spending caps",
+    "keepwarm": "Keep the model's cache warm in pauses, to save money: on or off",
     "secret": "Set a key or token without typing it here",
     "events": "Webhooks that start a task",
     "nodes": "Pair or revoke your computers",

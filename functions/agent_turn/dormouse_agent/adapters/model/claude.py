@@ -1,21 +1,21 @@
-"""Calls the Messages API, streamed. Each call is one attempt: retries are journal steps, so they survive a crash."""
+"""Calls the Messages API. Each call is one attempt: retries are journal steps, so they survive a crash."""
 
 import asyncio
 import json
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 import anthropic
 import httpx2
 from botocore.eventstream import ParserError
 
-from dormouse.llm import bedrock, bedrock_errors, choices, claude
+from dormouse.llm import bedrock_errors, claude
 from dormouse.log import logger
 from dormouse.text import well_formed
+from dormouse_agent.adapters.model import request as requests
 from dormouse_agent.turn.ports import Fault, ModelError, ModelResponse, PartialResponse
 from dormouse_agent.turn.steps import Message, Stretch
 
-MAX_TOKENS = 12_000  # About what fits in one step's time.
 NO_CREDIT_WORDS = ("credit balance", "usage limit", "spend limit")
 TOO_LONG_WORDS = ("prompt is too long", "input is too long", "context size", "context length", "context window")
 FAULT_BY_STATUS = {
@@ -36,8 +36,6 @@ FAULT_BY_REFUSAL = {
     "rate": Fault.OUTAGE,
 }
 DAILY_QUOTA_SECONDS = 3600  # Longer than a turn waits, so a fallback answers or the person is told at once.
-BEDROCK_DEFERRAL_BETA = "tool-search-tool-2025-10-19"
-CACHE_MARKER = {"type": "ephemeral"}
 
 
 def connect(provider: str, *, fresh: bool = False) -> anthropic.AsyncAnthropic:
@@ -55,15 +53,27 @@ class Claude:
     async def answer(
         self, stretch: Stretch, messages: list[Message], watch: Callable[[PartialResponse], None], seconds: float
     ) -> ModelResponse:
-        client = await asyncio.to_thread(connect, self._provider)
+        request = self._request(stretch, messages)
+        return await self._send(lambda client: _stream(client, request, watch, seconds))
+
+    async def renew(self, stretch: Stretch, messages: list[Message], seconds: float) -> ModelResponse:
+        """Makes the same request as `answer` for no output, which only reads or fills the cache."""
+        # AWS documents no `max_tokens` below 1.
+        request = self._request(stretch, messages) | {"max_tokens": 1 if self._provider == claude.BEDROCK else 0}
+        return await self._send(lambda client: _create(client, request, seconds))
+
+    def _request(self, stretch: Stretch, messages: list[Message]) -> dict[str, Any]:
         stretch = stretch.model_copy(update={"model": claude.model_id(stretch.model, self._provider)})
-        is_bedrock = self._provider == claude.BEDROCK
-        request = _bedrock_request(stretch, messages) if is_bedrock else _request(stretch, messages)
+        build = requests.for_bedrock if self._provider == claude.BEDROCK else requests.for_anthropic
+        return build(stretch, messages)
+
+    async def _send(self, call: Callable[[anthropic.AsyncAnthropic], Awaitable[ModelResponse]]) -> ModelResponse:
+        client = await asyncio.to_thread(connect, self._provider)
         try:
-            return await _stream(client, request, watch, seconds)
+            return await call(client)
         except ModelError as error:
             logger.warning("A model call failed", fault=error.fault.name, detail=str(error)[:500])
-            if is_bedrock and (refusal := bedrock_errors.find(str(error))):
+            if self._provider == claude.BEDROCK and (refusal := bedrock_errors.find(str(error))):
                 wait = DAILY_QUOTA_SECONDS if refusal.kind == "daily quota" else error.retry_after
                 raise ModelError(FAULT_BY_REFUSAL[refusal.kind], str(error), wait, refusal.advice) from None
             if error.fault is not Fault.BAD_KEY:
@@ -71,35 +81,21 @@ class Claude:
             if self._provider != claude.ANTHROPIC:
                 raise ModelError(Fault.NO_ACCESS, str(error)) from None
             if (rotated := await asyncio.to_thread(connect, self._provider, fresh=True)) is not client:
-                return await _stream(rotated, request, watch, seconds)
+                return await call(rotated)
             raise
 
 
-def _request(stretch: Stretch, messages: list[Message]) -> dict[str, Any]:
-    # As `extra_body` the stored JSON is sent untouched, and the SDK does not walk a long history on every call.
-    stored = {"system": stretch.system, "messages": messages} | ({"tools": stretch.tools} if stretch.tools else {})
-    request: dict[str, Any] = {"model": stretch.model, "max_tokens": MAX_TOKENS, "messages": [], "extra_body": stored}
-    if "thinking" in stretch.features:
-        request["thinking"] = {"type": "adaptive", "display": "summarized"}
-    if stretch.effort and "effort" in stretch.features and choices.takes_effort(stretch.model):
-        request["output_config"] = {"effort": stretch.effort}
-    if "caching" in stretch.features:
-        request["cache_control"] = CACHE_MARKER
-    return request
-
-
-def _bedrock_request(stretch: Stretch, messages: list[Message]) -> dict[str, Any]:
-    """Returns the request as InvokeModel takes it: the cache marker on the last block, and deferral as a beta."""
-    request = _request(stretch, messages)
-    body = request["extra_body"]
-    body |= bedrock.required_fields(stretch.model)
-    if marker := request.pop("cache_control", None):
-        *earlier, last = messages
-        content = [*last["content"][:-1], last["content"][-1] | {"cache_control": marker}]
-        body["messages"] = [*earlier, Message(role=last["role"], content=content)]
-    if any(tool.get("defer_loading") for tool in stretch.tools):
-        body["anthropic_beta"] = [BEDROCK_DEFERRAL_BETA]
-    return request
+async def _create(client: anthropic.AsyncAnthropic, request: dict[str, Any], seconds: float) -> ModelResponse:
+    try:
+        async with asyncio.timeout(seconds):
+            message = await client.messages.create(**request)
+    except anthropic.APIStatusError as error:
+        raise _from_status(error, has_begun=False) from None
+    except (anthropic.AnthropicError, httpx2.HTTPError, TimeoutError) as error:
+        raise ModelError(Fault.OUTAGE, type(error).__name__) from None
+    usage = message.usage.to_dict(mode="json")
+    logger.info("Cache renewal", model=request["model"], usage=usage)
+    return ModelResponse([], message.stop_reason, usage, message.model)
 
 
 async def _stream(

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dormouse.log import logger
 from dormouse_agent.turn.ports import Fault, Model, ModelError, ModelResponse, PartialResponse
@@ -40,7 +40,7 @@ class FallbackModel:
         logger.warning("The fallback model takes over", model=self.fallback_id)
         try:
             # The API drops, without an error, the thinking that another model cannot read.
-            return await self.fallback.answer(
+            response = await self.fallback.answer(
                 stretch.model_copy(update={"model": self.fallback_id}), messages, watch, left
             )
         except ModelError as error:
@@ -51,3 +51,4 @@ class FallbackModel:
                 logger.error("The fallback model cannot be used", fault=error.fault.name)
             # What the fallback rejects is no reason to rewrite the history.
             raise outage from None
+        return replace(response, other_model=self.fallback_id)

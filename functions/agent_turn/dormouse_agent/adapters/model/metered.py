@@ -31,7 +31,10 @@ class MeteredModel:
         payer = state.compaction or state.turn
         assert payer, "The model is asked only in a turn or a compaction."
         prompt = fixed_size(stretch).plus(block for message in messages for block in message["content"]).tokens
-        estimate = self.cost_meter.cost(Usage(model=stretch.model, cache_write=prompt, output=EXPECTED_OUTPUT))
+        for_an_hour = prompt if "long caching" in stretch.features else 0
+        estimate = self.cost_meter.cost(
+            Usage(model=stretch.model, cache_write=prompt, cache_write_1h=for_an_hour, output=EXPECTED_OUTPUT)
+        )
         try:
             async with self.cost_meter.charge(
                 payer.caller, "compaction" if state.compaction else "answers", estimate

@@ -162,7 +162,7 @@ class StoredJournal:
         if isinstance(step, CompactionEnded):
             attributes["summary"] = 1
         if isinstance(step, ModelAnswer | CompactionEnded) and self.state.stretch:
-            attributes["model"] = self.state.stretch.model  # For the timeline, once the stretch's first step is gone.
+            attributes["model"] = step.model or self.state.stretch.model  # For the timeline.
         if since := self.state.busy_since(step):
             attributes["busy_since"] = int(since)  # For /status, which reads only the last item.
         if self.state.has_work_after(step):

@@ -10,20 +10,22 @@ from dormouse.configuration.access import ACCESS, Access
 from dormouse.configuration.hooks import HOOKS, Hooks
 from dormouse.configuration.plugins import PLUGINS, Plugins
 from dormouse.credentials import secret_cache
-from dormouse.identity import Conversation
+from dormouse.identity import Caller, Conversation, Role
 from dormouse.llm import choices
 from dormouse.mcp.server_status import CHECKS, ServerChecks
 from dormouse.memory import store
 from dormouse.messaging import sent_reminders
 from dormouse.messaging.entry import Job, SentReminder
 from dormouse.money.budget import BUDGET, Budget
-from dormouse.money.prices import PRICES, Prices
+from dormouse.money.prices import PRICES, UNKNOWN, Prices, Rate
 from dormouse.policy.rules import PERMISSIONS, Modes, Permissions, modes_id
 from dormouse.storage import config_table
 from dormouse_agent import catalogue
 from dormouse_agent.adapters.stores import mcp_tools
 from dormouse_agent.prompt import Prompt
+from dormouse_agent.turn.cache_policy import CachePolicy
 from dormouse_agent.turn.ports import MemoryText
+from dormouse_agent.turn.rhythm import Rhythm
 
 UNDESCRIBED = "(written while outside content was in view)"
 UNNAMED = "Files whose names came from outside"
@@ -104,6 +106,16 @@ class StoredTurnConfig:
     def shows_profile(self) -> bool:
         """Whether this is a private chat or one of its tasks. A sub-agent is given only its assignment."""
         return self._conversation.is_private and not (self._job and self._job.origin == "agent")
+
+    def serves(self, caller: Caller) -> bool:
+        is_stranger = self.access.role_of(caller.user_id, self._conversation) is Role.STRANGER
+        return not self.access.paused_at and not is_stranger
+
+    def rate(self, model: str) -> Rate:
+        return self.prices.rate(model) or UNKNOWN
+
+    def cache_policy(self, model: str, rhythm: Rhythm) -> CachePolicy:
+        return CachePolicy(rhythm, self.rate(model), self.general.keeps_cache_warm)
 
     def narrow_to(self, job: Job | None) -> None:
         """Gives a job its own model, and a sub-agent the prompt and tools of its profile."""
