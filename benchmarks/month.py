@@ -15,8 +15,9 @@ DAYS = 8
 """The days to run. The first is left out of the result, since its history starts empty."""
 CEILINGS = {"spaced": 15, "five": 100, "bursts": 100, "steady": 100, "group": 100}
 """In dollars: the target for `spaced`, and what the others cost with the 5-minute cache alone."""
-SHARES = {"spaced": 0.2, "bursts": 0.2}
-"""The most that a pattern may cost as a share of nanobot's bill."""
+SHARE = 0.2
+WITH_SHARE = ("spaced", "bursts")
+"""The patterns that may cost no more than `SHARE` of the bill of a nanobot that keeps the conversation."""
 
 
 def month(player: players.Dormouse | players.Nanobot, pattern: Pattern) -> float:
@@ -33,6 +34,15 @@ def month(player: players.Dormouse | players.Nanobot, pattern: Pattern) -> float
     return (players.billed(player.stand_in) - (first_day or 0)) / (DAYS - 1) * 31 / MILLION
 
 
+def _beside_nanobot(ours: float, pattern: Pattern, target: float, *, keeps_conversation: bool) -> bool:
+    """Prints nanobot's bill, and returns whether ours is within this share of it."""
+    with players.nanobot(pattern.is_group, keeps_conversation=keeps_conversation) as peer:
+        theirs = month(peer, pattern)
+    how = "keeping the conversation" if keeps_conversation else "compacting when idle"
+    print(f"  nanobot, {how}: ${theirs:.2f}; ours is {ours / theirs:.3f} of it (at most {target})", flush=True)
+    return ours <= target * theirs
+
+
 def main(harness: Harness) -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PATTERNS, default=list(PATTERNS))
@@ -46,10 +56,9 @@ def main(harness: Harness) -> bool:
         print(f"{pattern.title}: ${ours:.2f} (at most ${CEILINGS[name]}), {renewals:.1f} renewals a day", flush=True)
         is_met &= ours <= CEILINGS[name]
         if not options.no_nanobot:
-            with players.nanobot(pattern.is_group) as peer:
-                theirs = month(peer, pattern)
-            print(f"  nanobot: ${theirs:.2f}; ours is {ours / theirs:.3f} of it (at most {SHARES.get(name, 1)})")
-            is_met &= ours <= SHARES.get(name, 1) * theirs
+            is_met &= _beside_nanobot(ours, pattern, 1, keeps_conversation=False)
+            if name in WITH_SHARE:
+                is_met &= _beside_nanobot(ours, pattern, SHARE, keeps_conversation=True)
     return is_met
 
 

@@ -19,9 +19,9 @@ from dormouse_cli.local.telegram.state import TelegramState
 from tests.support import model
 from tests.support.harness import Harness, wait_until
 from tests.support.model import Model, Request, say, use
+from tests.support.pauses import SWEEP_SECONDS, pause
 from tests.support.samples import GROUP
 
-SWEEP_SECONDS = 300
 MEMBERS = (OWNER_ID, 2001, 2002, 2003)
 
 
@@ -65,22 +65,7 @@ class Dormouse:
             record.clear()
 
     def wait_until(self, at: float) -> None:
-        """Lets time pass. Of the sweeps, it runs only those that have a cache to look after: the rest call no model."""
-        bot = self.harness
-        while dues := self._cache_checks():
-            if (sweep_at := (max(min(dues), clock.now()) // SWEEP_SECONDS + 1) * SWEEP_SECONDS) >= at:
-                break
-            bot.skip(sweep_at - clock.now())
-            bot.after(bot.sweep)
-        bot.skip(max(at - clock.now(), 0))
-
-    def _cache_checks(self) -> list[int]:
-        """Returns the times for which the agent has asked the sweep to wake it."""
-        table, lane = self.harness._table("inbox"), {":lane": {"S": "cache-checks"}}
-        found = self.harness.stack.client("dynamodb").query(
-            TableName=table, KeyConditionExpression="lane = :lane", ExpressionAttributeValues=lane
-        )
-        return [int(item["due"]["N"]) for item in found["Items"] if "due" in item]
+        assert pause(self.harness, at - clock.now()) == []
 
 
 @contextmanager
@@ -107,7 +92,7 @@ class OlderApi(Model):
 
 @dataclass
 class Nanobot:
-    """nanobot with its default settings, under which it compacts an idle chat and then updates its memory."""
+    """nanobot, with a clock that follows the stand-in's."""
 
     process: subprocess.Popen[str]
     telegram_state: TelegramState
@@ -145,10 +130,12 @@ class Nanobot:
 
 
 @contextmanager
-def nanobot(is_group: bool) -> Iterator[Nanobot]:
+def nanobot(is_group: bool, *, keeps_conversation: bool) -> Iterator[Nanobot]:
+    """Runs nanobot. By default it replaces a chat by a summary after 15 idle minutes, unless `keeps_conversation`."""
+    settings = {"idleCompactAfterMinutes": 0} if keeps_conversation else {}
     stand_in = OlderApi()
     stand_in.otherwise = lambda request: prose(100)  # A quarter of our summaries' length, since it makes more of them.
-    with bots.nanobot_process(stand_in.url) as (process, telegram_state):
+    with bots.nanobot_process(stand_in.url, **settings) as (process, telegram_state):
         _open_group(telegram_state)
         yield Nanobot(process, telegram_state, stand_in, is_group)
     stand_in.server.close()

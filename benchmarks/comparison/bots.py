@@ -90,12 +90,19 @@ def nanobot(services: ModelAndSite) -> Iterator[Bot]:
 
 
 @contextmanager
-def nanobot_process(model_url: str) -> Iterator[tuple[subprocess.Popen[str], TelegramState]]:
+def nanobot_process(model_url: str, **settings: object) -> Iterator[tuple[subprocess.Popen[str], TelegramState]]:
     """Runs nanobot's gateway, with a temporary home folder. `run_nanobot.py` says what its input and output are for."""
     server = Server(BotApi(telegram_state := TelegramState(Store(None))))
     with tempfile.TemporaryDirectory() as home, socket.create_server(("127.0.0.1", 0)) as free:
         config = {
-            "agents": {"defaults": {"model": "claude-sonnet-5-6", "provider": "anthropic", "workspace": f"{home}/w"}},
+            "agents": {
+                "defaults": {
+                    "model": "claude-sonnet-5-6",
+                    "provider": "anthropic",
+                    "workspace": f"{home}/w",
+                    **settings,
+                }
+            },
             "providers": {"anthropic": {"apiKey": "dummy", "apiBase": model_url}},
             "channels": {
                 "telegram": {"enabled": True, "token": telegram_state.token, "allowFrom": ["*"]},

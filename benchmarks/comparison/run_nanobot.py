@@ -70,7 +70,9 @@ def follow_clock() -> None:
 def main(telegram_url: str, config: str) -> None:
     sys.addaudithook(loopback_only)
     build = ApplicationBuilder.build
-    ApplicationBuilder.build = lambda self: build(self.base_url(f"{telegram_url}/bot"))
+    ApplicationBuilder.build = lambda self: build(
+        self.base_url(f"{telegram_url}/bot").base_file_url(f"{telegram_url}/file/bot")
+    )
     tiktoken.get_encoding = lambda name: WordTokenizer()
     follow_clock()
     from nanobot.cli.commands import app

@@ -7,12 +7,14 @@ import anthropic
 import pytest
 from PIL import Image
 
+from dormouse import clock
 from tests.support.model import KEY, Model, say, use
 
 TOOL = {"name": "add", "input_schema": {"type": "object"}}
 CALL = {"role": "assistant", "content": [{"type": "tool_use", "id": "t1", "name": "add", "input": {}}]}
 RESULT = {"type": "tool_result", "tool_use_id": "t1", "content": "2"}
 TEXT = {"type": "text", "text": "Hello"}
+SHORT, LONG = {"type": "ephemeral"}, {"type": "ephemeral", "ttl": "1h"}
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +55,10 @@ def image(width, media_type="image/png"):
         ({"messages": [user(image(10, "image/jpeg"))]}, "media type"),
         ({"messages": [user(TEXT | {"text": "x" * 32_000_001})]}, "maximum size"),
         ({"tools": [TOOL | {"name": "a.b"}]}, "name"),
+        ({"system": [TEXT | {"cache_control": SHORT}], "cache_control": LONG}, "must not come after"),
+        ({"system": [TEXT | {"cache_control": SHORT}] * 4, "cache_control": SHORT}, "maximum of 4"),
+        ({"cache_control": SHORT | {"ttl": "2h"}}, "'5m' or '1h'"),
+        ({"max_tokens": 0, "stream": True}, "0 is not allowed"),
         ({"tools": [TOOL, TOOL]}, "unique"),
         ({"tools": [TOOL | {"input_schema": {"type": "object", "anyOf": [{}]}}]}, "top level"),
         ({"tools": [TOOL | {"input_schema": {"type": "object", "required": "x"}}]}, "schema is invalid"),
@@ -85,6 +91,27 @@ def test_the_cache_holds_only_a_long_unchanged_prefix(model):
 
     long = "word " * 1000
     assert [usage(long), usage(long), usage(f"{long}!"), usage("short")] == [(1, 0), (0, 1), (1, 0), (0, 0)]
+
+
+@pytest.mark.parametrize(("marker", "seconds"), [(SHORT, 300), (LONG, 3600)])
+def test_an_entry_expires_unless_it_is_read(model, monkeypatch, marker, seconds):
+    def is_read_after(pause):
+        monkeypatch.setattr(clock, "offset", clock.offset + pause)
+        return bool(
+            model.ask(system=f"{seconds} " * 1500, cache_control=marker, max_tokens=0).usage.cache_read_input_tokens
+        )
+
+    pauses = (0, seconds - 60, seconds - 60, seconds + 1)
+    assert list(map(is_read_after, pauses)) == [False, True, True, False]
+
+
+def test_mixed_lifetimes_are_billed_apart_and_another_effort_loses_only_the_messages(model):
+    system = [{"type": "text", "text": "mixed " * 1000, "cache_control": LONG}]
+    first = model.ask(system=system, cache_control=SHORT).usage.cache_creation
+    assert first.ephemeral_1h_input_tokens > 1700 > first.ephemeral_5m_input_tokens > 0
+    second = model.ask(system=system, cache_control=SHORT, output_config={"effort": "low"}).usage
+    assert second.cache_read_input_tokens == first.ephemeral_1h_input_tokens
+    assert second.cache_creation_input_tokens == first.ephemeral_5m_input_tokens
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import pytest
 
+from dormouse.money.prices import Prices, Usage
 from dormouse_agent.stages import compact
 from tests.support import samples
 from tests.support.harness import wait_until
@@ -129,3 +130,26 @@ def test_outside_content_is_kept_from_the_summary_and_the_mark_goes_with_it(bot)
     assert not is_marked(bot)
     bot.chat("Hello", "Hi.")
     assert PLANT not in bot.model.requests[-1].text
+
+
+def test_the_cheap_model_compacts_and_is_counted_as_itself(bot):
+    bot.chat("Hello", say("Hi.", usage=HEAVY), "Done.", "Summary")
+    assert [each["model"] for each in bot.model.requests] == ["claude-sonnet-5-6", *["claude-haiku-5-5"] * 2]
+    [day] = [item for item in bot.items("spending") if "for_compaction" in item]
+    assert day["for_compaction"] == sum(Prices().cost(Usage.of(*each)) for each in bot.model.bill[1:]) < 1000
+
+
+def test_within_a_turn_the_chats_own_model_writes_its_notes(bot):
+    heavy = say(use("calculate", expression="6 * 7"), usage={"input_tokens": 160_000})
+    bot.chat("Work it out", heavy, "So far: 42", "Summary", "It is 42.")
+    assert [each["model"].split("-")[1] for each in bot.model.requests] == ["sonnet", "sonnet", "haiku", "sonnet"]
+    assert bot.model.usages[1]["cache_creation_input_tokens"] < 500
+
+
+@pytest.mark.parametrize("cheap", ["no-such-model", "claude-haiku-4-5"])
+def test_a_cheap_model_that_is_missing_or_refuses_leaves_it_to_the_chats_own(bot, cheap):
+    with bot.setting("AgentFunction", DORMOUSE_CHEAP_MODEL=cheap):
+        bot.chat("Hello", say("Hi.", usage=HEAVY), "Done.", "A greeting")
+        bot.chat("Again", "Yes.")
+    assert "<summary>A greeting" in bot.model.requests[-1].text
+    assert bot.model.rejections.pop()
