@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from dormouse.formats import time_zones
 from dormouse.identity import Record
+from dormouse.llm import choices
 from dormouse.llm.choices import Effort
 from dormouse.runtime import env_vars
 from dormouse.storage import config_table
@@ -31,7 +32,8 @@ class BotPreferences(Record):
 
     @property
     def model(self) -> str:
-        return self.chosen_model or env_vars.MODEL()
+        """The id of the model for chats that have none of their own."""
+        return choices.model_id(self.chosen_model or env_vars.MODEL())
 
 
 class PersonPreferences(Record):
@@ -74,6 +76,10 @@ class ChatPreferences(Record):
     """The id of the supergroup that this group became."""
     linked_at: int = 0
     """When `upgraded_to` was stored under `former_id`. Earlier releases did not store it."""
+
+    def model(self, bot: BotPreferences) -> str:
+        """Returns the id of the model that answers in this chat."""
+        return choices.model_id(self.chosen_model) if self.chosen_model else bot.model
 
 
 def person_id(user_id: int) -> str:

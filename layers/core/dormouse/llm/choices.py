@@ -16,6 +16,14 @@ CHORE_EFFORT: Effort = "low"
 WITHOUT_EFFORT = re.compile(r"claude-(3|haiku-4|sonnet-4(?!-6)|opus-4(?!-[5-9]))")
 
 
+def parse(name: str) -> str | None:
+    """Returns the choice that a typed name makes: `small`, a model's id, or None for `default`."""
+    word = name.strip().lower()
+    if word in ("", "default"):
+        return None
+    return word if word == SMALL or word.startswith("claude-") else SHORT_NAMES.get(word, name.strip())
+
+
 def model_id(choice: str) -> str:
     """Returns the id of the model that a choice stands for."""
     return env_vars.CHEAP_MODEL() if choice == SMALL else SHORT_NAMES.get(choice, choice)

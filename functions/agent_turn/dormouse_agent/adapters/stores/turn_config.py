@@ -83,7 +83,7 @@ class StoredTurnConfig:
         specs = self.tools.values()
         known = {UNMENTIONED, *(group for group, is_on in plugins.tool_groups.items() if is_on)}
         self.prompt = Prompt(
-            model=choices.model_id(self.chat.chosen_model or self.general.model),
+            model=self.chat.model(self.general),
             effort=self.chat.effort or choices.USUAL_EFFORT,
             catalogue={spec.name: spec for spec in specs if plugins.is_on(spec)},
             groups_off=sorted({spec.group for spec in specs if spec.group and spec.group not in known}),
