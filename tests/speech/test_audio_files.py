@@ -63,13 +63,48 @@ def test_what_is_not_transcribed_is_kept_and_costs_nothing(bot, data, name, word
 
 def test_it_is_charged_by_its_real_length_and_not_by_its_size(bot):
     send(bot, wav(1000), "long.wav")
-    assert "$0.40" in bot.chat("/usage")[0]
+    assert "$0.10" in bot.chat("/usage")[0]
 
 
 def test_one_whose_header_understates_its_length_is_charged_to_its_last_word(bot):
     bot.stack.speech.items = [{"type": "pronunciation", "end_time": "2999.5"}, {"type": "punctuation"}]
     send(bot, wav(3), "short.wav")
-    assert "$1.20" in bot.chat("/usage")[0]
+    assert "$0.30" in bot.chat("/usage")[0]
+
+
+def charged(bot):
+    return sum(item.get("for_transcription", 0) for item in bot.items("spending"))
+
+
+def test_a_short_one_is_charged_by_the_second(bot):
+    send(bot, wav(3), "short.wav")
+    assert charged(bot) == 300
+
+
+@pytest.mark.parametrize("transcript", [None, ""], ids=["failed", "silent"])
+def test_one_that_gives_no_words_is_not_charged(bot, transcript):
+    bot.stack.speech.transcript = transcript
+    assert "could not be transcribed" in seen(bot, lambda: bot.owner.send_file(wav(1000), "long.wav"))
+    assert charged(bot) == 0
+    assert "estimated" not in bot.chat("/usage")[0]
+
+
+@pytest.mark.parametrize("operation", ["StartTranscriptionJob", "GetTranscriptionJob"])
+def test_one_that_aws_refuses_is_not_charged(bot, operation):
+    bot.on_aws(lambda call: call.operation == operation, lambda call, _: call.refusal(400, "OptInRequired", "No"))
+    assert "may not use Amazon Transcribe" in send(bot, wav(1000), "long.wav")
+    assert charged(bot) == 0
+
+
+def test_one_that_is_only_too_slow_is_charged_since_aws_finishes_it(bot):
+    def slowly(call, serve):
+        bot.skip(200)
+        return serve()
+
+    bot.stack.speech.polls = 9
+    bot.on_aws(lambda call: call.operation == "GetTranscriptionJob", slowly)
+    assert "took more than" in send(bot, wav(1000), "long.wav")
+    assert charged(bot) == 100_000
 
 
 def test_its_transcript_stays_in_the_history_until_an_edit_replaces_the_file(bot):

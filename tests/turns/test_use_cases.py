@@ -54,7 +54,7 @@ def test_a_voice_reminder_a_correction_and_a_change_of_zone(bot):
     bot.chat("/timezone New York")
     assert "16:00 (America/New_York)" in bot.chat("/reminders")[0]
     assert next_run(bot) == ["⏰ Call Sam"]
-    assert sum(item.get("for_transcription", 0) for item in bot.items("spending")) == 6000
+    assert sum(item.get("for_transcription", 0) for item in bot.items("spending")) == 400
 
 
 def test_an_album_of_receipts_becomes_a_csv(bot):

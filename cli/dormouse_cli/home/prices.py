@@ -19,6 +19,7 @@ class RateFile(validation.FileModel):
     output: Price
     cache_read: Price | None = None
     cache_write: Price | None = None
+    cache_write_1h: Price | None = None
     long_prompt_factor: float = Field(default=1, ge=1, le=100)
 
 

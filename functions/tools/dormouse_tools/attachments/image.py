@@ -16,7 +16,7 @@ from dormouse_tools.attachments import handed_file
     brings_outside_in=True,
     carries_data_out=True,
     subjects=(Subject(kind="url", argument="url"),),
-    costs=0.005,
+    costs=0.002,
     isolated=True,
     needs=("file", "web", "cheap model"),
     layers=("http", "heic"),

@@ -22,7 +22,7 @@ ERROR_CHARS = 1500
     brings_outside_in=True,
     carries_data_out=True,
     subjects=(Subject(kind="url", argument="url"),),
-    costs=0.01,
+    costs=0.003,
     isolated=True,
     needs=("web", "converted text", "cheap model"),
     layers=("http", "documents", "heic", "html"),

@@ -53,11 +53,23 @@ class Rate(Record):
 MODELS = {
     "claude-haiku-4-5": Rate(input=1, output=5),
     "claude-haiku-5-5": Rate(input=0.1, output=0.5, long_prompt_factor=5),
-    "claude-sonnet-5-5": Rate(input=2, output=10),
+    "claude-sonnet-4-5": Rate(input=3, output=15),
+    "claude-sonnet-4-6": Rate(input=3, output=15),
+    "claude-sonnet-5": Rate(input=2, output=10),
+    "claude-sonnet-5-5": Rate(input=2, output=10, cache_read=0.1),
     "claude-sonnet-5-6": Rate(input=2, output=10, cache_read=0.1),
+    "claude-opus-4-5": Rate(input=5, output=25),
+    "claude-opus-4-6": Rate(input=5, output=25),
+    "claude-opus-4-7": Rate(input=5, output=25),
+    "claude-opus-4-8": Rate(input=5, output=25),
+    "claude-opus-5": Rate(input=5, output=25),
     "claude-opus-5-5": Rate(input=4, output=20, cache_read=0.2),
-    "claude-opus-5-6": Rate(input=4, output=20),
+    "claude-opus-5-6": Rate(input=4, output=20, cache_read=0.2),
+    "claude-fable-5": Rate(input=10, output=50),
+    "claude-fable-5-1": Rate(input=10, output=50, cache_read=0.25),
     "claude-fable-5-2": Rate(input=8, output=40, cache_read=0.2),
+    "claude-mythos-5": Rate(input=10, output=50),
+    "claude-mythos-5-1": Rate(input=10, output=50, cache_read=0.25),
 }
 UNKNOWN = Rate(input=15, output=75)
 """The rate of an unknown model. It is above every known one, so that a cap is reached too soon, not too late."""
@@ -67,7 +79,7 @@ SERVICES = {
     "brave_search": 0.005,
     "tavily_search": 0.008,
     "firecrawl_search": 0.01,
-    "transcribe_second": 0.0004,
+    "transcribe_second": 0.0001,
     "polly_neural_character": 0.000016,
     "polly_standard_character": 0.000004,
 }

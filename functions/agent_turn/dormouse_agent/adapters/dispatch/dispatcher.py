@@ -120,7 +120,9 @@ class Dispatcher:
         if isinstance(spec, ServerTool):
             return await self.mcp.invoke(spec, call.arguments, context, start_by, self.config.plugins)
         seconds = self.config.plugins.timeouts.get(spec.name)
-        async with self.cost_meter.charge(context.caller, spec.name, round(spec.costs * MILLION)) as charge:
+        is_free = "cheap model" in spec.needs and not call.arguments.get("question")
+        estimate = 0 if is_free else round(spec.costs * MILLION)
+        async with self.cost_meter.charge(context.caller, spec.name, estimate) as charge:
             deadline = min(start_by + spec.timeout, clock.now() + (seconds or math.inf))
             result = await self._invoker_of(spec)(spec, call.arguments, context, start_by, seconds)
             if "cheap model" in spec.needs:

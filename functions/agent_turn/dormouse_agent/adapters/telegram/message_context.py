@@ -27,7 +27,6 @@ MAX_BYTES = 20 * 1024 * 1024
 MAX_SPOKEN_SECONDS = 20 * 60
 SPOKEN_BYTES_A_SECOND = 4000
 AMR_BYTES_A_SECOND = 650
-LEAST_BILLED_SECONDS = 15
 DOWNLOAD_SECONDS = 30
 MEASURE_SECONDS = 30
 CHATTER_LINES = 20
@@ -112,19 +111,30 @@ class TelegramMessageContext:
                 path,
                 f"Not transcribed: {cause} longer than {MAX_SPOKEN_SECONDS // 60} minutes. Shorter parts would be.",
             )
-        billed = max(length, LEAST_BILLED_SECONDS)
-        cost = self.cost_meter.cost(Usage(services={"transcribe_second": billed}))
         try:
-            key = chat_files.key_of(self.conversation.scope, path)
-            async with self.cost_meter.charge(caller, "transcription", cost) as charge:
-                transcript = await transcriber.transcribe(key, data[:64], ends_at - clock.now())
-                if transcript.seconds > billed:  # The sender's app and the file's header can both understate it.
-                    charge.uses = [Usage(services={"transcribe_second": transcript.seconds})]
+            transcript = await self._paid_transcript(caller, path, data[:64], max(length, 1), ends_at)
         except CapReachedError as error:
             return FetchedFile(path, f"Not transcribed: the {error.cap.name} was spent.")
         except transcriber.TranscriptionError as error:
             return FetchedFile(path, f"It could not be transcribed: {error}")
         return FetchedFile(path, transcript=redact(transcript.text))
+
+    async def _paid_transcript(
+        self, caller: Caller, path: str, head: bytes, seconds: int, ends_at: float
+    ) -> transcriber.Transcript:
+        """Transcribes a stored recording of about `seconds`, and charges for it unless it fails."""
+        key = chat_files.key_of(self.conversation.scope, path)
+        cost = self.cost_meter.cost(Usage(services={"transcribe_second": seconds}))
+        async with self.cost_meter.charge(caller, "transcription", cost) as charge:
+            try:
+                transcript = await transcriber.transcribe(key, head, ends_at - clock.now())
+            except transcriber.TranscriptionError as error:
+                if not isinstance(error, transcriber.StillRunningError):
+                    charge.uses = ()
+                raise
+            if transcript.seconds > seconds:  # The sender's app and the file's header can both understate it.
+                charge.uses = [Usage(services={"transcribe_second": transcript.seconds})]
+        return transcript
 
     def _record_transcript(self, said: MessageContent, heard: FetchedFile) -> None:
         if said.message_id and not said.is_excerpt:  # An excerpt must not replace the whole caption.

@@ -39,6 +39,10 @@ class TranscriptionError(Exception):
     """A recording could not be transcribed. The message is a short clause for the model that names the cause."""
 
 
+class StillRunningError(TranscriptionError):
+    """We stopped waiting for a job that has not failed. It cannot be cancelled, so AWS finishes and bills it."""
+
+
 @dataclass(frozen=True)
 class Transcript:
     """The words in a recording, and the second in which the last one ends."""
@@ -59,14 +63,15 @@ async def transcribe(key: str, head: bytes, seconds: float) -> Transcript:
     """
     if (media_format := format_of(head)) is None:
         raise TranscriptionError(OTHER_FORMAT)
-    give_up_at = clock.now() + seconds
+    give_up_at, name = clock.now() + seconds, None
     try:
         async with asyncio.timeout(seconds):
             name = await asyncio.to_thread(_start, key, media_format)
             await _wait(name, give_up_at)
             return await asyncio.to_thread(_read, name)
     except TimeoutError:
-        raise TranscriptionError(f"transcribing it took more than {max(seconds, 0):.0f} s") from None
+        kind = StillRunningError if name else TranscriptionError
+        raise kind(f"transcribing it took more than {max(seconds, 0):.0f} s") from None
     except (BotoCoreError, ClientError) as error:
         logger.warning("Transcription failed", reason=str(error))
         raise TranscriptionError(_cause(error)) from None
