@@ -1549,7 +1549,7 @@ Resources:
       Timezone: !Ref Timezone
       TelegramApiUrl: !Ref TelegramApiUrl
       WebhookUrl: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/telegram
-      Menu: "474344cfce05"  # gen:menu
+      Menu: "6dee94c405c3"  # gen:menu
 
   Webhook:
     Type: Custom::TelegramWebhook

@@ -55,6 +55,8 @@ BAD = [
     ("permissions.json", {"rules": [{"level": "deny", "who": "all"}]}, "rules[0].who: Input should be 'owner'"),
     ("default-reminders.json", {"reminders": [TASK, TASK]}, "twice"),
     ("agents.json", {"agents": {"a": {"max_steps": True}}}, "not true or false"),
+    ("agents.json", {"agents": {"a": {"model": "claude-sonet-5-6"}}}, "Did you mean claude-sonnet-5-6?"),
+    ("agents.json", {"agents": {"a": {"model": "hiaku"}}}, "agents.a.model: I know no model"),
     ("agents.json", {"agents": {"a": {"promt": ""}}}, 'Did you mean "prompt"'),
 ]
 

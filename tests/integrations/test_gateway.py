@@ -48,7 +48,7 @@ def test_changes_are_checked_secrets_stay_hidden_and_a_reload_applies_a_new_one(
     assert not [secret for secret in ("second-value", KEY, bot.telegram_state.token) if secret in before]
     for name, value, words in (
         ("budget", "500", "these can be set: model"),
-        ("model", "opus", "whole id"),
+        ("model", "the big one", "a model's id"),
         ("tool_groups.bash", "maybe", "on or off"),
         ("search", "searxng", "needs a search_url"),
         ("blocked_domains", "a.example/path", "a domain alone"),

@@ -3,12 +3,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from dormouse.money import call_usage, ledger
-from dormouse.money.budget import Cap
+from dormouse.money.budget import Budget, Cap, today
 from dormouse.money.prices import Prices, Rate, Usage
 from dormouse.sdk import ToolError, report_usage
 from dormouse_cli.connection import Connection
+from tests.support.harness import buttons_of, wait_until
 from tests.support.model import Failure, StreamGate, say, use
 from tests.support.samples import cat_url, member
+from tests.telegram.test_access import GROUP, MENTION, allowed_group
 
 NOTHING = {"input_tokens": 1, "output_tokens": 0, "cache_read_input_tokens": 0, "cache_creation_input_tokens": 0}
 
@@ -31,7 +33,13 @@ def spent(bot, whose="all"):
 @pytest.mark.parametrize(
     ("used", "millionths"),
     [
-        (Usage(model="claude-sonnet-5-6", input=1000, output=100, cache_read=10_000, cache_write=2000), 10_000),
+        (Usage(model="claude-sonnet-5-6", input=1000, output=100, cache_read=10_000, cache_write=2000), 9000),
+        (Usage(model="claude-sonnet-5-5", cache_read=1_000_000), 100_000),
+        (Usage(model="claude-sonnet-5", input=1000, output=1000, cache_read=10_000), 14_000),
+        (Usage(model="claude-opus-5-6", cache_read=1_000_000), 200_000),
+        (Usage(model="global.anthropic.claude-opus-4-6-v1", input=1000, output=1000), 30_000),
+        (Usage(model="claude-fable-5-1", input=1000, cache_read=1_000_000), 260_000),
+        (Usage(services={"transcribe_second": 60}), 6000),
         (Usage(model="claude-haiku-5-5-20261101", input=100_000), 10_000),
         (Usage(model="claude-haiku-5-5", input=200_000), 100_000),
         (Usage(model="who-knows", output=1000), 75_000),
@@ -68,9 +76,8 @@ def test_it_warns_once_stops_at_the_cap_and_goes_on_when_it_is_raised(bot, high_
         "Hi",
     ]
     assert bot.chat("3", costing(1)) == ["Hi"]
-    alert, refusal = bot.chat("4")
-    assert alert.startswith("🛑 My daily cap of $5.00 is spent.")
-    assert refusal.startswith("I have spent my daily cap of $5.00, so I cannot answer until tomorrow")
+    [refusal] = bot.chat("4")
+    assert refusal.startswith("🛑 My daily cap of $5.00 is spent, so I cannot answer until tomorrow, unless you raise")
     assert bot.chat("5") == [refusal]
     assert "cap of $5.00 is spent" in bot.tool("tts", text="Hi").text
     assert len(bot.model.requests) == 3
@@ -79,6 +86,74 @@ def test_it_warns_once_stops_at_the_cap_and_goes_on_when_it_is_raised(bot, high_
     assert bot.chat("go on", costing(0)) == ["Hi"]
     bot.skip(90_000)
     assert bot.chat("/usage")[0].startswith("Today: $0.00 of $5.00")
+
+
+def is_for_the_owner(message):
+    return "unless you raise it" in message["text"] and "Raise to" in str(buttons_of(message))
+
+
+@pytest.fixture
+def nearly_spent(bot, high_prices):
+    bot.chat("1", costing(3.9))
+
+
+def test_a_tool_that_meets_the_cap_gives_one_message_and_no_early_warning_with_it(bot, nearly_spent):
+    assert len(bot.chat("Say it", say(use("tts", text="Hi"), usage=NOTHING | {"output_tokens": 2000}))) == 1
+    assert is_for_the_owner(bot.sent()[-1])
+
+
+def test_a_voice_note_at_the_cap_gives_one_message(bot):
+    bot.chat("/budget daily 0")
+    assert len(bot.after(lambda: bot.owner.send_file(b"OggS\0\2" + bytes(99), "a.ogg"))) == 1
+    assert is_for_the_owner(bot.sent()[-1])
+    assert not bot.stack.speech.jobs
+
+
+def test_in_a_group_the_owner_is_told_there_alone_and_a_member_as_a_member(bot, nearly_spent):
+    allowed_group(bot)
+    bot.chat("2", costing(2))
+    assert len(bot.chat(f"{MENTION} hi", chat_id=GROUP)) == 1
+    assert is_for_the_owner(bot.sent(GROUP)[-1])
+    bo = bot.person(77, "Bo")
+    assert bot.press("Raise to", by=bo) == ["Only my owner can do that."]
+    [refusal] = bot.chat(f"{MENTION} hi", by=bo, chat_id=GROUP)
+    assert "unless my owner raises it" in refusal
+    assert not buttons_of(bot.sent()[-1])
+    assert "cap of $10.00" in bot.press("Raise to")[0]
+
+
+def test_a_task_does_not_repeat_what_the_owner_was_just_told(bot, nearly_spent):
+    bot.tool("reminder_set", text="Look", in_seconds=60, mode="task")
+    bot.chat("2", costing(2))
+    assert len(bot.chat("3")) == 1
+    assert bot.wait(61) == []
+    assert "Held up: task 1" in bot.chat("/status")[0]
+
+
+def test_a_sub_agent_that_meets_the_cap_gives_one_message(bot, nearly_spent):
+    bot.configure("plugins", tool_groups={"subagents": True})
+    gate = StreamGate()
+    bot.model.otherwise = lambda request: (
+        say(gate, use("time_now"), usage=NOTHING | {"output_tokens": 1})
+        if "</assignment>" in str(request["messages"][0])
+        else say("Started.", usage=NOTHING)
+    )
+    bot.model.will(say(use("agent_spawn", task="Look"), usage=NOTHING))
+    bot.configure("prices", models={"claude-sonnet-5-6": {"input": 0, "output": 1}})
+    bot.owner.say("Go")
+    gate.wait()
+    wait_until(lambda: "Started." in bot.texts())
+    with Connection.to(int(bot.stack.url.rpartition(":")[2]), None).attached():
+        ledger.reserve([Budget().caps_of("all", today(None))], 2_000_000)
+    assert len(bot.after(gate.open)) == 1
+    assert is_for_the_owner(bot.sent()[-1])
+
+
+def test_a_fetch_without_a_question_is_free_even_at_the_cap(bot):
+    bot.chat("/budget daily 0")
+    url = bot.site.at("/a.txt", b"Open till six", "text/plain")
+    assert "Open till six" in bot.tool("web_fetch", url=url).text
+    assert "is spent" in bot.tool("web_fetch", url=url, question="When?").text
 
 
 def test_a_member_has_a_cap_of_their_own_that_only_the_owner_can_raise(bot, high_prices):

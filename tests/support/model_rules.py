@@ -18,6 +18,7 @@ MODELS = {
     "claude-opus-5-6",
     "claude-fable-5-2",
     "claude-haiku-4-5",
+    "claude-sonnet-4-6",
 }
 FIELDS = {"model", "max_tokens", "messages", "system", "tools", "thinking", "cache_control", "stream", "output_config"}
 BLOCK_FIELDS = {
@@ -120,6 +121,7 @@ def check(request, size):
             request.get("thinking", {}).get("type") != "adaptive", "adaptive thinking is not supported on this model"
         )
     require(not re.search("[\ud800-\udfff]", json.dumps(request, ensure_ascii=False)), "no low surrogate in string")
+    _check_output_config(request)
     _check_tools(request.get("tools", []))
     _check_messages(request)
     parts = list(prefix(request))
@@ -132,6 +134,23 @@ def check(request, size):
             require(block["signature"] == signature(request, before, block["thinking"]), BAD_SIGNATURE)
     total = sum(tokens(block) for block, _, _ in parts)
     require(total <= CONTEXT_TOKENS, f"prompt is too long: {total} tokens > {CONTEXT_TOKENS} maximum")
+
+
+def _check_output_config(request):
+    config = request.get("output_config", {})
+    for name in config.keys() - {"effort", "format"}:
+        raise Rejected(f"output_config.{name}: Extra inputs are not permitted")
+    if (effort := config.get("effort")) is None:
+        return
+    require(
+        effort in ("low", "medium", "high", "xhigh", "max"),
+        "output_config.effort: Input should be 'low', 'medium', 'high', 'xhigh' or 'max'",
+    )
+    require(request["model"] != "claude-haiku-4-5", "This model does not support the effort parameter.")
+    require(
+        (request["model"], effort) != ("claude-sonnet-4-6", "xhigh"),
+        "This model does not support effort level 'xhigh'. Supported levels: high, low, max, medium.",
+    )
 
 
 _valid_schemas = set()

@@ -15,7 +15,11 @@ FAULTS = {
         "check AnthropicWorkspaceId and run `aws iam enable-outbound-web-identity-federation` once.",
     ),
     "NO_CREDIT": ("the account is out of credit", "Add credit, or raise its limit, in the provider's console."),
-    "NO_MODEL": ("there is no such model", "Choose another with /model, or `dormouse deploy --set Model=ID`."),
+    "NO_MODEL": (
+        "there is no such model",
+        "Choose another where it is set: /model in a chat, /model all, /events model, agents.json, or "
+        "`dormouse deploy --set Model=ID` (or CheapModel).",
+    ),
     "CAPPED": ("a spending cap is reached", "Raise it with /budget, or wait."),
     "OUTAGE": ("the server does not answer", DOWN),
     "CUT_OFF": ("the answer broke off", DOWN),

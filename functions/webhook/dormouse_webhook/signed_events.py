@@ -108,7 +108,15 @@ def _handle(
     caller = jobs.with_current_role(source.creator, where, config_table.read(Access, ACCESS))
     if is_wanted and caller:
         material = f"{event.kind}\n{redact(shorten(text, SHOWN_CHARS))}".strip()
-        job = Job(origin="event", name=name, budget=BUDGET, material=material, is_material_outside=True, path=path)
+        job = Job(
+            origin="event",
+            name=name,
+            budget=BUDGET,
+            material=material,
+            is_material_outside=True,
+            path=path,
+            model=source.model,
+        )
         deliveries.mark_starting()
         jobs.start(jobs.EVENT_PREFIX + event.id, job, source.instruction, caller, where)
     event_deliveries.mark_id_seen(event.id)

@@ -52,7 +52,7 @@ class CostMeter:
         """
         payer, day = self._payer(caller), budget.today(self.config.owners_zone)
         charge = Charge()
-        reservation = await self._reserve(payer, day, estimate) if estimate else None
+        reservation = await self._reserve(payer, day, purpose, estimate) if estimate else None
         try:
             yield charge
         finally:
@@ -66,19 +66,37 @@ class CostMeter:
         run = Cap(self.conversation.key, "run", "", round(job.budget * MILLION)) if job else None
         return Payer(caller, budget.account_of(self.conversation.key, job), run)
 
-    async def _reserve(self, payer: Payer, day: date, estimate: int) -> Reservation:
+    async def _reserve(self, payer: Payer, day: date, purpose: str, estimate: int) -> Reservation:
         try:
             return await asyncio.to_thread(ledger.reserve, payer.cap_groups(self.config.budget, day), estimate)
         except CapReachedError as error:
-            cap = error.cap
-            if cap.owners_share:
-                kept = f"The last {dollars(cap.owners_share)} of my {cap.name} is kept for you"
-                await self._tell_owner(cap, "share", f"⚠️ {kept}, so members and events must wait.")
-            elif cap.whose == ALL:
-                await self._tell_owner(cap, "reached", f"🛑 My {cap.name} is spent. Tasks wait until there is room.")
-            else:
-                await self._tell_owner(cap, "reached", f"🛑 {payer.caller.name}'s {cap.name} is spent.")
+            await self._report_reached(error.cap, payer, purpose)
             raise
+
+    async def _report_reached(self, cap: Cap, payer: Payer, purpose: str) -> None:
+        if self._leaves_it_to_the_reply(payer):
+            if purpose == "answers" and not self.state.job:  # The reply follows now, so no task need repeat it.
+                await asyncio.to_thread(ledger.claim_notice, cap, "reached")
+        elif cap.owners_share:
+            kept = f"The last {dollars(cap.owners_share)} of my {cap.name} is kept for you"
+            await self._tell_owner(cap, "share", f"⚠️ {kept}, so members and events must wait.")
+        elif cap.whose == ALL:
+            await self._tell_owner(cap, "reached", f"🛑 My {cap.name} is spent. Tasks wait until there is room.")
+        else:
+            await self._tell_owner(cap, "reached", f"🛑 {payer.caller.name}'s {cap.name} is spent.")
+
+    def _leaves_it_to_the_reply(self, payer: Payer) -> bool:
+        """Returns whether the owner's own chat will meet this cap next, and say so in its reply.
+
+        That holds for their voice note, tool call, compaction or sub-agent as for the answer itself. A task, and a
+        turn that nobody waits for, give no such reply.
+        """
+        job, turn = self.state.job, self.state.turn
+        if payer.caller.role is not Role.OWNER:
+            return False
+        if self.conversation.job:
+            return job is not None and job.origin == "agent"
+        return turn is None or turn.awaited or self.state.compaction is not None
 
     async def _settle(
         self, payer: Payer, day: date, purpose: str, reservation: Reservation | None, charge: Charge
@@ -91,8 +109,9 @@ class CostMeter:
                 asyncio.to_thread(ledger.settle, reservation, amount),
                 asyncio.to_thread(ledger.itemise, day, payer.account, purpose, amount, charge.uses or ()),
             )
+            at_a_cap = {cap.whose for cap, spent in totals if spent >= cap.limit}  # Too late for an early warning.
             for cap, spent in totals:
-                if spent >= cap.limit * WARN_AT:
+                if spent >= cap.limit * WARN_AT and cap.whose not in at_a_cap:
                     who = "I have" if cap.whose == ALL else f"{payer.caller.name} has"
                     await self._tell_owner(cap, "near", f"⚠️ {who} spent {dollars(spent)} of the {cap.name}.")
         except (BotoCoreError, ClientError):

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any
 
+from dormouse.configuration import models_in_use
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.llm import claude
@@ -60,7 +61,7 @@ async def run(depth: str) -> list[Finding]:
 
 
 async def _models(client: _MeteredClient, config: StoredTurnConfig) -> AsyncIterator[Finding]:
-    models: list[tuple[str, str | None]] = [(config.prompt.model, None), (env_vars.CHEAP_MODEL(), None)]
+    models: list[tuple[str, str | None]] = [(model, None) for model in models_in_use.listed()]
     if fallback := env_vars.FALLBACK_MODEL.optional():
         models.append((fallback, env_vars.FALLBACK_PROVIDER.optional()))
     for model, provider in dict.fromkeys(models):

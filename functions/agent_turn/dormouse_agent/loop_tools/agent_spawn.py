@@ -7,8 +7,10 @@ from dormouse import clock
 from dormouse.agents import tree
 from dormouse.agents.profiles import GENERAL, PROFILES, Profiles
 from dormouse.agents.tree import Agent
+from dormouse.llm import choices
 from dormouse.messaging import inbox
 from dormouse.messaging.entry import Job, MessageContent
+from dormouse.money import model_choice
 from dormouse.sdk import Effect, Role, ToolError, ToolResult, tool
 from dormouse.storage import config_table
 from dormouse_agent.loop_tools import delegation
@@ -33,6 +35,10 @@ def agent_spawn(
     task: Annotated[str, Field(min_length=1, max_length=20_000)],
     agent: Annotated[str, Field(max_length=64, description="One of agents_list.")] = GENERAL,
     wait: bool = True,
+    model: Annotated[
+        str,
+        Field(max_length=200, description="small for simple work, haiku, sonnet, opus or an id. Default: the agent's."),
+    ] = "",
 ) -> ToolResult:
     """Start a sub-agent on a long or separable task. It sees only this text, so say everything. Spawn several at once.
 
@@ -44,6 +50,10 @@ def agent_spawn(
     profiles = config_table.read(Profiles, PROFILES).all
     if (profile := profiles.get(agent)) is None:
         raise ToolError(f"agent: there is none of that name. Choose from {', '.join(profiles)}.")
+    try:
+        chosen = model_choice.checked(model, call.conversation, call.caller.role)
+    except model_choice.ModelChoiceError as error:
+        raise ToolError(f"model: {error}") from None
     id_ = hashlib.sha256(call.call_id.encode()).hexdigest()[:8]
     others = [each for each in tree.listed(call.conversation) if each.id != id_]
     parent = next((each for each in others if own and each.id == own.name), None)
@@ -69,7 +79,7 @@ def agent_spawn(
         origin="agent",
         name=id_,
         budget=min(profile.budget_usd, own.budget) if own else profile.budget_usd,
-        model=profile.model or (own.model if own else None),
+        model=chosen or choices.parse(profile.model or "") or (own.model if own else None),
         prompt=profile.prompt,
         offered=tuple(offered),
         steps=profile.max_steps,

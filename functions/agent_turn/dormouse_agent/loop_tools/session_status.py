@@ -1,4 +1,4 @@
-from dormouse.configuration import owner
+from dormouse.configuration import owner, preferences
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.money import budget, report
 from dormouse.money.prices import dollars
@@ -22,7 +22,7 @@ def session_status(context: LoopContext, session: sessions.Session = "") -> str:
     month = report.month(f"{today:%Y-%m}", None if call.sees_every_scope and not session else account)
     outside = ", with outside content" if state.trust.marked else ""
     facts = {
-        "Model": state.stretch.model,
+        "Model": state.stretch.model if state.is_busy or state.job else _next_model(key),
         "State": "working" if state.is_busy else "idle",
         "Context": f"about {state.history.size.tokens:,} tokens{outside}",
         "Requests for approval": len(state.pending),
@@ -33,3 +33,9 @@ def session_status(context: LoopContext, session: sessions.Session = "") -> str:
         ),
     }
     return "\n".join(f"{name}: {value}" for name, value in facts.items() if value)
+
+
+def _next_model(key: str) -> str:
+    """Returns the model of a chat's next turn, which /model may have changed since its last."""
+    bot, chat = preferences.of_chat(int(key.partition(":")[0]))
+    return chat.model(bot)

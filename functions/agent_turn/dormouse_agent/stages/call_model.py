@@ -79,7 +79,7 @@ class CallModel:
             response = await self.model.answer(stretch, _with_note(state.history.messages, note), watch, MODEL_SECONDS)
             answer = model_outcomes.on_response(response, turn)
         except ModelError as error:
-            yield _on_failure(error, state, turn, stretch)
+            yield _on_failure(model_outcomes.with_model_named(error, stretch.model, state.job), state, turn, stretch)
             return
         self._restarts = 0
         if note:

@@ -3,7 +3,10 @@
 The functions are pure: the caller passes the time.
 """
 
+from dormouse.messaging.entry import Job
+from dormouse.money.budget import Cap
 from dormouse.telegram.markdown import render
+from dormouse.telegram.pieces import Piece, keyboard
 from dormouse.text import shorten
 from dormouse_agent.turn import rejections
 from dormouse_agent.turn.markup import text_block, text_of
@@ -25,6 +28,10 @@ REFUSED_AGAIN = "Claude declined again, so the cause may lie further back. I hav
 NOT_ACCEPTED = "Claude's API does not accept my request. It says: `{}`"
 REJECTED = "Claude's API rejects this conversation, so I have started a fresh one. Please send your message again."
 CAPPED = "{}, unless my owner raises it with /budget. Commands and plain reminders still work."
+CAPPED_FOR_OWNER = (
+    "🛑 My {cap.name} is spent, so I cannot answer until {cap.until}, unless you raise it. Tasks wait too. "
+    "Commands and plain reminders still work, and /usage shows what it went on."
+)
 PERMANENT_FAULTS = {
     Fault.NO_KEY: (
         "I have no model key yet. Set `ANTHROPIC_API_KEY` (in the environment or `.env`) and start me again; "
@@ -36,9 +43,13 @@ PERMANENT_FAULTS = {
     ),
     Fault.NO_ACCESS: "AWS does not let me use the model. My owner can see why with `dormouse doctor`.",
     Fault.NO_CREDIT: "The Anthropic account is out of credit or at its limit. My owner can fix that in its console.",
-    Fault.NO_MODEL: (
-        "The model that I am set to use is not available with this key. My owner can choose another with /model."
-    ),
+    Fault.NO_MODEL: "It is not available with this key.",
+}
+OTHER_MODEL = {
+    "chat": "My owner can choose another with /model, or with /model all for every chat.",
+    "reminder": "It is this task's own model: ask me to give the task another.",
+    "event": "It is this source's own model: my owner can choose another with /events model.",
+    "agent": "It is this sub-agent's own model: start it with another.",
 }
 
 
@@ -46,6 +57,17 @@ def give_up(reason: str, text: str, renew: Renewal | None = None) -> Note:
     """Returns the step that ends the turn and tells the person why."""
     note = f"The turn ended here. The person was told: {text}"
     return Note(reason=reason, say=tuple(render(text)), note=note, ends_turn=True, renew=renew)
+
+
+def with_model_named(error: ModelError, model: str, job: Job | None) -> ModelError:
+    """Returns the error with advice that names the model and where it was chosen, if the model is at fault."""
+    if error.fault is not Fault.NO_MODEL:
+        return error
+    chosen_for = job.origin if job and job.model else "chat"
+    advice = error.advice or PERMANENT_FAULTS[error.fault]
+    if chosen_for != "chat" or not error.advice:  # Bedrock's advice covers a chat's model already.
+        advice = f"{advice} {OTHER_MODEL[chosen_for]}"
+    return ModelError(error.fault, str(error), error.retry_after, f"I cannot use the model {model}. {advice}")
 
 
 def _returnable(response: ModelResponse) -> list[Block]:
@@ -134,7 +156,7 @@ def on_error(error: ModelError, turn: Turn, stretch: Stretch, now: float) -> Ste
             warning = render(WAITING) if failing_for > WARN_AFTER_SECONDS and not turn.warned else ()
             return ModelCallFailed(cause="outage", at=now, retry_at=retry_at, say=tuple(warning))
         case Fault.CAPPED if turn.awaited:
-            return give_up("capped", CAPPED.format(error))
+            return _offer_raise(error.cap) if error.cap and turn.has_owner else give_up("capped", CAPPED.format(error))
         case Fault.CAPPED | Fault.RUN_CAPPED:
             return Note(reason="capped", note=f"{error}.", ends_turn=True)
         case Fault.CUT_OFF:
@@ -144,6 +166,12 @@ def on_error(error: ModelError, turn: Turn, stretch: Stretch, now: float) -> Ste
         case Fault.REJECTED | Fault.TOO_LONG:
             return _on_rejection(error, turn, stretch, now)
     return give_up(error.fault.name.lower(), error.advice or PERMANENT_FAULTS[error.fault])
+
+
+def _offer_raise(cap: Cap) -> Note:
+    """Returns the step that ends the owner's turn at a cap. Its reply stands in for the cost meter's notice."""
+    text = CAPPED_FOR_OWNER.format(cap=cap)
+    return give_up("capped", text).model_copy(update={"say": (Piece(text=text, buttons=keyboard([cap.raise_button])),)})
 
 
 def _on_rejection(error: ModelError, turn: Turn, stretch: Stretch, now: float) -> Step:

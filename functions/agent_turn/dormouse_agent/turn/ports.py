@@ -17,6 +17,7 @@ from dormouse.messaging.entry import (
     MessageContent,
     SentReminder,
 )
+from dormouse.money.budget import Cap
 from dormouse.telegram.pieces import Piece
 from dormouse.tools.spec import ToolSpec
 from dormouse.tools.wire import CallContext, Image, Todo, ToolResult
@@ -192,12 +193,16 @@ class Fault(Enum):
 class ModelError(Exception):
     """A model call failed."""
 
-    def __init__(self, fault: Fault, detail: str = "", retry_after: float = 0, advice: str = "") -> None:
+    def __init__(
+        self, fault: Fault, detail: str = "", retry_after: float = 0, advice: str = "", cap: Cap | None = None
+    ) -> None:
         super().__init__(detail)
         self.fault = fault
         self.retry_after = retry_after
         self.advice = advice
         """What the owner can do, where more is known than the fault says."""
+        self.cap = cap
+        """The cap that is spent, if that is the fault."""
 
 
 class Model(Protocol):

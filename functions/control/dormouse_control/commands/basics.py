@@ -1,21 +1,16 @@
-"""/start, /help and /new, and the commands that set preferences: /model, /verbose, /rich and /timezone."""
-
-import re
+"""/start, /help and /new, and the commands that set preferences: /verbose, /rich and /timezone."""
 
 from dormouse.configuration import preferences
 from dormouse.configuration.preferences import BotPreferences, ChatPreferences, PersonPreferences
 from dormouse.formats import time_zones
 from dormouse.formats.local_time import zone_label
-from dormouse.money.prices import PRICES, Prices
 from dormouse.reminders import changes
-from dormouse.runtime import env_vars
 from dormouse.storage import config_table
 from dormouse.telegram.menu import FOR_EVERYONE, FOR_OWNER
 from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 HELLO = "I'm Dormouse, your assistant. Write or speak to me as you would to a person, or send a photo or a file."
 ASK_ZONE = "Which time zone are you in? Send /timezone and your city, such as: /timezone Berlin"
-MODELS = {"Haiku": "claude-haiku-5-5", "Sonnet": "claude-sonnet-5-6", "Opus": "claude-opus-5-6"}
 PLAIN_TEXT_NOTE = "Tables and formulas come as plain text."
 VERBOSE_LEVELS = {
     "0": "only that I am typing",
@@ -36,26 +31,6 @@ def help(request: CommandRequest) -> str:
 def new(request: CommandRequest) -> str:
     """Confirms /new. The agent gets this command too, and does the work."""
     return "Fresh start. I have set our conversation aside. My memory and our history stay; /forget removes things."
-
-
-def model(request: CommandRequest) -> CommandReply | str:
-    if not request.argument:
-        choices = {name: f"/model {id_}" for name, id_ in MODELS.items() if request.is_from_owner}
-        return CommandReply(
-            f"I answer with {config_table.read(BotPreferences, preferences.GENERAL).model}.", (choices,)
-        )
-    request.require_owner()
-    chosen = MODELS.get(request.argument.title(), request.argument)
-    if not re.fullmatch(preferences.MODEL_ID, chosen, re.ASCII):
-        raise UsageError(f"Give a model's id, such as /model {env_vars.MODEL()}, or /model default.")
-    update = {"chosen_model": None if chosen.lower() == "default" else chosen}
-    bot_preferences = config_table.change(
-        BotPreferences, preferences.GENERAL, lambda old: old.model_copy(update=update)
-    )
-    text = f"From the next turn, in every chat, I answer with {bot_preferences.model}."
-    if not config_table.read(Prices, PRICES).rate(bot_preferences.model):
-        text += " I do not know it; /model default goes back."
-    return text
 
 
 def verbose(request: CommandRequest) -> CommandReply | str:

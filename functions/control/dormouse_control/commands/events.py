@@ -1,19 +1,23 @@
 """/events: manages the sources of signed webhook events."""
 
+import re
+
 from dormouse.configuration import event_sources as sources
 from dormouse.configuration import group_upgrades
 from dormouse.configuration.event_sources import Source, SourceError, SourceForm
 from dormouse.credentials import tickets
 from dormouse.identity import Conversation
+from dormouse.money import model_choice
 from dormouse.runtime import env_vars
 from dormouse.telegram.pieces import Button
 from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 LINK_MINUTES = 10
+MODEL_OPTION = re.compile(r"model=(\S+)\s*", re.IGNORECASE)
 USAGE = (
     "/events add NAME INSTRUCTION makes a webhook whose events start a task in this chat, such as: /events add github "
-    "Tell me about failed builds. Then /events only NAME KIND…, /events rate NAME PER_HOUR, /events secret NAME "
-    "and /events rm NAME."
+    "Tell me about failed builds. Put model=small before the instruction for a cheaper model. Then /events only NAME "
+    "KIND…, /events rate NAME PER_HOUR, /events model NAME MODEL, /events secret NAME and /events rm NAME."
 )
 
 
@@ -29,12 +33,15 @@ def events(request: CommandRequest) -> CommandReply | str:
                 return _update(name, only=tuple(rest.replace(",", " ").split()))
             case "rate" if rest.isdecimal() and len(rest) < 9:
                 return _update(name, per_hour=int(rest))
+            case "model" if rest:
+                where = sources.existing(sources.listed().get(name)).conversation
+                return _update(name, model=model_choice.checked(rest, where, request.entry.caller.role))
             case "secret":
                 return _secret_link(request, name, sources.existing(sources.listed().get(name)))
             case "rm":
                 sources.remove(name)
                 return f"I removed {name}."
-    except SourceError as error:
+    except (SourceError, model_choice.ModelChoiceError) as error:
         raise UsageError(str(error)) from None
     raise UsageError(USAGE)
 
@@ -49,10 +56,13 @@ def _listing(request: CommandRequest) -> str:
 
 
 def _add(request: CommandRequest, name: str, instruction: str) -> CommandReply:
-    new = Source(instruction=instruction, conversation=request.conversation, creator=request.entry.caller)
-    source = sources.change(
-        name, lambda old: new.model_copy(update={"only": old.only, "per_hour": old.per_hour}) if old else new
-    )
+    """Makes a source, or replaces its instruction and chat. What is not given stays as it was."""
+    caller = request.entry.caller
+    fields: dict[str, object] = {"instruction": instruction, "conversation": request.conversation, "creator": caller}
+    if option := MODEL_OPTION.match(instruction):
+        model = model_choice.checked(option[1], request.conversation, caller.role)
+        fields |= {"instruction": instruction[option.end() :], "model": model}
+    source = sources.change(name, lambda old: old.model_copy(update=fields) if old else Source.model_validate(fields))
     return _secret_link(request, name, source)
 
 

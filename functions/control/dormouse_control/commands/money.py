@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from datetime import date
 
-from dormouse.configuration import preferences
+from dormouse.configuration import models_in_use, preferences
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.money import report
 from dormouse.money.budget import ALL, BUDGET, Budget, Span, today
@@ -40,7 +40,7 @@ def usage(request: CommandRequest) -> str:
 def _details(month: report.MonthlyReport, day: date, here: str) -> list[str]:
     members = Counter({whose: totals.get("month", 0) for whose, totals in month.counters.items() if whose != ALL})
     days = [f"{day:%b} {n}: {dollars(month.by_day[n])}" for n in sorted(month.by_day)[-TOP:]]
-    tokens, model = month.tokens, config_table.read(preferences.BotPreferences, preferences.GENERAL).model
+    tokens, prices = month.tokens, config_table.read(Prices, PRICES)
     return [
         "\n".join(["By day", *days]) if days else "",
         _top_amounts(
@@ -53,9 +53,11 @@ def _details(month: report.MonthlyReport, day: date, here: str) -> list[str]:
         f"{dollars(estimated)} is estimated, for calls under way or cut off."
         if (estimated := month.estimated(ALL))
         else "",
-        ""
-        if config_table.read(Prices, PRICES).rate(model)
-        else f"I do not know the price of {model}, so I count it high. Put it in prices.json.",
+        *(
+            f"I do not know the price of {model}, so I count it high. Put it in prices.json."
+            for model in models_in_use.listed()
+            if not prices.rate(model)
+        ),
     ]
 
 

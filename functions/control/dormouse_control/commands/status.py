@@ -8,6 +8,7 @@ from dormouse.configuration import preferences
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.formats import time_zones
 from dormouse.identity import Conversation
+from dormouse.llm import choices
 from dormouse.messaging import delays
 from dormouse.messaging.inbox import Inbox
 from dormouse.monitoring import last_step, queue_depth
@@ -24,18 +25,19 @@ MAX_SHOWN = 30
 
 
 def status(request: CommandRequest) -> str:
-    chat_id = preferences.chat_id(request.conversation.chat_id)
-    documents = config_table.Snapshot(ACCESS, preferences.GENERAL, chat_id)
+    general, chat = preferences.of_chat(request.conversation.chat_id)
+    effort = choices.effort_for(chat.model(general), chat.effort or choices.USUAL_EFFORT)
     waiting = sum(entry.wakes and entry.kind != "command" for entry in Inbox.of(request.conversation).waiting())
     lines = (
         _activity(request.conversation),
         *_held_jobs(request.conversation),
-        documents.read(Access, ACCESS).paused_at and "Paused until my owner sends /resume.",
+        config_table.read(Access, ACCESS).paused_at and "Paused until my owner sends /resume.",
         waiting and f"Messages waiting: {waiting}",
-        f"Model: {documents.read(preferences.BotPreferences, preferences.GENERAL).model}",
+        f"Model: {chat.model(general)}",
+        effort and f"Effort: {effort}; see /think",
         f"Time zone: {time_zones.describe(request.entry.caller)}; see /timezone",
-        f"Progress: /verbose {documents.read(preferences.ChatPreferences, chat_id).verbose}",
-        not preferences.allows_rich_messages(request.conversation.chat_id) and "Rich messages: off; see /rich",
+        f"Progress: /verbose {chat.verbose}",
+        not (general.rich_messages and chat.rich_messages) and "Rich messages: off; see /rich",
     )
     text = "\n".join(str(line) for line in lines if line)
     agents = tree.listed(request.conversation)

@@ -10,6 +10,7 @@ from typing import Any, get_args
 from dormouse.configuration.plugins import PLUGINS, Plugins
 from dormouse.configuration.preferences import GENERAL, MODEL_ID, BotPreferences
 from dormouse.credentials import named_secrets
+from dormouse.llm import choices
 from dormouse.network import setting_parsers
 from dormouse.network.rules import PROXY_PASSWORD, WEB, Backend, Proxy, WebSettings
 from dormouse.sdk import ToolError
@@ -77,9 +78,9 @@ def apply(name: str, value: str) -> None:
 
 
 def _set_model(value: str) -> None:
-    if not re.fullmatch(MODEL_ID, value, re.ASCII) or value.lower() in ("haiku", "sonnet", "opus"):
-        raise ValueError(f'give a model\'s whole id, such as {BotPreferences().model}, or "default"')
-    chosen = None if value.lower() in RESET_WORDS else value
+    if not re.fullmatch(MODEL_ID, value, re.ASCII):
+        raise ValueError(f'give {", ".join(choices.SHORT_NAMES)}, {choices.SMALL}, a model\'s id, or "default"')
+    chosen = None if value.lower() in RESET_WORDS else choices.parse(value)
     config_table.change(BotPreferences, GENERAL, lambda old: old.model_copy(update={"chosen_model": chosen}))
 
 

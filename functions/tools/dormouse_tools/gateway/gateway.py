@@ -44,13 +44,14 @@ def gateway(
         raise ToolError("This works only in the owner's private chat.")
     if (name and action != "set") or (value and action not in ("set", "proxy")):
         raise ToolError(f"{'name' if name else 'value'}: {action} takes none.")
+    chat_id = context.conversation.chat_id
     match action:
         case "status":
-            return status.status(context.caller.timezone)
+            return status.status(context.caller.timezone, chat_id)
         case "version":
             return status.version()
         case "settings":
-            return redact(status.all_settings(context.caller.timezone))
+            return redact(status.all_settings(context.caller.timezone) + status.own_model_note(chat_id))
         case "reload":
             config_table.change(
                 BotPreferences, GENERAL, lambda old: old.model_copy(update={"reloaded_at": clock.now()})
@@ -59,7 +60,8 @@ def gateway(
         case "proxy" if not value:
             return redact(f"proxy: {config_changes.current()['proxy']}")
         case _:
-            return _set(name if action == "set" else "proxy", value.strip())
+            changed = _set(name if action == "set" else "proxy", value.strip())
+            return changed + (status.own_model_note(chat_id) if name == "model" else "")
 
 
 def _set(name: str, value: str) -> str:

@@ -30,13 +30,21 @@ def version() -> str:
     return f"Dormouse {__version__}, stack {env_vars.STACK()}"
 
 
-def status(zone: str | None) -> str:
+def own_model_note(chat_id: int) -> str:
+    """Returns a sentence on the model that a chat has in place of the bot's, or nothing if it has none."""
+    bot, chat = preferences.of_chat(chat_id)
+    if not chat.chosen_model:
+        return ""
+    return f"\nThis chat has its own model, {chat.model(bot)}, until the owner sends /model default here."
+
+
+def status(zone: str | None, chat_id: int) -> str:
     """Describes whether the bot is running, its model, its spending against the caps, and its queues."""
     documents, day = config_table.Snapshot(ACCESS, BUDGET, preferences.GENERAL), budget.today(zone)
     month = report.month(f"{day:%Y-%m}")
     lines = [
         f"{version()}: {'paused' if documents.read(Access, ACCESS).paused_at else 'running'}",
-        f"Model: {documents.read(preferences.BotPreferences, preferences.GENERAL).model}",
+        f"Model: {documents.read(preferences.BotPreferences, preferences.GENERAL).model}{own_model_note(chat_id)}",
     ]
     for cap in documents.read(Budget, BUDGET).caps_of(ALL, day):
         span = "today" if cap.span == "day" else "this month"

@@ -35,6 +35,8 @@ class Source(Record):
     only: tuple[str, ...] = ()
     """Patterns of the kinds of event that start the task. Empty for all."""
     per_hour: int = 20
+    model: str | None = None
+    """The model of its tasks, in place of the chat's."""
 
 
 class Sources(Record):
@@ -108,4 +110,5 @@ def chosen_secret(given: str) -> str:
 
 def describe(name: str, source: Source, api_url: str) -> str:
     kinds = ", ".join(source.only) or "all events"
-    return f"{name}: {api_url}/events/{name}\n{kinds}, {source.per_hour} an hour at most\n{source.instruction}"
+    model = f", with the model {source.model}" if source.model else ""
+    return f"{name}: {api_url}/events/{name}\n{kinds}, {source.per_hour} an hour at most{model}\n{source.instruction}"

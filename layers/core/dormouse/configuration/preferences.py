@@ -92,10 +92,16 @@ def chat_id(id_: int) -> str:
     return f"chat:{id_}"
 
 
-def allows_rich_messages(id_: int) -> bool:
-    """Returns whether rich messages are on, both for the bot and in this chat."""
+def of_chat(id_: int) -> tuple[BotPreferences, ChatPreferences]:
+    """Returns the bot's preferences and a chat's. An upgraded group is found by either of its ids."""
     documents = config_table.Snapshot(GENERAL, chat_id(id_))
     chat = documents.read(ChatPreferences, chat_id(id_))
     if chat.upgraded_to:
         chat = config_table.read(ChatPreferences, chat_id(chat.upgraded_to))
-    return documents.read(BotPreferences, GENERAL).rich_messages and chat.rich_messages
+    return documents.read(BotPreferences, GENERAL), chat
+
+
+def allows_rich_messages(id_: int) -> bool:
+    """Returns whether rich messages are on, both for the bot and in this chat."""
+    bot, chat = of_chat(id_)
+    return bot.rich_messages and chat.rich_messages

@@ -1,12 +1,14 @@
 """Asks the cheap model one question, outside any conversation. Needs the `anthropic` layer and a grant on its key."""
 
 import asyncio
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 import anthropic
+import httpx2
 
-from dormouse.llm import bedrock, bedrock_errors, claude
+from dormouse.llm import bedrock, bedrock_errors, choices, claude
 from dormouse.log import logger
 from dormouse.money import call_usage
 from dormouse.money.prices import Usage
@@ -54,7 +56,12 @@ async def send(context: CallContext, content: Content, max_tokens: int, **option
         if claude.usual_provider() == claude.BEDROCK and (refusal := bedrock_errors.find(claude.error_message(error))):
             raise ToolError(refusal.advice) from None
         raise (BadRequestError if error.status_code in (400, 422) else ToolError)(_explain(error)) from None
-    except (anthropic.AnthropicError, TimeoutError):
+    except ToolError:
+        call_usage.correct(estimate, None)
+        raise
+    except (anthropic.AnthropicError, TimeoutError) as error:
+        if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):  # Nothing was sent.
+            call_usage.correct(estimate, None)
         raise ToolError("The model could not be reached, or did not answer in time. Try again.") from None
     usage = message.usage.to_dict(mode="json")
     call_usage.correct(estimate, Usage.of(estimate.model, usage, message.model))
@@ -70,12 +77,24 @@ async def _request(
     if (client := claude.connect(fresh=fresh)) is None:
         raise ToolError("No Anthropic API key is set. The owner must add one.")
     messages = [cast(anthropic.types.MessageParam, {"role": "user", "content": content})]
+    model = claude.model_id(env_vars.CHEAP_MODEL())
+    request = {"model": model, "max_tokens": max_tokens, "messages": messages, **options}
     if claude.usual_provider() == claude.BEDROCK:
-        options = options | {"extra_body": bedrock.required_fields(env_vars.CHEAP_MODEL())}
-    message = await client.messages.create(
-        model=claude.model_id(env_vars.CHEAP_MODEL()), max_tokens=max_tokens, messages=messages, **options
-    )
-    return cast(anthropic.types.Message, message)
+        request["extra_body"] = bedrock.required_fields(env_vars.CHEAP_MODEL())
+    if choices.takes_effort(model):
+        try:
+            message = await client.messages.create(**request, output_config={"effort": choices.CHORE_EFFORT})
+            return cast(anthropic.types.Message, message)
+        except anthropic.APIStatusError as error:
+            if not _may_refuse_effort(error, model):
+                raise
+    return cast(anthropic.types.Message, await client.messages.create(**request))
+
+
+def _may_refuse_effort(error: anthropic.APIStatusError, model: str) -> bool:
+    """Returns whether to ask again without `effort`. The server of a model that is not Claude may not say why."""
+    names_it = re.search("effort|output_config", claude.error_message(error), re.IGNORECASE)
+    return error.status_code in (400, 422) and (bool(names_it) or "claude" not in model)
 
 
 def _explain(error: anthropic.APIStatusError) -> str:

@@ -73,6 +73,11 @@ class Cap:
         return f"{ {'day': 'daily', 'month': 'monthly', 'run': 'per-run'}[self.span] } cap of {dollars(self.limit)}"
 
     @property
+    def until(self) -> str:
+        """When this cap starts afresh, in words."""
+        return {"day": "tomorrow", "month": "next month", "run": "the next run"}[self.span]
+
+    @property
     def raise_button(self) -> dict[str, str]:
         """The label and command of the button that raises this cap.
 

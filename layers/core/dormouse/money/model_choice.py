@@ -1,9 +1,9 @@
 """Checks the model that someone names for a task, an event source or a sub-agent."""
 
+import re
 from difflib import get_close_matches
 
 from dormouse.configuration import preferences
-from dormouse.configuration.preferences import GENERAL, BotPreferences, ChatPreferences
 from dormouse.identity import Conversation, Role
 from dormouse.llm import choices
 from dormouse.money.prices import MODELS, PRICES, UNKNOWN, Prices
@@ -20,15 +20,14 @@ def checked(name: str, where: Conversation, role: Role) -> str | None:
     """Returns the choice to store for a job of this chat, or None for `default`, which follows the chat.
 
     A model must have a price or be in use already, since nobody is there to see a job fail on a misspelt one. Only the
-    owner may choose one that costs more than the chat's. It takes one read of the config table.
+    owner may choose one that costs more than the chat's. It reads the config table.
     """
     if (choice := choices.parse(name)) is None:
         return None
-    chat_id = preferences.chat_id(where.chat_id)
-    documents = config_table.Snapshot(GENERAL, PRICES, chat_id)
-    bot, prices = documents.read(BotPreferences, GENERAL), documents.read(Prices, PRICES)
-    model, chats_model = choices.model_id(choice), documents.read(ChatPreferences, chat_id).model(bot)
-    if not prices.rate(model) and model not in (chats_model, bot.model, env_vars.MODEL(), env_vars.CHEAP_MODEL()):
+    (bot, chat), prices = preferences.of_chat(where.chat_id), config_table.read(Prices, PRICES)
+    model, chats_model = choices.model_id(choice), chat.model(bot)
+    is_in_use = model in (chats_model, bot.model, env_vars.MODEL(), env_vars.CHEAP_MODEL())
+    if not is_in_use and not (re.fullmatch(preferences.MODEL_ID, model, re.ASCII) and prices.rate(model)):
         raise ModelChoiceError(unknown_model(choice, prices))
     rate, chats_rate = prices.rate(model) or UNKNOWN, prices.rate(chats_model) or UNKNOWN
     if role is not Role.OWNER and (rate.input > chats_rate.input or rate.output > chats_rate.output):

@@ -81,8 +81,8 @@ def _request(stretch: Stretch, messages: list[Message]) -> dict[str, Any]:
     request: dict[str, Any] = {"model": stretch.model, "max_tokens": MAX_TOKENS, "messages": [], "extra_body": stored}
     if "thinking" in stretch.features:
         request["thinking"] = {"type": "adaptive", "display": "summarized"}
-    if stretch.effort and "effort" in stretch.features and choices.takes_effort(stretch.model):
-        request["output_config"] = {"effort": stretch.effort}
+    if "effort" in stretch.features and (effort := choices.effort_for(stretch.model, stretch.effort)):
+        request["output_config"] = {"effort": effort}
     if "caching" in stretch.features:
         request["cache_control"] = CACHE_MARKER
     return request

@@ -13,7 +13,6 @@ from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Message, Stretch
 
 EXPECTED_OUTPUT = 2000
-UNTIL = {"day": "tomorrow", "month": "next month", "run": "the next run"}
 
 
 @dataclass
@@ -64,4 +63,4 @@ def _as_model_error(cap: Cap) -> ModelError:
     else:
         cause = f"I have spent {'your' if cap.whose.isdecimal() else 'my'} {cap.name}"
     fault = Fault.RUN_CAPPED if cap.span == "run" else Fault.CAPPED
-    return ModelError(fault, f"{cause}, so I cannot answer until {UNTIL[cap.span]}")
+    return ModelError(fault, f"{cause}, so I cannot answer until {cap.until}", cap=cap)
