@@ -82,7 +82,7 @@ class CallModel:
             response = await self.model.answer(asked, _with_note(state.history.messages, note), watch, MODEL_SECONDS)
             answer = model_outcomes.on_response(response, turn).model_copy(update={"asked_at": now})
         except ModelError as error:
-            yield _on_failure(error, state, turn, asked)
+            yield _on_failure(model_outcomes.with_model_named(error, stretch.model, state.job), state, turn, asked)
             return
         self._restarts = 0
         if note:

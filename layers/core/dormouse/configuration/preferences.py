@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from dormouse.formats import time_zones
 from dormouse.identity import Record
+from dormouse.llm import choices
 from dormouse.llm.choices import Effort
 from dormouse.runtime import env_vars
 from dormouse.storage import config_table
@@ -31,7 +32,8 @@ class BotPreferences(Record):
 
     @property
     def model(self) -> str:
-        return self.chosen_model or env_vars.MODEL()
+        """The id of the model for chats that have none of their own."""
+        return choices.model_id(self.chosen_model or env_vars.MODEL())
 
 
 class PersonPreferences(Record):
@@ -75,6 +77,10 @@ class ChatPreferences(Record):
     linked_at: int = 0
     """When `upgraded_to` was stored under `former_id`. Earlier releases did not store it."""
 
+    def model(self, bot: BotPreferences) -> str:
+        """Returns the id of the model that answers in this chat."""
+        return choices.model_id(self.chosen_model) if self.chosen_model else bot.model
+
 
 def person_id(user_id: int) -> str:
     """Returns the id of a person's `PersonPreferences` document."""
@@ -86,10 +92,16 @@ def chat_id(id_: int) -> str:
     return f"chat:{id_}"
 
 
-def allows_rich_messages(id_: int) -> bool:
-    """Returns whether rich messages are on, both for the bot and in this chat."""
+def of_chat(id_: int) -> tuple[BotPreferences, ChatPreferences]:
+    """Returns the bot's preferences and a chat's. An upgraded group is found by either of its ids."""
     documents = config_table.Snapshot(GENERAL, chat_id(id_))
     chat = documents.read(ChatPreferences, chat_id(id_))
     if chat.upgraded_to:
         chat = config_table.read(ChatPreferences, chat_id(chat.upgraded_to))
-    return documents.read(BotPreferences, GENERAL).rich_messages and chat.rich_messages
+    return documents.read(BotPreferences, GENERAL), chat
+
+
+def allows_rich_messages(id_: int) -> bool:
+    """Returns whether rich messages are on, both for the bot and in this chat."""
+    bot, chat = of_chat(id_)
+    return bot.rich_messages and chat.rich_messages

@@ -19,8 +19,8 @@ def for_anthropic(stretch: Stretch, messages: list[Message]) -> dict[str, Any]:
     request: dict[str, Any] = {"model": stretch.model, "max_tokens": MAX_TOKENS, "messages": [], "extra_body": body}
     if "thinking" in stretch.features:
         request["thinking"] = {"type": "adaptive", "display": "summarized"}
-    if stretch.effort and "effort" in stretch.features and choices.takes_effort(stretch.model):
-        request["output_config"] = {"effort": stretch.effort}
+    if "effort" in stretch.features and (effort := choices.effort_for(stretch.model, stretch.effort)):
+        request["output_config"] = {"effort": effort}
     if "caching" in stretch.features:
         is_long = "long caching" in stretch.features
         request["cache_control"] = marker = LONG_MARKER if is_long else SHORT_MARKER
