@@ -13,7 +13,7 @@ from tests.support.harness import Harness
 
 DAYS = 8
 """The days to run. The first is left out of the result, since its history starts empty."""
-CEILINGS = {"spaced": 15, "five": 100, "bursts": 100, "steady": 100, "group": 100}
+CEILINGS = {"spaced": 15, "five": 6.32, "bursts": 12.12, "steady": 40.37, "group": 42.63}
 """In dollars: the target for `spaced`, and what the others cost with the 5-minute cache alone."""
 SHARE = 0.2
 WITH_SHARE = ("spaced", "bursts")

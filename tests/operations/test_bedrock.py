@@ -60,7 +60,7 @@ def test_a_whole_turn_keeps_thinking_the_cache_and_deferred_tools(bot):
     assert {(each.model_id, each.region) for each in bot.model.requests} == {
         (f"global.anthropic.{SONNET}", "us-east-1")
     }
-    assert bot.state().stretch.features == ("thinking", "deferral", "caching")
+    assert bot.state().stretch.features == ("thinking", "deferral", "caching", "long caching", "effort")
     assert "tool_reference" in str(bot.model.requests[1].last)
     assert bot.model.requests[-1].images
     before, last = (Usage.of(SONNET, usage) for usage in bot.model.usages[-2:])
@@ -168,7 +168,7 @@ def test_exceptions_and_damage_inside_a_stream(bot):
 def test_a_refused_beta_costs_only_deferral_and_too_much_input_is_retold(bot):
     with on_bedrock(bot):
         assert bot.chat("Hello", Failure(400, "invalid beta flag"), "Hi.") == ["Hi."]
-        assert bot.state().stretch.features == ("thinking", "caching")
+        assert bot.state().stretch.features == ("thinking", "caching", "long caching", "effort")
         assert bot.chat("More", Failure(400, "Input is too long for requested model."), "Yes.") == ["Yes."]
     assert "<recap>" in bot.model.requests[-1].text
 

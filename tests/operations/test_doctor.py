@@ -132,7 +132,7 @@ def _quick(monkeypatch):
 @pytest.mark.usefixtures("_quick")
 def test_live_holds_against_the_stand_ins_and_names_what_differs(bot, cli):
     bot.model.will(use("tool_search", query="poll"), "OK")
-    assert cli("doctor", "--live").count("✓") == 12
+    assert cli("doctor", "--live").count("✓") == 14
     assert bot.sent() == []
     bot.telegram_state.rates.clear()
     bot.on_telegram("sendRichMessage", bad_request("RICH_MESSAGE_INVALID"))

@@ -13,6 +13,7 @@ from dormouse.money.prices import Usage
 from dormouse.runtime import env_vars
 from dormouse.storage import config_table
 from dormouse_agent.adapters.cost_meter import CostMeter
+from dormouse_agent.adapters.model.cache_renewer import MeteredRenewer
 from dormouse_agent.adapters.model.claude import Claude
 from dormouse_agent.adapters.model.metered import EXPECTED_OUTPUT
 from dormouse_agent.adapters.stores.turn_config import StoredTurnConfig
@@ -94,13 +95,18 @@ async def _greet(client: _MeteredClient, model: str, tools: list[Block], provide
 
 
 async def _assumptions(client: _MeteredClient, config: StoredTurnConfig) -> AsyncIterator[Finding]:
-    """Checks what the loop relies on against the real API, in two calls."""
+    """Checks what the loop relies on against the real API, in two calls and a renewal of the cache."""
     prompt, messages = config.prompt, [_user(text_block(SEARCH))]
     tools = prompt.tools(FEATURES)
     stretch = Stretch(
-        fingerprint="", model=prompt.model, features=FEATURES, system=prompt.system(FEATURES), tools=tools
+        fingerprint="",
+        model=prompt.model,
+        effort=prompt.effort,
+        features=FEATURES,
+        system=prompt.system(FEATURES),
+        tools=tools,
     )
-    subject = "Our prompt, every tool's schema, thinking and cache markers are accepted"
+    subject = "Our prompt, every tool's schema, thinking, effort and cache markers are accepted"
     try:
         first = await client.ask(stretch, messages)
         yield _held(subject, True)
@@ -112,9 +118,15 @@ async def _assumptions(client: _MeteredClient, config: StoredTurnConfig) -> Asyn
         results = [{"type": "tool_result", "tool_use_id": call["id"], "content": found[:1] or "None"} for call in calls]
         said = [block for block in first.content if block["type"] != "text" or block["text"].strip()]
         subject = "Stored thinking and a deferred tool are taken back"
-        second = await client.ask(stretch, [*messages, Message(role="assistant", content=said), _user(*results)])
+        messages += [Message(role="assistant", content=said), _user(*results)]
+        second = await client.ask(stretch, messages)
         yield _held(subject, True)
-        yield _held("The second call reads the cache", bool(Usage.of(prompt.model, second.usage).cache_read))
+        cached = Usage.of(prompt.model, second.usage)
+        yield _held("The second call reads the cache", bool(cached.cache_read))
+        yield _held("The cache is kept for an hour", bool(cached.cache_write_1h))
+        subject = "A request for no output renews the cache"
+        usage = await MeteredRenewer(client.cost_meter).renew(stretch, messages, client.caller, cached.prompt, SECONDS)
+        yield _held(subject, Usage.of(prompt.model, usage).cache_read >= cached.cache_read + cached.cache_write > 0)
     except ModelError as error:
         yield _failed(subject, error)
 
