@@ -1,43 +1,61 @@
+"""The queries in `tool_search_cases` are model-written and model-labelled.
+
+A line has a query and the tool that must be found, or "-" and any tools that may be. The search was tuned on
+`tuned.tsv`. Never tune it on `held_out.tsv`.
+"""
+
+from pathlib import Path
+
 import pytest
 
 from dormouse_agent import catalogue
-from dormouse_agent.loop_tools.tool_search import MAX_HITS, _ranked
-
-WORDS = {
-    "what time is it in Tokyo": "time_now",
-    "read this aloud": "tts",
-    "let the family vote": "telegram_create_poll",
-    "send a spreadsheet": "telegram_send_document",
-    "export as CSV": "telegram_send_document",
-    "draw a chart": "render_html",
-    "show the equation": "render_latex",
-    "make a web page I can share": "canvas",
-    "log in to a website": "browser_navigate",
-    "fill in a form": "browser_fill",
-    "take a screenshot of the page": "browser_screenshot",
-    "call a REST API": "http_request",
-    "which alarms do I have": "reminder_list",
-    "move my reminder to tomorrow": "reminder_update",
-    "stop the daily briefing": "reminder_cancel",
-    "forget what I told you": "memory_forget",
-    "from now on always answer in German": "instruction_append",
-    "learn this procedure": "skill_write",
-    "how many messages did I send": "database_query",
-    "what did this week cost": "session_status",
-    "where was this photo taken": "image_info",
-    "thumbs up": "telegram_add_reaction",
-    "run a Python script": "bash",
-    "clone my repository": "git",
-    "run the tests": "diagnostics",
-    "push notification to my phone": "message_send",
-    "post on Discord": "message_send",
-    "screenshot of my laptop": "nodes",
-    "which version are you": "gateway",
-    "research several things in parallel": "agent_spawn",
-    "make a plan with steps": "todo_write",
-}
+from dormouse_agent.loop_tools.tool_matching import matching
+from tests.support.model import use
 
 
-@pytest.mark.parametrize(("words", "name"), WORDS.items())
-def test_a_tool_is_found_by_the_words_that_a_person_uses(words, name):
-    assert name in [spec.name for spec in _ranked(list(catalogue.load().values()), words)[:MAX_HITS]]
+def rows(name):
+    file = Path(__file__).with_name("tool_search_cases") / f"{name}.tsv"
+    return [line.split("\t") for line in file.read_text(encoding="utf-8").splitlines()]
+
+
+def tools(*, with_everything):
+    own = [spec for spec in catalogue.load().values() if spec.name != "tool_search"]
+    if not with_everything:
+        return [spec for spec in own if not spec.group]
+    model = catalogue.load()["mcp_read_resource"]
+    return own + [
+        model.model_copy(update={"name": name, "description": text, "keywords": name.split("__")[1]})
+        for name, text in rows("mcp_tools")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cases", "with_everything", "most_missed", "most_noisy"),
+    [("tuned", False, 0, 3), ("tuned", True, 0, 3), ("held_out", False, 1, 3), ("held_out", True, 3, 4)],
+)
+def test_what_fits_is_found_and_nothing_is_where_nothing_fits(cases, with_everything, most_missed, most_noisy):
+    specs = tools(with_everything=with_everything)
+    names, missed, noisy = {spec.name for spec in specs}, [], []
+    for query, label in rows(cases):
+        found = {spec.name for spec in matching(specs, query)}
+        if label in names - found:
+            missed.append(query)
+        if label.startswith("-") and found - set(label.split()):
+            noisy.append(query)
+    assert len(missed) <= most_missed, missed
+    assert len(noisy) <= most_noisy, noisy
+
+
+@pytest.mark.parametrize(
+    ("query", "result"),
+    [
+        ("order a pizza", "No tool fits that"),
+        ("?!", "No tool fits that"),
+        ("run a Python script", "bash fits, but its group, bash, is off"),
+        ("read_file", "read_file fits, but its group, code, is off"),
+        ("browser_{click, fill} tts", "browser_click\nbrowser_fill\ntts"),
+    ],
+)
+def test_the_model_is_told_what_a_search_came_to(bot, query, result):
+    bot.chat("Go", use("tool_search", query=query), "Done.")
+    assert bot.model.requests[-1].results[0].startswith(result)

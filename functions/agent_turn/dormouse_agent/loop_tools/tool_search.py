@@ -1,30 +1,48 @@
-import math
 import re
-from collections import Counter
 from typing import Annotated
 
 from pydantic import Field
 
 from dormouse.sdk import Effect, Role, ToolResult, tool
 from dormouse.tools.spec import ToolSpec
+from dormouse_agent import catalogue
+from dormouse_agent.loop_tools import delegation
 from dormouse_agent.loop_tools.context import LoopContext
+from dormouse_agent.loop_tools.tool_matching import matching
 
-MAX_HITS = 5
-FILLERS = "the and for you your are have has what which this that with from can please"
+GROUPED = re.compile(r"([\w-]+)\{([\w, -]+)\}")
+IS_OFF = "{} fits, but its group, {}, is off. The owner can turn it on with /tools."
+NOTHING_FITS = (
+    "No tool fits that, so do not search again in other words. If one that the system prompt names would do, load it "
+    "by its name. Otherwise use the tools that you have, or say that you cannot do it."
+)
 
 
 @tool(effect=Effect.READ_ONLY, role=Role.MEMBER, everyday=True, icon="🧰")
 def tool_search(
     context: LoopContext,
-    query: Annotated[str, Field(min_length=1, max_length=500, description="Tool names, or words for the job.")],
+    query: Annotated[str, Field(min_length=1, max_length=500, description="Tool names, or English words for the job")],
 ) -> ToolResult:
-    """Load more tools, so that you can call them."""
+    """Load more tools."""
     specs = [spec for spec in context.callable_tools if spec.name != "tool_search"]
-    hits = _named(specs, query) or _ranked(specs, query)[:MAX_HITS]
+    with_off = [*specs, *_switched_off(context)]
+    found = _named(specs, query) or _named(with_off, query) or matching(with_off, query)
+    hits = [spec for spec in found if spec.name in context.catalogue]
+    if found and found[0].name not in context.catalogue:
+        others = f" These are on, and can be loaded by name: {', '.join(spec.name for spec in hits)}." if hits else ""
+        return ToolResult(text=IS_OFF.format(found[0].name, found[0].group) + others)
     if not hits:
-        return ToolResult(text="No tool matches. These exist: " + ", ".join(spec.name for spec in specs))
+        return ToolResult(text=NOTHING_FITS)
     lines = "\n".join(f"{spec.name}: {spec.summary}" for spec in hits)
     return ToolResult(text=f"Ready to call:\n{lines}", found_tools=tuple(spec.name for spec in hits))
+
+
+def _switched_off(context: LoopContext) -> list[ToolSpec]:
+    """Returns the tools of the groups that are off, so that a lesser match is not passed off as one of them."""
+    if context.state.job and context.state.job.offered is not None:  # It may only not have been given them.
+        return []
+    known = {None, delegation.GROUP, *(spec.group for spec in context.catalogue.values())}
+    return [spec for spec in catalogue.load().values() if spec.group not in known]
 
 
 def _named(specs: list[ToolSpec], query: str) -> list[ToolSpec]:
@@ -32,25 +50,11 @@ def _named(specs: list[ToolSpec], query: str) -> list[ToolSpec]:
 
     A name that is also a word, such as "image", counts only among other names.
     """
-    words = set(re.findall(r"[\w-]+", query))
+    words = set(re.findall(r"[\w-]+", GROUPED.sub(_written_out, query)))
     hits = [spec for spec in specs if spec.name in words]
     return hits if any("_" in spec.name for spec in hits) or 1 < len(hits) == len(words) else []
 
 
-def _stems(text: str) -> set[str]:
-    return {re.sub(r"(?<=...)(ing|ed|es|e|s)$", "", word) for word in re.findall(r"[^\W_]{3,}", text.lower())}
-
-
-def _ranked(specs: list[ToolSpec], query: str) -> list[ToolSpec]:
-    """Returns the matching tools, best first. A rare word counts for more, and double in a name or keyword."""
-    titles = {spec.name: _stems(f"{spec.name} {spec.keywords}") for spec in specs}
-    words = {spec.name: titles[spec.name] | _stems(spec.description) for spec in specs}
-    holders = Counter(word for held in words.values() for word in held)
-    wanted = _stems(query) - _stems(FILLERS)
-    scores = {
-        name: sum(
-            math.log(1 + len(specs) / holders[word]) * (2 if word in titles[name] else 1) for word in wanted & held
-        )
-        for name, held in words.items()
-    }
-    return sorted((spec for spec in specs if scores[spec.name]), key=lambda spec: -scores[spec.name])
+def _written_out(grouped: re.Match[str]) -> str:
+    """Returns the whole names of `browser_{click,fill}`, which is how the system prompt lists them."""
+    return " ".join(grouped[1] + ending.strip() for ending in grouped[2].split(","))
