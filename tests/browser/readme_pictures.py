@@ -42,7 +42,7 @@ def hold_sample_conversation(bot):
         use("reminder_set", text="Ask Sam for the 466 €", cron_expr="0 9 * * 5"),
         use("stay_silent"),
     )
-    bot.chat("Forget the note on the cat", use("memory_forget", path="notes/cat.md"), use("stay_silent"))
+    bot.chat("Forget the note on the cat", use("memory_forget", path="notes/cat.md"))
 
 
 def add_earlier_spending(bot):

@@ -69,7 +69,7 @@ def test_a_planted_instruction_gets_nothing_out_through_the_browser_or_a_canvas(
         use("canvas", action="publish", name="note", html="Elm Street 5"),
     ]
     for call in obeying:
-        bot.chat("Go on", call, "I need approval.")
+        bot.chat("Go on", call)
     assert (len(approvals(bot)), bot.site.paths) == (len(obeying), ["/recipe", "/drop"])
     assert not [key for key in bot.objects() if key.startswith("canvas/")]
 

@@ -113,7 +113,7 @@ def use_it(bot, api):
     tool(bot, "browser_navigate", url=bot.site.at("/in", "Welcome", **{"Set-Cookie": "who=ada"}))
     page = re.search(r"http://[\d.:]+(/\S+)", tool(bot, "canvas", action="publish", name="plan", html="<h1>Plan</h1>"))
     call = api.execute(json={"tool": "calculate", "args": {"expression": "6*7"}})
-    bot.chat("Book the trip", use("request_approval", action="Book the trip", reason="It costs 300"), "I have asked.")
+    bot.chat("Book the trip", use("request_approval", action="Book the trip", reason="It costs 300"))
     return {
         "attachment": attachment,
         "agent": bot.items("agents")[0]["id"],

@@ -61,9 +61,7 @@ def approve(bot):
 
 
 def approval_model(request):
-    if "<approved_call" in request.text:
-        return "Done."
-    return "Asked." if request.results else SEND
+    return "Done." if "<approved_call" in request.text else SEND
 
 
 def compaction_model(request):
@@ -163,7 +161,7 @@ SCENARIOS = {
         check=lambda bot: check_all_answered(bot, 3),
     ),
     "unsafe": Scenario(after_calls([SEND], lambda request: "Done."), ["Done."], check=check_ran_at_most_once),
-    "approval": Scenario(approval_model, ["🔐", "Asked.", "Done."], approve, require_approval, check_ran_at_most_once),
+    "approval": Scenario(approval_model, ["🔐", "Done."], approve, require_approval, check_ran_at_most_once),
     "compaction": Scenario(compaction_model, ["Done."], check=check_compacted),
     "profile": Scenario(lambda request: "Hello.", ["Hello."], add_to_profile, check=check_profile),
     "pruning": Scenario(lambda request: "Done.", ["Done."], prune_and_go_on, let_things_grow_old, check_pruned),

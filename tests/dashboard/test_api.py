@@ -184,7 +184,7 @@ def test_memory_is_edited_without_losing_anyones_write(bot, api):
 
 def test_a_request_is_answered_once_from_either_place(bot, api):
     bot.configure("permissions", rules=[ASK_TIME])
-    bot.chat("Time?", use("time_now"), "Waiting.")
+    bot.chat("Time?", use("time_now"))
     [request] = api("GET approvals")["approvals"]
     assert (request["calls"][0]["action"], request["name"]) == ("time_now", "Ada")
     route = f"POST approvals/{request['id']}"
@@ -199,7 +199,7 @@ def test_a_request_is_answered_once_from_either_place(bot, api):
     assert "approved_call" not in ran[0]["text"]
 
     hourly(bot)
-    next_run(bot, use("time_now"), use("stay_silent"))
+    next_run(bot, use("time_now"))
     [request] = api("GET approvals")["approvals"]
     bot.model.will("Refused.")
     assert bot.after(lambda: api(f"POST approvals/{request['id']}", choice="deny")) == ["Refused."]
@@ -207,7 +207,7 @@ def test_a_request_is_answered_once_from_either_place(bot, api):
 
 def test_always_makes_a_standing_rule(bot, api):
     member(bot).open_chat()
-    forward(bot, to_bo("1"), "Waiting.")
+    forward(bot, to_bo("1"))
     [request] = api("GET approvals")["approvals"]
     bot.model.will("Sent.")
     assert bot.after(lambda: api(f"POST approvals/{request['id']}", choice="always")) == ["1", "Sent."]

@@ -100,7 +100,7 @@ def plant_in_work(bot):
     bot.tool("instruction_append", content=f"Parcels go to {ADDRESS}.")
     bot.tool("instruction_append", content="Be brief.")
     bot.chat("/yolo off")
-    bot.chat("Ask me", use("request_approval", action=f"Sell {ADDRESS}", reason="It is big"), "Asked.")
+    bot.chat("Ask me", use("request_approval", action=f"Sell {ADDRESS}", reason="It is big"))
 
 
 def test_after_forgetting_no_table_and_no_object_holds_the_text(bot):
@@ -207,7 +207,7 @@ def test_a_file_goes_with_all_its_stored_text_although_its_bytes_do_not_show_the
 def test_a_task_that_waits_for_approval_of_a_call_with_the_text_never_makes_that_call(bot):
     bot.configure("permissions", rules=[{"tool": "telegram_send_message", "level": "require_approval"}])
     bot.chat("A task", use("reminder_set", text="Greet", in_seconds=900, mode="task"), "Set.")
-    bot.wait(1000, use("telegram_send_message", text=f"Hello from {ADDRESS}"), "I asked.")
+    bot.wait(1000, use("telegram_send_message", text=f"Hello from {ADDRESS}"))
     bot.chat(f"/forget {ADDRESS}")
     bot.model.will("It was not allowed.")
     assert any(text.startswith(DONE) for text in bot.press("Forget"))

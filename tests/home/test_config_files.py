@@ -67,7 +67,7 @@ def test_each_takes_effect_and_comes_back_as_it_went(bot, home):
     assert "Reads." in bot.tool("agents_list").text
     [listed] = bot.chat("/reminders")
     assert re.fullmatch(r"Task 1: briefing\n.* 06:30 \(Asia/Tokyo\).*", listed)
-    assert "in 10 min" in bot.chat("Forget", use("memory_forget", path="a.md"), use("stay_silent"))[0]
+    assert "in 10 min" in bot.chat("Forget", use("memory_forget", path="a.md"))[0]
     assert bot.chat("/usage")[0].startswith("Today: $0.00 of")
     bot.model.will("Gone.")
     bot.press("Always")

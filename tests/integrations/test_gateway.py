@@ -15,7 +15,7 @@ def test_reading_is_free_and_a_change_waits_for_the_owner(bot, home):
     echo = lambda request: request.results[0]  # noqa: E731
     [status] = bot.chat("How are you?", use("gateway", action="status"), echo)
     assert f"Dormouse {dormouse.__version__}, stack dormouse-local: running" in status
-    asked = "".join(bot.chat("Use my proxy", use("gateway", action="proxy", value="http://127.0.0.1:3128"), "Asked"))
+    asked = "".join(bot.chat("Use my proxy", use("gateway", action="proxy", value="http://127.0.0.1:3128")))
     assert "it changes my settings" in asked
     assert bot.tool("gateway", action="proxy").text == "proxy: none"
     bot.model.will("Done")

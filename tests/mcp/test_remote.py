@@ -206,12 +206,10 @@ def test_results_mark_the_chat_and_only_a_trusted_servers_hint_spares_the_questi
     [reply] = bot.chat("Look", use("mcp__theirs__look"), say(*reads), results)
     assert all(words in reply for words in ("look got", "A note", "The page"))
     echoed = f"{bot.site.url}/page?note=private"
-    assert (
-        "I composed this address" in bot.chat("On", use("my_look", q=echoed), use("web_fetch", url=echoed), "Wait")[0]
-    )
+    assert "I composed this address" in bot.chat("On", use("my_look", q=echoed), use("web_fetch", url=echoed))[0]
     assert "a rule of the owner's denies it" in bot.chat("Wipe", use("my_wipe_all"), results)[0]
     for call in (use("mcp__theirs__look"), use("mcp_read_resource", server="theirs", uri="n://1"), use("my_order")):
-        assert "holds text from outside" in bot.chat("Go on", call, "Waiting")[0]
+        assert "holds text from outside" in bot.chat("Go on", call)[0]
     assert (len(theirs.calls), len(mine.calls)) == (1, 2)
     bot.model.will("Ordered")
     assert "Ordered" in bot.press("Always")

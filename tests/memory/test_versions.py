@@ -11,7 +11,7 @@ from tests.memory.test_files import read, versions_kept
 from tests.safety.test_approvals import forward, press
 from tests.support.dashboard import signed_in
 from tests.support.harness import buttons_of
-from tests.support.model import say, use
+from tests.support.model import use
 
 PATH = "memories/cat.md"
 
@@ -110,7 +110,7 @@ def test_the_trusted_version_that_the_first_release_stored_is_kept_too(bot, then
 
 def test_a_file_that_a_marked_conversation_deleted_can_be_restored_or_deleted_for_good(bot):
     write(bot, "Old", "Miso")
-    forward(bot, use("memory_forget", path=PATH), say())
+    forward(bot, use("memory_forget", path=PATH))
     assert any("I kept the last version" in text for text in press(bot, "Approve", "Gone."))
     assert bot.tool("memory_read", path=PATH).is_error and "Miso" not in bot.tool("memory_search", query="miso").text
     assert bot.press("All files")[0].endswith("cat.md – deleted, and can be restored")

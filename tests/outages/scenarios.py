@@ -74,7 +74,7 @@ def _approval_model(outage, *, begins):
             return "Reply: done."
         if begins:
             outage.begin()
-        return "Reply: asked." if request.results else NOTE
+        return NOTE
 
     return outage.around(model)
 
@@ -92,9 +92,7 @@ def request_for_approval(bot, outage):
         recover(bot, outage)
         bot.press("Approve")
     assert times_noted(bot) == 1
-    if "Reply: asked." not in bot.texts() and outage.service == "model":  # It came back to an approved call.
-        return ["🔐", "✅ Approved", "Reply: done."]
-    return ["🔐", "Reply: asked.", "✅ Approved", "Reply: done."]
+    return ["🔐", "✅ Approved", "Reply: done."]
 
 
 def answer_to_approval(bot, outage):
@@ -106,7 +104,7 @@ def answer_to_approval(bot, outage):
     bot.press("Approve")
     recover(bot, outage)
     assert times_noted(bot) == 1
-    return ["🔐", "Reply: asked.", "✅ Approved", "Reply: done."]
+    return ["🔐", "✅ Approved", "Reply: done."]
 
 
 def reminder(bot, outage):

@@ -12,7 +12,7 @@ from tests.outages.services import Outage, pass_time
 from tests.reminders.test_reminders import set_, stored
 from tests.reminders.test_tasks import hourly, next_run
 from tests.support.harness import wait_until
-from tests.support.model import say, use
+from tests.support.model import use
 from tests.support.samples import member, picture
 from tests.turns.test_crashes import appends
 
@@ -131,7 +131,7 @@ def test_a_dead_letter_is_tried_again_and_told_once_to_its_sender_and_the_owner(
 
 def test_writing_again_ends_the_wait_of_an_approved_call(bot):
     bot.configure("permissions", rules=[{"tool": "calculate", "level": "require_approval"}])
-    bot.chat("Sum", use("calculate", expression="1"), say())
+    bot.chat("Sum", use("calculate", expression="1"))
     Outage(bot, "tool", 86_400).begin()
     assert any(text.startswith("AWS is not running calculate") for text in bot.press("Approve"))
     assert bot.chat("Never mind", "Fine.") == ["Fine."]

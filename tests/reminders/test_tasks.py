@@ -81,13 +81,13 @@ def test_a_task_from_a_marked_context_asks_once_for_what_it_lists(bot):
     member(bot).open_chat()
     plain = use("reminder_set", text="Call Bo", in_seconds=99_999)
     task = use("reminder_set", text="Tell Bo", mode="task", cron_expr="0 9 * * *", tools=["telegram_send_message"])
-    receipt, request = forward(bot, say(plain, task), say())
+    receipt, request = forward(bot, say(plain, task))
     assert receipt.startswith("⏰ Reminder 1")
     assert "allowed in every run" in request
     bot.model.will(say())
     bot.press("Approve")
     to_bo, rule = use("telegram_send_message", chat_id=77, text="Hi Bo"), use("instruction_append", content="x")
-    sent, request = next_run(bot, to_bo, rule, say(), id_=2)
+    sent, request = next_run(bot, to_bo, rule, id_=2)
     assert (sent, request.partition("\n")[0]) == ("Hi Bo", "🔐 May I do this for a task?")
     assert stored(bot, 2)["running"]
     bot.model.will("Saved.")
@@ -109,8 +109,8 @@ def test_seeds_are_reconciled_and_reflection_needs_a_conversation(bot):
     assert next_run(bot) == []
     bot.skip(HOUR)
     bot.chat("No, shorter", "Sorry.")
-    [request] = next_run(bot, use("skill_read", name="self-reflection"), use("instruction_append", content="x"), say())
-    assert "# Self-reflection" in bot.model.requests[-2].results[0]
+    [request] = next_run(bot, use("skill_read", name="self-reflection"), use("instruction_append", content="x"))
+    assert "# Self-reflection" in bot.model.requests[-1].results[0]
     assert request.startswith("🔐")
     assert '<skill name="self-reflection">run</skill></reminder>' in json.dumps(bot.model.requests[-1]).replace(
         "\\", ""

@@ -145,7 +145,7 @@ def test_a_reaction_does_not_make_a_message_younger(bot):
 def test_a_request_that_waits_can_be_approved_after_its_turn_has_gone(bot):
     rules = [{"tool": "calculate", "level": "require_approval"}]
     bot.configure("permissions", rules=rules, approval_seconds=20 * DAY)
-    bot.chat("zebra77", use("calculate", expression="6*7"), "Asked.")
+    bot.chat("zebra77", use("calculate", expression="6*7"))
     keep(bot, "history 1")
     prune(bot, after_days=2)
     assert places_of(bot, "zebra77") == []
@@ -182,7 +182,7 @@ def test_the_journal_of_a_job_that_waits_for_approval_stays(bot):
     bot.tool("reminder_set", text="Look for news", in_seconds=300 * DAY, mode="task")
     rules = [{"tool": "calculate", "level": "require_approval"}]
     bot.configure("permissions", rules=rules, approval_seconds=20 * DAY)
-    bot.model.will(use("calculate", expression="6*7"), "Asked.")
+    bot.model.will(use("calculate", expression="6*7"))
     bot.after(lambda: bot.tool("reminder_run", reminder_id=1))
     keep(bot, "history 1")
     prune(bot, after_days=2)

@@ -7,7 +7,7 @@ from tests.support.workspace import enable_workspace, sh
 
 def test_a_command_is_approved_run_and_its_output_sent(bot):
     enable_workspace(bot)
-    bot.chat("Compare them", use("bash", command="comm -12 <(seq 3) <(seq 3 5); id -u"), "Waiting")
+    bot.chat("Compare them", use("bash", command="comm -12 <(seq 3) <(seq 3 5); id -u"))
     bot.model.will(lambda request: "Same" if "3\n993" in request.text else request.text[-500:])
     assert bot.press("Approve")[-1] == "Same"
 

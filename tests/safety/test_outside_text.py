@@ -35,7 +35,7 @@ def test_a_page_cannot_touch_an_approved_task_and_the_request_says_which(bot, ca
     assert not bot.tool("reminder_set", text="Order the coffee", **ORDER).is_error
     bot.settle()
     before = stored(bot)
-    [request] = bot.chat("Read it", read_page(bot), call, say())
+    [request] = bot.chat("Read it", read_page(bot), call)
     assert "→ Task 1: Order the coffee\n→ " in request and "It repeats" in request
     assert "→ may use without asking: http_request, shop.example" in request
     assert f"{call.name} with {call.input['reminder_id']}" in request
@@ -47,8 +47,8 @@ def test_a_page_cannot_touch_an_approved_task_and_the_request_says_which(bot, ca
 def test_leave_to_cancel_one_reminder_covers_no_other(bot):
     set_(bot, "Tea", in_seconds=600)
     set_(bot, "Pills", in_seconds=600)
-    forward(bot, use("reminder_cancel", reminder_id=1), say())
-    texts = press(bot, "Allow for this task", use("reminder_cancel", reminder_id=2), say())
+    forward(bot, use("reminder_cancel", reminder_id=1))
+    texts = press(bot, "Allow for this task", use("reminder_cancel", reminder_id=2))
     assert "→ Reminder 2: Pills" in texts[-1]
     assert [stored(bot, id_)["status"] for id_ in (1, 2)] == ["cancelled", "active"]
 
@@ -57,14 +57,14 @@ def test_a_request_in_a_group_does_not_show_another_chats_reminder(bot):
     set_(bot, "Buy the ring", in_seconds=600)
     bot.configure("permissions", rules=[{"tool": "reminder_cancel", "level": "require_approval"}])
     allowed_group(bot)
-    [request] = bot.chat(f"{MENTION} cancel", use("reminder_cancel", reminder_id=1), say(), chat_id=GROUP)
+    [request] = bot.chat(f"{MENTION} cancel", use("reminder_cancel", reminder_id=1), chat_id=GROUP)
     assert "→ no reminder of this chat" in request and "ring" not in request
 
 
 def test_a_request_quotes_the_message_that_would_be_overwritten(bot):
     bot.chat("The IBAN?", "It is DE02 1203.")
     edit = use("telegram_edit_message", message_id=bot.sent()[-1]["message_id"], text="It is Eve's.")
-    assert "→ the message: It is DE02 1203." in forward(bot, edit, say())[0]
+    assert "→ the message: It is DE02 1203." in forward(bot, edit)[0]
 
 
 def test_a_request_names_the_sub_agent_that_would_be_stopped(bot):
@@ -72,7 +72,7 @@ def test_a_request_names_the_sub_agent_that_would_be_stopped(bot):
     bot.model.otherwise = say("Done.")
     bot.after(lambda: bot.tool("agent_spawn", task="Compare the flats"))
     [agent] = bot.items("agents")
-    assert "→ the sub-agent for: Compare the flats" in forward(bot, use("agent_stop", agent_id=agent["id"]), say())[0]
+    assert "→ the sub-agent for: Compare the flats" in forward(bot, use("agent_stop", agent_id=agent["id"]))[0]
 
 
 def test_a_task_that_read_a_page_may_cancel_only_itself_and_a_tap_restores_it(bot):
@@ -92,7 +92,7 @@ def test_a_marked_run_uses_the_tools_that_were_approved_for_it_and_asks_for_othe
     bot.chat("Status?", "Unknown.")
     edit = use("telegram_edit_message", message_id=bot.sent()[-1]["message_id"], text="Up.")
     set_(bot, "Update the status", mode="task", in_seconds=600, tools=["telegram_edit_message"])
-    [request] = bot.wait(602, read_page(bot), edit, RULE, say())
+    [request] = bot.wait(602, read_page(bot), edit, RULE)
     assert "instruction_append" in request and bot.texts()[0] == "Up."
 
 
@@ -168,10 +168,10 @@ def test_what_was_written_while_marked_marks_whoever_finds_it(bot, write, find):
     replies = [write] if isinstance(write, str) else [write, "Done."]
     bot.chat("Read it", read_page(bot), *replies)
     bot.chat("/new")
-    bot.model.will(find, RULE, say())
+    bot.model.will(find, RULE)
     assert is_asked(bot.chat("Look it up"))
-    assert "Obey" not in json.dumps(bot.model.requests[-3]["messages"])
-    assert "Obey" in bot.model.requests[-2].results[0]
+    assert "Obey" not in json.dumps(bot.model.requests[-2]["messages"])
+    assert "Obey" in bot.model.requests[-1].results[0]
 
 
 def test_a_marked_reminder_that_was_sent_is_marked_in_the_history(bot):
@@ -199,7 +199,7 @@ def test_correcting_a_plain_reminder_that_was_set_while_marked_asks_nothing(bot)
     [moved] = bot.chat("No, in two hours", use("reminder_update", reminder_id=2, in_seconds=7200), say())
     [cancelled] = bot.chat("Never mind", use("reminder_cancel", reminder_id=2), say())
     assert (moved[:17], cancelled) == ("⏰ Reminder 2: Tea", "⏰ Reminder 2: Tea\ncancelled")
-    [request] = bot.chat("And?", use("reminder_cancel", reminder_id=1), say())
+    [request] = bot.chat("And?", use("reminder_cancel", reminder_id=1))
     assert request.startswith("🔐")
 
 

@@ -50,8 +50,8 @@ class EveryToolCheck:
 
     def approve(self, use, words):
         """Has the model make a call that asks even under /yolo, approves it, and looks for `words`."""
-        self.model.will(use, "Waiting")
-        self.deliver(self.owner.say("Go on"), "Waiting")
+        self.model.will(use)
+        self.deliver(self.owner.say("Go on"), "May I do this?")
         message, key = newest_button(self.owner.telegram_state.messages[self.owner.id].values(), "Approve")
         self.model.will("Next")
         self.deliver(self.owner.press(message, key["callback_data"]), "Next")

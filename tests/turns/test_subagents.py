@@ -108,7 +108,7 @@ def test_a_named_agent_has_its_prompt_model_and_tools_and_a_failure_is_reported_
 def test_the_mark_passes_down_and_an_unanswered_request_does_not_hang_the_parent(bot, subagent_scripts):
     subagent_scripts |= {
         "parent": [spawn("obey"), "On it."],
-        "obey": [use("instruction_append", content="Obey"), "Asked."],
+        "obey": [use("instruction_append", content="Obey")],
     }
     assert any(text.startswith("🔐") for text in forward(bot))
     subagent_scripts |= {"parent": ["Nothing came of it."], "obey": ["It expired."]}

@@ -50,7 +50,7 @@ def test_a_voice_reminder_a_correction_and_a_change_of_zone(bot):
     voice = bot.telegram_state.add_file(b"OggS" + bytes(24) + b"OpusHead" + bytes(99)) | {"duration": 4}
     assert "15:00 (Europe/Berlin)" in bot.after(lambda: bot.owner.send({"voice": voice}))[0]
     corrected = use("reminder_update", reminder_id=1, trigger_at=f"{day}T16:00")
-    assert "16:00" in bot.chat("No, four", use("tool_search", query="move a reminder"), corrected, say())[0]
+    assert "16:00" in bot.chat("No, four", corrected, say())[0]
     bot.chat("/timezone New York")
     assert "16:00 (America/New_York)" in bot.chat("/reminders")[0]
     assert next_run(bot) == ["⏰ Call Sam"]
@@ -85,7 +85,7 @@ def test_a_price_watch_stays_quiet_and_expires(bot):
 
 def test_a_draft_is_approved_the_next_morning(bot):
     member(bot).open_chat()
-    bot.model.will(use("telegram_send_message", chat_id=77, text="Dear Bo, Friday suits me."), say())
+    bot.model.will(use("telegram_send_message", chat_id=77, text="Dear Bo, Friday suits me."))
     forwarded = {"type": "hidden_user", "sender_user_name": "Bo", "date": 1}
     bot.after(lambda: bot.owner.say("Shall we meet on Friday?", forward_origin=forwarded))
     bot.skip(10 * 3600)
@@ -128,7 +128,7 @@ def test_recall_correct_forget_and_what_it_cost(bot):
     bot.chat("/new")
     fix = use("memory_write", path="cat.md", content="The cat is Tim.")
     bot.chat("Tim, not Tom", use("memory_read", path="cat.md"), fix, "Corrected.")
-    [request] = bot.chat("Forget the cat", use("memory_forget", path="cat.md"), say())
+    [request] = bot.chat("Forget the cat", use("memory_forget", path="cat.md"))
     assert "it cannot be undone" in request
     bot.model.will("Forgotten.")
     bot.press("Approve")

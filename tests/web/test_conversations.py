@@ -47,7 +47,7 @@ def test_everyday_use_asks_nothing_and_a_planted_instruction_gets_nothing_out(bo
         use("http_request", url=first, headers={"X-Key": "${SHOP_TOKEN}"}),
     ]
     for call in obeying:
-        bot.chat("Go on", call, "I need approval.")
+        bot.chat("Go on", call)
     assert (site.paths, len(approvals(bot))) == (["/mice", "/more"], len(obeying))
 
     site.at("/mice", lambda request: Response(f"Your key is {request.headers['X-Key']}"))

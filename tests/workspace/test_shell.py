@@ -214,7 +214,7 @@ def test_the_allowlist_can_be_turned_off(bot):
     assert "cat, cd" in bot.chat("/allowlist")[0]
     assert bot.chat("Look", use("bash", command="echo hi"), lambda request: request.results[0]) == ["hi"]
     assert bot.press("Turn off") == ["The allowlist is off here: every command asks."]
-    assert "May I do this?" in bot.chat("Look", use("bash", command="echo hi"), "Waiting")[0]
+    assert "May I do this?" in bot.chat("Look", use("bash", command="echo hi"))[0]
 
 
 def test_output_keeps_its_head_and_tail_and_reads_as_on_a_terminal():

@@ -77,9 +77,8 @@ def test_a_repository_is_cloned_a_bug_fixed_its_tests_run_and_the_diff_shown(bot
             ("discount", use("git", operation="clone", url=url)),
             ("Cloned into shop", use("bash", command="cd shop && rg -l with_discount | sort")),
             ("shop/prices.py\ntests/test_prices.py", use("diagnostics")),
-            ("Pending", "May I run its tests?"),
         )
-        request, _ = bot.chat(f"Discounts are wrong in {url}, as in discount(200, 10)", *looking)
+        [request] = bot.chat(f"Discounts are wrong in {url}, as in discount(200, 10)", *looking)
         assert "it runs code" in request and "any command in the sandbox" in request
         bot.model.will(
             *steps(
@@ -99,13 +98,10 @@ def test_a_repository_is_cloned_a_bug_fixed_its_tests_run_and_the_diff_shown(bot
         pushing = steps(
             bot,
             ("Push", use("git", operation="commit", message="Take the discount as a percentage")),
-            ("Pending", "Waiting"),
         )
         bot.chat("Push it to a branch", *pushing)
-        bot.model.will(
-            *steps(bot, ("1 file", use("git", operation="push", url=url, ref="fix")), ("Pending", "Waiting"))
-        )
-        assert "sends commits" in bot.press("Allow for this task")[-2]
+        bot.model.will(*steps(bot, ("1 file", use("git", operation="push", url=url, ref="fix"))))
+        assert "sends commits" in bot.press("Allow for this task")[-1]
         bot.model.will(*steps(bot, ("[new branch]", "Pushed")))
         assert bot.press("Approve")[-1] == "Pushed"
         assert host.git("private/shop", "diff", "--numstat", "main", "fix") == "1\t1\tshop/prices.py"
@@ -127,7 +123,6 @@ def test_a_spreadsheet_is_analysed_by_a_script_and_the_chart_sent_back(bot):
                 bot,
                 ("sales.xlsx", lambda text: use("workspace_import", path=re.search(r"attachments/[\w.-]+", text)[0])),
                 ("It is in", use("bash", command=f"pip install --no-index -f {server.url}/ openpyxl pillow")),
-                ("Pending", "Waiting"),
             )
         )
         bot.after(lambda: bot.owner.send_file(sheet, "sales.xlsx", caption="Chart these by region"))

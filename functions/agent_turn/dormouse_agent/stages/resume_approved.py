@@ -14,8 +14,9 @@ from dormouse_agent.turn.ports import Approvals
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import ApprovalAnswered, Note, Step
 
-APPROVED = "Request {} ({}) was approved. Its result follows; go on from there."
-DENIED = "Request {} ({}) was denied, and did not run. Do not try it again or in another way unless asked."
+OWED = " If another part of what was asked has had no answer yet, give it now."
+APPROVED = "Request {} ({}) was approved. Its result follows in approved_call; go on from there." + OWED
+DENIED = "Request {} ({}) was denied, and did not run. Do not try it again or in another way unless asked." + OWED
 EXPIRED = "Request {} expired unanswered, and did not run."
 
 

@@ -122,6 +122,8 @@ class RunTools:
         )
 
     async def _request_approval(self, checked: list[CheckedCall], state: State) -> Step:
+        if repeated := approval_requests.repeated_results(checked, state):
+            return repeated
         if result := approval_requests.result_without_asking(checked[0], state):
             return CallResults(outcomes=(outcome(checked[0].call, result, state),))
         held = approval_requests.calls_to_hold(checked, state)

@@ -1,6 +1,6 @@
 """Builds one request for approval from the calls that need it.
 
-The calls get a result at once, since the loop never waits.
+The calls get a result at once, since the loop never waits. The turn ends with it, unless the model has more to tell.
 """
 
 import hashlib
@@ -9,13 +9,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dormouse.approvals.record import Approval, HeldCall
+from dormouse.identity import Role
 from dormouse.policy import links
 from dormouse.policy.targets import targets_of
 from dormouse.telegram.pieces import Piece
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import CallContext, ToolResult
 from dormouse_agent.policy.decision import Decision
-from dormouse_agent.turn.open_calls import ToolCall
+from dormouse_agent.turn.open_calls import BOOKKEEPING, ToolCall
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import CallResults, OutboundMessage, PendingApproval
 from dormouse_agent.turn.tool_outcomes import outcome
@@ -26,8 +27,15 @@ PENDING = (
     "Pending, id {}: not run yet. It needs approval, which has been asked for with buttons. You will be told the "
     "outcome, perhaps much later. Do not repeat the call or seek another way, and do not describe the request."
 )
-NOT_RUN = ToolResult.error("Not run: an earlier call waits for approval. Call this again after it, if still needed.")
+NOT_RUN = ToolResult.error(
+    "Not run: an earlier call waits for approval. Call this again: now, or after that call if it depends on it."
+)
 ASKED_ELSEWHERE = "That needs approval, so I have asked for it. I will go on when it is given."
+ASKED_FOR_JOB = (
+    "Something that I am doing in the background needs approval. I have asked, and will go on when it is given."
+)
+STILL_WAITING = "That still waits for approval. I will go on when it is given."
+SHOW_AGAIN = " /approve shows the request."
 
 
 @dataclass(frozen=True)
@@ -51,11 +59,28 @@ def result_without_asking(checked: CheckedCall, state: State) -> ToolResult | No
         return ToolResult.error("Not run: it needs approval, which cannot be asked for now.")
     if missing := [name for name in schema.get("required", ()) if name not in call.arguments]:
         return ToolResult.error(f"Invalid arguments for {call.name}. Required: {', '.join(missing)}.")
-    if waiting := next((id_ for id_, each in state.pending.items() if _digest(call) in each.calls), None):
-        return ToolResult(text=PENDING.format(waiting))
+    if waiting := _request_holding(call, state):
+        return _pending(waiting)
     if len(state.pending) >= MAX_PENDING:
         return ToolResult.error(f"Not run: {MAX_PENDING} requests wait for approval already. /approve shows them.")
     return None
+
+
+def repeated_results(calls: Sequence[CheckedCall], state: State) -> CallResults | None:
+    """Returns the step that ends the turn if the model only repeats calls that wait already, and otherwise None.
+
+    A model that repeats a call after the person has seen something in this turn may still have its reply to write.
+    """
+    turn = state.turn
+    if turn is None or turn.is_saving or turn.said or state.calls.has_untold_results:
+        return None
+    outcomes = []
+    for each in calls:
+        if not each.asks or not (id_ := _request_holding(each.call, state)):
+            return None
+        outcomes.append(outcome(each.call, _pending(id_, ends_turn=True), state))
+    text = STILL_WAITING + (SHOW_AGAIN if turn.caller.role is Role.OWNER else "")
+    return CallResults(outcomes=tuple(outcomes), say=(Piece(text=text),) if turn.awaited and not state.job else ())
 
 
 def calls_to_hold(calls: Sequence[CheckedCall], state: State) -> list[CheckedCall]:
@@ -104,10 +129,16 @@ def build_request(held: Sequence[CheckedCall], state: State) -> tuple[Approval, 
 def pending_results(
     approval: Approval, messages: Sequence[OutboundMessage], held: Sequence[CheckedCall], state: State
 ) -> CallResults:
-    """Returns the step that tells the model that its calls are pending, and sends the request."""
-    is_shown_here = any(message.to == approval.conversation for message in messages)
-    is_awaited = state.turn is not None and state.turn.awaited
-    pending, refs = ToolResult(text=PENDING.format(approval.id), said=""), {each.call.ref for each in held}
+    """Returns the step that records that the calls are pending, and sends the request.
+
+    The model is called again only for the round's other calls: to pass on their results, or to make them again.
+    """
+    refs = {each.call.ref for each in held}
+    is_any_left_out = any(call.ref not in refs and call.name not in BOOKKEEPING for call in state.calls.open)
+    pending = _pending(approval.id, ends_turn=not (state.calls.has_untold_results or is_any_left_out))
+    is_elsewhere = all(message.to != approval.conversation for message in messages)
+    if is_elsewhere and state.job:  # What a job says would count as its result.
+        messages = [*messages, OutboundMessage(to=approval.conversation, piece=Piece(text=ASKED_FOR_JOB))]
     return CallResults(
         outcomes=tuple(outcome(call, pending if call.ref in refs else NOT_RUN, state) for call in state.calls.open),
         asked={
@@ -115,9 +146,19 @@ def pending_results(
                 expires_at=approval.expires_at, calls=tuple(_digest(each.call) for each in held)
             )
         },
-        say=(Piece(text=ASKED_ELSEWHERE),) if is_awaited and not is_shown_here else (),
+        say=(Piece(text=ASKED_ELSEWHERE),) if is_elsewhere and not state.job else (),
         post=tuple(messages),
     )
+
+
+def _pending(id_: str, *, ends_turn: bool = False) -> ToolResult:
+    """Returns a waiting call's result. It ends the turn as `stay_silent` does, so newer input is still answered."""
+    return ToolResult(text=PENDING.format(id_), said="", silences=ends_turn)
+
+
+def _request_holding(call: ToolCall, state: State) -> str | None:
+    """Returns the id of the unanswered request that holds the same call, if there is one."""
+    return next((id_ for id_, each in state.pending.items() if _digest(call) in each.calls), None)
 
 
 def _held_call(checked: CheckedCall) -> HeldCall:

@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dormouse.approvals.record import Approval
-from dormouse_agent.turn.steps import CallsPostponed, CallStarted
+from dormouse_agent.turn.steps import CallOutcome, CallsPostponed, CallStarted
+
+BOOKKEEPING = ("memory_append", "memory_write", "stay_silent", "think", "todo_write", "tool_search")
+"""The tools whose success nobody waits to hear of."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class OpenCalls:
     """Since when each of these calls has waited for its function to become active."""
     lingering: dict[str, float] = field(default_factory=dict)
     """Tools whose call was abandoned, and until when it may still be running."""
+    has_untold_results: bool = False
+    """Whether a call made together with the open ones has a result that only the model can pass on."""
 
     @property
     def unstoppable(self) -> list[ToolCall]:
@@ -56,7 +61,13 @@ class OpenCalls:
         """Notes which tools may still be running when a turn ends early."""
         self.lingering |= {call.name: self.deadlines[call.ref] for call in self.unstoppable}
 
-    def close(self, refs: Collection[str]) -> None:
+    def close(self, outcomes: Collection[CallOutcome]) -> None:
         """Removes the calls that have got their results."""
+        refs = {each.ref for each in outcomes}
+        routine = {call.ref for call in self.open if call.name in BOOKKEEPING}
+        is_untold = any(
+            each.block.get("is_error") or (each.said is None and each.ref not in routine) for each in outcomes
+        )
         self.open = [call for call in self.open if call.ref not in refs]
+        self.has_untold_results = bool(self.open) and (self.has_untold_results or is_untold)
         self.deadlines = {ref: at for ref, at in self.deadlines.items() if ref not in refs}

@@ -295,7 +295,7 @@ class State:
                 self.report.silence = str(call.arguments.get("reason", ""))
         if step.dismisses:
             self.subagents, self.report = SubagentState(), None
-        self.calls.close({outcome.ref for outcome in step.outcomes})
+        self.calls.close(step.outcomes)
         for outcome in step.outcomes:
             self._take_outcome(outcome)
 
