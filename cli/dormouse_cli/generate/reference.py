@@ -14,7 +14,7 @@ HEAD = """\
 
 Names and parameters are public; `?` marks an optional one. **Who** is the least role that may call the tool.
 **Grants** is everything that its function's role allows, apart from writing logs ([on what](safety.md#roles)).
-A tool in bold is always loaded; the model finds the others with `tool_search`.
+A tool in bold is loaded in every chat; the model finds the others with `tool_search`.
 """
 TABLE = "| Tool | Does | Effect | Who | Grants |\n|---|---|---|---|---|\n"
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from dormouse.llm.choices import USUAL_EFFORT, Effort
 from dormouse_agent.catalogue import Catalogue
+from dormouse_agent.tool_definitions import definition
 from dormouse_agent.turn.markup import text_block
 from dormouse_agent.turn.steps import Block, Feature
 
@@ -16,6 +17,7 @@ FEATURES: tuple[Feature, ...] = ("thinking", "deferral", "caching", "long cachin
 """What we ask of a model server until it says that it lacks one."""
 
 IF_NEEDED = "If a request needs one, say so: the owner can turn it on with /tools."
+LEAST_GROUPED = 3
 BASE = Path(__file__).with_name("system_prompt.md").read_text(encoding="utf-8").strip()
 
 
@@ -31,6 +33,8 @@ class Prompt:
     """The index of skills, with a line on each."""
     instructions: str = ""
     effort: Effort = USUAL_EFFORT
+    loaded: Collection[str] | None = None
+    """The tools that need no `tool_search`, if not the everyday ones."""
 
     @cached_property
     def fingerprint(self) -> str:
@@ -40,12 +44,14 @@ class Prompt:
 
     def system(self, features: Collection[Feature]) -> list[Block]:
         text = BASE
-        if deferred := [tool["name"] for tool in self.tools(features) if tool.get("defer_loading")]:
-            text += f"\n- More tools exist. Load them with `tool_search` before you call them: {', '.join(deferred)}."
+        if "forget" in self.catalogue:
+            text += "\n- Asked to forget something, call forget."
+        if deferred := self._deferred(features):
+            text += f"\n- Load these with tool_search first: {_grouped(deferred)}"
         if self.groups_off:
-            text += f"\n- These groups of tools are off: {', '.join(self.groups_off)}. {IF_NEEDED}"
+            text += f"\n- These tool groups are off: {', '.join(self.groups_off)}. {IF_NEEDED}"
         if self.skills and "skill_read" in self.catalogue:
-            text += f"\n\n# Skills\nBefore work that one of these covers, read it with `skill_read`.\n{self.skills}"
+            text += f"\n\n# Skills\nBefore work that one covers, read it with skill_read.\n{self.skills}"
         if self.instructions.strip():
             text += f"\n\n# Your owner's instructions\n{self.instructions.strip()}"
         block = text_block(text)
@@ -53,9 +59,27 @@ class Prompt:
         return [{**block, "cache_control": {"type": "ephemeral"}} if "caching" in features else block]
 
     def tools(self, features: Collection[Feature]) -> list[Block]:
-        defers = "deferral" in features and "tool_search" in self.catalogue
+        deferred = set(self._deferred(features))
         return [
-            {"name": spec.name, "description": spec.description, "input_schema": spec.input_schema}
-            | ({"defer_loading": True} if defers and not spec.everyday else {})
+            definition(spec) | ({"defer_loading": True} if spec.name in deferred else {})
             for spec in self.catalogue.values()
         ]
+
+    def _deferred(self, features: Collection[Feature]) -> list[str]:
+        if "deferral" not in features or "tool_search" not in self.catalogue:
+            return []
+        if self.loaded is None:
+            return [spec.name for spec in self.catalogue.values() if not spec.everyday]
+        return [name for name in self.catalogue if name not in self.loaded]
+
+
+def _grouped(names: list[str]) -> str:
+    """Returns the names with each common beginning written once, as in `browser_{back,click,fill}`."""
+    endings: dict[str, list[str]] = {}
+    for name in names:
+        head, mark, ending = name.rpartition("__") if "__" in name else name.partition("_")
+        endings.setdefault(head + mark, []).append(ending)
+    return " ".join(
+        f"{start}{{{','.join(ends)}}}" if len(ends) >= LEAST_GROUPED else " ".join(start + end for end in ends)
+        for start, ends in endings.items()
+    )

@@ -77,8 +77,7 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         await journal.append_unstored()
     inbox_reader.paused_at, inbox_reader.wait_until_stored = config.access.paused_at, journal.wait_until_stored
     if conversation.job:
-        jobs = [state.job, *(entry.job for entry in await inbox_reader.waiting(state.taken))]
-        config.narrow_to(next(filter(None, jobs), None))
+        await config.prepare_job(state.job, await inbox_reader.waiting(state.taken))
 
     slots = StoredSlots(conversation, deadline, may_have_claim=redelivered or wake_up.after is not None)
     is_owners = conversation.chat_id == config.access.owner_id
@@ -123,7 +122,7 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         # Before Intake, which would take an answer to a request for a message.
         ResumeApproved(approvals),
         # Before CallModel, so that one model call sees all the messages that wait.
-        Intake(TelegramMessageContext(conversation, cost_meter, positions), channel, recaller),
+        Intake(TelegramMessageContext(conversation, cost_meter, positions), channel, recaller, config),
         # After all the above, when the history is complete.
         CallModel(WarmingModel(model, warmer), channel),
         # Last, so that waiting out Telegram's rate limit holds up nothing.

@@ -8,5 +8,5 @@ from dormouse_agent.loop_tools.context import LoopContext
 
 @tool(effect=Effect.READ_ONLY, role=Role.MEMBER, everyday=True, icon="🤫")
 def stay_silent(context: LoopContext, reason: Annotated[str, Field(max_length=500)] = "") -> ToolResult:
-    """End the turn with no reply, when none is wanted."""
+    """End the turn with no reply. reason: up to 500 characters."""
     return ToolResult(text="You said nothing.", silences=True)

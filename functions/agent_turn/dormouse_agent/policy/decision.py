@@ -87,6 +87,8 @@ def _why_unavailable(spec: ToolSpec, context: CallContext, config: PolicyConfig)
         return f"the owner has disabled {spec.name} in plugins.json."
     if not config.plugins.is_on(spec):
         return f"the group {spec.group} is off. The owner can turn it on with /tools."
+    if context.conversation.job and not spec.for_jobs:
+        return f"a task cannot use {spec.name}. If it says to remind someone, this is the moment: write the reminder."
     if spec.name not in config.offered:
         return f"this agent was not given {spec.name}."
     if not config.access.role_of(context.caller.user_id, context.conversation).covers(context.caller.role):
@@ -137,10 +139,6 @@ class _RuleCheck:
         spec = self.spec
         if not self.context.caller.role.covers(spec.role):
             return f"only the {spec.role} may use {spec.name}."
-        if self.context.conversation.job and not spec.for_jobs:
-            return (
-                f"a task cannot use {spec.name}. If it says to remind someone, this is the moment: write the reminder."
-            )
         for rule in self._rules:
             if rule.level == "deny" and _touches(rule, self._targets):
                 return f"a rule of the owner's denies it: {rule.description or rule.reach}."

@@ -13,7 +13,7 @@ from dormouse.policy.rules import Rule
 from dormouse_agent import catalogue
 from dormouse_agent.turn import input_markup, recall_markup
 from dormouse_agent.turn.loop import Work
-from dormouse_agent.turn.ports import Channel, MessageContext, Recaller
+from dormouse_agent.turn.ports import Channel, MessageContext, Recaller, TurnConfig
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Block, Input, Step
 
@@ -33,6 +33,7 @@ class Intake:
     message_context: MessageContext
     channel: Channel
     recaller: Recaller
+    config: TurnConfig
 
     def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
         if not waiting or state.compaction:
@@ -70,9 +71,11 @@ class Intake:
         returned = {entry.said.author or "": entry.cost} if entry.kind == "result" else {}
         awaited = {id_ for id_, waits in state.subagents.running.items() if waits}
         is_one_of_several = bool(awaited & returned.keys() and awaited - returned.keys())
+        job = entry.job and entry.job.model_copy(update={"mentioned": self.config.job_mentions})
+        skill = [self.config.job_skill] if job and self.config.job_skill else []
         yield Input(
             entries=(entry.id,),
-            content=content + [block for block, _ in positions],
+            content=content + [block for block, _ in positions] + skill,
             caller=entry.caller,
             at=entry.received,
             reply_to=message_id if in_group else None,
@@ -82,7 +85,7 @@ class Intake:
             quiet_until=entry.received + QUIET_SECONDS if entry.more_may_follow else 0,
             outside=outside,
             seen=seen | seen_positions,
-            job=entry.job,
+            job=job,
             granted=_granted(entry.job, entry.caller) if entry.job else (),
             links=links.digests([*named, *links.find(_written_by_people(entry, chatter))]) + entry.links,
             sites=tuple({links.site_of(host) for url in named if (host := links.host_of(url))}) + entry.sites,

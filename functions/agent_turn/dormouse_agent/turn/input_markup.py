@@ -21,9 +21,9 @@ ASSIGNMENT = (
     "result: make it complete, with the sources."
 )
 TASK = (
-    "This task is due: do it now, reading any <skill> that it names. Nobody is waiting. Your final text is sent to the "
-    "chat; say so if it is late. If there is nothing new to say, call stay_silent, with what you found as the reason: "
-    "the next run is shown it."
+    "This task is due: do it now, following any <skill> that it names. If it says to remind someone, write the "
+    "reminder. Nobody is waiting. Your final text is sent to the chat; say so if it is late. If there is nothing new "
+    "to say, call stay_silent, with what you found as the reason: the next run is shown it."
 )
 TAGS = {
     "message": "msg",
@@ -33,6 +33,11 @@ TAGS = {
     "reaction": "reaction",
     "vote": "vote",
 }
+NOTES = {
+    "edit": "Corrects the message with this id. Do not redo what is done",
+    "update": "The newest state of the message with this id",
+}
+"""What the rarer tags mean. It is said where they appear, since the system prompt is paid for in every chat."""
 
 
 def render(
@@ -53,6 +58,7 @@ def render(
         id=entry.said.message_id,
         **_sender(entry),
         group=entry.chat_title,
+        note=NOTES.get(entry.kind),
         time=_time(entry),
     )
     blocks = (
@@ -80,6 +86,7 @@ def position(location: LiveLocation, zone: str | None, *, has_ended: bool) -> Bl
         id=location.message_id,
         from_=location.name,
         user_id=location.user_id,
+        note=NOTES["update"],
         time=local_time(location.at, zone),
         sharing="ended" if has_ended else None,
     )

@@ -78,6 +78,10 @@ class TurnConfig(Protocol):
     memory_versions: Mapping[str, str]
     """The version of each file in the index, by its path. Every listing of the files makes a new mapping."""
     sent_reminders: Sequence[SentReminder]
+    job_skill: Block | None
+    """For a job that is about to start, the text of the skill that it names."""
+    job_mentions: tuple[str, ...]
+    """For a job that is about to start, the tools that it or its skill names."""
 
     @property
     def shows_profile(self) -> bool:

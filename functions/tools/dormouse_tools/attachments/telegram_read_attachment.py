@@ -29,11 +29,11 @@ def telegram_read_attachment(
     ] = "",
     offset: Annotated[int, Field(ge=0, le=paging.MAX_OFFSET, description="Characters to skip")] = 0,
     member: members.Member = "",
-    encoding: Annotated[str, Field(max_length=40, description="To correct a guess, or to see raw HTML")] = "",
+    encoding: Annotated[str, Field(max_length=40, description="To fix a guess, or see raw HTML")] = "",
 ) -> ToolResult:
-    """Read a file sent to this chat: text, picture, PDF, any office document, e-book, mail, ics, vcf or zip.
+    """Read a file of this chat: text, picture, PDF, any office document, e-book, mail, ics, vcf or zip.
 
-    Ask for a single PDF page to see it as a picture too.
+    A single PDF page comes as a picture too.
     """
     data, storage, zone = handed_file.load(context, path), context.handover.converted_text, context.caller.timezone
     result = reader.read(data, pages, offset, storage, member=member, encoding=encoding.strip(), zone=zone or "")

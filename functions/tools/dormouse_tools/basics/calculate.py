@@ -29,7 +29,7 @@ def calculate(
     context: CallContext,
     expression: Annotated[str, Field(min_length=1, max_length=2000, description="Such as (19.99 * 3) * 1.2")],
 ) -> str:
-    """Work out arithmetic with exact decimals.
+    """Do arithmetic with exact decimals.
 
     Has + - * / // % **, pi, e, sqrt, exp, ln, log10, log(x, base), abs, round(x, places), floor, ceil, min, max,
     factorial, and sin, cos, tan in radians.

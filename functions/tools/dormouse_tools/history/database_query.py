@@ -23,7 +23,7 @@ MAX_SQL_CHARS = 20_000
     timeout=views.TIMEOUT,
     memory=views.MEMORY,
     icon="🗄️",
-    keywords="sql database count statistics how many often history log",
+    keywords="messages sql database count statistics how many often history log",
 )
 def database_query(context: CallContext, sql: Annotated[str, Field(max_length=MAX_SQL_CHARS)]) -> ToolResult:
     """Run one SQLite SELECT over past messages, people, reminders and tool calls.

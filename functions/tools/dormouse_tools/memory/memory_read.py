@@ -13,7 +13,7 @@ from dormouse_tools.memory import calls
     icon="🧠",
 )
 def memory_read(context: CallContext, path: str) -> ToolResult:
-    """Read one of your memory files."""
+    """Read a memory file."""
     location = memory.locate_for_call(context, path)
     file = memory.read(location)
     if file is None:

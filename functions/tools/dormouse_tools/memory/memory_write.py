@@ -23,7 +23,7 @@ Content = Annotated[str, Field(min_length=1, description="Markdown, after front 
     icon="🧠",
 )
 def memory_write(context: CallContext, path: str, content: Content) -> ToolResult:
-    """Create or replace a memory file. To replace one, read it first."""
+    """Create a memory file, or replace one that you have read."""
     location = memory.locate_for_call(context, path)
     shown, old = calls.address(context, location), memory.read(location)
     stale = ToolError(f"Not saved: you have not read the current version of {shown}. Read it, then write again.")

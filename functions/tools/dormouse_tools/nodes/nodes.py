@@ -38,7 +38,7 @@ ARGUMENTS_BY_ACTION = {
     timeout=calls.PICK_UP_SECONDS + calls.BEGIN_SECONDS + MAX_SECONDS + calls.UPLOAD_SECONDS + READING_SECONDS,
     result_chars=paging.RESULT_CHARS,
     icon="💻",
-    keywords="laptop desktop pc mac server raspberry device machine remote webcam photo where gps",
+    keywords="screenshot laptop desktop pc mac server raspberry device machine remote webcam photo where gps",
 )
 def nodes(
     context: CallContext,

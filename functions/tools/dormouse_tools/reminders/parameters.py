@@ -15,10 +15,10 @@ Time = Annotated[str | None, Field(max_length=40)]
 Until = Annotated[str | None, Field(max_length=40, description="When a repeating one ends.")]
 Seconds = Annotated[int | None, Field(gt=0, le=100 * 366 * 86_400)]
 Cron = Annotated[str | None, Field(max_length=200)]
-Zone = Annotated[str | None, Field(max_length=100, description="Only to pin it to a zone other than the person's.")]
+Zone = Annotated[str | None, Field(max_length=100, description="Only if not the person's own")]
 Names = list[Annotated[str, Field(min_length=1, max_length=200)]]
-Tools = Annotated[Names | None, Field(max_length=20, description="For a task: tools that may run without approval.")]
-Hosts = Annotated[Names | None, Field(max_length=20, description="For a task: hosts whose URLs it may compose.")]
+Tools = Annotated[Names | None, Field(max_length=20, description="What a task may run without approval")]
+Hosts = Annotated[Names | None, Field(max_length=20, description="Whose URLs a task may compose")]
 Budget = Annotated[float | None, Field(ge=0.05, le=100, description="Dollars a run, if 0.25 is too little.")]
 
 REMINDER = (Subject(kind="name", argument="reminder_id"),)

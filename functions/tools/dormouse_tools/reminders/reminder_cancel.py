@@ -15,8 +15,9 @@ from dormouse_tools.reminders import calls, parameters
     ),
     subjects=parameters.REMINDER,
     grants=calls.READ + calls.WRITE,
+    everyday=True,
     icon="⏰",
-    keywords="cron schedule task delete remove stop",
+    keywords="briefing alarm cron schedule task delete remove stop",
 )
 def reminder_cancel(context: CallContext, reminder_id: parameters.Id) -> ToolResult:
     """Cancel a reminder or task. A task can cancel itself when its purpose is met."""

@@ -12,15 +12,16 @@ from dormouse_tools.reminders import calls, parameters
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
     grants=calls.LIST,
+    everyday=True,
     icon="⏰",
     keywords="cron schedule tasks upcoming alarms timers",
 )
 def reminder_list(
     context: CallContext,
-    chat_id: Annotated[int | None, Field(description="Only those of this chat.")] = None,
-    containing: Annotated[str, Field(max_length=200, description="A word of the text. Give it to find one.")] = "",
+    chat_id: Annotated[int | None, Field(description="Only this chat's")] = None,
+    containing: Annotated[str, Field(max_length=200, description="A word, to find one")] = "",
 ) -> ToolResult:
-    """List the reminders and tasks that are set, soonest first."""
+    """List reminders and tasks with their ids, soonest first."""
     listed = [each for each in store.live() if changes.is_visible(each, context.caller, context.conversation)]
     listed = [each for each in listed if chat_id is None or each.conversation.scope in context.ids_of(chat_id)]
     # One that is not listed cannot mark the conversation, so changing the one that was meant asks nothing.

@@ -16,6 +16,7 @@ from dormouse_tools.reminders import calls, parameters, timing
     empowers=parameters.EMPOWERING,
     for_jobs=False,
     grants=calls.READ + calls.WRITE,
+    everyday=True,
     icon="⏰",
     keywords="cron schedule task move reschedule postpone pause resume",
 )
@@ -33,10 +34,9 @@ def reminder_update(
     hosts: parameters.Hosts = None,
     budget_usd: parameters.Budget = None,
 ) -> ToolResult:
-    """Change, pause or resume a reminder or task. Give only what changes.
+    """Change, pause or resume a reminder or task. Give only what changes, as for reminder_set.
 
-    cron_expr="" ends the repeating, and until="" drops the end date. A new text ends what was approved for the old one,
-    unless tools and hosts are given again.
+    "" clears cron_expr or until. A new text drops tools and hosts unless they are given again.
     """
     calls.require_changeable(context, reminder_id)
 

@@ -30,7 +30,7 @@ def skill_read(
     file: Annotated[str | None, Field(description="One of its other files")] = None,
     version: Annotated[int | None, Field(description="Owner only: to edit or go back")] = None,
 ) -> ToolResult:
-    """Read a skill before doing what it covers."""
+    """Read a skill."""
     skill, item = _find(name.strip().lower())
     last_write = documents.version_of(item)
     if version is not None:

@@ -15,7 +15,7 @@ from dormouse_tools.skills import switches
     grants=switches.GRANTS + grants.table("library", "GetItem", "PutItem"),
     layers=("text",),
     icon="📖",
-    keywords="playbook procedure routine teach save edit undo restore",
+    keywords="learn playbook procedure routine teach save edit undo restore",
 )
 def skill_write(
     context: CallContext,

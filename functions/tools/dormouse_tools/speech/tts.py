@@ -23,7 +23,7 @@ POLLY_GRANTS = (grants.Grant(("polly:DescribeVoices", "polly:SynthesizeSpeech"),
     layers=("telegram",),
     timeout=120,
     icon="🔊",
-    keywords="speak say read aloud audio speech pronounce",
+    keywords="voice message speak say read aloud audio speech pronounce",
 )
 async def tts(
     context: CallContext,

@@ -22,7 +22,7 @@ MESSAGE_GRANTS = GRANTS + grants.table("messages", "GetItem")
 
 ONLY_SHOWS = "It only shows something new to the people who would read the reply."
 
-ChatId = Annotated[int | None, Field(description="Default: this chat.")]
+ChatId = Annotated[int | None, Field(description="Another chat")]
 MessageId = Annotated[int, Field(gt=0)]
 
 

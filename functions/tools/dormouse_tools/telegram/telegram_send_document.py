@@ -16,25 +16,24 @@ from dormouse_tools.telegram import chats, uploads
     grants=chats.GRANTS + grants.TELEGRAM + grants.files(chat_files.PREFIX, "GetObject"),
     layers=("telegram",),
     timeout=uploads.TOOL_SECONDS,
+    everyday=True,
     icon="📎",
     keywords="attach export download pdf spreadsheet ics",
 )
 async def telegram_send_document(
     context: CallContext,
-    path: Annotated[
-        str | None, Field(description="A file of this chat. One of the workspace must be exported first.")
-    ] = None,
+    path: Annotated[str | None, Field(description="A file of this chat. Export a workspace file first")] = None,
     content: Annotated[
-        str | None, Field(min_length=1, max_length=1_000_000, description="Or the text of a new file.")
+        str | None, Field(min_length=1, max_length=1_000_000, description="Or a new file's text")
     ] = None,
     filename: Annotated[
-        str | None, Field(max_length=chat_files.MAX_NAME_LENGTH, description="Needed with content.")
+        str | None, Field(max_length=chat_files.MAX_NAME_LENGTH, description="Needed with content")
     ] = None,
     caption: uploads.Caption = None,
     chat_id: chats.ChatId = None,
     reply_to_message_id: chats.MessageId | None = None,
 ) -> ToolResult:
-    """Send a file: a stored one, or text that you write, such as CSV, code or a calendar event."""
+    """Send a file: a stored one, or text such as CSV, code or a calendar event."""
     to = chats.target(context, chat_id)
     if filename is not None and (not filename.strip(". ") or not filename.isprintable() or {"/", "\\"} & set(filename)):
         raise ToolError("filename: give a name with no folder, such as costs.csv.")

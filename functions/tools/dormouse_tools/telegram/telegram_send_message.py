@@ -23,10 +23,11 @@ async def telegram_send_message(
     text: texts.Text,
     chat_id: chats.ChatId = None,
     buttons: Annotated[
-        list[texts.Label | texts.Link] | None, Field(max_length=12, description="A pressed label comes back as input.")
+        list[texts.Label | texts.Link] | None,
+        Field(max_length=12, description="Up to 64 characters each. A press comes back as input"),
     ] = None,
     reply_to_message_id: chats.MessageId | None = None,
-    message_thread_id: Annotated[int | None, Field(description="A topic. Default: this one.")] = None,
+    message_thread_id: Annotated[int | None, Field(description="Another topic")] = None,
 ) -> ToolResult:
     """Send a message now: with buttons, to another chat, or before long work. Your final answer needs no tool."""
     to = chats.target(context, chat_id, message_thread_id)

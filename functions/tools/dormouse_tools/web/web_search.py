@@ -36,7 +36,7 @@ async def web_search(
     query: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=400)],
     count: Annotated[int, Field(ge=1, le=MAX_COUNT)] = 5,
 ) -> ToolResult:
-    """Search the web. Read a result with web_fetch, giving its address exactly."""
+    """Search the web. Read a result with web_fetch."""
     network_rules, query = rule_store.load(), well_formed(query)
     web, found = network_rules.web, None
     if web.search == "anthropic":

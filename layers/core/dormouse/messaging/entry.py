@@ -147,6 +147,8 @@ class Job(Record):
     offered: tuple[str, ...] | None = None
     """The only tools that it has, or None for no such limit."""
     steps: int | None = None
+    mentioned: tuple[str, ...] = ()
+    """The tools that its text or its skill names. The agent fills this in when the job starts."""
 
 
 Notice = Literal["stranger", "group", "too_fast", "paused", "no_zone"]

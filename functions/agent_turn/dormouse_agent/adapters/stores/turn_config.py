@@ -15,15 +15,18 @@ from dormouse.llm import choices
 from dormouse.mcp.server_status import CHECKS, ServerChecks
 from dormouse.memory import store
 from dormouse.messaging import sent_reminders
-from dormouse.messaging.entry import Job, SentReminder
+from dormouse.messaging.entry import InboxEntry, Job, SentReminder
 from dormouse.money.budget import BUDGET, Budget
 from dormouse.money.prices import PRICES, Prices
 from dormouse.policy.rules import PERMISSIONS, Modes, Permissions, modes_id
 from dormouse.storage import config_table
-from dormouse_agent import catalogue
+from dormouse.tools.wire import CallContext
+from dormouse_agent import catalogue, job_tools
 from dormouse_agent.adapters.stores import mcp_tools
+from dormouse_agent.policy.decision import PolicyConfig, PolicyContext, decide
 from dormouse_agent.prompt import Prompt
 from dormouse_agent.turn.ports import MemoryText
+from dormouse_agent.turn.steps import Block
 
 UNDESCRIBED = "(written while outside content was in view)"
 UNNAMED = "Files whose names came from outside"
@@ -51,12 +54,15 @@ class StoredTurnConfig:
     memories: Mapping[str, str]
     memory_versions: Mapping[str, str]
     sent_reminders: Sequence[SentReminder]
+    job_skill: Block | None = None
+    job_mentions: tuple[str, ...] = ()
     _owners_id = preferences.person_id(0)
     """The id of the owner's preferences as this process last saw it, so that they are fetched with the rest."""
 
     def __init__(self, conversation: Conversation) -> None:
         self._conversation = conversation
         self._job: Job | None = None
+        self._skills: Sequence[library.SkillSummary] = ()
 
     async def reload(self) -> None:
         chat_id = preferences.chat_id(self._conversation.chat_id)
@@ -82,12 +88,14 @@ class StoredTurnConfig:
         self.tools = {**catalogue.load(), **await mcp_tools.tools_of(plugins, documents.read(ServerChecks, CHECKS))}
         specs = self.tools.values()
         known = {UNMENTIONED, *(group for group, is_on in plugins.tool_groups.items() if is_on)}
+        content = content.without(plugins.skills_disabled)
+        self._skills = content.skills
         self.prompt = Prompt(
             model=choices.model_id(self.chat.chosen_model or self.general.model),
             effort=self.chat.effort or choices.USUAL_EFFORT,
             catalogue={spec.name: spec for spec in specs if plugins.is_on(spec)},
             groups_off=sorted({spec.group for spec in specs if spec.group and spec.group not in known}),
-            skills=content.without(plugins.skills_disabled).index,
+            skills=content.index,
             instructions=content.instructions,
         )
         self.narrow_to(self._job)
@@ -106,16 +114,39 @@ class StoredTurnConfig:
         return self._conversation.is_private and not (self._job and self._job.origin == "agent")
 
     def narrow_to(self, job: Job | None) -> None:
-        """Gives a job its own model, and a sub-agent the prompt and tools of its profile."""
+        """Gives a job its own model and tools, and a sub-agent the prompt of its profile."""
         if job and job.model:
             self.prompt = replace(self.prompt, model=choices.model_id(job.model))
         self._job, prompt = job, self.prompt
-        if job and job.origin == "agent":
-            tools = {
-                name: spec for name, spec in prompt.catalogue.items() if job.offered is None or name in job.offered
-            }
+        if job:
+            tools = job_tools.offered(job, prompt.catalogue)
             instructions = f"{prompt.instructions}\n\n{job.prompt}"
-            self.prompt = replace(prompt, catalogue=tools, instructions=instructions)
+            self.prompt = replace(
+                prompt, catalogue=tools, loaded=job_tools.loaded(job, tools), instructions=instructions
+            )
+
+    async def prepare_job(self, started: Job | None, waiting: Sequence[InboxEntry]) -> None:
+        """Narrows the prompt to this conversation's job. Before that starts, it finds the tools that the job names."""
+        entry = next((each for each in waiting if each.job), None)
+        if started or entry is None or (job := entry.job) is None:
+            self.narrow_to(started)
+            return
+        self.job_skill = await self._read_skill(entry, job)
+        texts = (entry.said.text, job.prompt, self.job_skill["text"] if self.job_skill else "")
+        self.job_mentions = job_tools.mentioned("\n".join(texts), job_tools.offered(job, self.prompt.catalogue))
+        self.narrow_to(job.model_copy(update={"mentioned": self.job_mentions}))
+
+    async def _read_skill(self, entry: InboxEntry, job: Job) -> Block | None:
+        """Returns the skill that a job names, if the job could read it with no approval."""
+        from dormouse_agent.adapters.stores import job_skill
+
+        if (name := job_skill.name_in(job, entry.said.text, self._skills)) is None:
+            return None
+        await self.reload_rules()
+        context = CallContext(call_id=f"skill:{entry.id}", conversation=entry.conversation, caller=entry.caller)
+        rules = PolicyConfig(self.permissions, self.plugins, self.access, job_tools.offered(job, self.prompt.catalogue))
+        decision = decide(self.tools.get("skill_read"), {"name": name}, context, PolicyContext(), rules)
+        return await asyncio.to_thread(job_skill.read, name) if decision.verdict == "allow" else None
 
     async def reload_rules(self) -> None:
         """Reads access and permissions again.
