@@ -803,6 +803,7 @@ Resources:
                   - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/bot-token
                   - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/anthropic-key
               - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem"], Resource: !GetAtt RemindersTable.Arn}
+              - {Effect: Allow, Action: ["s3:DeleteObject"], Resource: !Sub "${Bucket.Arn}/chats/*/checks/*"}
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:UpdateItem"]
                 Resource: !GetAtt AgentsTable.Arn
@@ -1397,6 +1398,7 @@ Resources:
                 Action: ["scheduler:CreateSchedule", "scheduler:DeleteSchedule"]
                 Resource: !Sub arn:${AWS::Partition}:scheduler:${AWS::Region}:${AWS::AccountId}:schedule/${AWS::StackName}/reminder-*
               - {Effect: Allow, Action: ["iam:PassRole"], Resource: !GetAtt SchedulerRole.Arn}
+              - {Effect: Allow, Action: ["s3:DeleteObject"], Resource: !Sub "${Bucket.Arn}/chats/*/checks/*"}
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:UpdateItem"]
                 Resource: !GetAtt AgentsTable.Arn

@@ -15,6 +15,8 @@ EFFECT = "The one message"
 PIECES = [letter * 4000 for letter in "abc"]
 SEND = use("telegram_send_message", text=EFFECT)
 UNKNOWN = "outcome of this call is unknown"
+WATCHED = {}
+"""The address of the page that the check scenario watches, which is known only once the site runs."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,39 @@ def check_reminded(bot):
     assert model_history(bot).count("<you_sent") == 1
 
 
+def watch_model(request):
+    if "<change" in request.text:
+        return "It costs 30 now."
+    check = {"tool": "web_fetch", "arguments": {"url": WATCHED["url"]}}
+    return (
+        "Set."
+        if request.results
+        else use("reminder_set", text="Watch", mode="task", cron_expr="0 * * * *", check=check)
+    )
+
+
+def serve_page(bot):
+    bot.skip_to_morning()
+    WATCHED["url"] = bot.site.at("/shop", "Price: 40", "text/plain")
+
+
+def watch(bot):
+    """Sets a watch, and lets it meet the same page, a changed one and that one again."""
+    bot.owner.say("Go")
+    for price in (40, 30, 30):
+        bot.settle()
+        bot.site.at("/shop", f"Price: {price}", "text/plain")
+        bot.wait(3600)
+
+
+def check_watched(bot):
+    assert bot.wait(3600) == []
+    assert [data for key, data in bot.objects().items() if "/checks/" in key] == [b"Price: 30"]
+    assert len({item["conversation"] for item in bot.items("journal") if "<change" in item.get("body", "")}) == 1
+    [task] = [json.loads(item["body"]) for item in bot.items("reminders") if item["box"] == "reminder"]
+    assert (task["running"], task["failures"]) == (None, 0)
+
+
 def let_things_grow_old(bot):
     bot.chat("zebra77", "Hello.")
     bot.tool("history_search", query="zebra77")
@@ -173,6 +208,7 @@ SCENARIOS = {
         remind,
         check=check_reminded,
     ),
+    "check": Scenario(watch_model, ["⏰ Task", "Set.", "It costs 30 now."], watch, serve_page, check_watched),
     "forget": Scenario(lambda request: "Hello.", ["Hello.", "🧽 Forgotten"], forget, tell_a_secret, check_forgotten),
 }
 

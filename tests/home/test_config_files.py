@@ -54,6 +54,9 @@ BAD = [
     ),
     ("permissions.json", {"rules": [{"level": "deny", "who": "all"}]}, "rules[0].who: Input should be 'owner'"),
     ("default-reminders.json", {"reminders": [TASK, TASK]}, "twice"),
+    ("default-reminders.json", {"reminders": [TASK | {"model": "sonet"}]}, "model: sonet is not known"),
+    ("default-reminders.json", {"reminders": [TASK | {"check": {"tool": "web_fetch"}}]}, "url: it is required"),
+    ("default-reminders.json", {"reminders": [TASK | {"check": {"tool": "fetch"}}]}, "there is no tool fetch"),
     ("agents.json", {"agents": {"a": {"max_steps": True}}}, "not true or false"),
     ("agents.json", {"agents": {"a": {"promt": ""}}}, 'Did you mean "prompt"'),
 ]
@@ -95,6 +98,22 @@ def test_a_mistake_is_named_and_loads_nothing(bot, home):
         assert name in told
         assert words in told
     assert bot.items("config") == before
+
+
+def test_a_default_task_has_its_model_and_check_and_self_reflection_the_small_model(bot, home):
+    bot.skip_to_morning()
+    watch = TASK | {"model": "Haiku", "check": {"tool": "web_fetch", "arguments": {"url": bot.site.at("/", "One")}}}
+    home.write({"default-reminders.json": {"reminders": [watch]}}).push()
+    bot.settle()
+    assert bot.site.paths == ["/"]
+    [listed] = bot.chat("/reminders")
+    assert re.search(r": self-reflection\n.*\nModel: small", listed)
+    assert re.search(r": a\n.*\nRuns only when this changes: web_fetch .*\nModel: claude-haiku-5-5", listed)
+    reflection = {"name": "self-reflection", "model": "default"}
+    home.write({"default-reminders.json": {"reminders": [watch, reflection]}}).push()
+    bot.settle()
+    assert "Model: small" not in bot.chat("/reminders")[0]
+    assert bot.site.paths == ["/"]  # Its baseline stays.
 
 
 def test_the_examples_in_the_docs_load(home):

@@ -10,8 +10,8 @@ from dormouse.policy.rules import Permissions
 from dormouse.tools.wire import CallContext
 from dormouse_agent import catalogue
 from dormouse_agent.policy.decision import PolicyContext
+from dormouse_agent.policy.task_grants import granted
 from dormouse_agent.stages.call_model import MAX_FAILED_ROUNDS
-from dormouse_agent.stages.intake import _granted
 from tests.reminders.test_reminders import set_, stored
 from tests.safety.test_approvals import forward
 from tests.support.model import StreamGate, say, use
@@ -137,7 +137,7 @@ def test_a_task_that_lists_git_may_push_to_its_hosts_alone(host, verdict):
     context = CallContext(call_id="1", conversation=Conversation(chat_id=1), caller=owner)
     arguments, policy_context = (
         {"operation": "push", "url": f"https://{host}/a.git"},
-        PolicyContext(granted=_granted(job, owner)),
+        PolicyContext(granted=granted(job, owner)),
     )
     assert (
         decide_by_rules(catalogue.load()["git"], arguments, context, policy_context, Permissions()).verdict == verdict

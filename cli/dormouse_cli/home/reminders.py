@@ -7,12 +7,17 @@ from pydantic import Field
 
 from dormouse import clock
 from dormouse.formats.time_zones import UnknownZoneError, find_zone
-from dormouse.reminders import times
+from dormouse.llm import choices
+from dormouse.money.prices import PRICES, Prices
+from dormouse.reminders import checks, times
 from dormouse.reminders.changes import ScheduleRequest
+from dormouse.reminders.checks import Check
 from dormouse.reminders.default_tasks import DEFAULT_TASKS, MAX_DEFAULT_TASKS, REFLECTION, DefaultTask, DefaultTasks
 from dormouse.runtime import aws
 from dormouse.storage import config_table
 from dormouse.tools.wire import ToolError
+from dormouse_agent import catalogue
+from dormouse_agent.checks import authority
 from dormouse_cli.home import validation
 from dormouse_cli.home.document import DocumentPart
 from dormouse_cli.home.folder import Folder, HomeError
@@ -32,6 +37,8 @@ class ReminderEntry(validation.FileModel):
     chat: Literal["owner"] | Annotated[validation.Whole, Field(gt=-(2**53), lt=2**53)] = "owner"
     timezone: str | None = None
     enabled: bool = True
+    model: str | None = Field(default=None, max_length=300)
+    check: dict[str, Any] | None = None
 
 
 class RemindersFile(validation.FileModel):
@@ -52,7 +59,7 @@ class RemindersPart(DocumentPart[DefaultTasks]):
             try:
                 if entry.name in tasks:
                     raise ToolError(f'name: "{entry.name}" is there twice.')
-                tasks[entry.name] = _default_task(entry, "UTC" if entry.name in in_utc else None)
+                tasks[entry.name] = _default_task(entry, "UTC" if entry.name in in_utc else None, folder)
             except (ToolError, UnknownZoneError) as error:
                 raise HomeError(f"{self.file}: reminders[{index}]: {str(error).replace('cron_expr', 'cron')}") from None
         return DefaultTasks(listed=tuple(tasks.values()))
@@ -62,6 +69,7 @@ class RemindersPart(DocumentPart[DefaultTasks]):
             "reminders": [
                 {"name": task.name, "cron": task.cron, "text": task.text, "chat": task.chat_id or "owner"}
                 | {"timezone": task.zone or OWNERS_ZONE, "enabled": task.enabled}
+                | task.model_dump(mode="json", include={"model", "check"}, exclude_defaults=True)
                 for task in document.listed
             ]
         }
@@ -85,7 +93,7 @@ def _stored_in_utc() -> set[str]:
     return {task.name for task in config_table.read(DefaultTasks, DEFAULT_TASKS).listed if task.zone == "UTC"}
 
 
-def _default_task(entry: ReminderEntry, default_zone: str | None) -> DefaultTask:
+def _default_task(entry: ReminderEntry, default_zone: str | None, folder: Folder) -> DefaultTask:
     """Returns the task that an entry describes.
 
     The entry for self-reflection needs to name only what differs from ours.
@@ -104,4 +112,36 @@ def _default_task(entry: ReminderEntry, default_zone: str | None) -> DefaultTask
     chat_id = None if entry.chat == "owner" else (entry.chat or None)
     if entry.enabled:
         times.require_task_period(cron, clock.now())
-    return DefaultTask(name=entry.name, cron=cron, text=text, chat_id=chat_id, zone=zone, enabled=entry.enabled)
+    _require_known_model(entry.model, folder)
+    return DefaultTask(
+        name=entry.name,
+        cron=cron,
+        text=text,
+        chat_id=chat_id,
+        zone=zone,
+        enabled=entry.enabled,
+        model=entry.model,
+        check=_check(entry.check, folder) if entry.check else None,
+    )
+
+
+def _check(given: dict[str, Any], folder: Folder) -> Check:
+    """Returns an entry's check. One that may be an MCP server's tool is left for its baseline to try."""
+    check = checks.parse(given)
+    spec = catalogue.load().get(check.tool)
+    plugins = folder.json("plugins.json")
+    has_servers = isinstance(plugins, dict) and plugins.get("mcps")
+    if (spec or not has_servers) and (reason := authority.why_unfit(check, spec)):
+        raise ToolError(f"check: {reason}")
+    return check
+
+
+def _require_known_model(name: str | None, folder: Folder) -> None:
+    """Refuses a model that has no price, in the bot or in the folder's `prices.json`."""
+    choice = choices.parse(name or "")
+    if choice is None or choice == choices.SMALL or config_table.read(Prices, PRICES).rate(choice):
+        return
+    listed = folder.json("prices.json")
+    if not (isinstance(listed, dict) and choice in (listed.get("models") or ())):
+        known = ", ".join(("default", choices.SMALL, *choices.SHORT_NAMES))
+        raise ToolError(f"model: {name} is not known. Give {known}, or an id that has a price, as in prices.json.")

@@ -12,6 +12,7 @@ from dormouse.messaging.entry import WakeUp
 from dormouse.runtime import aws, env_vars
 from dormouse.telegram.errors import UnavailableError
 from dormouse_agent.adapters.cost_meter import CostMeter
+from dormouse_agent.adapters.dispatch.check_caller import CheckCaller
 from dormouse_agent.adapters.dispatch.dispatcher import Dispatcher
 from dormouse_agent.adapters.dispatch.warmer import Warmer, WarmingModel
 from dormouse_agent.adapters.dispatch.workspace_invoker import WorkspaceInvoker
@@ -28,6 +29,7 @@ from dormouse_agent.adapters.stores.journal import StoredJournal, open_journal
 from dormouse_agent.adapters.stores.live_positions import CachedPositions
 from dormouse_agent.adapters.stores.slots import StoredSlots
 from dormouse_agent.adapters.stores.subagents import StoredSubagents
+from dormouse_agent.adapters.stores.task_checker import TaskChecker
 from dormouse_agent.adapters.stores.task_reporter import TaskReporter
 from dormouse_agent.adapters.stores.turn_config import StoredTurnConfig
 from dormouse_agent.adapters.telegram.channel import TelegramChannel
@@ -47,6 +49,7 @@ from dormouse_agent.stages.reload_config import ReloadConfig
 from dormouse_agent.stages.remove_progress import RemoveProgress
 from dormouse_agent.stages.report_job import ReportJob
 from dormouse_agent.stages.resume_approved import ResumeApproved
+from dormouse_agent.stages.run_check import RunCheck
 from dormouse_agent.stages.run_tools import RunTools
 from dormouse_agent.stages.show_reminders import ShowReminders
 from dormouse_agent.stages.start_stretch import StartStretch
@@ -76,9 +79,10 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
     if was_busy or state.compaction:
         await journal.append_unstored()
     inbox_reader.paused_at, inbox_reader.wait_until_stored = config.access.paused_at, journal.wait_until_stored
+    job = None
     if conversation.job:
         jobs = [state.job, *(entry.job for entry in await inbox_reader.waiting(state.taken))]
-        config.narrow_to(next(filter(None, jobs), None))
+        config.narrow_to(job := next(filter(None, jobs), None))
 
     slots = StoredSlots(conversation, deadline, may_have_claim=redelivered or wake_up.after is not None)
     is_owners = conversation.chat_id == config.access.owner_id
@@ -91,6 +95,8 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
     wait_notices = PeriodicTask(WaitNotices(conversation).tick, FIRST_TICK_SECONDS)
     model = _model(cost_meter, emitter, state)
     tools = HookedTools(Dispatcher(config, cost_meter, state, WorkspaceInvoker(channel.show_output), warmer), emitter)
+    # A check runs before its job is in the journal, and is charged to that job all the same.
+    check_tools = HookedTools(Dispatcher(config, CostMeter(conversation, config, State(job=job))), emitter)
 
     # After each piece of work the loop goes down this list again, and takes the first stage that has any.
     stages: list[loop.Stage] = [
@@ -110,6 +116,8 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         Deliver(channel, approvals),
         # After Deliver, so that a job is reported only when all that it said has gone out.
         ReportJob(subagents if tree.id_of(conversation) else TaskReporter(conversation)),
+        # Before all that prepares for the model, so that a check that finds no change stores no prompt.
+        RunCheck(TaskChecker(CheckCaller(check_tools), inbox_reader.refresh)),
         # After the reply, so that nobody waits for it, and before the history grows further.
         Compact(model),
         # Between turns, and before StartStretch, which carries over what it leaves.

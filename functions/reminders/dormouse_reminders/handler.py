@@ -33,6 +33,7 @@ from dormouse_reminders.scheduler import ReminderScheduler, attempt, unarmed
 
 env_vars.require(
     env_vars.STACK,
+    env_vars.BUCKET,
     env_vars.DEAD_LETTER_QUEUE,
     env_vars.SCHEDULER_ROLE,
     env_vars.TELEGRAM_API_URL,

@@ -8,7 +8,7 @@ from dormouse.configuration.access import Access
 from dormouse.configuration.plugins import PLUGINS, Plugins
 from dormouse.identity import Caller
 from dormouse.messaging import delays, history, jobs, sent_mark, sent_reminders
-from dormouse.messaging.entry import Job
+from dormouse.messaging.entry import CheckKind
 from dormouse.reminders import store, times, wording
 from dormouse.reminders.default_tasks import REFLECTION
 from dormouse.reminders.record import Reminder, Run, run_name
@@ -23,12 +23,14 @@ DAY = 86_400
 SNOOZES = {"Snooze 10 min": 10, "1 hour": 60, "Tomorrow": 1440}
 
 
-def carry_out(reminder: Reminder, due: int, access: Access) -> None:
+def carry_out(reminder: Reminder, due: int, access: Access, kind: CheckKind = "due") -> None:
     """Sends the reminder or starts the task that is due at `due`, and raises if that may work later.
 
     It is safe to repeat: a run that is recorded is not made again.
     """
-    run = store.find_run(reminder.id, due) or _run(reminder, due, access)
+    if reminder.checked and reminder.checked.ended == due:
+        return
+    run = store.find_run(reminder.id, due) or _run(reminder, due, access, kind)
     if run.outcome == "sent":
         to, zone = reminder.conversation, reminder.zone
         sent_reminders.note(to, reminder.id, reminder.text, at=run.at, zone=zone, outside=reminder.marked)
@@ -53,14 +55,16 @@ def send_as_list(reminders: Sequence[Reminder], access: Access) -> None:
         store.note_run(reminder.id, Run(due=reminder.due, at=clock.now(), outcome="sent"))
 
 
-def _run(reminder: Reminder, due: int, access: Access) -> Run:
+def _run(reminder: Reminder, due: int, access: Access, kind: CheckKind) -> Run:
     """Makes the run and records it. A reminder whose creator has lost access is paused instead."""
     caller = jobs.with_current_role(reminder.creator, reminder.conversation, access)
     if caller is None:
         store.change(reminder.id, lambda old: old.but(status="paused") if old.is_live else None)
         run = Run(due=due, at=clock.now(), outcome="failed", text="Its creator no longer has access.")
     else:
-        run = _start_task(reminder, due, caller) if reminder.mode == "task" else _send_reminder(reminder, due)
+        run = _start_task(reminder, due, caller, kind) if reminder.mode == "task" else _send_reminder(reminder, due)
+    if run.outcome == "started" and reminder.check:  # It becomes a run only if the check finds a change.
+        return run
     if run.outcome != "started" or not store.find_run(reminder.id, due):  # A quick run may have reported already.
         store.note_run(reminder.id, run)
     return run
@@ -89,21 +93,11 @@ def _send_reminder(reminder: Reminder, due: int) -> Run:
     return Run(due=due, at=clock.now(), outcome="sent")
 
 
-def _start_task(reminder: Reminder, due: int, caller: Caller) -> Run:
+def _start_task(reminder: Reminder, due: int, caller: Caller, kind: CheckKind) -> Run:
     skill = library.invoked_by(reminder.text)
     if reason := _reason_to_skip(skill) or _claim(reminder, due):
         return Run(due=due, at=clock.now(), outcome="skipped", text=reason)
-    job = Job(
-        origin="reminder",
-        name=str(reminder.id),
-        due=due,
-        budget=reminder.budget,
-        tools=reminder.tools,
-        hosts=reminder.hosts,
-        skill=skill,
-        material=reminder.found,
-        is_material_outside=reminder.is_found_outside,
-    )
+    job = reminder.job(due, kind, skill)
     marked = reminder.marked or skill == REFLECTION.name  # So that it can change no rule without the owner's tap.
     jobs.start(run_name(reminder.id, due), job, reminder.text, caller, reminder.conversation, marked=marked)
     return Run(due=due, at=clock.now(), outcome="started")

@@ -14,7 +14,7 @@ from dormouse.reminders.record import Reminder
 from dormouse.runtime import aws
 from dormouse.storage import config_table
 from dormouse.telegram.errors import UnavailableError
-from dormouse_reminders import batches, occurrence, schedules
+from dormouse_reminders import baselines, batches, occurrence, schedules
 
 LEASE_SECONDS = 55  # Over before Lambda's first retry.
 SOON_SECONDS = 10
@@ -95,7 +95,7 @@ class ReminderScheduler:
     def run_now(self, id_: int, asked_at: int) -> None:
         """Carries out one extra occurrence, and leaves the schedule as it is."""
         if reminder := store.find(id_):
-            occurrence.carry_out(reminder, asked_at, config_table.read(Access, ACCESS))
+            occurrence.carry_out(reminder, asked_at, config_table.read(Access, ACCESS), "asked")
 
     def _fire(self, occurrences: Sequence[tuple[int, int]], access: Access) -> bool:
         """Leases each occurrence, carries it out, and advances its reminder. Returns whether there was any to lease."""
@@ -110,6 +110,7 @@ class ReminderScheduler:
         return bool(leased)
 
     def _arm(self, reminder: Reminder) -> None:
+        baselines.update(reminder)
         wanted = reminder.due if reminder.status == "active" else None
         if wanted and wanted - clock.now() < SOON_SECONDS:
             self._soon.add(wanted)

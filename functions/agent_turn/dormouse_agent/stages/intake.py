@@ -2,15 +2,12 @@
 
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from functools import partial
 
 from dormouse import clock
-from dormouse.identity import Caller
-from dormouse.messaging.entry import HistoryMessage, InboxEntry, Job, MessageContent
+from dormouse.messaging.entry import HistoryMessage, InboxEntry, MessageContent
 from dormouse.policy import links
-from dormouse.policy.rules import Rule
-from dormouse_agent import catalogue
+from dormouse_agent.policy.task_grants import granted
 from dormouse_agent.turn import input_markup, recall_markup
 from dormouse_agent.turn.loop import Work
 from dormouse_agent.turn.ports import Channel, MessageContext, Recaller
@@ -83,7 +80,7 @@ class Intake:
             outside=outside,
             seen=seen | seen_positions,
             job=entry.job,
-            granted=_granted(entry.job, entry.caller) if entry.job else (),
+            granted=granted(entry.job, entry.caller) if entry.job else (),
             links=links.digests([*named, *links.find(_written_by_people(entry, chatter))]) + entry.links,
             sites=tuple({links.site_of(host) for url in named if (host := links.host_of(url))}) + entry.sites,
         )
@@ -150,22 +147,3 @@ def _written_by_people(entry: InboxEntry, chatter: Sequence[HistoryMessage]) -> 
     texts += [entry.said.other or ""] if entry.kind in ("message", "edit") and not (about and about.is_mine) else []
     texts += [entry.job.material] if entry.job and entry.job.origin == "event" else []
     return "\n".join([*texts, *(f"{line.text} {line.plain_words}" for line in chatter)])
-
-
-def _granted(job: Job, caller: Caller) -> tuple[Rule, ...]:
-    """Returns the rules for what was approved for every run of a task.
-
-    A tool that goes to addresses is allowed for the listed hosts alone.
-    """
-    rules = []
-    names = (*job.tools, "web_fetch") if job.hosts else job.tools
-    for name in names:
-        specs = [spec for spec in catalogue.load().values() if fnmatchcase(spec.name, name)]
-        has_hosts = any(subject.kind in ("url", "page") for spec in specs for subject in spec.subjects)
-        patterns = job.hosts if has_hosts else (None,)
-        rules += [Rule(level="allow", tool=name, pattern=each, who=(caller.user_id,)) for each in patterns]
-        prefixed = ((spec.name, subject.prefix) for spec in specs for subject in spec.subjects if subject.prefix)
-        rules += [
-            Rule(level="allow", tool=tool, pattern=f"{prefix}*", who=(caller.user_id,)) for tool, prefix in prefixed
-        ]
-    return tuple(rules)

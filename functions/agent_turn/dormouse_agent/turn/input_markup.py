@@ -25,6 +25,10 @@ TASK = (
     "chat; say so if it is late. If there is nothing new to say, call stay_silent, with what you found as the reason: "
     "the next run is shown it."
 )
+CHANGED = (
+    "Its check found the change above: - marks what went, and + what came. There is no need to fetch it again, and "
+    "telegram_read_attachment reads whole_file. If it is not what the task asks about, call stay_silent."
+)
 TAGS = {
     "message": "msg",
     "edit": "edit",
@@ -123,13 +127,18 @@ def _task(entry: InboxEntry, job: Job) -> tuple[list[Block], tuple[int, ...]]:
     markup += escape(entry.said.text.replace(markup, "", 1))
     late_by = duration(late) if late > LATE_SECONDS else None
     task = tag("reminder", markup, id=job.name, **facts, time=_time(entry), late_by=late_by)
-    material = tag("event" if job.origin == "event" else "last_run", escape(job.material), whole_file=job.path)
+    whole = None if job.check else job.path
+    material = tag("event" if job.origin == "event" else "last_run", escape(job.material), whole_file=whole)
     blocks = [text_block(task)]
     outside: tuple[int, ...] = (0,) if entry.outside else ()
     if job.material:
         blocks.append(text_block(material))
         if job.is_material_outside:
             outside += (1,)
+    if check := job.check:
+        since = local_time(check.since, entry.caller.timezone)
+        change = tag("change", escape(check.difference), of=shorten(check.call, 500), since=since, whole_file=job.path)
+        return [*blocks, text_block(change), notice(f"{TASK} {CHANGED}")], (*outside, len(blocks))
     return [*blocks, notice(TASK)], outside
 
 

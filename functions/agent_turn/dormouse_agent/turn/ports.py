@@ -9,6 +9,7 @@ from dormouse.approvals.record import Approval
 from dormouse.identity import Caller, Conversation
 from dormouse.messaging.entry import (
     Attachment,
+    CheckRun,
     DelayCause,
     HistoryMessage,
     InboxEntry,
@@ -262,6 +263,16 @@ class Subagents(Protocol):
 
     async def stop_all(self) -> int:
         """Stops them all, and returns how many were running."""
+
+
+class Checker(Protocol):
+    """Runs tasks' checks."""
+
+    async def check(self, entry: InboxEntry, job: Job, run: CheckRun, seconds: float) -> Piece | None:
+        """Runs the check that an entry begins with, and puts any change in that entry. It is safe to repeat.
+
+        With no change it settles the entry, unless it returns a notice for the chat. Raises `DelayedError`.
+        """
 
 
 class JobReporter(Protocol):

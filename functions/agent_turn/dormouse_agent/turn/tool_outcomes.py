@@ -25,6 +25,10 @@ class InactiveResult(UnavailableResult):
     """The result of a call that Lambda refused because the function is not active yet."""
 
 
+class CappedResult(ToolResult):
+    """The result of a call that did not run because a daily or monthly cap is spent."""
+
+
 INACTIVE = InactiveResult(
     text="Not run: this tool was unused for weeks, and AWS is still reactivating it. Call it again in two minutes.",
     is_error=True,

@@ -11,6 +11,7 @@ from dormouse.forgetting.requests import ForgetRequest
 from dormouse.messaging.entry import InboxEntry
 from dormouse.nodes import calls
 from dormouse.reminders import store as reminders
+from dormouse.reminders.checks import Check
 from dormouse.reminders.record import Reminder
 from dormouse.storage.table import Item, Table, Value
 from dormouse_eraser import chat_messages, stored_request, wording
@@ -25,9 +26,10 @@ FROM_PEOPLE = ("message", "edit", "update", "command")
 def clean_reminders(search: Search, cursor: str) -> Cursors:
     def scrubbed(old: Reminder) -> Reminder:
         text = search.phrases.remove_from(old.text)
-        is_changed_task = text != old.text and old.mode == "task" and old.status == "active"
+        check = old.check and Check.model_validate(search.scrubber.record(old.check.model_dump(mode="json")))
+        is_changed_task = (text, check) != (old.text, old.check) and old.mode == "task" and old.status == "active"
         status = "paused" if is_changed_task else old.status  # It must not run on half an instruction.
-        return old.but(text=text, found=search.phrases.remove_from(old.found), status=status)
+        return old.but(text=text, check=check, found=search.phrases.remove_from(old.found), status=status)
 
     table = Table("reminders")
     for item in table.query("#box = :box AND #id > :after", box=reminders.BOX, after=int(cursor or 0)):

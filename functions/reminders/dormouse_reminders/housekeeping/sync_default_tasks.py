@@ -54,18 +54,23 @@ def _reconcile() -> list[int]:
 def _build_task(default: DefaultTask, owner: Caller) -> Reminder:
     chat_id, now = default.chat_id or owner.user_id, int(clock.now())
     former_id = config_table.read(preferences.ChatPreferences, preferences.chat_id(chat_id)).former_id
-    return Reminder(
-        origin=f"seed:{default.name}",
-        conversation=Conversation(chat_id=chat_id, former_id=former_id),
-        creator=owner,
-        created_at=now,
-        text=default.text,
-        mode="task",
-        due=now,
-        cron=default.cron,
-        zone=time_zones.as_meant(default.zone or owner.timezone or "UTC"),
-        is_pinned=bool(default.zone),
-    ).after(now)
+    return (
+        Reminder(
+            origin=f"seed:{default.name}",
+            conversation=Conversation(chat_id=chat_id, former_id=former_id),
+            creator=owner,
+            created_at=now,
+            text=default.text,
+            mode="task",
+            due=now,
+            cron=default.cron,
+            zone=time_zones.as_meant(default.zone or owner.timezone or "UTC"),
+            is_pinned=bool(default.zone),
+            model=default.chosen_model,
+        )
+        .with_check(default.check)
+        .after(now)
+    )
 
 
 def _updated(old: Reminder, new: Reminder | None) -> Reminder:
@@ -76,5 +81,5 @@ def _updated(old: Reminder, new: Reminder | None) -> Reminder:
     if new is None:
         return changes.cancelled(old)
     due = old.due if (old.cron, old.zone) == (new.cron, new.zone) else new.due
-    fields = ("conversation", "creator", "text", "cron", "zone", "is_pinned")
-    return old.but(due=due, **{name: getattr(new, name) for name in fields})
+    fields = ("conversation", "creator", "text", "cron", "zone", "is_pinned", "model")
+    return old.with_check(new.check).but(due=due, **{name: getattr(new, name) for name in fields})

@@ -1,9 +1,12 @@
 """The parameters that the reminder tools share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
+from dormouse.llm import choices
+from dormouse.reminders import checks
+from dormouse.reminders.record import Reminder
 from dormouse.sdk import Subject, ToolError
 from dormouse.tools.tool_names import FOREIGN
 
@@ -20,6 +23,14 @@ Names = list[Annotated[str, Field(min_length=1, max_length=200)]]
 Tools = Annotated[Names | None, Field(max_length=20, description="For a task: tools that may run without approval.")]
 Hosts = Annotated[Names | None, Field(max_length=20, description="For a task: hosts whose URLs it may compose.")]
 Budget = Annotated[float | None, Field(ge=0.05, le=100, description="Dollars a run, if 0.25 is too little.")]
+Model = Annotated[str | None, Field(description="For a task: small if it is simple.")]
+Check = Annotated[
+    dict[str, Any] | None,
+    Field(
+        description="Use for any task that watches a page or feed: a read-only call, as {tool:'web_fetch',"
+        "arguments:{url}}. You run only when its result changes, and see the difference."
+    ),
+]
 
 REMINDER = (Subject(kind="name", argument="reminder_id"),)
 """The subjects of a tool that changes a reminder, so that leave to change one covers no other."""
@@ -36,3 +47,14 @@ def check_tools_and_hosts(tools: tuple[str, ...], hosts: tuple[str, ...]) -> Non
             raise ToolError(f"tools: write {'browser_*' if name == 'browser' else FOREIGN[name][0]} for {name}.")
         if not hosts and (name == "http_request" or name.startswith("browser_")):
             raise ToolError(f"hosts: {name} is allowed for the listed hosts alone, so list some.")
+
+
+def with_model_and_check(reminder: Reminder, model: str | None, check: dict[str, Any] | None) -> Reminder:
+    """Returns the reminder with those of the two that are given. The agent has made sure that they can work."""
+    if model is not None:
+        reminder = reminder.but(model=choices.parse(model))
+    if check is not None:
+        reminder = reminder.with_check(checks.parse(check) if check else None)
+    if reminder.mode != "task" and (reminder.model or reminder.check):
+        raise ToolError(f'{"check" if reminder.check else "model"}: only a task has one. Set it with mode "task".')
+    return reminder

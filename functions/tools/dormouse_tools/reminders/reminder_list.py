@@ -42,5 +42,6 @@ def _describe(context: CallContext, reminder: Reminder) -> str:
         "chat": None if is_here else reminder.conversation.chat_id,
         "tools": ", ".join(reminder.tools),
         "hosts": ", ".join(reminder.hosts),
+        "check": reminder.check and reminder.check.model_dump_json(exclude_defaults=True),
     }
     return wording.summary(reminder, parameters.MAX_TEXT) + "".join(f"; {k}: {v}" for k, v in facts.items() if v)

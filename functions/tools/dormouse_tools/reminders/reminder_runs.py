@@ -24,6 +24,10 @@ def reminder_runs(
     lines = [
         f"{times.format_time(run.due, reminder.zone)}: {run.outcome}. {shorten(run.text, 1000)}".strip() for run in runs
     ]
+    if reminder.check and (state := reminder.checked) and state.checked_at:
+        how = f"has failed {state.failures} in a row" if state.failures else "works"
+        last = times.format_time(state.checked_at, reminder.zone)
+        lines.insert(0, f"Its check {how}, and last ran on {last}. Checks that found no change are not listed.")
     is_others = reminder.creator.user_id != context.caller.user_id
     outside = any(run.text and (run.outside or is_others) for run in runs)
     return ToolResult(text="\n".join(lines) or "It has not run yet.", outside=outside)

@@ -31,6 +31,8 @@ def reminder_set(
     tools: parameters.Tools = None,
     hosts: parameters.Hosts = None,
     budget_usd: parameters.Budget = None,
+    model: parameters.Model = None,
+    check: parameters.Check = None,
 ) -> ToolResult:
     """Set a reminder in this chat. Give trigger_at (local, as 2027-03-14T09:30), in_seconds, or a five-field cron_expr.
 
@@ -56,6 +58,7 @@ def reminder_set(
         hosts=tuple(hosts or ()),
         budget=budget_usd or DEFAULT_BUDGET,
     )
+    blank = parameters.with_model_and_check(blank, model, check)
     reminder = changes.create(timing.with_schedule(blank, trigger_at, in_seconds, cron_expr, timezone, until))
     is_unasked = context.marked and mode == "message"  # Then correcting it needs no question either.
     seen = Harmless.made("reminder_id", reminder.id) if is_unasked else {}

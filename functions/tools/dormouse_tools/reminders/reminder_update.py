@@ -1,3 +1,5 @@
+from typing import Any
+
 from dormouse.credentials.redaction import redact
 from dormouse.reminders import changes
 from dormouse.reminders.record import Reminder
@@ -17,7 +19,7 @@ from dormouse_tools.reminders import calls, parameters, timing
     for_jobs=False,
     grants=calls.READ + calls.WRITE,
     icon="⏰",
-    keywords="cron schedule task move reschedule postpone pause resume",
+    keywords="cron schedule task move reschedule postpone pause resume watch",
 )
 def reminder_update(
     context: CallContext,
@@ -32,11 +34,14 @@ def reminder_update(
     tools: parameters.Tools = None,
     hosts: parameters.Hosts = None,
     budget_usd: parameters.Budget = None,
+    model: str | None = None,
+    check: dict[str, Any] | None = None,
 ) -> ToolResult:
     """Change, pause or resume a reminder or task. Give only what changes.
 
     cron_expr="" ends the repeating, and until="" drops the end date. A new text ends what was approved for the old one,
-    unless tools and hosts are given again.
+    unless tools and hosts are given again. model="default" and check={} remove them. A check may have ignore, a list
+    of texts: lines with one are not compared.
     """
     calls.require_changeable(context, reminder_id)
 
@@ -47,6 +52,9 @@ def reminder_update(
         new = timing.with_schedule(new, trigger_at, in_seconds, cron_expr, timezone, until)
         if text and (words := redact(text.strip())) not in ("", old.text):
             new = new.but(text=words, marked=context.marked, tools=(), hosts=(), found="", is_found_outside=False)
+        new = parameters.with_model_and_check(new, model, check)
+        if new.check:  # It is marked if its text or its check was written while marked.
+            new = new.but(marked=new.marked or (old.marked if new.check == old.check else context.marked))
         given = {"tools": tools and tuple(tools), "hosts": hosts and tuple(hosts), "budget": budget_usd}
         new = new.but(**{name: value or () for name, value in given.items() if value is not None})
         parameters.check_tools_and_hosts(new.tools, new.hosts)

@@ -45,7 +45,7 @@ async def web_fetch(
     reply = await client.send(Guard.handed_over(context), client.Request(client.absolute(url), headers=ACCEPT))
     if reply.status >= 300:
         raise ToolError(_failure_message(reply))
-    chars = CHARS_WITH_QUESTION if question.strip() else paging.CHARS
+    chars = CHARS_WITH_QUESTION if question.strip() else context.whole_chars or paging.CHARS
     storage, zone = context.handover.converted_text, context.caller.timezone or ""
     result = content.read(reply, offset, pages, chars, whole=whole, storage=storage, member=member, zone=zone)
     shown = [] if question.strip() else links.find(result.text)  # With a question, the agent answers it from this.

@@ -124,6 +124,25 @@ class LiveLocation(Record):
     """When the sharing ends, or ended. Telegram need not report that its time has run out."""
 
 
+CheckKind = Literal["baseline", "due", "asked"]
+"""Why a check runs: it was just set, its schedule says so, or a person asked for it."""
+
+
+class CheckRun(Record):
+    """The check that a task's run begins with and, once it has found a change, what that is."""
+
+    kind: CheckKind
+    id: int
+    """The id of the task's `CheckState`."""
+    difference: str = ""
+    call: str = ""
+    """The tool and its arguments, as the model is shown them."""
+    since: int = 0
+    """When the result was taken that this one differs from."""
+    fingerprint: str = ""
+    taken_at: int = 0
+
+
 class Job(Record):
     """The settings that a run of a task, or a sub-agent, is started with."""
 
@@ -141,7 +160,8 @@ class Job(Record):
     """The job's input: what the last run found, or the event's payload."""
     is_material_outside: bool = False
     path: str | None = None
-    """The file that holds the whole of `material`."""
+    """The file that holds the whole of `material`, or of the check's result."""
+    check: CheckRun | None = None
     model: str | None = None
     prompt: str = ""
     offered: tuple[str, ...] | None = None

@@ -35,7 +35,7 @@ def create(reminder: Reminder) -> Reminder:
     """Stores a reminder and has it scheduled. If a live one has the same origin, it returns that one instead."""
     live = store.live()
     if same := next((each for each in live if each.origin == reminder.origin), None):
-        return same
+        return request_schedule_update(same) if same.check else same  # Its baseline must not wait for the sweep.
     _require_room(reminder, live)
     return request_schedule_update(store.add(reminder))
 
@@ -112,7 +112,7 @@ def restored(reminder: Reminder) -> Reminder:
     if reminder.status != "cancelled":
         return require_live(reminder)
     _require_room(reminder, store.live())
-    return resumed(reminder.but(status="paused"))
+    return resumed(reminder.with_check(reminder.check).but(status="paused"))
 
 
 def require_live(reminder: Reminder) -> Reminder:

@@ -1,6 +1,8 @@
 """The recurring tasks that the configuration defines. The reminders function creates and updates them to match."""
 
 from dormouse.identity import Record
+from dormouse.llm import choices
+from dormouse.reminders.checks import Check
 
 DEFAULT_TASKS = "seeds"
 MAX_DEFAULT_TASKS = 100
@@ -17,6 +19,16 @@ class DefaultTask(Record):
     zone: str | None = "UTC"
     """The time zone of `cron`, or None to follow the owner's."""
     enabled: bool = True
+    model: str | None = None
+    """The model as its entry names it, or None if that names none."""
+    check: Check | None = None
+
+    @property
+    def chosen_model(self) -> str | None:
+        """The model of its runs, or None for the chat's. Self-reflection is a chore, and gets the small one."""
+        if self.model is None:
+            return choices.SMALL if self.name == REFLECTION.name else None
+        return choices.parse(self.model)
 
 
 REFLECTION = DefaultTask(

@@ -5,7 +5,9 @@ from datetime import datetime
 from typing import Literal
 
 from dormouse.identity import Caller, Conversation, Record, Role
+from dormouse.messaging.entry import CheckKind, CheckRun, Job
 from dormouse.reminders import times
+from dormouse.reminders.checks import Check, CheckState
 
 DEFAULT_BUDGET = 0.25
 MAX_FAILURES = 3
@@ -38,6 +40,9 @@ class Reminder(Record):
     tools: tuple[str, ...] = ()
     hosts: tuple[str, ...] = ()
     budget: float = DEFAULT_BUDGET
+    model: str | None = None
+    """The model of a task's runs, as `llm.choices` names it, or None for the chat's."""
+    check: Check | None = None
 
     armed: int | None = None
     """The time of the schedule that exists for it."""
@@ -49,6 +54,7 @@ class Reminder(Record):
     found: str = ""
     """What the last run found, which the next run is given."""
     is_found_outside: bool = False
+    checked: CheckState | None = None
 
     @property
     def is_live(self) -> bool:
@@ -66,12 +72,45 @@ class Reminder(Record):
         """Returns a copy with these fields changed."""
         return self.model_copy(update=changes)
 
+    def with_check(self, check: Check | None) -> "Reminder":
+        """Returns a copy with this check, which starts from a new baseline unless it is the same.
+
+        The last result's time is kept, by which its file is deleted.
+        """
+        if check is None or (check == self.check and self.checked and self.is_live):
+            return self.but(check=check)
+        return self.but(check=check, checked=CheckState(taken_at=self.checked.taken_at if self.checked else 0))
+
+    def with_checked(self, **changes: object) -> "Reminder":
+        """Returns a copy with these fields of its check's state changed, if it has one."""
+        return self.but(checked=self.checked.model_copy(update=changes)) if self.checked else self
+
+    def job(self, due: int, kind: CheckKind = "due", skill: str | None = None) -> Job:
+        """Returns the settings of one run of a task."""
+        return Job(
+            origin="reminder",
+            name=str(self.id),
+            due=due,
+            budget=self.budget,
+            tools=self.tools,
+            hosts=self.hosts,
+            skill=skill,
+            material=self.found,
+            is_material_outside=self.is_found_outside,
+            model=self.model,
+            check=CheckRun(kind=kind, id=self.checked.id) if self.check and self.checked else None,
+        )
+
     def after(self, at: float) -> "Reminder":
         """Returns a copy that is due at its first occurrence after `at`, or is done if there is none."""
         due = next(times.occurrences(self.cron, self.zone, at), None) if self.cron else None
         if due is None or (self.until and due > self.until):
             return self.but(status="done")
         return self.but(due=due, local_time=None)
+
+    def goes_on_after(self, due: int) -> bool:
+        """Returns whether it comes again after this occurrence, even if its record is not yet advanced past that."""
+        return self.is_live and (self.due != due or self.after(due).is_live)
 
     def counting(self, *, failed: bool) -> "Reminder":
         """Returns a copy with a run's outcome counted. `MAX_FAILURES` failures in a row pause it."""

@@ -42,6 +42,8 @@ class CallContext(Record):
     """The patterns of the rules that deny this tool, for what it meets on its way: a redirect, a link to a file."""
     scheduled_skill: str | None = None
     """The skill that a real schedule started this run for."""
+    whole_chars: int = 0
+    """For a task's check, which no model reads: how much of a long result to give at once. Otherwise 0."""
     handover: Handover = Field(default_factory=Handover)
     """What the tool's `needs` name."""
     former_ids: dict[int, int] = Field(default_factory=dict)

@@ -25,6 +25,7 @@ from dormouse_agent.adapters.dispatch import (
     handover_invoker,
     lambda_invoker,
     named_groups,
+    task_settings,
     truncation,
 )
 from dormouse_agent.adapters.dispatch.mcp_invoker import McpInvoker
@@ -36,7 +37,7 @@ from dormouse_agent.loop_tools.context import LoopContext
 from dormouse_agent.policy.decision import Decision, PolicyConfig, PolicyContext, decide
 from dormouse_agent.turn.open_calls import ToolCall
 from dormouse_agent.turn.state import State
-from dormouse_agent.turn.tool_outcomes import InactiveResult
+from dormouse_agent.turn.tool_outcomes import CappedResult, InactiveResult
 
 
 @dataclass
@@ -70,7 +71,12 @@ class Dispatcher:
         for call, context in calls:
             for_call = replace(in_this_chat, is_approved=bool(call.approval))
             resolved = await named_groups.with_former_ids(context, call.arguments, config.permissions.rules)
-            decisions.append(decide(self.spec(call.name), call.arguments, resolved, for_call, policy_config))
+            decision = decide(self.spec(call.name), call.arguments, resolved, for_call, policy_config)
+            if decision.verdict != "deny" and (
+                why := await task_settings.refusal(call, context, config, policy_config)
+            ):
+                decision = Decision("deny", why)
+            decisions.append(decision)
         return decisions
 
     async def run(self, call: ToolCall, context: CallContext, decision: Decision, start_by: float) -> ToolResult:
@@ -88,7 +94,8 @@ class Dispatcher:
         try:
             result = await self._execute(spec, call, context.model_copy(update={"denied": decision.denied}), start_by)
         except CapReachedError as error:
-            return await _refuse(call, context, f"it costs money, and the {error.cap.name} is spent.")
+            refused = await _refuse(call, context, f"it costs money, and the {error.cap.name} is spent.")
+            return refused if error.cap.span == "run" else CappedResult(text=refused.text, is_error=True)
         if isinstance(result, InactiveResult):
             return result
         result = result.model_copy(update={"outside": result.outside or spec.brings_outside_in})
@@ -97,7 +104,7 @@ class Dispatcher:
             audit_log.record(call, context, outcome, result.text, began=began, outside=result.outside),
             file_text.keep(call, context, result),
         )
-        if len(result.text) <= spec.result_chars or context.by_hand:
+        if len(result.text) <= spec.result_chars or context.by_hand or context.whole_chars:
             return result
         text = await asyncio.to_thread(
             truncation.keep_and_cut, context.conversation, call.ref, result, spec.result_chars
@@ -120,7 +127,10 @@ class Dispatcher:
         if isinstance(spec, ServerTool):
             return await self.mcp.invoke(spec, call.arguments, context, start_by, self.config.plugins)
         seconds = self.config.plugins.timeouts.get(spec.name)
-        async with self.cost_meter.charge(context.caller, spec.name, round(spec.costs * MILLION)) as charge:
+        # Such a tool costs only what the answer to its question does, so a cap does not hold up a check without one.
+        is_free = context.whole_chars and "cheap model" in spec.needs and not call.arguments.get("question")
+        estimate = 0 if is_free else round(spec.costs * MILLION)
+        async with self.cost_meter.charge(context.caller, spec.name, estimate) as charge:
             deadline = min(start_by + spec.timeout, clock.now() + (seconds or math.inf))
             result = await self._invoker_of(spec)(spec, call.arguments, context, start_by, seconds)
             if "cheap model" in spec.needs:

@@ -17,7 +17,7 @@ from dormouse.tools.handover import SECRET_REFERENCE, ChatFile, Handover, Secret
 from dormouse.tools.spec import ToolSpec
 from dormouse.tools.wire import CallContext, ToolError, ToolResult
 from dormouse_agent.adapters.dispatch import converted_text, lambda_invoker
-from dormouse_agent.turn.tool_outcomes import INACTIVE, NO_ROOM, InactiveResult
+from dormouse_agent.turn.tool_outcomes import INACTIVE, NO_ROOM, UnavailableResult
 
 MAX_SECRETS = 10
 VAULT_SECONDS = 12
@@ -40,7 +40,7 @@ async def invoke(
     result = await lambda_invoker.invoke(
         spec, arguments, context.model_copy(update={"handover": handover}), start_by, seconds
     )
-    if not spec.isolated or isinstance(result, InactiveResult):
+    if not spec.isolated or isinstance(result, UnavailableResult):
         return result
     # A file or a page could have taken the function over, so it gets no say in costs, receipts or the turn.
     shown = {"text": scrub(result.text), "images": result.images, "links": result.links[: 2 * links.MAX_FOUND]}

@@ -11,6 +11,7 @@ from dormouse.reminders import store, wording
 from dormouse.reminders.record import Reminder, Run
 from dormouse.telegram.pieces import Piece
 from dormouse.text import shorten
+from dormouse_agent.adapters.stores import check_results
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import JobReport
 
@@ -42,6 +43,8 @@ class TaskReporter:
         def end(old: Reminder) -> Reminder:
             if old.running != job.due:
                 return old
+            if job.check and (said or not report.failure):  # Otherwise the next check finds the change again.
+                old = check_results.with_result(old, job.check)
             if waits_until:
                 return old.but(running_until=waits_until)
             new = (old.counting(failed=bool(report.failure)) if report.is_own_failure else old).but(running=None)
@@ -56,4 +59,6 @@ class TaskReporter:
         fields = {"due": job.due, "at": clock.now(), "text": report.failure or found, "outside": state.trust.marked}
         store.note_run(int(job.name), Run.model_validate({"outcome": outcome, **fields}))
         reminder = store.change(int(job.name), end)
+        if reminder and job.check:
+            check_results.discard_unneeded(reminder, job.due)
         return wording.gave_up(reminder, report.failure) if reminder and report.failure else None

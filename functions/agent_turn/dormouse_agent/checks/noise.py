@@ -1,0 +1,73 @@
+"""Masks the parts of a line that differ with each fetch: the present time, ages and one-time ids.
+
+Any other time stays, since a moved appointment is a change.
+"""
+
+import re
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+MASK = "\N{OBJECT REPLACEMENT CHARACTER}"
+NEAR_SECONDS = 180
+HALF_HOUR = 1800
+WIDEST_OFFSET = 14 * 3600
+
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]{{0,6}}\.?"
+WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? "
+DATE = (
+    r"\d{4}[-/]\d\d[-/]\d\d|\d\d?[./]\d\d?[./]\d{4}"
+    rf"|\d\d?(?:st|nd|rd|th)? {MONTH},? \d{{4}}|{MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
+)
+CLOCK = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d{1,9})?)?(?: ?(?P<half>[ap])\.?m\b)?"
+LABEL = r"generated|rendered|served|cached|retrieved|fetched|refreshed|updated|checked|as of|(?:server|current) time"
+TIME = re.compile(
+    rf"(?P<label>\b(?:{LABEL})(?: at| on| is)?[:* ]{{1,6}})?"
+    rf"(?<![\w:])(?:(?:{WEEKDAY})?(?P<date>{DATE})(?:T|,? (?:at )?))?{CLOCK}",
+    re.IGNORECASE,
+)
+EPOCH = re.compile(r"(?<![\d.])(\d{10})(?:\d{3}|\.\d{1,9})?(?!\d)")
+ALWAYS = re.compile(
+    r"\b(?:about )?(?:\d{1,3}|an?|a few) ?(?:s|m|h|d|(?:sec|second|min|minute|hr|hour|day|week|month|year)s?) ago\b"
+    r"|\bjust now\b"
+    r"|\b(?:generated|rendered|served) in [\d.,]{1,12} ?m?s"
+    r"|(?<=[?&;])(?:utm_[a-z]{1,20}|_|cb|sid|[a-z]{0,4}sess(?:ion)?_?id|nonce|csrf\w{0,20}"
+    r"|x-amz-[a-z-]{1,20}|signature|expires)=[^&\s)\"<]{1,2000}"
+    r"|\b(?:(?:request|trace|ray|correlation)[ _-]?id|nonce|csrf[_-]?token)[\":=* ]{1,6}[\w-]{6,100}",
+    re.IGNORECASE,
+)
+
+
+def masked(line: str, at: float, zone: str) -> str:
+    """Returns a line with its noise masked. `at` is when it was fetched, and `zone` is the task's."""
+    line = TIME.sub(lambda found: MASK if found["label"] or _is_now(found, at, zone) else found[0], line)
+    line = EPOCH.sub(lambda found: MASK if abs(int(found[1]) - at) <= NEAR_SECONDS else found[0], line)
+    return ALWAYS.sub(MASK, line)
+
+
+def _is_now(found: re.Match[str], at: float, zone: str) -> bool:
+    """Returns whether a time is that of the fetch, in UTC or the task's zone.
+
+    One with seconds other than :00 is no appointment, and may be in any zone.
+    """
+    offsets = {0, round((datetime.fromtimestamp(at, ZoneInfo(zone)).utcoffset() or timedelta()).total_seconds())}
+    if int(found["second"] or 0):
+        offsets.update(range(-WIDEST_OFFSET, WIDEST_OFFSET + 1, HALF_HOUR))
+    hour = int(found["hour"])
+    if found["half"]:
+        hour = hour % 12 + (12 if found["half"].lower() == "p" else 0)
+    of_day = hour * 3600 + int(found["minute"]) * 60 + int(found["second"] or 0)
+    for offset in offsets:
+        ahead = (of_day - at - offset + NEAR_SECONDS) % 86_400 - NEAR_SECONDS
+        if ahead <= NEAR_SECONDS and _is_day(found["date"], datetime.fromtimestamp(at + offset + ahead, UTC)):
+            return True
+    return False
+
+
+def _is_day(written: str | None, day: datetime) -> bool:
+    """Returns whether a date, with its parts in any order, could be this day. No date could be any."""
+    if not written:
+        return True
+    parts = [int(number) for number in re.findall(r"\d+", written)]
+    parts += [number for number, name in enumerate(MONTHS, 1) if name in written.lower()]
+    return sorted(parts) == sorted((day.year, day.month, day.day))
