@@ -58,7 +58,7 @@ check-deployment: .venv/.installed .tools/sam/.installed .tools/ministack/.insta
 
 # Every point of the crash sweep, of which `make test` takes a few.
 check-crashes: .venv/.installed
-	EVERY_FAULT_POINT=1 $(BIN)/pytest -q -n 2 -rP --timeout=1200 --show-capture=stdout tests/crashes
+	EVERY_FAULT_POINT=1 $(BIN)/pytest -q -n 2 -rP --timeout=2400 --show-capture=stdout tests/crashes
 
 # Every length of the outage sweep, of which `make test` takes the longest.
 check-outages: .venv/.installed

@@ -69,6 +69,8 @@ def test_one_long_line_shows_only_the_part_that_changed():
     assert changed(json.dumps(rows), json.dumps(new)) == '  {\n  "id": 4000,\n- "price": 10\n+ "price": 9\n  },\n  {'
     prose = " ".join(f"This is sentence {number}." for number in range(3000))
     assert len(changed(prose, prose.replace("sentence 2000.", "new."))) < 200
+    cells = ",".join(map(str, range(5000)))
+    assert len(changed(cells, cells.replace(",4000,", ",x,"))) < 200
 
 
 def test_changes_at_both_ends_of_a_long_text_are_listed():

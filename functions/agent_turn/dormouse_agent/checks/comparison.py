@@ -22,7 +22,8 @@ FEED = re.compile(r"\s*(?:<[?!][^>]{0,2000}>\s*){0,10}<(?:rss|feed|rdf:RDF)[\s>]
 ITEM_START = re.compile(r"(?=<(?:item|entry)[\s>])")
 ITEM_END = re.compile(r"</(?:item|entry)\s*>")
 ITEM_NAME = re.compile(r"<(guid|id|link|title)(?:\s[^<>]{0,500})?(?<!/)>((?:<!\[CDATA\[)?[^<]{1,2000})")
-PARTS_OF_LINE = re.compile(r"(?<=[.!?;] )|(?<=[。\uff01\uff1f])|(?<=>)(?=<)")
+DIVIDERS = (re.compile(r"(?<=[.!?;] )|(?<=[。\uff01\uff1f])|(?<=>)(?=<)"), re.compile(r"(?<=[,|)])"))
+"""Where a long line is divided: after sentences and tags, and if that is not enough, after commas and the like."""
 
 
 class Unit(NamedTuple):
@@ -50,8 +51,9 @@ class Reading:
     @cached_property
     def lines(self) -> list[Unit]:
         """The lines that count. A long one is divided, so that a difference shows only the part that changed."""
-        whole = (" ".join(line.split()) for line in self.text.splitlines())
-        parts = (part for line in whole for part in (PARTS_OF_LINE.split(line) if len(line) > LONG_LINE else [line]))
+        parts = [" ".join(line.split()) for line in self.text.splitlines()]
+        for divider in DIVIDERS:
+            parts = [part for line in parts for part in (divider.split(line) if len(line) > LONG_LINE else [line])]
         kept = (part.strip() for part in parts if part.strip() and not self._is_ignored(part))
         return [Unit(part, noise.masked(part, self.at, self.zone)) for part in kept]
 

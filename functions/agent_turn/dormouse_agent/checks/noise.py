@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 MASK = "\N{OBJECT REPLACEMENT CHARACTER}"
 NEAR_SECONDS = 180
 HALF_HOUR = 1800
+DAY = 86_400
 WIDEST_OFFSET = 14 * 3600
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -51,14 +52,15 @@ def _is_now(found: re.Match[str], at: float, zone: str) -> bool:
     One with seconds other than :00 is no appointment, and may be in any zone.
     """
     offsets = {0, round((datetime.fromtimestamp(at, ZoneInfo(zone)).utcoffset() or timedelta()).total_seconds())}
-    if int(found["second"] or 0):
-        offsets.update(range(-WIDEST_OFFSET, WIDEST_OFFSET + 1, HALF_HOUR))
     hour = int(found["hour"])
     if found["half"]:
         hour = hour % 12 + (12 if found["half"].lower() == "p" else 0)
     of_day = hour * 3600 + int(found["minute"]) * 60 + int(found["second"] or 0)
+    if int(found["second"] or 0):
+        east = round((of_day - at) % DAY / HALF_HOUR) * HALF_HOUR
+        offsets.update(each for each in (east, east - DAY) if abs(each) <= WIDEST_OFFSET)
     for offset in offsets:
-        ahead = (of_day - at - offset + NEAR_SECONDS) % 86_400 - NEAR_SECONDS
+        ahead = (of_day - at - offset + NEAR_SECONDS) % DAY - NEAR_SECONDS
         if ahead <= NEAR_SECONDS and _is_day(found["date"], datetime.fromtimestamp(at + offset + ahead, UTC)):
             return True
     return False
