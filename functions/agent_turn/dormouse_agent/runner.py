@@ -14,6 +14,7 @@ from dormouse.messaging.entry import WakeUp
 from dormouse.runtime import aws, env_vars
 from dormouse.telegram.errors import UnavailableError
 from dormouse_agent.adapters.cost_meter import CostMeter
+from dormouse_agent.adapters.dispatch.check_caller import CheckCaller
 from dormouse_agent.adapters.dispatch.dispatcher import Dispatcher
 from dormouse_agent.adapters.dispatch.warmer import Warmer, WarmingModel
 from dormouse_agent.adapters.dispatch.workspace_invoker import WorkspaceInvoker
@@ -32,6 +33,7 @@ from dormouse_agent.adapters.stores.journal import StoredJournal, open_journal
 from dormouse_agent.adapters.stores.live_positions import CachedPositions
 from dormouse_agent.adapters.stores.slots import StoredSlots
 from dormouse_agent.adapters.stores.subagents import StoredSubagents
+from dormouse_agent.adapters.stores.task_checker import TaskChecker
 from dormouse_agent.adapters.stores.task_reporter import TaskReporter
 from dormouse_agent.adapters.stores.turn_config import StoredTurnConfig
 from dormouse_agent.adapters.telegram.channel import TelegramChannel
@@ -52,6 +54,7 @@ from dormouse_agent.stages.remove_progress import RemoveProgress
 from dormouse_agent.stages.renew_cache import RenewCache
 from dormouse_agent.stages.report_job import ReportJob
 from dormouse_agent.stages.resume_approved import ResumeApproved
+from dormouse_agent.stages.run_check import RunCheck
 from dormouse_agent.stages.run_tools import RunTools
 from dormouse_agent.stages.show_reminders import ShowReminders
 from dormouse_agent.stages.start_stretch import StartStretch
@@ -97,6 +100,8 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
     chore_model = ChoreModel(model)
     compact, renew_cache = Compact(chore_model, config), RenewCache(MeteredRenewer(cost_meter), config)
     tools = HookedTools(Dispatcher(config, cost_meter, state, WorkspaceInvoker(channel.show_output), warmer), emitter)
+    # A check runs before its job is in the journal, and is charged to that job all the same.
+    check_tools = HookedTools(Dispatcher(config, CostMeter(conversation, config, State(job=config.job))), emitter)
 
     # After each piece of work the loop goes down this list again, and takes the first stage that has any.
     stages: list[loop.Stage] = [
@@ -116,6 +121,8 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         Deliver(channel, approvals),
         # After Deliver, so that a job is reported only when all that it said has gone out.
         ReportJob(subagents if tree.id_of(conversation) else TaskReporter(conversation)),
+        # Before all that prepares for the model, so that a check that finds no change stores no prompt.
+        RunCheck(TaskChecker(CheckCaller(check_tools), inbox_reader.refresh)),
         # After the reply, so that nobody waits for it, and before the history grows further.
         compact,
         # Between turns, and before StartStretch, which carries over what it leaves.

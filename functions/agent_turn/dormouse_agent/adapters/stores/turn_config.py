@@ -63,7 +63,7 @@ class StoredTurnConfig:
 
     def __init__(self, conversation: Conversation) -> None:
         self._conversation = conversation
-        self._job: Job | None = None
+        self.job: Job | None = None
         self._skills: Sequence[library.SkillSummary] = ()
 
     async def reload(self) -> None:
@@ -100,7 +100,7 @@ class StoredTurnConfig:
             skills=content.index,
             instructions=content.instructions,
         )
-        self.narrow_to(self._job)
+        self.narrow_to(self.job)
 
     async def reload_memory(self) -> None:
         self.memory_files = files = await asyncio.to_thread(memory.index, self._conversation.scope)
@@ -113,7 +113,7 @@ class StoredTurnConfig:
     @property
     def shows_profile(self) -> bool:
         """Whether this is a private chat or one of its tasks. A sub-agent is given only its assignment."""
-        return self._conversation.is_private and not (self._job and self._job.origin == "agent")
+        return self._conversation.is_private and not (self.job and self.job.origin == "agent")
 
     def serves(self, caller: Caller) -> bool:
         is_stranger = self.access.role_of(caller.user_id, self._conversation) is Role.STRANGER
@@ -129,7 +129,7 @@ class StoredTurnConfig:
         """Gives a job its own model and tools, and a sub-agent the prompt of its profile."""
         if job and job.model:
             self.prompt = replace(self.prompt, model=choices.model_id(job.model))
-        self._job, prompt = job, self.prompt
+        self.job, prompt = job, self.prompt
         if job:
             tools = job_tools.offered(job, prompt.catalogue)
             instructions = f"{prompt.instructions}\n\n{job.prompt}"
