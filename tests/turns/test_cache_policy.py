@@ -44,7 +44,7 @@ def renewals_after(hours, rate=SONNET):
 )
 def test_the_hour_is_chosen_where_it_would_have_paid(hours, is_renewal_on, is_long):
     policy = CachePolicy(rhythm_of(hours), SONNET, is_renewal_on)
-    assert policy.prefers_long_cache(12_000, START + 7 * DAY) == is_long
+    assert policy.prefers_long_cache(None, 12_000, START + 7 * DAY) == is_long
 
 
 def test_a_message_in_the_night_is_not_followed_by_renewals():

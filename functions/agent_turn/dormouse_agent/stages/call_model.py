@@ -92,7 +92,7 @@ class CallModel:
     def _with_cache_lifetime(self, state: State, stretch: Stretch) -> Stretch:
         """Returns the stretch for the next request: with the 1-hour cache only if that is expected to pay."""
         policy = self.config.cache_policy(stretch.model, state.rhythm)
-        if not state.job and policy.prefers_long_cache(state.history.size.tokens, clock.now()):
+        if not state.job and policy.prefers_long_cache(state.cache, state.history.size.tokens, clock.now()):
             return stretch
         return stretch.without("long caching")
 

@@ -20,6 +20,8 @@ LONGEST_PAUSE = 6 * 3600
 REST_SECONDS = 2 * DAY
 """How long renewals stop after one has failed, so that a server on which they never work costs little."""
 TOKENS_ADDED_BY_A_CALL = 400
+MARGIN = 0.2
+"""The share of a write that the hour must save in each pause, since some renewals are in vain and others not made."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,10 @@ class CachePolicy:
     rate: Rate
     is_renewal_on: bool
 
-    def prefers_long_cache(self, tokens: int, now: float) -> bool:
-        """Returns whether the 1-hour cache would have been cheaper than the 5-minute one, at this size of prompt."""
+    def prefers_long_cache(self, entry: CacheEntry | None, tokens: int, now: float) -> bool:
+        """Returns whether the 1-hour cache would have been clearly cheaper than the other, at this size of prompt."""
+        if entry and entry.seconds == LONG_SECONDS and now < entry.expires_at:
+            return True  # Most of its price is paid.
         rate = self.rate
         saved = rate.write_price / 2  # A chat of which nothing is known is more likely to go on than not.
         for pause in self.rhythm.pauses:
@@ -59,6 +63,7 @@ class CachePolicy:
                 saved += rate.write_price - rate.read_price * (1 + _renewals_for(pause - RENEW_AFTER))
             else:
                 saved += rate.write_price - rate.hour_write_price
+            saved -= rate.write_price * MARGIN
         added = TOKENS_ADDED_BY_A_CALL * sum(burst.calls for burst in self.rhythm.bursts)
         return saved * tokens > (rate.hour_write_price - rate.write_price) * added
 
