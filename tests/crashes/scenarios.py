@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from tests.support import retention
 from tests.support.leftovers import places_with
 from tests.support.model import say, text_of, use
+from tests.support.pauses import learn_rhythm, pause
 
 EFFECT = "The one message"
 PIECES = [letter * 4000 for letter in "abc"]
@@ -138,6 +139,20 @@ def check_watched(bot):
     assert (task["running"], task["failures"]) == (None, 0)
 
 
+def end_with_a_long_chat(bot):
+    learn_rhythm(bot)
+    bot.chat("Go", say("Done.", usage={"cache_read_input_tokens": 16_000}))
+    bot.model.requests.clear()
+    bot.telegram_calls.clear()
+
+
+def check_paused(bot):
+    assert len(bot.model.renewals) <= 2, "A renewal was repeated more than once."
+    pause(bot, 3 * 3600)
+    summaries = model_history(bot).count("<summary>")
+    assert summaries == 1 or (not summaries and ">Go</msg>" in model_history(bot)), "The conversation was lost."
+
+
 def let_things_grow_old(bot):
     bot.chat("zebra77", "Hello.")
     bot.tool("history_search", query="zebra77")
@@ -207,6 +222,9 @@ SCENARIOS = {
         check=check_reminded,
     ),
     "check": Scenario(watch_model, ["⏰ Task", "Set.", "It costs 30 now."], watch, serve_page, check_watched),
+    "pause": Scenario(
+        lambda request: "Noted.", ["Done."], lambda bot: pause(bot, 3 * 3600), end_with_a_long_chat, check_paused
+    ),
     "forget": Scenario(lambda request: "Hello.", ["Hello.", "🧽 Forgotten"], forget, tell_a_secret, check_forgotten),
 }
 

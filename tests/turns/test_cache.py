@@ -4,6 +4,8 @@ import pytest
 
 from dormouse.money.prices import Prices, Usage
 from tests.operations.test_bedrock import on_bedrock
+from tests.reminders.test_reminders import set_
+from tests.reminders.test_tasks import next_run
 from tests.support import samples
 from tests.support.model import Failure, say, use
 from tests.support.pauses import cache_checks, learn_rhythm, pause
@@ -52,6 +54,16 @@ def test_a_round_of_many_calls_still_finds_the_cache(bot):
     bot.chat("Add them up", say(*(use("calculate", expression=f"{n} + 1") for n in range(12))), "Done.")
     before, after = (Usage.of("", usage) for usage in bot.model.usages[-2:])
     assert after.cache_read == before.prompt
+
+
+@pytest.mark.parametrize(("cron", "is_shared"), [("*/30 * * * *", True), ("0 */2 * * *", False)])
+def test_a_frequent_task_reads_its_tools_and_system_prompt_from_its_last_run(bot, cron, is_shared):
+    set_(bot, "Look", mode="task", cron_expr=cron, in_seconds=None)
+    for _ in range(2):
+        next_run(bot, use("stay_silent"))
+    first, second = (Usage.of("", usage) for usage in bot.model.usages[-2:])
+    assert first.cache_write_1h == second.cache_read < first.prompt
+    assert bool(second.cache_read) == is_shared
 
 
 def test_a_pause_after_which_the_chat_usually_goes_on_is_bridged(bot):

@@ -7,6 +7,7 @@ from functools import partial
 from dormouse import clock
 from dormouse.messaging.entry import InboxEntry
 from dormouse_agent.turn import model_delays, model_outcomes
+from dormouse_agent.turn.cache_policy import LONG_MARKER, RENEW_AFTER, SHORT_SECONDS, ending_with
 from dormouse_agent.turn.job_output import SERVICE_FAILURE
 from dormouse_agent.turn.loop import Work
 from dormouse_agent.turn.markup import notice
@@ -91,10 +92,15 @@ class CallModel:
 
     def _with_cache_lifetime(self, state: State, stretch: Stretch) -> Stretch:
         """Returns the stretch for the next request: with the 1-hour cache only if that is expected to pay."""
-        policy = self.config.cache_policy(stretch.model, state.rhythm)
-        if not state.job and policy.prefers_long_cache(state.cache, state.history.size.tokens, clock.now()):
-            return stretch
-        return stretch.without("long caching")
+        short, job = stretch.without("long caching"), state.job
+        if job is None:
+            policy = self.config.cache_policy(stretch.model, state.rhythm)
+            return stretch if policy.prefers_long_cache(state.cache, state.history.size.tokens, clock.now()) else short
+        runs_again_soon = job.repeats_in and not job.check and SHORT_SECONDS <= job.repeats_in <= RENEW_AFTER
+        if runs_again_soon and {"caching", "long caching"} <= set(stretch.features):
+            # The next run begins with the same tools and system prompt, but not with these messages.
+            return short.model_copy(update={"system": ending_with(stretch.system, LONG_MARKER)})
+        return short
 
     async def _save(self, state: State, stretch: Stretch) -> AsyncIterator[Step]:
         """Calls the model in the first half of a compaction, in which it saves to memory.

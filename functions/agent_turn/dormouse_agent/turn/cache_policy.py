@@ -10,8 +10,10 @@ from typing import Any
 
 from dormouse.money.prices import Rate, Usage
 from dormouse_agent.turn.rhythm import DAY, Rhythm
+from dormouse_agent.turn.steps import Block
 
 SHORT_SECONDS, LONG_SECONDS = 300, 3600
+SHORT_MARKER, LONG_MARKER = {"type": "ephemeral"}, {"type": "ephemeral", "ttl": "1h"}
 RENEW_AFTER = 3000
 """The age from which a cache is renewed. It leaves room for two sweeps."""
 TOO_LATE = LONG_SECONDS - 30
@@ -86,6 +88,11 @@ class CachePolicy:
 
     def _may_renew(self, now: float) -> bool:
         return self.is_renewal_on and now - self.rhythm.renewal_failed_at > REST_SECONDS
+
+
+def ending_with(blocks: list[Block], marker: Block) -> list[Block]:
+    """Returns the blocks with this cache marker on the last."""
+    return [*blocks[:-1], blocks[-1] | {"cache_control": marker}]
 
 
 def _renewals_for(seconds: float) -> int:

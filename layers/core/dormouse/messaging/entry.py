@@ -162,6 +162,8 @@ class Job(Record):
     path: str | None = None
     """The file that holds the whole of `material`, or of the check's result."""
     check: CheckRun | None = None
+    repeats_in: int | None = None
+    """The seconds until the task's next occurrence, if it has one."""
     model: str | None = None
     prompt: str = ""
     offered: tuple[str, ...] | None = None

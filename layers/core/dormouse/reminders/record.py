@@ -87,6 +87,7 @@ class Reminder(Record):
 
     def job(self, due: int, kind: CheckKind = "due", skill: str | None = None) -> Job:
         """Returns the settings of one run of a task."""
+        following = self.after(due)
         return Job(
             origin="reminder",
             name=str(self.id),
@@ -97,6 +98,7 @@ class Reminder(Record):
             skill=skill,
             material=self.found,
             is_material_outside=self.is_found_outside,
+            repeats_in=following.due - due if following.due > due and following.is_live else None,
             model=self.model,
             check=CheckRun(kind=kind, id=self.checked.id) if self.check and self.checked else None,
         )

@@ -3,11 +3,11 @@
 from typing import Any
 
 from dormouse.llm import bedrock, choices
+from dormouse_agent.turn.cache_policy import LONG_MARKER, SHORT_MARKER, ending_with
 from dormouse_agent.turn.steps import Block, Message, Stretch
 
 MAX_TOKENS = 12_000  # About what fits in one step's time.
 BEDROCK_DEFERRAL_BETA = "tool-search-tool-2025-10-19"
-SHORT_MARKER, LONG_MARKER = {"type": "ephemeral"}, {"type": "ephemeral", "ttl": "1h"}
 LOOKBACK = 20
 """How many blocks a cache marker looks at for an earlier entry, its own included."""
 
@@ -25,7 +25,7 @@ def for_anthropic(stretch: Stretch, messages: list[Message]) -> dict[str, Any]:
         is_long = "long caching" in stretch.features
         request["cache_control"] = marker = LONG_MARKER if is_long else SHORT_MARKER
         if is_long:  # A 1-hour marker may not follow a 5-minute one.
-            body["system"] = _ending_with(stretch.system, marker)
+            body["system"] = ending_with(stretch.system, marker)
         if len(messages) > 2 and sum(len(each["content"]) for each in messages[-2:]) >= LOOKBACK:
             body["messages"] = _marked(messages, len(messages) - 3, marker)  # Where the previous request ended.
     return request
@@ -45,9 +45,5 @@ def for_bedrock(stretch: Stretch, messages: list[Message]) -> dict[str, Any]:
 
 def _marked(messages: list[Message], place: int, marker: Block) -> list[Message]:
     """Returns the messages with a cache marker at the end of one of them."""
-    message = Message(role=messages[place]["role"], content=_ending_with(messages[place]["content"], marker))
+    message = Message(role=messages[place]["role"], content=ending_with(messages[place]["content"], marker))
     return [*messages[:place], message, *messages[place + 1 :]]
-
-
-def _ending_with(blocks: list[Block], marker: Block) -> list[Block]:
-    return [*blocks[:-1], blocks[-1] | {"cache_control": marker}]
