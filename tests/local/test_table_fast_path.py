@@ -52,6 +52,7 @@ CONDITIONS = [
     "attribute_exists(#a)",
     "#a < :a",
     "attribute_not_exists(#a) OR #a <> :a",
+    "attribute_not_exists(#HASH) OR #a = :a",
 ]
 UPDATES = [
     "SET #a = :a",
@@ -320,6 +321,23 @@ def test_an_update_by_moto_moves_an_item_in_an_index(comparison):
     update = table | {"Key": box | {"id": {"N": "1"}}, "UpdateExpression": "SET due = due + :n"}
     update["ExpressionAttributeValues"] = {":n": {"N": "5"}}
     comparison.check("RemindersTable", [*puts, ("Query", query), ("UpdateItem", update), ("Query", query)])
+
+
+@pytest.mark.parametrize("limit", [2, 5, 100])
+@pytest.mark.parametrize("condition", ["", " AND #s < :a", " AND #s BETWEEN :a AND :a"])
+def test_a_global_index_is_read_as_by_moto(comparison, condition, limit):
+    table, watch = {"TableName": "InboxTable"}, {"watch": {"S": "waiting"}}
+    items = [
+        {"lane": {"S": lane}, "id": {"S": id_}, "since": {"N": since}, "body": {"S": "x"}} | watched
+        for lane, watched in (("b", watch), ("a", watch), ("c", {}), ("d", {"watch": {"S": "other"}}))
+        for id_, since in (("2", "9"), ("1", "9"), ("4", "10"), ("3", "11"), ("0", "2"))
+    ]
+    query = table | {"IndexName": "watch", "KeyConditionExpression": "#w = :w" + condition, "Limit": limit}
+    query["ExpressionAttributeNames"] = {"#w": "watch"} | ({"#s": "since"} if condition else {})
+    query["ExpressionAttributeValues"] = {":w": watch["watch"]} | ({":a": {"N": "10"}} if condition else {})
+    before = comparison.served["Query"]
+    comparison.check("InboxTable", [*(("PutItem", table | {"Item": item}) for item in items), ("Query", query)])
+    assert comparison.served["Query"] == before + 1
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,10 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from http import HTTPStatus
 from typing import Any
 
-import httpx
+import urllib3
 
 from dormouse.telegram.menu import ALLOWED_UPDATES, MAX_CONNECTIONS
 from dormouse_cli.bot_client import BotApiError, BotClient
@@ -30,12 +31,16 @@ class Poller(BotClient):
         threading.Thread(target=self._run, args=(webhook_url, secret), daemon=True).start()
 
     def _run(self, webhook_url: str, secret: str) -> None:
-        webhook = httpx.Client(headers={"X-Telegram-Bot-Api-Secret-Token": secret}, timeout=60, trust_env=False)
+        headers = {"X-Telegram-Bot-Api-Secret-Token": secret}
+        webhook = urllib3.PoolManager(maxsize=MAX_CONNECTIONS, timeout=60, retries=False)
         offset, pause, delivered = 0, 0.0, set()
 
         def post(updates: list[Update]) -> None:
             for update in updates:
-                self._call_answered_method(webhook.post(webhook_url, json=update).raise_for_status())
+                answer = webhook.request("POST", webhook_url, json=update, headers=headers)
+                if answer.status != HTTPStatus.OK:
+                    raise urllib3.exceptions.HTTPError(f"The webhook answered {answer.status} {answer.reason}")
+                self._call_answered_method(answer)
                 delivered.add(update["update_id"])
 
         while not self._stopping.wait(pause):
@@ -47,15 +52,15 @@ class Poller(BotClient):
                     list(pool.map(post, _by_chat(each for each in updates if each["update_id"] not in delivered)))
                 offset, pause = updates[-1]["update_id"] + 1 if updates else 0, 0  # Ids restart after a quiet week.
                 delivered.clear()
-            except (BotApiError, httpx.HTTPError) as error:
+            except (BotApiError, urllib3.exceptions.HTTPError) as error:
                 pause = min(pause * 2 or 0.25, LONGEST_PAUSE)
                 if pause > 1 and not self._stopping.is_set():
                     reason = str(error).partition("\n")[0]
                     logging.getLogger(__name__).warning("Updates are held up, and will be tried again: %s", reason)
 
-    def _call_answered_method(self, answer: httpx.Response) -> None:
+    def _call_answered_method(self, answer: urllib3.BaseHTTPResponse) -> None:
         """Makes the call that a webhook's answer holds and discards its outcome, as Telegram does."""
-        if answer.content:
+        if answer.data:
             with contextlib.suppress(BotApiError):
                 self.call(**answer.json())
 

@@ -11,12 +11,14 @@ import socket
 import threading
 from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler
-from io import BytesIO
+from io import BufferedReader, BytesIO
 from socketserver import ThreadingTCPServer
 from typing import Any
 from urllib.parse import unquote
 
 from werkzeug import Request, Response
+
+from dormouse_cli.local import request_head
 
 App = Callable[[Request], Response]
 
@@ -60,6 +62,8 @@ class _Handler(BaseHTTPRequestHandler):
     """Turns each request on a connection into a call to the app."""
 
     server: Server
+    rfile: BufferedReader
+    raw_requestline: bytes
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     wbufsize = -1  # Headers and body go out together, which wakes the client once.
@@ -69,6 +73,14 @@ class _Handler(BaseHTTPRequestHandler):
         with contextlib.suppress(OSError, HangUpError):
             super().handle()
         self.server.connections.discard(self.connection)
+
+    def parse_request(self) -> bool:
+        if (head := request_head.read(self.raw_requestline, self.rfile)) is None:
+            return super().parse_request()
+        self.command, self.path, self.headers = head
+        self.request_version, self.close_connection = self.protocol_version, False
+        self.requestline = self.raw_requestline.decode().rstrip()
+        return True
 
     def handle_expect_100(self) -> bool:
         super().handle_expect_100()
@@ -102,7 +114,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _environ(self, body: bytes) -> dict[str, Any]:
         path, _, query = self.path.partition("?")
-        headers = {f"HTTP_{name.upper().replace('-', '_')}": value for name, value in self.headers.items()}
+        headers = {f"HTTP_{name.upper().replace('-', '_')}": value for name, value in self.headers.raw_items()}
         return headers | {
             "REQUEST_METHOD": self.command,
             "RAW_URI": self.path,

@@ -62,8 +62,9 @@ class Call:
 
 def read(request: Request) -> Call | None:
     """Returns the call that a request makes, or None unless it is signed or presigned with Signature Version 4."""
-    credential = request.args.get("X-Amz-Credential") or request.headers.get("Authorization", "")
-    scope = re.search(r"(\w+)/\d{8}/[\w-]+/([\w-]+)/aws4_request", credential)
+    presigned = request.args.get("X-Amz-Credential") if request.query_string else None
+    credential = presigned or request.headers.get("Authorization", "")
+    scope = re.search(r"\b(\w+)/\d{8}/[\w-]+/([\w-]+)/aws4_request", credential)
     if scope is None:
         return None
     caller, service = scope.groups()

@@ -6,11 +6,14 @@ import threading
 import time
 import uuid
 from collections import OrderedDict
+from functools import cache
 from typing import Any
 
 from moto.core.exceptions import ServiceException
+from moto.core.utils import camelcase_to_underscores, unix_time_millis
+from moto.sqs import models
 from moto.sqs.exceptions import ReceiptHandleIsInvalid
-from moto.sqs.models import Queue, sqs_backends
+from moto.sqs.models import Message, Queue, sqs_backends
 from werkzeug import Response
 
 from dormouse_cli.local.aws.calls import Call
@@ -20,12 +23,24 @@ from dormouse_cli.local.store import Store
 from dormouse_cli.template import ACCOUNT, REGION, Template
 
 DEDUPLICATION_SECONDS = 300
+HOUR = 3600
 PLAIN_FIELDS = {"QueueUrl", "MessageBody", "MessageGroupId", "MessageDeduplicationId"}
 ATTRIBUTES_WITHOUT_COUNTS = [name for name in Queue.BASE_ATTRIBUTES if not name.startswith("Approximate")]
 """A queue's attributes without its message counts.
 
 moto counts all of a queue's messages whenever it reads any attribute, which is several times a request.
 """
+
+
+def _visible_messages(queue: Queue) -> list[Message]:
+    """Returns what moto's `Queue.messages` does, which reads the clock twice for each message."""
+    now = unix_time_millis()
+    return [each for each in queue._messages if each.visible_at < now and each.delayed_until <= now]
+
+
+Queue.messages = property(_visible_messages)  # type: ignore[method-assign]
+# moto respells every attribute's name, a letter at a time, whenever it reads one.
+models.camelcase_to_underscores = cache(camelcase_to_underscores)
 
 
 class Queues:
@@ -119,7 +134,7 @@ class Queues:
                 queue.BASE_ATTRIBUTES = (
                     Queue.BASE_ATTRIBUTES if call.operation == "GetQueueAttributes" else ATTRIBUTES_WITHOUT_COUNTS
                 )
-            response = self._send_plain(call) or self._moto(call)
+            response = self._send_plain(call) or self._hide(call) or self._moto(call)
             # A standard queue holds only a node's wake-up messages, which are not worth saving.
             if response.status_code == 200 and call.target.endswith(".fifo"):
                 self._save(call, json.loads(response.get_data() or "{}"))
@@ -150,6 +165,17 @@ class Queues:
         return json_response(
             {"MD5OfMessageBody": sent.body_md5, "MessageId": sent.id, "SequenceNumber": sent.sequence_number}
         )
+
+    def _hide(self, call: Call) -> Response | None:
+        """Changes a message's visibility timeout without moto's routing. Returns None as `_send_plain` does."""
+        seconds = call.body.get("VisibilityTimeout")
+        if call.operation != "ChangeMessageVisibility" or type(seconds) is not int or not 0 < seconds <= HOUR:
+            return None
+        try:
+            self._backend.change_message_visibility(call.target, call.body.get("ReceiptHandle", ""), seconds)
+        except ServiceException:
+            return None
+        return json_response({})
 
     def _is_repeat(self, call: Call) -> bool:
         """Returns whether a message's deduplication id was used recently, and notes it.

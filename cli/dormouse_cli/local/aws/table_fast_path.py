@@ -48,6 +48,8 @@ KEY_CONDITION = re.compile(
     r"(?: AND (?:#\w+ (?P<comparison>[<>=]+|BETWEEN) (?P<bound>:\w+)(?: AND (?P<upper>:\w+))?"
     r"|begins_with\(#\w+, (?P<prefix>:\w+)\)))?"
 )
+MET_BY_NO_ITEM = re.compile(r"attribute_not_exists\(#\w+\)(?: OR #\w+ = :\w+)?")
+"""The conditions of the commonest writes, which need no parsing if there is no such item yet."""
 
 
 class DeclinedError(Exception):
@@ -121,7 +123,8 @@ class FastPath:
                 item = _get(table, body["Key"])
                 return {"Item": _attributes(item)} if item else {}
             case "Query", None:
-                return _query(table, definition, body)
+                index = _index_named(body.get("IndexName"), definition.get("GlobalSecondaryIndexes", ()))
+                return _query_global(table, definition, index, body) if index else _query(table, definition, body)
             case "Scan", None:
                 return _scan(table, definition, body)
             case "PutItem", None:
@@ -186,9 +189,11 @@ def _write(table: Any, definition: Json, body: Json, old: Any, new: Json) -> Non
     """Stores `new` if the request's condition holds for `old`. Otherwise raises `ConditionalCheckFailed`."""
     _require(_is_storable(new, definition))
     names, values = body.get("ExpressionAttributeNames"), body.get("ExpressionAttributeValues")
-    if not get_filter_expression(body.get("ConditionExpression"), names, values).expr(old):
+    condition = body.get("ConditionExpression")
+    is_met = condition is None or (old is None and MET_BY_NO_ITEM.fullmatch(condition))
+    if not (is_met or get_filter_expression(condition, names, values).expr(old)):
         raise ConditionalCheckFailed
-    table.put_item(new, overwrite=True)
+    insert(table, new)
 
 
 def _updated(old: Json, body: Json) -> Json:
@@ -221,34 +226,66 @@ def _scan(table: Any, definition: Json, body: Json) -> Json:
 
 def _query(table: Any, definition: Json, body: Json) -> Json:
     """Returns a page of a query on a table or one of its local indexes."""
-    condition, values = KEY_CONDITION.fullmatch(body["KeyConditionExpression"]), body["ExpressionAttributeValues"]
-    if condition is None or body["ExpressionAttributeNames"][condition["name"]] != table.hash_key_attr:
-        raise DeclinedError
     indexes = {index["IndexName"]: index for index in definition.get("LocalSecondaryIndexes", ())}
     index = indexes[body["IndexName"]] if "IndexName" in body else definition
     sort_key = index["KeySchema"][1]["AttributeName"]
     types, keys = _key_types(definition), {*table.table_key_attrs, sort_key}
-    bounds = [values[each] for each in condition.group("bound", "upper", "prefix") if each]
-    _require(_is_simple_key(values[condition["partition"]], types[table.hash_key_attr]))
-    _require(all(_is_simple_key(bound, types[sort_key]) for bound in bounds))
+    partition_key, test, bounds = _key_condition(body, index, types)
 
-    partition = partitions(table).get(DynamoType(values[condition["partition"]]), Partition())
+    partition = partitions(table).get(DynamoType(partition_key), Partition())
     order, is_forward = partition.order(sort_key, types[sort_key]), body.get("ScanIndexForward", True)
-    test = condition["comparison"] or ("begins_with" if condition["prefix"] else None)
-    start, end = _matching(order.positions, test, [plain(DynamoType(bound)) for bound in bounds])
+    start, end = _matching(order.positions, test, bounds)
     if after := _start_key(body, keys, definition):
-        _require(after[table.hash_key_attr] == values[condition["partition"]])
+        _require(after[table.hash_key_attr] == partition_key)
         position = plain(DynamoType(after[sort_key])), plain(DynamoType(after[table.range_key_attr]))
         if is_forward:
             start = max(start, bisect_right(order.positions, position))
         else:
             end = min(end, bisect_left(order.positions, position))
 
-    projection = index.get("Projection", {"ProjectionType": "ALL"})
-    projected = None if projection["ProjectionType"] == "ALL" else {*keys, *projection.get("NonKeyAttributes", ())}
     places = range(start, end) if is_forward else range(end - 1, start - 1, -1)
     is_followed = end < len(order.positions) if is_forward else start > 0
-    return _page(map(order.item, places), body, keys, projected, is_followed)
+    return _page(map(order.item, places), body, keys, _projected(index, keys), is_followed)
+
+
+def _query_global(table: Any, definition: Json, index: Json, body: Json) -> Json:
+    """Returns the first page of a forward query on a global index. It looks at every item, but copies none."""
+    _require(body.get("ScanIndexForward", True) and "ExclusiveStartKey" not in body)
+    name, sort_key = (key["AttributeName"] for key in index["KeySchema"])
+    partition_key, test, bounds = _key_condition(body, index, _key_types(definition))
+    wanted, keys = DynamoType(partition_key), {*table.table_key_attrs, name, sort_key}
+    indexed = {
+        (plain(item.attrs[sort_key]), (plain(item.hash_key), plain(item.range_key))): item
+        for partition in table.items.values()
+        for item in partition.values()
+        if name in item.attrs and sort_key in item.attrs and item.attrs[name] == wanted
+    }
+    positions = sorted(indexed)
+    start, end = _matching(positions, test, bounds)
+    return _page(map(indexed.get, positions[start:end]), body, keys, _projected(index, keys), end < len(positions))
+
+
+def _index_named(name: str | None, indexes: Iterable[Json]) -> Json | None:
+    return next((index for index in indexes if index["IndexName"] == name), None)
+
+
+def _key_condition(body: Json, index: Json, types: dict[str, str]) -> tuple[Json, str | None, list[Any]]:
+    """Returns a query's partition key, its test of the sort key if it has one, and that test's bounds."""
+    name, sort_key = (key["AttributeName"] for key in index["KeySchema"])
+    condition, values = KEY_CONDITION.fullmatch(body["KeyConditionExpression"]), body["ExpressionAttributeValues"]
+    if condition is None or body["ExpressionAttributeNames"][condition["name"]] != name:
+        raise DeclinedError
+    bounds = [values[each] for each in condition.group("bound", "upper", "prefix") if each]
+    _require(_is_simple_key(values[condition["partition"]], types[name]))
+    _require(all(_is_simple_key(bound, types[sort_key]) for bound in bounds))
+    test = condition["comparison"] or ("begins_with" if condition["prefix"] else None)
+    return values[condition["partition"]], test, [plain(DynamoType(bound)) for bound in bounds]
+
+
+def _projected(index: Json, keys: set[str]) -> set[str] | None:
+    """Returns the attributes that an index holds, or None for all."""
+    projection = index.get("Projection", {"ProjectionType": "ALL"})
+    return None if projection["ProjectionType"] == "ALL" else {*keys, *projection.get("NonKeyAttributes", ())}
 
 
 def _matching(positions: list[Position], test: str | None, bounds: list[Any]) -> tuple[int, int]:
@@ -284,7 +321,7 @@ def _page(
     page: list[Json] = []
     size = 0
     for item in items:
-        size += item.size()
+        size += _size(item)
         if len(page) == body.get("Limit") or size > MAX_PAGE_BYTES:
             has_more = True
             break
@@ -293,6 +330,14 @@ def _page(
         has_more = is_followed and len(page) == body.get("Limit")
     answer = {"Items": page, "Count": len(page), "ScannedCount": len(page)}
     return answer | {"LastEvaluatedKey": {name: page[-1][name] for name in keys}} if has_more else answer
+
+
+def _size(item: Any) -> int:
+    """Returns an item's size as moto counts it, which for strings needs none of moto's tests of the type."""
+    return sum(
+        len(name.encode()) + (len(value.value.encode()) if value.type == "S" else value.size())
+        for name, value in item.attrs.items()
+    )
 
 
 def _attributes(item: Any, only: set[str] | None = None) -> Json:

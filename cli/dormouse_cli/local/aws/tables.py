@@ -1,6 +1,7 @@
 """The DynamoDB stand-in: moto, with every write also saved in the store."""
 
 import atexit
+import contextlib
 import gc
 import json
 from collections.abc import Callable
@@ -80,7 +81,7 @@ class Tables:
             Item.instances_tracked.clear()  # moto would keep every item that it ever made.
             writes = _writes(call) if response.status_code == 200 else []
             if writes:
-                with self._store.transaction():
+                with self._store.transaction() if len(writes) > 1 else contextlib.nullcontext():
                     for table, write in writes:
                         self._save(table, write.get("Key") or write["Item"])
         for _, write in writes:
