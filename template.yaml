@@ -742,6 +742,7 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"]
                 Resource: !GetAtt InboxTable.Arn
+              - {Effect: Allow, Action: ["dynamodb:BatchWriteItem"], Resource: !GetAtt InboxTable.Arn}
               - Effect: Allow
                 Action: ["dynamodb:Query"]
                 Resource: [!Sub "${InboxTable.Arn}/index/waiting", !Sub "${InboxTable.Arn}/index/watch"]

@@ -61,6 +61,9 @@ def meter_usage(bot: Harness, used: Counter[str]) -> None:
             size = len(json.dumps(call.body["Item"]) if "Item" in call.body else response.get_data())
             used["DynamoDB writes"] += math.ceil(size / 1024) * written_copies(call.target)
             used["DynamoDB bytes, with backups, after a year"] += size * kept_copies(call.target)
+        elif call.operation == "BatchWriteItem":
+            [writes] = call.body["RequestItems"].values()
+            used["DynamoDB writes"] += len(writes) * written_copies(call.target)  # Each is under 1 KB.
         else:
             keys = sum(len(each["Keys"]) for each in call.body.get("RequestItems", {}).values())
             used["DynamoDB reads"] += max(math.ceil(len(response.get_data()) / 4096), keys)

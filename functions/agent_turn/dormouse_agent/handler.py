@@ -19,6 +19,7 @@ from dormouse.runtime import env_vars, event_loop
 from dormouse.telegram.errors import UnavailableError
 from dormouse_agent import runner
 from dormouse_agent.adapters.recall import recaller
+from dormouse_agent.adapters.stores import seen_inboxes
 from dormouse_agent.adapters.stores.journal import open_journal
 from dormouse_agent.adapters.stores.queue_lease import HOLD_SECONDS, QueueLease
 from dormouse_agent.admin import dashboard, doctor, manual_call
@@ -109,8 +110,14 @@ def _is_already_handled(wake_up: WakeUp, record: SQSRecord) -> bool:
 
     That is usual for one that queued behind a turn, and finding it out needs no configuration.
     """
-    has_waited = clock.now() - int(record.attributes.sent_timestamp) / 1000 > QUEUED_SECONDS
+    sent_at, read_at = int(record.attributes.sent_timestamp) / 1000, clock.unmoved()
+    if seen_inboxes.covers(wake_up.conversation, sent_at):
+        return True
+    has_waited = clock.now() - sent_at > QUEUED_SECONDS
     if not has_waited or Inbox.of(wake_up.conversation).waiting():
         return False
     state = open_journal(wake_up.conversation).state  # The count of receipts is approximate, so it proves nothing.
-    return not (state.is_busy or state.compaction)
+    if state.is_busy or state.compaction:
+        return False
+    seen_inboxes.note(wake_up.conversation, read_at)
+    return True

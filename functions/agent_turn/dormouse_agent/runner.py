@@ -6,6 +6,7 @@ import contextlib
 from botocore.exceptions import BotoCoreError, ClientError
 
 from dormouse.agents import tree
+from dormouse.identity import Conversation
 from dormouse.messaging import delays, inbox
 from dormouse.messaging.delays import Delay
 from dormouse.messaging.entry import WakeUp
@@ -21,6 +22,7 @@ from dormouse_agent.adapters.model.claude import Claude
 from dormouse_agent.adapters.model.fallback import FallbackModel
 from dormouse_agent.adapters.model.metered import MeteredModel
 from dormouse_agent.adapters.recall.recaller import WordRecaller
+from dormouse_agent.adapters.stores import seen_inboxes
 from dormouse_agent.adapters.stores.approvals import StoredApprovals
 from dormouse_agent.adapters.stores.delayed_work import StoredDelayedWork
 from dormouse_agent.adapters.stores.inbox import CachedInbox
@@ -135,8 +137,7 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         is_done = await loop.run(HookedJournal(journal, emitter), inbox_reader, stages, deadline)
     except DelayedError as delayed:
         await _forgive_restarts(journal)
-        delay = Delay(conversation=conversation, cause=delayed.cause, detail=delayed.detail, retry_at=delayed.retry_at)
-        await asyncio.to_thread(delays.note, delay)
+        await _note_delay(conversation, delayed, inbox_reader)
         return
     except Exception as error:
         emitter.emit("error", component="agent", message=type(error).__name__)
@@ -153,7 +154,9 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
             recaller.close(),
         )
         await asyncio.gather(clearing, slots.release(), *closing)
-    if not is_done:
+    if is_done:
+        seen_inboxes.note(conversation, inbox_reader.read_whole_at)
+    else:
         await asyncio.to_thread(inbox.wake, conversation, wake_up.hops + 1)
     if wake_up.after or (was_busy and not wake_up.hops):
         await asyncio.to_thread(delays.clear, conversation)
@@ -162,6 +165,14 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
 def is_outage(error: Exception) -> bool:
     """Returns whether an error means that Telegram or AWS is down."""
     return isinstance(error, UnavailableError) or aws.is_outage(error)
+
+
+async def _note_delay(conversation: Conversation, delayed: DelayedError, inbox_reader: CachedInbox) -> None:
+    """Stores a delay. A conversation in line for a slot is woken in its turn, so it needs no other wake-up."""
+    delay = Delay(conversation=conversation, cause=delayed.cause, detail=delayed.detail, retry_at=delayed.retry_at)
+    await asyncio.to_thread(delays.note, delay)
+    if delayed.cause == "busy":
+        seen_inboxes.note(conversation, inbox_reader.read_whole_at)
 
 
 async def _forgive_restarts(journal: StoredJournal) -> None:

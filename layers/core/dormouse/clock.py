@@ -6,6 +6,11 @@ from datetime import UTC, datetime
 offset = 0.0
 
 
+def unmoved() -> float:
+    """Returns the time without `offset`, to compare with one that a service has stamped."""
+    return time.time()
+
+
 def now() -> float:
     """Returns the current time, in seconds since the epoch."""
     return time.time() + offset

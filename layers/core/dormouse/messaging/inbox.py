@@ -1,12 +1,13 @@
 """The inbox, through which all input reaches a conversation. It is the record of what still needs an answer."""
 
 import uuid
+from collections.abc import Sequence
 
 from dormouse import clock
 from dormouse.identity import Caller, Conversation
 from dormouse.log import logger
 from dormouse.messaging.entry import DelayCause, InboxEntry, MessageContent, WakeUp
-from dormouse.runtime import aws, env_vars
+from dormouse.runtime import env_vars, json_api
 from dormouse.storage.table import ConflictError, Item, Table
 
 REMEMBER_SECONDS = 3 * 86_400  # Telegram repeats an update for one day, and may reuse its id after a week.
@@ -82,6 +83,14 @@ class Inbox:
             expires=int(clock.now()) + remember,
         )
 
+    def settle_all(self, entry_ids: Sequence[str]) -> None:
+        """Settles entries, several in one request."""
+        if len(entry_ids) == 1:
+            self.settle(entry_ids[0])
+        else:
+            expires = int(clock.now()) + REMEMBER_SECONDS
+            self._table.put_many([{"lane": self._lane, "id": id_, "expires": expires} for id_ in entry_ids])
+
     def claim_notice(self, entry_id: str) -> bool:
         """Claims telling an entry's sender that they must wait. Returns True only once, and only while it waits."""
         key = {"lane": self._lane, "id": entry_id}
@@ -129,15 +138,21 @@ def wake(
     for_inbox: bool = False,
     after: DelayCause | None = None,
     drop_before: float = 0,
+    once_per: str = "",
 ) -> None:
-    """Queues a wake-up, which makes the agent look at this conversation."""
+    """Queues a wake-up, which makes the agent look at this conversation.
+
+    Of those with the same `once_per`, up to 128 letters, digits and signs, the queue takes one in five minutes.
+    """
     wake_up = WakeUp(conversation=conversation, hops=hops, for_inbox=for_inbox, after=after, drop_before=drop_before)
-    aws.client("sqs").send_message(
+    json_api.call(
+        "sqs",
+        "SendMessage",
         QueueUrl=(env_vars.JOBS_QUEUE if conversation.job else env_vars.TURNS_QUEUE)(),
         MessageBody=wake_up.model_dump_json(),
         MessageGroupId=conversation.key,
         # FIFO drops a repeated id for five minutes, even after the first message is gone.
-        MessageDeduplicationId=uuid.uuid4().hex,
+        MessageDeduplicationId=once_per or uuid.uuid4().hex,
     )
 
 

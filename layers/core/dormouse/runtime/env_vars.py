@@ -88,6 +88,7 @@ ANTHROPIC_BASE_URL = Setting("ANTHROPIC_BASE_URL", str)
 TELEGRAM_API_URL = Setting("TELEGRAM_API_URL", lambda url: url.rstrip("/"))
 
 MEMORY_MB = Setting("AWS_LAMBDA_FUNCTION_MEMORY_SIZE", int)
+TRACE_ID = Setting("_X_AMZN_TRACE_ID", str)
 
 # For a function that runs without its layer: the unpacked Chromium bundle, and a browser to use if it has none.
 CHROMIUM_KIT = Setting("DORMOUSE_CHROMIUM_KIT", str)

@@ -6,17 +6,21 @@ In an expression, `#name` stands for the attribute `name` and `:name` for the ke
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from botocore.exceptions import ClientError
 
-from dormouse.runtime import aws, env_vars
+from dormouse.runtime import aws, env_vars, json_api
 
 FORMAT = 1
 BATCH_GET_LIMIT = 100
+BATCH_WRITE_LIMIT = 25
 
 Value = str | int
 Item = dict[str, Any]
+
+_call = partial(json_api.call, "dynamodb")
 
 
 class ConflictError(Exception):
@@ -32,10 +36,9 @@ class Table:
 
     def __init__(self, kind: str) -> None:
         self.name = env_vars.table(kind)()
-        self._client = aws.client("dynamodb")
 
     def get(self, key: Mapping[str, Value]) -> Item | None:
-        found = self._client.get_item(TableName=self.name, Key=_encode(key), ConsistentRead=True).get("Item")
+        found = _call("GetItem", TableName=self.name, Key=_encode(key), ConsistentRead=True).get("Item")
         return _decode(found) if found else None
 
     def get_many(self, keys: Sequence[Mapping[str, Value]]) -> Iterator[Item]:
@@ -43,7 +46,7 @@ class Table:
         left = [_encode(key) for key in keys]
         while left:
             batch, left = left[:BATCH_GET_LIMIT], left[BATCH_GET_LIMIT:]
-            reply = self._client.batch_get_item(RequestItems={self.name: {"Keys": batch, "ConsistentRead": True}})
+            reply = _call("BatchGetItem", RequestItems={self.name: {"Keys": batch, "ConsistentRead": True}})
             yield from map(_decode, reply["Responses"].get(self.name, []))
             if unprocessed := reply.get("UnprocessedKeys", {}).get(self.name):
                 left += unprocessed["Keys"]
@@ -51,18 +54,28 @@ class Table:
 
     def put(self, item: Mapping[str, Value], condition: str | None = None, /, **values: Value) -> None:
         expressions = _expressions(values, ConditionExpression=condition)
-        self._write("put_item", Item=_encode({**item, "v": FORMAT}), **expressions)
+        self._write("PutItem", Item=_encode({**item, "v": FORMAT}), **expressions)
+
+    def put_many(self, items: Sequence[Mapping[str, Value]]) -> None:
+        """Stores items with different keys, in no order and not as one transaction."""
+        left = [{"PutRequest": {"Item": _encode({**item, "v": FORMAT})}} for item in items]
+        while left:
+            batch, left = left[:BATCH_WRITE_LIMIT], left[BATCH_WRITE_LIMIT:]
+            reply = _call("BatchWriteItem", RequestItems={self.name: batch})
+            if unprocessed := reply.get("UnprocessedItems", {}).get(self.name):
+                left += unprocessed
+                time.sleep(0.05)
 
     def update(self, key: Mapping[str, Value], change: str, condition: str | None = None, /, **values: Value) -> Item:
         """Applies an update expression, and returns the item as it then is."""
         stamp = "SET #v = if_not_exists(#v, :v)"
         change = change.replace("SET ", f"{stamp}, ", 1) if "SET " in change else f"{stamp} {change}"
         expressions = _expressions({**values, "v": FORMAT}, UpdateExpression=change, ConditionExpression=condition)
-        reply = self._write("update_item", Key=_encode(key), ReturnValues="ALL_NEW", **expressions)
+        reply = self._write("UpdateItem", Key=_encode(key), ReturnValues="ALL_NEW", **expressions)
         return _decode(reply["Attributes"])
 
     def delete(self, key: Mapping[str, Value], condition: str | None = None, /, **values: Value) -> None:
-        self._write("delete_item", Key=_encode(key), **_expressions(values, ConditionExpression=condition))
+        self._write("DeleteItem", Key=_encode(key), **_expressions(values, ConditionExpression=condition))
 
     def query(
         self,
@@ -80,7 +93,7 @@ class Table:
         if index:
             request["IndexName"] = index
         while limit is None or limit > 0:
-            page = self._client.query(**request, **({} if limit is None else {"Limit": limit}))
+            page = _call("Query", **request, **({} if limit is None else {"Limit": limit}))
             yield from map(_decode, page["Items"])
             if "LastEvaluatedKey" not in page:
                 return
@@ -90,7 +103,7 @@ class Table:
     def first_after(self, key: Mapping[str, Value] | None) -> Item | None:
         """Returns the item that follows a key in the table's own order, or the first of all. The key need not exist."""
         start = {"ExclusiveStartKey": _encode(key)} if key else {}
-        while not (page := self._client.scan(TableName=self.name, Limit=1, ConsistentRead=True, **start))["Items"]:
+        while not (page := _call("Scan", TableName=self.name, Limit=1, ConsistentRead=True, **start))["Items"]:
             if "LastEvaluatedKey" not in page:
                 return None
             start = {"ExclusiveStartKey": page["LastEvaluatedKey"]}
@@ -101,14 +114,14 @@ class Table:
         request: dict[str, Any] = {"TableName": self.name, "ConsistentRead": True}
         start = _encode(after) if after else None
         while True:
-            reply = self._client.scan(**request, **({"ExclusiveStartKey": start} if start else {}))
+            reply = _call("Scan", **request, **({"ExclusiveStartKey": start} if start else {}))
             yield from map(_decode, reply["Items"])
             if not (start := reply.get("LastEvaluatedKey")):
                 return
 
     def _write(self, operation: str, **request: Any) -> Any:
         try:
-            return getattr(self._client, operation)(TableName=self.name, **request)
+            return _call(operation, TableName=self.name, **request)
         except ClientError as error:
             if aws.error_code(error) == "ConditionalCheckFailedException":
                 raise ConflictError from None

@@ -8,9 +8,10 @@ from functools import partial
 
 from botocore.exceptions import BotoCoreError, ClientError
 
+from dormouse import clock
 from dormouse.identity import Conversation
 from dormouse.messaging.entry import InboxEntry
-from dormouse.messaging.inbox import Inbox
+from dormouse.messaging.inbox import READ_LIMIT, Inbox
 from dormouse.runtime import aws
 
 FRESH_SECONDS = 0.25  # Whatever arrives after a read has a wake-up of its own, so a stale view loses nothing.
@@ -25,17 +26,25 @@ class CachedInbox:
         """When the owner paused the bot. What came after that is held back."""
         self.wait_until_stored: Callable[[], Awaitable[None]] = partial(asyncio.sleep, 0)
         """Waits until the journal's steps are all written."""
+        self.read_whole_at = 0.0
+        """The `clock.unmoved()` at which the last read began that got every waiting entry."""
         self._entries: list[InboxEntry] = []
         self._read_at = -FRESH_SECONDS
         self._settling: dict[str, asyncio.Task[None]] = {}
 
     async def refresh(self) -> None:
+        began = clock.unmoved()
         self._entries = await asyncio.to_thread(self._inbox.waiting)
+        if len(self._entries) < READ_LIMIT:
+            self.read_whole_at = began
         self._read_at = time.monotonic()
 
     async def waiting(self, taken: Container[str]) -> Sequence[InboxEntry]:
-        self._settle(taken)
-        if time.monotonic() - self._read_at >= FRESH_SECONDS:
+        is_stale = time.monotonic() - self._read_at >= FRESH_SECONDS
+        # While entries are still being taken in, those before them wait, so that one request settles them all.
+        if is_stale or all(entry.id in taken or entry.id in self._settling for entry in self._entries):
+            self._settle(taken)
+        if is_stale:
             await self._refresh_if_possible()
         left = [entry for entry in self._entries if entry.id not in taken and entry.id not in self._settling]
         return [entry for entry in left if entry.kind == "command" or entry.received < (self.paused_at or math.inf)]
@@ -55,10 +64,9 @@ class CachedInbox:
 
     def _settle(self, taken: Container[str]) -> None:
         """Marks taken entries in the inbox, in the background. The journal already says that they were taken."""
-        for entry in self._entries:
-            if entry.id in taken and entry.id not in self._settling:
-                self._settling[entry.id] = asyncio.create_task(self._settle_one(entry.id))
+        if ids := [entry.id for entry in self._entries if entry.id in taken and entry.id not in self._settling]:
+            self._settling |= dict.fromkeys(ids, asyncio.create_task(self._settle_when_stored(ids)))
 
-    async def _settle_one(self, entry_id: str) -> None:
+    async def _settle_when_stored(self, entry_ids: Sequence[str]) -> None:
         await self.wait_until_stored()
-        await asyncio.to_thread(self._inbox.settle, entry_id)
+        await asyncio.to_thread(self._inbox.settle_all, entry_ids)

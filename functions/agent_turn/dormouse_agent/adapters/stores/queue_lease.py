@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from botocore.exceptions import BotoCoreError, ClientError
 
 from dormouse.log import logger
-from dormouse.runtime import aws
+from dormouse.runtime import json_api
 from dormouse.runtime.event_loop import cancel
 from dormouse_agent.turn.ports import SupersededError
 
@@ -27,8 +27,12 @@ class QueueLease:
 
     def hide_for(self, seconds: int) -> bool:
         try:
-            aws.client("sqs").change_message_visibility(
-                QueueUrl=self.queue_url, ReceiptHandle=self.receipt, VisibilityTimeout=seconds
+            json_api.call(
+                "sqs",
+                "ChangeMessageVisibility",
+                QueueUrl=self.queue_url,
+                ReceiptHandle=self.receipt,
+                VisibilityTimeout=seconds,
             )
         except (BotoCoreError, ClientError):
             logger.exception("Could not hold the queue message")

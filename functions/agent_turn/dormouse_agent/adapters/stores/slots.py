@@ -74,12 +74,13 @@ class StoredSlots:
         for claim in sorted(claims, key=lambda each: each.at):
             if not claim.held_until and has_room(claim.user_id, running, self._concurrency):
                 running.append(claim)
-                inbox.wake(claim.conversation, after="busy")
+                # Others may find it in line before it has run. If it must wait again, that is a new claim.
+                inbox.wake(claim.conversation, after="busy", once_per=f"{_name_of(claim.conversation)}:{claim.at}")
 
     def _write(self, claim: Claim | None) -> list[Claim]:
         """Sets or removes this conversation's claim, and returns all the claims."""
         key = {"lane": "slots", "id": "jobs" if self.conversation.job else "turns"}
-        name = PREFIX + hashlib.sha256(self.conversation.key.encode()).hexdigest()[:16]
+        name = _name_of(self.conversation)
         if claim is None:
             return _claims(Table("inbox").update(key, f"REMOVE #{name}"))
         return _claims(Table("inbox").update(key, f"SET #{name} = :claim", claim=claim.model_dump_json()))
@@ -87,6 +88,10 @@ class StoredSlots:
     @property
     def _concurrency(self) -> int:
         return (env_vars.JOB_CONCURRENCY if self.conversation.job else env_vars.PEOPLE_CONCURRENCY)()
+
+
+def _name_of(conversation: Conversation) -> str:
+    return PREFIX + hashlib.sha256(conversation.key.encode()).hexdigest()[:16]
 
 
 def _claims(item: Item) -> list[Claim]:

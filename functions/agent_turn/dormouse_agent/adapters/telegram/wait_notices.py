@@ -57,11 +57,13 @@ class WaitNotices:
     def _claim_waiting(self) -> list[InboxEntry]:
         """Returns the first waiting entry of each conversation that is to be told now."""
         claimed: list[InboxEntry] = []
+        keys: dict[str, set[tuple[str, str]]] = {}
         for key in inbox.waiting_for(WAITED_SECONDS, RECENT_SECONDS, MAX_ENTRIES):
-            lane = key["lane"]
+            keys.setdefault(key["lane"], set()).add((key["lane"], key["id"]))
+        for lane, of_lane in keys.items():
             is_other_chat = lane != self.own.key and not lane.startswith(("job:", "commands:"))
-            if is_other_chat and (lane, key["id"]) not in self._checked and len(claimed) < MAX_AT_ONCE:
-                self._checked.add((lane, key["id"]))
+            if is_other_chat and not of_lane <= self._checked and len(claimed) < MAX_AT_ONCE:
+                self._checked |= of_lane
                 first = next(filter(_is_awaited, Inbox(lane).waiting()), None)
                 if first and _waits_for_slot(first.conversation) and Inbox(lane).claim_notice(first.id):
                     claimed.append(first)
