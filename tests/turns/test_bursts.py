@@ -3,7 +3,7 @@
 import json
 import time
 
-from dormouse_agent.adapters.stores.seen_inboxes import CLOCK_MARGIN_SECONDS
+from dormouse_agent.adapters.stores.queued_wake_ups import CLOCK_MARGIN_SECONDS
 from dormouse_cli.local.server import json_response
 from dormouse_cli.local.telegram.people import OWNER_ID
 from tests.support.harness import wait_until

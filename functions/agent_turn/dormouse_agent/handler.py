@@ -13,15 +13,13 @@ from dormouse.log import logger
 from dormouse.messaging import delays
 from dormouse.messaging.delays import Delay
 from dormouse.messaging.entry import DelayCause, WakeUp
-from dormouse.messaging.inbox import Inbox
 from dormouse.monitoring.dashboard_requests import DashboardRequest
 from dormouse.runtime import env_vars, event_loop
 from dormouse.telegram.errors import UnavailableError
 from dormouse_agent import runner
 from dormouse_agent.adapters.recall import recaller
-from dormouse_agent.adapters.stores import seen_inboxes
-from dormouse_agent.adapters.stores.journal import open_journal
 from dormouse_agent.adapters.stores.queue_lease import HOLD_SECONDS, QueueLease
+from dormouse_agent.adapters.stores.queued_wake_ups import queued_wake_ups
 from dormouse_agent.admin import dashboard, doctor, manual_call
 from dormouse_agent.turn.ports import SupersededError
 
@@ -40,7 +38,6 @@ env_vars.require(
 )
 
 CLOSING_SECONDS = 10
-QUEUED_SECONDS = 0.5  # Well above a usual delivery, so that a fresh wake-up pays no extra read.
 LONGEST_BACKOFF = 300
 QUICK_TRIES = 6  # About two minutes.
 
@@ -71,7 +68,8 @@ def _handle(record: SQSRecord, deadline: float) -> bool:
     try:
         wake_up = WakeUp.model_validate_json(record.body)
         logger.append_keys(conversation=wake_up.conversation.key)
-        if wake_up.for_inbox and attempt == 1 and _is_already_handled(wake_up, record):
+        sent_at = int(record.attributes.sent_timestamp) / 1000
+        if wake_up.for_inbox and attempt == 1 and queued_wake_ups.deal_with(wake_up.conversation, sent_at):
             return True
         redelivered = attempt > 1 or wake_up.after in ("aws", "crash")
         event_loop.run(lease.hold_during(runner.run_conversation(wake_up, redelivered=redelivered, deadline=deadline)))
@@ -103,21 +101,3 @@ def _wait_out(error: Exception, wake_up: WakeUp, lease: QueueLease, attempt: int
             return True
     lease.hide_for(math.ceil(min(max(wait, 2**attempt), LONGEST_BACKOFF)))
     return False
-
-
-def _is_already_handled(wake_up: WakeUp, record: SQSRecord) -> bool:
-    """Returns whether an earlier turn has already taken in what this wake-up announces.
-
-    That is usual for one that queued behind a turn, and finding it out needs no configuration.
-    """
-    sent_at, read_at = int(record.attributes.sent_timestamp) / 1000, clock.unmoved()
-    if seen_inboxes.covers(wake_up.conversation, sent_at):
-        return True
-    has_waited = clock.now() - sent_at > QUEUED_SECONDS
-    if not has_waited or Inbox.of(wake_up.conversation).waiting():
-        return False
-    state = open_journal(wake_up.conversation).state  # The count of receipts is approximate, so it proves nothing.
-    if state.is_busy or state.compaction:
-        return False
-    seen_inboxes.note(wake_up.conversation, read_at)
-    return True

@@ -22,12 +22,12 @@ from dormouse_agent.adapters.model.claude import Claude
 from dormouse_agent.adapters.model.fallback import FallbackModel
 from dormouse_agent.adapters.model.metered import MeteredModel
 from dormouse_agent.adapters.recall.recaller import WordRecaller
-from dormouse_agent.adapters.stores import seen_inboxes
 from dormouse_agent.adapters.stores.approvals import StoredApprovals
 from dormouse_agent.adapters.stores.delayed_work import StoredDelayedWork
 from dormouse_agent.adapters.stores.inbox import CachedInbox
 from dormouse_agent.adapters.stores.journal import StoredJournal, open_journal
 from dormouse_agent.adapters.stores.live_positions import CachedPositions
+from dormouse_agent.adapters.stores.queued_wake_ups import queued_wake_ups
 from dormouse_agent.adapters.stores.slots import StoredSlots
 from dormouse_agent.adapters.stores.subagents import StoredSubagents
 from dormouse_agent.adapters.stores.task_reporter import TaskReporter
@@ -155,7 +155,7 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         )
         await asyncio.gather(clearing, slots.release(), *closing)
     if is_done:
-        seen_inboxes.note(conversation, inbox_reader.read_whole_at)
+        queued_wake_ups.note(conversation, inbox_reader.read_whole_at)
     else:
         await asyncio.to_thread(inbox.wake, conversation, wake_up.hops + 1)
     if wake_up.after or (was_busy and not wake_up.hops):
@@ -172,7 +172,7 @@ async def _note_delay(conversation: Conversation, delayed: DelayedError, inbox_r
     delay = Delay(conversation=conversation, cause=delayed.cause, detail=delayed.detail, retry_at=delayed.retry_at)
     await asyncio.to_thread(delays.note, delay)
     if delayed.cause == "busy":
-        seen_inboxes.note(conversation, inbox_reader.read_whole_at)
+        queued_wake_ups.note(conversation, inbox_reader.read_whole_at, is_in_line=True)
 
 
 async def _forgive_restarts(journal: StoredJournal) -> None:

@@ -38,7 +38,7 @@ def _visible_messages(queue: Queue) -> list[Message]:
     return [each for each in queue._messages if each.visible_at < now and each.delayed_until <= now]
 
 
-Queue.messages = property(_visible_messages)  # type: ignore[method-assign]
+Queue.messages = property(_visible_messages)
 # moto respells every attribute's name, a letter at a time, whenever it reads one.
 models.camelcase_to_underscores = cache(camelcase_to_underscores)
 

@@ -128,4 +128,4 @@ def _changes(scopes: Sequence[int], known: dict[int, _Progress]) -> Iterator[tup
     left = iter(scopes)
     with ThreadPoolExecutor(SCOPES_AT_ONCE) as pool:
         while batch := list(islice(left, SCOPES_AT_ONCE)):
-            yield from list(pool.map(start, batch))
+            yield from list(pool.map(start, batch)) if len(batch) > 1 else [start(batch[0])]

@@ -58,16 +58,32 @@ class StoredSlots:
         if self.may_have_claim:
             await asyncio.to_thread(lambda: self._wake_next(self._write(None)))
 
+    def read(self) -> list[Claim]:
+        """Returns every claim on this conversation's queue."""
+        return _claims(Table("inbox").get(self._key) or {})
+
+    def has_room(self, user_id: int, claims: list[Claim]) -> bool:
+        return has_room(user_id, _running(self._others(claims)), self._concurrency)
+
+    def is_in_line(self, claims: list[Claim]) -> bool:
+        return any(each.conversation.key == self.conversation.key and not each.held_until for each in claims)
+
+    def join_line(self, user_id: int, claims: list[Claim]) -> None:
+        """Takes the last place in line. A slot may have come free since `claims` were read, so this may wake itself."""
+        claim = Claim(conversation=self.conversation, user_id=user_id, at=clock.now())
+        self._wake_next(self._write(claim if len(self._others(claims)) < MAX_WAITING else None))
+
     def _take(self, user_id: int) -> bool:
         claim = Claim(conversation=self.conversation, user_id=user_id, at=clock.now(), held_until=self.deadline)
         self.may_have_claim = True
-        others = [each for each in self._write(claim) if each.conversation.key != self.conversation.key]
-        if has_room(user_id, _running(others), self._concurrency):
+        if self.has_room(user_id, claims := self._write(claim)):
             return True
-        # A slot may have come free between the two writes, so this may wake the conversation itself.
-        self._wake_next(self._write(claim.model_copy(update={"held_until": 0}) if len(others) < MAX_WAITING else None))
+        self.join_line(user_id, claims)
         self.may_have_claim = False
         return False
+
+    def _others(self, claims: list[Claim]) -> list[Claim]:
+        return [each for each in claims if each.conversation.key != self.conversation.key]
 
     def _wake_next(self, claims: list[Claim]) -> None:
         running = _running(claims)
@@ -79,11 +95,14 @@ class StoredSlots:
 
     def _write(self, claim: Claim | None) -> list[Claim]:
         """Sets or removes this conversation's claim, and returns all the claims."""
-        key = {"lane": "slots", "id": "jobs" if self.conversation.job else "turns"}
-        name = _name_of(self.conversation)
+        key, name = self._key, _name_of(self.conversation)
         if claim is None:
             return _claims(Table("inbox").update(key, f"REMOVE #{name}"))
         return _claims(Table("inbox").update(key, f"SET #{name} = :claim", claim=claim.model_dump_json()))
+
+    @property
+    def _key(self) -> dict[str, str]:
+        return {"lane": "slots", "id": "jobs" if self.conversation.job else "turns"}
 
     @property
     def _concurrency(self) -> int:
