@@ -1550,7 +1550,7 @@ Resources:
       Timezone: !Ref Timezone
       TelegramApiUrl: !Ref TelegramApiUrl
       WebhookUrl: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/telegram
-      Menu: "474344cfce05"  # gen:menu
+      Menu: "7457ac6ffeb3"  # gen:menu
 
   Webhook:
     Type: Custom::TelegramWebhook

@@ -18,6 +18,7 @@ MODELS = {
     "claude-opus-5-6",
     "claude-fable-5-2",
     "claude-haiku-4-5",
+    "claude-sonnet-4-6",
 }
 FIELDS = {"model", "max_tokens", "messages", "system", "tools", "thinking", "cache_control", "stream", "output_config"}
 BLOCK_FIELDS = {
@@ -112,7 +113,10 @@ def check(request, size):
         raise Rejected(f"{name}: Extra inputs are not permitted")
     if request.get("model") not in MODELS:
         raise Rejected(f"model: {request.get('model')}", 404, "not_found_error")
-    require(1 <= request.get("max_tokens", 0) <= 128_000, "max_tokens: must be from 1 to 128000")
+    require(0 <= request.get("max_tokens", -1) <= 128_000, "max_tokens: must be from 0 to 128000")
+    if not request["max_tokens"]:
+        is_plain = request.get("thinking", {}).get("type") != "enabled" and not request.get("stream")
+        require(is_plain and "format" not in request.get("output_config", {}), "max_tokens: 0 is not allowed here")
     if "-5-6" in request["model"]:
         require(request.get("thinking", {}).get("type", "adaptive") == "adaptive", "thinking.type: must be adaptive")
     if "-4-5" in request["model"]:
@@ -120,18 +124,32 @@ def check(request, size):
             request.get("thinking", {}).get("type") != "adaptive", "adaptive thinking is not supported on this model"
         )
     require(not re.search("[\ud800-\udfff]", json.dumps(request, ensure_ascii=False)), "no low surrogate in string")
+    _check_output_config(request)
     _check_tools(request.get("tools", []))
     _check_messages(request)
     parts = list(prefix(request))
-    marks = sum("cache_control" in block for block, _, _ in parts)
-    if "cache_control" in request:
-        marks += 1
-    require(marks <= 4, f"A maximum of 4 blocks with cache_control may be provided. Found {marks}.")
     for block, before, _ in parts:
         if block.get("type") == "thinking":
             require(block["signature"] == signature(request, before, block["thinking"]), BAD_SIGNATURE)
     total = sum(tokens(block) for block, _, _ in parts)
     require(total <= CONTEXT_TOKENS, f"prompt is too long: {total} tokens > {CONTEXT_TOKENS} maximum")
+
+
+def _check_output_config(request):
+    config = request.get("output_config", {})
+    for name in config.keys() - {"effort", "format"}:
+        raise Rejected(f"output_config.{name}: Extra inputs are not permitted")
+    if (effort := config.get("effort")) is None:
+        return
+    require(
+        effort in ("low", "medium", "high", "xhigh", "max"),
+        "output_config.effort: Input should be 'low', 'medium', 'high', 'xhigh' or 'max'",
+    )
+    require(request["model"] != "claude-haiku-4-5", "This model does not support the effort parameter.")
+    require(
+        (request["model"], effort) != ("claude-sonnet-4-6", "xhigh"),
+        "This model does not support effort level 'xhigh'. Supported levels: high, low, max, medium.",
+    )
 
 
 _valid_schemas = set()

@@ -13,7 +13,6 @@ from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Message, Stretch
 
 EXPECTED_OUTPUT = 2000
-UNTIL = {"day": "tomorrow", "month": "next month", "run": "the next run"}
 
 
 @dataclass
@@ -31,7 +30,10 @@ class MeteredModel:
         payer = state.compaction or state.turn
         assert payer, "The model is asked only in a turn or a compaction."
         prompt = fixed_size(stretch).plus(block for message in messages for block in message["content"]).tokens
-        estimate = self.cost_meter.cost(Usage(model=stretch.model, cache_write=prompt, output=EXPECTED_OUTPUT))
+        for_an_hour = prompt if "long caching" in stretch.features else 0
+        estimate = self.cost_meter.cost(
+            Usage(model=stretch.model, cache_write=prompt, cache_write_1h=for_an_hour, output=EXPECTED_OUTPUT)
+        )
         try:
             async with self.cost_meter.charge(
                 payer.caller, "compaction" if state.compaction else "answers", estimate
@@ -64,4 +66,4 @@ def _as_model_error(cap: Cap) -> ModelError:
     else:
         cause = f"I have spent {'your' if cap.whose.isdecimal() else 'my'} {cap.name}"
     fault = Fault.RUN_CAPPED if cap.span == "run" else Fault.CAPPED
-    return ModelError(fault, f"{cause}, so I cannot answer until {UNTIL[cap.span]}")
+    return ModelError(fault, f"{cause}, so I cannot answer until {cap.until}", cap=cap)
