@@ -82,3 +82,25 @@ def test_those_in_line_for_a_slot_are_each_woken_once_and_answered(bot):
 
 def delays_noted(bot):
     return [call for call in calls(bot, "UpdateItem", "InboxTable") if call.body["Key"]["lane"] == {"S": "delays"}]
+
+
+def test_more_messages_from_one_in_line_load_nothing_and_keep_their_place(bot):
+    slow, (first, second, early, late) = SlowTurns(bot), [bot.person(3000 + number, "P") for number in range(4)]
+    bot.configure("access", owner_id=OWNER_ID, policy="open")
+    first.say("slow")
+    second.say("slow")
+    wait_until(lambda: slow.begun == 2)
+    for count, person in enumerate((early, late), 1):
+        person.say("Hello")
+        wait_until(lambda count=count: waiting_for_slots(bot) == count)
+    line = next(item for item in bot.items("inbox") if item["lane"] == "slots")
+    loads = len(calls(bot, "Query", "LibraryTable"))
+
+    bot.skip(1)  # So that the next wake-up has been queued for a while.
+    early.say("Are you there?")
+    wait_until(lambda: not bot.telegram_state.updates and len(bot._queue("TurnsQueue")._messages) == 2)
+    assert line in bot.items("inbox")
+    assert len(calls(bot, "Query", "LibraryTable")) == loads
+    bot.after(slow.open)
+    assert "Are you there?" in json.dumps(bot.state(f"{early.id}:0").history.messages)
+    assert [bot.texts(person.id).count("Quick.") for person in (early, late)] == [1, 1]

@@ -68,8 +68,7 @@ def _handle(record: SQSRecord, deadline: float) -> bool:
     try:
         wake_up = WakeUp.model_validate_json(record.body)
         logger.append_keys(conversation=wake_up.conversation.key)
-        sent_at = int(record.attributes.sent_timestamp) / 1000
-        if wake_up.for_inbox and attempt == 1 and queued_wake_ups.deal_with(wake_up.conversation, sent_at):
+        if wake_up.for_inbox and attempt == 1 and queued_wake_ups.deal_with(wake_up.conversation, _sent_at(record)):
             return True
         redelivered = attempt > 1 or wake_up.after in ("aws", "crash")
         event_loop.run(lease.hold_during(runner.run_conversation(wake_up, redelivered=redelivered, deadline=deadline)))
@@ -84,6 +83,10 @@ def _handle(record: SQSRecord, deadline: float) -> bool:
     else:
         return True
     return False
+
+
+def _sent_at(record: SQSRecord) -> float:
+    return int(record.attributes.sent_timestamp) / 1000
 
 
 def _wait_out(error: Exception, wake_up: WakeUp, lease: QueueLease, attempt: int) -> bool:

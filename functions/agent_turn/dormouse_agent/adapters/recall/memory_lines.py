@@ -58,6 +58,8 @@ class MemoryLines:
 
     def matches(self, words: Mapping[str, float]) -> list[tuple[Match, Line]]:
         """Returns the lines that hold some of these words, best first. Of equals, one that needs no title is first."""
+        if not self.by_word:
+            return []
         forms = {word: self.vocabulary.forms(word) for word in words}
         files = {word: {line.file.path for form in own for line in self.by_word[form]} for word, own in forms.items()}
         topic = Topic.of(words, {word: len(paths_) for word, paths_ in files.items()}, len(self.by_path))
