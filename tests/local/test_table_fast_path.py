@@ -281,7 +281,7 @@ def test_the_fast_path_answers_and_stores_as_moto_does(comparison):
         comparison.check(table, Requests(random, table).sequence())
 
     compare()
-    shares = {name: comparison.share_served(name) for name in comparison.sent.keys() - {"DeleteItem"}}
+    shares = {name: comparison.share_served(name) for name in comparison.sent}
     assert min(shares.values()) > 0.2, shares
 
 

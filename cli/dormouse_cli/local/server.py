@@ -100,9 +100,11 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(length))
         if len(body) < int(length):
             raise HangUpError
+        # A request that its environ pointed back at would keep its body in memory until a garbage collection.
+        request = Request(self._environ(body), populate_request=False)
+        request.stream = BytesIO(body)  # Werkzeug's own guards against a socket, and copies the body in small parts.
         try:
-            # A request that its environ pointed back at would keep its body in memory until a garbage collection.
-            response = self.server.app(Request(self._environ(body), populate_request=False))
+            response = self.server.app(request)
         except HangUpError:
             raise
         except Exception:

@@ -14,6 +14,8 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
+from itertools import chain
 from operator import itemgetter
 from typing import Any
 
@@ -131,6 +133,10 @@ class FastPath:
                 old = _get(table, {name: body["Item"][name] for name in table.table_key_attrs})
                 _write(table, definition, body, old, body["Item"])
                 return {}
+            case "DeleteItem", None if "ConditionExpression" not in body:
+                if old := _get(table, body["Key"]):
+                    table.delete_item(old.hash_key, old.range_key)
+                return {}
             case "UpdateItem", "ALL_NEW":
                 old = _get(table, body["Key"])
                 new = _updated(_attributes(old) if old else body["Key"], body)
@@ -147,11 +153,18 @@ def _shape_of(operation: str, body: Json, key_names: set[str]) -> str:
         for index, (placeholder, name) in enumerate(names.items())
     }
     numbered |= {placeholder: f":{index}{''.join(value)}" for index, (placeholder, value) in enumerate(values.items())}
-    texts = [re.sub(r"[#:]\w+", lambda found: numbered.get(found[0], "?"), body.get(name, "")) for name in EXPRESSIONS]
+    texts = _numbered(tuple(body.get(name, "") for name in EXPRESSIONS), tuple(numbered.items()))
     options = {name: body.get(name) for name in ("TableName", "IndexName", "ConsistentRead", "ReturnValues")}
     key_types = {name: list(value) for name, value in body.get("Key", {}).items()}
     distinct_names = len(set(names.values()))
-    return json.dumps([operation, sorted(body), texts, list(numbered.values()), distinct_names, options, key_types])
+    return repr([operation, sorted(body), texts, list(numbered.values()), distinct_names, options, key_types])
+
+
+@lru_cache(maxsize=500)
+def _numbered(expressions: tuple[str, ...], numbers: tuple[tuple[str, str], ...]) -> str:
+    """Returns expressions with each placeholder replaced by its number."""
+    by_placeholder = dict(numbers)
+    return repr([re.sub(r"[#:]\w+", lambda found: by_placeholder.get(found[0], "?"), each) for each in expressions])
 
 
 def _get(table: Any, key: Json) -> Any:
@@ -360,7 +373,8 @@ def _is_storable(item: Json, definition: Json) -> bool:
 
 
 def _is_small(attributes: Json) -> bool:
-    return len(json.dumps(attributes, ensure_ascii=False).encode()) < MAX_ITEM_BYTES
+    """Returns whether an item of strings and numbers is within `MAX_ITEM_BYTES`."""
+    return len("".join(chain(attributes, *(each.values() for each in attributes.values()))).encode()) < MAX_ITEM_BYTES
 
 
 def _is_simple(value: Json) -> bool:

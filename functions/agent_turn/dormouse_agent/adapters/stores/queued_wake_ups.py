@@ -55,7 +55,7 @@ class QueuedWakeUps:
 
 
 def _put_in_line(conversation: Conversation, entries: Sequence[InboxEntry]) -> bool:
-    """Does what the stage `Admit` would, if members' messages are all the work and no slot is free for them."""
+    """Does what the stage `Admit` would, if members' messages are all the work and no slot is left for them."""
     are_members_messages = all(
         entry.kind == "message" and entry.wakes and entry.caller.role is Role.MEMBER for entry in entries
     )
@@ -63,11 +63,14 @@ def _put_in_line(conversation: Conversation, entries: Sequence[InboxEntry]) -> b
         return False
     slots, user_id = StoredSlots(conversation, deadline=0, may_have_claim=False), entries[0].caller.user_id
     claims = slots.read()
-    if slots.has_room(user_id, claims) or not _is_idle(conversation):
+    if not slots.must_wait(user_id, claims):
         return False
-    if not slots.is_in_line(claims):
-        slots.join_line(user_id, claims)
-        delays.note(Delay(conversation=conversation, cause="busy"))
+    if slots.is_in_line(claims):
+        return True
+    if not _is_idle(conversation):
+        return False
+    slots.join_line(user_id, claims)
+    delays.note(Delay(conversation=conversation, cause="busy"))
     return True
 
 

@@ -6,6 +6,7 @@ Every change is a single write that returns the whole item, so two runners never
 
 import asyncio
 import hashlib
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -20,6 +21,9 @@ OWNERS_SHARE = 4
 """One slot in this many is the owner's alone, and at least one is."""
 MAX_WAITING = 200
 """How many conversations are woken as soon as a slot is free. Any others are woken by the sweep."""
+
+_woken: deque[str] = deque(maxlen=MAX_WAITING)
+"""The claims that this process has woken lately."""
 
 
 class Claim(Record):
@@ -62,8 +66,9 @@ class StoredSlots:
         """Returns every claim on this conversation's queue."""
         return _claims(Table("inbox").get(self._key) or {})
 
-    def has_room(self, user_id: int, claims: list[Claim]) -> bool:
-        return has_room(user_id, _running(self._others(claims)), self._concurrency)
+    def must_wait(self, user_id: int, claims: list[Claim]) -> bool:
+        """Returns whether no slot is left for this member, once those in line have had the free ones."""
+        return not has_room(user_id, self._others(_running(claims) + self._next_in_line(claims)), self._concurrency)
 
     def is_in_line(self, claims: list[Claim]) -> bool:
         return any(each.conversation.key == self.conversation.key and not each.held_until for each in claims)
@@ -76,7 +81,8 @@ class StoredSlots:
     def _take(self, user_id: int) -> bool:
         claim = Claim(conversation=self.conversation, user_id=user_id, at=clock.now(), held_until=self.deadline)
         self.may_have_claim = True
-        if self.has_room(user_id, claims := self._write(claim)):
+        claims = self._write(claim)
+        if has_room(user_id, _running(self._others(claims)), self._concurrency):
             return True
         self.join_line(user_id, claims)
         self.may_have_claim = False
@@ -86,12 +92,19 @@ class StoredSlots:
         return [each for each in claims if each.conversation.key != self.conversation.key]
 
     def _wake_next(self, claims: list[Claim]) -> None:
-        running = _running(claims)
+        for claim in self._next_in_line(claims):
+            # Others may find it in line before it has run. If it must wait again, that is a new claim.
+            if (id_ := f"{_name_of(claim.conversation)}:{claim.at}") not in _woken:
+                inbox.wake(claim.conversation, after="busy", once_per=id_)
+                _woken.append(id_)
+
+    def _next_in_line(self, claims: list[Claim]) -> list[Claim]:
+        """Returns the claims in line for which there is room."""
+        running, chosen, concurrency = _running(claims), list[Claim](), self._concurrency
         for claim in sorted(claims, key=lambda each: each.at):
-            if not claim.held_until and has_room(claim.user_id, running, self._concurrency):
-                running.append(claim)
-                # Others may find it in line before it has run. If it must wait again, that is a new claim.
-                inbox.wake(claim.conversation, after="busy", once_per=f"{_name_of(claim.conversation)}:{claim.at}")
+            if not claim.held_until and has_room(claim.user_id, running + chosen, concurrency):
+                chosen.append(claim)
+        return chosen
 
     def _write(self, claim: Claim | None) -> list[Claim]:
         """Sets or removes this conversation's claim, and returns all the claims."""
