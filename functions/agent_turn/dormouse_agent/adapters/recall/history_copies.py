@@ -6,12 +6,13 @@ The agent only reads snapshots. When one is missing or far behind, it has anothe
 import json
 import math
 from collections import OrderedDict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dormouse import clock
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.runtime import aws, memory_limits
 from dormouse.search import catch_up, passages, snapshots
+from dormouse.search.matching import Term
 from dormouse.search.snapshots import Snapshot
 from dormouse.tools.spec import function_name
 from dormouse.tools.wire import CallContext, Invocation
@@ -38,6 +39,8 @@ class Copy:
     """When the builder was last started."""
     stretch: object = None
     """The stretch in which it was last searched."""
+    terms: dict[str, Term] = field(default_factory=dict)
+    """The words that were looked up since it was last brought up to date."""
 
 
 _warm: OrderedDict[int, Copy] = OrderedDict()
@@ -66,6 +69,7 @@ def updated(conversation: Conversation) -> Copy:
 
 def _update(copy: Copy, conversation: Conversation) -> None:
     began = clock.now()
+    copy.terms.clear()
     if not copy.is_whole:
         _restore(copy, str(conversation.scope))
     if snapshot := copy.snapshot:

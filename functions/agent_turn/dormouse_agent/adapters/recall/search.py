@@ -29,6 +29,7 @@ CANDIDATES = 30
 PER_WORD = 200
 EXCERPT_CHARS = 300
 ANSWER_SECONDS = 3600
+MAX_KNOWN_WORDS = 200
 
 
 Hit = tuple[Match, list[Recalled]]
@@ -49,9 +50,14 @@ class Search:
         """Returns the lines of these files that are strong hits, and not in view."""
         return self._best(self._memory_hits(listed))
 
-    def in_history(self, db: Connection) -> list[Recalled]:
-        """Returns the messages and parts of files that are strong hits, and not in view."""
-        return self._best(self._history_hits(db))
+    def in_history(self, db: Connection, known: dict[str, Term] | None = None) -> list[Recalled]:
+        """Returns the messages and parts of files that are strong hits, and not in view.
+
+        `known` holds the words that were looked up in this history as it is now, and is added to.
+        """
+        if self._terms is None or self._terms[0] is not db:
+            self._terms = db, _look_up(db, list(self.words)[: matching.MAX_WORDS], {} if known is None else known)
+        return self._best(self._history_hits(db, [replace(term, found={}) for term in self._terms[1]]))
 
     def _best(self, hits: Iterable[Hit]) -> list[Recalled]:
         """Returns what the model lacks of the best few hits."""
@@ -71,10 +77,7 @@ class Search:
             if self._is_worth_marking(match) if file.marked else match.is_strong(MEMORY_SHARE):
                 yield match, [Recalled(line.text, file.written_at, file.marked, memory=file.path, heading=line.heading)]
 
-    def _history_hits(self, db: Connection) -> Iterator[Hit]:
-        if self._terms is None or self._terms[0] is not db:
-            self._terms = db, matching.look_up(db, list(self.words), is_thorough=False)
-        terms = [replace(term, found={}) for term in self._terms[1]]
+    def _history_hits(self, db: Connection, terms: list[Term]) -> Iterator[Hit]:
         topic = Topic.of(self.words, {term.word: term.count for term in terms}, matching.total(db))
         matching.collect(db, terms, matching.Filter(), PER_WORD)
         held: dict[int, float] = defaultdict(float)
@@ -116,3 +119,12 @@ class Search:
         author = "you" if passage.sender == passages.BOT else passage.name
         is_outside = passage.is_outside(self.entry.caller.user_id)
         return Recalled(text, passage.at, is_outside, message_id=passage.message_id, author=author, file=passage.path)
+
+
+def _look_up(db: Connection, words: Sequence[str], known: dict[str, Term]) -> list[Term]:
+    """Returns a term for each word, and looks up only the new ones. Messages in a row share many."""
+    if len(known) > MAX_KNOWN_WORDS:
+        known.clear()
+    new = [word for word in words if word not in known]
+    known.update((term.word, term) for term in matching.look_up(db, new, is_thorough=False))
+    return [known[word] for word in words]

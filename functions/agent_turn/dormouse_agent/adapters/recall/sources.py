@@ -55,4 +55,4 @@ def _is_fresh(copy: Copy, conversation: Conversation) -> bool:
 
 
 def _in_history(search: Search, copy: Copy) -> list[Recalled]:
-    return search.in_history(copy.snapshot.db) if copy.snapshot else []
+    return search.in_history(copy.snapshot.db, copy.terms) if copy.snapshot else []
