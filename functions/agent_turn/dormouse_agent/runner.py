@@ -31,6 +31,7 @@ from dormouse_agent.adapters.stores.delayed_work import StoredDelayedWork
 from dormouse_agent.adapters.stores.inbox import CachedInbox
 from dormouse_agent.adapters.stores.journal import StoredJournal, open_journal
 from dormouse_agent.adapters.stores.live_positions import CachedPositions
+from dormouse_agent.adapters.stores.queued_wake_ups import queued_wake_ups
 from dormouse_agent.adapters.stores.slots import StoredSlots
 from dormouse_agent.adapters.stores.subagents import StoredSubagents
 from dormouse_agent.adapters.stores.task_checker import TaskChecker
@@ -150,8 +151,7 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         is_done = await loop.run(HookedJournal(journal, emitter), inbox_reader, stages, deadline)
     except DelayedError as delayed:
         await _forgive_restarts(journal)
-        delay = Delay(conversation=conversation, cause=delayed.cause, detail=delayed.detail, retry_at=delayed.retry_at)
-        await asyncio.to_thread(delays.note, delay)
+        await _note_delay(conversation, delayed, inbox_reader)
         return
     except Exception as error:
         emitter.emit("error", component="agent", message=type(error).__name__)
@@ -168,7 +168,9 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
             recaller.close(),
         )
         await asyncio.gather(clearing, slots.release(), *closing)
-    if not is_done:
+    if is_done:
+        queued_wake_ups.note(conversation, inbox_reader.read_whole_at)
+    else:
         await asyncio.to_thread(inbox.wake, conversation, wake_up.hops + 1)
     await _plan_cache_check(conversation, renew_cache.due(state), compact.due(state))
     if wake_up.after or (was_busy and not wake_up.hops):
@@ -178,6 +180,14 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
 def is_outage(error: Exception) -> bool:
     """Returns whether an error means that Telegram or AWS is down."""
     return isinstance(error, UnavailableError) or aws.is_outage(error)
+
+
+async def _note_delay(conversation: Conversation, delayed: DelayedError, inbox_reader: CachedInbox) -> None:
+    """Stores a delay. A conversation in line for a slot is woken in its turn, so it needs no other wake-up."""
+    delay = Delay(conversation=conversation, cause=delayed.cause, detail=delayed.detail, retry_at=delayed.retry_at)
+    await asyncio.to_thread(delays.note, delay)
+    if delayed.cause == "busy":
+        queued_wake_ups.note(conversation, inbox_reader.read_whole_at, is_in_line=True)
 
 
 async def _plan_cache_check(conversation: Conversation, *times: float | None) -> None:
