@@ -71,7 +71,6 @@ def test_a_whole_turn_keeps_thinking_the_cache_and_deferred_tools(bot):
 
 def test_every_name_of_a_model_is_called_and_priced(bot):
     total = 0
-    bot.expect("adaptive thinking is not supported")  # By Haiku 4.5, which then answers without.
     with on_bedrock(bot):
         for name, called, priced_as, factor in [
             (f"anthropic.{SONNET}", f"global.anthropic.{SONNET}", SONNET, 1),

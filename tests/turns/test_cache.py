@@ -6,6 +6,7 @@ from dormouse.money.prices import Prices, Usage
 from tests.operations.test_bedrock import on_bedrock
 from tests.reminders.test_reminders import set_
 from tests.reminders.test_tasks import next_run
+from tests.safety.test_approvals import ASK_TIME, forward, press
 from tests.support import samples
 from tests.support.model import Failure, say, use
 from tests.support.pauses import cache_checks, learn_rhythm, pause
@@ -216,3 +217,56 @@ def test_the_rhythm_outlasts_a_fresh_start(bot):
     bot.chat("Hello", "Hi.")
     pause(bot, HOUR)
     assert len(bot.model.renewals) == 1
+
+
+def test_someone_on_the_five_minute_cache_can_read_for_a_while_before_the_chat_is_compacted(bot):
+    for _ in range(3):
+        bot.chat("Good morning", "Morning.")
+        pause(bot, DAY)
+    bot.chat("What does this say?", say("A lot.", usage=FAIRLY_LONG))
+    assert bot.state().cache.seconds == 5 * MINUTE
+    pause(bot, 59 * MINUTE)
+    assert len(bot.model.requests) == 4
+    bot.model.will("Done.", "Ada asked.")
+    pause(bot, 10 * MINUTE)
+    assert len(bot.model.requests) == 6
+
+
+def test_a_request_for_approval_outlasts_an_early_compaction(bot):
+    bot.configure("permissions", rules=[ASK_TIME])
+    bot.chat("Time?", say(use("time_now"), usage=FAIRLY_LONG))
+    bot.model.will("Done.", "Ada asked the time.")
+    assert pause(bot, 70 * MINUTE) == []
+    assert "Noon." in press(bot, "Approve", "Noon.")
+    assert "<summary>Ada asked the time." in bot.model.requests[-1].text
+
+
+def test_an_early_compaction_asks_nobody_for_approval(bot):
+    forward(bot, say("Read.", usage=FAIRLY_LONG))
+    bot.model.will(use("memory_write", path="notes/pin.md", content="Bo wants it"), "Done.", "Ada forwarded a note.")
+    assert pause(bot, 70 * MINUTE) == []
+    assert not bot.model.script
+
+
+def test_a_cheap_model_without_adaptive_thinking_still_compacts(bot):
+    with bot.setting("AgentFunction", DORMOUSE_CHEAP_MODEL="claude-haiku-4-5"):
+        bot.chat("Hello", say("Hi.", usage={"cache_read_input_tokens": 30_000}), "Done.", "Ada said hello.")
+    assert [each["model"] for each in bot.model.requests[1:]] == ["claude-haiku-4-5"] * 2
+
+
+def test_the_fallback_model_writes_for_five_minutes_and_is_not_renewed(bot):
+    learn_rhythm(bot)
+    with bot.setting("AgentFunction", DORMOUSE_FALLBACK_MODEL="claude-haiku-4-5"):
+        assert bot.chat("Hello", Failure(529), "Hi.") == ["Hi."]
+        pause(bot, 3 * HOUR)
+    assert bot.model.requests[-1]["model"] == "claude-haiku-4-5"
+    assert bot.model.requests[-1]["cache_control"] == {"type": "ephemeral"}
+    assert not bot.model.renewals
+
+
+def test_what_was_cached_at_a_lowered_effort_is_not_renewed(bot):
+    bot.chat("/think max")
+    learn_rhythm(bot)
+    bot.chat("Prove it", say("First,", stop_reason="max_tokens"), "and so it holds.")
+    pause(bot, 3 * HOUR)
+    assert not bot.model.renewals

@@ -146,10 +146,9 @@ def test_within_a_turn_the_chats_own_model_writes_its_notes(bot):
     assert bot.model.usages[1]["cache_creation_input_tokens"] < 500
 
 
-@pytest.mark.parametrize("cheap", ["no-such-model", "claude-haiku-4-5"])
-def test_a_cheap_model_that_is_missing_or_refuses_leaves_it_to_the_chats_own(bot, cheap):
-    with bot.setting("AgentFunction", DORMOUSE_CHEAP_MODEL=cheap):
-        bot.chat("Hello", say("Hi.", usage=HEAVY), "Done.", "A greeting")
-        bot.chat("Again", "Yes.")
+@pytest.mark.parametrize("refusal", [Failure(404), Failure(400, "tools: not supported")])
+def test_a_cheap_model_that_is_missing_or_refuses_leaves_it_to_the_chats_own(bot, refusal):
+    bot.chat("Hello", say("Hi.", usage=HEAVY), refusal, "Done.", "A greeting")
+    assert [each["model"].split("-")[1] for each in bot.model.requests] == ["sonnet", "haiku", "sonnet", "sonnet"]
+    bot.chat("Again", "Yes.")
     assert "<summary>A greeting" in bot.model.requests[-1].text
-    assert bot.model.rejections.pop()

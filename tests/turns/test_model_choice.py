@@ -9,7 +9,7 @@ from dormouse.llm import choices
 from dormouse_cli.local.telegram import groups
 from tests.reminders.test_events import deliver
 from tests.support.harness import buttons_of
-from tests.support.model import Failure, say, use
+from tests.support.model import Failure, Thought, say, use
 from tests.support.samples import cat_url, member
 from tests.support.terminal import run
 from tests.telegram.test_access import GROUP, MENTION, allowed_group
@@ -209,3 +209,18 @@ def test_a_side_question_that_reaches_no_server_is_free(bot):
         with bot.setting("AgentFunction", ANTHROPIC_BASE_URL=f"http://127.0.0.1:{unanswered.getsockname()[1]}"):
             assert "could not be reached" in bot.tool("image", question="?", url=cat_url(bot)).text
     assert sum(item.get("for_image", 0) for item in bot.items("spending")) == 0
+
+
+@pytest.mark.parametrize(("chosen", "then"), [("max", "medium"), ("low", "low")])
+@pytest.mark.parametrize("how", [{"stop_reason": "max_tokens"}, {"breaks": "hang up"}])
+def test_thinking_that_is_cut_off_is_not_repeated_at_a_high_effort(bot, chosen, then, how):
+    bot.chat(f"/think {chosen}")
+    assert bot.chat("Prove it", say(Thought("Hmm."), **how), "It holds.") == ["It holds."]
+    assert [each["output_config"]["effort"] for each in bot.model.requests] == [chosen, then]
+    assert effort_of(bot) == chosen
+
+
+def test_adaptive_thinking_is_not_asked_of_models_before_4_6():
+    older = ["claude-haiku-4-5", "claude-opus-4-5", "claude-sonnet-4-20250514", "eu.anthropic.claude-sonnet-4-5-v1:0"]
+    newer = ["claude-sonnet-4-6", "claude-opus-4-8", HAIKU, SONNET, "my-local-model"]
+    assert list(filter(choices.takes_adaptive_thinking, older + newer)) == newer

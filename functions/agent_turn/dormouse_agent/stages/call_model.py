@@ -78,7 +78,7 @@ class CallModel:
             self.channel.show_busy(turn.began)
         # The note joins the history only with an answer, so that a day of retries adds nothing to the journal.
         note = model_delays.late_note(turn, now := clock.now())
-        asked = self._with_cache_lifetime(state, stretch)
+        asked = self._with_cache_lifetime(state, stretch).model_copy(update={"effort": stretch.effort_in(turn)})
         try:
             response = await self.model.answer(asked, _with_note(state.history.messages, note), watch, MODEL_SECONDS)
             answer = model_outcomes.on_response(response, turn).model_copy(update={"asked_at": now})

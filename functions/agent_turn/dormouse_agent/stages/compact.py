@@ -12,6 +12,7 @@ from dormouse.messaging.entry import InboxEntry
 from dormouse.text import shorten
 from dormouse_agent.stages.call_model import MODEL_SECONDS
 from dormouse_agent.turn import transcript
+from dormouse_agent.turn.cache_policy import LONG_SECONDS
 from dormouse_agent.turn.context_size import ContextSize, fixed_size
 from dormouse_agent.turn.loop import Work
 from dormouse_agent.turn.markup import escape, notice, tag, text_block, text_of
@@ -75,16 +76,17 @@ class Compact:
         return Work.record(CompactionStarted(caller=state.history.answered, at=clock.now(), note=note))
 
     def due(self, state: State) -> float | None:
-        """Returns when a paused chat is to be compacted early: once its cache has expired, and nothing is lost by it.
+        """Returns when a paused chat is to be compacted early: after an hour, by which its cache has expired.
 
-        None if it is too short for that to pay.
+        None if it is too short for that to pay. A 5-minute cache expires sooner, but the person may then still be
+        reading, and about to ask about a picture or page that the summary would leave out.
         """
         entry, stretch, caller = state.cache, state.stretch, state.history.answered
         if not (entry and stretch and caller) or not state.is_paused_chat or not self.config.serves(caller):
             return None
         cheap, usual = self.config.rate(choices.model_id(choices.SMALL)), self.config.rate(stretch.model)
         pays = cheap.input < usual.input * CHEAP_ENOUGH and _share_of(WHEN_COLD, state, stretch) >= 1
-        return entry.expires_at if pays else None
+        return entry.used_at + LONG_SECONDS if pays else None
 
     async def _summarise(self, state: State, old: Compaction, stretch: Stretch) -> AsyncIterator[Step]:
         without = state.trust.outside if state.trust.marked else None

@@ -251,9 +251,11 @@ class State:
         if step.content:
             self.history.add("assistant", step.content)
             self.history.size = self.history.size.counted(step.usage)
-        if step.asked_at and not self.job:
+        if step.asked_at and self.stretch and not self.job:
             self.rhythm = self.rhythm.with_call(step.asked_at)
-            self.cache = None if step.model else CacheEntry.of(step.usage, step.asked_at)
+            # What another model or effort has cached is of no use to the next turn.
+            is_usual = not step.model and self.stretch.effort_in(self.turn) == self.stretch.effort
+            self.cache = CacheEntry.of(step.usage, step.asked_at) if is_usual else None
         if self.compaction:
             self.compaction.notes = text_of(step.content)
         elif self.turn:

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from dormouse.approvals.record import Approval
 from dormouse.identity import Caller, Conversation, Record
-from dormouse.llm.choices import Effort
+from dormouse.llm.choices import EFFORTS, USUAL_EFFORT, Effort
 from dormouse.messaging.entry import DelayCause, Job
 from dormouse.policy.rules import Rule
 from dormouse.telegram.pieces import Piece
@@ -152,6 +152,14 @@ class Stretch(BaseStep):
     """When the oldest words in `history` were said, or those that a summary in it is of. 0 if that is not known."""
     turn_times: dict[str, float] = Field(default_factory=dict)
     rhythm: Rhythm = Rhythm()
+
+    def effort_in(self, turn: Turn | None) -> Effort | None:
+        """Returns the effort of a turn's next request: the usual one at most, once an answer has been cut off.
+
+        Thinking may have used up the output or the time, and at the same effort it would do so again.
+        """
+        was_cut_off = turn is not None and (turn.continuations or turn.garbled)
+        return min(self.effort, USUAL_EFFORT, key=EFFORTS.index) if self.effort and was_cut_off else self.effort
 
     def without(self, feature: Feature) -> "Stretch":
         """Returns a copy for one request that is not to use a feature."""

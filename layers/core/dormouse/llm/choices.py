@@ -15,6 +15,7 @@ EFFORTS: tuple[Effort, ...] = get_args(Effort)
 USUAL_EFFORT: Effort = "medium"
 CHORE_EFFORT: Effort = "low"
 WITHOUT_EFFORT = re.compile(r"claude-(3|haiku-4|sonnet-4(?!-6)|opus-4(?!-[5-9]))")
+WITHOUT_ADAPTIVE_THINKING = re.compile(r"claude-(3|haiku-4|(sonnet|opus)-4(?!-[6-9]))")
 MISSING_EFFORTS = {"claude-opus-4-5": ("xhigh", "max"), "claude-opus-4-6": ("xhigh",), "claude-sonnet-4-6": ("xhigh",)}
 """The levels that a model refuses, though it takes the others."""
 BETA_ON_BEDROCK = "claude-opus-4-5"
@@ -32,6 +33,11 @@ def parse(name: str) -> str | None:
 def model_id(choice: str) -> str:
     """Returns the id of the model that a choice stands for."""
     return env_vars.CHEAP_MODEL() if choice == SMALL else SHORT_NAMES.get(choice, choice)
+
+
+def takes_adaptive_thinking(model: str) -> bool:
+    """Returns whether to ask a model for adaptive thinking: any but the Claude models before 4.6, which refuse it."""
+    return not WITHOUT_ADAPTIVE_THINKING.match(bedrock.model_name(model))
 
 
 def takes_effort(model: str) -> bool:

@@ -38,11 +38,11 @@ class FallbackModel:
         if (left := ends_at - time.monotonic()) < LEAST_SECONDS:
             raise outage
         logger.warning("The fallback model takes over", model=self.fallback_id)
+        # The hour would not pay for one wake-up, and this model may refuse it.
+        asked = stretch.without("long caching").model_copy(update={"model": self.fallback_id})
         try:
             # The API drops, without an error, the thinking that another model cannot read.
-            response = await self.fallback.answer(
-                stretch.model_copy(update={"model": self.fallback_id}), messages, watch, left
-            )
+            response = await self.fallback.answer(asked, messages, watch, left)
         except ModelError as error:
             self._has_taken_over = False
             if error.fault in (Fault.CAPPED, Fault.RUN_CAPPED):

@@ -17,7 +17,7 @@ def for_anthropic(stretch: Stretch, messages: list[Message]) -> dict[str, Any]:
     # As `extra_body` the stored JSON is sent untouched, and the SDK does not walk a long history on every call.
     body = {"system": stretch.system, "messages": messages} | ({"tools": stretch.tools} if stretch.tools else {})
     request: dict[str, Any] = {"model": stretch.model, "max_tokens": MAX_TOKENS, "messages": [], "extra_body": body}
-    if "thinking" in stretch.features:
+    if "thinking" in stretch.features and choices.takes_adaptive_thinking(stretch.model):
         request["thinking"] = {"type": "adaptive", "display": "summarized"}
     if "effort" in stretch.features and (effort := choices.effort_for(stretch.model, stretch.effort)):
         request["output_config"] = {"effort": effort}

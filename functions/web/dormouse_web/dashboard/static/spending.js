@@ -21,7 +21,7 @@ async function spendingView({ month }) {
     dayChart(spent),
     el(".columns",
       card("By chat and job", shares(spent.by_account, spent.names)),
-      card("By purpose", shares(spent.by_purpose, {}))),
+      card("By purpose", shares(spent.by_purpose, { cache_renewals: "keeping the cache warm" }))),
     spent.estimated_usd > 0 && faint(`${dollars(spent.estimated_usd)} is estimated, for calls under way or cut off.`),
   ];
 }
