@@ -75,6 +75,19 @@ def test_a_task_is_given_its_skill_unless_a_rule_stands_against_reading_it(bot):
     assert "# Self-reflection" not in bot.model.requests[-1].text
 
 
+@pytest.mark.parametrize(("model", "effort"), [(None, "low"), ("default", "high")])
+def test_self_reflection_runs_at_low_effort_unless_it_has_the_chats_model(bot, model, effort):
+    bot.skip_to_morning()
+    bot.chat("Hello", "Hi.")
+    bot.chat("/think high")
+    bot.configure(
+        "seeds", listed=[{"name": "self-reflection", "cron": "0 20 * * *", "text": REFLECTION, "model": model}]
+    )
+    bot.after(bot.sweep)
+    next_run(bot, "Done.")
+    assert bot.model.requests[-1]["output_config"] == {"effort": effort}
+
+
 def test_a_task_keeps_its_prompt_across_an_approval(bot):
     bot.configure("permissions", rules=[{"tool": "time_now", "level": "require_approval"}])
     hourly(bot, "Call time_now")

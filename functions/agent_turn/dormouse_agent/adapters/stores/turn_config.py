@@ -19,6 +19,7 @@ from dormouse.messaging.entry import InboxEntry, Job, SentReminder
 from dormouse.money.budget import BUDGET, Budget
 from dormouse.money.prices import PRICES, UNKNOWN, Prices, Rate
 from dormouse.policy.rules import PERMISSIONS, Modes, Permissions, modes_id
+from dormouse.reminders.default_tasks import REFLECTION
 from dormouse.storage import config_table
 from dormouse.tools.wire import CallContext
 from dormouse_agent import catalogue, job_tools
@@ -126,9 +127,13 @@ class StoredTurnConfig:
         return CachePolicy(rhythm, self.rate(model), self.general.keeps_cache_warm)
 
     def narrow_to(self, job: Job | None) -> None:
-        """Gives a job its own model and tools, and a sub-agent the prompt of its profile."""
+        """Gives a job its own model and tools, and a sub-agent the prompt of its profile.
+
+        Self-reflection is a chore, unless it runs on the chat's model.
+        """
         if job and job.model:
-            self.prompt = replace(self.prompt, model=choices.model_id(job.model))
+            effort = choices.CHORE_EFFORT if job.skill == REFLECTION.name else self.prompt.effort
+            self.prompt = replace(self.prompt, model=choices.model_id(job.model), effort=effort)
         self.job, prompt = job, self.prompt
         if job:
             tools = job_tools.offered(job, prompt.catalogue)
