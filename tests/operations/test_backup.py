@@ -22,6 +22,8 @@ from dormouse_cli.connection import local_client
 from dormouse_cli.local.server import HangUpError, json_response
 from dormouse_cli.local.store import StoreError
 from dormouse_cli.main import main
+from tests.reminders.test_checks import change_shown, shop, watch
+from tests.reminders.test_tasks import next_run
 from tests.support.model import use
 
 RELEASED = Path(__file__).with_name("backup-0.1.0.zip")
@@ -90,6 +92,18 @@ def test_a_new_stack_goes_on_from_a_backup_which_holds_no_secret(bot, cli, tmp_p
     assert stored(bot)["spending"] == later["spending"] != before["spending"]
     assert bot.chat("Again?", "Yes.") == ["Yes."]
     assert "Who is my cat?" not in bot.model.requests[-1].text
+
+
+def test_a_restored_check_compares_with_its_last_result(bot, cli, tmp_path):
+    bot.skip_to_morning()
+    watch(bot)
+    cli("backup", tmp_path / "bot.zip")
+    shop(bot, 30)
+    next_run(bot, "It is 30.")
+    shop(bot, 20)
+    bot.model.will("It is 20.")
+    assert bot.after(lambda: cli("restore", tmp_path / "bot.zip", "--yes")) == ["It is 20."]
+    assert "- Price: 40\n+ Price: 20" in change_shown(bot)
 
 
 def test_the_backup_of_the_first_release_still_opens(bot, cli):

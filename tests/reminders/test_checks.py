@@ -123,6 +123,21 @@ def test_a_page_that_shows_the_time_and_redirects_to_a_session_has_not_changed(b
     assert len(bot.site.paths) == 6
 
 
+def test_a_stamp_that_has_stood_for_days_is_a_change_each_time_that_it_moves(bot):
+    def publish():
+        stamp = datetime.fromtimestamp(clock.now() - 1200, UTC)
+        return bot.site.at("/data", f"Figures\nLast updated: {stamp:%Y-%m-%d %H:%M}", "text/plain")
+
+    watch(bot, publish(), cron_expr="0 12 */4 * *")
+    for _ in range(2):
+        bot.wait(3 * retention.DAY)
+        assert next_run(bot) == []
+        assert len(retention.files(bot, FILES)) == 1
+        bot.skip(stored(bot)["due"] - clock.now() - 60)
+        publish()
+        assert next_run(bot, "New figures.") == ["New figures."]
+
+
 def test_a_feed_reports_only_its_new_items(bot):
     def feed(*numbers):
         items = "".join(f"<item><title>Post {n}</title><guid>{n}</guid></item>" for n in numbers)

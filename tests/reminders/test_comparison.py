@@ -38,6 +38,16 @@ def changed(old, new, tool="web_fetch"):
         ("[http://a.example/?s=1]\nOne  two\n\n", "[http://a.example/?s=2]\n[This is the main content.]\nOne two"),
         ("Written 2027-03-05 09:00:03", "Written 2027-03-05 09:00:03"),
         ("Opens at 11:00", "Opens at 11:00"),
+        ("Last incident: 29 days ago", "Last incident: a month ago"),
+        ("Updated 5 minutes ago", "Updated 2 minutes ago"),
+        ("Heartbeat 12s ago", "Heartbeat just now"),
+        ("1 hour ago\n5 hours ago", "2 hours ago\n6 hours ago"),
+        ("vor 5 Minuten", "vor einer Stunde"),
+        ("il y a 23 heures", "il y a 1 jour"),
+        ("hace 2 horas", "hace 3 horas"),
+        ("5 минут назад", "1 час назад"),
+        ("投稿5分前", "投稿1時間前"),
+        ("Caf\u00e9 40", "\ufeffCafe\u0301 4\u200b0"),
     ],
 )
 def test_noise_is_no_change(old, new):
@@ -57,6 +67,15 @@ def test_noise_is_no_change(old, new):
         ("Order 1234567890", "Order 1234567891"),
         ("A\nIn stock\nB\nSold out", "A\nSold out\nB\nIn stock"),
         ("Something", ""),
+        ("Last incident: 30 days ago", "Last incident: 5 minutes ago"),
+        ("Last backup: 2 hours ago", "Last backup: 3 days ago"),
+        ("Updated 3 days ago", "Updated 5 minutes ago"),
+        ("Störung vor 3 Tagen", "Störung vor 5 Minuten"),
+        ("Last updated: 2027-01-03 10:00", "Last updated: 2027-03-05 08:12"),
+        ("Lunch served 12:00", "Lunch served 13:30"),
+        ("Departure updated: 14:30", "Departure updated: 16:45"),
+        ("Request ID: pending", "Request ID: approved"),
+        ("[Top story](/a?sid=12)", "[Top story](/a?sid=13)"),
     ],
 )
 def test_what_people_watch_for_is_one(old, new):
@@ -97,6 +116,19 @@ def test_only_new_items_count(listing, tool):
     assert changed(listing(3, 2, 1), listing(1, 3), tool) == ""
     found = changed(listing(3, 2, 1), listing(4, 3, 2), tool)
     assert ("Post 4" in found, "Post 3" in found, "Post 1" in found) == (True, False, False)
+
+
+@pytest.mark.parametrize(
+    "feed",
+    [
+        "<rss><item><guid>1</guid><description><![CDATA[<p>%s</p>]]></description></item></rss>",
+        '<feed><entry><id>1</id><content type="html">&lt;p&gt;%s&lt;/p&gt;</content></entry></feed>',
+        '{"version": "https://jsonfeed.org/version/1", "items": [{"id": 1, "content_text": "%s"}]}',
+    ],
+)
+def test_an_item_that_is_reworded_counts_and_one_whose_numbers_move_does_not(feed):
+    assert "Resolved" in changed(feed % "Investigating", feed % "Resolved")
+    assert changed(feed % "Points: 4 https://a.example/?t=ab", feed % "Points: 17 https://a.example/?t=cd") == ""
 
 
 def test_another_picture_is_a_change():

@@ -1,9 +1,10 @@
 """Compares two results of a check: a page line by line, and a feed or a search by its items."""
 
 import hashlib
+import html
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from dormouse.reminders.checks import Check
-from dormouse_agent.checks import noise
+from dormouse_agent.checks import ages, noise
 
 CONTEXT_LINES = 2
 LONG_LINE = 400
@@ -22,6 +23,10 @@ FEED = re.compile(r"\s*(?:<[?!][^>]{0,2000}>\s*){0,10}<(?:rss|feed|rdf:RDF)[\s>]
 ITEM_START = re.compile(r"(?=<(?:item|entry)[\s>])")
 ITEM_END = re.compile(r"</(?:item|entry)\s*>")
 ITEM_NAME = re.compile(r"<(guid|id|link|title)(?:\s[^<>]{0,500})?(?<!/)>((?:<!\[CDATA\[)?[^<]{1,2000})")
+ITEM_BODY = re.compile(
+    r"<(?:description|summary|content)\b[^<>]{0,500}(?<!/)>(.*?)(?:</(?:desc|summ|cont)|\Z)", re.DOTALL
+)
+NOT_WORDING = re.compile(r"<!\[CDATA\[|<[^<>]*>|https?://\S+")
 DIVIDERS = (re.compile(r"(?<=[.!?;] )|(?<=[。\uff01\uff1f])|(?<=>)(?=<)"), re.compile(r"(?<=[,|)])"))
 """Where a long line is divided: after sentences and tags, and if that is not enough, after commas and the like."""
 
@@ -31,6 +36,8 @@ class Unit(NamedTuple):
 
     text: str
     key: str
+    spans: tuple[ages.Span, ...] = ()
+    """When the events were whose ages the key leaves out."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +51,11 @@ class Reading:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash that is the same for results that differ only by noise."""
-        keys = [unit.key for unit in self.lines] if self.items is None else sorted(unit.key for unit in self.items)
+        """A hash that is the same for results that differ only by noise. Only `difference` can judge an age."""
+        if self.items is None:
+            keys = [line.text if line.spans else line.key for line in self.lines]
+        else:
+            keys = sorted(item.key for item in self.items)
         return hashlib.sha256(json.dumps(keys).encode()).hexdigest()[:32]
 
     @cached_property
@@ -55,7 +65,7 @@ class Reading:
         for divider in DIVIDERS:
             parts = [part for line in parts for part in (divider.split(line) if len(line) > LONG_LINE else [line])]
         kept = (part.strip() for part in parts if part.strip() and not self._is_ignored(part))
-        return [Unit(part, noise.masked(part, self.at, self.zone)) for part in kept]
+        return [Unit(part, *ages.taken_out(noise.masked(part, self.at, self.zone), self.at)) for part in kept]
 
     @cached_property
     def items(self) -> list[Unit] | None:
@@ -81,11 +91,22 @@ def difference(old: Reading, new: Reading) -> str:
     if old.items is not None and new.items is not None:
         known = {item.key for item in old.items}
         added = [item.text for item in new.items if item.key not in known]
-        return "\n\n".join([f"New items: {len(added)}", *added]) if added else ""
+        return "\n\n".join([f"New or reworded items: {len(added)}", *added]) if added else ""
     # A time that was the present at one of the two fetches is masked in only that one.
     keys = {line.text: line.key for line in old.lines}
-    lines = [Unit(line.text, keys.get(line.text, line.key)) for line in new.lines]
-    return "\n".join(_changed_lines(old.lines, lines))
+    lines = [line._replace(key=keys.get(line.text, line.key)) for line in new.lines]
+    return "\n".join(_changed_lines(old.lines, list(_with_new_events(old.lines, lines))))
+
+
+def _with_new_events(old: list[Unit], new: list[Unit]) -> Iterator[Unit]:
+    """Yields the new lines, with another key for each whose age is not that of the same event as before."""
+    earlier = defaultdict[str, deque[Unit]](deque)
+    for line in old:
+        earlier[line.key].append(line)
+    for line in new:
+        was = earlier[line.key].popleft() if earlier[line.key] else line
+        is_same = was.text == line.text or all(map(ages.Span.overlaps, was.spans, line.spans))
+        yield line if is_same else line._replace(key=line.text)
 
 
 def _changed_lines(old: list[Unit], new: list[Unit]) -> Iterator[str]:
@@ -125,16 +146,25 @@ def _surplus(sign: str, lines: list[Unit], others: list[Unit]) -> Iterator[str]:
 
 
 def _feed_item(markup: str) -> Unit:
-    """Returns an RSS or Atom item. It is known by its id and title, since feeds rewrite counts and dates in it."""
+    """Returns an RSS or Atom item. It is known by its id, its title and the wording of its text."""
     names = dict(reversed(ITEM_NAME.findall(markup)))
     id_ = names.get("guid") or names.get("id") or noise.ALWAYS.sub("", names.get("link", ""))
     key = f"{id_} {names.get('title', '')}".strip() or markup
-    return Unit(" ".join(markup.split()), " ".join(key.split()))
+    return Unit(" ".join(markup.split()), " ".join([*key.split(), _wording(" ".join(ITEM_BODY.findall(markup)))]))
+
+
+def _json_feed_item(item: dict[str, object]) -> Unit:
+    body = " ".join(str(item.get(name, "")) for name in ("summary", "content_text", "content_html"))
+    return Unit(json.dumps(item, ensure_ascii=False), f"{item['id']} {item.get('title')} {_wording(body)}")
+
+
+def _wording(body: str) -> str:
+    """Returns an item's text without its markup, links, ages and numbers, which feeds keep rewriting."""
+    return " ".join(re.findall(r"[^\W\d]+", ages.AGE.sub("", NOT_WORDING.sub(" ", html.unescape(body)))))
 
 
 def _json_feed_items(text: str) -> list[Unit] | None:
     if "jsonfeed.org/version" in text:
         with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            items = json.loads(text)["items"]
-            return [Unit(json.dumps(each, ensure_ascii=False), f"{each['id']} {each.get('title')}") for each in items]
+            return [_json_feed_item(each) for each in json.loads(text)["items"]]
     return None

@@ -1,9 +1,10 @@
-"""Masks the parts of a line that differ with each fetch: the present time, ages and one-time ids.
+"""Masks the parts of a line that differ with each fetch: the present time, a recent stamp and one-time ids.
 
 Any other time stays, since a moved appointment is a change.
 """
 
 import re
+import unicodedata
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -21,7 +22,10 @@ DATE = (
     rf"|\d\d?(?:st|nd|rd|th)? {MONTH},? \d{{4}}|{MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
 )
 CLOCK = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d{1,9})?)?(?: ?(?P<half>[ap])\.?m\b)?"
-LABEL = r"generated|rendered|served|cached|retrieved|fetched|refreshed|updated|checked|as of|(?:server|current) time"
+LABEL = r"generated|rendered|cached|retrieved|fetched|refreshed|updated|checked|as of|(?:server|current) time"
+OF_THE_PAGE = re.compile(r"(?:^|[^\w ]|\b(?:last|page|data|status)) *\Z", re.IGNORECASE)
+"""What comes before a label that is about the page, unlike that of "Departure updated: 14:30"."""
+INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 TIME = re.compile(
     rf"(?P<label>\b(?:{LABEL})(?: at| on| is)?[:* ]{{1,6}})?"
     rf"(?<![\w:])(?:(?:{WEEKDAY})?(?P<date>{DATE})(?:T|,? (?:at )?))?{CLOCK}",
@@ -29,21 +33,27 @@ TIME = re.compile(
 )
 EPOCH = re.compile(r"(?<![\d.])(\d{10})(?:\d{3}|\.\d{1,9})?(?!\d)")
 ALWAYS = re.compile(
-    r"\b(?:about )?(?:\d{1,3}|an?|a few) ?(?:s|m|h|d|(?:sec|second|min|minute|hr|hour|day|week|month|year)s?) ago\b"
-    r"|\bjust now\b"
-    r"|\b(?:generated|rendered|served) in [\d.,]{1,12} ?m?s"
-    r"|(?<=[?&;])(?:utm_[a-z]{1,20}|_|cb|sid|[a-z]{0,4}sess(?:ion)?_?id|nonce|csrf\w{0,20}"
+    r"\b(?:generated|rendered|served) in [\d.,]{1,12} ?m?s"
+    r"|(?<=[?&;])(?:utm_[a-z]{1,20}|_|cb|sid(?==\w{16})|[a-z]{0,4}sess(?:ion)?_?id|nonce|csrf\w{0,20}"
     r"|x-amz-[a-z-]{1,20}|signature|expires)=[^&\s)\"<]{1,2000}"
-    r"|\b(?:(?:request|trace|ray|correlation)[ _-]?id|nonce|csrf[_-]?token)[\":=* ]{1,6}[\w-]{6,100}",
+    r"|\b(?:(?:request|trace|ray|correlation)[ _-]?id|nonce|csrf[_-]?token)[\":=* ]{1,6}(?![a-z]{1,12}\b)[\w-]{6,100}",
     re.IGNORECASE,
 )
 
 
 def masked(line: str, at: float, zone: str) -> str:
     """Returns a line with its noise masked. `at` is when it was fetched, and `zone` is the task's."""
-    line = TIME.sub(lambda found: MASK if found["label"] or _is_now(found, at, zone) else found[0], line)
+    line = unicodedata.normalize("NFC", line).translate(INVISIBLE)
+    line = TIME.sub(lambda found: MASK if _is_stamp(found, at) or _is_now(found, at, zone) else found[0], line)
     line = EPOCH.sub(lambda found: MASK if abs(int(found[1]) - at) <= NEAR_SECONDS else found[0], line)
     return ALWAYS.sub(MASK, line)
+
+
+def _is_stamp(found: re.Match[str], at: float) -> bool:
+    """Returns whether a time says when the page was made, and is recent. One that has stood for days counts."""
+    if not (found["label"] and OF_THE_PAGE.search(found.string, max(found.start() - 10, 0), found.start())):
+        return False
+    return any(_is_day(found["date"], datetime.fromtimestamp(at + days * DAY, UTC)) for days in (-1, 0, 1))
 
 
 def _is_now(found: re.Match[str], at: float, zone: str) -> bool:

@@ -105,8 +105,14 @@ class _Occurrence:
             check_results.write(self.task, run.taken_at, new.text)
             self._hand_on(run, difference, has_links=bool(result.links))
             return None
-        renewed = self._renew_file()
-        self._end(lambda old: self._succeeded(old).with_checked(**renewed))
+        if new.items is None and new.fingerprint != self.state.fingerprint:
+            # An age or a stamp grew older. The next result is judged by how old it is now.
+            check_results.write(self.task, run.taken_at, new.text)
+            task = self._end(lambda old: self._succeeded(check_results.with_result(old, run)))
+            check_results.discard_unneeded(task, self.job.due)
+        else:
+            renewed = self._renew_file()
+            self._end(lambda old: self._succeeded(old).with_checked(**renewed))
         return self._tell(wording.unchanged(self.task) if self.run.kind == "asked" else None)
 
     def fail(self, reason: str) -> Piece | None:
