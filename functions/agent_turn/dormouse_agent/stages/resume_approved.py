@@ -17,7 +17,7 @@ from dormouse_agent.turn.steps import ApprovalAnswered, Note, Step
 OWED = " If another part of what was asked has had no answer yet, give it now."
 APPROVED = "Request {} ({}) was approved. Its result follows in approved_call; go on from there." + OWED
 DENIED = "Request {} ({}) was denied, and did not run. Do not try it again or in another way unless asked." + OWED
-EXPIRED = "Request {} expired unanswered, and did not run."
+EXPIRED = "Request {} expired unanswered, and did not run." + OWED
 
 
 @dataclass

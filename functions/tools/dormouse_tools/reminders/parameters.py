@@ -23,7 +23,7 @@ Names = list[Annotated[str, Field(min_length=1, max_length=200)]]
 Tools = Annotated[Names | None, Field(max_length=20, description="What a task may run without approval")]
 Hosts = Annotated[Names | None, Field(max_length=20, description="Whose URLs a task may compose")]
 Budget = Annotated[float | None, Field(ge=0.05, le=100, description="Dollars a run, if 0.25 is too little.")]
-Model = Annotated[str | None, Field(description="For a task: small if it is simple.")]
+Model = Annotated[str | None, Field(description="For a task: small if it is simple, or as asked")]
 Check = Annotated[
     dict[str, Any] | None,
     Field(

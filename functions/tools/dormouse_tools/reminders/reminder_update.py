@@ -20,7 +20,7 @@ from dormouse_tools.reminders import calls, parameters, timing
     grants=calls.READ + calls.WRITE,
     everyday=True,
     icon="⏰",
-    keywords="cron schedule task move reschedule postpone pause resume watch",
+    keywords="cron schedule task move reschedule postpone pause resume snooze",
 )
 def reminder_update(
     context: CallContext,
@@ -40,7 +40,7 @@ def reminder_update(
 ) -> ToolResult:
     """Change, pause or resume a reminder or task. Give only what changes, as for reminder_set.
 
-    "" clears cron_expr or until, {} check. A new text drops tools and hosts unless they are given again.
+    "" clears cron_expr, until or model; {} clears check. A new text drops tools and hosts unless they are given again.
     check.ignore lists texts whose lines are not compared.
     """
     calls.require_changeable(context, reminder_id)

@@ -22,7 +22,7 @@ DESCRIPTOR_HINT = (
 @running_tool(
     subjects=(Subject(kind="command", argument="command", unreadable_with="interpreter"),),
     icon="💻",
-    keywords="shell terminal execute script python node pip npm workspace",
+    keywords="shell terminal execute code script python node pip npm workspace",
 )
 def bash(
     context: CallContext,
