@@ -1,6 +1,7 @@
 """Compares Dormouse's speed with nanobot's, on the same stand-ins in the same run."""
 
 import json
+import re
 import statistics
 import sys
 import time
@@ -13,6 +14,7 @@ from benchmarks.comparison.stand_ins import ModelAndSite
 
 ROUNDS = {"plain": 30, "tool": 20, "fetch": 7}
 CHATS, MESSAGES = 20, 10
+MARKER = re.compile(r', "cache_control": {[^}]*}')
 
 
 def burst(bot: Bot, first_user: int) -> float:
@@ -30,9 +32,7 @@ def prompt_of(request: dict[str, Any]) -> list[str]:
     """Returns a request's parts in the order in which the cache reads them, without the cache's marks."""
     loaded = [tool for tool in request["tools"] if not tool.get("defer_loading")]
     parts = [loaded, request["system"], *request["messages"]]
-    return [
-        json.dumps(part, ensure_ascii=False).replace(', "cache_control": {"type": "ephemeral"}', "") for part in parts
-    ]
+    return [MARKER.sub("", json.dumps(part, ensure_ascii=False)) for part in parts]
 
 
 def measure(bot: Bot, services: ModelAndSite) -> dict[str, float]:

@@ -122,6 +122,13 @@ def test_an_answer_or_a_failure_comes_out_as_from_botocore(service, answers, req
     assert (service.was_direct, expected[1]) == (True, requests)
 
 
+@pytest.mark.parametrize("code", ["InvalidSignatureException", "SignatureDoesNotMatch", "SerializationException"])
+def test_a_request_that_is_refused_for_its_form_is_sent_again_by_botocore(service, code):
+    assert service.outcome(get, refusal(400, code), item()) == (ITEM, 2)
+    assert "botocore" in service.requests[1].headers["User-Agent"].lower()
+    assert (service.outcome(get, item()), service.was_direct) == ((ITEM, 1), False)
+
+
 def test_after_an_outage_botocore_makes_the_calls_until_it_may_retry_again(service, monkeypatch):
     monkeypatch.setattr(json_api, "RETRY_QUOTA", 2)
     service.outcome(get, refusal(400, "ConditionalCheckFailedException"))

@@ -9,7 +9,7 @@ from tests.support.model import say, use
 from tests.support.retention import DAY, files, keep, places_of, progress, prune
 from tests.support.samples import MENTION, allowed_group
 
-SMALL = {"input_tokens": 100}
+SMALL = {"input_tokens": 100, "cache_read_input_tokens": 0, "cache_creation_input_tokens": 0}
 
 
 def test_old_words_go_from_every_place_and_newer_turns_stay_in_view(bot):

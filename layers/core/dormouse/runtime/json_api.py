@@ -3,9 +3,11 @@
 botocore resolves an endpoint, walks the service's model three times and emits a dozen events for each request. Inside
 Lambda this module makes the first attempt itself, with botocore's endpoint, credentials and HTTP session class. If that
 attempt fails, botocore is handed the failure as its own first attempt, so its errors and retries apply unchanged.
+A request that AWS refuses for its signature or form is sent again by botocore, so a fault here can cost only time.
 """
 
 import json
+import re
 import socket
 import threading
 import time
@@ -29,6 +31,10 @@ Service = Literal["dynamodb", "sqs"]
 SOCKET_OPTIONS = [(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1), (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)]
 RETRY_QUOTA = 500
 """botocore's budget of retries, which only its own successful calls fill up again, by one each."""
+MALFORMED = re.compile(
+    rb"Signature|Authentication|UnrecognizedClient|InvalidClientTokenId|Serialization|UnknownOperation"
+)
+"""Parts of the codes with which AWS refuses a request, without running it, for how it was signed or written."""
 
 _first_attempt: ContextVar[list[AWSResponse | BotoCoreError]] = ContextVar("first_attempt")
 _callers: dict[Any, "DirectCaller"] = {}
@@ -73,7 +79,8 @@ class DirectCaller:
                 return answer
             if not _is_failed_condition(outcome):
                 self._left_to_botocore = RETRY_QUOTA
-            failures.append(outcome)
+            if not _is_refused_as_malformed(outcome):
+                failures.append(outcome)
         token = _first_attempt.set(failures)
         try:
             return dict(getattr(self._client, xform_name(operation))(**request))
@@ -113,6 +120,13 @@ def _answer_of(response: AWSResponse) -> Json | None:
 
 def _is_failed_condition(outcome: AWSResponse | BotoCoreError) -> bool:
     return isinstance(outcome, AWSResponse) and b"ConditionalCheckFailedException" in outcome.content
+
+
+def _is_refused_as_malformed(outcome: AWSResponse | BotoCoreError) -> bool:
+    if not isinstance(outcome, AWSResponse):
+        return False
+    is_refusal = HTTPStatus.BAD_REQUEST <= outcome.status_code < HTTPStatus.INTERNAL_SERVER_ERROR
+    return is_refusal and bool(MALFORMED.search(outcome.content))
 
 
 def _replay_first_attempt(**_: Any) -> AWSResponse | None:
