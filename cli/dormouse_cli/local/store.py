@@ -40,6 +40,10 @@ class Store:
                 raise StoreError(f"Another Dormouse is using {folder}. Stop it, or choose another --data.") from None
             raise StoreError(f"Cannot open {path}: {error}. Nothing was changed.") from None
 
+    @property
+    def is_on_disk(self) -> bool:
+        return self._path is not None
+
     def put(self, kind: str, key: str, value: Any) -> None:
         """Stores a value: bytes, or anything that JSON can hold."""
         stored = value if isinstance(value, bytes) else json.dumps(value)

@@ -90,6 +90,8 @@ class Tables:
         return response
 
     def _save(self, table: str, attributes: dict[str, Any]) -> None:
+        if not self._store.is_on_disk:  # The items are read from the store only at the next start.
+            return
         key = {
             part["AttributeName"]: attributes[part["AttributeName"]] for part in self._definitions[table]["KeySchema"]
         }

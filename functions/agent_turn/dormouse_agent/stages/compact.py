@@ -13,7 +13,7 @@ from dormouse.text import shorten
 from dormouse_agent.stages.call_model import MODEL_SECONDS
 from dormouse_agent.turn import transcript
 from dormouse_agent.turn.cache_policy import LONG_SECONDS
-from dormouse_agent.turn.context_size import ContextSize, fixed_size
+from dormouse_agent.turn.context_size import ContextSize
 from dormouse_agent.turn.loop import Work
 from dormouse_agent.turn.markup import escape, notice, tag, text_block, text_of
 from dormouse_agent.turn.ports import Model, ModelError, TurnConfig
@@ -70,7 +70,7 @@ class Compact:
             return None
         threshold = OVERDUE if waiting and not state.turn else 1  # A message that waits goes first.
         is_cold = not waiting and (self.due(state) or math.inf) <= clock.now()
-        if _fullness(state, state.stretch) < threshold and not is_cold:
+        if _fullness(state) < threshold and not is_cold:
             return None
         note = SAVE + (NOTES if state.turn else END)
         return Work.record(CompactionStarted(caller=state.history.answered, at=clock.now(), note=note))
@@ -85,7 +85,7 @@ class Compact:
         if not (entry and stretch and caller) or not state.is_paused_chat or not self.config.serves(caller):
             return None
         cheap, usual = self.config.rate(choices.model_id(choices.SMALL)), self.config.rate(stretch.model)
-        pays = cheap.input < usual.input * CHEAP_ENOUGH and _share_of(WHEN_COLD, state, stretch) >= 1
+        pays = cheap.input < usual.input * CHEAP_ENOUGH and _share_of(WHEN_COLD, state) >= 1
         return entry.used_at + LONG_SECONDS if pays else None
 
     async def _summarise(self, state: State, old: Compaction, stretch: Stretch) -> AsyncIterator[Step]:
@@ -108,7 +108,7 @@ class Compact:
             summary, usage, model = "", {}, None
         if summary:
             content, outside = _new_history(summary, old, state)
-        elif old.turn or _fullness(state, stretch) >= OVERDUE:
+        elif old.turn or _fullness(state) >= OVERDUE:
             content = transcript.recap(old.messages)
             outside = transcript.recap_indexes(content) if state.trust.marked else ()
         else:
@@ -117,13 +117,13 @@ class Compact:
         yield CompactionEnded(content=content, outside=outside, usage=usage, model=model, renew="mend")
 
 
-def _fullness(state: State, stretch: Stretch) -> float:
+def _fullness(state: State) -> float:
     """Returns the history's size as a share of the size at which it is compacted."""
-    return _share_of(WITHIN_A_TURN if state.turn else BETWEEN_TURNS, state, stretch)
+    return _share_of(WITHIN_A_TURN if state.turn else BETWEEN_TURNS, state)
 
 
-def _share_of(limit: ContextSize, state: State, stretch: Stretch) -> float:
-    tokens = max(limit.tokens, fixed_size(stretch).tokens + LEAST_GAIN_TOKENS)
+def _share_of(limit: ContextSize, state: State) -> float:
+    tokens = max(limit.tokens, state.history.fixed_tokens + LEAST_GAIN_TOKENS)
     return state.history.size.share_of(ContextSize(tokens, limit.bytes, limit.images))
 
 

@@ -19,6 +19,8 @@ class History:
 
     messages: list[Message] = field(default_factory=list)
     size: ContextSize = field(default_factory=ContextSize)
+    fixed_tokens: int = 0
+    """The part of `size` that is the system prompt and the loaded tools."""
     turn_start: int = 0
     """The index of the message with which the latest turn began."""
     seen: dict[str, str] = field(default_factory=dict)
@@ -43,9 +45,11 @@ class History:
     @classmethod
     def of(cls, stretch: Stretch) -> "History":
         """Returns the history with which a stretch begins."""
+        fixed = fixed_size(stretch)
         return cls(
             messages=list(stretch.history),
-            size=fixed_size(stretch).plus(block for message in stretch.history for block in message["content"]),
+            fixed_tokens=fixed.tokens,
+            size=fixed.plus(block for message in stretch.history for block in message["content"]),
             turn_start=stretch.turn_start,
             seen=dict(stretch.seen),
             memory_index=dict(stretch.index),
