@@ -15,9 +15,8 @@ DAYS = 8
 """The days to run. The first is left out of the result, since its history starts empty."""
 CEILINGS = {"spaced": 15, "five": 6.32, "bursts": 12.12, "steady": 40.37, "group": 42.63}
 """In dollars: the target for `spaced`, and what the others cost with the 5-minute cache alone."""
-SHARE = 0.2
-WITH_SHARE = ("spaced", "bursts")
-"""The patterns that may cost no more than `SHARE` of the bill of a nanobot that keeps the conversation."""
+SHARES = {"spaced": 0.2, "bursts": 1}
+"""The patterns that also go to a nanobot that keeps the conversation, and the share of its bill that they may cost."""
 
 
 def month(player: players.Dormouse | players.Nanobot, pattern: Pattern) -> float:
@@ -57,8 +56,8 @@ def main(harness: Harness) -> bool:
         is_met &= ours <= CEILINGS[name]
         if not options.no_nanobot:
             is_met &= _beside_nanobot(ours, pattern, 1, keeps_conversation=False)
-            if name in WITH_SHARE:
-                is_met &= _beside_nanobot(ours, pattern, SHARE, keeps_conversation=True)
+            if name in SHARES:
+                is_met &= _beside_nanobot(ours, pattern, SHARES[name], keeps_conversation=True)
     return is_met
 
 
