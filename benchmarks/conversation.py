@@ -15,6 +15,7 @@ from dormouse_cli.local.telegram.people import Person
 from dormouse_cli.local.telegram.state import BOT
 from tests.support.harness import Harness
 from tests.support.model import Reply, Request, Thought, say, text_of, use
+from tests.support.pauses import pause
 from tests.support.samples import picture
 
 TURNS = 2000
@@ -90,13 +91,13 @@ def write(person: Person, number: int, group: int | None = None) -> None:
 
 
 def take_turn(bot: Harness, number: int) -> None:
-    """Runs one turn. After every tenth the person is away, and the cache goes cold."""
+    """Runs one turn. After every tenth the person is away for three hours."""
     reply, text = final_answer(number)
     bot.model.will(*tool_rounds(number), reply)
     sent = bot.after(lambda: write(bot.owner, number))
     assert sent == [text], sent
     if number % 10 == 0:
-        bot.skip(3 * 3600)
+        pause(bot, 3 * 3600)
 
 
 def main() -> bool:
