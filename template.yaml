@@ -628,7 +628,7 @@ Resources:
                 Resource: !GetAtt ConfigTable.Arn
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["held", "chat:*", "spoke:*", "event:*"]
+                    dynamodb:LeadingKeys: ["held", "chat:*", "contact:*", "spoke:*", "event:*"]
               - Effect: Allow
                 Action: ["dynamodb:UpdateItem"]
                 Resource: !GetAtt ConfigTable.Arn

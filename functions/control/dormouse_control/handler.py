@@ -8,6 +8,7 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from dormouse import i18n
 from dormouse.configuration.group_upgrades import MergeRequest
 from dormouse.log import logger
 from dormouse.messaging.entry import CommandWakeUp, InboxEntry
@@ -35,7 +36,8 @@ def handler(event: dict[str, Any], context: LambdaContext) -> None:
     # The invocation that leases the oldest command checks for more afterwards, so a second one can simply return.
     while (waiting := command_inbox.waiting()) and command_inbox.lease(waiting[0].id, LEASE_SECONDS):
         entry = waiting[0]
-        event_loop.run(outgoing.send_unsent(entry) if entry.unsent else _answer(entry))
+        with i18n.language(entry.caller.language):
+            event_loop.run(outgoing.send_unsent(entry) if entry.unsent else _answer(entry))
         command_inbox.settle(entry.id, NOTICE_SECONDS if entry.notice else REMEMBER_SECONDS)
 
 

@@ -42,6 +42,7 @@ def on_message(update_id: int, message: Message) -> None:
         context.send_command(command, content)
     else:
         _accept_message(context, message, content)
+    context.record_contacts()
     lacks_zone = context.caller.is_zone_assumed or not context.caller.timezone
     if context.conversation.is_private and lacks_zone and not (command and command.name == "timezone"):
         context.notify("no_zone")

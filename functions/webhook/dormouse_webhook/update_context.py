@@ -3,7 +3,7 @@
 from typing import Any
 
 from dormouse import clock
-from dormouse.configuration import owner, preferences
+from dormouse.configuration import contacts, owner, preferences
 from dormouse.configuration.access import ACCESS, HELD, Access, HeldConversations
 from dormouse.identity import Caller, Conversation, Record, Role
 from dormouse.messaging import history, inbox
@@ -31,7 +31,12 @@ class UpdateContext:
     def __init__(self, update_id: int, sender: Sender, chat: Chat, thread_id: int | None, at: int | None) -> None:
         person_id, chat_id = preferences.person_id(sender.id), preferences.chat_id(chat.id)
         self._activity_id = f"spoke:{chat.id}:{sender.id}"
-        documents = config_table.Snapshot(ACCESS, config_table.BOT, person_id, chat_id, self._activity_id)
+        contact_ids = {id_: contacts.document_id(id_) for id_ in (sender.id, chat.id)}
+        documents = config_table.Snapshot(
+            ACCESS, config_table.BOT, person_id, chat_id, self._activity_id, *contact_ids.values()
+        )
+        self._sender = sender
+        self._contacts = {id_: documents.read(contacts.Contact, each) for id_, each in contact_ids.items()}
         self.access = documents.read(Access, ACCESS)
         self.bot = documents.read(config_table.BotIdentity, config_table.BOT)
         self.chat = documents.read(preferences.ChatPreferences, chat_id)
@@ -43,8 +48,10 @@ class UpdateContext:
         Only the first part of an album or a split paste holds the mention.
         """
         self.conversation = Conversation(chat_id=chat.id, thread_id=thread_id, former_id=self.chat.former_id)
-        caller = Caller(user_id=sender.id, name=sender.name, role=self.access.role_of(sender.id, self.conversation))
-        self.caller = owner.with_zone(caller, documents.read(preferences.PersonPreferences, person_id))
+        person = documents.read(preferences.PersonPreferences, person_id)
+        language = person.language or sender.language_code or self._contacts[sender.id].language
+        role = self.access.role_of(sender.id, self.conversation)
+        self.caller = owner.with_zone(Caller(user_id=sender.id, name=sender.name, role=role, language=language), person)
         self.is_served = self.caller.role is not Role.STRANGER and self.access.serves(self.conversation)
         self._id, self._title = str(update_id), chat.title
         self.position = f"{self.at:012d}:{update_id:012d}"
@@ -106,6 +113,13 @@ class UpdateContext:
         """Notes that the sender addressed the bot. A repeat of an earlier message does not set the time back."""
         if self.at > self._last_activity:
             config_table.write(self._activity_id, LastActivity(at=self.at), lasts=REMEMBER_SECONDS)
+
+    def record_contacts(self) -> None:
+        """Stores the sender's name and language and the group's title, if they have changed."""
+        sender, chat_id = self._sender, self.conversation.chat_id
+        contacts.record(sender.id, self._contacts[sender.id], sender.name, sender.language_code)
+        if self._title and chat_id != sender.id:
+            contacts.record(chat_id, self._contacts[chat_id], self._title)
 
     def _entry(self, kind: str, content: MessageContent, **fields: Any) -> InboxEntry:
         common = {"id": self._id, "at": self.at, "received": clock.now(), "chat_title": self._title}

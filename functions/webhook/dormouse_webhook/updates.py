@@ -27,6 +27,7 @@ class User(_UserOrChat):
     """A person or a bot."""
 
     is_bot: bool = False
+    language_code: str | None = None
 
 
 class Chat(_UserOrChat):
@@ -43,6 +44,10 @@ class Chat(_UserOrChat):
     def is_bot(self) -> bool:
         """Returns False: a chat that acts as a sender is never a bot."""
         return False
+
+    @property
+    def language_code(self) -> None:
+        return None
 
 
 Sender = User | Chat

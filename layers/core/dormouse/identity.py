@@ -36,6 +36,8 @@ class Caller(Record):
     timezone: str | None = None
     is_zone_assumed: bool = False
     """Whether `timezone` is the owner's, because neither this person nor the deployment has one."""
+    language: str | None = None
+    """The tag of the language that they have chosen, or else of their Telegram app's."""
 
 
 class Conversation(Record):

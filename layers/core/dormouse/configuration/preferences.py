@@ -37,9 +37,11 @@ class BotPreferences(Record):
 
 
 class PersonPreferences(Record):
-    """One person's time zone and quiet hours."""
+    """One person's time zone, quiet hours and language."""
 
     timezone: str | None = None
+    language: str | None = None
+    """The tag of the language that they have chosen in place of their Telegram app's."""
     quiet: tuple[int, int] | None = None
     """The start and end of the hours in which tasks make no sound, in minutes after midnight."""
 

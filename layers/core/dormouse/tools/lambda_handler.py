@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from dormouse import clock
+from dormouse import clock, i18n
 from dormouse.credentials import secret_cache
 from dormouse.log import logger, scrub
 from dormouse.messaging import sent_mark
@@ -33,7 +33,7 @@ def serve(tool: ToolDefinition, event: dict[str, Any]) -> dict[str, Any]:
     context = invocation.context
     secret_cache.reload(invocation.reloaded_at)
     logger.append_keys(tool=tool.name, call_id=context.call_id, conversation=context.conversation.key)
-    with call_usage.opened() as spent, sent_mark.applied(marked=context.marked):
+    with call_usage.opened() as spent, sent_mark.applied(marked=context.marked), i18n.language(context.caller.language):
         result = _run(tool, invocation)
     result = result.model_copy(update={"spent": tuple(spent)})
     logger.info("Tool call ended", is_error=result.is_error)

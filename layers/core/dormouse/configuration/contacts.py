@@ -1,0 +1,46 @@
+"""The names and languages of the people and groups that the bot serves, as Telegram last gave them."""
+
+from collections.abc import Iterable
+
+from dormouse.configuration import preferences
+from dormouse.identity import Record
+from dormouse.storage import config_table
+from dormouse.text import shorten
+
+NAME_CHARS = 64
+
+
+class Contact(Record):
+    """What Telegram says of one person or group. This is a stored format."""
+
+    name: str = ""
+    """A person's name or a group's title. They chose it, so it is outside content."""
+    language: str | None = None
+    """The language of a person's Telegram app."""
+
+
+def document_id(id_: int) -> str:
+    """Returns the id of a person's or a group's `Contact` document."""
+    return f"contact:{id_}"
+
+
+def record(id_: int, known: Contact, name: str, language: str | None = None) -> None:
+    """Stores a name and a language, unless they are the known ones. Telegram does not always give the language."""
+    new = Contact(name=shorten(" ".join(name.split()), NAME_CHARS), language=language or known.language)
+    if new != known:
+        config_table.change(Contact, document_id(id_), lambda old: new)
+
+
+def names(ids: Iterable[int]) -> dict[int, str]:
+    """Returns the name of each of these people and groups that has one, in one round trip."""
+    wanted = set(ids)
+    documents = config_table.Snapshot(*map(document_id, wanted))
+    return {id_: name for id_ in wanted if (name := documents.read(Contact, document_id(id_)).name)}
+
+
+def language_of(user_id: int) -> str | None:
+    """Returns the language that a person has chosen, or else their app's. A `Caller` has it already."""
+    person_id, contact_id = preferences.person_id(user_id), document_id(user_id)
+    documents = config_table.Snapshot(person_id, contact_id)
+    chosen = documents.read(preferences.PersonPreferences, person_id).language
+    return chosen or documents.read(Contact, contact_id).language
