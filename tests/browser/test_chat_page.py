@@ -9,6 +9,7 @@ from dormouse_cli.local.server import Server
 from dormouse_cli.local.telegram import media, messages
 from dormouse_cli.local.telegram.registry import Upload
 from tests.support.browser import open_page
+from tests.support.harness import READING_SECONDS
 from tests.support.model import StreamGate, say
 
 
@@ -49,6 +50,7 @@ def test_pictures_files_and_buttons_work(bot, page):
         page.get_by_text("page.html").click()
     assert download.value.path().read_bytes() == b"<script>1</script>"
     bot.model.will("Good.")
+    bot.skip(READING_SECONDS)
     page.get_by_role("button", name="Yes").click()
     expect(page.get_by_text("Good.")).to_be_visible()
     assert bot.model.requests[-1].text.endswith("Yes</button_press>")
@@ -76,8 +78,15 @@ def test_a_second_person_and_a_group(bot, page):
     tab("button", name="Group").click()
     page.get_by_role("button", name="Add Dormouse").click()
     tab("button").first.click()
-    page.locator(".message", has_text="privacy mode").get_by_role("button", name="Allow").click()
-    expect(page.get_by_text("I now serve group")).to_be_visible()
+    allow = page.locator(".message", has_text="privacy mode").get_by_role("button", name="Allow")
+    expect(allow).to_be_visible()
+    bot.settle()
+    bot.skip(-60)  # However slow the browser is, the tap comes too soon.
+    allow.click()
+    expect(page.locator("#toast")).to_contain_text("Tap it again")
+    bot.skip(60 + READING_SECONDS)
+    allow.click()
+    expect(page.get_by_text("I now serve Group")).to_be_visible()
     tab("button", name="Trips").click()
     page.get_by_label("Write as").select_option(label="Guest")
     bot.model.will("Rome, in May.")

@@ -100,9 +100,17 @@ class Opened:
         return wait_until(answer, repr(words))
 
     def press(self, label):
+        """Presses a button until it is old enough to count. This stack's clock cannot be moved."""
         message, key = newest_button(self.messages(), label)
         act = {"kind": "press", "user_id": 1001, "chat_id": 1001, "message_id": message["message_id"]}
-        self.stack.http.post("/chat/act", json=act | {"data": key["callback_data"]}).raise_for_status()
+
+        def is_taken():
+            update = self.stack.http.post("/chat/act", json=act | {"data": key["callback_data"]}).json()
+            id_ = update["callback_query"]["id"]
+            wait_until(lambda: id_ in self.stack.http.get("/chat/state").json()["answers"], "the toast")
+            return not self.stack.http.get("/chat/state").json()["answers"][id_]
+
+        wait_until(is_taken, "the press to count")
 
     def dashboard(self):
         link = newest_button([self.ask("/dashboard", "")], "Open the dashboard")[1]["url"]

@@ -1,5 +1,6 @@
 """Fixtures that run functions from what `sam build` made, against the local stack's AWS with IAM enforced."""
 
+import time
 from functools import partial
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from tests.runtime.emulator import Artifacts, Emulators
 from tests.runtime.memory import MemoryMeter
 from tests.sam_deploy.conftest import built, sam  # noqa: F401
-from tests.support.harness import Harness
+from tests.support.harness import Harness, Reader
 
 meter = MemoryMeter()
 
@@ -34,6 +35,8 @@ def harness(artifacts):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("dormouse_cli.local.stack.Processes", partial(Emulators, artifacts))
         patch.setattr("tests.support.harness.WAIT_SECONDS", 240)
+        # These functions do not follow the test clock, so people take real time to read.
+        patch.setattr(Harness, "person", lambda bot, *who: Reader(bot.telegram_state, *who, time.sleep))
         harness = Harness()
         with harness.stack:
             meter.watch(harness.stack.processes, harness.stack.stopping)

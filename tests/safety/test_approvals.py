@@ -76,6 +76,7 @@ def test_a_tap_the_next_morning_runs_the_stored_call_once(bot, bo):
     bot.stack.processes.kill("AgentFunction", idle_too=True)
 
     def tap(update_id, user_id, data, chat_id=1001):
+        bot.skip(2)
         shown = message | {"chat": {"id": chat_id, "type": "private"}}
         query = {"id": "1", "from": {"id": user_id, "first_name": "X", "is_bot": False}, "message": shown, "data": data}
         return bot.after(lambda: bot.post({"update_id": update_id, "callback_query": query | {"chat_instance": "1"}}))

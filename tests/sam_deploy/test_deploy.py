@@ -1,15 +1,15 @@
 import contextlib
 import re
+import time
 
 import httpx
 import pytest
 
 from dormouse_cli import template
-from dormouse_cli.local.telegram.people import Person
 from tests.sam_deploy.deployment import Deployment
 from tests.sam_deploy.mcp_servers import use_servers
 from tests.support.every_tool import EveryToolCheck
-from tests.support.harness import wait_until
+from tests.support.harness import Reader, wait_until
 from tests.support.model import KEY
 
 
@@ -51,7 +51,7 @@ def test_a_guided_deployment_is_claimed_talked_to_updated_and_deleted(deployment
     link = outputs["Link"]
     deployment.import_routes("Api", outputs["ApiId"])
     deployment.import_routes("CanvasApi", outputs["CanvasApiId"])
-    owner = Person(telegram_state, 4242, "Ada")
+    owner = Reader(telegram_state, 4242, "Ada", time.sleep)
     deployment.deliver(owner.say("/start guess"), until="no owner yet")
     deployment.deliver(owner.say(f"/start {link.partition('?start=')[2]}"), until="You are now my owner")
     deployment.warm_tools()

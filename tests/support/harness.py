@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 
 from dormouse import clock
 from dormouse.credentials import parameter_store
+from dormouse.telegram import button_times
 from dormouse.tools.wire import ToolResult
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Step
@@ -30,6 +31,8 @@ from tests.support.site import Site
 from tests.support.speech import Speech
 
 WAIT_SECONDS = 60
+READING_SECONDS = 2
+"""How long a person reads before they press. The bot ignores a quicker tap, as a slip."""
 
 processes.start_process = forking.start
 
@@ -50,6 +53,18 @@ def newest_button(messages, label):
     found = [(message, key) for message in messages for key in buttons_of(message) if key["text"].startswith(label)]
     assert found, f"There is no button {label}."
     return next(each for each in found if each[0] is found[-1][0])
+
+
+class Reader(Person):
+    """A person who reads a message before they press its button. `wait` lets that many seconds pass."""
+
+    def __init__(self, state, user_id, name, wait):
+        super().__init__(state, user_id, name)
+        self._wait = wait
+
+    def press(self, message, data, after=READING_SECONDS):
+        self._wait(after)
+        return super().press(message, data)
 
 
 @dataclass
@@ -89,7 +104,7 @@ class Harness:
         self.stack.speech = Speech(self.stack.roles, partial(self.stack.client, "s3"))
         self.stack.gateway.services |= {"transcribe": self.stack.speech, "polly": self.stack.speech}
         self.telegram_state = self.stack.telegram.state
-        self.owner = Person(self.telegram_state, OWNER_ID, "Ada")
+        self.owner = self.person(OWNER_ID, "Ada")
         self._forget_calls()
         self.stack.gateway.watcher = self._watch_aws
         self.stack.telegram.watcher = self._watch_telegram
@@ -101,7 +116,7 @@ class Harness:
     # What people do.
 
     def person(self, user_id, name):
-        return Person(self.telegram_state, user_id, name)
+        return Reader(self.telegram_state, user_id, name, self.skip)
 
     def chat(self, text, *replies, by=None, **place):
         """Says something, scripts the model's replies to it, and returns the texts that the bot sent."""
@@ -115,10 +130,10 @@ class Harness:
         self.settle()
         return [message.get("text") or message.get("caption") for message in self._not_deleted(self._sent[before:])]
 
-    def press(self, label, by=None):
-        """Presses the newest button with this label, and returns the texts that the bot sent."""
+    def press(self, label, by=None, after=READING_SECONDS):
+        """Presses the newest button with this label, `after` seconds from now. Returns the texts that the bot sent."""
         message, key = newest_button(self.sent(), label)
-        return self.after(lambda: (by or self.owner).press(message, key["callback_data"]))
+        return self.after(lambda: (by or self.owner).press(message, key["callback_data"], after))
 
     def tool(self, name, /, **arguments):
         """Calls one tool by hand, as `dormouse tool` does."""
@@ -165,6 +180,10 @@ class Harness:
     def texts(self, chat_id=None):
         return [message.get("text") or message.get("caption") for message in self.sent(chat_id)]
 
+    def toasts(self):
+        """Returns what was shown for each press, oldest first. For most that is an empty text."""
+        return [answer["text"] for answer in self.requests_to("answerCallbackQuery")]
+
     def requests_to(self, method):
         return [parameters for name, parameters in self.telegram_calls if name == method]
 
@@ -172,7 +191,9 @@ class Harness:
         return [call for call in self.aws_calls if call.target == f"function:{LOCAL_STACK}_{function}"]
 
     def items(self, kind):
-        return [item for item in self._all_items(kind) if not self._is_scope_entry(kind, item)]
+        """Returns a table's items. That of messages comes without its list of scopes and its buttons' times."""
+        items = [item for item in self._all_items(kind) if not self._is_scope_entry(kind, item)]
+        return [item for item in items if kind != "messages" or not item["key"].startswith(button_times.PREFIX)]
 
     def _is_scope_entry(self, kind, item):
         """Returns whether an item belongs to the list of scopes, which shares the table of messages."""

@@ -24,7 +24,12 @@ class Sender:
         message = {"message_id": 500 + number, "date": self.date, "chat": PRIVATE, "from": BO, "text": f"n{number}."}
         message |= fields
         buttons = {"inline_keyboard": [[{"text": f"n{number}.", "callback_data": "m:0"}]]}
-        query = {"id": "1", "from": BO, "data": "m:0", "message": message | {"reply_markup": buttons}}
+        query = {
+            "id": "1",
+            "from": BO,
+            "data": "m:0",
+            "message": message | {"reply_markup": buttons, "date": self.date - 5},
+        }
         return {"update_id": self.base + number} | {
             "message": {"message": message},
             "album": {"message": message | {"media_group_id": "1"}},

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from dormouse.i18n import tr
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.messaging.entry import InboxEntry
-from dormouse.telegram.pieces import Button, Piece, keyboard
+from dormouse.telegram.pieces import Button, Keyboard, Piece, keyboard
 
 
 class UsageError(Exception):
@@ -28,11 +29,11 @@ class CommandRequest:
 
     def require_owner(self) -> None:
         if not self.is_from_owner:
-            raise UsageError("Only my owner can do that.")
+            raise UsageError(tr("Only my owner can do that."))
 
     def require_private(self) -> None:
         if not self.conversation.is_private:
-            raise UsageError("Ask me that in our private chat.")
+            raise UsageError(tr("Ask me that in our private chat."))
 
 
 @dataclass(frozen=True)
@@ -62,12 +63,14 @@ class CommandReply:
     """More messages to send after this one, each with its destination."""
     keeps_buttons: bool = False
     """Whether the message whose button sent the command keeps its buttons."""
+    spends: tuple[str, ...] = ()
+    """For a list: the commands whose buttons are now of no use. They become ticks, and the other buttons stay."""
 
     @property
-    def buttons(self) -> tuple[tuple[Button, ...], ...]:
+    def buttons(self) -> Keyboard:
         return keyboard(self.choices) + (((self.link,),) if self.link else ())
 
 
 def zone_note(caller: Caller) -> str:
     """Returns the ending for a reply that shows times, which is empty if the person's zone is known."""
-    return "" if caller.timezone else "\n\nTimes are in UTC, until you send /timezone and your city."
+    return "" if caller.timezone else "\n\n" + tr("Times are in UTC, until you send /timezone and your city.")

@@ -3,20 +3,20 @@
 The webhook starts it, and Lambda retries it after a failure. After that the sweep does.
 """
 
-import contextlib
 from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from dormouse import i18n
 from dormouse.configuration.group_upgrades import MergeRequest
+from dormouse.i18n import tr
 from dormouse.log import logger
 from dormouse.messaging.entry import CommandWakeUp, InboxEntry
 from dormouse.messaging.inbox import REMEMBER_SECONDS, Inbox
 from dormouse.runtime import aws, env_vars, event_loop
-from dormouse.telegram import bot
-from dormouse.telegram.errors import RefusedError, UnavailableError
-from dormouse_control import commands, notices, outgoing, upgraded_groups
+from dormouse.telegram.errors import UnavailableError
+from dormouse.telegram.pieces import CLOSE
+from dormouse_control import commands, notices, outgoing, pressed_buttons, upgraded_groups
 from dormouse_control.command_io import CommandReply, UsageError
 
 env_vars.require(env_vars.STACK, env_vars.TELEGRAM_API_URL, env_vars.table("config"), env_vars.table("inbox"))
@@ -38,14 +38,16 @@ def handler(event: dict[str, Any], context: LambdaContext) -> None:
         entry = waiting[0]
         with i18n.language(entry.caller.language):
             event_loop.run(outgoing.send_unsent(entry) if entry.unsent else _answer(entry))
+        if entry.by_button:
+            pressed_buttons.drop_repeats(entry)
         command_inbox.settle(entry.id, NOTICE_SECONDS if entry.notice else REMEMBER_SECONDS)
 
 
 async def _answer(entry: InboxEntry) -> None:
     """Runs one command, or composes one notice, and sends the replies."""
-    removes_buttons = False
+    has_run = False
     try:
-        replies = await notices.compose(entry) if entry.notice else [await commands.run(entry)]
+        replies = await _replies_to(entry)
     except UsageError as error:
         replies = [CommandReply(str(error))]
     except UnavailableError:
@@ -54,14 +56,15 @@ async def _answer(entry: InboxEntry) -> None:
         if aws.is_outage(error):  # The command stays in the inbox, and is run again.
             raise
         logger.exception("A command failed")
-        replies = [] if entry.notice else [CommandReply("That command failed on my side. Please try again.")]
+        replies = [] if entry.notice else [CommandReply(tr("That command failed on my side. Please try again."))]
     else:
-        removes_buttons = entry.by_button and not any(reply.keeps_buttons for reply in replies)
+        has_run = True
     await outgoing.send_replies(entry, replies)
-    if removes_buttons:  # Last, so that a rate limit on edits does not hold up the reply.
-        await _remove_buttons(entry)
+    if has_run and entry.by_button:  # Last, so that a rate limit on edits does not hold up the reply.
+        await pressed_buttons.update(entry, replies)
 
 
-async def _remove_buttons(entry: InboxEntry) -> None:
-    with contextlib.suppress(RefusedError, UnavailableError):
-        await bot.call(lambda api: api.edit_message_reply_markup(entry.conversation.chat_id, entry.said.message_id))
+async def _replies_to(entry: InboxEntry) -> list[CommandReply]:
+    if entry.notice:
+        return await notices.compose(entry)
+    return [] if entry.said.text == CLOSE else [await commands.run(entry)]

@@ -10,6 +10,7 @@ from dormouse.messaging.inbox import Inbox
 from dormouse.telegram import bot
 from dormouse.telegram.errors import RefusedError, UnavailableError
 from dormouse.telegram.pieces import Piece, split
+from dormouse_control import pressed_buttons
 from dormouse_control.command_io import CommandReply, Document
 
 MAX_KEPT_CHARS = 100_000
@@ -55,7 +56,8 @@ def _messages(entry: InboxEntry, reply: CommandReply) -> Iterator[tuple[UnsentMe
     to = reply.to or entry.conversation
     for piece in pieces:
         yield UnsentMessage(to=to, piece=piece), None
-    yield UnsentMessage(to=to, piece=last.model_copy(update={"buttons": reply.buttons})), reply.document
+    buttons = pressed_buttons.clear_of_press(reply.buttons, entry) if to == entry.conversation else reply.buttons
+    yield UnsentMessage(to=to, piece=last.model_copy(update={"buttons": buttons})), reply.document
     for other, piece in reply.also:
         yield UnsentMessage(to=other, piece=piece), None
 

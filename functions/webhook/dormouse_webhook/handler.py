@@ -15,6 +15,7 @@ from typing import Any
 from aws_lambda_powertools.utilities.typing import LambdaContext
 from pydantic import ValidationError
 
+from dormouse import clock
 from dormouse.credentials import parameter_store
 from dormouse.log import logger
 from dormouse.runtime import env_vars
@@ -29,12 +30,12 @@ HttpResponse = tuple[int, str]
 """A status code and a body."""
 
 
-def _receive_telegram_update(headers: dict[str, str], body: bytes) -> HttpResponse:
+def _receive_telegram_update(headers: dict[str, str], body: bytes, arrived_at: float) -> HttpResponse:
     if not _is_authentic(headers.get("x-telegram-bot-api-secret-token")):
         return 401, "Unauthorized"
     if update := _parse_update(body):
         try:
-            if call := routing.route_update(update):
+            if call := routing.route_update(update, arrived_at):
                 return 200, json.dumps(call)
         except Exception:
             logger.exception("Could not store an update", update_id=update.update_id)
@@ -77,6 +78,12 @@ def _parse_update(data: bytes) -> Update | None:
     return None
 
 
+def _arrival(event: dict[str, Any]) -> float:
+    """Returns when API Gateway received the request. After a cold start, that is a while ago."""
+    stamp: int | None = event.get("requestContext", {}).get("timeEpoch")
+    return clock.now() - (clock.unmoved() - stamp / 1000 if stamp else 0)
+
+
 @logger.inject_lambda_context(clear_state=True)
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
     if "warm" in event:
@@ -85,6 +92,10 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
     raw_body, source = event.get("body") or "", event["rawPath"].partition("/events/")[2]
     body = base64.b64decode(raw_body) if event.get("isBase64Encoded") else raw_body.encode(errors="surrogatepass")
     headers = {name.lower(): value for name, value in event["headers"].items()}
-    status, text = _receive_signed_event(source, headers, body) if source else _receive_telegram_update(headers, body)
+    status, text = (
+        _receive_signed_event(source, headers, body)
+        if source
+        else _receive_telegram_update(headers, body, _arrival(event))
+    )
     content_type = "application/json" if text.startswith("{") else "text/plain"
     return {"statusCode": status, "headers": {"Content-Type": content_type}, "body": text}

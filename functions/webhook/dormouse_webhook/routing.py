@@ -1,11 +1,11 @@
 """Routes an authenticated update to the handler for its kind."""
 
 from dormouse.log import logger
-from dormouse_webhook import edits, interactions, messages
+from dormouse_webhook import edits, interactions, messages, presses
 from dormouse_webhook.updates import Update
 
 
-def route_update(update: Update) -> dict[str, str] | None:
+def route_update(update: Update, arrived_at: float) -> dict[str, str] | None:
     """Handles an update, and returns a Bot API call or None.
 
     Telegram makes that call for us if it is the body of our response.
@@ -15,7 +15,7 @@ def route_update(update: Update) -> dict[str, str] | None:
         return {
             "method": "answerCallbackQuery",
             "callback_query_id": query.id,
-            "text": interactions.on_callback_query(id_, query),
+            "text": presses.on_callback_query(id_, query, arrived_at),
         }
     if update.message:
         messages.on_message(id_, update.message)

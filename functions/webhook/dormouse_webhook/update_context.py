@@ -12,6 +12,7 @@ from dormouse.messaging.inbox import REMEMBER_SECONDS, Inbox
 from dormouse.runtime import aws
 from dormouse.storage import config_table
 from dormouse.telegram.menu import Command
+from dormouse.telegram.pieces import Keyboard
 from dormouse_webhook import message_content, sender_rate
 from dormouse_webhook.updates import Chat, Message, Sender
 
@@ -20,7 +21,7 @@ MAX_HELD_CONVERSATIONS = 500
 
 
 class LastActivity(Record):
-    """The stored time at which one person last addressed the bot in one group."""
+    """The stored time at which one person last addressed the bot in one group, or one topic of it."""
 
     at: int = 0
 
@@ -30,7 +31,7 @@ class UpdateContext:
 
     def __init__(self, update_id: int, sender: Sender, chat: Chat, thread_id: int | None, at: int | None) -> None:
         person_id, chat_id = preferences.person_id(sender.id), preferences.chat_id(chat.id)
-        self._activity_id = f"spoke:{chat.id}:{sender.id}"
+        self._activity_id = f"spoke:{chat.id}:{thread_id or 0}:{sender.id}"
         contact_ids = {id_: contacts.document_id(id_) for id_ in (sender.id, chat.id)}
         documents = config_table.Snapshot(
             ACCESS, config_table.BOT, person_id, chat_id, self._activity_id, *contact_ids.values()
@@ -43,7 +44,7 @@ class UpdateContext:
         self.at, self._sent_at = at or int(clock.now()), at
         self._last_activity = documents.read(LastActivity, self._activity_id).at
         self.is_continuation = self.at - self._last_activity <= FOLLOW_SECONDS
-        """Whether the sender addressed the bot in this group a moment ago.
+        """Whether the sender addressed the bot in this group and topic a moment ago.
 
         Only the first part of an album or a split paste holds the mention.
         """
@@ -76,9 +77,14 @@ class UpdateContext:
             self.notify("paused", paused_at)
         return True
 
-    def send_command(self, command: Command, content: MessageContent, *, by_button: bool = False) -> None:
-        """Passes a command to the control function. /stop goes to the agent instead, and /new goes to both."""
-        entry = self._entry("command", content.model_copy(update={"about": None}), by_button=by_button)
+    def send_command(self, command: Command, content: MessageContent, *, buttons: Keyboard = ()) -> None:
+        """Passes a command to the control function. /stop goes to the agent instead, and /new goes to both.
+
+        If a button sent it, `buttons` are those of its message.
+        """
+        entry = self._entry(
+            "command", content.model_copy(update={"about": None}), by_button=bool(buttons), buttons=buttons
+        )
         if command.name != "stop" and not self._is_within_rate():
             return
         if command.name in ("stop", "new"):

@@ -181,6 +181,10 @@ class Message(MessageBody):
         return self.user if self.user and self.user.id not in SHARED_IDS else self.chat
 
     @property
+    def buttons(self) -> list[InlineKeyboardButton]:
+        return [button for row in self.reply_markup.inline_keyboard for button in row] if self.reply_markup else []
+
+    @property
     def live_period(self) -> int:
         """Returns for how many seconds from its date a live location is shared, or 0 for any other message."""
         location = self.extras.get("location")

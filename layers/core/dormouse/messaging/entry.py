@@ -7,6 +7,7 @@ import hashlib
 from typing import Literal
 
 from dormouse.identity import Caller, Conversation, Record
+from dormouse.telegram.pieces import Keyboard
 
 
 class Attachment(Record):
@@ -210,6 +211,8 @@ class InboxEntry(Record):
     is_overheard: bool = False
     """Whether it was said in a group where the bot listens, without being addressed to the bot."""
     by_button: bool = False
+    buttons: Keyboard = ()
+    """For a command that a button sent: all the buttons that its message had."""
     notice: Notice | None = None
     approval: str | None = None
     """The id of the approval request that an "answer" is to."""

@@ -27,8 +27,9 @@ from dormouse.identity import Conversation
 from dormouse.log import logger, scrub
 from dormouse.messaging import history
 from dormouse.runtime import env_vars
+from dormouse.telegram.button_times import ShownButtons
 from dormouse.telegram.errors import RefusedError, UnavailableError
-from dormouse.telegram.pieces import MAX_UNITS, Piece
+from dormouse.telegram.pieces import MAX_UNITS, Keyboard, Piece
 from dormouse.text import utf16_length
 
 T = TypeVar("T")
@@ -36,6 +37,7 @@ T = TypeVar("T")
 LONGEST_WAIT = 10
 ATTEMPTS = 3
 TIMEOUT = 10
+RECORD_SECONDS = 0.5
 NO_PREVIEW = LinkPreviewOptions(is_disabled=True)  # A preview would fetch a URL that the model composed.
 
 
@@ -62,12 +64,34 @@ def connect(*, fresh: bool = False) -> Bot:
     return with_token(token)
 
 
-async def call(request: Callable[[Bot], Awaitable[T]], *, patience: float = LONGEST_WAIT) -> T:
+async def call(
+    request: Callable[[Bot], Awaitable[T]], *, patience: float = LONGEST_WAIT, same_buttons: bool = False
+) -> T:
     """Makes one request. It is repeated only when Telegram said that it did nothing.
 
-    `patience` is the longest `retry_after` that is sat out here.
+    `patience` is the longest `retry_after` that is sat out here. The buttons of a message that it sends or edits count
+    as new, and ignore taps for a moment, unless `same_buttons` says that the edit leaves them as they were.
     Raises `RefusedError` if repeating cannot help, else `UnavailableError`.
     """
+    result = await _request(request, patience)
+    if isinstance(result, Message) and not same_buttons:
+        await _record_buttons(result)
+    return result
+
+
+async def _record_buttons(message: Message) -> None:
+    """Stores that a message's buttons appeared now. It never fails, since that would send the message again."""
+    rows = message.reply_markup.inline_keyboard if message.reply_markup else ()
+    if data := [str(button.callback_data) for row in rows for button in row if button.callback_data]:
+        at = min(clock.now(), (message.edit_date or message.date).timestamp() + 1)  # Telegram's answer may be late.
+        write = asyncio.to_thread(ShownButtons(message.chat_id, message.message_id, data).record, at)
+        try:
+            await asyncio.wait_for(write, RECORD_SECONDS)
+        except (BotoCoreError, ClientError, TimeoutError) as error:
+            logger.warning("The time of a message's buttons may not be stored", reason=type(error).__name__)
+
+
+async def _request(request: Callable[[Bot], Awaitable[T]], patience: float) -> T:
     bot = connect()
     for attempt in range(1, ATTEMPTS + 1):
         try:
@@ -171,6 +195,12 @@ async def edit(chat_id: int, message_id: int, piece: Piece) -> None:
                 raise
 
     await _in_best_form(await _apply_rich_preference(chat_id, piece), attempt)
+
+
+async def edit_buttons(chat_id: int, message_id: int, buttons: Keyboard) -> None:
+    """Replaces a message's buttons, or removes them."""
+    markup = keyboard_of(Piece(text="", buttons=buttons))
+    await call(lambda bot: bot.edit_message_reply_markup(chat_id, message_id, reply_markup=markup))
 
 
 async def _apply_rich_preference(chat_id: int, piece: Piece) -> Piece:

@@ -11,6 +11,10 @@ MAX_UNITS = 4096
 MAX_ENTITIES = 100
 MAX_LINK_BYTES = 8000  # Telegram refuses entities past an undocumented total size; this stays well inside it.
 BREAKS = ("\n\n", "\n", " ", "。", "，", "、")
+SPENT = "spent"
+"""The `callback_data` of a button that does nothing. It holds the place of one that was used."""
+CLOSE = "close"
+"""The `callback_data` of a button that only removes its message's buttons."""
 
 
 class Entity(Record):
@@ -31,12 +35,16 @@ class Button(Record):
     url: str | None = None
 
 
+Keyboard = tuple[tuple[Button, ...], ...]
+"""The rows of buttons under a message."""
+
+
 class Piece(Record):
     """The content of one Telegram message: its text, formatting and buttons."""
 
     text: str
     entities: tuple[Entity, ...] = ()
-    buttons: tuple[tuple[Button, ...], ...] = ()
+    buttons: Keyboard = ()
     html: str | None = None
     """The same content as a rich message, if it has a table or a formula."""
 
@@ -60,7 +68,7 @@ class Span:
     language: str | None = None
 
 
-def keyboard(rows: Iterable[Mapping[str, str]]) -> tuple[tuple[Button, ...], ...]:
+def keyboard(rows: Iterable[Mapping[str, str]]) -> Keyboard:
     """Builds an inline keyboard from rows that map each button's label to the command that it sends."""
     return tuple(tuple(Button(text=label, callback_data=data) for label, data in row.items()) for row in rows if row)
 
