@@ -100,7 +100,9 @@ class ProgressMessage:
             if message_id := self._message_id:
                 how: dict[str, Any] = {"reply_markup": bot.keyboard_of(piece), "link_preview_options": bot.NO_PREVIEW}
                 await bot.call(
-                    lambda api: api.edit_message_text(piece.text, self._to.chat_id, message_id, **how), patience=0
+                    lambda api: api.edit_message_text(piece.text, self._to.chat_id, message_id, **how),
+                    patience=0,
+                    same_buttons=True,
                 )
             else:
                 self._message_id = await bot.send(self._to.model_copy(update={"is_quiet": True}), piece, patience=0)
