@@ -45,8 +45,8 @@ def test_a_reminder_has_a_receipt_and_rings_once_in_its_topic_with_no_model(bot)
     assert bot.wait(60) == []
     assert bot.press("Snooze")[0].startswith("Snoozed until")
     assert bot.wait(601) == [WATER]
-    assert bot.press("Done") == []
-    assert not bot.sent(GROUP)[-1].get("reply_markup")
+    assert bot.press("Done") == ["✅ Done: Drink water"]
+    assert not bot.sent(GROUP)[-2].get("reply_markup")
     assert (len(bot.model.requests), bot.stack.scheduler.schedules) == (2, {})
     bot.chat("/budget daily 5")
     bot.chat(f"{MENTION} what was that?", "Water.", **place)

@@ -123,7 +123,7 @@ def test_the_owner_deletes_a_chat_that_is_gone_and_no_other(bot):
     assert places_of(bot, "zebra77") == []
     assert places_of(bot, "I am back") == ["journal", "messages"]
     assert places_of(bot, "plums") == ["journal", "messages", CHAT + mine]
-    assert "I have no history or files of chat 78" in bot.chat("/retention delete 78")[0]
+    assert "I have no history or files of user 78" in bot.chat("/retention delete 78")[0]
 
 
 def test_a_sweep_between_passes_starts_nothing(bot):

@@ -15,7 +15,7 @@ def test_a_stranger_gets_one_refusal_and_the_owner_one_button(bot):
     assert "“**Bo**” (user 77) wrote to me" in notice
     assert bot.chat("/help", by=bo) == []
     assert "secret plan" not in str([call.body for call in bot.aws_calls])
-    assert "I now serve user 77" in bot.press("Allow")[0]
+    assert "I now serve Bo (user 77)" in bot.press("Allow")[0]
     assert not bot.sent(1001)[0].get("reply_markup")
     assert bot.chat("Hello", "Hi, Bo.", by=bo) == ["Hi, Bo."]
     assert 'role="member"' in bot.model.requests[-1].text
@@ -28,7 +28,7 @@ def test_a_flood_of_strangers_does_not_flood_the_owner(bot):
         bot.chat("Hi", by=bot.person(user_id, f"Visitor {user_id}"))
     assert len(bot.texts(1001)) == 5
     assert "won't report more" in bot.texts(1001)[-1]
-    assert "user 108 Visitor 108" in bot.chat("/access")[0]
+    assert "Visitor 108 (user 108)" in bot.chat("/access")[0]
 
 
 def test_policies(bot):

@@ -2,26 +2,28 @@
 
 import re
 
+from dormouse.i18n import tr, tr_plural, translatable
 from dormouse.memory import MemoryFile, MemoryLocation, appending, store, writing
 from dormouse.tools.wire import ToolError
 from dormouse_control.command_io import UsageError
 from dormouse_control.memory_views import PROFILE_USAGE
 
 EDIT = re.compile(r"(?:(add|remove|delete|set|edit)(?::?\s+|:?$))?(.*)", re.IGNORECASE | re.DOTALL)
-HEADINGS = {"add": "Added.", "remove": "Removed.", "delete": "Removed."}
-REPLACED = "This is your whole profile now. Undo brings back the one before."
+HEADINGS = {"add": translatable("Added."), "remove": translatable("Removed."), "delete": translatable("Removed.")}
+SAVED = translatable("Saved.")
+REPLACED = translatable("This is your whole profile now. Undo brings back the one before.")
 
 
 def apply(place: MemoryLocation, typed: str, call: str) -> tuple[MemoryFile, str]:
     """Adds a line, removes one or replaces the text, and returns the new version with a heading for it."""
     edit = EDIT.fullmatch(typed)
     if edit is None or not edit[2]:
-        raise UsageError(PROFILE_USAGE)
+        raise UsageError(tr(PROFILE_USAGE))
     verb, text = (edit[1] or "").lower(), edit[2]
     file = store.read(place)
     if not (file and call in file.calls):  # Else this command ran before, and died before it could answer.
         file = _write(place, file, verb, text, call)
-    return file, HEADINGS.get(verb, REPLACED if file.parent else "Saved.")
+    return file, tr(HEADINGS.get(verb, REPLACED if file.parent else SAVED))
 
 
 def _write(place: MemoryLocation, old: MemoryFile | None, verb: str, text: str, call: str) -> MemoryFile:
@@ -36,9 +38,9 @@ def _write(place: MemoryLocation, old: MemoryFile | None, verb: str, text: str, 
     try:
         return writing.write(place, old, content, marked=marked, call=call)
     except ToolError as error:
-        raise UsageError(f"Not saved: {str(error).removeprefix('content: ')}") from None
+        raise UsageError(tr("Not saved: {reason}", reason=str(error).removeprefix("content: "))) from None
     except writing.StaleError:
-        raise UsageError("Not saved: your profile was changed just now. Please send that again.") from None
+        raise UsageError(tr("Not saved: your profile was changed just now. Please send that again.")) from None
 
 
 def _without_line(content: str, words: str) -> str:
@@ -47,8 +49,14 @@ def _without_line(content: str, words: str) -> str:
     holding = [line for line in lines if wanted in line.casefold()]
     exact = [line for line in holding if line.strip().casefold() == wanted]
     if not holding:
-        raise UsageError("No line of your profile has those words.")
+        raise UsageError(tr("No line of your profile has those words."))
     if len(holding) > 1 and not exact:
-        raise UsageError(f"{len(holding)} lines have those words, so I removed none. Give more of the line.")
+        raise UsageError(
+            tr_plural(
+                "{count} line has those words, so I removed none. Give more of the line.",
+                "{count} lines have those words, so I removed none. Give more of the line.",
+                len(holding),
+            )
+        )
     lines.remove((exact or holding)[0])
     return "".join(lines)

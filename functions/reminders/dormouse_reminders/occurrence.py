@@ -3,9 +3,11 @@
 import contextlib
 from collections.abc import Sequence
 
-from dormouse import clock, library
+from dormouse import clock, i18n, library
+from dormouse.configuration import contacts
 from dormouse.configuration.access import Access
 from dormouse.configuration.plugins import PLUGINS, Plugins
+from dormouse.i18n import tr, translatable
 from dormouse.identity import Caller
 from dormouse.messaging import delays, history, jobs, sent_mark, sent_reminders
 from dormouse.messaging.entry import CheckKind
@@ -20,7 +22,8 @@ from dormouse_reminders import sending
 LATE_SECONDS = 150
 MAX_RUN_SECONDS = 6 * 3600
 DAY = 86_400
-SNOOZES = {"Snooze 10 min": 10, "1 hour": 60, "Tomorrow": 1440}
+SNOOZES = {translatable("Snooze 10 min"): 10, translatable("1 hour"): 60, translatable("Tomorrow"): 1440}
+NEVER_FINISHED = translatable("It never finished, or nobody answered its request for approval.")
 
 
 def carry_out(reminder: Reminder, due: int, access: Access, kind: CheckKind = "due") -> None:
@@ -48,7 +51,7 @@ def send_as_list(reminders: Sequence[Reminder], access: Access) -> None:
         return
     try:
         with sent_mark.applied(marked=any(each.marked for each in unsent)):
-            sending.send(to, Piece(text="\n\n".join(_text_of(each, each.due, "\n") for each in unsent)))
+            sending.send(to, Piece(text=_list_text(unsent)))
     except RefusedError:
         return  # Each is then tried alone, and its failure recorded.
     for reminder in unsent:
@@ -70,16 +73,32 @@ def _run(reminder: Reminder, due: int, access: Access, kind: CheckKind) -> Run:
     return run
 
 
+def _language_of(creator: Caller) -> str | None:
+    """Returns the creator's language, which they may have changed since they set the reminder."""
+    return contacts.language_of(creator.user_id) or creator.language
+
+
+def _list_text(reminders: Sequence[Reminder]) -> str:
+    languages = {creator: _language_of(creator) for creator in {each.creator for each in reminders}}
+    lines = []
+    for reminder in reminders:
+        with i18n.language(languages[reminder.creator]):
+            lines.append(_text_of(reminder, reminder.due, "\n"))
+    return "\n\n".join(lines)
+
+
 def _text_of(reminder: Reminder, due: int, gap: str) -> str:
     if clock.now() - due > LATE_SECONDS:
-        return f"⏰ {reminder.text}{gap}Late: this was due on {times.format_time(due, reminder.zone)}."
+        late = tr("Late: this was due on {time}.", time=times.format_time(due, reminder.zone))
+        return f"⏰ {reminder.text}{gap}{late}"
     return f"⏰ {reminder.text}"
 
 
 def _send_reminder(reminder: Reminder, due: int) -> Run:
-    text = _text_of(reminder, due, "\n\n")
-    snoozes = {label: f"/reminders snooze {reminder.id} {minutes}" for label, minutes in SNOOZES.items()}
-    buttons = [("Done", "/reminders done"), *snoozes.items()]
+    with i18n.language(_language_of(reminder.creator)):
+        text = _text_of(reminder, due, "\n\n")
+        snoozes = {tr(label): f"/reminders snooze {reminder.id} {minutes}" for label, minutes in SNOOZES.items()}
+        buttons = [(tr("Done"), "/reminders done"), *snoozes.items()]
     *pieces, last = split(text)  # Telegram counts an emoji twice.
     try:
         for piece in (*pieces, last.model_copy(update={"buttons": keyboard([dict(buttons[:2]), dict(buttons[2:])])})):
@@ -119,11 +138,12 @@ def _claim(reminder: Reminder, due: int) -> str | None:
     if (claimed := store.change(reminder.id, claim)) is None:
         return "The run before it had not ended."
     if claimed.running is None:
-        reason = "It never finished, or nobody answered its request for approval."
-        if piece := wording.gave_up(claimed, reason):
+        with i18n.language(_language_of(reminder.creator)):
+            piece = wording.gave_up(claimed, tr(NEVER_FINISHED))
+        if piece:
             with contextlib.suppress(RefusedError):
                 sending.send(reminder.conversation, piece)
-        return reason
+        return NEVER_FINISHED
     return None
 
 

@@ -6,6 +6,7 @@ from dormouse.configuration import event_sources as sources
 from dormouse.configuration import group_upgrades
 from dormouse.configuration.event_sources import Source, SourceError, SourceForm
 from dormouse.credentials import tickets
+from dormouse.i18n import tr, translatable
 from dormouse.identity import Conversation
 from dormouse.money import model_choice
 from dormouse.runtime import env_vars
@@ -14,7 +15,7 @@ from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 LINK_MINUTES = 10
 MODEL_OPTION = re.compile(r"model=(\S+)\s*", re.IGNORECASE)
-USAGE = (
+USAGE = translatable(
     "/events add NAME INSTRUCTION makes a webhook whose events start a task in this chat, such as: /events add github "
     "Tell me about failed builds. Put model=small before the instruction for a cheaper model. Then /events only NAME "
     "KIND…, /events rate NAME PER_HOUR, /events model NAME MODEL, /events secret NAME and /events rm NAME."
@@ -40,10 +41,10 @@ def events(request: CommandRequest) -> CommandReply | str:
                 return _secret_link(request, name, sources.existing(sources.listed().get(name)))
             case "rm":
                 sources.remove(name)
-                return f"I removed {name}."
+                return tr("I removed {name}.", name=name)
     except (SourceError, model_choice.ModelChoiceError) as error:
         raise UsageError(str(error)) from None
-    raise UsageError(USAGE)
+    raise UsageError(tr(USAGE))
 
 
 def _listing(request: CommandRequest) -> str:
@@ -52,7 +53,7 @@ def _listing(request: CommandRequest) -> str:
         for name, source in sources.listed().items()
         if request.conversation.is_private or group_upgrades.current(source.conversation) == request.conversation
     ]
-    return "\n\n".join([*shown, USAGE])
+    return "\n\n".join([*shown, tr(USAGE)])
 
 
 def _add(request: CommandRequest, name: str, instruction: str) -> CommandReply:
@@ -76,9 +77,10 @@ def _secret_link(request: CommandRequest, name: str, source: Source) -> CommandR
     It always goes to the owner's private chat: in a group, anyone could open it.
     """
     url = f"{env_vars.API_URL()}/source/{tickets.issue(SourceForm(name=name), lasts=LINK_MINUTES * 60)}"
-    text = f"{_describe(name, source)}\n\nThe link sets its signing secret, once, within {LINK_MINUTES} minutes."
+    note = tr("The link sets its signing secret, once, within {minutes} minutes.", minutes=LINK_MINUTES)
+    text = f"{_describe(name, source)}\n\n{note}"
     to = None if request.conversation.is_private else Conversation(chat_id=request.entry.caller.user_id)
-    return CommandReply(text, link=Button(text="Get its secret", url=url), to=to)
+    return CommandReply(text, link=Button(text=tr("Get its secret"), url=url), to=to)
 
 
 def _describe(name: str, source: Source) -> str:

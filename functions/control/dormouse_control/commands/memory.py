@@ -9,6 +9,7 @@ from time import gmtime
 from dormouse import clock
 from dormouse.configuration import group_upgrades
 from dormouse.formats import csv_files
+from dormouse.i18n import tr, tr_plural, translatable
 from dormouse.memory import MemoryFile, MemoryLocation, MemorySummary, locate, store, writing
 from dormouse.memory.paths import PROFILE
 from dormouse.tools.wire import ToolError
@@ -16,30 +17,45 @@ from dormouse_control import memory_views as views
 from dormouse_control import profile_edits
 from dormouse_control.command_io import CommandReply, CommandRequest, Document, UsageError
 
-USAGE = (
+USAGE = translatable(
     "Send /memory to see my notes, /memory profile for your profile, or /memory show, download, undo, restore or "
     "delete with a file's path."
 )
-CHANGED = "That has changed since I showed it, so I did nothing."
-ONLY_TRUSTED = "Undo goes no further back. /memory restore with the path brings back the last trusted version."
-IS_TRUSTED = "This version was written without outside content, so there is nothing to restore. /memory undo goes back."
-HEADINGS = {"undo": "Undone.", "redo": "Redone.", "restore": "Restored.", "trust": "I now trust this file."}
+CHANGED = translatable("That has changed since I showed it, so I did nothing.")
+ONLY_TRUSTED = translatable(
+    "Undo goes no further back. /memory restore with the path brings back the last trusted version."
+)
+IS_TRUSTED = translatable(
+    "This version was written without outside content, so there is nothing to restore. /memory undo goes back."
+)
+HEADINGS = {
+    "undo": translatable("Undone."),
+    "redo": translatable("Redone."),
+    "restore": translatable("Restored."),
+    "trust": translatable("I now trust this file."),
+}
 VERBS = ("show", "download", "undo", "redo", "restore", "trust", "delete", "confirm")
-LISTING = re.compile(r"(?:chat (-?[1-9]\d{0,15})|(chats))(?: (\d{1,6}))?", re.ASCII)
+LISTING = re.compile(r"(?:chat (-?[1-9]\d{0,15})|(chats))(?: (\d{1,18}))?", re.ASCII)
 HANDLE = re.compile(r"(-?[1-9]\d{0,15}):(\w+):(\w+)", re.ASCII)
 ON_PROFILE = re.compile(r"profile(?::?\s+(.*))?", re.IGNORECASE | re.DOTALL)
 PROFILE_VERBS = {verb: verb for verb in VERBS} | {"": "show", "help": "show", "clear": "delete", "reset": "delete"}
 DELETING_SECONDS = 25
 
 
-def memory(request: CommandRequest) -> CommandReply | str:
+def memory(request: CommandRequest) -> CommandReply:
+    reply = _run(request)
+    reply = CommandReply(reply) if isinstance(reply, str) else reply
+    return replace(reply, keeps_buttons=views.is_list(request.entry.buttons))
+
+
+def _run(request: CommandRequest) -> CommandReply | str:
     current_scope = request.conversation.scope
     if not request.argument:
         return _listing(request, current_scope)
     if match := LISTING.fullmatch(request.argument.lower()):
         page = int(match[3] or 1)
         if match[2]:
-            return views.chats(_other_scopes(request), current_scope, page)
+            return views.chats(_other_scopes(request), page)
         return _listing(request, group_upgrades.scope_of(int(match[1])), page)
     if match := ON_PROFILE.fullmatch(request.argument):
         return _act_on_profile(request, match[1] or "")
@@ -59,7 +75,7 @@ def _act_on_named(request: CommandRequest) -> CommandReply | str:
             return _act_on_all(request, verb, scope, state)
         listed = next((each for each in store.index_with_deleted(scope) if views.digest(each.path) == what), None)
         file = _read(listed.place) if listed else None
-        return _act_on_file(request, verb, file, state) if file else "That file is gone."
+        return _act_on_file(request, verb, file, state) if file else tr("That file is gone.")
     return _act_on_file(request, verb, _find_typed_path(request, subject), None)
 
 
@@ -73,7 +89,7 @@ def _act_on_profile(request: CommandRequest, typed: str) -> CommandReply | str:
     request.require_private()
     if verb := PROFILE_VERBS.get(typed.lower()):
         file = _read(place)
-        return _act_on_file(request, verb, file, None) if file else views.NO_PROFILE
+        return _act_on_file(request, verb, file, None) if file else views.no_profile()
     file, heading = profile_edits.apply(place, typed, views.digest(request.entry.id))
     return views.file_preview(file, scope, heading)
 
@@ -86,7 +102,7 @@ def _read(place: MemoryLocation) -> MemoryFile | None:
 def _find_typed_path(request: CommandRequest, path: str) -> MemoryFile:
     if file := _at_typed_path(request, path):
         return file
-    raise UsageError(f"I have no such file here. {USAGE}" if path else USAGE)
+    raise UsageError(tr("I have no such file here.") + f" {tr(USAGE)}" if path else tr(USAGE))
 
 
 def _at_typed_path(request: CommandRequest, path: str) -> MemoryFile | None:
@@ -114,15 +130,15 @@ def _act_on_file(request: CommandRequest, verb: str, file: MemoryFile, state: st
     if verb not in ("undo", "redo", "restore") and (verb == "trust" or not _is_about_caller(request, file)):
         _require_owner_in_group(request)
     if verb == "delete":
-        return _confirm_deletion(
-            views.title(file, current_scope), views.handle(file), f"/memory show {views.handle(file)}"
-        )
+        path = views.title(file, current_scope)
+        question = tr("Delete {path}, with all earlier versions? This cannot be undone.", path=path)
+        return _confirm_deletion(question, views.handle(file), f"/memory show {views.handle(file)}")
     if state is None and verb not in ("undo", "restore"):
         return views.file_preview(file, current_scope)
     try:
         return _change(request, verb, file, is_as_shown=state in (None, views.state_of([file])))
     except writing.StaleError:
-        return views.file_preview(store.read(file.place) or file, current_scope, CHANGED)
+        return views.file_preview(store.read(file.place) or file, current_scope, tr(CHANGED))
 
 
 def _change(request: CommandRequest, verb: str, file: MemoryFile, *, is_as_shown: bool) -> CommandReply | str:
@@ -133,9 +149,10 @@ def _change(request: CommandRequest, verb: str, file: MemoryFile, *, is_as_shown
             raise writing.StaleError
         if verb == "confirm":
             writing.forget(file.place)
-            return f"I deleted {views.title(file, request.conversation.scope)} and its earlier versions."
+            return tr("I deleted {path} and its earlier versions.", path=views.title(file, request.conversation.scope))
         file = _restore_trusted(file, call) if verb == "restore" or file.is_deleted else _step(verb, file, call)
-    return views.file_preview(file, request.conversation.scope, HEADINGS[verb], redo=verb == "undo" and file.number > 1)
+    can_redo = verb == "undo" and file.number > 1
+    return views.file_preview(file, request.conversation.scope, tr(HEADINGS[verb]), redo=can_redo)
 
 
 def _step(verb: str, file: MemoryFile, call: str) -> MemoryFile:
@@ -143,14 +160,14 @@ def _step(verb: str, file: MemoryFile, call: str) -> MemoryFile:
     number = file.parent if verb == "undo" else file.number - 1
     wanted = replace(file, marked=False) if verb == "trust" else store.earlier(file, number)
     if wanted is None:
-        raise UsageError(ONLY_TRUSTED if store.restorable(file) else "I keep no earlier version of that file.")
+        raise UsageError(tr(ONLY_TRUSTED) if store.restorable(file) else tr("I keep no earlier version of that file."))
     return writing.restore(file, wanted, call=call)
 
 
 def _restore_trusted(file: MemoryFile, call: str) -> MemoryFile:
     if (wanted := store.restorable(file)) is None:
         raise UsageError(
-            "Every version that I keep was written with outside content in view." if file.marked else IS_TRUSTED
+            tr("Every version that I keep was written with outside content in view.") if file.marked else tr(IS_TRUSTED)
         )
     return writing.bring_back(store.read(file.place) if file.is_deleted else file, wanted, call=call)
 
@@ -160,26 +177,49 @@ def _act_on_all(request: CommandRequest, verb: str, scope: int, state: str | Non
     files = store.index(scope) if verb == "download" else store.index_with_deleted(scope)
     if verb == "show" or not files:
         return _listing(request, scope)
-    what = f"the {views.file_count(files)} that I keep for {views.chat_label(scope, request.conversation.scope)}"
+    chat, count = views.chat_label(scope, request.conversation.scope), len(files)
     if verb == "download":
-        return CommandReply(f"Here: {what}.", ({"All files": f"/memory chat {scope}"},), document=_archive(scope))
+        caption = tr_plural(
+            "Here: the {count} file that I keep for {chat}.",
+            "Here: the {count} files that I keep for {chat}.",
+            count,
+            chat=chat,
+        )
+        return CommandReply(caption, ({tr("All files"): f"/memory chat {scope}"},), document=_archive(scope))
     if verb not in ("delete", "confirm"):
-        raise UsageError(USAGE)
+        raise UsageError(tr(USAGE))
     _require_owner_in_group(request)
-    if verb == "delete" or state != views.state_of(files):
-        return _confirm_deletion(what, views.handle_of_all(scope, files), f"/memory chat {scope}")
-    stop_at = clock.now() + DELETING_SECONDS
-    while files and clock.now() < stop_at:
-        writing.forget(files.pop().place)
-    if files:
-        go_on = {"Go on": f"/memory confirm {views.handle_of_all(scope, files)}"}
-        return CommandReply(f"That takes a while: {views.file_count(files)} to go.", (go_on,))
-    return f"I deleted {what}. Our messages are still in my history."
+    if verb == "confirm" and state == views.state_of(files):
+        return _delete_all(scope, files, chat)
+    question = tr_plural(
+        "Delete the {count} file that I keep for {chat}, with all earlier versions? This cannot be undone.",
+        "Delete the {count} files that I keep for {chat}, with all earlier versions? This cannot be undone.",
+        count,
+        chat=chat,
+    )
+    return _confirm_deletion(question, views.handle_of_all(scope, files), f"/memory chat {scope}")
 
 
-def _confirm_deletion(what: str, handle: str, back: str) -> CommandReply:
-    choices = {"Yes, delete": f"/memory confirm {handle}", "Keep": back}
-    return CommandReply(f"Delete {what}, with all earlier versions? This cannot be undone.", (choices,))
+def _delete_all(scope: int, files: list[MemorySummary], chat: str) -> CommandReply | str:
+    """Deletes as many of the files as there is time for."""
+    left, stop_at = list(files), clock.now() + DELETING_SECONDS
+    while left and clock.now() < stop_at:
+        writing.forget(left.pop().place)
+    if left:
+        text = tr_plural(
+            "That takes a while: {count} file to go.", "That takes a while: {count} files to go.", len(left)
+        )
+        return CommandReply(text, ({tr("Go on"): f"/memory confirm {views.handle_of_all(scope, left)}"},))
+    return tr_plural(
+        "I deleted the {count} file that I keep for {chat}. Our messages are still in my history.",
+        "I deleted the {count} files that I keep for {chat}. Our messages are still in my history.",
+        len(files),
+        chat=chat,
+    )
+
+
+def _confirm_deletion(question: str, handle: str, back: str) -> CommandReply:
+    return CommandReply(question, ({tr("Yes, delete"): f"/memory confirm {handle}"}, {tr("Keep"): back}))
 
 
 def _archive(scope: int) -> Document:
@@ -212,7 +252,7 @@ def _other_scopes(request: CommandRequest) -> list[int]:
 def _checked_scope(request: CommandRequest, scope: int) -> int:
     """Returns the scope, or refuses if the caller may not see its notes from here."""
     if scope != request.conversation.scope and not _sees_all_chats(request):
-        raise UsageError("From here I show only this chat's notes.")
+        raise UsageError(tr("From here I show only this chat's notes."))
     return scope
 
 

@@ -5,68 +5,112 @@ import re
 from dormouse import clock
 from dormouse.configuration import preferences
 from dormouse.formats import time_zones
+from dormouse.i18n import tr, translatable
 from dormouse.reminders import changes, store, times, wording
 from dormouse.reminders.record import Reminder
 from dormouse.storage import config_table
 from dormouse.tools.wire import ToolError
+from dormouse_control import chat_names, paging, pressed_buttons
 from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 PAGE_SIZE = 10
-USAGE = "Send /reminders to list them, or /reminders cancel, pause or resume with a number. To set one, just tell me."
+USAGE = translatable(
+    "Send /reminders to list them, or /reminders cancel, pause or resume with a number. To set one, just tell me."
+)
+LABELS = {
+    "pause": translatable("Pause {id}"),
+    "resume": translatable("Resume {id}"),
+    "cancel": translatable("Cancel {id}"),
+    "restore": translatable("Restore {id}"),
+}
+SNOOZE = re.compile(r"/reminders snooze (\d+) \d+")
 
 
 def reminders(request: CommandRequest) -> CommandReply | str:
     verb, *rest = request.argument.lower().split() or ["page", "1"]
-    if not all(re.fullmatch(r"[1-9][0-9]{0,11}", word) for word in rest):
-        raise UsageError(USAGE)
+    if not all(re.fullmatch(r"[1-9][0-9]{0,17}", word) for word in rest):
+        raise UsageError(tr(USAGE))
     try:
         match verb, list(map(int, rest)):
             case "page", [page]:
                 return _listing(request, page)
             case "done", [] if request.entry.by_button:
-                return ""
+                return _done(request)
             case "snooze", [id_, minutes] if minutes <= 30 * preferences.MINUTES_A_DAY:
                 return _snooze(request, changes.visible(id_, request.entry.caller, request.conversation), minutes)
-            case "restore", [id_]:
-                if changes.changeable(id_, request.entry.caller, request.conversation).default_task_name:
-                    raise UsageError(f"Task {id_} comes from the configuration, which alone can bring it back.")
-                restored = changes.edit(id_, changes.restored)
-                return CommandReply(wording.summary(restored), (_buttons(restored),))
-            case _, [id_] if verb in changes.EDITS:
-                # A default task would come back if it were cancelled, so it is paused instead.
-                is_default = changes.changeable(id_, request.entry.caller, request.conversation).default_task_name
-                edited = changes.edit(id_, changes.paused if is_default and verb == "cancel" else changes.EDITS[verb])
-                return CommandReply(wording.summary(edited), (_buttons(edited),))
+            case _, [id_] if verb in LABELS:
+                return _change(request, verb, changes.changeable(id_, request.entry.caller, request.conversation))
     except ToolError as error:
         raise UsageError(str(error)) from None
-    raise UsageError(USAGE)
+    raise UsageError(tr(USAGE))
 
 
-def _listing(request: CommandRequest, page: int) -> CommandReply | str:
+def _listing(request: CommandRequest, number: int) -> CommandReply | str:
     caller, here = request.entry.caller, request.conversation
-    listed = [each for each in store.live() if changes.is_visible(each, caller, here)]
-    if not (shown := listed[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]):
-        return "There are no reminders. To set one, just tell me."
-    places = [
-        "" if each.conversation.scope == here.scope else f", in chat {each.conversation.chat_id}" for each in shown
-    ]
-    text = "\n\n".join(wording.summary(each, 100) + place for each, place in zip(shown, places, strict=True))
-    more = {"More": f"/reminders page {page + 1}"} if len(listed) > page * PAGE_SIZE else {}
-    return CommandReply(text, (*(_buttons(each) for each in shown if each.may_be_changed_by(caller)), more))
+    page = paging.page_of([each for each in store.live() if changes.is_visible(each, caller, here)], number, PAGE_SIZE)
+    if not page.items:
+        return tr("There are no reminders. To set one, just tell me.")
+    elsewhere = {each.id: each.conversation.chat_id for each in page.items if each.conversation.scope != here.scope}
+    chats = chat_names.labels(elsewhere.values())
+    places = {id_: "\n" + tr("Chat: {name}", name=chats[chat_id]) for id_, chat_id in elsewhere.items()}
+    text = "\n\n".join(wording.summary(each, 100) + places.get(each.id, "") for each in page.items)
+    rows = (_row(each, _verbs(each)) for each in page.items if each.may_be_changed_by(caller))
+    more = {tr("More"): f"/reminders page {page.number + 1}"} if page.has_next else {}
+    return CommandReply(text, (*rows, more), keeps_buttons=True)
 
 
-def _buttons(reminder: Reminder) -> dict[str, str]:
-    verbs = []
-    if reminder.status == "paused":
-        verbs.append("resume")
-    elif reminder.cron:
-        verbs.append("pause")
-    if not reminder.default_task_name:
-        verbs.append("cancel")
-    return {f"{verb.title()} {reminder.id}": f"/reminders {verb} {reminder.id}" for verb in verbs if reminder.is_live}
+def _change(request: CommandRequest, verb: str, old: Reminder) -> CommandReply:
+    """Pauses, resumes, cancels or restores a reminder. The reply to a press offers only to bring it back."""
+    if old.default_task_name and verb == "restore":
+        raise UsageError(tr("Task {id} comes from the configuration, which alone can bring it back.", id=old.id))
+    if old.default_task_name and verb == "cancel":  # It would come back if it were cancelled.
+        verb = "pause"
+    new = changes.edit(old.id, changes.restored if verb == "restore" else changes.EDITS[verb])
+    verbs = _verbs(new)
+    offered = [each for each in verbs if each in ("resume", "restore")] if request.entry.by_button else verbs
+    spent = _row(new, [each for each in LABELS if each not in verbs])
+    return CommandReply(wording.summary(new), (_row(new, offered),), spends=tuple(spent.values()))
+
+
+def _verbs(reminder: Reminder) -> list[str]:
+    """Returns what can be done to a reminder in its present state."""
+    applies = {
+        "resume": reminder.status == "paused",
+        "pause": reminder.status == "active" and reminder.cron,
+        "cancel": reminder.is_live and not reminder.default_task_name,
+        "restore": reminder.status == "cancelled" and not reminder.default_task_name,
+    }
+    return [verb for verb, is_offered in applies.items() if is_offered]
+
+
+def _row(reminder: Reminder, verbs: list[str]) -> dict[str, str]:
+    return {tr(LABELS[verb], id=reminder.id): f"/reminders {verb} {reminder.id}" for verb in verbs}
+
+
+def _done(request: CommandRequest) -> str:
+    """Confirms a press of Done. That button does not name its reminder, and the Snooze buttons beside it do."""
+    snoozes = (SNOOZE.fullmatch(button.callback_data or "") for row in request.entry.buttons for button in row)
+    snooze = next(filter(None, snoozes), None)
+    if snooze is None or (reminder := store.find(int(snooze[1]))) is None:
+        return tr("✅ Done.")
+    _require_own(request, reminder)
+    text = tr("✅ Done: {title}", title=wording.title(reminder, 200))
+    if reminder.cron and reminder.status == "active" and reminder.due > clock.now():
+        text += "\n" + tr("It comes again on {time}.", time=times.format_time(reminder.due, reminder.zone))
+    return text
+
+
+def _require_own(request: CommandRequest, reminder: Reminder) -> None:
+    """Refuses anyone in a group but the reminder's creator. An anonymous admin's is the group's own."""
+    creator = reminder.creator
+    if not request.conversation.is_private and creator.user_id > 0 and creator.user_id != request.entry.caller.user_id:
+        name = chat_names.names([creator.user_id]).get(creator.user_id, creator.name)
+        raise UsageError(tr("Only {name}, who set that reminder, can mark it done or snooze it.", name=name))
 
 
 def _snooze(request: CommandRequest, old: Reminder, minutes: int) -> CommandReply:
+    if request.entry.by_button:  # A press takes the buttons away. A typed command only makes a copy.
+        _require_own(request, old)
     now, caller = int(clock.now()), request.entry.caller
     new = changes.create(
         Reminder(
@@ -80,7 +124,8 @@ def _snooze(request: CommandRequest, old: Reminder, minutes: int) -> CommandRepl
             zone=caller.timezone or old.zone,
         )
     )
-    return CommandReply(f"Snoozed until {times.format_time(new.due, new.zone)}.", (_buttons(new),))
+    text = tr("Snoozed until {time}.", time=times.format_time(new.due, new.zone))
+    return CommandReply(text, (_row(new, ["cancel"]), pressed_buttons.close_row()))
 
 
 def quiet(request: CommandRequest) -> str:
@@ -89,13 +134,18 @@ def quiet(request: CommandRequest) -> str:
     if match := re.fullmatch(rf"{time}\s*(?:[-\u2013\s]|to)\s*{time}", word):
         hours = tuple((int(match[n]) * 60 + int(match[n + 1] or 0)) % preferences.MINUTES_A_DAY for n in (1, 3))
     if word not in ("", "off") and not (match and hours[0] != hours[1]):
-        raise UsageError("Send /quiet 22:00-07:30, or /quiet off.")
+        raise UsageError(tr("Send /quiet 22:00-07:30, or /quiet off."))
     person = config_table.read(preferences.PersonPreferences, id_)
     if word:
         update = {"quiet": hours if match else None}
         person = config_table.change(preferences.PersonPreferences, id_, lambda old: old.model_copy(update=update))
     if not person.quiet:
-        return "You have no quiet hours. Set them with /quiet 22:00-07:30."
+        return tr("You have no quiet hours. Set them with /quiet 22:00-07:30.")
     start, end = (f"{minutes // 60:02}:{minutes % 60:02}" for minutes in person.quiet)
     zone = time_zones.describe(request.entry.caller)
-    return f"From {start} to {end} ({zone}) your tasks make no sound. Your reminders still ring."
+    return tr(
+        "From {start} to {end} ({zone}) your tasks make no sound. Your reminders still ring.",
+        start=start,
+        end=end,
+        zone=zone,
+    )
