@@ -48,10 +48,8 @@ async def compose(entry: InboxEntry) -> list[CommandReply]:
             )
         ]
     replies = [CommandReply(REFUSAL)] if here.is_private else []
-    if (
-        here.scope not in access.denied
-        and (left := access_requests.record(access_requests.AccessRequest(id=here.chat_id, name=name))) is not None
-    ):
+    asked = access_requests.AccessRequest(id=here.chat_id, name=name, language=entry.caller.language)
+    if here.scope not in access.denied and (left := access_requests.record(asked)) is not None:
         what = f"“{name}” ({subject}) wrote to me" if here.is_private else f"Someone added me to “{name}” ({subject})"
         last = " I won't report more strangers today; /access lists them." if left == 0 else ""
         replies.append(CommandReply(f"{what}, and I do not serve them.{last}", choices, owner))
