@@ -34,7 +34,7 @@ class FaultPoint:
 
 def call_site(call):
     """Returns a call's site, which is the same in every run: the time in a schedule's name is left out."""
-    if call.operation == "UpdateItem" and call.body["Key"].get("scope") == {"N": str(scopes.NO_SCOPE)}:
+    if call.operation == "UpdateItem" and call.body["Key"].get("key", {}).get("S", "").startswith(scopes.PREFIX):
         return call.caller, REGISTER_SCOPE, call.target
     return call.caller, call.operation, re.sub(r"-\d{10}$", "", call.target)
 

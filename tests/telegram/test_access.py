@@ -15,7 +15,7 @@ def test_a_stranger_gets_one_refusal_and_the_owner_one_button(bot):
     assert "“**Bo**” (user 77) wrote to me" in notice
     assert bot.chat("/help", by=bo) == []
     assert "secret plan" not in str([call.body for call in bot.aws_calls])
-    assert "I now serve Bo (user 77)" in bot.press("Allow")[0]
+    assert "I now serve **Bo** (user 77)" in bot.press("Allow")[0]
     assert not bot.sent(1001)[0].get("reply_markup")
     assert bot.chat("Hello", "Hi, Bo.", by=bo) == ["Hi, Bo."]
     assert 'role="member"' in bot.model.requests[-1].text

@@ -12,6 +12,7 @@ from dormouse import clock
 from dormouse.credentials import parameter_store
 from dormouse.messaging.entry import InboxEntry, MessageContent
 from dormouse.telegram.pieces import CLOSE, keyboard
+from dormouse_cli.local.telegram.errors import too_many
 from dormouse_cli.local.telegram.state import public
 from dormouse_control.pressed_buttons import clear_of_press
 from dormouse_webhook.presses import DONE_ALREADY, TOO_SOON
@@ -22,9 +23,9 @@ DESTRUCTIVE = re.compile(r"Cancel \d|Pause|Revoke|Delete|Yes, delete|Undo|Go on"
 _update_ids = itertools.count(3_000_000)
 
 
-def tap(bot, label, at, update_id=None, message=None):
+def tap(bot, label, at, update_id=None):
     """Delivers a tap that reached API Gateway at exactly this time, and returns its toast."""
-    message, key = newest_button([message] if message else bot.sent(), label)
+    message, key = newest_button(bot.sent(), label)
     query = {"id": "1", "from": bot.owner.user, "message": public(message), "data": key["callback_data"]}
     event = {
         "rawPath": "/telegram",
@@ -41,15 +42,11 @@ def is_time_record(call):
     return call.operation == "UpdateItem" and call.body["Key"].get("key", {}).get("S", "").startswith("buttons:")
 
 
-def shown_between(bot, action, method="sendMessage", held=0):
-    """Returns a time just before the buttons that `action` brings appear, and one just after.
-
-    They appear at the start of a second, where a message's date says least, after being held up for `held` seconds.
-    """
+def shown_between(bot, action, method="sendMessage"):
+    """Returns a time just before the buttons that `action` brings appear, and one just after."""
     times = []
 
     def before(run):
-        bot.skip(held + -clock.now() % 1)
         times.append(clock.now())
         return run()
 
@@ -73,6 +70,7 @@ def labels(message):
 
 
 def command(bot):
+    bot.on_telegram("sendMessage", too_many(1))  # The time runs from when it gets through.
     return lambda: bot.chat("/policy"), "allowlist"
 
 
@@ -93,7 +91,7 @@ def reminder(bot):
 @pytest.mark.parametrize("sender", [command, tool, receipt, reminder])
 def test_a_button_ignores_taps_for_700_ms_from_when_it_appears_whoever_sends_it(bot, sender):
     send, label = sender(bot)
-    before, after = shown_between(bot, send, lambda name: name in ("sendMessage", "sendRichMessage"), held=5)
+    before, after = shown_between(bot, send, lambda name: name in ("sendMessage", "sendRichMessage"))
     texts = bot.texts()
     assert [tap(bot, label, before + age) for age in (0.1, 0.69)] == [TOO_SOON] * 2
     assert bot.texts() == texts
@@ -125,6 +123,7 @@ def test_edited_buttons_are_new_again_but_stop_survives_its_messages_edits(bot):
     remind(bot)
     bot.chat("/reminders")
     before, after = shown_between(bot, lambda: bot.press("Cancel 1"), "editMessageReplyMarkup")
+    assert [name for name, _ in bot.telegram_calls if name != "answerCallbackQuery"][-1] == "sendMessage"
     assert [tap(bot, "Cancel 2", at) for at in (before + 0.6, after + 0.71)] == [TOO_SOON, ""]
 
     bot.model.will(say(StreamGate(), "Never"))
@@ -156,7 +155,7 @@ def test_taps_while_the_reply_is_slow_count_once_for_each_button(bot):
         wait_until(lambda: not bot.telegram_state.updates, "the taps to arrive")
         return run()
 
-    bot.on_telegram("sendMessage", tap_on)
+    bot.on_telegram("editMessageReplyMarkup", tap_on)
     assert bot.press("Cancel 1") == [f"Reminder {id_}: Stretch\ncancelled" for id_ in (1, 2)]
     assert labels(bot.sent()[-3]) == [["✓", "✓"], ["✓", "✓"], ["Pause 3", "Cancel 3"]]
     assert bot.press("✓") == []

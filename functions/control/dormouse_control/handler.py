@@ -59,8 +59,13 @@ async def _answer(entry: InboxEntry) -> None:
         replies = [] if entry.notice else [CommandReply(tr("That command failed on my side. Please try again."))]
     else:
         has_run = True
+    # A reply pushes a list's other buttons under the finger, so the edit that makes them count as new comes first.
+    # Any other edit comes last, so that a rate limit on edits does not hold up the reply.
+    is_list = any(reply.spends for reply in replies)
+    if entry.by_button and is_list:
+        await pressed_buttons.update(entry, replies)
     await outgoing.send_replies(entry, replies)
-    if has_run and entry.by_button:  # Last, so that a rate limit on edits does not hold up the reply.
+    if entry.by_button and has_run and not is_list:
         await pressed_buttons.update(entry, replies)
 
 

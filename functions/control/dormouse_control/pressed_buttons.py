@@ -43,11 +43,11 @@ async def update(entry: InboxEntry, replies: Sequence[CommandReply]) -> None:
         return
     spent = {command for reply in replies for command in reply.spends}
     left = _ticked(entry.buttons, spent) if spent else ()
+    with contextlib.suppress(RefusedError, UnavailableError):
+        await bot.edit_buttons(entry.conversation.chat_id, entry.said.message_id or 0, left)
     command_inbox = Inbox.of_commands(entry.conversation.chat_id)
     for other in _later_presses(entry) if left else ():  # Or its own edit would bring these buttons back.
         command_inbox.replace(other.model_copy(update={"buttons": _ticked(other.buttons, spent)}))
-    with contextlib.suppress(RefusedError, UnavailableError):
-        await bot.edit_buttons(entry.conversation.chat_id, entry.said.message_id or 0, left)
 
 
 def drop_repeats(entry: InboxEntry) -> None:
