@@ -9,7 +9,7 @@ PATH = "/dormouse/dormouse-local/"
 @pytest.fixture
 def setup(bot):
     """Calls a custom resource, and afterwards puts back what the other tests rely on."""
-    ssm, commands = bot.stack.client("ssm"), bot.telegram_state.commands
+    ssm, menus = bot.stack.client("ssm"), dict(bot.telegram_state.menus)
     before = stored(bot)
 
     def call(action, kind="Bot", old=None, **changes):
@@ -22,7 +22,7 @@ def setup(bot):
         return bot.stack.custom_resource(action, f"Custom::{kind}", properties | changes, **more)
 
     yield call
-    bot.telegram_state.webhook, bot.telegram_state.commands = {}, commands
+    bot.telegram_state.webhook, bot.telegram_state.menus = {}, menus
     for name, value in before.items():
         ssm.put_parameter(Name=PATH + name, Value=value, Type="SecureString", Overwrite=True)
 

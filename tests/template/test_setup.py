@@ -42,7 +42,7 @@ def test_the_webhook_is_set_despite_a_slow_name_and_removed_with_the_secrets(bot
     assert bot.telegram_state.webhook == {"url": URL, "max_connections": 3, "_secret": stored(bot)["webhook-secret"]}
     setup("Delete", "TelegramWebhook")
     setup("Delete")
-    assert (bot.telegram_state.webhook, bot.telegram_state.commands, stored(bot)) == ({}, [], {})
+    assert (bot.telegram_state.webhook, bot.telegram_state.menus, stored(bot)) == ({}, {}, {})
 
 
 def test_deleting_leaves_a_bot_that_another_stack_has_taken_over(bot, setup):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from dormouse import i18n
 from dormouse.credentials import parameter_store
 from dormouse.runtime import env_vars
 from dormouse.telegram import menu
@@ -67,7 +68,7 @@ def rewrite(template: str, tools: Sequence[DiscoveredTool], root: Path) -> str:
         last_roles.append(_role_id(function))
     head, rest = template.split(BEGIN)
     values = {
-        "menu": _digest(menu.COMMANDS),
+        "menu": _digest({code: menu.in_language(code) for code in i18n.LANGUAGES}),
         "webhook": _digest([menu.ALLOWED_UPDATES, menu.MAX_CONNECTIONS]),
         "last-tools": f"[{', '.join(dict.fromkeys(last_functions))}]",
     }

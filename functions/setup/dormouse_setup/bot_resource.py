@@ -1,4 +1,4 @@
-"""`Custom::Bot`: checks the token, stores the secrets and sets the command menu."""
+"""`Custom::Bot`: checks the token, stores the secrets and sets the command menus."""
 
 import hashlib
 import re
@@ -10,8 +10,7 @@ from dormouse.credentials import parameter_store
 from dormouse.formats.time_zones import UnknownZoneError, find_zone, is_key
 from dormouse.runtime import env_vars
 from dormouse.storage import config_table
-from dormouse.telegram.menu import COMMANDS
-from dormouse_setup import mcp_tokens, webhook_resource
+from dormouse_setup import mcp_tokens, menus, webhook_resource
 from dormouse_setup.request import Request, SetupError
 from dormouse_setup.telegram_calls import BAD_TOKEN, call_best_effort, call_with_retries
 
@@ -30,7 +29,7 @@ async def apply(request: Request) -> dict[str, str]:
     if not re.fullmatch(r"\d+:[\w-]+", token, re.ASCII):
         raise SetupError(BAD_TOKEN)
     me = await call_with_retries(token, lambda bot: bot.get_me())
-    await call_with_retries(token, lambda bot: bot.set_my_commands(list(COMMANDS.items())))
+    await menus.register(token)
 
     secret = _read_or_generate(parameter_store.WEBHOOK_SECRET)
     if stored_token and stored_token.partition(":")[0] != str(me.id):
@@ -57,11 +56,11 @@ async def apply(request: Request) -> dict[str, str]:
 
 
 async def remove(request: Request) -> None:
-    """Deletes the command menu, any MCP tokens that remain, and the stack's own secrets."""
+    """Deletes the command menus, any MCP tokens that remain, and the stack's own secrets."""
     token = parameter_store.read(parameter_store.BOT_TOKEN, fresh=True)
     webhook = await call_best_effort(token, lambda bot: bot.get_webhook_info())
-    if webhook and not webhook.url:  # Otherwise another stack has taken the bot over, menu and all.
-        await call_best_effort(token, lambda bot: bot.delete_my_commands())
+    if token and webhook and not webhook.url:  # Otherwise another stack has taken the bot over, menu and all.
+        await menus.remove(token)
     await mcp_tokens.delete_remaining(token)
     for name in (
         parameter_store.ANTHROPIC_KEY,

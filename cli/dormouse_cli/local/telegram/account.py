@@ -63,16 +63,35 @@ def get_webhook_info(state: TelegramState) -> Json:
 
 
 @method
-def set_my_commands(state: TelegramState, commands: list[Json]) -> bool:
+def set_my_commands(
+    state: TelegramState, commands: list[Json], scope: Json | None = None, language_code: str = ""
+) -> bool:
+    key = _menu_key(state, scope, language_code)
     require(len(commands) <= 100, "BOT_COMMANDS_TOO_MUCH")
     for command in commands:
         require(re.fullmatch(r"[a-z0-9_]{1,32}", command["command"]), "BOT_COMMAND_INVALID")
         require(1 <= len(command["description"]) <= 256, "BOT_COMMAND_DESCRIPTION_INVALID")
-    state.commands = commands
+    state.menus.pop(key, None)
+    if commands:
+        state.menus[key] = commands
     state.touch()
     return True
 
 
 @method
-def delete_my_commands(state: TelegramState) -> bool:
-    return set_my_commands(state, [])
+def delete_my_commands(state: TelegramState, scope: Json | None = None, language_code: str = "") -> bool:
+    return set_my_commands(state, [], scope, language_code)
+
+
+@method
+def get_my_commands(state: TelegramState, scope: Json | None = None, language_code: str = "") -> list[Json]:
+    return state.menus.get(_menu_key(state, scope, language_code), [])
+
+
+def _menu_key(state: TelegramState, scope: Json | None, language_code: str) -> tuple[int | None, str]:
+    require(re.fullmatch("([a-z]{2})?", language_code), "invalid language code specified")
+    if not scope or scope.get("type") == "default":
+        return None, language_code
+    require(scope.get("type") == "chat", "the stand-in knows only the scopes default and chat")
+    require(scope.get("chat_id") in state.chats, "chat not found")
+    return scope["chat_id"], language_code

@@ -42,12 +42,24 @@ class TelegramState:
         self.allowed_updates: list[str] = []
         self.privacy_mode = False
         self.webhook: Json = {}
-        self.commands: list[Json] = []
+        self.menus: dict[tuple[int | None, str], list[Json]] = {}
+        """The command menus, by chat and language. None is for every chat, and "" for every language."""
         self.activity: dict[tuple[int, int | None], Json] = {}
         """The draft or chat action that shows in each chat and topic."""
         self.queries: dict[str, Json] = {}
         """Button presses, with their answers."""
         self.rates: defaultdict[tuple[str, int], list[float]] = defaultdict(list)
+
+    @property
+    def commands(self) -> list[Json]:
+        """The menu for those who have no other."""
+        return self.menu(None)
+
+    def menu(self, chat_id: int | None, language_code: str = "") -> list[Json]:
+        """Returns the menu that an app in this language shows in a chat."""
+        code = language_code.partition("-")[0]
+        keys = ((chat_id, code), (chat_id, ""), (None, code), (None, ""))
+        return next((self.menus[key] for key in keys if key in self.menus), [])
 
     def touch(self) -> None:
         """Marks the state as changed, and wakes those who wait on it. The caller holds `changed`."""

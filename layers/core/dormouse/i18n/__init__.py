@@ -13,6 +13,7 @@ from pathlib import Path
 ENGLISH = "en"
 LANGUAGES = {ENGLISH: "English", "de": "Deutsch", "es": "Español", "ru": "Русский", "zh": "中文"}
 """The languages of the bot's own words, each with its own name for itself."""
+TRANSLATED = tuple(code for code in LANGUAGES if code != ENGLISH)
 
 _current: ContextVar[str] = ContextVar("language", default=ENGLISH)
 

@@ -6,7 +6,7 @@
 import re
 from dataclasses import dataclass
 
-from dormouse.i18n import translatable
+from dormouse.i18n import language, tr, translatable
 
 ALLOWED_UPDATES = (
     *("message", "edited_message", "message_reaction", "callback_query", "poll", "poll_answer"),
@@ -62,6 +62,12 @@ FOR_OWNER = {
     "health": translatable("Check queues and the webhook"),
 }
 COMMANDS = FOR_EVERYONE | FOR_OWNER
+
+
+def in_language(tag: str | None) -> list[tuple[str, str]]:
+    """Returns each command with its description in a language."""
+    with language(tag):
+        return [(name, tr(description)) for name, description in COMMANDS.items()]
 
 
 @dataclass(frozen=True)
