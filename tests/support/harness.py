@@ -312,6 +312,7 @@ class Harness:
             ):
                 part.clear()
             self.telegram_state.privacy_mode = False
+            self.telegram_state.menus = {key: each for key, each in self.telegram_state.menus.items() if not key[0]}
         self.owner.open_chat()
         self.model.reset()
         self.site.reset()
