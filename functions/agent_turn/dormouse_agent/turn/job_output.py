@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from dormouse import i18n
+from dormouse.i18n import tr_plural
 from dormouse.messaging.entry import Job
 from dormouse.money.prices import dollars
 from dormouse.telegram.pieces import Piece
@@ -35,5 +37,8 @@ def route(step: Step, job: Job, report: JobReport | None) -> tuple[Piece, ...]:
     return to_chat
 
 
-def cost_footer(costs: Mapping[str, int]) -> str:
-    return f"{len(costs)} sub-agent{'s' if len(costs) > 1 else ''}: {dollars(sum(costs.values()))}"
+def cost_footer(costs: Mapping[str, int], tag: str | None) -> str:
+    """Returns what sub-agents cost, in a language that is given, since a journal is also read outside any turn."""
+    with i18n.language(tag):
+        total = dollars(sum(costs.values()))
+        return tr_plural("{count} sub-agent: {cost}", "{count} sub-agents: {cost}", len(costs), cost=total)

@@ -197,7 +197,7 @@ class State:
             turn = self._join_turn(step.caller, step.at, step.reply_to, step.awaited)
             turn.retry_at, turn.granted = max(turn.retry_at, step.quiet_until), turn.granted + step.granted
             if step.returned and not subagents.running and not self.job:
-                turn.footer, subagents.costs = job_output.cost_footer(subagents.costs), {}
+                turn.footer, subagents.costs = job_output.cost_footer(subagents.costs, step.caller.language), {}
 
     def _on_approval_answered(self, step: steps.ApprovalAnswered) -> None:
         approval, answer = step.approval, step.approval.answer
