@@ -9,7 +9,8 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from dormouse import clock
+from dormouse import clock, i18n
+from dormouse.configuration import contacts
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.configuration.plugins import PLUGINS, McpServer, Plugins
 from dormouse.identity import Conversation
@@ -34,7 +35,8 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
     env_vars.require(env_vars.API_URL, env_vars.BUCKET, env_vars.TELEGRAM_API_URL, env_vars.table("signins"))
     if "warm" in event:
         return {}
-    return event_loop.run(_run(ManagementRequest.model_validate(event))).model_dump()
+    with i18n.language(contacts.language_of(config_table.read(Access, ACCESS).owner_id or 0)):
+        return event_loop.run(_run(ManagementRequest.model_validate(event))).model_dump()
 
 
 async def _run(request: ManagementRequest) -> ManagementResponse:
