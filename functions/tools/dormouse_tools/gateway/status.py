@@ -1,6 +1,6 @@
 """Describes the bot's status and settings as text. Nothing here reads a secret."""
 
-from dormouse import __version__
+from dormouse import __version__, i18n
 from dormouse.configuration import preferences
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.configuration.channels import CHANNELS, Channels
@@ -54,6 +54,7 @@ def status(zone: str | None, chat_id: int) -> str:
     return "\n".join(lines)
 
 
+@i18n.language(i18n.ENGLISH)
 def all_settings(zone: str | None) -> str:
     """Lists the settings that `gateway` can change, then those that only the owner can."""
     documents = config_table.Snapshot(ACCESS, BUDGET, PLUGINS, PERMISSIONS, CHANNELS, HOOKS, RETENTION)

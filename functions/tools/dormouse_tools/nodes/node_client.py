@@ -4,7 +4,7 @@ import time
 
 from pydantic import ValidationError
 
-from dormouse import clock
+from dormouse import clock, i18n
 from dormouse.nodes import calls, registry
 from dormouse.nodes.protocol import NodeCommand, NodeResult
 from dormouse.nodes.registry import Node
@@ -47,6 +47,7 @@ def run_command(name: str, command: NodeCommand) -> NodeResult:
         raise ToolError(f"{name} sent an answer that cannot be read. The call may have run.") from None
 
 
+@i18n.language(i18n.ENGLISH)
 def describe(known: dict[str, Node]) -> str:
     """Lists the nodes, one a line, or says how to pair one."""
     return "\n".join(map(str, known.values())) or "No computer is paired. The owner can send /nodes pair NAME."

@@ -1,5 +1,6 @@
 """What the reminder tools share: their grants, their checks and their confirmation."""
 
+from dormouse import i18n
 from dormouse.reminders import changes, wording
 from dormouse.reminders.record import Reminder
 from dormouse.sdk import CallContext, ToolError, ToolResult, grants
@@ -28,7 +29,8 @@ def confirmation(context: CallContext, reminder: Reminder) -> ToolResult:
     The reminder's text is not repeated to the model: it may be somebody else's. The receipt quotes it, and so must
     be marked if the text is.
     """
-    text = f"{wording.kind(reminder)} {reminder.id}: {wording.when(reminder)}."
+    with i18n.language(i18n.ENGLISH):
+        text = f"{wording.kind(reminder)} {reminder.id}: {wording.when(reminder)}."
     if not context.by_hand:
         text += " The person has been shown this, so do not repeat it."
     return ToolResult(text=text, receipt=wording.receipt(reminder), said="", outside=reminder.marked)

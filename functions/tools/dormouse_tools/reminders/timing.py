@@ -1,6 +1,6 @@
 """Applies the model's time arguments to a reminder."""
 
-from dormouse import clock
+from dormouse import clock, i18n
 from dormouse.formats.time_zones import UnknownZoneError, find_zone
 from dormouse.reminders import changes, times
 from dormouse.reminders.record import Reminder
@@ -48,7 +48,8 @@ def _with_next_due(
         time = times.parse("trigger_at", trigger_at)
         reminder = reminder.but(due=times.to_timestamp(time, reminder.zone), local_time=None if time.tzinfo else time)
         if reminder.due <= now:
-            raise ToolError(f"trigger_at: that is in the past. It is now {times.format_time(now, reminder.zone)}.")
+            with i18n.language(i18n.ENGLISH):
+                raise ToolError(f"trigger_at: that is in the past. It is now {times.format_time(now, reminder.zone)}.")
     elif in_seconds:
         reminder = reminder.but(due=int(now) + 1 + in_seconds, local_time=None)
     elif cron:

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, cast
 from botocore.exceptions import BotoCoreError, ClientError
 from pydantic import Field, StringConstraints
 
-from dormouse import clock
+from dormouse import clock, i18n
 from dormouse.formats import time_zones
 from dormouse.log import logger
 from dormouse.messaging import history
@@ -94,6 +94,7 @@ def _closing_time(given: int | str, zone: str) -> int:
     if isinstance(given, str) and not re.fullmatch(r"\d{9,12}", given):
         given = times.to_timestamp(times.parse("close_date", given, day_ends=True), zone)
     if not clock.now() + MIN_SECONDS <= int(given) <= clock.now() + MAX_SECONDS:
-        now = f"{clock.now():.0f}, which is {times.format_time(clock.now(), zone)}"
+        with i18n.language(i18n.ENGLISH):
+            now = f"{clock.now():.0f}, which is {times.format_time(clock.now(), zone)}"
         raise ToolError(f"close_date: it must be {MIN_SECONDS} to {MAX_SECONDS:,} s after now, {now}.")
     return int(given)

@@ -33,7 +33,9 @@ def serve(tool: ToolDefinition, event: dict[str, Any]) -> dict[str, Any]:
     context = invocation.context
     secret_cache.reload(invocation.reloaded_at)
     logger.append_keys(tool=tool.name, call_id=context.call_id, conversation=context.conversation.key)
-    with call_usage.opened() as spent, sent_mark.applied(marked=context.marked), i18n.language(context.caller.language):
+    # Only the model reads a read-only tool's words. Any other tool may write a receipt.
+    language = i18n.ENGLISH if tool.declaration.effect is Effect.READ_ONLY else context.caller.language
+    with call_usage.opened() as spent, sent_mark.applied(marked=context.marked), i18n.language(language):
         result = _run(tool, invocation)
     result = result.model_copy(update={"spent": tuple(spent)})
     logger.info("Tool call ended", is_error=result.is_error)
