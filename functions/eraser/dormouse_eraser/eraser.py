@@ -6,6 +6,7 @@ from dormouse import clock
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.forgetting import requests
 from dormouse.forgetting.phrases import Phrases
+from dormouse.i18n import tr
 from dormouse.identity import Role
 from dormouse.log import logger
 from dormouse.runtime import event_loop
@@ -39,7 +40,7 @@ class Eraser:
         """Does what the request is ready for, and then closes or releases it."""
         if self._stored.failures >= MAX_FAILURES:
             logger.error("Gave up on a request to forget", request=self._request.id)
-            self._end(Piece(text=wording.FAILED))
+            self._end(Piece(text=tr(wording.FAILED)))
         elif self._progress.phase == "preview":
             self._preview()
         elif self._progress.phase == "shown":
@@ -51,7 +52,7 @@ class Eraser:
         progress, caller = self._progress, self._request.caller
         if not progress.began:
             if caller.role is not Role.OWNER and stored_request.count_recent(caller.user_id) > MEMBERS_MAX_A_DAY:
-                return self._end(Piece(text=wording.TOO_MANY))
+                return self._end(Piece(text=tr(wording.TOO_MANY)))
             known = {*scopes.known("messages"), *scopes.known("memory")} if self._reach.is_owners_chat else set()
             progress.began, progress.groups = clock.now(), sorted(scope for scope in known if scope < 0)
         passes.run(self._search, self._during_preview)
@@ -65,7 +66,7 @@ class Eraser:
     def _during_preview(self) -> None:
         if not self._progress.has_said_wait and clock.now() - self._progress.began > SLOW_SECONDS:
             self._progress.has_said_wait = True
-            chat_messages.if_possible(bot.send(self._request.conversation, Piece(text=wording.LOOKING)))
+            chat_messages.if_possible(bot.send(self._request.conversation, Piece(text=tr(wording.LOOKING))))
         self._stored.save_if_due()
 
     def _wait_for_tap(self) -> None:

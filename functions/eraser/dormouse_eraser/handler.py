@@ -7,7 +7,7 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from dormouse import clock
+from dormouse import clock, i18n
 from dormouse.forgetting import requests
 from dormouse.log import logger
 from dormouse.runtime import aws, env_vars
@@ -30,7 +30,8 @@ def handler(event: dict[str, Any], context: LambdaContext) -> None:
     if (stored := StoredRequest.lease(id_, context.aws_request_id, deadline)) is None:
         return
     try:
-        Eraser(stored).advance()
+        with i18n.language(stored.request.caller.language):
+            Eraser(stored).advance()
     except OutOfTimeError:
         stored.release()
         requests.wake(id_)

@@ -5,6 +5,7 @@ from typing import Any
 from aws_lambda_powertools.event_handler import APIGatewayHttpResolver
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from dormouse import i18n
 from dormouse.log import logger
 from dormouse.runtime import env_vars
 from dormouse_web import secret_form, sign_in, source_form
@@ -19,4 +20,6 @@ app.include_router(source_form.router)
 
 @logger.inject_lambda_context(clear_state=True)
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
-    return app.resolve(event, context)
+    # The browser's language, since a request with no valid link must not cost a look-up of the owner's.
+    with i18n.language(i18n.preferred((event.get("headers") or {}).get("accept-language", ""))):
+        return app.resolve(event, context)

@@ -7,6 +7,9 @@ from urllib.parse import parse_qs
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.utilities.data_classes.common import BaseProxyEvent
 
+from dormouse import i18n
+from dormouse.i18n import tr
+
 MAX_BODY = 20_000
 HEADERS = {
     "Cache-Control": "no-store",
@@ -26,15 +29,22 @@ STYLE = (
 def page(status: int, title: str, markup: str) -> Response[str]:
     """Returns a whole page as a response. `markup` must be escaped already."""
     body = (
-        '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
+        f'<!doctype html><html lang="{i18n.current()}"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width">'
         f"<title>{escape(title)}</title><style>{STYLE}</style><h1>{escape(title)}</h1>{markup}</html>"
     )
     return Response(status, "text/html; charset=utf-8", body, dict(HEADERS))
 
 
+def paragraph(text: str) -> str:
+    return f"<p>{escape(text, quote=False)}</p>"
+
+
 def gone() -> Response[str]:
     """Returns the page for a link that was used or has expired."""
-    return page(410, "This link no longer works", "<p>It was used, or has expired. Ask the bot for a new one.</p>")
+    return page(
+        410, tr("This link no longer works"), paragraph(tr("It was used, or has expired. Ask the bot for a new one."))
+    )
 
 
 def form(label: str, button: str, problem: str = "") -> str:

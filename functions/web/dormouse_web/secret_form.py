@@ -3,13 +3,12 @@
 Opening it does not use up the link, so a link preview cannot.
 """
 
-from html import escape
-
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.router import APIGatewayHttpRouter
 
 from dormouse.credentials import named_secrets, tickets
 from dormouse.credentials.named_secrets import SecretForm, VaultError
+from dormouse.i18n import tr
 from dormouse_web import pages
 from dormouse_web.pages import page
 
@@ -27,7 +26,7 @@ def save(token: str) -> Response[str]:
     if (form := tickets.peek(SecretForm, token)) is None:
         return pages.gone()
     if (value := pages.submitted(router.current_event)) is None:
-        return _form(413, form, "That is too long for a secret.")
+        return _form(413, form, tr("That is too long for a secret."))
     try:
         named_secrets.packed(
             form.name, value, form.hosts
@@ -37,14 +36,13 @@ def save(token: str) -> Response[str]:
         named_secrets.write(form.name, value, form.hosts)
     except VaultError as error:
         return _form(400, form, str(error))
-    return page(200, "Saved", f"<p>{escape(form.name)} is in use within five minutes. You can close this page.</p>")
+    text = tr("{name} is in use within five minutes. You can close this page.", name=form.name)
+    return page(200, tr("Saved"), pages.paragraph(text))
 
 
 def _form(status: int, form: SecretForm, problem: str = "") -> Response[str]:
-    hosts = f" It may be sent to {', '.join(form.hosts)}." if form.hosts else ""
-    return page(
-        status,
-        f"Set {form.name}",
-        f"<p>It is stored encrypted in your AWS account, and the model never sees it.{escape(hosts)}</p>"
-        + pages.form("Value", "Save", problem),
-    )
+    text = tr("It is stored encrypted in your AWS account, and the model never sees it.")
+    if form.hosts:
+        text += " " + tr("It may be sent to {hosts}.", hosts=", ".join(form.hosts))
+    fields = pages.form(tr("Value"), tr("Save"), problem)
+    return page(status, tr("Set {name}", name=form.name), pages.paragraph(text) + fields)

@@ -8,6 +8,7 @@ from aws_lambda_powertools.event_handler.router import APIGatewayHttpRouter
 from dormouse.configuration import event_sources
 from dormouse.configuration.event_sources import SourceError, SourceForm
 from dormouse.credentials import parameter_store, tickets
+from dormouse.i18n import tr
 from dormouse_web import pages
 
 router = APIGatewayHttpRouter()  # type: ignore[no-untyped-call]
@@ -24,7 +25,7 @@ def save(token: str) -> Response[str]:
     if (form := tickets.peek(SourceForm, token)) is None or form.name not in event_sources.listed():
         return pages.gone()
     if (given := pages.submitted(router.current_event)) is None:
-        return _form(413, form, "That is too long for a secret.")
+        return _form(413, form, tr("That is too long for a secret."))
     try:
         secret = event_sources.chosen_secret(given)
     except SourceError as error:
@@ -32,10 +33,12 @@ def save(token: str) -> Response[str]:
     if tickets.redeem(SourceForm, token) is None:
         return pages.gone()
     parameter_store.write(event_sources.secret_of(form.name), secret)
-    shown = f"<p>Give this to the sender. It is not shown again.</p><code>{escape(secret)}</code>"
-    return pages.page(200, "Saved", "<p>You can close this page.</p>" if given.strip() else shown)
+    shown = pages.paragraph(tr("Give this to the sender. It is not shown again.")) + f"<code>{escape(secret)}</code>"
+    return pages.page(200, tr("Saved"), pages.paragraph(tr("You can close this page.")) if given.strip() else shown)
 
 
 def _form(status: int, form: SourceForm, problem: str = "") -> Response[str]:
-    fields = pages.form("Leave this empty, unless the sender has a secret of its own.", "Set the secret", problem)
-    return pages.page(status, f"Signing secret of {form.name}", fields)
+    fields = pages.form(
+        tr("Leave this empty, unless the sender has a secret of its own."), tr("Set the secret"), problem
+    )
+    return pages.page(status, tr("Signing secret of {name}", name=form.name), fields)

@@ -1,13 +1,17 @@
 """Counts what each model call, tool call and transcription costs, and enforces the spending caps."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 
 from botocore.exceptions import BotoCoreError, ClientError
 
+from dormouse import i18n
+from dormouse.configuration import contacts
+from dormouse.i18n import tr
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.log import logger
 from dormouse.money import budget, ledger
@@ -78,13 +82,8 @@ class CostMeter:
         if self._leaves_it_to_the_reply(payer):
             if purpose == "answers" and not self.state.job:  # The reply follows now, so no task need repeat it.
                 await asyncio.to_thread(ledger.claim_notice, cap, "reached")
-        elif cap.owners_share:
-            kept = f"The last {dollars(cap.owners_share)} of my {cap.name} is kept for you"
-            await self._tell_owner(cap, "share", f"⚠️ {kept}, so members and events must wait.")
-        elif cap.whose == ALL:
-            await self._tell_owner(cap, "reached", f"🛑 My {cap.name} is spent. Tasks wait until there is room.")
         else:
-            await self._tell_owner(cap, "reached", f"🛑 {payer.caller.name}'s {cap.name} is spent.")
+            await self._tell_owner(cap, "share" if cap.owners_share else "reached", partial(_reached, cap, payer))
 
     def _leaves_it_to_the_reply(self, payer: Payer) -> bool:
         """Returns whether the owner's own chat will meet this cap next, and say so in its reply.
@@ -113,20 +112,38 @@ class CostMeter:
             at_a_cap = {cap.whose for cap, spent in totals if spent >= cap.limit}  # Too late for an early warning.
             for cap, spent in totals:
                 if spent >= cap.limit * WARN_AT and cap.whose not in at_a_cap:
-                    who = "I have" if cap.whose == ALL else f"{payer.caller.name} has"
-                    await self._tell_owner(cap, "near", f"⚠️ {who} spent {dollars(spent)} of the {cap.name}.")
+                    await self._tell_owner(cap, "near", partial(_near, cap, payer, spent))
         except (BotoCoreError, ClientError):
             logger.exception("A charge stays at its estimate")  # What was paid for must still reach the journal.
 
-    async def _tell_owner(self, cap: Cap, news: str, text: str) -> None:
+    async def _tell_owner(self, cap: Cap, news: str, write: Callable[[], str]) -> None:
+        """Sends the owner what `write` returns, once for each cap and kind of news, and in the owner's language."""
         owner_id = self.config.access.owner_id
         if cap.span == "run" or not owner_id or not await asyncio.to_thread(ledger.claim_notice, cap, news):
             return
+        with i18n.language(await asyncio.to_thread(contacts.language_of, owner_id)):
+            piece = Piece(text=f"{write()} {tr('/usage shows on what.')}", buttons=keyboard([cap.raise_button]))
         try:
-            await bot.send(
-                Conversation(chat_id=owner_id),
-                Piece(text=f"{text} /usage shows on what.", buttons=keyboard([cap.raise_button])),
-                patience=0 if news == "near" else bot.LONGEST_WAIT,  # An answer waits behind the early warning.
-            )
+            # An answer waits behind the early warning.
+            await bot.send(Conversation(chat_id=owner_id), piece, patience=0 if news == "near" else bot.LONGEST_WAIT)
         except (RefusedError, UnavailableError):
             await asyncio.to_thread(ledger.release_notice, cap, news)
+
+
+def _reached(cap: Cap, payer: Payer) -> str:
+    if cap.owners_share:
+        share = dollars(cap.owners_share)
+        return tr(
+            "⚠️ The last {share} of my {cap} is kept for you, so members and events must wait.",
+            share=share,
+            cap=cap.name,
+        )
+    if cap.whose == ALL:
+        return tr("🛑 My {cap} is spent. Tasks wait until there is room.", cap=cap.name)
+    return tr("🛑 {name}'s {cap} is spent.", name=payer.caller.name, cap=cap.name)
+
+
+def _near(cap: Cap, payer: Payer, spent: int) -> str:
+    if cap.whose == ALL:
+        return tr("⚠️ I have spent {spent} of the {cap}.", spent=dollars(spent), cap=cap.name)
+    return tr("⚠️ {name} has spent {spent} of the {cap}.", name=payer.caller.name, spent=dollars(spent), cap=cap.name)

@@ -1,3 +1,4 @@
+from dormouse import i18n
 from dormouse.agents import tree
 from dormouse.sdk import Effect, Role, ToolResult, tool
 from dormouse_agent.loop_tools import delegation
@@ -18,4 +19,5 @@ def agent_status(context: LoopContext) -> ToolResult:
     call = context.call
     shown = list(tree.below(call.conversation.chat, tree.listed(call.conversation)))[-SHOWN:]
     outside = any(each.marked or each.caller.user_id != call.caller.user_id for each in shown)
-    return ToolResult(text=tree.describe(shown) if shown else "There are no sub-agents.", outside=outside)
+    with i18n.language(i18n.ENGLISH):
+        return ToolResult(text=tree.describe(shown) if shown else "There are no sub-agents.", outside=outside)

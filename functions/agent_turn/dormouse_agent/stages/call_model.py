@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from dormouse import clock
+from dormouse.i18n import tr, tr_plural, translatable
 from dormouse.messaging.entry import InboxEntry
 from dormouse_agent.turn import model_delays, model_outcomes
 from dormouse_agent.turn.cache_policy import LONG_MARKER, RENEW_AFTER, SHORT_SECONDS, ending_with
@@ -21,8 +22,9 @@ MAX_FAILED_ROUNDS = 5
 MAX_SAVING_ANSWERS = 4
 MAX_RESTARTS = 5
 
-TOO_MANY_STEPS = 'I have taken {} steps without finishing, so I paused. Say "go on" and I will.'
-TOO_MANY_FAILURES = "My tools failed several times in a row, so I stopped. Ask me what went wrong, or try another way."
+TOO_MANY_FAILURES = translatable(
+    "My tools failed several times in a row, so I stopped. Ask me what went wrong, or try another way."
+)
 
 
 @dataclass
@@ -45,10 +47,10 @@ class CallModel:
         if turn.silenced:
             return Work.record(Note(reason="stay_silent", ends_turn=True))
         if turn.answers >= ((state.job and state.job.steps) or MAX_ANSWERS):
-            return Work.record(model_outcomes.give_up("step limit", TOO_MANY_STEPS.format(turn.answers)))
+            return Work.record(model_outcomes.give_up("step limit", _too_many_steps(turn.answers)))
         if turn.failed_rounds >= MAX_FAILED_ROUNDS:
             reason = SERVICE_FAILURE if turn.has_failed_service else "failure limit"
-            return Work.record(model_outcomes.give_up(reason, TOO_MANY_FAILURES))
+            return Work.record(model_outcomes.give_up(reason, tr(TOO_MANY_FAILURES)))
         if (remaining := turn.retry_at - clock.now()) > 0:
             if turn.delay:
                 raise DelayedError(turn.delay, turn.delay_detail, turn.retry_at)
@@ -116,6 +118,14 @@ class CallModel:
             )
         except ModelError:
             yield Note(reason="could not save", ends_turn=True)
+
+
+def _too_many_steps(count: int) -> str:
+    return tr_plural(
+        'I have taken {count} step without finishing, so I paused. Say "go on" and I will.',
+        'I have taken {count} steps without finishing, so I paused. Say "go on" and I will.',
+        count,
+    )
 
 
 def _with_note(messages: list[Message], note: str | None) -> list[Message]:

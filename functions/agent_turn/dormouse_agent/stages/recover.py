@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from dormouse.i18n import tr, translatable
 from dormouse.messaging.entry import InboxEntry
 from dormouse.telegram.markdown import render
 from dormouse_agent.turn.loop import Work
@@ -13,7 +14,7 @@ from dormouse_agent.turn.tool_outcomes import abandoned
 MAX_RESTARTS = 4
 MAX_HOPS = 100
 
-GAVE_UP = "Something kept going wrong while I worked on your message, so I stopped. Please try again."
+GAVE_UP = translatable("Something kept going wrong while I worked on your message, so I stopped. Please try again.")
 
 
 @dataclass
@@ -33,14 +34,15 @@ class Recover:
             return None
         self.hops = 0
         if state.outbox:
-            return Work.record(MessageSent(message_id=None, say=tuple(render("Part of my reply could not be sent."))))
+            notice = render(tr("Part of my reply could not be sent."))
+            return Work.record(MessageSent(message_id=None, say=tuple(notice)))
         if state.compaction and not state.is_busy:
             return Work.record(CallResults(outcomes=abandoned(state, "the turn failed"), ends_turn=True, renew="recap"))
         return Work.record(
             CallResults(
                 outcomes=abandoned(state, "the turn failed"),
                 entries=() if state.is_busy else (waiting[0].id,),
-                say=tuple(render(GAVE_UP)),
+                say=tuple(render(tr(GAVE_UP))),
                 note="The turn failed here, and the person was told.",
                 ends_turn=True,
                 renew="recap",

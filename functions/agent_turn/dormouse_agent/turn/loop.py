@@ -8,10 +8,11 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass
 
-from dormouse import clock
+from dormouse import clock, i18n
 from dormouse.messaging.entry import InboxEntry
 from dormouse.runtime.event_loop import cancel
 from dormouse_agent.turn.ports import InboxReader, Journal
+from dormouse_agent.turn.reader import language_of_reader
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Step
 
@@ -58,14 +59,15 @@ async def run(journal: Journal, inbox_reader: InboxReader, stages: Sequence[Stag
     """Runs work until none is left, and returns True. Returns False if the next work would not end by `deadline`."""
     while True:
         waiting = await inbox_reader.waiting(journal.state.taken)
-        work = next(filter(None, (stage(journal.state, waiting) for stage in stages)), None)
-        if work is None:
-            return True
-        if clock.now() + work.seconds > deadline:
-            return False
-        steps = work.steps()
-        while step := await _next_step(steps, work, journal, inbox_reader):
-            await journal.append(step)
+        with i18n.language(language_of_reader(journal.state, waiting)):
+            work = next(filter(None, (stage(journal.state, waiting) for stage in stages)), None)
+            if work is None:
+                return True
+            if clock.now() + work.seconds > deadline:
+                return False
+            steps = work.steps()
+            while step := await _next_step(steps, work, journal, inbox_reader):
+                await journal.append(step)
 
 
 async def _next_step(

@@ -2,6 +2,7 @@
 
 import re
 
+from dormouse.i18n import tr
 from dormouse.messaging.entry import DelayCause, Job
 from dormouse.telegram.markdown import render
 from dormouse.text import duration, shorten
@@ -26,7 +27,7 @@ def delay_for(error: ModelError, turn: Turn, job: Job | None, now: float) -> Tur
         if not turn.delay and failing_for <= (JOBS_SECONDS if job else PERSONS_SECONDS):
             return None
         has_news = not (job or turn.delay) and (error.advice or not turn.warned)
-        text = f"{model_outcomes.WAITING}\n\n{error.advice}".strip() if has_news else ""
+        text = f"{tr(model_outcomes.WAITING)}\n\n{error.advice}".strip() if has_news else ""
         return TurnDelayed(cause="model", detail=error.advice, at=now, retry_at=retry_at, say=tuple(render(text)))
     # A person is told of any other failure, and a sub-agent's parent is. A task has nobody to try again for it.
     if job is None or job.origin == "agent" or (reason := _outside_reason(error, turn)) is None:
@@ -40,11 +41,11 @@ def _outside_reason(error: ModelError, turn: Turn) -> str | None:
     if error.fault is Fault.CAPPED:
         return f"{error}."
     if error.fault is Fault.CUT_OFF and turn.garbled >= model_outcomes.MAX_GARBLED:
-        return "Claude's answers keep breaking off."
+        return tr("Claude's answers keep breaking off.")
     if error.fault is Fault.REJECTED and ABOUT_THE_ACCOUNT.search(str(error)):
-        return model_outcomes.NOT_ACCEPTED.format(shorten(str(error), 300))
+        return tr(model_outcomes.NOT_ACCEPTED, message=shorten(str(error), 300))
     if error.fault in model_outcomes.PERMANENT_FAULTS:
-        return error.advice or model_outcomes.PERMANENT_FAULTS[error.fault]
+        return error.advice or tr(model_outcomes.PERMANENT_FAULTS[error.fault])
     return None
 
 

@@ -3,6 +3,7 @@
 The functions are pure: the caller passes the time.
 """
 
+from dormouse.i18n import tr, translatable
 from dormouse.messaging.entry import Job
 from dormouse.money.budget import Cap
 from dormouse.telegram.markdown import render
@@ -19,37 +20,49 @@ MAX_GARBLED = 3
 MAX_CONTINUATIONS = 2
 REPAIRS: tuple[Renewal, ...] = ("mend", "recap")
 
-WAITING = "Claude is not answering right now. I have kept your message, and will answer as soon as it is back."
-GARBLED = "Claude's answer broke off several times, so I stopped. Please try again."
-NO_ANSWER = "I finished, but have no answer to show you. Please ask again."
-TOO_LONG = "That answer grew too long and was cut off. Ask for the rest, or for something smaller."
-REFUSED = "Claude declined to answer that. I have set the request aside, so that we can go on."
-REFUSED_AGAIN = "Claude declined again, so the cause may lie further back. I have started a fresh conversation."
-NOT_ACCEPTED = "Claude's API does not accept my request. It says: `{}`"
-REJECTED = "Claude's API rejects this conversation, so I have started a fresh one. Please send your message again."
-CAPPED = "{}, unless my owner raises it with /budget. Commands and plain reminders still work."
-CAPPED_FOR_OWNER = (
-    "🛑 My {cap.name} is spent, so I cannot answer until {cap.until}, unless you raise it. Tasks wait too. "
+WAITING = translatable(
+    "Claude is not answering right now. I have kept your message, and will answer as soon as it is back."
+)
+GARBLED = translatable("Claude's answer broke off several times, so I stopped. Please try again.")
+NO_ANSWER = translatable("I finished, but have no answer to show you. Please ask again.")
+TOO_LONG = translatable("That answer grew too long and was cut off. Ask for the rest, or for something smaller.")
+REFUSED = translatable("Claude declined to answer that. I have set the request aside, so that we can go on.")
+REFUSED_AGAIN = translatable(
+    "Claude declined again, so the cause may lie further back. I have started a fresh conversation."
+)
+NOT_ACCEPTED = translatable("Claude's API does not accept my request. It says: `{message}`")
+REJECTED = translatable(
+    "Claude's API rejects this conversation, so I have started a fresh one. Please send your message again."
+)
+CAPPED = translatable("{cause}, unless my owner raises it with /budget. Commands and plain reminders still work.")
+CAPPED_FOR_OWNER = translatable(
+    "🛑 My {cap} is spent, so I cannot answer until {until}, unless you raise it. Tasks wait too. "
     "Commands and plain reminders still work, and /usage shows what it went on."
 )
 PERMANENT_FAULTS = {
     Fault.NO_KEY: (
-        "I have no model key yet. Set `ANTHROPIC_API_KEY` (in the environment or `.env`) and start me again; "
-        "on AWS, deploy with the `AnthropicApiKey` parameter."
+        translatable(
+            "I have no model key yet. Set `ANTHROPIC_API_KEY` (in the environment or `.env`) and start me again; "
+            "on AWS, deploy with the `AnthropicApiKey` parameter."
+        )
     ),
     Fault.BAD_KEY: (
-        "Anthropic refuses my key. My owner can set a new one: `ANTHROPIC_API_KEY` locally, "
-        "or the `AnthropicApiKey` parameter on AWS."
+        translatable(
+            "Anthropic refuses my key. My owner can set a new one: `ANTHROPIC_API_KEY` locally, "
+            "or the `AnthropicApiKey` parameter on AWS."
+        )
     ),
-    Fault.NO_ACCESS: "AWS does not let me use the model. My owner can see why with `dormouse doctor`.",
-    Fault.NO_CREDIT: "The Anthropic account is out of credit or at its limit. My owner can fix that in its console.",
-    Fault.NO_MODEL: "It is not available with this key.",
+    Fault.NO_ACCESS: translatable("AWS does not let me use the model. My owner can see why with `dormouse doctor`."),
+    Fault.NO_CREDIT: translatable(
+        "The Anthropic account is out of credit or at its limit. My owner can fix that in its console."
+    ),
+    Fault.NO_MODEL: translatable("It is not available with this key."),
 }
 OTHER_MODEL = {
-    "chat": "My owner can choose another with /model, or with /model all for every chat.",
-    "reminder": "It is this task's own model: ask me to give the task another.",
-    "event": "It is this source's own model: my owner can choose another with /events model.",
-    "agent": "It is this sub-agent's own model: start it with another.",
+    "chat": translatable("My owner can choose another with /model, or with /model all for every chat."),
+    "reminder": translatable("It is this task's own model: ask me to give the task another."),
+    "event": translatable("It is this source's own model: my owner can choose another with /events model."),
+    "agent": translatable("It is this sub-agent's own model: start it with another."),
 }
 
 
@@ -64,10 +77,15 @@ def with_model_named(error: ModelError, model: str, job: Job | None) -> ModelErr
     if error.fault is not Fault.NO_MODEL:
         return error
     chosen_for = job.origin if job and job.model else "chat"
-    advice = error.advice or PERMANENT_FAULTS[error.fault]
+    advice = error.advice or tr(PERMANENT_FAULTS[error.fault])
     if chosen_for != "chat" or not error.advice:  # Bedrock's advice covers a chat's model already.
-        advice = f"{advice} {OTHER_MODEL[chosen_for]}"
-    return ModelError(error.fault, str(error), error.retry_after, f"I cannot use the model {model}. {advice}")
+        advice = f"{advice} {tr(OTHER_MODEL[chosen_for])}"
+    return ModelError(
+        error.fault,
+        str(error),
+        error.retry_after,
+        tr("I cannot use the model {model}. {advice}", model=model, advice=advice),
+    )
 
 
 def _returnable(response: ModelResponse) -> list[Block]:
@@ -107,9 +125,11 @@ def on_response(response: ModelResponse, turn: Turn) -> ModelAnswer:
         case "max_tokens":
             return _cut_short(answer, text, turn)
         case "refusal" if turn.follows_refusal:
-            return answer.model_copy(update={"say": tuple(render(REFUSED_AGAIN)), "ends_turn": True, "renew": "clear"})
+            return answer.model_copy(
+                update={"say": tuple(render(tr(REFUSED_AGAIN))), "ends_turn": True, "renew": "clear"}
+            )
         case "refusal":
-            return answer.model_copy(update={"say": tuple(render(REFUSED)), "ends_turn": True, "renew": "rewind"})
+            return answer.model_copy(update={"say": tuple(render(tr(REFUSED))), "ends_turn": True, "renew": "rewind"})
         case "model_context_window_exceeded":
             raise ModelError(Fault.TOO_LONG)
     # A silent end, a failed schema, a timeout on their side, or a reason that we do not know. Its calls must not run.
@@ -129,7 +149,7 @@ def _conclude(answer: ModelAnswer, text: str, turn: Turn) -> ModelAnswer:
     if not turn.nudges:
         note = "The person has seen nothing from you in this turn. Write your reply now."
         return answer.model_copy(update={"note": note, "again": "nudge"})
-    return answer.model_copy(update={"say": tuple(render(NO_ANSWER)), "ends_turn": True})
+    return answer.model_copy(update={"say": tuple(render(tr(NO_ANSWER))), "ends_turn": True})
 
 
 def _cut_short(answer: ModelAnswer, text: str, turn: Turn) -> ModelAnswer:
@@ -139,7 +159,7 @@ def _cut_short(answer: ModelAnswer, text: str, turn: Turn) -> ModelAnswer:
     """
     kept = {"content": [text_block(text)] if text else [], "say": tuple(render(text))}
     if turn.continuations >= MAX_CONTINUATIONS:
-        return answer.model_copy(update={**kept, "say": (*render(text), *render(TOO_LONG)), "ends_turn": True})
+        return answer.model_copy(update={**kept, "say": (*render(text), *render(tr(TOO_LONG))), "ends_turn": True})
     note = (
         "Your output reached its length limit. Any text was delivered; no tool call ran. "
         "Go on from where you stopped, in smaller parts."
@@ -157,24 +177,25 @@ def on_error(error: ModelError, turn: Turn, stretch: Stretch, now: float) -> Ste
         case Fault.OUTAGE:
             retry_at = next_try(error, turn, now)
             failing_for = retry_at - (turn.failing_since or now)
-            warning = render(WAITING) if failing_for > WARN_AFTER_SECONDS and not turn.warned else ()
+            warning = render(tr(WAITING)) if failing_for > WARN_AFTER_SECONDS and not turn.warned else ()
             return ModelCallFailed(cause="outage", at=now, retry_at=retry_at, say=tuple(warning))
         case Fault.CAPPED if turn.awaited:
-            return _offer_raise(error.cap) if error.cap and turn.has_owner else give_up("capped", CAPPED.format(error))
+            text = tr(CAPPED, cause=error)
+            return _offer_raise(error.cap) if error.cap and turn.has_owner else give_up("capped", text)
         case Fault.CAPPED | Fault.RUN_CAPPED:
             return Note(reason="capped", note=f"{error}.", ends_turn=True)
         case Fault.CUT_OFF:
             if turn.garbled >= MAX_GARBLED:
-                return give_up("garbled", GARBLED)
+                return give_up("garbled", tr(GARBLED))
             return ModelCallFailed(cause="garbled", at=now, retry_at=now + turn.garbled)
         case Fault.REJECTED | Fault.TOO_LONG:
             return _on_rejection(error, turn, stretch, now)
-    return give_up(error.fault.name.lower(), error.advice or PERMANENT_FAULTS[error.fault])
+    return give_up(error.fault.name.lower(), error.advice or tr(PERMANENT_FAULTS[error.fault]))
 
 
 def _offer_raise(cap: Cap) -> Note:
     """Returns the step that ends the owner's turn at a cap. Its reply stands in for the cost meter's notice."""
-    text = CAPPED_FOR_OWNER.format(cap=cap)
+    text = tr(CAPPED_FOR_OWNER, cap=cap.name, until=cap.until)
     return give_up("capped", text).model_copy(update={"say": (Piece(text=text, buttons=keyboard([cap.raise_button])),)})
 
 
@@ -190,7 +211,7 @@ def _on_rejection(error: ModelError, turn: Turn, stretch: Stretch, now: float) -
     if named and (rejections.says_unsupported(message) or follows_repair):
         return ModelCallFailed(cause="rejected", at=now, renew="mend", unsupported=named)
     if turn.repairs and not (is_too_long or rejections.is_about_history(message)):
-        return give_up("rejected", NOT_ACCEPTED.format(shorten(message.replace("`", "'"), 300)))
+        return give_up("rejected", tr(NOT_ACCEPTED, message=shorten(message.replace("`", "'"), 300)))
     if turn.repairs >= len(REPAIRS):
-        return give_up("rejected", REJECTED, renew="clear")
+        return give_up("rejected", tr(REJECTED), renew="clear")
     return ModelCallFailed(cause="rejected", at=now, renew="recap" if is_too_long else REPAIRS[turn.repairs])

@@ -1,7 +1,9 @@
 """Tells people of work that stays delayed: once for each chat and reason, however much of its work waits."""
 
-from dormouse import clock
+from dormouse import clock, i18n
+from dormouse.configuration import contacts
 from dormouse.configuration.access import ACCESS, Access
+from dormouse.i18n import tr, translatable
 from dormouse.identity import Conversation
 from dormouse.messaging import delays, jobs
 from dormouse.messaging.delays import Delay
@@ -12,9 +14,9 @@ from dormouse.storage import config_table
 from dormouse_reminders.sending import send_notice
 
 WAITED_SECONDS = 240
-NOTICE = "⚠️ {what} is held up. {reason}\nNothing is lost: I keep trying, for all that waits."
-FOR_OWNER = "/logs errors shows the cause. Once it is fixed, `dormouse dead-letters retry` tries again at once."
-FOR_OWNER_OF_OTHER = "⚠️ Work for chat {chat_id} is held up. {reason} I try again every five minutes.\n" + FOR_OWNER
+FOR_OWNER = translatable(
+    "/logs errors shows the cause. Once it is fixed, `dormouse dead-letters retry` tries again at once."
+)
 OWN_FAULTS: tuple[DelayCause, ...] = ("crash", "aws")
 
 
@@ -57,15 +59,38 @@ def _tell(delay: Delay, *, owner_too: bool) -> None:
     task = _task_of(conversation)
     if is_known or not access.serves(conversation) or (task and task.status in ("cancelled", "paused")):
         return
-    lines = [NOTICE.format(what=_name(conversation, task), reason=delay.reason)]
-    if task:
-        lines.append(f"/reminders {'pause' if task.cron else 'cancel'} {task.id} calls it off.")
-    if is_owners_chat and delay.cause in OWN_FAULTS:
-        lines.append(FOR_OWNER)
+    with i18n.language(_language_of(conversation, task, access)):
+        lines = _notice(delay, task)
+        if is_owners_chat and delay.cause in OWN_FAULTS:
+            lines.append(tr(FOR_OWNER))
     send_notice(conversation, "\n".join(lines))
     if access.owner_id and owner_too and not is_owners_chat and delay.cause in OWN_FAULTS:
-        text = FOR_OWNER_OF_OTHER.format(chat_id=conversation.chat_id, reason=delay.reason)
-        send_notice(Conversation(chat_id=access.owner_id), text)
+        with i18n.language(contacts.language_of(access.owner_id)):
+            text = tr(
+                "⚠️ Work for chat {chat} is held up. {reason} I try again every five minutes.",
+                chat=conversation.chat_id,
+                reason=delay.shown_reason,
+            )
+            send_notice(Conversation(chat_id=access.owner_id), f"{text}\n{tr(FOR_OWNER)}")
+
+
+def _language_of(conversation: Conversation, task: Reminder | None, access: Access) -> str | None:
+    """Returns the language of a task's creator, or of a private chat's person. A group is told in the owner's."""
+    if task:
+        return contacts.language_of(task.creator.user_id)
+    return contacts.language_of(conversation.chat_id if conversation.is_private else access.owner_id or 0)
+
+
+def _notice(delay: Delay, task: Reminder | None) -> list[str]:
+    lines = [
+        f"⚠️ {_what_is_held_up(delay.conversation, task)} {delay.shown_reason}",
+        tr("Nothing is lost: I keep trying, for all that waits."),
+    ]
+    if task:
+        lines.append(
+            tr("{command} calls it off.", command=f"/reminders {'pause' if task.cron else 'cancel'} {task.id}")
+        )
+    return lines
 
 
 def _task_of(conversation: Conversation) -> Reminder | None:
@@ -73,9 +98,9 @@ def _task_of(conversation: Conversation) -> Reminder | None:
     return store.find(named[0]) if named else None
 
 
-def _name(conversation: Conversation, task: Reminder | None) -> str:
+def _what_is_held_up(conversation: Conversation, task: Reminder | None) -> str:
     if not conversation.job:
-        return "My answer"
+        return tr("My answer is held up.")
     if task:
-        return f"Task {task.id} (“{wording.title(task, 60)}”)"
-    return "An event's task" if jobs.is_event(conversation) else "A sub-agent's work"
+        return tr("Task {id} (“{title}”) is held up.", id=task.id, title=wording.title(task, 60))
+    return tr("An event's task is held up.") if jobs.is_event(conversation) else tr("A sub-agent's work is held up.")

@@ -8,8 +8,10 @@ import re
 from collections import Counter
 from itertools import islice
 
-from dormouse import clock
+from dormouse import clock, i18n
+from dormouse.configuration import contacts
 from dormouse.configuration.access import ACCESS, Access
+from dormouse.i18n import tr, tr_plural
 from dormouse.identity import Conversation
 from dormouse.monitoring import log_reader
 from dormouse.monitoring.log_reader import LogLine
@@ -36,7 +38,8 @@ def run() -> None:
     seen = {key: at for key, at in state.seen.items() if now - at < QUIET_SECONDS}
     new = [(kind, count) for kind, count in counts.most_common() if _key(kind) not in seen]
     if new and (owner_id := config_table.read(Access, ACCESS).owner_id):
-        send_notice(Conversation(chat_id=owner_id), _format_report(new))
+        with i18n.language(contacts.language_of(owner_id)):
+            send_notice(Conversation(chat_id=owner_id), _format_report(new))
     seen |= dict.fromkeys(map(_key, counts), now)
     kept = dict(sorted(seen.items(), key=lambda each: each[1])[-MAX_KINDS:])
     config_table.change(
@@ -50,11 +53,15 @@ def _is_news(line: LogLine) -> bool:
 
 
 def _format_report(counts: list[tuple[str, int]]) -> str:
-    lines = [f"• {kind} ({count} times)" if count > 1 else f"• {kind}" for kind, count in counts[:MAX_SHOWN]]
+    lines = [
+        "• "
+        + (tr_plural("{error} ({count} time)", "{error} ({count} times)", count, error=kind) if count > 1 else kind)
+        for kind, count in counts[:MAX_SHOWN]
+    ]
     if len(counts) > MAX_SHOWN:
-        lines.append(f"… and {len(counts) - MAX_SHOWN} more")
-    closing = "I won't report these again while they go on. /logs errors shows more."
-    return "\n".join(["⚠️ Something went wrong:", *lines, closing])
+        lines.append(tr("… and {count} more", count=len(counts) - MAX_SHOWN))
+    closing = tr("I won't report these again while they go on. /logs errors shows more.")
+    return "\n".join([tr("⚠️ Something went wrong:"), *lines, closing])
 
 
 def _error_kind(line: LogLine) -> str:

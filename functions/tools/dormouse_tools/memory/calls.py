@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse import memory
+from dormouse.i18n import tr, translatable
 from dormouse.memory import MemoryFile, MemoryLocation, MemorySummary, known_versions, profile
 from dormouse.sdk import CallContext, ToolResult, grants
 from dormouse.telegram.pieces import Piece, keyboard
@@ -16,7 +17,7 @@ UNDOABLE = (
     "content is always kept."
 )
 HELD_FOR_MODEL = " It counts once the person has checked it, since outside content had a part in it."
-HELD_FOR_PERSON = (
+HELD_FOR_PERSON = translatable(
     "🧠 I changed your profile, but text from outside, such as a web page or a forward, may have had a part in it. "
     "The change counts once you have checked it and pressed Trust."
 )
@@ -71,5 +72,5 @@ def confirmation(context: CallContext, verb: str, file: MemorySummary, known: di
         text += f" It is in the memory of chat {file.scope}, and can be read there."
     elif file.marked and profile.is_at(file.place):
         text += HELD_FOR_MODEL
-        receipt = Piece(text=HELD_FOR_PERSON, buttons=keyboard([{"Check it": "/memory profile"}]))
+        receipt = Piece(text=tr(HELD_FOR_PERSON), buttons=keyboard([{tr("Check it"): "/memory profile"}]))
     return ToolResult(text=text, receipt=receipt, seen=known)

@@ -1,4 +1,5 @@
 from dormouse import memory
+from dormouse.i18n import tr
 from dormouse.memory import store, writing
 from dormouse.sdk import CallContext, Effect, Role, ToolResult, grants, tool
 from dormouse.telegram.pieces import Piece, keyboard
@@ -30,8 +31,9 @@ def memory_forget(context: CallContext, path: calls.Path) -> ToolResult:
 
 
 def _receipt(path: str, scope: int) -> Piece:
-    text = (
-        f"🧠 I deleted {path}. Since this conversation holds text from outside, I kept the last version that was "
-        "written without any. I cannot read it. In /memory you can restore it, or delete it for good."
+    text = tr(
+        "🧠 I deleted {path}. Since this conversation holds text from outside, I kept the last version that was "
+        "written without any. I cannot read it. In /memory you can restore it, or delete it for good.",
+        path=path,
     )
-    return Piece(text=text, buttons=keyboard([{"All files": f"/memory chat {scope}"}]))
+    return Piece(text=text, buttons=keyboard([{tr("All files"): f"/memory chat {scope}"}]))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from dormouse import clock
+from dormouse.i18n import times, tr, translatable
 from dormouse.identity import Caller, Conversation, Record
 from dormouse.messaging import inbox
 from dormouse.messaging.entry import InboxEntry, MessageContent
@@ -11,7 +12,7 @@ from dormouse.money import ledger
 from dormouse.money.budget import Cap
 from dormouse.money.prices import dollars
 from dormouse.storage.table import ConflictError, Item, Table
-from dormouse.text import duration, shorten
+from dormouse.text import shorten
 
 PREFIX = "agent-"
 KEPT_SECONDS = 30 * 86_400
@@ -23,6 +24,12 @@ An inbox is ordered by whole seconds, and an assignment must come first and a st
 """
 
 Status = Literal["running", "done", "failed", "stopped"]
+STATUS_WORDS = {
+    "running": translatable("running"),
+    "done": translatable("done"),
+    "failed": translatable("failed"),
+    "stopped": translatable("stopped"),
+}
 
 
 class Agent(Record):
@@ -100,11 +107,15 @@ def describe(agents: Sequence[Agent]) -> str:
     lines, total = [], 0
     for agent in agents:
         total += (cost := own_cost(agent))
-        facts = (
-            f"{agent.profile}, {agent.status}, begun {duration(clock.now() - agent.started_at)} ago, {dollars(cost)}"
+        facts = tr(
+            "{profile}, {status}, begun {time} ago, {cost}",
+            profile=agent.profile,
+            status=tr(STATUS_WORDS[agent.status]),
+            time=times.duration(clock.now() - agent.started_at),
+            cost=dollars(cost),
         )
         lines.append(f"{'  ' * (agent.depth - 1)}{agent.id} ({facts}): {shorten(' '.join(agent.task.split()), 80)}")
-    return "\n".join([*lines, f"Together: {dollars(total)}"])
+    return "\n".join([*lines, tr("Together: {cost}", cost=dollars(total))])
 
 
 def stop(agents: Sequence[Agent]) -> int:

@@ -40,7 +40,12 @@ def names(ids: Iterable[int]) -> dict[int, str]:
 
 def language_of(user_id: int) -> str | None:
     """Returns the language that a person has chosen, or else their app's. A `Caller` has it already."""
+    return preferences_and_language(user_id)[1]
+
+
+def preferences_and_language(user_id: int) -> tuple[preferences.PersonPreferences, str | None]:
+    """Returns a person's preferences, and what `language_of` does, in one round trip."""
     person_id, contact_id = preferences.person_id(user_id), document_id(user_id)
     documents = config_table.Snapshot(person_id, contact_id)
-    chosen = documents.read(preferences.PersonPreferences, person_id).language
-    return chosen or documents.read(Contact, contact_id).language
+    person = documents.read(preferences.PersonPreferences, person_id)
+    return person, person.language or documents.read(Contact, contact_id).language

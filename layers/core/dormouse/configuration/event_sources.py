@@ -8,6 +8,7 @@ from pydantic import Field
 
 from dormouse.credentials import parameter_store
 from dormouse.credentials.tickets import Ticket
+from dormouse.i18n import tr
 from dormouse.identity import Caller, Conversation, Record
 from dormouse.storage import config_table
 
@@ -60,16 +61,19 @@ def listed() -> dict[str, Source]:
 def change(name: str, edit: Callable[[Source | None], Source]) -> Source:
     """Creates or edits a source, checks it against the limits, and returns it."""
     if not NAME.fullmatch(name):
-        raise SourceError("A source's name is up to 32 small letters, digits, - and _, such as github.")
+        raise SourceError(tr("A source's name is up to 32 small letters, digits, - and _, such as github."))
 
     def apply(old: Sources) -> Sources:
         new = edit(old.by_name.get(name))
         rules = {
-            f"There can be {MAX_SOURCES} sources.": len(old.by_name.keys() | {name}) <= MAX_SOURCES,
-            f"An instruction has 1 to {MAX_INSTRUCTION:,} characters.": 0 < len(new.instruction) <= MAX_INSTRUCTION,
-            f"A source can start 1 to {MOST_AN_HOUR} tasks an hour.": 0 < new.per_hour <= MOST_AN_HOUR,
-            f"A source can have {MAX_FILTERS} short filters.": len(new.only) <= MAX_FILTERS
-            and all(len(each) <= 100 for each in new.only),
+            tr("There can be {limit} sources.", limit=MAX_SOURCES): len(old.by_name.keys() | {name}) <= MAX_SOURCES,
+            tr("An instruction has 1 to {limit:,} characters.", limit=MAX_INSTRUCTION): (
+                0 < len(new.instruction) <= MAX_INSTRUCTION
+            ),
+            tr("A source can start 1 to {limit} tasks an hour.", limit=MOST_AN_HOUR): 0 < new.per_hour <= MOST_AN_HOUR,
+            tr("A source can have {limit} short filters.", limit=MAX_FILTERS): (
+                len(new.only) <= MAX_FILTERS and all(len(each) <= 100 for each in new.only)
+            ),
         }
         if broken := next((rule for rule, holds in rules.items() if not holds), None):
             raise SourceError(broken)
@@ -89,7 +93,7 @@ def remove(name: str) -> None:
 def existing(source: Source | None) -> Source:
     """Returns the source, or raises `SourceError` if it is None."""
     if source is None:
-        raise SourceError("There is no source of that name.")
+        raise SourceError(tr("There is no source of that name."))
     return source
 
 
@@ -104,11 +108,16 @@ def chosen_secret(given: str) -> str:
     Some senders insist on their own.
     """
     if (given := given.strip()) and (len(given.encode()) < SHORTEST_SECRET or not parameter_store.fits(given)):
-        raise SourceError(f"A signing secret has {SHORTEST_SECRET} to {parameter_store.MAX_BYTES:,} characters.")
+        limits = {"least": SHORTEST_SECRET, "most": parameter_store.MAX_BYTES}
+        raise SourceError(tr("A signing secret has {least} to {most:,} characters.", **limits))
     return given or token_hex(32)
 
 
 def describe(name: str, source: Source, api_url: str) -> str:
-    kinds = ", ".join(source.only) or "all events"
-    model = f", with the model {source.model}" if source.model else ""
-    return f"{name}: {api_url}/events/{name}\n{kinds}, {source.per_hour} an hour at most{model}\n{source.instruction}"
+    kinds = ", ".join(source.only) or tr("all events")
+    facts = {"kinds": kinds, "limit": source.per_hour, "model": source.model}
+    if source.model:
+        settings = tr("{kinds}, {limit} an hour at most, with the model {model}", **facts)
+    else:
+        settings = tr("{kinds}, {limit} an hour at most", **facts)
+    return f"{name}: {api_url}/events/{name}\n{settings}\n{source.instruction}"

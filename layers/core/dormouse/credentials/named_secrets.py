@@ -15,6 +15,7 @@ from pydantic import Field
 from dormouse import log
 from dormouse.credentials import parameter_store
 from dormouse.credentials.tickets import Ticket
+from dormouse.i18n import tr
 from dormouse.identity import Record
 from dormouse.policy import links
 from dormouse.storage import config_table
@@ -74,25 +75,25 @@ def read(name: str, *, fresh: bool = False) -> Secret | None:
 def check(name: str, hosts: Iterable[str]) -> tuple[str, ...]:
     """Checks a secret's name and hosts, and returns the hosts as they are stored."""
     if not NAME.fullmatch(name):
-        raise VaultError("A secret's name is up to 64 capital letters, digits and _, such as GITHUB_TOKEN.")
+        raise VaultError(tr("A secret's name is up to 64 capital letters, digits and _, such as GITHUB_TOKEN."))
     checked = tuple(dict.fromkeys(map(_host, hosts)))
     if len(checked) > MAX_HOSTS:
-        raise VaultError(f"A secret can have {MAX_HOSTS} hosts at most.")
+        raise VaultError(tr("A secret can have {limit} hosts at most.", limit=MAX_HOSTS))
     if name == MODEL_KEY and checked:
-        raise VaultError(f"{MODEL_KEY} is the model's key, and goes to no other host.")
+        raise VaultError(tr("{name} is the model's key, and goes to no other host.", name=MODEL_KEY))
     return checked
 
 
 def packed(name: str, value: str, hosts: tuple[str, ...]) -> str:
     """Returns the text to store for this value. Raises `VaultError` if it cannot be stored."""
     if len(value := value.lstrip("\ufeff").strip()) < SHORTEST:
-        raise VaultError(f"A secret must have at least {SHORTEST} characters.")
+        raise VaultError(tr("A secret must have at least {limit} characters.", limit=SHORTEST))
     log.conceal(value)
     if name == MODEL_KEY and not re.fullmatch(r"[!-~]+", value):
-        raise VaultError("That key holds a space or an unusual character. Copy it again.")
+        raise VaultError(tr("That key holds a space or an unusual character. Copy it again."))
     text = value if name == MODEL_KEY else json.dumps({"v": 1, "value": value, "hosts": hosts})
     if not parameter_store.fits(text):
-        raise VaultError(f"A secret and its hosts must fit {parameter_store.MAX_BYTES:,} bytes.")
+        raise VaultError(tr("A secret and its hosts must fit {limit:,} bytes.", limit=parameter_store.MAX_BYTES))
     return text
 
 
@@ -105,7 +106,7 @@ def write(name: str, value: str, hosts: Iterable[str]) -> None:
 
     def add(old: SecretListing) -> SecretListing:
         if name not in old.hosts and len(old.hosts) >= MAX_SECRETS:
-            raise VaultError(f"There are {MAX_SECRETS} secrets already. Remove one first.")
+            raise VaultError(tr("There are {limit} secrets already. Remove one first.", limit=MAX_SECRETS))
         return SecretListing(hosts=old.hosts | {name: checked})
 
     config_table.change(SecretListing, LISTING, add)  # First, so that no secret exists unlisted.
@@ -114,7 +115,7 @@ def write(name: str, value: str, hosts: Iterable[str]) -> None:
 
 def remove(name: str) -> None:
     if name not in listed():
-        raise VaultError("There is no secret of that name.")
+        raise VaultError(tr("There is no secret of that name."))
     parameter_store.delete(f"{FOLDER}/{name}")
     config_table.change(
         SecretListing, LISTING, lambda old: SecretListing(hosts={k: v for k, v in old.hosts.items() if k != name})
@@ -127,16 +128,14 @@ def listed() -> dict[str, tuple[str, ...]]:
 
 
 def describe(name: str, hosts: Collection[str]) -> str:
-    return (
-        f"{name}, for {', '.join(hosts) or 'no host'}"
-        if hosts or not name.startswith((MODEL_KEY, "CHANNEL_"))
-        else name
-    )
+    if hosts:
+        return tr("{name}, for {hosts}", name=name, hosts=", ".join(hosts))
+    return name if name.startswith((MODEL_KEY, "CHANNEL_")) else tr("{name}, for no host", name=name)
 
 
 def _host(given: str) -> str:
     """Checks a host and returns it in its stored form. `*.example.com` stands for every host below that domain."""
     host = links.host_of(given.removeprefix("*."))
     if host is None or (given.startswith("*.") and "." not in host):
-        raise VaultError("A host looks like api.github.com or *.example.com.")
+        raise VaultError(tr("A host looks like api.github.com or *.example.com."))
     return f"*.{host}" if given.startswith("*.") else host

@@ -7,6 +7,7 @@ from itertools import islice
 
 from dormouse.forgetting import MARK, folding
 from dormouse.forgetting.folding import ELLIPSIS, FoldedText
+from dormouse.i18n import tr
 
 MAX_CHARS = 1000
 MAX_TEXTS = 10
@@ -86,11 +87,13 @@ class Phrase:
 
     def _check(self) -> None:
         if len(self._text) > MAX_CHARS:
-            raise UnusableTextError(f"That is over {MAX_CHARS:,} characters. Give it in parts.")
+            raise UnusableTextError(tr("That is over {limit:,} characters. Give it in parts.", limit=MAX_CHARS))
         if not self._letters or self._length < (2 if self._is_unspaced else FEWEST_LETTERS):
-            raise UnusableTextError(f"That is too short: give at least {FEWEST_LETTERS} letters or digits.")
+            raise UnusableTextError(
+                tr("That is too short: give at least {limit} letters or digits.", limit=FEWEST_LETTERS)
+            )
         if self._letters == folding.letters(MARK):
-            raise UnusableTextError(f"{MARK} only marks where something was removed.")
+            raise UnusableTextError(tr("{mark} only marks where something was removed.", mark=MARK))
 
     @property
     def _is_unspaced(self) -> bool:
@@ -125,7 +128,7 @@ class Phrases:
     def __init__(self, texts: Iterable[str]) -> None:
         given = dict.fromkeys(texts)
         if len(given) > MAX_TEXTS:
-            raise UnusableTextError(f"That is over {MAX_TEXTS} texts. Give them in two requests.")
+            raise UnusableTextError(tr("That is over {limit} texts. Give them in two requests.", limit=MAX_TEXTS))
         self._phrases = [Phrase(text) for text in given]
         # The journal escapes only `<`, so a text with an escape of its own is there neither as typed nor as decoded.
         mixed = (text.replace("<", "&lt;") for text in given if "<" in text and folding.decode(text) != text)

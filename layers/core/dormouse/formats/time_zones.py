@@ -13,6 +13,7 @@ from dormouse.formats import places
 from dormouse.formats.local_time import zone_label
 from dormouse.formats.places import Place
 from dormouse.formats.zone_names import REGIONS, ZONES_BY_OFFSET
+from dormouse.i18n import times, tr, translatable
 from dormouse.identity import Caller
 
 MAX_NAME_LENGTH = 100
@@ -30,7 +31,7 @@ FILLER = re.compile(
     r"|\b(?:standard|daylight|savings?|summer|winter|time ?zone|time|zone|city|state)\b"
 )
 ASSUMED = " (the owner's zone, assumed)"
-ADVICE = "Give a big city nearby, an IANA name such as Europe/Berlin, or an offset such as UTC+7."
+ADVICE = translatable("Give a big city nearby, an IANA name such as Europe/Berlin, or an offset such as UTC+7.")
 
 
 class UnknownZoneError(ValueError):
@@ -49,7 +50,8 @@ class Choice(NamedTuple):
 
     @property
     def local_time(self) -> str:
-        return f"{clock.utc_now().astimezone(ZoneInfo(self.key)):%H:%M on %A}"
+        now = clock.utc_now().astimezone(ZoneInfo(self.key))
+        return tr("{time} on {weekday}", time=f"{now:%H:%M}", weekday=times.weekday(now))
 
 
 def find_zone(name: str) -> ZoneInfo:
@@ -62,21 +64,24 @@ def find_zone(name: str) -> ZoneInfo:
         return ZoneInfo(found[0].key)
     if key := _zone_cities().get(_as_key(name)):
         return ZoneInfo(key)
-    listed = "; ".join(f"{choice}, now {choice.local_time}" for choice in found)
-    raise UnknownZoneError(f'"{name}" could be several time zones. Give the one that is meant: {listed}.')
+    listed = "; ".join(tr("{zone}, now {time}", zone=choice, time=choice.local_time) for choice in found)
+    raise UnknownZoneError(
+        tr('"{name}" could be several time zones. Give the one that is meant: {zones}.', name=name, zones=listed)
+    )
 
 
 def choices(name: str) -> list[Choice]:
     """Returns the zones that a name may well stand for, the likeliest first. Raises `UnknownZoneError` if none."""
     if len(name) > MAX_NAME_LENGTH:
-        raise UnknownZoneError(f"A time zone's name has {MAX_NAME_LENGTH} characters at most. {ADVICE}")
+        problem = tr("A time zone's name has {limit} characters at most.", limit=MAX_NAME_LENGTH)
+        raise UnknownZoneError(f"{problem} {tr(ADVICE)}")
     text = " ".join(re.sub("[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", name)).lower().split())
     text = text.strip(" .!\"'`“”<>")
     if "/" in text and (key := _zones().get(_as_key(text))):
         return [Choice(key)]
     if found := _by_offset(text) or _by_name(text):
         return found[:MAX_CHOICES]
-    raise UnknownZoneError(f'"{name}" is not a time zone or a place that I know. {_hint(text)}')
+    raise UnknownZoneError(tr('"{name}" is not a time zone or a place that I know.', name=name) + f" {_hint(text)}")
 
 
 def is_key(name: str) -> bool:
@@ -91,7 +96,8 @@ def of(caller: Caller) -> ZoneInfo:
 
 def describe(caller: Caller) -> str:
     """Returns the name of the zone that `of` gives."""
-    return zone_label(caller.timezone) + (ASSUMED if caller.is_zone_assumed else "")
+    label = times.zone_name(caller.timezone)
+    return tr("{zone} (the owner's zone, assumed)", zone=label) if caller.is_zone_assumed else label
 
 
 def is_fixed(key: str) -> bool:
@@ -119,7 +125,9 @@ def _by_offset(text: str) -> list[Choice]:
     else:
         key = ZONES_BY_OFFSET.get(f"{sign}{hours}:{minutes}")
     if not key:
-        raise UnknownZoneError(f"No time zone is at UTC{sign}{hours}:{minutes}. {ADVICE}")
+        raise UnknownZoneError(
+            tr("No time zone is at UTC{offset}.", offset=f"{sign}{hours}:{minutes}") + f" {tr(ADVICE)}"
+        )
     return [Choice(key, "" if minutes == "00" else f"UTC{sign}{hours}:{minutes}")]
 
 
@@ -153,7 +161,7 @@ def _likely(found: list[Place]) -> list[Choice]:
         (most, first), (next_most, _) = ranked[:2]
         is_split = any(place.path == first.path for _, place in ranked[1:])
         if most >= next_most * (CLEAR_REGION_LEAD if is_split else CLEAR_LEAD):
-            return [Choice(first.zone, f"most of {first.label}" if is_split else first.label)]
+            return [Choice(first.zone, tr("most of {place}", place=first.label) if is_split else first.label)]
     # Once there is a question, the smaller places are offered too.
     return [Choice(place.zone, place.label) for weight, place in ranked if weight * OFFERED_LEAD >= ranked[0][0]]
 
@@ -173,11 +181,11 @@ def _hint(text: str) -> str:
     area, _, name = text.partition(",")[0].rpartition("/")
     near = name if places.named(name) else places.similar(name)
     if not near:
-        return ADVICE
+        return tr(ADVICE)
     found = _likely(places.named(near))
     if len(found) > 1:
-        return f"Did you mean {near.title()}?"
-    return f"Did you mean {found[0].key if area else found[0].place}?"
+        return tr("Did you mean {name}?", name=near.title())
+    return tr("Did you mean {name}?", name=found[0].key if area else found[0].place)
 
 
 def _as_key(name: str) -> str:

@@ -31,7 +31,7 @@ DAYS_OF_MONTHS = (
 def date_and_time(at: float, zone: str) -> str:
     """Returns a time such as `Friday, 25 December 2026 at 09:00 (Europe/Berlin)`."""
     time = datetime.fromtimestamp(at, ZoneInfo(zone))
-    return tr("{weekday}, {date} {year} at {time} ({zone})", zone=zone_label(zone), **_parts(time))
+    return tr("{weekday}, {date} {year} at {time} ({zone})", zone=zone_name(zone), **_parts(time))
 
 
 def short_time(at: float, zone: str) -> str:
@@ -48,6 +48,10 @@ def short_time(at: float, zone: str) -> str:
 def weekday_and_time(time: datetime) -> str:
     """Returns a time such as `Friday 09:00`."""
     return tr("{weekday} {time}", **_parts(time))
+
+
+def zone_name(key: str | None) -> str:
+    return zone_label(key) if key else tr("UTC (zone not known)")
 
 
 def weekday(day: date) -> str:

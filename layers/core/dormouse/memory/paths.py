@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
+from dormouse.i18n import tr
 from dormouse.tools.wire import CallContext, ToolError
 
 ROOT = "memories/"
@@ -45,9 +46,10 @@ def locate(path: str, home: int, *, across: bool = True, scope_of: Callable[[int
     if named := IN_SCOPE.fullmatch(relative):
         scope, relative = scope_of(int(named[1])), named[2]
     if scope != home and not across:
-        raise ToolError("path: only this chat's memory can be reached from here.")
+        raise ToolError("path: " + tr("only this chat's memory can be reached from here."))
     if not _is_valid_path(relative):
-        raise ToolError(f"path: use a path like memories/notes/topic.md, of {MAX_PATH_LENGTH} characters at most.")
+        text = tr("use a path like memories/notes/topic.md, of {limit} characters at most.", limit=MAX_PATH_LENGTH)
+        raise ToolError(f"path: {text}")
     if chat := chat_named_by(ROOT + relative):
         its_scope = scope_of(chat)
         if across and scope == home:

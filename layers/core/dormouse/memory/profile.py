@@ -1,5 +1,6 @@
 """A person's profile: the memory file of their private chat that is always shown to the model."""
 
+from dormouse.i18n import tr
 from dormouse.memory.paths import PROFILE, MemoryLocation
 from dormouse.tools.wire import ToolError
 
@@ -14,7 +15,10 @@ def is_at(place: MemoryLocation) -> bool:
 def require_short(content: str, old: str) -> None:
     """Raises a `ToolError` for a profile over the limit. One that is over it already may be shortened in steps."""
     if len(content) > max(MAX_CHARS, len(old)):
-        raise ToolError(
-            f"content: the profile would be {len(content):,} characters, over its limit of {MAX_CHARS:,}. "
-            "Shorten it, and keep details in other memory files."
+        text = tr(
+            "the profile would be {length:,} characters, over its limit of {limit:,}. "
+            "Shorten it, and keep details in other memory files.",
+            length=len(content),
+            limit=MAX_CHARS,
         )
+        raise ToolError(f"content: {text}")

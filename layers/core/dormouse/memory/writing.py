@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from dormouse import clock
 from dormouse.formats import front_matter
+from dormouse.i18n import tr
 from dormouse.memory import profile, store
 from dormouse.memory.paths import MemoryLocation
 from dormouse.memory.store import MAX_BYTES, MemoryFile
@@ -130,7 +131,10 @@ def forget(place: MemoryLocation, *, marked: bool = False) -> bool:
 def check(content: str) -> front_matter.Document:
     """Raises a `ToolError` for content that cannot be a memory file."""
     if (size := len(content.encode())) > MAX_BYTES:
-        raise ToolError(f"content: the file would be {size:,} bytes, over the limit of {MAX_BYTES:,}. Split it.")
+        text = tr(
+            "the file would be {size:,} bytes, over the limit of {limit:,}. Split it.", size=size, limit=MAX_BYTES
+        )
+        raise ToolError(f"content: {text}")
     try:
         return front_matter.parse(content)
     except front_matter.FrontMatterError as error:
@@ -150,9 +154,16 @@ def _require_room(new: MemoryFile) -> None:
     listed = store.index(new.scope)
     others = [each for each in listed if each.path != new.path]
     if len(others) >= MAX_FILES and new.number == 1:
-        raise ToolError(f"This chat's memory is full, at {MAX_FILES:,} files. Add to one of them, or forget some.")
+        raise ToolError(
+            tr("This chat's memory is full, at {limit:,} files. Add to one of them, or forget some.", limit=MAX_FILES)
+        )
     if sum(each.size for each in others) + new.size > MAX_SCOPE_BYTES:
-        raise ToolError(f"This chat's memory is full, at {MAX_SCOPE_BYTES // 2**20} MiB. Shorten or forget some files.")
+        raise ToolError(
+            tr(
+                "This chat's memory is full, at {limit} MiB. Shorten or forget some files.",
+                limit=MAX_SCOPE_BYTES // 2**20,
+            )
+        )
     if not listed:
         scopes.register("memory", new.scope)
 

@@ -6,19 +6,20 @@ The work itself stays in the conversation's inbox and journal. A delay is one it
 import contextlib
 
 from dormouse import clock
+from dormouse.i18n import tr, translatable
 from dormouse.identity import Conversation, Record
 from dormouse.messaging.entry import DelayCause
 from dormouse.storage.table import ConflictError, Item, Table
 
 LANE = "delays"
 REASONS: dict[DelayCause, str] = {
-    "telegram": "Telegram is not answering.",
-    "aws": "AWS is not answering.",
-    "model": "Claude is not answering.",
-    "cap": "A spending cap is reached.",
-    "tool": "AWS is not running a tool that it needs.",
-    "busy": "I am busy with other conversations.",
-    "crash": "Something keeps going wrong on my side.",
+    "telegram": translatable("Telegram is not answering."),
+    "aws": translatable("AWS is not answering."),
+    "model": translatable("Claude is not answering."),
+    "cap": translatable("A spending cap is reached."),
+    "tool": translatable("AWS is not running a tool that it needs."),
+    "busy": translatable("I am busy with other conversations."),
+    "crash": translatable("Something keeps going wrong on my side."),
 }
 
 
@@ -40,7 +41,13 @@ class Delay(Record):
 
     @property
     def reason(self) -> str:
+        """The reason as it is stored and compared, which does not vary with the reader."""
         return self.detail or REASONS[self.cause]
+
+    @property
+    def shown_reason(self) -> str:
+        """The reason in the current language. A `detail` stays in that of the person whose work it is."""
+        return self.detail or tr(REASONS[self.cause])
 
 
 def note(delay: Delay) -> None:

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field
 
 from dormouse import clock
+from dormouse.i18n import tr, translatable
 from dormouse.identity import Caller, Record, Role
 from dormouse.messaging.entry import Job
 from dormouse.money.prices import MILLION, dollars
@@ -20,6 +21,18 @@ Span = Literal["day", "month", "run"]
 OWNERS_SHARE = 0.2
 """The last part of the overall caps, which members and events may not spend."""
 MEMBERS: dict[Span, float] = {"day": 1, "month": 10}
+# Translators: these follow "my" and "your", so give all three the same gender.
+CAP_NAMES: dict[Span, str] = {
+    "day": translatable("daily cap of {limit}"),
+    "month": translatable("monthly cap of {limit}"),
+    "run": translatable("per-run cap of {limit}"),
+}
+# Translators: these follow "until".
+FRESH_STARTS: dict[Span, str] = {
+    "day": translatable("tomorrow"),
+    "month": translatable("next month"),
+    "run": translatable("the next run"),
+}
 
 
 class Budget(Record):
@@ -70,12 +83,18 @@ class Cap:
 
     @property
     def name(self) -> str:
-        return f"{ {'day': 'daily', 'month': 'monthly', 'run': 'per-run'}[self.span] } cap of {dollars(self.limit)}"
+        """What it is called in the current language, such as `daily cap of $5.00`."""
+        return tr(CAP_NAMES[self.span], limit=dollars(self.limit))
+
+    @property
+    def english_name(self) -> str:
+        """What it is called for the model and in logs."""
+        return CAP_NAMES[self.span].format(limit=dollars(self.limit))
 
     @property
     def until(self) -> str:
         """When this cap starts afresh, in words."""
-        return {"day": "tomorrow", "month": "next month", "run": "the next run"}[self.span]
+        return tr(FRESH_STARTS[self.span])
 
     @property
     def raise_button(self) -> dict[str, str]:
@@ -84,7 +103,10 @@ class Cap:
         The command names the new cap and the period, so that a second or a late tap adds nothing.
         """
         higher = max(round(self.limit * (2 if self.span == "day" else 1.5)), self.limit + MILLION)
-        label = f"Raise to {dollars(higher)} for {'today' if self.span == 'day' else 'this month'}"
+        if self.span == "day":
+            label = tr("Raise to {limit} for today", limit=dollars(higher))
+        else:
+            label = tr("Raise to {limit} for this month", limit=dollars(higher))
         return {label: f"/budget raise {self.whose} {self.period} {higher / MILLION:.2f}"}
 
 

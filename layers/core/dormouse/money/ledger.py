@@ -32,7 +32,7 @@ class CapReachedError(Exception):
     """A payment is refused because `cap` has been reached."""
 
     def __init__(self, cap: Cap) -> None:
-        super().__init__(cap.name)
+        super().__init__(cap.english_name)
         self.cap = cap
 
 

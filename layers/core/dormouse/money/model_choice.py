@@ -4,6 +4,7 @@ import re
 from difflib import get_close_matches
 
 from dormouse.configuration import preferences
+from dormouse.i18n import tr
 from dormouse.identity import Conversation, Role
 from dormouse.llm import choices
 from dormouse.money.prices import MODELS, PRICES, UNKNOWN, Prices
@@ -31,7 +32,10 @@ def checked(name: str, where: Conversation, role: Role) -> str | None:
         raise ModelChoiceError(unknown_model(choice, prices))
     rate, chats_rate = prices.rate(model) or UNKNOWN, prices.rate(chats_model) or UNKNOWN
     if role is not Role.OWNER and (rate.input > chats_rate.input or rate.output > chats_rate.output):
-        raise ModelChoiceError(f"Only the owner may choose {model}: it costs more than this chat's {chats_model}.")
+        models = {"model": model, "usual": chats_model}
+        raise ModelChoiceError(
+            tr("Only the owner may choose {model}: it costs more than this chat's {usual}.", **models)
+        )
     return choice
 
 
@@ -39,8 +43,10 @@ def unknown_model(name: str, prices: Prices) -> str:
     """Returns the error for a name that is no known model's."""
     names = [choices.SMALL, *choices.SHORT_NAMES]
     close = get_close_matches(name[:100].lower(), [*names, *MODELS, *prices.models], 1)
-    hint = f" Did you mean {close[0]}?" if close else ""
-    return (
-        f"I know no model “{shorten(name, 100)}”.{hint} Choose {', '.join(names)}, default or a Claude model's id. "
-        "Any other model needs a price in prices.json first."
+    sentences = (
+        tr("I know no model “{name}”.", name=shorten(name, 100)),
+        tr("Did you mean {name}?", name=close[0]) if close else "",
+        tr("Choose {names}, default or a Claude model's id.", names=", ".join(names)),
+        tr("Any other model needs a price in prices.json first."),
     )
+    return " ".join(filter(None, sentences))

@@ -8,11 +8,11 @@ import secrets
 from dormouse import clock
 from dormouse.credentials import tickets
 from dormouse.credentials.tickets import Ticket
+from dormouse.i18n import times, tr, translatable
 from dormouse.identity import Record
 from dormouse.nodes.protocol import CheckIn, PairingResponse
 from dormouse.runtime import env_vars
 from dormouse.storage.table import ConflictError, Table
-from dormouse.text import duration
 
 SLOTS = ("1", "2", "3", "4", "5")
 BOX = "nodes"
@@ -20,7 +20,7 @@ CODE_MINUTES = 10
 QUEUE_POLL_SECONDS = 270
 """How long a node may use one signed poll of its queue. AWS takes a signed request for five minutes."""
 ONLINE_SECONDS = QUEUE_POLL_SECONDS + 60
-FULL = f"There can be {len(SLOTS)} nodes. Revoke one first."
+FULL = translatable("There can be {limit} nodes. Revoke one first.")
 
 
 class NodeError(Exception):
@@ -57,9 +57,12 @@ class Node(Record):
 
     def __str__(self) -> str:
         if not self.seen_at:
-            return f"{self.name}: paired, but it has not run yet"
-        state = "online" if self.is_online else f"offline, last seen {duration(clock.now() - self.seen_at)} ago"
-        return f"{self.name}: {state}; offers {self.offers or 'nothing'}"
+            return tr("{name}: paired, but it has not run yet", name=self.name)
+        facts = {"name": self.name, "offers": self.offers or tr("nothing")}
+        if self.is_online:
+            return tr("{name}: online; offers {offers}", **facts)
+        time = times.duration(clock.now() - self.seen_at)
+        return tr("{name}: offline, last seen {time} ago; offers {offers}", time=time, **facts)
 
 
 def listed() -> dict[str, Node]:
@@ -69,9 +72,9 @@ def listed() -> dict[str, Node]:
 def invite(name: str) -> str:
     """Issues a pairing code, and returns the command to run on that computer."""
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,31}", name):
-        raise NodeError("A node's name is up to 32 lower-case letters, digits, - and _, such as laptop.")
+        raise NodeError(tr("A node's name is up to 32 lower-case letters, digits, - and _, such as laptop."))
     if len(listed().keys() - {name}) >= len(SLOTS):
-        raise NodeError(FULL)
+        raise NodeError(tr(FULL, limit=len(SLOTS)))
     code = tickets.issue(NodeInvitation(name=name), lasts=CODE_MINUTES * 60)
     return f"dormouse node pair {env_vars.API_URL()}/nodes/pair/{code}"
 
@@ -87,12 +90,12 @@ def pair(code: str) -> PairingResponse:
         with contextlib.suppress(ConflictError):
             Table("nodes").put(item, "attribute_not_exists(#id) OR #name = :name", name=name)
             return PairingResponse(name=name, token=token)
-    raise NodeError(FULL)
+    raise NodeError(tr(FULL, limit=len(SLOTS)))
 
 
 def revoke(name: str) -> None:
     if (node := listed().get(name)) is None:
-        raise NodeError("There is no node of that name.")
+        raise NodeError(tr("There is no node of that name."))
     Table("nodes").delete({"box": BOX, "id": node.id})
 
 

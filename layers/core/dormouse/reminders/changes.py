@@ -9,6 +9,7 @@ from typing import Literal
 from botocore.exceptions import BotoCoreError, ClientError
 
 from dormouse import clock
+from dormouse.i18n import tr
 from dormouse.identity import Caller, Conversation, Record, Role
 from dormouse.log import logger
 from dormouse.reminders import store, times
@@ -43,9 +44,8 @@ def create(reminder: Reminder) -> Reminder:
 def _require_room(reminder: Reminder, live: list[Reminder]) -> None:
     own = sum(each.creator.user_id == reminder.creator.user_id for each in live)
     if len(live) >= MOST or (own >= MOST_OF_A_MEMBER and reminder.creator.role is not Role.OWNER):
-        raise ToolError(
-            f"There are {min(own, MOST) if len(live) < MOST else MOST} reminders already. Cancel some first."
-        )
+        count = min(own, MOST) if len(live) < MOST else MOST
+        raise ToolError(tr("There are {count} reminders already. Cancel some first.", count=count))
 
 
 def request_schedule_update(reminder: Reminder) -> Reminder:
@@ -68,7 +68,7 @@ def visible(id_: int, caller: Caller, here: Conversation) -> Reminder:
     """Returns a reminder that the caller may see here, or raises a `ToolError`."""
     reminder = store.find(id_)
     if reminder is None or not is_visible(reminder, caller, here):
-        raise ToolError(f"There is no reminder {id_} here.")
+        raise ToolError(tr("There is no reminder {id} here.", id=id_))
     return reminder
 
 
@@ -76,14 +76,15 @@ def changeable(id_: int, caller: Caller, here: Conversation) -> Reminder:
     """Returns a reminder that the caller may change here, or raises a `ToolError`."""
     reminder = visible(id_, caller, here)
     if not reminder.may_be_changed_by(caller):
-        raise ToolError(f"Only {reminder.creator.name}, who set it, or the owner can change reminder {id_}.")
+        name = reminder.creator.name
+        raise ToolError(tr("Only {name}, who set it, or the owner can change reminder {id}.", name=name, id=id_))
     return reminder
 
 
 def edit(id_: int, how: Callable[[Reminder], Reminder]) -> Reminder:
     """Applies `how` to a stored reminder, and has its schedule updated."""
     if (reminder := store.change(id_, how)) is None:
-        raise ToolError(f"There is no reminder {id_} here.")
+        raise ToolError(tr("There is no reminder {id} here.", id=id_))
     return request_schedule_update(reminder)
 
 
@@ -116,8 +117,10 @@ def restored(reminder: Reminder) -> Reminder:
 
 
 def require_live(reminder: Reminder) -> Reminder:
+    if reminder.status == "cancelled":
+        raise ToolError(tr("Reminder {id} is cancelled. Set a new one.", id=reminder.id))
     if not reminder.is_live:
-        raise ToolError(f"Reminder {reminder.id} is {reminder.status}. Set a new one.")
+        raise ToolError(tr("Reminder {id} is done. Set a new one.", id=reminder.id))
     return reminder
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from dormouse import clock
+from dormouse.i18n import tr
 from dormouse.messaging import history
 from dormouse.monitoring import audit
 from dormouse.retention import expired
@@ -39,7 +40,7 @@ class Preview:
             for noun in NOUNS
             if self.counts[noun]
         ]
-        return lines if self.is_whole else [*lines, "• and more, which I had no time to count"]
+        return lines if self.is_whole else [*lines, tr("• and more, which I had no time to count")]
 
 
 def of_periods(new: Retention, kinds: list[Kind]) -> Preview:

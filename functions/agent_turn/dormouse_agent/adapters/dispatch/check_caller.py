@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass, replace
 
 from dormouse import clock
+from dormouse.i18n import tr
 from dormouse.messaging.entry import InboxEntry, Job
 from dormouse.reminders.checks import Check
 from dormouse.tools.wire import CallContext, ToolResult
@@ -37,9 +38,9 @@ class CheckCaller:
             async with asyncio.timeout(seconds):
                 parts = await self._parts(check, entry, job)
         except TimeoutError:
-            raise CheckFailedError(f"It took more than {seconds:.0f} s.") from None
+            raise CheckFailedError(tr("It took more than {seconds} s.", seconds=round(seconds))) from None
         if parts[0].text.endswith(result_text.NEEDS_SCRIPTS):
-            raise CheckFailedError("The page has no text without JavaScript.")
+            raise CheckFailedError(tr("The page has no text without JavaScript."))
         text = await asyncio.to_thread(result_text.of, check.tool, parts)
         return ToolResult(text=text, outside=True, links=parts[0].links)
 

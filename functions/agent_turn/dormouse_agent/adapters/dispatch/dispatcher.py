@@ -94,7 +94,7 @@ class Dispatcher:
         try:
             result = await self._execute(spec, call, context.model_copy(update={"denied": decision.denied}), start_by)
         except CapReachedError as error:
-            refused = await _refuse(call, context, f"it costs money, and the {error.cap.name} is spent.")
+            refused = await _refuse(call, context, f"it costs money, and the {error.cap.english_name} is spent.")
             return refused if error.cap.span == "run" else CappedResult(text=refused.text, is_error=True)
         if isinstance(result, InactiveResult):
             return result

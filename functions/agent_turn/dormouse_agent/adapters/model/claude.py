@@ -9,6 +9,7 @@ import anthropic
 import httpx2
 from botocore.eventstream import ParserError
 
+from dormouse.i18n import tr
 from dormouse.llm import bedrock_errors, claude
 from dormouse.log import logger
 from dormouse.text import well_formed
@@ -75,7 +76,7 @@ class Claude:
             logger.warning("A model call failed", fault=error.fault.name, detail=str(error)[:500])
             if self._provider == claude.BEDROCK and (refusal := bedrock_errors.find(str(error))):
                 wait = DAILY_QUOTA_SECONDS if refusal.kind == "daily quota" else error.retry_after
-                raise ModelError(FAULT_BY_REFUSAL[refusal.kind], str(error), wait, refusal.advice) from None
+                raise ModelError(FAULT_BY_REFUSAL[refusal.kind], str(error), wait, tr(refusal.advice)) from None
             if error.fault is not Fault.BAD_KEY:
                 raise
             if self._provider != claude.ANTHROPIC:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from dormouse.i18n import tr
 from dormouse.money.budget import Cap
 from dormouse.money.ledger import CapReachedError
 from dormouse.money.prices import Usage
@@ -61,9 +62,11 @@ class MeteredModel:
 
 
 def _as_model_error(cap: Cap) -> ModelError:
+    words = {"cap": cap.name, "until": cap.until}
     if cap.owners_share:
-        cause = f"What is left of my {cap.name} is kept for my owner"
+        cause = tr("What is left of my {cap} is kept for my owner, so I cannot answer until {until}", **words)
+    elif cap.whose.isdecimal():
+        cause = tr("I have spent your {cap}, so I cannot answer until {until}", **words)
     else:
-        cause = f"I have spent {'your' if cap.whose.isdecimal() else 'my'} {cap.name}"
-    fault = Fault.RUN_CAPPED if cap.span == "run" else Fault.CAPPED
-    return ModelError(fault, f"{cause}, so I cannot answer until {cap.until}", cap=cap)
+        cause = tr("I have spent my {cap}, so I cannot answer until {until}", **words)
+    return ModelError(Fault.RUN_CAPPED if cap.span == "run" else Fault.CAPPED, cause, cap=cap)

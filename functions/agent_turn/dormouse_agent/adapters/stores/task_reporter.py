@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass
 
 from dormouse import clock
+from dormouse.i18n import tr
 from dormouse.identity import Conversation
 from dormouse.messaging import inbox
 from dormouse.messaging.entry import Job
@@ -35,7 +36,9 @@ class TaskReporter:
             )
             inbox.tell_sent(self.conversation, id_, report.caller, said, by=by, outside=state.trust.marked)
         if job.origin == "event":
-            text = f"⚠️ An event from {job.name} could not be dealt with: {report.failure}"
+            text = tr(
+                "⚠️ An event from {source} could not be dealt with: {reason}", source=job.name, reason=report.failure
+            )
             return Piece(text=shorten(text, 1500)) if report.failure else None
         found = shorten(said or report.silence, KEPT_CHARS)
         waits_until = max((each.expires_at for each in state.pending.values()), default=None)

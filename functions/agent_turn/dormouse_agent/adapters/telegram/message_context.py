@@ -114,7 +114,7 @@ class TelegramMessageContext:
         try:
             transcript = await self._paid_transcript(caller, path, data[:64], max(length, 1), ends_at)
         except CapReachedError as error:
-            return FetchedFile(path, f"Not transcribed: the {error.cap.name} was spent.")
+            return FetchedFile(path, f"Not transcribed: the {error.cap.english_name} was spent.")
         except transcriber.TranscriptionError as error:
             return FetchedFile(path, f"It could not be transcribed: {error}")
         return FetchedFile(path, transcript=redact(transcript.text))

@@ -13,12 +13,13 @@ from botocore.exceptions import BotoCoreError, ClientError
 
 from dormouse import clock
 from dormouse.credentials.redaction import redact
+from dormouse.i18n import times, tr
 from dormouse.identity import Conversation
 from dormouse.messaging.inbox import Inbox
 from dormouse.telegram import bot
 from dormouse.telegram.errors import RefusedError, UnavailableError
 from dormouse.telegram.pieces import Button, Piece
-from dormouse.text import duration, shorten, well_formed
+from dormouse.text import shorten, well_formed
 from dormouse.tools.wire import Todo
 from dormouse_agent.adapters.telegram.flood_wait import FloodWait
 from dormouse_agent.adapters.telegram.periodic_task import PeriodicTask
@@ -31,7 +32,6 @@ SHOWN_CALLS = 6
 SNIPPET_CHARS = 160
 CHECKLIST_CHARS = 80
 OUTPUT_LINES = 6
-STOP = ((Button(text="Stop", callback_data="/stop"),),)
 HARMLESS = (RefusedError, UnavailableError, BotoCoreError, ClientError)
 
 
@@ -95,7 +95,7 @@ class ProgressMessage:
             return pause  # The draft shows more, and a new message would wipe it.
         if self._write_wait.seconds_left:
             return pause
-        piece = Piece(text=well_formed(self._text()), buttons=STOP)
+        piece = Piece(text=well_formed(self._text()), buttons=((Button(text=tr("Stop"), callback_data="/stop"),),))
         with contextlib.suppress(*HARMLESS), self._write_wait.recording():
             if message_id := self._message_id:
                 how: dict[str, Any] = {"reply_markup": bot.keyboard_of(piece), "link_preview_options": bot.NO_PREVIEW}
@@ -113,7 +113,8 @@ class ProgressMessage:
         checklist = [shorten(redact(todo.line), CHECKLIST_CHARS) for todo in self.checklist]
         printed = [line for line in redact(self.output).splitlines() if line.strip()][-OUTPUT_LINES:]
         calls = [*self._calls, *(f"│ {shorten(line, SNIPPET_CHARS)}" for line in printed)]
-        return "\n".join([f"⏳ Working · {duration(clock.now() - self._since)}", *checklist, *calls, *thought])
+        heading = tr("⏳ Working · {time}", time=times.duration(clock.now() - self._since))
+        return "\n".join([heading, *checklist, *calls, *thought])
 
     async def _note(self, message_id: int, known: Collection[int] = ()) -> None:
         """Stores the message's id where the next runner finds it, and deletes what the last one left."""

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from botocore.exceptions import BotoCoreError, ClientError
 
+from dormouse import i18n
 from dormouse.configuration.access import ACCESS, Access
+from dormouse.i18n import tr, translatable
 from dormouse.identity import Conversation
 from dormouse.log import logger
 from dormouse.messaging import delays, inbox
@@ -17,7 +19,7 @@ from dormouse.telegram import bot
 from dormouse.telegram.errors import RefusedError, UnavailableError
 from dormouse.telegram.pieces import Piece
 
-BUSY = "I'm busy with other conversations. I have your message, and will answer it as soon as I'm free."
+BUSY = translatable("I'm busy with other conversations. I have your message, and will answer it as soon as I'm free.")
 WAITED_SECONDS = 3
 """How long a message waits before its sender is told, and how often a turn looks for such messages."""
 FIRST_TICK_SECONDS = 1
@@ -41,7 +43,9 @@ class WaitNotices:
             await asyncio.to_thread(self._claim_own)
             for entry in await asyncio.to_thread(self._claim_waiting):
                 reply_to = None if entry.conversation.is_private else entry.said.message_id
-                await bot.send(entry.conversation, Piece(text=BUSY), reply_to=reply_to, patience=0)
+                with i18n.language(entry.caller.language):
+                    piece = Piece(text=tr(BUSY))
+                await bot.send(entry.conversation, piece, reply_to=reply_to, patience=0)
         except (BotoCoreError, ClientError, RefusedError, UnavailableError) as error:
             logger.warning("Could not tell someone that they must wait", reason=str(error))
         return WAITED_SECONDS
