@@ -18,6 +18,12 @@ from tests.support.mcp_servers import ScriptedMcpServer, listed
 from tests.support.model import Failure, use
 
 
+def test_a_missing_menu_is_a_warning(bot, cli, monkeypatch):
+    assert "in 5 languages" in cli("doctor", "menu")
+    monkeypatch.delitem(bot.telegram_state.menus, (None, "de"))
+    assert "no command menu in Deutsch" in cli("doctor", "menu")
+
+
 def test_token_and_webhook(bot, cli, monkeypatch):
     assert cli("doctor", "token", "webhook").count("✓") == 2
     bot.on_telegram("getMe", ApiError(401, "Unauthorized"))

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 CHECKS = {
     "token": "bot.token",
     "webhook": "bot.webhook",
+    "menu": "bot.menu",
     "model": "model.model",
     "search": "search.search",
     "queues": "queues.queues",

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from dormouse import clock
+from dormouse import clock, i18n
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.credentials import parameter_store
 from dormouse.runtime import env_vars
@@ -55,3 +55,22 @@ def webhook(connection: Connection) -> Findings:
     if (age := clock.now() - info.get("last_error_date", 0)) < RECENT_SECONDS:
         text = f"Telegram's last error, {duration(age)} ago: {info.get('last_error_message')}"
         yield (failed if pending else warning)(text, "See `dormouse logs --errors --function webhook`.")
+
+
+def menu(connection: Connection) -> Findings:
+    """Checks that Telegram has the command menu in each language."""
+    client = _client()
+    try:
+        missing = [
+            name
+            for code, name in i18n.LANGUAGES.items()
+            if not client.call("getMyCommands", language_code="" if code == i18n.ENGLISH else code)
+        ]
+    except BotApiError as error:
+        yield warning(f"{error}.", "Mend the token first." if error.is_bad_token else NETWORK)
+        return
+    if missing:
+        fix = "To have it in your own chat, send the bot /language and the language."
+        yield warning(f"Telegram has no command menu in {', '.join(missing)}.", fix)
+    else:
+        yield ok(f"Telegram has the command menu in {len(i18n.LANGUAGES)} languages.")

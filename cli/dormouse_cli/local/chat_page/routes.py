@@ -6,7 +6,7 @@ from pathlib import Path
 
 from werkzeug import Request, Response
 
-from dormouse import clock
+from dormouse import clock, i18n
 from dormouse_cli.local.server import json_response
 from dormouse_cli.local.telegram import groups
 from dormouse_cli.local.telegram.errors import ApiError
@@ -49,7 +49,7 @@ class ChatPage:
             case "GET", []:
                 response = _asset("index.html")
             case "GET", ["state"]:
-                response = self._snapshot(request.args.get("after", ""))
+                response = self._snapshot(request.args.get("after", ""), _language_of(request))
             case "GET", ["files", file_id] if data := self._state.file(file_id):
                 # Never a type that a browser would run: a file that the bot sends may be anyone's HTML.
                 response = Response(data, content_type="application/octet-stream")
@@ -62,7 +62,7 @@ class ChatPage:
         response.headers.update(HEADERS)
         return response
 
-    def _snapshot(self, after: str) -> Response:
+    def _snapshot(self, after: str, language: str) -> Response:
         """Returns all that the page shows, once its version differs from `after` or the long poll ends."""
         state = self._state
         with state.changed:
@@ -84,7 +84,7 @@ class ChatPage:
                     "chats": chats,
                     "activity": activity,
                     "answers": {id_: query["answer"] for id_, query in state.queries.items() if "answer" in query},
-                    "commands": state.commands,
+                    "menus": {chat_id: state.menu(chat_id, language) for chat_id in (*self._people, GROUP_ID)},
                     "warnings": self._warnings,
                 }
             )
@@ -92,14 +92,15 @@ class ChatPage:
     def _act(self, request: Request) -> Response:
         try:
             with self._state.changed:
-                return json_response(self._perform(request.get_json(silent=True) or {}))
+                return json_response(self._perform(request.get_json(silent=True) or {}, _language_of(request)))
         except ApiError as error:
             return json_response({"error": str(error).removeprefix("Bad Request: ")}, 400)
         except (KeyError, TypeError, ValueError, IndexError):
             return json_response({"error": "That is no longer possible."}, 400)
 
-    def _perform(self, action: Json) -> Json:
+    def _perform(self, action: Json, language: str) -> Json:
         person = self._people[action["user_id"]]
+        person.user = person.user | {"language_code": language}
         match action["kind"]:
             case "send":
                 return _send(person, action)
@@ -118,6 +119,11 @@ class ChatPage:
             case "vote":
                 return person.vote(message, action["options"])
         raise ValueError
+
+
+def _language_of(request: Request) -> str:
+    """Returns the browser's language, which stands for that of the Telegram app."""
+    return i18n.preferred(request.headers.get("Accept-Language", ""))
 
 
 def _send(person: Person, action: Json) -> Json:

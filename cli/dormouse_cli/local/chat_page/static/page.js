@@ -98,7 +98,7 @@ function setPending(next) {
 
 function suggest() {
   const typed = $("text").value;
-  const matches = /^\/\w*$/.test(typed) ? state.commands.filter(({ command }) => `/${command}`.startsWith(typed)) : [];
+  const matches = /^\/\w*$/.test(typed) ? state.menus[here().chat.id].filter(({ command }) => `/${command}`.startsWith(typed)) : [];
   $("suggestions").replaceChildren(...matches.map(({ command, description }) =>
     el("button", { onclick: () => { $("text").value = `/${command}`; send(); } }, el("b", {}, `/${command}`), el("span", {}, description))));
   const mention = `@${state.bot.username} `, begun = /(?<!\S)@\w*$/.exec(typed);
