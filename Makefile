@@ -4,7 +4,7 @@ BIN := .venv/bin
 export UV := $(CURDIR)/.tools/uv/bin/uv
 export UV_PYTHON_DOWNLOADS := never
 
-.PHONY: run test lint check-crashes check-outages check-browser check-workspace check-mcp check-screen check-model check-runtime check-deployment benchmark benchmark-recall chromium programs lock
+.PHONY: run test lint check-crashes check-outages check-browser check-workspace check-mcp check-screen check-model check-runtime check-deployment benchmark benchmark-recall chromium programs translations lock
 
 run: .venv/.installed
 	$(BIN)/dormouse local $(ARGS)
@@ -77,6 +77,10 @@ benchmark: .venv/.installed .tools/nanobot/.installed
 # How much of old conversations is found: make benchmark-recall DATA=a folder of them. docs/benchmarks.md has the format.
 benchmark-recall: .venv/.installed
 	$(BIN)/python -m benchmarks.search.recall "$(DATA)"
+
+# After a change to a text that people read, or to a translation. docs/languages.md has the steps.
+translations: .venv/.installed
+	$(BIN)/python layers/build_translations.py
 
 lock: $(UV)
 	requirements/lock.sh $(ARGS)

@@ -1552,7 +1552,7 @@ Resources:
       Timezone: !Ref Timezone
       TelegramApiUrl: !Ref TelegramApiUrl
       WebhookUrl: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/telegram
-      Menu: "b0d476c5f335"  # gen:menu
+      Menu: "f86af106d7d2"  # gen:menu
 
   Webhook:
     Type: Custom::TelegramWebhook
