@@ -36,6 +36,15 @@ def test_a_reply_streams_and_then_stands_formatted(bot, page):
     expect(page.locator("#draft")).to_be_empty()
 
 
+def test_the_menu_and_the_replies_follow_the_browsers_language(bot, page):
+    page.route("**/chat/*", lambda route: route.continue_(headers=route.request.headers | {"accept-language": "de"}))
+    page.reload()
+    expect(page.locator("#status")).to_have_text("@dormouse_local_bot")
+    page.get_by_label("Message").fill("/stat")
+    page.get_by_role("button", name="Was ich gerade tue").click()
+    expect(page.locator("#messages .theirs .text")).to_contain_text("Ich habe gerade nichts zu tun.")
+
+
 def test_pictures_files_and_buttons_work(bot, page):
     picture = BytesIO()
     Image.new("RGB", (300, 200), "teal").save(picture, "PNG")
