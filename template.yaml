@@ -1552,7 +1552,7 @@ Resources:
       Timezone: !Ref Timezone
       TelegramApiUrl: !Ref TelegramApiUrl
       WebhookUrl: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/telegram
-      Menu: "7457ac6ffeb3"  # gen:menu
+      Menu: "2387c53d192c"  # gen:menu
 
   Webhook:
     Type: Custom::TelegramWebhook

@@ -6,7 +6,7 @@ from dormouse.identity import Conversation, Role
 from dormouse.log import logger
 from dormouse.messaging import history
 from dormouse.messaging.entry import HistoryMessage, MessageContent
-from dormouse.telegram.menu import Command, parse_command
+from dormouse.telegram.menu import QUEUED, Command, parse_command
 from dormouse.text import shorten
 from dormouse_webhook import edits, message_content
 from dormouse_webhook.service_messages import is_service
@@ -89,7 +89,7 @@ def _refuse_message(context: UpdateContext, message: Message, command: Command |
     logger.info("Not served", user_id=context.caller.user_id, chat_id=message.chat.id)
     is_owner, is_private = context.caller.role is Role.OWNER, context.conversation.is_private
     is_claim = is_private and context.access.owner_id is None and command is not None and command.name == "start"
-    if command and (is_claim or (is_owner and command.name not in ("stop", "new"))):
+    if command and (is_claim or (is_owner and command.name not in ("stop", "new", *QUEUED))):
         context.send_command(command, content)
     elif is_owner and message_content.mentions(message, context.bot):
         context.notify("group")

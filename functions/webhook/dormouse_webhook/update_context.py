@@ -11,7 +11,7 @@ from dormouse.messaging.entry import CommandWakeUp, InboxEntry, MessageContent, 
 from dormouse.messaging.inbox import REMEMBER_SECONDS, Inbox
 from dormouse.runtime import aws
 from dormouse.storage import config_table
-from dormouse.telegram.menu import Command
+from dormouse.telegram.menu import QUEUED, Command
 from dormouse_webhook import message_content, sender_rate
 from dormouse_webhook.updates import Chat, Message, Sender
 
@@ -79,6 +79,9 @@ class UpdateContext:
     def send_command(self, command: Command, content: MessageContent, *, by_button: bool = False) -> None:
         """Passes a command to the control function. /stop goes to the agent instead, and /new goes to both."""
         entry = self._entry("command", content.model_copy(update={"about": None}), by_button=by_button)
+        if command.name in QUEUED:
+            self.send_to_agent("queued command", entry.said)
+            return
         if command.name != "stop" and not self._is_within_rate():
             return
         if command.name in ("stop", "new"):

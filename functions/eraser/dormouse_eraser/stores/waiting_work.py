@@ -20,7 +20,7 @@ from dormouse_eraser.reach import scope_of
 from dormouse_eraser.search import Cursors, Search
 
 SENT_REMINDERS = "reminded:"
-FROM_PEOPLE = ("message", "edit", "update", "command")
+FROM_PEOPLE = ("message", "edit", "update", "command", "queued command")
 
 
 def clean_reminders(search: Search, cursor: str) -> Cursors:

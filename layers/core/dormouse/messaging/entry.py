@@ -192,6 +192,7 @@ class InboxEntry(Record):
         "vote",
         "press",
         "command",
+        "queued command",
         "notice",
         "answer",
         "sent",

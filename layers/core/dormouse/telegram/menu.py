@@ -19,6 +19,9 @@ MAX_CONNECTIONS = 3
 FOR_EVERYONE = {
     "new": translatable("Start a fresh conversation"),
     "stop": translatable("Stop what I am doing"),
+    "retry": translatable("Answer your last message again"),
+    "undo": translatable("Take back the last exchange"),
+    "compact": translatable("Shorten our conversation to a summary"),
     "status": translatable("What I am doing now"),
     "model": translatable("Which model answers in this chat"),
     "think": translatable("How hard I think in this chat, from low to max"),
@@ -62,6 +65,8 @@ FOR_OWNER = {
     "health": translatable("Check queues and the webhook"),
 }
 COMMANDS = FOR_EVERYONE | FOR_OWNER
+QUEUED = ("retry", "undo", "compact")
+"""The commands that change what the model has in view. The agent takes them in order with the messages."""
 
 
 @dataclass(frozen=True)
