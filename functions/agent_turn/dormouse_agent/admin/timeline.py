@@ -1,7 +1,6 @@
 """Turns journal steps into the dashboard's timeline: turn by turn, with what each part took and cost."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -12,7 +11,7 @@ from dormouse.money.prices import MILLION, Prices, Usage
 from dormouse.monitoring import audit
 from dormouse.text import shorten, well_formed
 from dormouse_agent.turn import steps
-from dormouse_agent.turn.markup import text_block, text_of
+from dormouse_agent.turn.markup import text_block, text_of, words_of
 from dormouse_agent.turn.steps import Block, Step
 
 SHOWN_CHARS = 2000
@@ -170,6 +169,9 @@ def _notes(step: Step, at: float) -> Iterator[TimelineEvent]:
         case steps.CompactionStarted():
             text = "Saving what matters, and writing a summary."
             yield TimelineEvent(kind="note", name="Compaction", at=at, text=text)
+        case steps.Stretch(rewound_by="undo" | "retry" as command):
+            text = "\n".join(message.piece.bare_text for message in step.post) or "The last message is answered again."
+            yield TimelineEvent(kind="note", name=f"/{command}", at=at, text=_shown(text))
         case steps.Resumed():
             yield TimelineEvent(kind="note", name="Resumed", at=at, text="The last runner died, and another took over.")
         case steps.TurnDelayed():
@@ -193,13 +195,7 @@ def _finish(call: TimelineEvent, outcome: steps.CallOutcome, step: Step) -> None
 
 
 def _words(content: Sequence[Block], *, notices: bool = False) -> str:
-    """Returns the text of blocks without our markup. A person's own `<` was escaped, so every tag is ours."""
-    markup = "\n".join(block.get("text") or f"[{block['type']}]" for block in content)
-    if not notices:
-        markup = re.sub(r"<(notice|chatter|reply_to|quote|last_run)\b.*?</\1>", "", markup, flags=re.DOTALL)
-    markup = re.sub(r'<attachment type="(\w+)"[^>]*>', r"[\1] ", markup)
-    text = re.sub(r"<[^>]*>", "", markup)
-    return _shown(text.replace("&lt;", "<").replace("&amp;lt;", "&lt;"))
+    return _shown(words_of(content, notices=notices))
 
 
 def _shown(text: str) -> str:

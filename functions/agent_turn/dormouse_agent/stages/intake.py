@@ -97,6 +97,7 @@ class Intake:
         hits = await self.recaller.recall(entry, f"{_all_words(entry.said)} {spoken}", state)
         heard = {(each.message_id, each.at) for each in chatter}
         hits = [hit for hit in hits if hit.file or (hit.message_id, hit.at) not in heard]
+        hits = [hit for hit in hits if hit.message_id not in state.undone_messages]
         return recall_markup.render(hits, entry.caller.timezone)
 
     async def _new_positions(self, entry: InboxEntry, state: State) -> tuple[list[tuple[Block, bool]], dict[str, str]]:

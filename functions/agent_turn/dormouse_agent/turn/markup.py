@@ -1,6 +1,7 @@
 """Writes the tags that tell the model who is speaking. Only our code can write one: other text loses its `<`."""
 
 import re
+from collections.abc import Sequence
 from html import escape as escape_attribute
 
 from dormouse_agent.turn.steps import Block
@@ -29,6 +30,21 @@ def text_block(text: str) -> Block:
 
 def notice(text: str) -> Block:
     return text_block(tag("notice", escape(text)))
+
+
+def is_persons_message(block: Block) -> bool:
+    """Returns whether a block is a message that a person sent, or their press of a button."""
+    return bool(block.get("text", "").startswith(("<msg ", "<button_press ")))
+
+
+def words_of(content: Sequence[Block], *, notices: bool = False) -> str:
+    """Returns the text of blocks without our markup. A person's own `<` was escaped, so every tag is ours."""
+    markup = "\n".join(block.get("text") or f"[{block['type']}]" for block in content)
+    if not notices:
+        markup = re.sub(r"<(notice|chatter|reply_to|quote|last_run)\b.*?</\1>", "", markup, flags=re.DOTALL)
+    markup = re.sub(r'<attachment type="(\w+)"[^>]*>', r"[\1] ", markup)
+    text = re.sub(r"<[^>]*>", "", markup)
+    return text.replace("&lt;", "<").replace("&amp;lt;", "&lt;")
 
 
 def text_of(content: list[Block]) -> str:

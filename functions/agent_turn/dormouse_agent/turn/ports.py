@@ -1,9 +1,9 @@
 """The protocols through which the loop and its stages reach services. `adapters` implements them."""
 
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from dormouse.approvals.record import Approval
 from dormouse.identity import Caller, Conversation
@@ -53,6 +53,32 @@ class Journal(Protocol):
 
     async def append(self, step: Step) -> None:
         """Stores the step, then applies it to `state`. Raises `SupersededError` if its place is taken."""
+
+
+class StepsGoneError(Exception):
+    """Earlier steps cannot be read back: some are pruned or damaged, or they are too many."""
+
+
+class PastStep(NamedTuple):
+    """A step as it is read back from the journal."""
+
+    seq: int
+    step: Step
+    is_rewritten: bool
+    """Whether the eraser has changed it."""
+
+
+class PastSteps(Protocol):
+    """A journal's stored steps, also those before the current stretch."""
+
+    async def wait_until_stored(self) -> None:
+        """Returns once every step that was appended can be read."""
+
+    def read_between(self, first: int, last: int) -> Iterator[PastStep]:
+        """Yields the steps from the start of the stretch that holds `first`, up to and with `last`.
+
+        It blocks, and raises `StepsGoneError`.
+        """
 
 
 class InboxReader(Protocol):
@@ -294,6 +320,9 @@ class Subagents(Protocol):
 
     async def stop_all(self) -> int:
         """Stops them all, and returns how many were running."""
+
+    async def stop(self, ids: Container[str]) -> None:
+        """Stops these, and those below them."""
 
 
 class Checker(Protocol):

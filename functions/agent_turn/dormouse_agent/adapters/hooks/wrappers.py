@@ -40,7 +40,7 @@ class HookedJournal:
         return self.state.compaction.turn if self.state.compaction else self.state.turn
 
     def _end(self, turn: Turn, step: Step) -> None:
-        if isinstance(step, CallResults) and step.dismisses:
+        if isinstance(step, CallResults) and (step.dismisses or step.is_taken_back):
             outcome = "stopped"
         elif isinstance(step, ModelAnswer) or (isinstance(step, Note) and step.reason == "stay_silent"):
             outcome = "completed"

@@ -4,6 +4,7 @@ import asyncio
 import math
 import uuid
 from collections import OrderedDict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from botocore.exceptions import BotoCoreError, ClientError
@@ -17,7 +18,7 @@ from dormouse.storage import bucket
 from dormouse.storage.table import ConflictError, Item, Table, Value
 from dormouse_agent.adapters.stores import unstored_step
 from dormouse_agent.admin.timeline import StoredStep
-from dormouse_agent.turn.ports import SupersededError
+from dormouse_agent.turn.ports import PastStep, StepsGoneError, SupersededError
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import CompactionEnded, Input, ModelAnswer, Step, Stretch
 
@@ -25,6 +26,7 @@ INLINE_BYTES = 64_000
 WARM_CONVERSATIONS = 32
 WARM_BYTES = 16_000_000
 JOB_SECONDS = 60 * 86_400  # Twice the longest wait for an approval.
+MAX_STEPS_BACK = 5000
 NO_WORDS = 2**53
 """The `oldest` of a stretch that begins with no history."""
 
@@ -148,6 +150,19 @@ class StoredJournal:
         """Returns once all of `state` is in the table. Raises what `append` would have."""
         if self._writing:
             await asyncio.shield(self._writing)
+
+    def read_between(self, first: int, last: int) -> Iterator[PastStep]:
+        item = next(self._table.query("#conversation = :key AND #seq = :seq", key=self._key, seq=first), None)
+        if item is None or last - first > MAX_STEPS_BACK:
+            raise StepsGoneError
+        seq, condition = item["stretch"], "#conversation = :key AND #seq BETWEEN :first AND :last"
+        for item in self._table.query(condition, key=self._key, first=seq, last=last):
+            if item["seq"] != seq or (step := _step_of(item)) is None:
+                raise StepsGoneError
+            yield PastStep(seq, step, "rewritten" in item)
+            seq += 1
+        if seq <= last:
+            raise StepsGoneError
 
     def _apply(self, step: Step, size: int) -> None:
         self.size = size if isinstance(step, Stretch) else self.size + size

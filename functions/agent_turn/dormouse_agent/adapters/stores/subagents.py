@@ -25,6 +25,12 @@ class StoredSubagents:
         agents = await asyncio.to_thread(tree.listed, self.conversation)
         return await asyncio.to_thread(tree.stop, list(tree.below(self.conversation, agents)))
 
+    async def stop(self, ids: Container[str]) -> None:
+        agents = await asyncio.to_thread(tree.listed, self.conversation)
+        for agent in agents:
+            if agent.id in ids:
+                await asyncio.to_thread(tree.stop, [agent, *tree.below(agent.conversation, agents)])
+
     async def report(self, job: Job, report: JobReport, state: State) -> None:
         if (agent := await asyncio.to_thread(tree.find, self.conversation, job.name)) is None:
             return
