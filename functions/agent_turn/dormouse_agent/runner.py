@@ -45,6 +45,7 @@ from dormouse_agent.stages.admit import Admit
 from dormouse_agent.stages.call_model import CallModel
 from dormouse_agent.stages.call_off import CallOff
 from dormouse_agent.stages.compact import Compact
+from dormouse_agent.stages.compact_now import CompactNow
 from dormouse_agent.stages.deliver import Deliver
 from dormouse_agent.stages.drop_old_turns import DropOldTurns
 from dormouse_agent.stages.intake import Intake
@@ -58,8 +59,10 @@ from dormouse_agent.stages.resume_approved import ResumeApproved
 from dormouse_agent.stages.run_check import RunCheck
 from dormouse_agent.stages.run_tools import RunTools
 from dormouse_agent.stages.show_reminders import ShowReminders
+from dormouse_agent.stages.skip_repeats import skip_repeats
 from dormouse_agent.stages.start_stretch import StartStretch
 from dormouse_agent.stages.stop import Stop
+from dormouse_agent.stages.undo_or_retry import UndoOrRetry
 from dormouse_agent.turn import loop
 from dormouse_agent.turn.ports import DelayedError, Model
 from dormouse_agent.turn.state import State
@@ -116,6 +119,10 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         CallOff(StoredDelayedWork(conversation, config), was_delayed),
         # After Stop, which must work in a crowd, and before all that takes long.
         Admit(slots),
+        # Before RunTools, so that a turn which is taken back makes no further call.
+        UndoOrRetry(journal, approvals, subagents, config),
+        # Before RunTools too, which would make such a call or ask for approval of it.
+        skip_repeats,
         # Before anything else joins the history: the API wants a call's result right after the call.
         RunTools(conversation, tools, approvals, channel),
         # Before the slow stages, so that a reply goes out at once. A new stretch also needs an empty outbox.
@@ -124,6 +131,8 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         ReportJob(subagents if tree.id_of(conversation) else TaskReporter(conversation)),
         # Before all that prepares for the model, so that a check that finds no change stores no prompt.
         RunCheck(TaskChecker(CheckCaller(check_tools), inbox_reader.refresh)),
+        # After RunTools and Deliver, since a compaction begins with no call open, and before Compact, which goes on.
+        CompactNow(channel),
         # After the reply, so that nobody waits for it, and before the history grows further.
         compact,
         # Between turns, and before StartStretch, which carries over what it leaves.

@@ -2,22 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from dormouse import clock
 from dormouse.messaging.block_keys import key_of
 from dormouse.messaging.entry import InboxEntry
 from dormouse_agent.prompt import FEATURES
 from dormouse_agent.turn import history_repair, transcript
 from dormouse_agent.turn.loop import Work
 from dormouse_agent.turn.markup import notice
+from dormouse_agent.turn.next_stretch import next_stretch
 from dormouse_agent.turn.ports import TurnConfig
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Message, Stretch
-
-REMEMBERED_ENTRIES = 200  # More than can be in the journal and still unsettled in the inbox.
-REMEMBERED_LINKS = 2000
-REMEMBERED_SITES = 200
 
 
 @dataclass
@@ -43,44 +38,15 @@ class StartStretch:
         offered = old.features if old and is_current else FEATURES
         features = tuple(feature for feature in offered if feature not in state.unsupported)
         messages, outside = _carried(state)
-        with_history: dict[str, Any] = {
-            "marked": state.trust.marked,
-            "refused": state.history.refused,
-            "checklist": state.history.checklist,
-            "memory_versions": state.history.memory_versions,
-            "oldest": clock.now() if state.history.oldest is None else state.history.oldest,
-            "turn_times": state.history.turn_times,
-        }
-        with_history |= {
-            "links": tuple(state.trust.links)[-REMEMBERED_LINKS:],
-            "sites": tuple(state.trust.sites)[-REMEMBERED_SITES:],
-        }
-        with_results: dict[str, Any] = {"seen": state.history.seen, "index": state.history.memory_index}
-        return Work.record(
-            Stretch(
-                fingerprint=prompt.fingerprint,
-                model=prompt.model,
-                effort=prompt.effort,
-                features=features,
-                system=prompt.system(features),
-                tools=prompt.tools(features),
-                history=messages,
-                outside=tuple(sorted(outside)),
-                turn=state.turn,
-                turn_start=min(state.history.turn_start, max(len(messages) - 1, 0)),
-                lingering=state.calls.lingering,
-                pending=state.pending,
-                children=state.subagents.running,
-                costs=state.subagents.costs,
-                job=state.job,
-                report=state.report,
-                reminded_at=state.reminded_at,
-                rhythm=state.rhythm,
-                entries=tuple(state.taken)[-REMEMBERED_ENTRIES:],
-                **(with_history if messages else {}),
-                **(with_results if state.renew in (None, "mend") else {}),
-            )
+        frozen = Stretch(
+            fingerprint=prompt.fingerprint,
+            model=prompt.model,
+            effort=prompt.effort,
+            features=features,
+            system=prompt.system(features),
+            tools=prompt.tools(features),
         )
+        return Work.record(next_stretch(frozen, state, messages, outside))
 
 
 def _carried(state: State) -> tuple[list[Message], set[str]]:

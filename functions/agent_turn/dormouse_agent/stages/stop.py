@@ -4,6 +4,8 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from dormouse import i18n
+from dormouse.i18n import tr, tr_plural
 from dormouse.messaging.entry import InboxEntry
 from dormouse.telegram.menu import parse_command
 from dormouse.telegram.pieces import Piece
@@ -14,7 +16,6 @@ from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import CallResults, Step
 from dormouse_agent.turn.tool_outcomes import abandoned
 
-NOTHING = "There is nothing to stop."
 NOTE = "The person stopped this turn. Do not go on with it unless asked."
 
 
@@ -35,13 +36,10 @@ class Stop:
         may_have_children = state.subagents.running or any(call.name == "agent_spawn" for call in state.calls.open)
         stopped = await self.subagents.stop_all() if may_have_children else 0
         dropped = [each for each in before if each.wakes or is_new]
-        was_busy = state.is_busy or bool(dropped) or bool(stopped)
-        running = ", ".join(call.name for call in state.calls.unstoppable)
-        sentences = [] if is_new else ["Stopped." if was_busy else NOTHING]
-        if stopped:
-            sentences.append(f"I stopped {stopped} sub-agent{'s' if stopped > 1 else ''} too.")
-        if running:
-            sentences.append(f"{running} had already started, and may still finish.")
+        was_busy = state.is_busy or bool(dropped or stopped or (state.compaction and state.compaction.asked_in))
+        with i18n.language(entry.caller.language):
+            sentences = [] if is_new else [tr("Stopped.") if was_busy else tr("There is nothing to stop.")]
+            sentences += _side_effects(stopped, state)
         note = None
         if state.is_busy or stopped:
             note = NOTE
@@ -59,3 +57,13 @@ class Stop:
             ends_turn=True,
             renew="clear" if is_new else None,
         )
+
+
+def _side_effects(stopped: int, state: State) -> list[str]:
+    """Returns the sentences on the sub-agents that were stopped, and on the calls that could not be."""
+    sentences = []
+    if stopped:
+        sentences.append(tr_plural("I stopped {count} sub-agent too.", "I stopped {count} sub-agents too.", stopped))
+    if running := ", ".join(call.name for call in state.calls.unstoppable):
+        sentences.append(tr("{tools} had already started, and may still finish.", tools=running))
+    return sentences

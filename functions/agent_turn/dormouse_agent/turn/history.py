@@ -9,7 +9,7 @@ from dormouse.memory import known_versions
 from dormouse.messaging.block_keys import key_of
 from dormouse.tools.wire import Todo
 from dormouse_agent.turn.context_size import ContextSize, fixed_size
-from dormouse_agent.turn.steps import Block, Message, Stretch
+from dormouse_agent.turn.steps import Block, LastExchange, Message, Stretch
 from dormouse_agent.turn.transcript import RECALLED
 
 
@@ -41,6 +41,8 @@ class History:
     """When its oldest words were said, or those that its summary is of. 0 if that is not known, None if it has none."""
     turn_times: dict[str, float] = field(default_factory=dict)
     """When each input came that was added between turns, by the key of its own first block. It can be cut there."""
+    exchange: LastExchange | None = None
+    """The exchange that can be taken back. It outlasts a compaction, since the steps before that are read again."""
 
     @classmethod
     def of(cls, stretch: Stretch) -> "History":
@@ -59,6 +61,7 @@ class History:
             refused=stretch.refused,
             oldest=stretch.oldest if stretch.history else None,
             turn_times=dict(stretch.turn_times),
+            exchange=stretch.exchange,
         )
 
     def add(self, role: Literal["user", "assistant"], content: list[Block]) -> None:

@@ -12,10 +12,10 @@ from dormouse.telegram.pieces import Piece
 from dormouse_agent.turn import job_output, old_turns, steps
 from dormouse_agent.turn.cache_policy import CacheEntry
 from dormouse_agent.turn.history import History, Trust
-from dormouse_agent.turn.markup import notice, text_of
+from dormouse_agent.turn.markup import is_persons_message, notice, text_of
 from dormouse_agent.turn.open_calls import OpenCalls, ToolCall
 from dormouse_agent.turn.rhythm import Rhythm
-from dormouse_agent.turn.steps import Feature, JobReport, Message, PendingApproval, Renewal, Step, Stretch, Turn
+from dormouse_agent.turn.steps import Block, Feature, JobReport, Message, PendingApproval, Renewal, Step, Stretch, Turn
 
 FORGOTTEN = f"At a person's request, something was erased for good. {MARK} marks where. Do not guess at it."
 
@@ -42,6 +42,9 @@ class Compaction:
     turn_start: int
     notes: str = ""
     """What the model wrote after saving."""
+    asked_in: Conversation | None = None
+    wishes: list[Block] = field(default_factory=list)
+    """The message in which a person said what to keep."""
 
 
 @dataclass
@@ -80,6 +83,8 @@ class State:
     """The features that the model's server has rejected in this stretch."""
     reminded_at: float = 0
     """When the last reminder was sent that the model has been told of."""
+    undone_messages: tuple[int, ...] = ()
+    """Telegram's ids of the messages that /undo and /retry took back."""
     restarts: int = 0
     """Crashes in a row with no progress between them."""
     cache: CacheEntry | None = None
@@ -124,6 +129,8 @@ class State:
             return None
         if self.turn:
             return self.turn.began
+        if isinstance(step, Stretch) and step.turn:
+            return step.turn.began
         if isinstance(step, steps.ApprovalAnswered) or (isinstance(step, steps.Input) and step.wakes):
             return step.at
         return None
@@ -151,7 +158,12 @@ class State:
         """Returns the open turn, or a new one, with this caller in it."""
         if self.turn is None:
             self.turn = Turn(
-                caller=caller, began=at, reply_to=reply_to, awaited=False, follows_refusal=self.history.refused
+                caller=caller,
+                first_step=self.seq,
+                began=at,
+                reply_to=reply_to,
+                awaited=False,
+                follows_refusal=self.history.refused,
             )
             self.history.turn_start = len(self.history.messages) - 1
         if self.job:
@@ -170,6 +182,13 @@ class State:
             turn.answers = turn.nudges = turn.failed_rounds = 0
         return turn
 
+    def _note_exchange(self, turn: Turn, content: list[Block]) -> None:
+        """Begins an exchange with a turn that holds a person's message. Any other turn goes on with the last one."""
+        last = self.history.exchange
+        is_new = last is None or (last.first_step != turn.first_step and any(map(is_persons_message, content)))
+        if is_new and turn.first_step and not self.job:
+            self.history.exchange = steps.LastExchange(first_step=turn.first_step)
+
     def _on_stretch(self, step: Stretch) -> None:
         self.stretch, self.history, self.trust = step, History.of(step), Trust.of(step)
         self.turn = step.turn.model_copy(deep=True) if step.turn else None
@@ -178,7 +197,7 @@ class State:
         self.job, self.report = step.job, step.report.model_copy(deep=True) if step.report else None
         self.outbox, self.taken, self.compaction = [], {}, None
         self.renew, self.unsupported, self.reminded_at = None, set(), step.reminded_at
-        self.cache, self.rhythm = None, step.rhythm
+        self.cache, self.rhythm, self.undone_messages = None, step.rhythm, step.undone_messages
 
     def _on_input(self, step: steps.Input) -> None:
         if self.turn is None:
@@ -195,6 +214,7 @@ class State:
         subagents.costs |= step.returned
         if step.wakes:
             turn = self._join_turn(step.caller, step.at, step.reply_to, step.awaited)
+            self._note_exchange(turn, step.content)
             turn.retry_at, turn.granted = max(turn.retry_at, step.quiet_until), turn.granted + step.granted
             if step.returned and not subagents.running and not self.job:
                 turn.footer, subagents.costs = job_output.cost_footer(subagents.costs), {}
@@ -205,6 +225,7 @@ class State:
             self.history.note_time(step.content, step.at)
         self.history.add("user", step.content)
         turn = self._join_turn(approval.caller, step.at, None, step.awaited)
+        self._note_exchange(turn, step.content)
         if answer and answer.approves:
             turn.granted += approval.granted
             if answer.choice == "task":
@@ -224,6 +245,8 @@ class State:
 
     def _on_compaction_started(self, step: steps.CompactionStarted) -> None:
         self.compaction = Compaction(step.caller, self.turn, list(self.history.messages), self.history.turn_start)
+        self.compaction.asked_in, self.compaction.wishes = step.asked_in, step.content
+        self.history.add("user", step.content)
         self.history.answered = None
         self.turn = Turn(caller=step.caller, began=step.at, awaited=False, is_saving=True)
 

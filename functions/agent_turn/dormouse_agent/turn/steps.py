@@ -35,6 +35,8 @@ class Turn(BaseModel):
     """The state of the open turn. It is computed from the steps, and stored only to cross into a new stretch."""
 
     caller: Caller
+    first_step: int = 0
+    """The number of the step that began it."""
     began: float = 0
     reply_to: int | None = None
     awaited: bool = True
@@ -69,6 +71,14 @@ class Turn(BaseModel):
     """What a person has allowed for this task."""
     footer: str = ""
     """Our own words under the reply."""
+
+
+class LastExchange(Record):
+    """The latest of a person's messages with all that followed from it, which /undo and /retry take back."""
+
+    first_step: int
+    done_calls: tuple[str, ...] = ()
+    """After /retry: the digests of the calls with which earlier attempts changed something."""
 
 
 class OutboundMessage(Record):
@@ -152,6 +162,12 @@ class Stretch(BaseStep):
     """When the oldest words in `history` were said, or those that a summary in it is of. 0 if that is not known."""
     turn_times: dict[str, float] = Field(default_factory=dict)
     rhythm: Rhythm = Rhythm()
+    exchange: LastExchange | None = None
+    undone_messages: tuple[int, ...] = ()
+    """Telegram's ids of the messages that were taken back, which are not to be recalled."""
+    rewound_by: Literal["undo", "retry"] | None = None
+    """The command for which it restores the history as that was before the step `rewound_to`."""
+    rewound_to: int = 0
 
     def effort_in(self, turn: Turn | None) -> Effort | None:
         """Returns the effort of a turn's next request: the usual one at most, once an answer has been cut off.
@@ -227,6 +243,10 @@ class CompactionStarted(BaseStep):
     kind: Literal["compacting"] = "compacting"
     caller: Caller
     at: float
+    asked_in: Conversation | None = None
+    """Where /compact was sent, and the outcome is told. None for a compaction that nobody asked for."""
+    content: list[Block] = Field(default_factory=list)
+    """The command as a message, if it says what to keep."""
 
 
 class CompactionEnded(BaseStep):
@@ -339,6 +359,8 @@ class CallResults(BaseStep):
     asked: dict[str, PendingApproval] = Field(default_factory=dict)
     dismisses: bool = False
     """Whether every sub-agent was stopped."""
+    is_taken_back: bool = False
+    """Whether /undo or /retry ended the turn."""
     reminded_at: float = 0
     """For /new: the time up to which sent reminders are not to be shown."""
 
