@@ -202,6 +202,35 @@ def check_forgotten(bot):
     assert "quokka" not in json.dumps(bot.model.requests[-1]).lower()
 
 
+def take_back_model(request):
+    if "tools" not in request:
+        return "The summary."
+    if "replaced by a summary" in text_of(request.last):
+        return "Saved."
+    if not request.results:
+        return SEND
+    return "Again." if "<earlier_attempt>" in request.text else "Done."
+
+
+def talk_and_send(bot):
+    bot.chat("One", "First.")
+    bot.chat("Two", "Second.")
+    bot.chat("Go", SEND, "Done.")
+    bot.model.requests.clear()
+    bot.telegram_calls.clear()
+
+
+def retry_compact_and_undo(bot):
+    for command in ("/retry", "/compact", "/undo"):
+        bot.after(lambda command=command: bot.owner.say(command))
+
+
+def check_taken_back(bot):
+    assert bot.texts().count(EFFECT) == 1, "An unsafe effect was repeated."
+    assert "Second." in model_history(bot), "More than one exchange was undone."
+    assert not any(words in model_history(bot) for words in (">Go<", "Again.", "The summary."))
+
+
 SCENARIOS = {
     "plain": Scenario(lambda request: "Hello.", ["Hello."]),
     "pieces": Scenario(lambda request: "\n\n".join(PIECES), PIECES),
@@ -224,6 +253,13 @@ SCENARIOS = {
     "check": Scenario(watch_model, ["⏰ Task", "Set.", "It costs 30 now."], watch, serve_page, check_watched),
     "pause": Scenario(
         lambda request: "Noted.", ["Done."], lambda bot: pause(bot, 3 * 3600), end_with_a_long_chat, check_paused
+    ),
+    "undo": Scenario(
+        take_back_model,
+        ["Done.", "🔁", "Again.", "Compacted.", "↩️ Undone"],
+        retry_compact_and_undo,
+        talk_and_send,
+        check_taken_back,
     ),
     "forget": Scenario(lambda request: "Hello.", ["Hello.", "🧽 Forgotten"], forget, tell_a_secret, check_forgotten),
 }
