@@ -143,6 +143,11 @@ def test_the_chat_goes_on_and_the_waiting_approval_can_be_answered(old):
     old.ask("/approve", "Book the trip")
     old.press("Approve")
     old.stack.wait_for("Booked.")
+    old.ask("/undo", "my last answer")
+    old.ask("/undo", "Who is my cat?")
+    old.ask("/undo", "Book the trip" if old.restored else "Double 1234")  # An exchange that the release stored.
+    old.ask("Who is my cat?", "Мисо.")
+    assert "Double 1234" not in old.model.requests[-1].text
 
 
 @both

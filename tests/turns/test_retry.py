@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.safety.test_approvals import forward
 from tests.support import samples
 from tests.support.model import StreamGate, say, use
@@ -31,15 +33,21 @@ def test_the_same_request_is_made_again_with_its_photo_and_the_old_answer_is_gon
     assert not next_request(bot).images
 
 
-def test_a_voice_note_is_not_transcribed_again(bot):
+@pytest.mark.parametrize("is_capped", [False, True])
+def test_a_voice_note_is_transcribed_once_also_if_a_cap_prevented_that_at_first(bot, is_capped):
     bot.stack.speech.transcript = "Buy milk"
     voice = bot.telegram_state.add_file(b"OggS" + bytes(24) + b"OpusHead" + bytes(99)) | {"duration": 2}
-    bot.model.will("Silk?")
+    if is_capped:
+        bot.chat("/budget daily 0")
+    else:
+        bot.model.will("Silk?")
     bot.after(lambda: bot.owner.send({"voice": voice}))
-    bot.stack.speech.transcript = "Something else"
-    assert bot.chat("/retry", "Milk.") == ["Milk."]
-    assert "Buy milk" in bot.model.requests[-1].text
-    assert len(bot.requests_to("getFile")) == 1
+    bot.chat("/budget daily 5")
+    for _ in range(2):
+        assert bot.chat("/retry", "Milk.") == ["Milk."]
+        assert bot.model.requests[-1].text.count("Buy milk") == 1
+    assert sum(call.operation == "StartTranscriptionJob" for call in bot.aws_calls) == 1
+    assert "“[voice] " in bot.chat("/undo")[0]
 
 
 def test_what_an_earlier_attempt_did_is_told_to_both_and_is_not_done_again(bot):
@@ -50,7 +58,7 @@ def test_what_an_earlier_attempt_did_is_told_to_both_and_is_not_done_again(bot):
     assert (receipt[0], answer) == ("⏰", "Both.")
     assert '<called tool="telegram_send_message">{"text": "Psst"}</called>' in bot.model.requests[-1].text
     ask_before_sending(bot)
-    told, answer = bot.chat("/retry", say(remind, SEND), "Done already.")
+    told, answer = bot.chat("/retry", say(use("reminder_set", text="Stretch", in_seconds=880), SEND), "Done already.")
     assert "• Sent a message: “Psst”\n• Set a reminder: “Stretch”" in told
     assert all("an earlier attempt made this very call" in each for each in bot.model.requests[-1].results)
     assert bot.texts().count("Psst") == 1

@@ -104,6 +104,7 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
     chore_model = ChoreModel(model)
     compact, renew_cache = Compact(chore_model, config), RenewCache(MeteredRenewer(cost_meter), config)
     tools = HookedTools(Dispatcher(config, cost_meter, state, WorkspaceInvoker(channel.show_output), warmer), emitter)
+    intake = Intake(TelegramMessageContext(conversation, cost_meter, positions), channel, recaller, config)
     # A check runs before its job is in the journal, and is charged to that job all the same.
     check_tools = HookedTools(Dispatcher(config, CostMeter(conversation, config, State(job=config.job))), emitter)
 
@@ -120,7 +121,7 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         # After Stop, which must work in a crowd, and before all that takes long.
         Admit(slots),
         # Before RunTools, so that a turn which is taken back makes no further call.
-        UndoOrRetry(journal, approvals, subagents, config),
+        UndoOrRetry(journal, approvals, subagents, intake, config),
         # Before RunTools too, which would make such a call or ask for approval of it.
         skip_repeats,
         # Before anything else joins the history: the API wants a call's result right after the call.
@@ -146,7 +147,7 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         # Before Intake, which would take an answer to a request for a message.
         ResumeApproved(approvals),
         # Before CallModel, so that one model call sees all the messages that wait.
-        Intake(TelegramMessageContext(conversation, cost_meter, positions), channel, recaller, config),
+        intake,
         # After all the above, when the history is complete.
         CallModel(WarmingModel(model, warmer), chore_model, channel, config),
         # When all else is done, and the history is as the next turn will find it.

@@ -10,7 +10,7 @@ from dormouse.policy import links
 from dormouse_agent.policy.task_grants import granted
 from dormouse_agent.turn import input_markup, recall_markup
 from dormouse_agent.turn.loop import Work
-from dormouse_agent.turn.ports import Channel, MessageContext, Recaller, TurnConfig
+from dormouse_agent.turn.ports import Channel, FetchedFile, MessageContext, Recaller, TurnConfig
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Block, Input, Step
 
@@ -79,6 +79,7 @@ class Intake:
             awaited=(entry.kind in ("message", "press") or bool(awaited & returned.keys())) and not entry.is_overheard,
             wakes=entry.wakes and not is_one_of_several,
             returned=returned,
+            unheard=_unheard(entry.said, own_file),
             quiet_until=entry.received + QUIET_SECONDS if entry.more_may_follow else 0,
             outside=outside,
             seen=seen | seen_positions,
@@ -122,6 +123,12 @@ class Intake:
                     block = input_markup.position(each, entry.caller.timezone, has_ended=has_ended)
                     blocks.append((block, each.user_id == entry.caller.user_id))
         return blocks, seen
+
+
+def _unheard(said: MessageContent, file: FetchedFile | None) -> MessageContent | None:
+    """Returns a message that is only a recording, if that was not transcribed."""
+    is_recording = said.attachment is not None and said.attachment.kind in ("voice", "video_note") and not said.text
+    return said.model_copy(update={"about": None}) if is_recording and file and not file.transcript else None
 
 
 def _own_words(entry: InboxEntry) -> str:

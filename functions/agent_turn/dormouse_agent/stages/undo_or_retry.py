@@ -10,8 +10,9 @@ from dormouse.i18n import tr
 from dormouse.identity import Caller, Role
 from dormouse.messaging.entry import InboxEntry
 from dormouse.telegram.menu import Command
+from dormouse_agent.stages.intake import FETCH_SECONDS, Intake
 from dormouse_agent.turn import queued_commands, undo_wording
-from dormouse_agent.turn.exchange import Exchange
+from dormouse_agent.turn.exchange import HEARD_AGAIN, Exchange
 from dormouse_agent.turn.loop import Work
 from dormouse_agent.turn.ports import Approvals, PastSteps, StepsGoneError, Subagents, TurnConfig
 from dormouse_agent.turn.rewinding import Rewinding
@@ -19,7 +20,7 @@ from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import CallResults, Step
 from dormouse_agent.turn.tool_outcomes import abandoned
 
-SECONDS = 60
+READ_SECONDS = 30
 
 
 class RefusedError(Exception):
@@ -36,6 +37,7 @@ class UndoOrRetry:
     past: PastSteps
     approvals: Approvals
     subagents: Subagents
+    intake: Intake
     config: TurnConfig
 
     def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
@@ -44,18 +46,30 @@ class UndoOrRetry:
             return None
         if state.outbox and not state.calls.open:  # A new stretch needs an empty outbox.
             return None
-        return Work(partial(self._run, state, waiting[0], command), SECONDS, may_yield=False)
+        return Work(partial(self._run, state, waiting[0], command), READ_SECONDS + FETCH_SECONDS)
 
     async def _run(self, state: State, entry: InboxEntry, command: Command) -> AsyncIterator[Step]:
         await self.past.wait_until_stored()
         with i18n.language(entry.caller.language):
-            try:
-                rewinding = await asyncio.to_thread(self._prepare, state, entry.caller, command)
-            except RefusedError as error:
-                step: Step = queued_commands.refusal(entry, str(error), state)
-            else:
-                step = _end_of_turn(state) if state.turn else await self._rewind(rewinding, state, entry, command)
-        yield step
+            step = await self._next_step(state, entry, command)
+        if step:
+            yield step
+
+    async def _next_step(self, state: State, entry: InboxEntry, command: Command) -> Step | None:
+        """Returns the step that takes the command in, or one that must come first and leaves it in the inbox."""
+        try:
+            rewinding = await asyncio.to_thread(self._prepare, state, entry.caller, command)
+        except RefusedError as error:
+            return queued_commands.refusal(entry, str(error), state)
+        if state.turn:
+            outcomes = abandoned(state, "the person took the message back")
+            return CallResults(outcomes=outcomes, is_taken_back=True, ends_turn=True)
+        unheard, id_ = rewinding.exchange.unheard, HEARD_AGAIN + entry.id
+        if command.name == "retry" and unheard and id_ not in state.taken:
+            # As an edit, its transcript joins the exchange, and is there for any later retry.
+            work = self.intake(state, [entry.model_copy(update={"id": id_, "kind": "edit", "said": unheard})])
+            return await anext(work.steps()) if work else None
+        return await self._rewind(rewinding, state, entry, command)
 
     def _prepare(self, state: State, caller: Caller, command: Command) -> Rewinding:
         """Reads the exchange and the steps before it. Raises `RefusedError`."""
@@ -76,7 +90,7 @@ class UndoOrRetry:
     async def _rewind(self, rewinding: Rewinding, state: State, entry: InboxEntry, command: Command) -> Step:
         """Ends what the exchange left waiting, which is safe to repeat, and returns the new stretch."""
         exchange = rewinding.exchange
-        requests = [id_ for id_ in state.pending if id_ in exchange.started]
+        requests = [id_ for id_, each in state.pending.items() if id_ in exchange.started and each.calls]
         await asyncio.gather(*map(self.approvals.expire, requests))
         if agents := exchange.started & state.subagents.running.keys():
             await self.subagents.stop(agents)
@@ -92,13 +106,6 @@ class UndoOrRetry:
         entries = (*stretch.entries, entry.id, *(f"answer:{id_}" for id_ in requests))
         post = queued_commands.reply(entry.conversation, text)
         return stretch.model_copy(update={"entries": entries, "post": post, "renew": "mend" if is_outdated else None})
-
-
-def _end_of_turn(state: State) -> Step:
-    """Returns the step that ends the running turn. The command stays in the inbox, and is taken next."""
-    return CallResults(
-        outcomes=abandoned(state, "the person took the message back"), is_taken_back=True, ends_turn=True
-    )
 
 
 def _check_allowed(exchange: Exchange, caller: Caller, command: Command) -> None:

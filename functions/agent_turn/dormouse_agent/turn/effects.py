@@ -60,5 +60,9 @@ def ended(effect: LastingEffect, outcome: CallOutcome) -> LastingEffect | None:
 
 
 def digest(call: ToolCall) -> str:
-    """Returns a short name that is the same for calls of one tool with the same arguments."""
-    return hashlib.sha256(json.dumps([call.name, call.arguments], sort_keys=True).encode()).hexdigest()[:16]
+    """Returns a short name that is the same for calls of one tool with the same arguments.
+
+    `in_seconds` is left out, since a later attempt needs another number for the same time.
+    """
+    arguments = {name: value for name, value in call.arguments.items() if name != "in_seconds"}
+    return hashlib.sha256(json.dumps([call.name, arguments], sort_keys=True).encode()).hexdigest()[:16]

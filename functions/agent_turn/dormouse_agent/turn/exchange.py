@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from dormouse.messaging.entry import MessageContent
 from dormouse_agent.turn import effects
 from dormouse_agent.turn.effects import LastingEffect
 from dormouse_agent.turn.markup import is_persons_message, words_of
@@ -26,6 +27,13 @@ from dormouse_agent.turn.steps import (
 )
 
 MESSAGE_ID = re.compile(r'<msg id="(\d+)"')
+NEWS = ("<you_sent ", "<agent_result ", "<agent_message ", "<vote ", "<update ", "<edit ")
+"""How the blocks begin that tell of what happened outside an exchange, if they begin no turn.
+
+A reaction is not among them, since it quotes the answer that may be taken back.
+"""
+HEARD_AGAIN = "heard again:"
+"""How the id begins of an entry with which /retry has a voice note transcribed after all."""
 
 
 @dataclass
@@ -106,6 +114,15 @@ class Exchange:
         inputs = [each for each in self.inputs if isinstance(each, Input) and not each.returned.keys() & self.started]
         return [each for each in inputs if each.returned or _is_message_or_edit(each)]
 
+    @property
+    def unheard(self) -> MessageContent | None:
+        """Its last voice note that has no transcript, also not from a later try."""
+        found = None
+        for each in self.to_answer_again:
+            if each.unheard or any(id_.startswith(HEARD_AGAIN) for id_ in each.entries):
+                found = each.unheard
+        return found
+
     def last_part(self) -> "Exchange":
         """Returns what one /undo takes back: all of it, unless a later turn answered something else in plain sight."""
         for place in range(len(self.turns) - 1, 0, -1):
@@ -118,8 +135,11 @@ class Exchange:
 
     def _take(self, seq: int, step: Step, state: State) -> None:
         """Notes one step. `state` is as it was before that step."""
-        if isinstance(step, Forgotten) or (isinstance(step, Input) and not step.wakes):
+        if isinstance(step, Forgotten):
             self.unrelated.append((seq, step))
+        elif isinstance(step, Input) and not step.wakes:
+            if any(block.get("text", "").startswith(NEWS) for block in step.content):
+                self.unrelated.append((seq, step))
         elif isinstance(step, Input | ApprovalAnswered):
             if state.turn is None or not self.turns:
                 self.turns.append(PastTurn(seq))

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from dormouse.approvals.record import Approval
 from dormouse.identity import Caller, Conversation, Record
 from dormouse.llm.choices import EFFORTS, USUAL_EFFORT, Effort
-from dormouse.messaging.entry import DelayCause, Job
+from dormouse.messaging.entry import DelayCause, Job, MessageContent
 from dormouse.policy.rules import Rule
 from dormouse.telegram.pieces import Piece
 from dormouse.tools.wire import Todo
@@ -206,6 +206,8 @@ class Input(BaseStep):
     """The sub-agent whose result this is, and what it cost."""
     reminded_at: float = 0
     """When the latest of the reminders that it shows was sent."""
+    unheard: MessageContent | None = None
+    """Its voice note, if that got no transcript, as at a spending cap. /retry tries it again."""
 
 
 class JobReported(BaseStep):
