@@ -1552,7 +1552,7 @@ Resources:
       Timezone: !Ref Timezone
       TelegramApiUrl: !Ref TelegramApiUrl
       WebhookUrl: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/telegram
-      Menu: "f86af106d7d2"  # gen:menu
+      Menu: "92a879284c68"  # gen:menu
 
   Webhook:
     Type: Custom::TelegramWebhook

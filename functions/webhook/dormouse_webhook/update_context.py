@@ -11,7 +11,7 @@ from dormouse.messaging.entry import CommandWakeUp, InboxEntry, MessageContent, 
 from dormouse.messaging.inbox import REMEMBER_SECONDS, Inbox
 from dormouse.runtime import aws
 from dormouse.storage import config_table
-from dormouse.telegram.menu import Command
+from dormouse.telegram.menu import QUEUED, Command
 from dormouse.telegram.pieces import Keyboard
 from dormouse_webhook import message_content, sender_rate
 from dormouse_webhook.updates import Chat, Message, Sender
@@ -85,6 +85,9 @@ class UpdateContext:
         entry = self._entry(
             "command", content.model_copy(update={"about": None}), by_button=bool(buttons), buttons=buttons
         )
+        if command.name in QUEUED:
+            self.send_to_agent("queued command", entry.said)
+            return
         if command.name != "stop" and not self._is_within_rate():
             return
         if command.name in ("stop", "new"):

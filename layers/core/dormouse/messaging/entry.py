@@ -193,6 +193,7 @@ class InboxEntry(Record):
         "vote",
         "press",
         "command",
+        "queued command",
         "notice",
         "answer",
         "sent",
