@@ -113,6 +113,36 @@ Parameters:
     AllowedPattern: '([^@\s]+@[^@\s]+)?'
     ConstraintDescription: must be an email address, or empty
     Description: Where to write about dead letters and a stalled queue. You are told in Telegram in any case.
+  SpeechToTextUrl:
+    Type: String
+    Default: ""
+    AllowedPattern: '((?=.{1,200}$)https?://([A-Za-z0-9_-]{1,63}(\.[A-Za-z0-9_-]{1,63})*|\[[0-9a-fA-F:]{2,39}\])(:([0-5]?[0-9]{1,4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?(/[A-Za-z0-9_.~%/-]*)?)?'
+    ConstraintDescription: must be a URL such as https://api.openai.com/v1, of up to 200 characters and with no password or query, or empty
+    Description: An OpenAI-compatible server that transcribes voice notes. Empty for Amazon Transcribe.
+  SpeechToTextModel:
+    Type: String
+    Default: whisper-1
+    AllowedPattern: "[!-~]([ -~]{0,98}[!-~])?"
+    ConstraintDescription: must be a name of up to 100 ASCII characters
+    Description: Only with SpeechToTextUrl.
+  TextToSpeechUrl:
+    Type: String
+    Default: ""
+    AllowedPattern: '((?=.{1,200}$)https?://([A-Za-z0-9_-]{1,63}(\.[A-Za-z0-9_-]{1,63})*|\[[0-9a-fA-F:]{2,39}\])(:([0-5]?[0-9]{1,4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?(/[A-Za-z0-9_.~%/-]*)?)?'
+    ConstraintDescription: must be a URL such as https://api.openai.com/v1, of up to 200 characters and with no password or query, or empty
+    Description: An OpenAI-compatible server that speaks. Empty for Amazon Polly.
+  TextToSpeechModel:
+    Type: String
+    Default: tts-1
+    AllowedPattern: "[!-~]([ -~]{0,98}[!-~])?"
+    ConstraintDescription: must be a name of up to 100 ASCII characters
+    Description: Only with TextToSpeechUrl.
+  TextToSpeechVoice:
+    Type: String
+    Default: alloy
+    AllowedPattern: "[!-~]([ -~]{0,98}[!-~])?"
+    ConstraintDescription: must be a name of up to 100 ASCII characters
+    Description: Only with TextToSpeechUrl.
 
 Conditions:
   UsesBedrock: !Or [!Equals [!Ref ModelProvider, bedrock], !Equals [!Ref FallbackProvider, bedrock]]
@@ -161,6 +191,11 @@ Globals:
         DORMOUSE_ANTHROPIC_WORKSPACE: !Ref AnthropicWorkspaceId
         DORMOUSE_BEDROCK_REGION: !Ref BedrockRegion
         DORMOUSE_ALLOW_PRIVATE_HOSTS: !Ref AllowPrivateHosts
+        DORMOUSE_STT_URL: !Ref SpeechToTextUrl
+        DORMOUSE_STT_MODEL: !Ref SpeechToTextModel
+        DORMOUSE_TTS_URL: !Ref TextToSpeechUrl
+        DORMOUSE_TTS_MODEL: !Ref TextToSpeechModel
+        DORMOUSE_TTS_VOICE: !Ref TextToSpeechVoice
         ANTHROPIC_BASE_URL: !Ref AnthropicBaseUrl
         TELEGRAM_API_URL: !Ref TelegramApiUrl
         # pydantic would read every installed package's metadata at each cold start.
@@ -786,6 +821,9 @@ Resources:
               - Effect: Allow
                 Action: ["transcribe:GetTranscriptionJob"]
                 Resource: !Sub arn:${AWS::Partition}:transcribe:${AWS::Region}:${AWS::AccountId}:transcription-job/${AWS::StackName}_*
+              - Effect: Allow
+                Action: ["ssm:GetParameter"]
+                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/speech-to-text-key
               - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
               - Effect: Allow
                 Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes", "sqs:ChangeMessageVisibility"]
@@ -3059,6 +3097,7 @@ Resources:
               - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/bot-token"}
               - {Effect: Allow, Action: ["dynamodb:UpdateItem"], Resource: !GetAtt MessagesTable.Arn}
               - {Effect: Allow, Action: ["polly:DescribeVoices", "polly:SynthesizeSpeech"], Resource: "*"}
+              - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/text-to-speech-key"}
 
   ToolWebFetchFunction:
     Type: AWS::Serverless::Function

@@ -82,6 +82,10 @@ SERVICES = {
     "transcribe_second": 0.0001,
     "polly_neural_character": 0.000016,
     "polly_standard_character": 0.000004,
+    "speech_to_text_second": 0.0001,
+    "text_to_speech_character": 0.000015,
+    "local_speech_to_text_second": 0,
+    "local_text_to_speech_character": 0,
 }
 """The price of one unit of each paid service, in dollars."""
 
