@@ -10,8 +10,6 @@ from dormouse_cli import template
 from dormouse_cli.connection import LOCAL_STACK, local_client
 from tests.support.terminal import RunningCli, run
 
-REASON = "Speech needs the deployed stack: `dormouse local` can neither hear nor speak"
-
 
 @pytest.fixture(scope="module")
 def local(tmp_path_factory):
@@ -28,11 +26,13 @@ def test_a_voice_note_is_not_transcribed_and_the_reason_is_given(local, monkeypa
     monkeypatch.setattr(aws, "client", lambda service: local_client(service, local.url, "AgentFunction"))
     with pytest.raises(TranscriptionError) as raised:
         asyncio.run(transcribe(key, audio, 60))
-    assert str(raised.value) == f"Amazon Transcribe failed: {REASON}"
+    assert "set DORMOUSE_STT_URL in .env" in str(raised.value)
+    assert str(raised.value).endswith("See docs/speech.md")
 
 
 def test_tts_sends_nothing_and_the_reason_is_given(local, tmp_path):
     refused = run(tmp_path, "tool", "tts", '{"text": "Hello"}', "--port", local.port)
     assert refused.returncode == 1
-    assert f"so answer in writing. Amazon Polly answered UnsupportedOperationException: {REASON}." in refused.stderr
+    assert "so answer in writing" in refused.stderr
+    assert "set DORMOUSE_TTS_URL in .env" in refused.stderr
     assert not any(local.texts())

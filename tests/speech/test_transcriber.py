@@ -93,7 +93,7 @@ def test_it_can_be_cancelled_while_it_waits(bot, speech):
         asyncio.run(cancel_at_the_first_poll())
 
 
-@pytest.mark.parametrize(("transcript", "words"), [(None, "needs the deployed stack"), (" ", "no speech was heard")])
+@pytest.mark.parametrize(("transcript", "words"), [(None, "set DORMOUSE_STT_URL"), (" ", "no speech was heard")])
 def test_a_job_without_words_says_why(bot, speech, transcript, words):
     speech.transcript = transcript
     with pytest.raises(TranscriptionError, match=words):

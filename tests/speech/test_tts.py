@@ -49,7 +49,7 @@ def test_a_long_text_comes_in_parts_up_to_the_limit(bot, speech):
 
 
 def test_when_polly_refuses_nothing_is_sent(bot):
-    assert "needs the deployed stack" in bot.tool("tts", text="Hello").text
+    assert "set DORMOUSE_TTS_URL" in bot.tool("tts", text="Hello").text
     assert not bot.sent()
 
 

@@ -14,7 +14,7 @@ from werkzeug import Response
 
 from dormouse_cli.local.aws.calls import Call
 from dormouse_cli.local.aws.iam import Roles
-from dormouse_cli.local.aws.speech import UNAVAILABLE
+from dormouse_cli.local.aws.speech import CANNOT_HEAR, CANNOT_SPEAK
 from dormouse_cli.local.server import json_response
 
 Json = dict[str, Any]
@@ -98,7 +98,7 @@ class Speech:
         for each in (key, re.sub(r"[^/]*$", ".write_access_check_file.temp", key, count=1)):
             if not (bucket and self._roles.allow(call.caller, "s3:PutObject", f"arn:aws:s3:::{bucket}/{each}")):
                 raise RefusalError("BadRequestException", "The specified S3 bucket can't be accessed.")
-        end = {"TranscriptionJobStatus": "FAILED", "FailureReason": UNAVAILABLE}
+        end = {"TranscriptionJobStatus": "FAILED", "FailureReason": CANNOT_HEAR}
         if "MediaFormat" in request and not any(each in media[:12] for each in SIGNATURES[request["MediaFormat"]]):
             end["FailureReason"] = "The media format provided does not match the detected media format."
         elif self.transcript is not None:
@@ -146,7 +146,7 @@ class Speech:
         if len(request["Text"]) > MAX_CHARACTERS:
             raise RefusalError("TextLengthExceededException", "Maximum text length has been exceeded")
         if self.audio is None:
-            raise RefusalError("UnsupportedOperationException", UNAVAILABLE)
+            raise RefusalError("UnsupportedOperationException", CANNOT_SPEAK)
         self.spoken.append(request)
         return Response(self.audio, content_type="audio/mpeg")
 

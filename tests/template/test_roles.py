@@ -50,6 +50,8 @@ def test_an_isolated_function_has_only_its_own_log_group_and_no_other_has_that(l
     ("secret", "readers"),
     [
         ("anthropic-key", {"agent", "tool_web_search"}),
+        ("speech-to-text-key", {"agent"}),
+        ("text-to-speech-key", {"tool_tts"}),
         ("named/BANK_TOKEN", {"vault", "mcp_keeper"}),
         ("mcp/mail/PASSWORD", {"vault", "mcp_keeper"}),
         ("sign-ins/mail/1-0", {"tool_mcp", "mcp_keeper"}),

@@ -1,14 +1,18 @@
 import asyncio
-from typing import Annotated
+from collections.abc import Awaitable
+from typing import Annotated, Any
 
 from pydantic import Field
+from telegram import Bot, Message
 
 from dormouse.identity import Conversation
 from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
+from dormouse.speech.client import Recording
+from dormouse.speech.endpoints import TEXT_TO_SPEECH
 from dormouse.telegram import bot, pieces
 from dormouse.telegram.errors import RefusedError, UnavailableError
 from dormouse.text import well_formed
-from dormouse_tools.speech import polly
+from dormouse_tools.speech import endpoint, polly
 
 # Polly's only resources are lexicons, so these cannot be narrowed.
 POLLY_GRANTS = (grants.Grant(("polly:DescribeVoices", "polly:SynthesizeSpeech"), "*"),)
@@ -19,7 +23,7 @@ POLLY_GRANTS = (grants.Grant(("polly:DescribeVoices", "polly:SynthesizeSpeech"),
     role=Role.MEMBER,
     harmless="It only speaks to the people who would read the reply, within the caps on spending.",
     costs=0.01,
-    grants=grants.TELEGRAM + POLLY_GRANTS,
+    grants=grants.TELEGRAM + POLLY_GRANTS + grants.secret(TEXT_TO_SPEECH.secret),
     layers=("telegram",),
     timeout=120,
     icon="🔊",
@@ -36,25 +40,41 @@ async def tts(
     text = well_formed(text)
     if not any(character.isalnum() for character in text):
         raise ToolError("text: it has no words to speak.")
-    parts = [piece.text for piece in pieces.split(text, limit=polly.MAX_CHARACTERS)]
-    # Every part is synthesized before any is sent, so that a failure of Polly leaves nothing half said.
-    recordings = await asyncio.to_thread(polly.speak, parts, language or polly.language_of(text))
+    # Every part is synthesized before any is sent, so that a failure of the service leaves nothing half said.
+    parts, recordings = await _synthesize(text, language)
     sent: list[int] = []
-    for part, audio in zip(parts, recordings, strict=True):
+    for part, recording in zip(parts, recordings, strict=True):
         try:
-            sent.append(await _send(context.conversation, part, audio))
+            sent.append(await _send(context.conversation, part, recording))
         except (RefusedError, UnavailableError) as error:
             raise ToolError(f"{len(sent)} of {len(parts)} voice note(s) arrived. {_explain(error)}") from None
-    return ToolResult(text=f"Sent as voice message {', '.join(map(str, sent))}.", said=text)
+    kind = "a WAV file, which is all that the server makes: message" if _is_file(recordings[0]) else "voice message"
+    return ToolResult(text=f"Sent as {kind} {', '.join(map(str, sent))}.", said=text)
 
 
-async def _send(to: Conversation, text: str, audio: bytes) -> int:
-    message = await bot.deliver(
-        to,
-        lambda client, destination: client.send_voice(voice=audio, filename="voice.mp3", **destination),
-        record=f"[voice note] {text}",
-    )
-    return message.message_id
+async def _synthesize(text: str, language: str | None) -> tuple[list[str], list[Recording]]:
+    """Returns the parts of a text and their recordings: from the owner's endpoint, or else from Polly."""
+    if chosen := TEXT_TO_SPEECH.endpoint():
+        parts = [piece.text for piece in pieces.split(text, limit=endpoint.part_length(text))]
+        return parts, await endpoint.speak(chosen, parts)
+    parts = [piece.text for piece in pieces.split(text, limit=polly.MAX_CHARACTERS)]
+    spoken = await asyncio.to_thread(polly.speak, parts, language or polly.language_of(text))
+    return parts, [Recording(data, "mp3") for data in spoken]
+
+
+def _is_file(recording: Recording) -> bool:
+    """Returns whether a recording has a format that Telegram does not take as a voice note."""
+    return recording.extension == "wav"
+
+
+async def _send(to: Conversation, text: str, recording: Recording) -> int:
+    def request(client: Bot, destination: dict[str, Any]) -> Awaitable[Message]:
+        name = f"voice.{recording.extension}"
+        if _is_file(recording):
+            return client.send_document(document=recording.data, filename=name, **destination)
+        return client.send_voice(voice=recording.data, filename=name, **destination)
+
+    return (await bot.deliver(to, request, record=f"[voice note] {text}")).message_id
 
 
 def _explain(error: RefusedError | UnavailableError) -> str:

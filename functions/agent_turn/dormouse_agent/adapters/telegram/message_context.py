@@ -2,7 +2,9 @@
 
 import asyncio
 import re
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from dormouse import clock
 from dormouse.credentials.redaction import redact, redact_file
@@ -12,6 +14,8 @@ from dormouse.messaging import history
 from dormouse.messaging.entry import Attachment, HistoryMessage, LiveLocation, MessageContent
 from dormouse.money.ledger import CapReachedError
 from dormouse.money.prices import Usage
+from dormouse.speech.client import Transcript
+from dormouse.speech.endpoints import SPEECH_TO_TEXT
 from dormouse.storage import bucket, chat_files
 from dormouse.telegram import bot
 from dormouse.telegram.errors import RefusedError, UnavailableError
@@ -21,6 +25,7 @@ from dormouse_agent.adapters.cost_meter import CostMeter
 from dormouse_agent.adapters.dispatch import file_opener
 from dormouse_agent.adapters.stores.live_positions import CachedPositions
 from dormouse_agent.adapters.telegram import transcriber
+from dormouse_agent.adapters.telegram.endpoint_transcriber import EndpointTranscription
 from dormouse_agent.turn.ports import FetchedFile
 
 MAX_BYTES = 20 * 1024 * 1024
@@ -112,28 +117,41 @@ class TelegramMessageContext:
                 f"Not transcribed: {cause} longer than {MAX_SPOKEN_SECONDS // 60} minutes. Shorter parts would be.",
             )
         try:
-            transcript = await self._paid_transcript(caller, path, data[:64], max(length, 1), ends_at)
+            transcript = await self._transcript(caller, path, data, media_format, max(length, 1), ends_at)
         except CapReachedError as error:
             return FetchedFile(path, f"Not transcribed: the {error.cap.name} was spent.")
         except transcriber.TranscriptionError as error:
             return FetchedFile(path, f"It could not be transcribed: {error}")
+        if not transcript.text:
+            return FetchedFile(path, f"It could not be transcribed: {transcriber.NO_SPEECH}")
         return FetchedFile(path, transcript=redact(transcript.text))
 
-    async def _paid_transcript(
-        self, caller: Caller, path: str, head: bytes, seconds: int, ends_at: float
-    ) -> transcriber.Transcript:
-        """Transcribes a stored recording of about `seconds`, and charges for it unless it fails."""
+    async def _transcript(
+        self, caller: Caller, path: str, data: bytes, media_format: str, seconds: int, ends_at: float
+    ) -> Transcript:
+        """Transcribes a stored recording of about `seconds`: with the owner's endpoint, or else Amazon Transcribe."""
         key = chat_files.key_of(self.conversation.scope, path)
-        cost = self.cost_meter.cost(Usage(services={"transcribe_second": seconds}))
+        if (endpoint := SPEECH_TO_TEXT.endpoint()) is None:
+            job = partial(transcriber.transcribe, key, data[:64])
+            return await self._paid(job, caller, "transcribe_second", seconds, ends_at)
+        transcription = EndpointTranscription(endpoint, key, data, media_format)
+        price = SPEECH_TO_TEXT.price_at(endpoint)
+        return await transcription.kept() or await self._paid(transcription.run, caller, price, seconds, ends_at)
+
+    async def _paid(
+        self, run: Callable[[float], Awaitable[Transcript]], caller: Caller, price: str, seconds: int, ends_at: float
+    ) -> Transcript:
+        """Runs a transcription, and charges for it at this row of the prices unless it fails."""
+        cost = self.cost_meter.cost(Usage(services={price: seconds}))
         async with self.cost_meter.charge(caller, "transcription", cost) as charge:
             try:
-                transcript = await transcriber.transcribe(key, head, ends_at - clock.now())
+                transcript = await run(ends_at - clock.now())
             except transcriber.TranscriptionError as error:
                 if not isinstance(error, transcriber.StillRunningError):
                     charge.uses = ()
                 raise
             if transcript.seconds > seconds:  # The sender's app and the file's header can both understate it.
-                charge.uses = [Usage(services={"transcribe_second": transcript.seconds})]
+                charge.uses = [Usage(services={price: transcript.seconds})]
         return transcript
 
     def _record_transcript(self, said: MessageContent, heard: FetchedFile) -> None:

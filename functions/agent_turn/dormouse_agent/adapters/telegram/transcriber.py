@@ -5,7 +5,6 @@ import hashlib
 import json
 import math
 import re
-from dataclasses import dataclass
 from typing import Any
 
 from botocore.exceptions import BotoCoreError, ClientError, EndpointConnectionError
@@ -13,6 +12,7 @@ from botocore.exceptions import BotoCoreError, ClientError, EndpointConnectionEr
 from dormouse import clock
 from dormouse.log import logger
 from dormouse.runtime import aws, env_vars
+from dormouse.speech.client import Transcript
 from dormouse.storage import bucket
 from dormouse.text import shorten
 
@@ -40,15 +40,7 @@ class TranscriptionError(Exception):
 
 
 class StillRunningError(TranscriptionError):
-    """We stopped waiting for a job that has not failed. It cannot be cancelled, so AWS finishes and bills it."""
-
-
-@dataclass(frozen=True)
-class Transcript:
-    """The words in a recording, and the second in which the last one ends."""
-
-    text: str
-    seconds: int
+    """We got no result of work that has not failed. It cannot be cancelled, so the service finishes and bills it."""
 
 
 def format_of(head: bytes) -> str | None:

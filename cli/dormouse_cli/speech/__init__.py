@@ -1,0 +1,1 @@
+"""What the commands need to set up and try the speech endpoints."""
