@@ -9,6 +9,7 @@ from dormouse.configuration.access import ACCESS, Access
 from dormouse.credentials import parameter_store
 from dormouse.formats.time_zones import UnknownZoneError, find_zone, is_key
 from dormouse.runtime import env_vars
+from dormouse.speech import endpoints
 from dormouse.storage import config_table
 from dormouse.telegram.menu import COMMANDS
 from dormouse_setup import mcp_tokens, webhook_resource
@@ -65,6 +66,7 @@ async def remove(request: Request) -> None:
     await mcp_tokens.delete_remaining(token)
     for name in (
         parameter_store.ANTHROPIC_KEY,
+        *(service.secret for service in endpoints.SERVICES),
         parameter_store.WEBHOOK_SECRET,
         parameter_store.CLAIM_CODE,
         parameter_store.BOT_TOKEN,

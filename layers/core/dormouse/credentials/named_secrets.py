@@ -15,8 +15,10 @@ from pydantic import Field
 from dormouse import log
 from dormouse.credentials import parameter_store
 from dormouse.credentials.tickets import Ticket
+from dormouse.i18n import tr
 from dormouse.identity import Record
 from dormouse.policy import links
+from dormouse.speech.endpoints import BY_KEY_NAME
 from dormouse.storage import config_table
 
 FOLDER = "named"
@@ -75,6 +77,8 @@ def check(name: str, hosts: Iterable[str]) -> tuple[str, ...]:
     """Checks a secret's name and hosts, and returns the hosts as they are stored."""
     if not NAME.fullmatch(name):
         raise VaultError("A secret's name is up to 64 capital letters, digits and _, such as GITHUB_TOKEN.")
+    if name in BY_KEY_NAME:
+        raise VaultError(tr("Set this key on your computer, with: dormouse secret set {name}", name=name))
     checked = tuple(dict.fromkeys(map(_host, hosts)))
     if len(checked) > MAX_HOSTS:
         raise VaultError(f"A secret can have {MAX_HOSTS} hosts at most.")
