@@ -18,6 +18,7 @@ CHECKS = {
     "webhook": "bot.webhook",
     "model": "model.model",
     "search": "search.search",
+    "speech": "speech.speech",
     "queues": "queues.queues",
     "quota": "queues.quota",
     "memory": "memory.memory",
@@ -38,7 +39,7 @@ SIGNS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "failed": ("✗", "
 def doctor(names: tuple[str, ...], live: bool, as_json: bool, port: int | None, stack: str | None) -> None:
     """Check a running bot, and say how to mend what is wrong. Exits with 1 if a check fails.
 
-    The checks are token, webhook, model, search, queues, quota, memory, schedules, tools, mcp and sandbox.
+    The checks are token, webhook, model, search, speech, queues, quota, memory, schedules, tools, mcp and sandbox.
     """
     from dormouse_cli.log_lines import sanitise
 

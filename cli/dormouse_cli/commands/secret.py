@@ -29,11 +29,14 @@ def secret() -> None:
 def set_(name: str, hosts: tuple[str, ...], port: int | None, stack: str | None) -> None:
     """Store a secret. Its value is asked for, or read from standard input."""
     from dormouse.credentials import named_secrets
+    from dormouse.speech import endpoints
 
     with _attached(port, stack):
-        hosts = named_secrets.check(name, hosts)
-        value = click.prompt(f"Value of {name}", hide_input=True) if sys.stdin.isatty() else _read_stdin()
-        named_secrets.write(name, value, hosts)
+        if name in endpoints.BY_KEY_NAME:
+            hosts = (_set_speech_key(name, hosts),)
+        else:
+            hosts = named_secrets.check(name, hosts)
+            named_secrets.write(name, _read_value(name), hosts)
     click.echo(f"Saved {named_secrets.describe(name, hosts)}.")
 
 
@@ -56,10 +59,14 @@ def list_(as_json: bool, port: int | None, stack: str | None) -> None:
 @stack_options
 def rm(name: str, port: int | None, stack: str | None) -> None:
     """Remove a secret."""
-    from dormouse.credentials import named_secrets
+    from dormouse.credentials import named_secrets, parameter_store
+    from dormouse.speech import endpoints
 
     with _attached(port, stack):
-        named_secrets.remove(name)
+        if service := endpoints.BY_KEY_NAME.get(name):
+            parameter_store.delete(service.secret)
+        else:
+            named_secrets.remove(name)
     click.echo(f"Removed {name}.")
 
 
@@ -73,6 +80,24 @@ def _attached(port: int | None, stack: str | None) -> Iterator[None]:
             yield
         except VaultError as error:
             raise click.ClickException(str(error)) from None
+
+
+def _set_speech_key(name: str, hosts: tuple[str, ...]) -> str:
+    """Stores the key of a speech endpoint, and returns the server that it may go to."""
+    from dormouse.credentials import parameter_store
+    from dormouse.speech import endpoints
+    from dormouse_cli.speech import keys
+
+    service = endpoints.BY_KEY_NAME[name]
+    if hosts:
+        raise click.UsageError(f"{name} goes only to the server that its URL names. Leave --host out.")
+    url = service.url.optional() or ""
+    parameter_store.write(service.secret, endpoints.packed_key(keys.checked(service, _read_value(name), url), url))
+    return endpoints.origin_of(url)
+
+
+def _read_value(name: str) -> str:
+    return str(click.prompt(f"Value of {name}", hide_input=True)) if sys.stdin.isatty() else _read_stdin()
 
 
 def _read_stdin() -> str:

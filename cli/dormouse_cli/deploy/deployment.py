@@ -7,12 +7,15 @@ from pathlib import Path
 import click
 
 from dormouse.credentials import parameter_store
+from dormouse.speech.endpoints import Service
 from dormouse.telegram.menu import ALLOWED_UPDATES, MAX_CONNECTIONS
 from dormouse_cli import project
 from dormouse_cli.bot_client import BotApiError, BotClient
-from dormouse_cli.deploy import cleanup, credentials, memory, parameters, sam, trial
+from dormouse_cli.deploy import cleanup, credentials, memory, parameters, sam, speech, trial
 from dormouse_cli.deploy.account import NEVER_WORKED, Account, Stack
+from dormouse_cli.local import options as local_options
 from dormouse_cli.progress import step
+from dormouse_cli.speech import keys
 
 
 @dataclass
@@ -35,7 +38,9 @@ class Deployment:
             require_dormouse_stack(account.name, live)
         given = self.given if live else self._try_account()
         changes = parameters.gather(given, live.parameters if live else None, self.rotate, account.quota())
+        changes = speech.without_local_servers(changes, given)
         self._check(changes, live)
+        speech_keys = {} if live else speech.first_keys(changes, local_options.parameters())
         folder = sam.folder_of(account.name)
         source = project.assemble(folder / "project", self._tools(live))
         step("Building")
@@ -49,6 +54,7 @@ class Deployment:
             raise click.ClickException("\n".join(["The deployment failed. Mend this, and run it again.", *failures]))
         stack = account.stack()
         assert stack
+        self._store_speech_keys(changes, speech_keys)
         cleanup.delete_unused(account)
         self._repair_webhook(stack)
         return stack
@@ -99,6 +105,12 @@ class Deployment:
         for name, value in changes.items():
             if name not in parameters.SECRETS.values():
                 click.echo(f"{name}: {value}", err=True)
+
+    def _store_speech_keys(self, changes: parameters.Parameters, found: dict[Service, str]) -> None:
+        for service, key in found.items():
+            keys.store(self.account.client("ssm"), self.account.name, service, key, changes[f"{service.parameter}Url"])
+        for note in speech.key_notes(self.account.name, changes, found):
+            click.echo(note, err=True)
 
     def _tools(self, live: Stack | None) -> Path | None:
         """Returns the folder of the owner's tools, if any. An upgrade never drops them unasked."""

@@ -21,6 +21,11 @@ PARAMETERS = {
     "DORMOUSE_DAILY_BUDGET_USD": "DailyBudgetUsd",
     "DORMOUSE_MONTHLY_BUDGET_USD": "MonthlyBudgetUsd",
     "DORMOUSE_ALLOW_PRIVATE_HOSTS": "AllowPrivateHosts",
+    "DORMOUSE_STT_URL": "SpeechToTextUrl",
+    "DORMOUSE_STT_MODEL": "SpeechToTextModel",
+    "DORMOUSE_TTS_URL": "TextToSpeechUrl",
+    "DORMOUSE_TTS_MODEL": "TextToSpeechModel",
+    "DORMOUSE_TTS_VOICE": "TextToSpeechVoice",
 }
 """The template parameter that each variable sets."""
 

@@ -11,10 +11,12 @@ from pathlib import Path
 
 import click
 
+from dormouse.speech import endpoints
 from dormouse_cli import project
 from dormouse_cli.local import console, options
 from dormouse_cli.local.stack import LocalStack, StartError
 from dormouse_cli.local.store import StoreError
+from dormouse_cli.speech import keys
 from dormouse_cli.template import ParameterError
 
 
@@ -31,6 +33,7 @@ def running(data: Path, port: int, address: str = "127.0.0.1", tools: Path | Non
                 options.with_iana_zone(options.parameters()), data, console.show, port, address, source
             ) as stack,
         ):
+            _store_speech_keys(stack)
             for warning in stack.warnings:
                 click.secho(warning, fg="yellow", err=True)
             yield stack
@@ -42,6 +45,15 @@ def running(data: Path, port: int, address: str = "127.0.0.1", tools: Path | Non
         raise click.ClickException(str(error)) from None
     except KeyboardInterrupt:
         click.echo("Stopped.", err=True)
+
+
+def _store_speech_keys(stack: LocalStack) -> None:
+    given = options.parameters()
+    for service in endpoints.SERVICES:
+        url = given.get(f"{service.parameter}Url", "")
+        # With no URL the service is off, and its key may stay in the file.
+        if url and (key := keys.from_settings(service, url)):
+            keys.store(stack.client("ssm"), stack.template.stack, service, key, url)
 
 
 @contextlib.contextmanager

@@ -9,12 +9,13 @@ from typing import Any
 from werkzeug import Response
 
 from dormouse.credentials import parameter_store
+from dormouse.speech import endpoints
 from dormouse_cli.local.aws.calls import Call
 from dormouse_cli.local.aws.gateway import Moto
 from dormouse_cli.local.store import Store
 from dormouse_cli.template import ACCOUNT, REGION
 
-NEVER_SAVED = (parameter_store.BOT_TOKEN, parameter_store.ANTHROPIC_KEY)
+NEVER_SAVED = (parameter_store.BOT_TOKEN, parameter_store.ANTHROPIC_KEY, *(each.secret for each in endpoints.SERVICES))
 MAX_VALUE_BYTES = 4096
 MAX_ARN = 1011
 MAX_LEVELS = 15
