@@ -17,11 +17,11 @@ PATH = next(filter(None, map(shutil.which, NAMES)), None)
 
 
 @contextlib.contextmanager
-def open_page(url, **options):
+def open_page(url, flags=(), **options):
     """Opens a page in a browser that reaches only 127.0.0.1. An error in the page's scripts fails the test."""
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=PATH, args=ONLY_LOOPBACK)
+        browser = playwright.chromium.launch(executable_path=PATH, args=[*ONLY_LOOPBACK, *flags])
         page, errors = browser.new_context(**options).new_page(), []
         page.on("pageerror", errors.append)
         page.goto(url)

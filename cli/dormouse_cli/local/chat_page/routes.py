@@ -103,6 +103,8 @@ class ChatPage:
         match action["kind"]:
             case "send":
                 return _send(person, action)
+            case "voice":
+                return _send_voice(person, action)
             case "stop":
                 return person.stop_draft()
             case "membership":
@@ -121,7 +123,7 @@ class ChatPage:
 
 
 def _send(person: Person, action: Json) -> Json:
-    destination = {name: action.get(name) for name in ("chat_id", "thread_id", "reply_to")}
+    destination = _destination(action)
     if not action["files"]:
         return person.say(action["text"], **destination)
     destination["media_group_id"] = str(uuid.uuid4().int)[:17] if len(action["files"]) > 1 else None
@@ -135,6 +137,17 @@ def _send(person: Person, action: Json) -> Json:
                 pass  # As a client does with a picture that is too large or too narrow to be a photo.
         person.send_file(data, file["name"], file["type"] or None, caption, **destination)
     return {}
+
+
+def _send_voice(person: Person, action: Json) -> Json:
+    """Sends a recording as a voice note. Unlike an attached file, that counts as the person's own words."""
+    file = person.telegram_state.add_file(base64.b64decode(action["file"]["data"]))
+    voice = file | {"duration": int(action["seconds"]), "mime_type": action["file"]["type"]}
+    return person.send({"voice": voice}, **_destination(action))
+
+
+def _destination(action: Json) -> Json:
+    return {name: action.get(name) for name in ("chat_id", "thread_id", "reply_to")}
 
 
 def _asset(name: str) -> Response:

@@ -6,7 +6,7 @@ const REACTIONS = ["👍", "👎", "❤"];
 
 const fileUrl = (file) => `/chat/files/${file.file_id}`;
 const size = (bytes) => (bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`);
-export const summary = (message) => message.text ?? message.caption ?? message.poll?.question ?? (message.rich_message ? "Table or formula" : "Attachment");
+export const summary = (message) => message.text ?? message.caption ?? message.poll?.question ?? (message.rich_message ? "Table or formula" : message.voice ? "Voice note" : "Attachment");
 
 // `on` has act(kind, details), reply(message) and edit(message).
 export function bubble(message, speaker, on) {

@@ -1,6 +1,7 @@
 // The page: it follows the stand-in's state, and posts what the person does.
 
 import { bubble, summary } from "./message.js";
+import { record } from "./recorder.js";
 import { el, formatted } from "./text.js";
 
 const MAX_UPLOAD_BYTES = 50e6;
@@ -11,6 +12,7 @@ let placeIndex = 0;
 let pending = { files: [] }; // With `replyTo` or `editing`, what the next send will be.
 let pressed = null;
 let expiry = null;
+let endRecording = null; // While the microphone is on: takes whether to send what it heard.
 let shown = new Map(); // Unchanged bubbles are kept, and with them a selection or a voice note that is playing.
 const lastRead = new Map();
 
@@ -148,6 +150,29 @@ async function send() {
   $("scroller").scrollTop = $("scroller").scrollHeight;
 }
 
+async function toggleRecording() {
+  if (endRecording) return endRecording(true);
+  const place = { user_id: speaker(), chat_id: here().chat.id, thread_id: here().thread, reply_to: pending.replyTo?.message_id };
+  let isWanted = true;
+  $("record").disabled = true;
+  try {
+    const stop = await record(async (file, seconds) => {
+      endRecording = null;
+      $("record").ariaPressed = "false";
+      if (!isWanted || !file.size) return toast("Nothing was sent.");
+      setPending({ files: pending.files });
+      await act("voice", { ...place, file: await encoded(file), seconds });
+      $("scroller").scrollTop = $("scroller").scrollHeight;
+    });
+    endRecording = (send) => { isWanted = send; stop(); };
+    $("record").ariaPressed = "true";
+    toast("Recording. Press 🎤 again to send, or Esc to discard.");
+  } catch {
+    toast("There is no microphone, or this page may not use it.");
+  }
+  $("record").disabled = false;
+}
+
 const attach = (files) => setPending({ replyTo: pending.replyTo, files: [...pending.files, ...files].slice(0, 10) });
 
 $("composer").onsubmit = (event) => { event.preventDefault(); send(); };
@@ -156,6 +181,8 @@ $("text").onkeydown = (event) => {
 };
 $("text").oninput = suggest;
 $("text").onpaste = (event) => event.clipboardData.files.length && attach(event.clipboardData.files);
+$("record").onclick = toggleRecording;
+document.addEventListener("keydown", (event) => event.key === "Escape" && endRecording?.(false));
 $("attach").onclick = () => $("picker").click();
 $("picker").onchange = () => { attach($("picker").files); $("picker").value = ""; };
 $("speaker").onchange = render;
