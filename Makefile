@@ -4,7 +4,7 @@ BIN := .venv/bin
 export UV := $(CURDIR)/.tools/uv/bin/uv
 export UV_PYTHON_DOWNLOADS := never
 
-.PHONY: run test lint check-crashes check-outages check-browser check-workspace check-mcp check-screen check-model check-runtime check-deployment benchmark benchmark-recall chromium programs lock
+.PHONY: run test lint check-crashes check-outages check-browser check-workspace check-mcp check-screen check-model check-speech check-runtime check-deployment benchmark benchmark-recall chromium programs lock
 
 run: .venv/.installed
 	$(BIN)/dormouse local $(ARGS)
@@ -47,6 +47,10 @@ check-mcp: .venv/.installed $(PROGRAMS) .tools/mcp-servers/.fetched
 # Talks to a real model. Needs llama-server on PATH, and GGUF=the file of SmolLM2-1.7B-Instruct.
 check-model: .venv/.installed
 	$(BIN)/pytest -q -rP tests/real_model
+
+# Talks to a real Whisper. Needs whisper-server and ffmpeg on PATH, GGML=a model's file, and VOICE=a recording of WORDS.
+check-speech: .venv/.installed
+	$(BIN)/pytest -q -rP tests/real_speech
 
 # What SAM builds, under Lambda's own runtime. Needs python3.13 on PATH, and bubblewrap. Linux on x86-64.
 check-runtime: .venv/.installed .tools/sam/.installed .tools/runtime/.installed
