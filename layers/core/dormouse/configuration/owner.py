@@ -1,14 +1,35 @@
-"""Builds the owner's `Caller`, and lends the owner's time zone to people who have none."""
+"""Builds the owner's `Caller` and applies people's preferences to theirs, lending the owner's zone if need be."""
 
-from dormouse.configuration import preferences
+from dormouse.configuration import contacts, preferences
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.identity import Caller, Role
 from dormouse.storage import config_table
 
 
 def as_caller(owner_id: int) -> Caller:
-    zone = config_table.read(preferences.PersonPreferences, preferences.person_id(owner_id)).zone
-    return Caller(user_id=owner_id, name="Owner", role=Role.OWNER, timezone=zone)
+    person = config_table.read(preferences.PersonPreferences, preferences.person_id(owner_id))
+    return with_preferences(Caller(user_id=owner_id, name="Owner", role=Role.OWNER), person)
+
+
+def with_preferences(caller: Caller, person: preferences.PersonPreferences) -> Caller:
+    """Returns the caller with the zone, name, language and length of answers that they have chosen."""
+    chosen = {
+        "name": person.name or caller.name,
+        "language": person.language or caller.language,
+        "is_language_chosen": person.language is not None,
+        "answer_length": person.answer_length,
+    }
+    return with_zone(caller, person).model_copy(update=chosen)
+
+
+def refreshed(caller: Caller) -> Caller:
+    """Returns the caller with their preferences as they are stored now."""
+    person_id, contact_id = preferences.person_id(caller.user_id), contacts.document_id(caller.user_id)
+    documents = config_table.Snapshot(person_id, contact_id)
+    contact = documents.read(contacts.Contact, contact_id)
+    language = contact.language if caller.is_language_chosen else caller.language or contact.language
+    as_in_telegram = caller.model_copy(update={"name": contact.name or caller.name, "language": language})
+    return with_preferences(as_in_telegram, documents.read(preferences.PersonPreferences, person_id))
 
 
 def with_zone(caller: Caller, person: preferences.PersonPreferences) -> Caller:

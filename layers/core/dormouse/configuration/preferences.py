@@ -1,12 +1,17 @@
-"""The preferences that people set with chat commands, for the bot, a person or a chat.
+"""The preferences that people set with chat commands or in words, for the bot, a person or a chat.
 
 This module defines those documents and their ids. `storage.config_table` reads and writes them, like any other
 document. Settings that only a deploy changes are in `runtime.env_vars`.
 """
 
+from collections.abc import Mapping
 from datetime import datetime
+from typing import Any, Self
 from zoneinfo import ZoneInfo
 
+from pydantic import Field, model_validator
+
+from dormouse import clock
 from dormouse.formats import time_zones
 from dormouse.identity import Record
 from dormouse.llm import choices
@@ -36,9 +41,44 @@ class BotPreferences(Record):
         return choices.model_id(self.chosen_model or env_vars.MODEL())
 
 
-class PersonPreferences(Record):
-    """One person's time zone, quiet hours and language."""
+class RevertingPreferences(Record):
+    """The base class of preferences that can be changed for a while.
 
+    A change ends when the document is read after its time, so nothing has to be running at that moment.
+    """
+
+    reverts: dict[str, tuple[int, Any]] = Field(default_factory=dict)
+    """For each field that is changed for a while: the last second of the change, and the value that comes back."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _end_expired_changes(cls, stored: dict[str, Any]) -> dict[str, Any]:
+        reverts, now = stored.get("reverts", {}), int(clock.now())
+        restored = {name: value for name, (until, value) in reverts.items() if until < now}
+        return stored | restored | {"reverts": {name: each for name, each in reverts.items() if name not in restored}}
+
+    def changed(self, fields: Mapping[str, object], until: int | None = None) -> Self:
+        """Returns a copy with these fields changed, for good or up to a time.
+
+        After one temporary change on top of another, the value from before both comes back.
+        """
+        reverts = {name: each for name, each in self.reverts.items() if name not in fields}
+        if until:
+            reverts |= {name: (until, getattr(self.reverted(), name)) for name in fields}
+        return self.model_copy(update={**fields, "reverts": reverts})
+
+    def reverted(self) -> Self:
+        """Returns the preferences as they will be once every temporary change is over."""
+        return self.model_copy(update={name: value for name, (_, value) in self.reverts.items()} | {"reverts": {}})
+
+
+class PersonPreferences(RevertingPreferences):
+    """One person's preferences, which hold in every chat."""
+
+    name: str | None = None
+    """What they want to be called, in place of their name in Telegram."""
+    answer_length: str | None = None
+    """Either "short" or "detailed", or None for the usual length."""
     timezone: str | None = None
     language: str | None = None
     """The tag of the language that they have chosen in place of their Telegram app's."""
@@ -57,7 +97,7 @@ class PersonPreferences(Record):
         return time_zones.as_meant(stored) if stored else None
 
 
-class ChatPreferences(Record):
+class ChatPreferences(RevertingPreferences):
     """The preferences of one chat."""
 
     verbose: int = 1

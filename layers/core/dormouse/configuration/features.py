@@ -1,0 +1,147 @@
+"""Says which features are on in this deployment for one person, and how each of the others is turned on."""
+
+from dataclasses import dataclass
+
+from dormouse import __version__
+from dormouse.configuration.access import ACCESS, Access
+from dormouse.configuration.channels import CHANNELS, Channels
+from dormouse.configuration.plugins import PLUGINS, Plugins
+from dormouse.identity import Caller, Role
+from dormouse.mcp.server_status import CHECKS, ServerChecks, ServerState
+from dormouse.network.rules import WEB, WebSettings
+from dormouse.policy.rules import PERMISSIONS, Permissions
+from dormouse.runtime import env_vars
+from dormouse.storage import config_table
+from dormouse.tools.spec import ToolSpec
+from dormouse.tools.tool_names import GROUPS
+
+NEEDS_RULE = "a member also needs a rule of the owner's in permissions.json"
+SERVER_STATES = {
+    "ready": "ready",
+    "off": 'off; "enabled": true in plugins.json turns it on',
+    "signed out": "not signed in; /connect {name} signs in",
+    "unset": "it lacks a key; /mcp says which",
+    "down": "it did not answer; /mcp says why, and /mcp refresh tries again",
+    "unchecked": "not asked for its tools yet; /mcp refresh asks",
+}
+"""Our own words for each state. A server's reason is left out, since it may quote the server."""
+
+
+@dataclass(frozen=True)
+class Features:
+    """The configuration that decides what works for one person."""
+
+    caller: Caller
+    access: Access
+    plugins: Plugins
+    permissions: Permissions
+    web: WebSettings
+    channels: Channels
+    servers: tuple[ServerState, ...]
+
+    @property
+    def is_for_owner(self) -> bool:
+        return self.caller.role is Role.OWNER
+
+    def has(self, tool: str, group: str | None = None) -> bool:
+        """Returns whether a shipped tool is on, and the owner's rules do not refuse all its use to this person."""
+        spec = ToolSpec.model_construct(name=tool, group=group)  # type: ignore[call-arg]  # Only the agent has specs.
+        if not self.plugins.is_on(spec):
+            return False
+        if not self.permissions.enabled:
+            return True
+        rules = [rule for rule in self.permissions.rules if rule.is_about(spec, self.caller)]
+        if any(rule.level == "deny" and rule.pattern in (None, "*") for rule in rules):
+            return False
+        return self.permissions.default_level != "deny" or any(rule.level != "deny" for rule in rules)
+
+    def report(self) -> str:
+        """Returns the state of every feature that can be off, for the model."""
+        where = "on the owner's computer (dormouse local)" if is_local() else "in the owner's AWS account"
+        who = (
+            "This person is the owner. Most of the owner's commands work only in their private chat."
+            if self.is_for_owner
+            else "This person is a member: only the owner can turn anything on or connect anything, so say that."
+        )
+        lines = [*self._groups(), *self._servers(), *_speech(), *self._limits(), *self._others()]
+        return "\n".join([f"Now: Dormouse {__version__} runs {where}. {who}", *(f"- {line}" for line in lines)])
+
+    def _groups(self) -> list[str]:
+        lines = []
+        for group, meaning in GROUPS.items():
+            state = "on" if self.plugins.tool_groups.get(group) else f"OFF. The owner's /tools {group} on turns it on"
+            needs_rule = not self.is_for_owner and group != "subagents"
+            lines.append(f"Tool group {group} ({meaning}): {state}{f'; {NEEDS_RULE}' if needs_rule else ''}.")
+        return lines
+
+    def _servers(self) -> list[str]:
+        if not self.servers:
+            return [
+                "Mail, calendar and other accounts: NOT CONNECTED. They need an MCP server, and there is none. "
+                "The owner's /connect composio is the short way (manual: mcp.md#mail-and-calendar)."
+            ]
+        if not self.is_for_owner:
+            return [f"MCP servers (mail, calendar and other accounts): they are the owner's; {NEEDS_RULE}."]
+        lines = [
+            f"MCP server {each.name}: {SERVER_STATES[each.state].format(name=each.name)}." for each in self.servers
+        ]
+        return [*lines, "Mail and calendar work only through such a server (manual: mcp.md#mail-and-calendar)."]
+
+    def _limits(self) -> list[str]:
+        """Returns a line for each way in which the owner has narrowed the tools."""
+        plugins, permissions, web = self.plugins, self.permissions, self.web
+        has_denials = permissions.default_level == "deny" or any(rule.level == "deny" for rule in permissions.rules)
+        tools, skills = ", ".join(plugins.disabled_tools), ", ".join(plugins.skills_disabled)
+        limits = {
+            f"Tools OFF by builtin_tools_disabled in plugins.json: {tools}.": tools,
+            "Tools that allowed_tools in plugins.json does not list are OFF.": plugins.allowed_tools is not None,
+            f"Skills OFF by skills_disabled in plugins.json: {skills}.": skills,
+            "The owner's rules deny some calls; /permissions shows them.": permissions.enabled and has_denials,
+            "The owner has limited which sites can be reached, in web.json.": web.allowed_domains
+            or web.blocked_domains,
+        }
+        return [line for line, applies in limits.items() if applies]
+
+    def _others(self) -> list[str]:
+        if not self.is_for_owner:
+            return [f"The browser, HTTP requests, published pages and other channels: {NEEDS_RULE}."]
+        channels = ", ".join(self.channels.secrets) or "NONE. channels.json adds them"
+        return [
+            f"Web search: {self.web.search}.",
+            f"Other channels to send to: {channels}.",
+            f"Who is served: {self.access.policy}. /allow lets in a person or a group.",
+            "The owner's computers work once paired; /nodes shows and pairs them.",
+        ]
+
+
+def read(caller: Caller) -> Features:
+    """Reads the configuration in one round trip."""
+    documents = config_table.Snapshot(ACCESS, PLUGINS, PERMISSIONS, WEB, CHANNELS, CHECKS)
+    plugins, checks = documents.read(Plugins, PLUGINS), documents.read(ServerChecks, CHECKS)
+    return Features(
+        caller=caller,
+        access=documents.read(Access, ACCESS),
+        plugins=plugins,
+        permissions=documents.read(Permissions, PERMISSIONS),
+        web=documents.read(WebSettings, WEB),
+        channels=documents.read(Channels, CHANNELS),
+        servers=tuple(ServerState(server, checks.of(server)) for server in plugins.mcps),
+    )
+
+
+def is_local() -> bool:
+    return bool(env_vars.AWS_ENDPOINT.optional())
+
+
+def can_hear() -> bool:
+    """Returns whether voice notes are transcribed."""
+    return not is_local() or env_vars.STT_URL.optional() is not None
+
+
+def _speech() -> list[str]:
+    """Returns a line on hearing and one on speaking. AWS's own services do both, but not for a local stack."""
+    lines = []
+    for what, url in (("Hearing voice notes", env_vars.STT_URL), ("Speaking", env_vars.TTS_URL)):
+        how = f"OFF. {url.name} in .env, set to an OpenAI-compatible server, turns it on (manual: speech.md)"
+        lines.append(f"{what}: {'on' if url.optional() or not is_local() else how}.")
+    return lines
