@@ -6,9 +6,9 @@ import click
 @click.command()
 @click.option("--check", is_flag=True, help="Write nothing, and fail if a file is out of date.")
 def gen(check: bool) -> None:
-    """Derive the catalogue, the template's tools and the tool reference from the tools' declarations."""
+    """Derive the catalogue, the template's tools and the tool reference from the tools, and the bot's manual."""
     from dormouse_cli import template
-    from dormouse_cli.generate import files
+    from dormouse_cli.generate import files, manual
     from dormouse_cli.generate.discovery import DeclarationError
 
     root = template.default_path().parent
@@ -18,9 +18,13 @@ def gen(check: bool) -> None:
         stale = files.out_of_date(root)
     except DeclarationError as error:
         raise click.ClickException(str(error)) from None
-    names = ", ".join(path.relative_to(root).as_posix() for path in stale)
-    if check and stale:
+    leftovers = manual.leftovers(root)
+    names = ", ".join(path.relative_to(root).as_posix() for path in (*stale, *leftovers))
+    if check and names:
         raise click.ClickException(f"Out of date: {names}. Run `dormouse gen`.")
     for path, text in stale.items():
+        path.parent.mkdir(exist_ok=True)
         path.write_text(text, encoding="utf-8", newline="\n")
-    click.echo(f"Wrote {names}." if stale else "Everything is up to date.")
+    for path in leftovers:
+        path.unlink()
+    click.echo(f"Wrote {names}." if names else "Everything is up to date.")

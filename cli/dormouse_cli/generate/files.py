@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from dormouse_cli import template as templates
-from dormouse_cli.generate import access_table, harmless_table, layer_resources, reference, resources
+from dormouse_cli.generate import access_table, harmless_table, layer_resources, manual, reference, resources
 from dormouse_cli.generate.discovery import DiscoveredTool, find_tools
 
 OWNERS_TOOLS = "dormouse_tools.custom."
@@ -27,6 +27,7 @@ def out_of_date(root: Path) -> dict[Path, str]:
     if (safety := root / "docs/safety.md").exists():  # An installed package has no docs.
         page = harmless_table.rewrite(safety.read_text(encoding="utf-8"), offered)
         wanted[safety] = access_table.rewrite(page, templates.parse(wanted[template]))
+    wanted |= manual.render(root, wanted)
     return {path: text for path, text in wanted.items() if not path.exists() or path.read_text("utf-8") != text}
 
 

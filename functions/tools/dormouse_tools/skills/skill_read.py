@@ -4,9 +4,10 @@ from unicodedata import normalize
 from pydantic import Field
 
 from dormouse import library
-from dormouse.formats import media_types
+from dormouse.configuration import features
+from dormouse.formats import markdown_sections, media_types
 from dormouse.library import documents, skills
-from dormouse.library.prompt_content import SKILL_FILE
+from dormouse.library.prompt_content import MANUAL, SKILL_FILE
 from dormouse.library.skills import Skill
 from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
 from dormouse.storage.table import Item
@@ -40,9 +41,12 @@ def skill_read(
         raise ToolError(f"{skill.listing.name} runs only from a schedule, whatever a message says.{hint}")
     else:
         shown = skill
+    file, anchor = _without_anchor(shown, file or "")
     path = _path(shown, file)
     if path != SKILL_FILE:
-        return ToolResult(text=_as_text(path, shown.other_files()[path]))
+        return ToolResult(text=_section(_as_text(path, shown.other_files()[path]), anchor))
+    if shown.listing.name == MANUAL and shown.version == 0 and version is None:
+        return ToolResult(text=f"{_as_text(path, shown.source)}\n{features.read(context.caller).report()}")
     notes = ["Version 0 (shipped)" if shown.version == 0 else f"Version {shown.version}"]
     if shown.version != skill.version:
         notes.append(f"the current one is {skill.version}")
@@ -90,6 +94,20 @@ def _at_version(context: CallContext, current: Skill, version: int) -> Skill:
     if context.marked and (skill.listing.invoked or current.listing.invoked):
         raise ToolError(f"{name} is not shown while this conversation holds outside content. Ask again after /new.")
     return skill
+
+
+def _without_anchor(skill: Skill, file: str) -> tuple[str, str]:
+    """Splits a link such as `mcp.md#presets` into the file and the anchor, unless a file has that very name."""
+    path, mark, anchor = file.rpartition("#")
+    return (path, anchor) if mark and path.endswith(".md") and file not in skill.paths else (file, "")
+
+
+def _section(text: str, anchor: str) -> str:
+    """Returns the section of a Markdown text that has this anchor, or else the whole text."""
+    if not anchor:
+        return text
+    start, end = markdown_sections.spans(text).get(markdown_sections.anchor(anchor), (0, len(text)))
+    return text[start:end]
 
 
 def _path(skill: Skill, file: str | None) -> str:

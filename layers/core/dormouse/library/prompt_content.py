@@ -11,6 +11,8 @@ from dormouse.library import documents, instructions
 
 SKILL_FILE = "SKILL.md"
 SKILL_KEY = "skill:"
+MANUAL = "manual"
+"""The shipped skill that `dormouse gen` makes from the docs."""
 SHIPPED = Path(__file__).with_name("shipped")
 SKILL_TAG = re.compile(r"""<skill\s+name\s*=\s*["'“”‘’]?([\w-]{1,64})["'“”‘’]?\s*/?>""", re.IGNORECASE)
 
