@@ -628,7 +628,7 @@ Resources:
                 Resource: !GetAtt ConfigTable.Arn
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["held", "chat:*", "contact:*", "spoke:*", "event:*"]
+                    dynamodb:LeadingKeys: ["held", "chat:*", "contact:*", "first-contact:*", "spoke:*", "event:*"]
               - Effect: Allow
                 Action: ["dynamodb:UpdateItem"]
                 Resource: !GetAtt ConfigTable.Arn
@@ -1367,7 +1367,7 @@ Resources:
                 Resource: !GetAtt ConfigTable.Arn
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["watch", "seeded", "dead-letters", "groups-merged", "pruning"]
+                    dynamodb:LeadingKeys: ["watch", "seeded", "dead-letters", "groups-merged", "pruning", "zone-returns"]
               - Effect: Allow
                 Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:ChangeMessageVisibility"]
                 Resource: !GetAtt DeadLetterQueue.Arn
@@ -1552,7 +1552,7 @@ Resources:
       Timezone: !Ref Timezone
       TelegramApiUrl: !Ref TelegramApiUrl
       WebhookUrl: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/telegram
-      Menu: "b0d476c5f335"  # gen:menu
+      Menu: "6f7a9980ac2b"  # gen:menu
 
   Webhook:
     Type: Custom::TelegramWebhook
@@ -2604,9 +2604,61 @@ Resources:
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       ManagedPolicyArns: [!Ref IsolatedLogsPolicy]
 
-  ToolSkillListFunction:
+  ToolSettingsGetFunction:
     Type: AWS::Serverless::Function
     DependsOn: ToolReminderSetFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_tool_settings_get
+      CodeUri: functions/tools
+      Handler: dormouse_tools.settings.settings_get.settings_get
+      Role: !GetAtt ToolSettingsGetRole.Arn
+      MemorySize: 512
+      Timeout: 10
+
+  ToolSettingsGetRole:
+    Type: AWS::IAM::Role
+    DependsOn: ToolReminderSetRole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
+
+  ToolSettingsSetFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ToolReminderUpdateFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_tool_settings_set
+      CodeUri: functions/tools
+      Handler: dormouse_tools.settings.settings_set.settings_set
+      Role: !GetAtt ToolSettingsSetRole.Arn
+      MemorySize: 512
+      Timeout: 60
+
+  ToolSettingsSetRole:
+    Type: AWS::IAM::Role
+    DependsOn: ToolReminderUpdateRole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["lambda:InvokeFunction"], Resource: !Sub "arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_control"}
+
+  ToolSkillListFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ToolRenderHtmlFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_skill_list
       CodeUri: functions/tools
@@ -2617,7 +2669,7 @@ Resources:
 
   ToolSkillListRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolReminderSetRole
+    DependsOn: ToolRenderHtmlIsolatedRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2633,7 +2685,7 @@ Resources:
 
   ToolSkillReadFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolReminderUpdateFunction
+    DependsOn: ToolRenderLatexFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_skill_read
       CodeUri: functions/tools
@@ -2644,7 +2696,7 @@ Resources:
 
   ToolSkillReadRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolReminderUpdateRole
+    DependsOn: ToolRenderLatexIsolatedRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2661,7 +2713,7 @@ Resources:
 
   ToolSkillWriteFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolRenderHtmlFunction
+    DependsOn: ToolSettingsGetFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_skill_write
       CodeUri: functions/tools
@@ -2673,7 +2725,7 @@ Resources:
 
   ToolSkillWriteRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolRenderHtmlIsolatedRole
+    DependsOn: ToolSettingsGetRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2690,7 +2742,7 @@ Resources:
 
   ToolTelegramAddReactionFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolRenderLatexFunction
+    DependsOn: ToolSettingsSetFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_telegram_add_reaction
       CodeUri: functions/tools
@@ -2702,7 +2754,7 @@ Resources:
 
   ToolTelegramAddReactionRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolRenderLatexIsolatedRole
+    DependsOn: ToolSettingsSetRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"

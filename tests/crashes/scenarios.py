@@ -202,6 +202,26 @@ def check_forgotten(bot):
     assert "quokka" not in json.dumps(bot.model.requests[-1]).lower()
 
 
+def set_reminder_at_home(bot):
+    bot.tool("reminder_set", text="Dentist", trigger_at="2199-01-01T09:00")
+    bot.after(bot.sweep)
+    bot.telegram_calls.clear()
+
+
+def travel(bot):
+    bot.owner.say("Go")
+    bot.settle()
+    bot.skip(7200)
+    bot.after(bot.sweep)
+
+
+def check_back_home(bot):
+    assert "then by itself Europe/Berlin" in model_history(bot)
+    bot.after(bot.sweep)
+    assert "timezone: Europe/Berlin\n" in bot.tool("settings_get").text
+    assert "09:00 (Europe/Berlin)" in bot.tool("reminder_list").text
+
+
 SCENARIOS = {
     "plain": Scenario(lambda request: "Hello.", ["Hello."]),
     "pieces": Scenario(lambda request: "\n\n".join(PIECES), PIECES),
@@ -220,6 +240,13 @@ SCENARIOS = {
         ["⏰ Reminder", "Set.", "⏰ Stretch"],
         remind,
         check=check_reminded,
+    ),
+    "trip": Scenario(
+        after_calls([use("settings_set", timezone="Tokyo", until="1 hour")], lambda request: "Done."),
+        ["Done."],
+        travel,
+        set_reminder_at_home,
+        check_back_home,
     ),
     "check": Scenario(watch_model, ["⏰ Task", "Set.", "It costs 30 now."], watch, serve_page, check_watched),
     "pause": Scenario(

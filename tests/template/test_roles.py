@@ -74,6 +74,8 @@ def test_only_the_agent_can_ask_the_vault():
         ("permissions", {"dashboard"}),
         ("api-tokens", {"dashboard"}),
         ("plugins", {"tool_gateway"}),
+        ("chat:1001", {"webhook"}),
+        ("person:1001", set()),
         ("an-item-of-tomorrow", set()),
     ],
 )

@@ -10,6 +10,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from dormouse import i18n
 from dormouse.configuration.group_upgrades import MergeRequest
+from dormouse.configuration.settings_request import SettingsRequest
 from dormouse.log import logger
 from dormouse.messaging.entry import CommandWakeUp, InboxEntry
 from dormouse.messaging.inbox import REMEMBER_SECONDS, Inbox
@@ -18,6 +19,7 @@ from dormouse.telegram import bot
 from dormouse.telegram.errors import RefusedError, UnavailableError
 from dormouse_control import commands, notices, outgoing, upgraded_groups
 from dormouse_control.command_io import CommandReply, UsageError
+from dormouse_control.settings import tool_requests
 
 env_vars.require(env_vars.STACK, env_vars.TELEGRAM_API_URL, env_vars.table("config"), env_vars.table("inbox"))
 
@@ -26,13 +28,18 @@ NOTICE_SECONDS = 90 * 86_400
 
 
 @logger.inject_lambda_context(clear_state=True)
-def handler(event: dict[str, Any], context: LambdaContext) -> None:
-    if "warm" in event:
-        return
+def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any] | None:
+    if "settings" in event:
+        return event_loop.run(tool_requests.carry_out(SettingsRequest.model_validate(event))).model_dump()
     if "merge" in event:
         upgraded_groups.merge(MergeRequest.model_validate(event))
-        return
-    command_inbox = Inbox.of_commands(CommandWakeUp.model_validate(event).chat_id)
+    elif "warm" not in event:
+        _run_commands(CommandWakeUp.model_validate(event).chat_id)
+    return None
+
+
+def _run_commands(chat_id: int) -> None:
+    command_inbox = Inbox.of_commands(chat_id)
     # The invocation that leases the oldest command checks for more afterwards, so a second one can simply return.
     while (waiting := command_inbox.waiting()) and command_inbox.lease(waiting[0].id, LEASE_SECONDS):
         entry = waiting[0]

@@ -15,6 +15,7 @@ from dormouse.runtime import env_vars
 from dormouse_reminders.housekeeping import (
     arm_reminders,
     collect_dead_letters,
+    end_temporary_zones,
     expire_approvals,
     keep_functions_active,
     merge_upgraded_groups,
@@ -75,6 +76,8 @@ def _sweep(scheduler: ReminderScheduler) -> None:
         collect_dead_letters.run,
         # Before the work is tried again, so that no notice follows its result.
         report_delays.run,
+        # Before reminders are fired, so that they are at home first.
+        end_temporary_zones.run,
         # Before delayed runs can end, so that a task whose last run is still to come skips what it has missed.
         partial(arm_reminders.run, scheduler),
         partial(sync_default_tasks.run, scheduler),

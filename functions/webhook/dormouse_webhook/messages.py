@@ -8,7 +8,7 @@ from dormouse.messaging import history
 from dormouse.messaging.entry import HistoryMessage, MessageContent
 from dormouse.telegram.menu import Command, parse_command
 from dormouse.text import shorten
-from dormouse_webhook import edits, message_content
+from dormouse_webhook import edits, message_content, typed_answers
 from dormouse_webhook.service_messages import is_service
 from dormouse_webhook.update_context import UpdateContext
 from dormouse_webhook.updates import Message
@@ -40,13 +40,19 @@ def on_message(update_id: int, message: Message) -> None:
         return _refuse_message(context, message, command, content)
     if command:
         context.send_command(command, content)
+    elif typed_answers.take(context, content):
+        return context.record_contacts()
     else:
         _accept_message(context, message, content)
     context.record_contacts()
+    return _ask_for_zone(context, command)
+
+
+def _ask_for_zone(context: UpdateContext, command: Command | None) -> None:
+    """Has a person with no time zone asked for it, unless their command is about that already."""
     lacks_zone = context.caller.is_zone_assumed or not context.caller.timezone
-    if context.conversation.is_private and lacks_zone and not (command and command.name == "timezone"):
+    if context.conversation.is_private and lacks_zone and not (command and command.name in ("timezone", "start")):
         context.notify("no_zone")
-    return None
 
 
 def _accept_message(context: UpdateContext, message: Message, content: MessageContent) -> None:

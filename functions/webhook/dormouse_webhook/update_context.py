@@ -3,7 +3,7 @@
 from typing import Any
 
 from dormouse import clock
-from dormouse.configuration import contacts, owner, preferences
+from dormouse.configuration import contacts, first_contact, owner, preferences
 from dormouse.configuration.access import ACCESS, HELD, Access, HeldConversations
 from dormouse.identity import Caller, Conversation, Record, Role
 from dormouse.messaging import history, inbox
@@ -32,9 +32,11 @@ class UpdateContext:
         person_id, chat_id = preferences.person_id(sender.id), preferences.chat_id(chat.id)
         self._activity_id = f"spoke:{chat.id}:{sender.id}"
         contact_ids = {id_: contacts.document_id(id_) for id_ in (sender.id, chat.id)}
+        progress_id = first_contact.document_id(sender.id)
         documents = config_table.Snapshot(
-            ACCESS, config_table.BOT, person_id, chat_id, self._activity_id, *contact_ids.values()
+            ACCESS, config_table.BOT, person_id, chat_id, progress_id, self._activity_id, *contact_ids.values()
         )
+        self.first_contact = documents.read(first_contact.FirstContact, progress_id)
         self._sender = sender
         self._contacts = {id_: documents.read(contacts.Contact, each) for id_, each in contact_ids.items()}
         self.access = documents.read(Access, ACCESS)
@@ -51,7 +53,9 @@ class UpdateContext:
         person = documents.read(preferences.PersonPreferences, person_id)
         language = person.language or sender.language_code or self._contacts[sender.id].language
         role = self.access.role_of(sender.id, self.conversation)
-        self.caller = owner.with_zone(Caller(user_id=sender.id, name=sender.name, role=role, language=language), person)
+        self.caller = owner.with_preferences(
+            Caller(user_id=sender.id, name=sender.name, role=role, language=language), person
+        )
         self.is_served = self.caller.role is not Role.STRANGER and self.access.serves(self.conversation)
         self._id, self._title = str(update_id), chat.title
         self.position = f"{self.at:012d}:{update_id:012d}"

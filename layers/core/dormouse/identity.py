@@ -38,6 +38,10 @@ class Caller(Record):
     """Whether `timezone` is the owner's, because neither this person nor the deployment has one."""
     language: str | None = None
     """The tag of the language that they have chosen, or else of their Telegram app's."""
+    is_language_chosen: bool = False
+    """Whether they chose `language`, and so want answers in it, whichever language they write in."""
+    answer_length: str | None = None
+    """How long they have chosen answers to be, if not as usual."""
 
 
 class Conversation(Record):

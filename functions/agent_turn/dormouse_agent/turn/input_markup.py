@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from dormouse.formats import time_zones
+from dormouse.formats import language_names, time_zones
 from dormouse.formats.local_time import local_time
+from dormouse.identity import Caller
 from dormouse.messaging.entry import HistoryMessage, InboxEntry, Job, LiveLocation, MessageContent, SentReminder
 from dormouse.money.prices import dollars
 from dormouse.text import duration, shorten
@@ -102,7 +103,16 @@ def _sender(entry: InboxEntry) -> dict[str, str | int | None]:
     caller, said = entry.caller, entry.said
     if entry.kind == "update":
         return {"from_": "you" if said.is_mine else said.author, "changed_by": caller.name}
-    return {"from_": caller.name, "user_id": caller.user_id, "role": caller.role}
+    return {"from_": caller.name, "user_id": caller.user_id, "role": caller.role, **_wishes(caller)}
+
+
+def _wishes(caller: Caller) -> dict[str, str | None]:
+    """Returns the attributes that say how a person has chosen to be answered.
+
+    They come with each message and not in the system prompt, which all the people in a group share.
+    """
+    language = language_names.english_name(caller.language or "") if caller.is_language_chosen else None
+    return {"always_reply_in": language, "reply_length": caller.answer_length}
 
 
 def _time(entry: InboxEntry) -> str:
@@ -125,10 +135,11 @@ def _between_agents(entry: InboxEntry) -> list[Block]:
 
 def _task(entry: InboxEntry, job: Job) -> tuple[list[Block], tuple[int, ...]]:
     late = entry.at - job.due if job.due else 0
-    facts: dict[str, str | int] = {
+    facts: dict[str, str | int | None] = {
         "chat_id": entry.conversation.chat_id,
         "user_id": entry.caller.user_id,
         "from_": entry.caller.name,
+        **_wishes(entry.caller),
     }
     markup = tag("skill", "run", name=job.skill) if job.skill else ""
     markup += escape(entry.said.text.replace(markup, "", 1))

@@ -1,13 +1,11 @@
-"""/reminders and the buttons under a reminder, which list, snooze and change reminders; and /quiet, for quiet hours."""
+"""/reminders and the buttons under a reminder, which list, snooze and change reminders."""
 
 import re
 
 from dormouse import clock
 from dormouse.configuration import preferences
-from dormouse.formats import time_zones
 from dormouse.reminders import changes, store, times, wording
 from dormouse.reminders.record import Reminder
-from dormouse.storage import config_table
 from dormouse.tools.wire import ToolError
 from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
@@ -81,21 +79,3 @@ def _snooze(request: CommandRequest, old: Reminder, minutes: int) -> CommandRepl
         )
     )
     return CommandReply(f"Snoozed until {times.format_time(new.due, new.zone)}.", (_buttons(new),))
-
-
-def quiet(request: CommandRequest) -> str:
-    id_, word = preferences.person_id(request.entry.caller.user_id), request.argument.lower()
-    time = r"([01]?[0-9]|2[0-4])(?:[:.]([0-5][0-9]))?"
-    if match := re.fullmatch(rf"{time}\s*(?:[-\u2013\s]|to)\s*{time}", word):
-        hours = tuple((int(match[n]) * 60 + int(match[n + 1] or 0)) % preferences.MINUTES_A_DAY for n in (1, 3))
-    if word not in ("", "off") and not (match and hours[0] != hours[1]):
-        raise UsageError("Send /quiet 22:00-07:30, or /quiet off.")
-    person = config_table.read(preferences.PersonPreferences, id_)
-    if word:
-        update = {"quiet": hours if match else None}
-        person = config_table.change(preferences.PersonPreferences, id_, lambda old: old.model_copy(update=update))
-    if not person.quiet:
-        return "You have no quiet hours. Set them with /quiet 22:00-07:30."
-    start, end = (f"{minutes // 60:02}:{minutes % 60:02}" for minutes in person.quiet)
-    zone = time_zones.describe(request.entry.caller)
-    return f"From {start} to {end} ({zone}) your tasks make no sound. Your reminders still ring."

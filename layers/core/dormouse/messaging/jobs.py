@@ -30,7 +30,7 @@ def with_current_role(creator: Caller, where: Conversation, access: Access) -> C
 def start(run: str, job: Job, text: str, caller: Caller, where: Conversation, *, marked: bool = False) -> None:
     """Starts the run by posting its first inbox entry. Safe to repeat for the same `run`."""
     person, now = config_table.read(preferences.PersonPreferences, preferences.person_id(caller.user_id)), clock.now()
-    caller = owner.with_zone(caller, person)
+    caller = owner.with_preferences(caller, person)
     entry = InboxEntry(
         id="start",
         at=int(now),

@@ -25,6 +25,7 @@ FOR_EVERYONE = {
     "verbose": translatable("How much progress I show: 0, 1 or 2"),
     "rich": translatable("Tables and formulas: on, or off for an old Telegram app"),
     "timezone": translatable("Your time zone"),
+    "language": translatable("Your language"),
     "memory": translatable("Your profile, and all else that I remember"),
     "forget": translatable("Remove a text from all that I keep"),
     "reminders": translatable("List, pause or cancel reminders and tasks"),

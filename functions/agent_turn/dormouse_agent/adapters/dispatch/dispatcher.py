@@ -18,6 +18,7 @@ from dormouse.tools.wire import CallContext, ToolError, ToolResult
 from dormouse_agent.adapters.cost_meter import CostMeter
 from dormouse_agent.adapters.dispatch import (
     audit_log,
+    changed_settings,
     cheap_model_questions,
     chromium_invoker,
     file_opener,
@@ -113,6 +114,7 @@ class Dispatcher:
 
     async def _execute(self, spec: ToolSpec, call: ToolCall, context: CallContext, start_by: float) -> ToolResult:
         context = await named_groups.with_former_ids(context, call.arguments)
+        context = await changed_settings.applied(context, self.state.history.seen)
         if not spec.function:
             return await asyncio.to_thread(self._run_loop_tool, call, context)
         if self.warmer:
