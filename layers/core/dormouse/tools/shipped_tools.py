@@ -81,6 +81,8 @@ SHIPPED_TOOLS = frozenset(
         "session_status",
         "sessions_history",
         "sessions_list",
+        "settings_get",
+        "settings_set",
         "show_diff",
         "skill_list",
         "skill_read",
