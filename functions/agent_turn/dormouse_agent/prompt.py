@@ -16,7 +16,7 @@ from dormouse_agent.turn.steps import Block, Feature
 FEATURES: tuple[Feature, ...] = ("thinking", "deferral", "caching", "long caching", "effort")
 """What we ask of a model server until it says that it lacks one."""
 
-IF_NEEDED = "If one is needed, say so: the owner can turn it on with /tools."
+IF_NEEDED = "If a request needs one, say so: the owner can turn it on with /tools."
 LEAST_GROUPED = 3
 BASE = Path(__file__).with_name("system_prompt.md").read_text(encoding="utf-8").strip()
 
