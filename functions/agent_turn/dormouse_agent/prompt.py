@@ -46,6 +46,8 @@ class Prompt:
         text = BASE
         if "forget" in self.catalogue:
             text += "\n- Asked to forget something, call forget."
+        if "settings_set" in self.catalogue:
+            text += "\n- Set a person's zone (trips too), language or name with settings_set."
         if deferred := self._deferred(features):
             text += f"\n- Load these with tool_search first: {_grouped(deferred)}"
         if self.groups_off:

@@ -29,7 +29,7 @@ def with_current_role(creator: Caller, where: Conversation, access: Access) -> C
 def start(run: str, job: Job, text: str, caller: Caller, where: Conversation, *, marked: bool = False) -> None:
     """Starts the run by posting its first inbox entry. Safe to repeat for the same `run`."""
     person, language = contacts.preferences_and_language(caller.user_id)
-    caller, now = owner.with_zone(caller, person).model_copy(update={"language": language}), clock.now()
+    caller, now = owner.with_preferences(caller, person).model_copy(update={"language": language}), clock.now()
     entry = InboxEntry(
         id="start",
         at=int(now),
