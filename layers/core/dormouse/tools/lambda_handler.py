@@ -17,7 +17,7 @@ from dormouse.telegram.errors import UnavailableError
 from dormouse.text import well_formed
 from dormouse.tools.definition import ToolDefinition
 from dormouse.tools.spec import Effect
-from dormouse.tools.wire import Invocation, ToolError, ToolResult
+from dormouse.tools.wire import Invocation, NotRunError, ToolError, ToolResult
 
 INLINE_BYTES = 1_000_000  # Lambda returns 6 MB at most, counted after its own JSON encoding.
 MAX_RESULT_BYTES = 30_000_000
@@ -50,26 +50,34 @@ def serve(tool: ToolDefinition, event: dict[str, Any]) -> dict[str, Any]:
 
 def _run(tool: ToolDefinition, invocation: Invocation) -> ToolResult:
     if clock.now() > invocation.start_by:
-        return ToolResult.error("Not run: the call reached its function too late. It is safe to call again.")
+        return ToolResult.own_error("Not run: the call reached its function too late. It is safe to call again.")
     if not invocation.context.caller.role.covers(tool.declaration.role):
-        return ToolResult.error(f"Not run: only the {tool.declaration.role} may use {tool.name}.")
+        return ToolResult.own_error(f"Not run: only the {tool.declaration.role} may use {tool.name}.")
     is_unsafe = tool.declaration.effect is Effect.UNSAFE
     unsure = " It may have taken effect; check before trying again." if is_unsafe else ""
     # Lambda would stop a shared function only at the longest of its tools' timeouts.
     own = tool.declaration.timeout if tool.declaration.function else None
     seconds = min(filter(None, (invocation.seconds, own)), default=None)
     try:
-        outcome = _run_within(seconds, partial(tool.function, invocation.context, **tool.bind(invocation.arguments)))
+        outcome = _run_within(seconds, partial(tool.function, invocation.context, **_bind(tool, invocation)))
     except _TimeLimitReached:
         whose = "the owner's" if seconds == invocation.seconds else "its"
-        return ToolResult.error(f"{tool.name} was stopped at {whose} limit of {seconds} s.{unsure}")
+        return ToolResult.own_error(f"{tool.name} was stopped at {whose} limit of {seconds} s.{unsure}")
     except ToolError as error:
-        return ToolResult(text=well_formed(str(error)), is_error=True, is_service_down=_is_outage(error.__context__))
+        text, is_own = well_formed(str(error)), isinstance(error, NotRunError)
+        return ToolResult(text=text, is_error=True, is_own=is_own, is_service_down=_is_outage(error.__context__))
     except Exception as error:
         logger.exception("Tool crashed")
         text = f"{tool.name} failed with an internal error ({type(error).__name__}).{unsure}"
-        return ToolResult(text=text, is_error=True, internal_error=True, is_service_down=_is_outage(error))
+        return ToolResult(text=text, is_error=True, is_own=True, internal_error=True, is_service_down=_is_outage(error))
     return outcome if isinstance(outcome, ToolResult) else ToolResult(text=well_formed(outcome))
+
+
+def _bind(tool: ToolDefinition, invocation: Invocation) -> dict[str, Any]:
+    try:
+        return tool.bind(invocation.arguments)
+    except ToolError as error:
+        raise NotRunError(str(error)) from None
 
 
 def _is_outage(error: BaseException | None) -> bool:

@@ -15,6 +15,10 @@ class ToolError(Exception):
     """A failure that the model can act on. The message names the field and the fix."""
 
 
+class NotRunError(ToolError):
+    """A failure before the tool has read anything. The message holds no outside content, and so marks nothing."""
+
+
 # One item of the checklist. A docstring here would become part of the prompt.
 class Todo(Record):
     content: str = Field(min_length=1, max_length=200)
@@ -118,6 +122,8 @@ class TurnEffects(Record):
     """The conversation's new checklist."""
     children: dict[str, bool | None] = Field(default_factory=dict)
     """Sub-agents that now owe a result, each with whether to wait for it. None for one that no longer does."""
+    changes_settings: bool = False
+    """Whether the call changed settings that the rest of this turn must have, such as which tools are on."""
 
 
 class FileEffects(Record):
@@ -145,6 +151,8 @@ class RunFacts(Record):
     """Whether the tool's function died."""
     is_service_down: bool = False
     """Whether the call failed because AWS or Telegram was down."""
+    is_own: bool = False
+    """Whether this is an error all in our own words, which marks nothing even if the tool brings outside content in."""
 
 
 class ToolResult(TurnEffects, FileEffects, RunFacts):
@@ -168,3 +176,7 @@ class ToolResult(TurnEffects, FileEffects, RunFacts):
     @classmethod
     def error(cls, text: str) -> "ToolResult":
         return cls(text=text, is_error=True)
+
+    @classmethod
+    def own_error(cls, text: str) -> "ToolResult":
+        return cls(text=text, is_error=True, is_own=True)
