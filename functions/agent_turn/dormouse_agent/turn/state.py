@@ -317,6 +317,8 @@ class State:
         if step.dismisses:
             self.subagents, self.report = SubagentState(), None
         self.calls.close(step.outcomes)
+        if any(outcome.changes_settings for outcome in step.outcomes):
+            self.renew = self.renew or "mend"
         for outcome in step.outcomes:
             self._take_outcome(outcome)
 

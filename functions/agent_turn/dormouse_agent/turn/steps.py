@@ -329,6 +329,8 @@ class CallOutcome(Record):
     seen: dict[str, str] = Field(default_factory=dict)
     checklist: tuple[Todo, ...] | None = None
     children: dict[str, bool | None] = Field(default_factory=dict)
+    changes_settings: bool = False
+    """Whether the call changed the prompt, the tools or the model, so that the turn goes on in a new stretch."""
 
 
 class CallResults(BaseStep):

@@ -7,9 +7,11 @@ from dormouse.configuration.plugins import PLUGINS
 from dormouse.configuration.preferences import GENERAL, BotPreferences
 from dormouse.credentials.redaction import redact
 from dormouse.network.rules import WEB
-from dormouse.sdk import CallContext, Effect, Harmless, Role, Subject, ToolError, grants, tool
+from dormouse.sdk import CallContext, Effect, Harmless, Role, Subject, ToolError, ToolResult, grants, tool
 from dormouse.storage import config_table
 from dormouse_tools.gateway import config_changes, status
+
+TOOL_GROUPS = "tool_groups."
 
 
 @tool(
@@ -34,7 +36,7 @@ def gateway(
     action: Literal["status", "version", "settings", "set", "reload", "proxy"],
     name: Annotated[str, Field(max_length=64, description="For set: a name that settings shows")] = "",
     value: Annotated[str, Field(max_length=20_000, description='Replaces the old one. "default" undoes it')] = "",
-) -> str:
+) -> str | ToolResult:
     """See this bot's status, version or settings, change a setting or the outbound proxy, or reload its secrets.
 
     proxy shows the web tools' proxy, or with a value (http://host:port or "none") sets it. reload makes a secret that
@@ -61,7 +63,8 @@ def gateway(
             return redact(f"proxy: {config_changes.current()['proxy']}")
         case _:
             changed = _set(name if action == "set" else "proxy", value.strip())
-            return changed + (status.own_model_note(chat_id) if name == "model" else "")
+            note = status.own_model_note(chat_id) if name == "model" else ""
+            return ToolResult(text=changed + note, changes_settings=name.startswith(TOOL_GROUPS))
 
 
 def _set(name: str, value: str) -> str:
@@ -71,4 +74,5 @@ def _set(name: str, value: str) -> str:
         raise ToolError("value: it seems to hold a password or key. The owner sets those with /secret.")
     before = config_changes.current().get(name)
     config_changes.apply(name, value)
-    return redact(f"{name} was {before}, and is {config_changes.current()[name]} from the next turn at the latest.")
+    when = "from now on" if name.startswith(TOOL_GROUPS) else "from the next turn at the latest"
+    return redact(f"{name} was {before}, and is {config_changes.current()[name]} {when}.")
