@@ -6,6 +6,7 @@ from functools import partial
 
 from dormouse.messaging import sent_mark
 from dormouse.messaging.entry import InboxEntry
+from dormouse_agent.policy import receipts
 from dormouse_agent.turn.loop import Work
 from dormouse_agent.turn.ports import Approvals, Channel
 from dormouse_agent.turn.state import OutboxItem, State
@@ -28,7 +29,7 @@ class Deliver:
         expiries = {}
         if outgoing.approval and (expires_at := await self.approvals.restart_clock(outgoing.approval)):
             expiries[outgoing.approval] = expires_at
-        with sent_mark.applied(marked=marked):
+        with sent_mark.applied(marked=receipts.is_marked(outgoing.piece, in_marked_chat=marked)):
             message_id = await self.channel.send(outgoing.piece, outgoing.reply_to, outgoing.to)
         yield MessageSent(message_id=message_id, expiries=expiries)
         await self.channel.clear_progress()

@@ -25,10 +25,11 @@ def is_outside(context: CallContext, reminder: Reminder) -> bool:
 def confirmation(context: CallContext, reminder: Reminder) -> ToolResult:
     """Returns the result that confirms a change.
 
-    The reminder's text is not repeated to the model: it may be somebody else's. The receipt quotes it, and so must
-    be marked if the text is.
+    The reminder's text is not repeated to the model: it may be somebody else's. So the result marks nothing. The
+    receipt quotes the text, and is marked in the history just if that is.
     """
     text = f"{wording.kind(reminder)} {reminder.id}: {wording.when(reminder)}."
     if not context.by_hand:
         text += " The person has been shown this, so do not repeat it."
-    return ToolResult(text=text, receipt=wording.receipt(reminder), said="", outside=reminder.marked)
+    receipt = wording.receipt(reminder).model_copy(update={"marked": is_outside(context, reminder)})
+    return ToolResult(text=text, receipt=receipt, said="")

@@ -39,6 +39,8 @@ class Piece(Record):
     buttons: tuple[tuple[Button, ...], ...] = ()
     html: str | None = None
     """The same content as a rich message, if it has a table or a formula."""
+    marked: bool | None = None
+    """Whether a receipt quotes outside content. None for a piece that has the mark of its conversation."""
 
     @property
     def bare_text(self) -> str:
