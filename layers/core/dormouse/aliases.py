@@ -133,7 +133,8 @@ RENAMED = {
         "Paired": "PairingResponse",
     },
     "nodes.registry": {"BELL_SECONDS": "QUEUE_POLL_SECONDS", "note_silence": "mark_offline"},
-    "policy.commands": {"suspects": "possible_commands"},
+    "policy.allowlist": {"SUMMARY": "retired_names:ALLOWLIST_SUMMARY"},
+    "policy.commands": {"suspects": "possible_commands", "prefix_of": "retired_names:command_prefix"},
     "reading.paging": {"way_on": "continuation_hint", "chosen": "parse_ranges", "written": "format_ranges"},
     "reading.pdf": {
         name: f"reading.pdf.pdf:{name}"

@@ -48,10 +48,6 @@ GUARDED: dict[str, Callable[[Sequence[str]], bool]] = {
     "uniq": lambda words: all(re.fullmatch(r"-[cdui]+", word) for word in words),
     **dict.fromkeys(("python", "python3", "node"), lambda words: words == ["--version"]),
 }
-SUMMARY = (
-    f"{', '.join(ALWAYS)}; find, rg, sort and uniq without the options that write or run something; "
-    f"sed -n 1,20p; git {', '.join(GIT)} and branch; python and node --version"
-)
 
 
 def only_reads(line: str) -> bool:

@@ -99,14 +99,6 @@ def possible_commands(line: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(" ".join(words) for words in found))
 
 
-def prefix_of(command: str) -> str:
-    """Returns the first words of a command, which are what "Always" grants for it."""
-    words = command.split(" ")
-    if words[0].startswith("python") and words[1:2] == ["-m"]:
-        return " ".join(words[:3])
-    return " ".join(words[:2]) if words[0] in WITH_SUBCOMMANDS else words[0]
-
-
 @cache
 def _bash() -> "Language":
     import tree_sitter_bash

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
-from dormouse.policy import commands, links
+from dormouse.policy import command_patterns, commands, links
 from dormouse.tools.handover import WORKSPACE
 from dormouse.tools.spec import Kind, Subject, ToolSpec
 from dormouse.tools.wire import CallContext, ToolError
@@ -43,7 +43,7 @@ class Target:
         if not self.is_readable:
             return False
         if self.kind == "command":
-            return _matches_command(pattern, self.text)
+            return _matches_command(pattern, self.text) and not command_patterns.overreaches(pattern, self.text)
         if self.kind in ("url", "page"):
             return matches_url(pattern, self.text)
         if self.kind == "path":
@@ -52,12 +52,17 @@ class Target:
 
     @property
     def pattern(self) -> str | None:
-        """The pattern that "Always" writes for this target, or None if it is not readable."""
+        """The pattern that "Always" writes for this target, or None if it is not readable or could run anything."""
         if not self.is_readable:
             return None
         if self.kind == "command":
-            return f"{glob.escape(commands.prefix_of(self.text))} *"
+            return command_patterns.standing(self.text)
         return links.site_of(links.host_of(self.text) or "") if self.kind in ("url", "page") else glob.escape(self.text)
+
+    @property
+    def exact_pattern(self) -> str | None:
+        """The pattern that matches just this text, or None if it is not readable."""
+        return glob.escape(self.text) if self.is_readable else None
 
 
 def matches_url(pattern: str, url: str) -> bool:
