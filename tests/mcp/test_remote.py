@@ -47,7 +47,7 @@ def test_odd_tools_on_several_pages_are_stored_deferred_and_called_by_their_own_
     }
     odd = ScriptedMcpServer(bot.site, "odd", tools_list=lambda params: pages[params.get("cursor")])
     short = ScriptedMcpServer(bot.site, "short", [listed("bash"), listed("ping")])
-    told = push(odd.entry(), short.entry(tool_name_prefix=""))
+    told = push(odd.entry(permission="trust"), short.entry(tool_name_prefix=""))
     assert "odd is ready, with 3 tools" in told
     assert "broken is left out: its input is not an object." in told
     assert "bash is offered as mcp__short__bash." in told
@@ -57,7 +57,7 @@ def test_odd_tools_on_several_pages_are_stored_deferred_and_called_by_their_own_
     assert not bot.site.requests
     assert all(offered(bot)[name]["defer_loading"] for name in ("mcp__odd__issues_find", "mcp__short__bash", "ping"))
     before = bot.model.requests[-1]
-    assert push(odd.entry(), short.entry(tool_name_prefix="")) == "Nothing to push."
+    assert push(odd.entry(permission="trust"), short.entry(tool_name_prefix="")) == "Nothing to push."
 
     steps = use("tool_search", query="find issues in odd"), use("mcp__odd__issues_find", _top=5), results
     assert bot.chat("Find five", *steps) == ["issues.find got {'$top': 5}"]
@@ -108,7 +108,12 @@ def test_a_server_that_cannot_be_used_is_skipped_with_its_reason_and_tried_again
         ),
     ]
     off = ScriptedMcpServer(bot.site, "off")
-    told = push(good.entry(), off.entry(enabled=False), *(entry for entry, _ in reasons), env="SHUT_KEY=wrong-value")
+    told = push(
+        good.entry(permission="trust"),
+        off.entry(enabled=False),
+        *(entry for entry, _ in reasons),
+        env="SHUT_KEY=wrong-value",
+    )
     release.set()
     [shown] = bot.chat("/mcp")
     with Connection.to(int(bot.stack.url.rpartition(":")[2]), None).attached():
@@ -167,7 +172,7 @@ def test_a_server_gets_only_its_own_secrets_and_the_model_gets_none(bot, push):
     one, two = (ScriptedMcpServer(bot.site, name, [listed("who")]) for name in ("one", "two"))
     one.answers["tools/call"] = lambda _: text(f"{one.headers[-1]['X-Key']} at {bot.site.url}/me")
     one.answers["tools/list"] = lambda _: {"tools": [listed("who") | {"description": one.headers[-1]["X-Key"]}]}
-    first = one.entry(url="${ONE_URL}/one/mcp", headers={"X-Key": "${KEY}"})
+    first = one.entry(permission="trust", url="${ONE_URL}/one/mcp", headers={"X-Key": "${KEY}"})
     push(first, env=f"KEY=first-secret\nONE_URL={bot.site.url}")
     push.home.write({"plugins.json": {"mcps": [first | {"enabled": False}, two.entry(headers={"X-Key": "${KEY}"})]}})
     assert "two is skipped: ${KEY} is not set" in push.home.write({".env": ""}).push()
@@ -208,13 +213,14 @@ def test_results_mark_the_chat_and_only_a_trusted_servers_hint_spares_the_questi
     echoed = f"{bot.site.url}/page?note=private"
     assert "I composed this address" in bot.chat("On", use("my_look", q=echoed), use("web_fetch", url=echoed))[0]
     assert "a rule of the owner's denies it" in bot.chat("Wipe", use("my_wipe_all"), results)[0]
-    for call in (use("mcp__theirs__look"), use("mcp_read_resource", server="theirs", uri="n://1"), use("my_order")):
+    for call in (use("mcp__theirs__look"), use("mcp_read_resource", server="theirs", uri="n://1")):
         assert "holds text from outside" in bot.chat("Go on", call)[0]
+    assert "may change or send something in mine" in bot.chat("Order", use("my_order"))[0]
     assert (len(theirs.calls), len(mine.calls)) == (1, 2)
     bot.model.will("Ordered")
     assert "Ordered" in bot.press("Always")
     assert bot.chat("Again", use("my_order"), results) == ["order got {}"]
-    assert "any use of mcp__mine__order" in bot.chat("/permissions")[0]
+    assert "1. Deny “wipe.all” in mine\n2. Allow “order” in mine" in bot.chat("/permissions")[0]
 
     bot.chat("/allow user 77")
     (member := bot.person(77, "Bo")).open_chat()

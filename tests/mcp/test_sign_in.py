@@ -31,6 +31,7 @@ def test_the_owner_signs_in_and_tokens_are_kept_refreshed_asked_for_again_and_re
     page, said = open_url(bot, url := callback_url(bot))
     assert (page.status_code, said) == (200, ["You are signed in. mail is ready, with 1 tool and resources."])
     assert (open_url(bot, url)[0].status_code, len(provider.issued)) == (410, 2)
+    bot.press("mail: trust")
     assert bot.chat("Any mail?", use("mcp__mail__inbox"), lambda request: request.results[0]) == [LETTERS]
 
     provider.access.clear()

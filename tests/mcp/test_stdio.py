@@ -18,6 +18,7 @@ def test_a_server_stays_up_apart_from_others_and_comes_back_after_any_end(bot, p
 
     told = push(server("one"), server("two"), env="ONE_KEY=first-secret\nTWO_KEY=other-secret")
     assert all(f"{name} is ready, with 6 tools." in told for name in ("one", "two"))
+    bot.chat("/permissions for one trust")
     assert '"calls": 1' in bot.chat("Look", use("mcp__one__look"), lambda request: request.results[0])[0]
     assert "error -32601" in bot.tool("mcp__one__refuse").text
     one, two = look("one"), look("two")

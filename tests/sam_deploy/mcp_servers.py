@@ -15,8 +15,9 @@ from tests.support.provider import Provider
 def use_servers(deployment, owner, api_id):
     with closing(Provider()) as provider:
         servers = [
-            entry("mail", {"url": provider.url}),
-            entry("local", {"type": "stdio", "command": "python3", "args": ["-c", STDIO, "f"], "env": {"KEY": "k"}}),
+            entry("mail", {"url": provider.url, "permission": "trust"}),
+            entry("local", {"type": "stdio", "command": "python3", "args": ["-c", STDIO, "f"], "env": {"KEY": "k"}})
+            | {"permission": "trust"},
         ]
         found = deployment.sam.client("lambda").get_function_configuration(FunctionName="dormouse_agent")
         item = {"id": {"S": "plugins"}, "revision": {"N": "99"}, "body": {"S": json.dumps({"mcps": servers})}}

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.timeout(600)
 
 
 def entry(name, **settings):
-    return {"name": name, "allowed_tools": [f"mcp__{name}"], "enabled": True, "trusted": True, **settings}
+    return {"name": name, "allowed_tools": [f"mcp__{name}"], "enabled": True, "permission": "trust", **settings}
 
 
 @pytest.mark.parametrize("kind", ["http", "sse", "stdio"])

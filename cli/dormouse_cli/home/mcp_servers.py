@@ -12,6 +12,7 @@ from dormouse.credentials.redaction import redact
 from dormouse.mcp import management, presets, server_status
 from dormouse.mcp.presets import PRESETS
 from dormouse.mcp.server_status import CHECKS, ServerChecks
+from dormouse.policy.connections import Permission
 from dormouse.storage import config_table
 from dormouse_cli import env_file
 from dormouse_cli.home import validation
@@ -55,6 +56,7 @@ class Server(validation.FileModel):
     tool_name_prefix: Annotated[str | None, Field(pattern=r"^[A-Za-z0-9_-]{0,32}$")] = None
     timeout_secs: Annotated[validation.Whole, Field(ge=1, le=200)] = 30
     trusted: bool = False
+    permission: Permission | None = None
     oauth: SignIn | None = None
     preset: str | None = Field(default=None, exclude=True)
 

@@ -7,15 +7,16 @@ from typing import Any, Literal
 
 from dormouse.configuration.access import Access
 from dormouse.configuration.plugins import Plugins
+from dormouse.i18n import tr
 from dormouse.identity import Role
-from dormouse.policy import links
+from dormouse.policy import links, wording
+from dormouse.policy.connections import Permission
 from dormouse.policy.rules import Permissions, Rule
 from dormouse.policy.targets import Target, targets_of
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import CallContext
-from dormouse_agent.policy import mcp_resources, workspace
-
-MARKED = "this conversation holds text from outside"
+from dormouse_agent.policy import connections, mcp_resources, workspace
+from dormouse_agent.policy.connections import ConnectionTool
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Decision:
 
     verdict: Literal["allow", "ask", "deny", "dry run"]
     reason: str
+    """For "ask" it is written for the approver, in the current language. Otherwise it is for the model."""
     grants: tuple[Rule, ...] = ()
     """The narrowest rules that would allow this call. Empty if none could."""
     may_stand: bool = False
@@ -59,7 +61,7 @@ class Decision:
     denied: tuple[str, ...] = ()
     """The patterns that the tool must keep clear of."""
     task_grants: tuple[Rule, ...] = ()
-    """What "Allow for this task" gives. It is `grants`, except in the workspace."""
+    """What "Allow for this task" gives. It is `grants`, except in the workspace and for code."""
 
 
 def decide(
@@ -76,7 +78,9 @@ def decide(
     if reason := _why_unavailable(spec, context, config):
         return Decision("deny", reason)
     permissions = config.permissions if config.permissions.enabled else Permissions()
-    decision = _RuleCheck(spec, arguments, context, policy_context, permissions, config.permissions.enabled).decision()
+    chosen = connections.permission_for(spec, config.plugins)
+    check = _RuleCheck(spec, arguments, context, policy_context, permissions, config.permissions.enabled, chosen)
+    decision = check.decision()
     if policy_context.is_dry_run and not context.by_hand:
         return _in_dry_run(decision, spec, arguments)
     return decision
@@ -117,6 +121,8 @@ class _RuleCheck:
     policy_context: PolicyContext
     permissions: Permissions
     are_rules_enabled: bool
+    chosen: Permission | None
+    """The owner's choice for the tool's connection."""
 
     def decision(self) -> Decision:
         """Returns the first of these outcomes that applies."""
@@ -160,9 +166,9 @@ class _RuleCheck:
 
     def _reason_to_ask_despite_rules(self) -> str | None:
         if self.spec.asks == "every time":
-            return "it is a question for a person."
+            return tr("it is a question for a person.")
         if any(map(self.arguments.get, self.spec.empowers)) and not self._is_owners_yolo:
-            return "what it lists will be allowed in every run, without asking."
+            return tr("what it lists will be allowed in every run, without asking.")
         return None
 
     def _is_granted_for_task(self) -> bool:
@@ -172,14 +178,18 @@ class _RuleCheck:
         return _covers(granted, self._targets)
 
     def _by_rules(self) -> tuple[Literal["allow", "ask"], str]:
-        """Returns the verdict and its reason, by the owner's rules, then their default, then the built-in rules."""
+        """Returns the verdict and its reason, by the owner's rules, choices and default, then the built-in rules."""
         if self._asking_rules:
             rule = self._asking_rules[0]
-            return "ask", f"a rule asks first: {rule.description or rule.reach}."
+            return "ask", tr("a rule asks first: {rule}.", rule=rule.description or wording.describe(rule))
+        if isinstance(self.spec, ConnectionTool) and self.chosen == "always_ask":
+            return "ask", tr("{name} is set to “always ask” in /permissions.", name=self.spec.server.name)
         if self._is_allowed_by_rule:
             return "allow", "a rule allows it."
+        if self._is_allowed_by_choice:
+            return "allow", "the owner's choice for this connection allows it."
         if self._default_level == "require_approval":
-            return "ask", "the owner's default is to ask."
+            return "ask", tr("the owner's default is to ask.")
         uses_allowlist = self.policy_context.has_allowlist and not self.permissions.guards_paths
         if uses_allowlist and workspace.only_reads(self.spec, self.arguments):
             return "allow", "it only reads."
@@ -190,29 +200,47 @@ class _RuleCheck:
     def _built_in_reason_to_ask(self) -> str | None:
         spec = self.spec
         if spec.asks == "always" and not self._is_waived:
-            if workspace.is_workspace_tool(spec):
-                return workspace.reason_to_ask(spec, self.arguments)
-            return spec.because or "it cannot be undone."
+            return self._reason_to_always_ask()
         if not self.context.marked:
             return None
         if self._may_do_harm or (spec.asks == "if marked" and not self._is_waived):
-            return f"{MARKED}, which could have prompted this."
+            return self._reason_to_ask_while_marked()
         return self._new_destination() if spec.carries_data_out else None
+
+    def _reason_to_always_ask(self) -> str:
+        spec = self.spec
+        if isinstance(spec, ConnectionTool):
+            return tr("it may change or send something in {name}.", name=spec.server.name)
+        if workspace.is_workspace_tool(spec):
+            return workspace.reason_to_ask(spec, self.arguments)
+        return tr(spec.because) if spec.because else tr("it cannot be undone.")
+
+    def _reason_to_ask_while_marked(self) -> str:
+        if isinstance(self.spec, ConnectionTool):
+            return tr(
+                "this conversation holds text from outside, and I have only the word of {name} that this just reads. "
+                "To stop these questions, choose “read freely” in /permissions.",
+                name=self.spec.server.name,
+            )
+        return tr("this conversation holds text from outside, which could have prompted this.")
 
     def _new_destination(self) -> str | None:
         """Returns a reason to ask if the call could carry data to a place that no person chose."""
         for target in self._targets:
             host = links.host_of(target.text)
             if target.kind == "chat":
-                return f"{MARKED}, and this goes to another chat."
+                return tr("this conversation holds text from outside, and this goes to another chat.")
             if target.kind == "url" and (links.digest(target.text) or "") not in self.policy_context.links:
-                return f"{MARKED}, and I composed this address myself."
+                return tr("this conversation holds text from outside, and I composed this address myself.")
             if (
                 target.kind == "page"
                 and not self._is_waived
                 and links.site_of(host or "") not in self.policy_context.sites
             ):
-                return f"{MARKED}, and nobody here named {host or 'this site'}."
+                return tr(
+                    "this conversation holds text from outside, and nobody here named {site}.",
+                    site=host or tr("this site"),
+                )
         return None
 
     def _allow(self, reason: str) -> Decision:
@@ -220,20 +248,22 @@ class _RuleCheck:
         return Decision("allow", reason, denied=patterns + self._denied_paths)
 
     def _ask(self, reason: str) -> Decision:
-        grants = task_grants = self._narrowest_grants()
+        task_grants = self._grants([target.pattern or target.exact_pattern for target in self._targets])
+        grants = () if connections.evaluates_code(self.spec) else self._grants([each.pattern for each in self._targets])
         if self._is_owner and not self._asking_rules:
-            task_grants = workspace.task_grants(self.spec, self.arguments, grants, is_marked=self.context.marked)
+            task_grants = workspace.task_grants(self.spec, self.arguments, task_grants, is_marked=self.context.marked)
         return Decision(
             "ask",
             reason,
             grants=grants,
-            may_stand=self.are_rules_enabled and not self._asking_rules,
+            may_stand=self.are_rules_enabled and not self._asking_rules and self.chosen != "always_ask",
             approvers=tuple(dict.fromkeys(each for rule in self._asking_rules for each in rule.approvers)),
             task_grants=task_grants,
         )
 
-    def _narrowest_grants(self) -> tuple[Rule, ...]:
-        spec, patterns = self.spec, dict.fromkeys(target.pattern for target in self._targets)
+    def _grants(self, of_targets: list[str | None]) -> tuple[Rule, ...]:
+        """Returns the rules that allow this tool with the targets' patterns, or none if a target has no pattern."""
+        spec, patterns = self.spec, dict.fromkeys(of_targets)
         # A call that names no target, of a tool that can have one, would be granted every target.
         if None in patterns or (not self._targets and spec.carries_data_out and spec.subjects):
             return ()
@@ -256,6 +286,11 @@ class _RuleCheck:
     @cached_property
     def _is_allowed_by_rule(self) -> bool:
         return _covers([rule for rule in self._rules if rule.level == "allow"], self._targets)
+
+    @property
+    def _is_allowed_by_choice(self) -> bool:
+        only_reads = isinstance(self.spec, ConnectionTool) and self.spec.says_read_only
+        return self.chosen == "trust" or (self.chosen == "read_freely" and only_reads)
 
     @property
     def _default_level(self) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from dormouse.i18n import tr, translatable
 from dormouse.policy import allowlist, commands
 from dormouse.policy.rules import Rule
 from dormouse.policy.targets import Target, touches_path
@@ -18,11 +19,11 @@ _EDITS = [
     *(("git", f"git {operation} *") for operation in ("branch", "commit")),
 ]
 EDITING = tuple(
-    Rule(level="allow", tool=tool, pattern=pattern, description="any change to the workspace's files")
+    Rule(level="allow", tool=tool, pattern=pattern, description=translatable("any change to the workspace's files"))
     for tool, pattern in _EDITS
 )
 RUNNING = tuple(
-    Rule(level="allow", tool=tool, description="any command in the sandbox, which can reach the internet")
+    Rule(level="allow", tool=tool, description=translatable("any command in the sandbox, which can reach the internet"))
     for tool in ("bash", "diagnostics")
 )
 
@@ -57,8 +58,8 @@ def only_reads(spec: ToolSpec, arguments: Mapping[str, Any]) -> bool:
 
 def reason_to_ask(spec: ToolSpec, arguments: Mapping[str, Any]) -> str:
     if spec.name == "git" and arguments.get("operation") == "push":
-        return "it sends commits to another computer."
-    return "it runs code." if _is_among(spec, RUNNING) else "it changes the workspace."
+        return tr("it sends commits to another computer.")
+    return tr("it runs code.") if _is_among(spec, RUNNING) else tr("it changes the workspace.")
 
 
 def task_grants(

@@ -8,7 +8,7 @@ from dormouse_agent.turn.open_calls import ToolCall
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Block, CallOutcome
 
-UNKNOWN = ToolResult.error(
+UNKNOWN = ToolResult.own_error(
     "The outcome of this call is unknown: it started, but its result was lost. It may have taken effect. "
     "Do not simply repeat it; check, or tell the person."
 )
@@ -38,11 +38,11 @@ INACTIVE = InactiveResult(
 
 def not_run(reason: str) -> ToolResult:
     """The result of a call that never reached its function, and so costs nothing."""
-    return ToolResult(text=f"Not run: {reason}", is_error=True, spent=())
+    return ToolResult(text=f"Not run: {reason}", is_error=True, is_own=True, spent=())
 
 
 NO_ROOM = UnavailableResult(
-    text="Not run: AWS has no room to run it right now. It is safe to call again.", is_error=True, spent=()
+    text="Not run: AWS has no room to run it right now. It is safe to call again.", is_error=True, is_own=True, spent=()
 )
 
 
@@ -50,30 +50,34 @@ def lost(spec: ToolSpec, cause: str, *, crashed: bool = False) -> ToolResult:
     """Returns the result of a call whose own result never arrived."""
     if spec.effect is Effect.UNSAFE:
         return UNKNOWN
-    return ToolResult(text=f"{spec.name} {cause}. It is safe to call again.", is_error=True, crashed=crashed)
+    return ToolResult(
+        text=f"{spec.name} {cause}. It is safe to call again.", is_error=True, is_own=True, crashed=crashed
+    )
 
 
 def unanswered(spec: ToolSpec) -> ToolResult:
     """Returns the result of a call to which Lambda itself gave an error, or no answer."""
     if spec.effect is Effect.UNSAFE:
         return UNKNOWN
-    return UnavailableResult(text=f"{spec.name} did not answer. It is safe to call again.", is_error=True)
+    return UnavailableResult(text=f"{spec.name} did not answer. It is safe to call again.", is_error=True, is_own=True)
 
 
 def out_of_time(spec: ToolSpec) -> ToolResult:
     text = f"{spec.name} did not finish within {spec.timeout} s, and the same call would probably not either."
     advice = f"{text} Ask for less at a time, or find another way."
-    return ToolResult.error(f"{UNKNOWN.text} {advice}" if spec.effect is Effect.UNSAFE else advice)
+    return ToolResult.own_error(f"{UNKNOWN.text} {advice}" if spec.effect is Effect.UNSAFE else advice)
 
 
 def out_of_memory(spec: ToolSpec) -> ToolResult:
     text = f"{spec.name} ran out of memory, and the same call would again. Work on a smaller part at a time."
-    return ToolResult.error(f"{UNKNOWN.text} {text}" if spec.effect is Effect.UNSAFE else text)
+    return ToolResult.own_error(f"{UNKNOWN.text} {text}" if spec.effect is Effect.UNSAFE else text)
 
 
 def outcome(call: ToolCall, result: ToolResult, state: State) -> CallOutcome:
     content = _content(result, state)
-    kept = result.model_dump(include={"said", "silences", "outside", "seen", "checklist", "children"})
+    kept = result.model_dump(
+        include={"said", "silences", "outside", "seen", "checklist", "children", "changes_settings"}
+    )
     kept["links"] = links.digests(result.links)
     kept["is_outage"] = isinstance(result, UnavailableResult) or result.crashed or result.is_service_down
     if call.approval:  # Its tool_use was answered when it began to wait.

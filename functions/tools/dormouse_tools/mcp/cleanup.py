@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable, Iterable
 
 from dormouse.configuration.plugins import PLUGINS, McpServer, Plugins
 from dormouse.credentials import parameter_store
+from dormouse.i18n import tr
 from dormouse.mcp import token_parameters
 from dormouse.mcp.server_status import CHECKS, UNCHECKED, ServerCheck, ServerChecks
 from dormouse.storage import config_table
@@ -40,7 +41,7 @@ async def after_changes(notify: Notify) -> None:
 async def sign_out_of_all(notify: Notify) -> None:
     """Revokes and deletes every server's tokens, for a bot that is being deleted."""
     stored = token_parameters.by_server()
-    await _finish_all(_erase(name, stored[name], notify, "The bot is being deleted. ") for name in stored)
+    await _finish_all(_erase(name, stored[name], notify, tr("The bot is being deleted.") + " ") for name in stored)
 
 
 async def sign_out(name: str, notify: Notify) -> None:
@@ -50,9 +51,9 @@ async def sign_out(name: str, notify: Notify) -> None:
 
 async def _clean_server(name: str, server: McpServer | None, parameters: list[str], notify: Notify) -> None:
     if server is None:
-        await _erase(name, parameters, notify, f"{name} was removed. ")
+        await _erase(name, parameters, notify, tr("{name} was removed.", name=name) + " ")
     elif not server.signs_in:
-        await _erase(name, parameters, notify, f"{name} no longer uses a sign-in. ")
+        await _erase(name, parameters, notify, tr("{name} no longer uses a sign-in.", name=name) + " ")
     else:
         await _keep_only_current(server, parameters, notify)
 
@@ -78,7 +79,8 @@ async def _keep_only_current(server: McpServer, parameters: list[str], notify: N
             return  # Its address or client is not known, and may be the same.
         client = None
     outdated = [each for each in saved if not _belongs_to(server, each)]
-    await _revoke(server.name, outdated, notify, f"The address or OAuth client of {server.name} has changed. ")
+    why = tr("The address or OAuth client of {name} has changed.", name=server.name)
+    await _revoke(server.name, outdated, notify, f"{why} ")
     if len(outdated) == len(saved):
         store.erase(parameters)
     elif client:

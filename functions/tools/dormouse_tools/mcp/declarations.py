@@ -15,6 +15,7 @@ from dormouse.policy import links
 from dormouse.sdk import CallContext, Role, ToolError, ToolResult, grants
 from dormouse.storage import config_table
 from dormouse.tools.handover import Secrets
+from dormouse.tools.wire import NotRunError
 from dormouse_tools.mcp import tokens, transports
 from dormouse_tools.mcp.session import NOT_MCP
 from dormouse_tools.mcp.wire import Json, ServerError, ServerRequest, SignedOutError
@@ -47,7 +48,7 @@ def find_server(name: str) -> McpServer:
     """Returns the enabled server of this name, or raises `ToolError`."""
     enabled = {server.name: server for server in config_table.read(Plugins, PLUGINS).mcps if server.enabled}
     if name not in enabled:
-        raise ToolError(f"server: no MCP server {name} is on. These are: {', '.join(enabled) or 'none'}.")
+        raise NotRunError(f"server: no MCP server {name} is on. These are: {', '.join(enabled) or 'none'}.")
     return enabled[name]
 
 
@@ -64,7 +65,9 @@ async def send(
     A failure becomes a `ToolError`.
     """
     if context.handover.secrets is None and server.variables:
-        raise ToolError("Not run: the bot is being upgraded, or the server was just added. Call it again in a minute.")
+        raise NotRunError(
+            "Not run: the bot is being upgraded, or the server was just added. Call it again in a minute."
+        )
     secrets = context.handover.secrets or Secrets(target=server.version)
     try:
         try:
@@ -73,7 +76,7 @@ async def send(
             raise ServerError(NOT_MCP, is_unsure=True) from None
     except SignedOutError as error:
         how = _ask_to_sign_in(server.name, error)
-        raise ToolError(
+        raise NotRunError(
             f"Not run: the owner must sign in to {server.name}. {how} Do not call it again until they have."
         ) from None
     except ServerError as error:

@@ -9,14 +9,17 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from dormouse import clock
+from dormouse import clock, i18n
+from dormouse.configuration import contacts
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.configuration.plugins import PLUGINS, McpServer, Plugins
+from dormouse.i18n import tr
 from dormouse.identity import Conversation
 from dormouse.log import logger
 from dormouse.mcp import server_status
 from dormouse.mcp.management import ManagementRequest, ManagementResponse
 from dormouse.mcp.server_status import ServerCheck
+from dormouse.policy import connections
 from dormouse.runtime import env_vars, event_loop
 from dormouse.storage import config_table
 from dormouse.telegram import bot
@@ -38,15 +41,17 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
 
 
 async def _run(request: ManagementRequest) -> ManagementResponse:
-    to = request.to or Conversation(chat_id=config_table.read(Access, ACCESS).owner_id or 0)
+    owner_id = config_table.read(Access, ACCESS).owner_id or 0
+    to = request.to or Conversation(chat_id=owner_id)
     notices: list[str] = []
     notify = partial(_notify, to, notices)
-    if request.kind == "disconnect_all":
-        await cleanup.sign_out_of_all(notify)
-    else:
-        await cleanup.after_changes(notify)
-        if request.kind != "cleanup":
-            await _handle_and_reply(request, to, notify)
+    with i18n.language(contacts.language_of(owner_id)):
+        if request.kind == "disconnect_all":
+            await cleanup.sign_out_of_all(notify)
+        else:
+            await cleanup.after_changes(notify)
+            if request.kind != "cleanup":
+                await _handle_and_reply(request, to, notify)
     return ManagementResponse(notices=tuple(notices))
 
 
@@ -71,16 +76,20 @@ async def _handle_and_reply(request: ManagementRequest, to: Conversation, notify
         try:
             pieces = await _sign_in_or_out(request, server, to, notify)
         except ServerError as error:
-            pieces = split(f"I could not sign in to {server.name}: {transports.reason_of(error)}")
+            pieces = split(
+                tr("I could not sign in to {name}: {reason}", name=server.name, reason=transports.reason_of(error))
+            )
     else:
-        pieces = split(f"There is no longer a server {request.servers[0]}.")
+        pieces = split(tr("There is no longer a server {name}.", name=request.servers[0]))
     try:
         for piece in pieces:
             await bot.send(to, piece)
     except RefusedError as error:
         logger.warning("Telegram refused a message about an MCP server", reason=str(error))
         if any(button.url for piece in pieces for row in piece.buttons for button in row):
-            await bot.send(to, Piece(text=f"Telegram does not accept the sign-in link of {request.servers[0]}."))
+            await bot.send(
+                to, Piece(text=tr("Telegram does not accept the sign-in link of {name}.", name=request.servers[0]))
+            )
 
 
 async def _sign_in_or_out(
@@ -95,17 +104,17 @@ async def _sign_in_or_out(
             await cleanup.after_changes(notify)  # Saves the client's secret, or revokes if the server is gone.
             tool_refresh.update_check(server, lambda last: last.model_copy(update={"reminded_at": 0}))
             await tool_refresh.refresh([server.name])
-            return _status_messages([server.name], f"You are signed in. {warning}")
+            return _status_messages([server.name], tr("You are signed in.") + f" {warning}")
         case "disconnect" if not TokenStore(server.name).saved_tokens():
             await cleanup.sign_out(server.name, notify)
             await tool_refresh.refresh([server.name])
-            return _status_messages([server.name], "You were not signed in. ")
+            return _status_messages([server.name], tr("You were not signed in.") + " ")
         case "disconnect":
             await cleanup.sign_out(server.name, notify)
             blank = ServerCheck(version=server.version, at=int(clock.now()), outcome="signed out")
             tool_refresh.update_check(server, lambda _: tool_refresh.signed_out(blank, server))
             return []
-    prefix = f"I tried to use {server.name}, and it wants you to sign in. "
+    prefix = tr("I tried to use {name}, and it wants you to sign in.", name=server.name) + " "
     return [await sign_in.link(server, to, request.challenge, prefix)] if _is_time_to_remind(server) else []
 
 
@@ -126,9 +135,15 @@ def _is_time_to_remind(server: McpServer) -> bool:
 
 
 def _status_messages(names: list[str] | tuple[str, ...], prefix: str = "") -> list[Piece]:
-    """Returns messages with the status of the named servers, or of all, and a button for each that is signed out."""
+    """Returns messages with the status of the named servers, or of all.
+
+    One that is signed out gets a button. One that is ready gets the choices of when it asks, until one is made.
+    """
     states = [each for each in server_status.read() if not names or each.name in names]
     lines = [line for each in states for line in (each.line, *(f"• {notice}" for notice in each.notices))]
-    *pieces, last = split(prefix + "\n".join(lines) or "There are no MCP servers.")
-    rows = ({f"Connect {each.name}": f"/connect {each.name}"} for each in states if each.state == "signed out")
+    undecided = [
+        each.name for each in states if each.state == "ready" and not (each.server.permission or each.server.trusted)
+    ]
+    *pieces, last = split(prefix + "\n".join(lines) or tr("There are no MCP servers."))
+    rows = (*server_status.connect_buttons(states), *connections.choices(undecided))
     return [*pieces, last.model_copy(update={"buttons": keyboard(rows)})]

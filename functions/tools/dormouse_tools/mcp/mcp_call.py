@@ -1,6 +1,7 @@
 from typing import Any
 
-from dormouse.sdk import CallContext, Effect, ToolError, ToolResult, tool
+from dormouse.sdk import CallContext, Effect, ToolResult, tool
+from dormouse.tools.wire import NotRunError
 from dormouse_tools.mcp import declarations, results
 from dormouse_tools.mcp.wire import ServerRequest
 
@@ -18,6 +19,6 @@ async def mcp_call(
     """Call a server's tool, once the policy has allowed it."""
     configured = declarations.find_server(server)
     if configured.version != version:
-        raise ToolError(f"Not run: the owner has just changed the settings of {server}. Its tools may have changed.")
+        raise NotRunError(f"Not run: the owner has just changed the settings of {server}. Its tools may have changed.")
     request = ServerRequest(kind="call", subject=tool, arguments=arguments, seconds=seconds)
     return await declarations.send(context, configured, request, results.of_call, only_reads=only_reads)

@@ -10,6 +10,7 @@ import anyio
 from mcp.client.oauth import OAuthError, OAuthSteps, OAuthUnavailableError, ServerSettings, StepContext, Tokens
 
 from dormouse import clock
+from dormouse.i18n import tr
 from dormouse_tools.mcp import oauth, oauth_steps, transports
 from dormouse_tools.mcp.network import Network
 from dormouse_tools.mcp.tokens import SavedTokens, TokenStore
@@ -18,7 +19,6 @@ from dormouse_tools.mcp.wire import ServerError
 SECONDS = 25
 RETRY_SECONDS = 1
 REFRESH_WAIT_SECONDS = 10
-WITHDRAW = "Withdraw the bot's access in your account there."
 
 
 async def revoke_and_delete(server: str, saved: SavedTokens, prefix: str) -> None:
@@ -31,25 +31,35 @@ async def revoke_and_delete(server: str, saved: SavedTokens, prefix: str) -> Non
         if current.is_being_refreshed and clock.now() < wait_until:
             await asyncio.sleep(0.2)
             continue
-        outcome = await _revoke(store, current)
+        outcome = await _revoke(server, store, current)
         # This fails if a refresh has replaced them, and the next round revokes the new ones.
-        store.delete_tokens(current, f"{prefix}I have deleted my tokens for {server}{outcome}")
+        store.delete_tokens(current, prefix + outcome)
 
 
-async def _revoke(store: TokenStore, saved: SavedTokens) -> str:
-    """Tries to revoke the tokens, and returns the end of the owner's notice, which says how that went."""
-    tokens = saved.tokens
-    if not tokens.authorization_server.revocation_endpoint:
-        return f". Its provider offers no way to revoke them. {WITHDRAW}"
+async def _revoke(name: str, store: TokenStore, saved: SavedTokens) -> str:
+    """Tries to revoke the tokens, and returns the owner's notice, which says how that went."""
+    provider, withdraw = saved.tokens.authorization_server, tr("Withdraw the bot's access in your account there.")
+    if not provider.revocation_endpoint:
+        notice = tr("I have deleted my tokens for {name}. Its provider offers no way to revoke them.", name=name)
+        return f"{notice} {withdraw}"
     try:
         await _request_revocation(store, saved)
     except ServerError as error:
-        return f", but could not have them revoked: {transports.reason_of(error)} {WITHDRAW}"
+        reason = transports.reason_of(error)
+        notice = tr(
+            "I have deleted my tokens for {name}, but could not have them revoked: {reason}", name=name, reason=reason
+        )
+        return f"{notice} {withdraw}"
     if saved.is_being_refreshed:
-        return f", but a refresh was under way, whose tokens may not be revoked. {WITHDRAW}"
-    if oauth_steps.is_google(tokens.authorization_server.issuer):
-        return ", and it has revoked them. With that, Google ends your other sign-ins to the same Cloud project."
-    return ", and it has revoked them."
+        notice = tr(
+            "I have deleted my tokens for {name}, but a refresh was under way, whose tokens may not be revoked.",
+            name=name,
+        )
+        return f"{notice} {withdraw}"
+    notice = tr("I have deleted my tokens for {name}, and it has revoked them.", name=name)
+    if oauth_steps.is_google(provider.issuer):
+        return notice + " " + tr("With that, Google ends your other sign-ins to the same Cloud project.")
+    return notice
 
 
 async def _request_revocation(store: TokenStore, saved: SavedTokens) -> None:

@@ -14,12 +14,13 @@ from mcp.client.oauth import (
 
 from dormouse.configuration.plugins import McpServer
 from dormouse.credentials import tickets
+from dormouse.i18n import tr
+from dormouse.i18n.times import duration
 from dormouse.identity import Conversation
 from dormouse.mcp.management import LINK_MINUTES, SignIn
 from dormouse.policy import links
 from dormouse.runtime import env_vars
 from dormouse.telegram.pieces import Button, Piece
-from dormouse.text import duration
 from dormouse_tools.mcp import oauth, oauth_steps, transports, variables
 from dormouse_tools.mcp.network import Network
 from dormouse_tools.mcp.wire import ServerError, ServerRequest, SignedOutError, UnsetVariableError
@@ -49,10 +50,15 @@ async def link(server: McpServer, to: Conversation, challenge: dict[str, str] | 
         sdk_challenge = None if challenge is None else Challenge(server_url=auth.server_url, params=challenge)
         request = await auth.start_authorization(sdk_challenge, session_id=SESSION)
     if (host := links.host_of(request.url)) is None:
-        raise ServerError("its sign-in page has no plain address.")
+        raise ServerError(tr("its sign-in page has no plain address."))
     tickets.issue(SignIn(server=server.name, to=to), lasts=LINK_MINUTES * 60, token=request.state)
-    text = f"{prefix}Sign in to {server.name} at {host}. The link works once, within {LINK_MINUTES} minutes."
-    return Piece(text=text, buttons=((Button(text="Sign in", url=request.url),),))
+    text = prefix + tr(
+        "Sign in to {name} at {host}. The link works once, within {minutes} minutes.",
+        name=server.name,
+        host=host,
+        minutes=LINK_MINUTES,
+    )
+    return Piece(text=text, buttons=((Button(text=tr("Sign in"), url=request.url),),))
 
 
 async def finish(server: McpServer, callback: str) -> str:
@@ -65,12 +71,14 @@ async def finish(server: McpServer, callback: str) -> str:
 
 def _expiry_warning(tokens: Tokens) -> str:
     if not tokens.refresh_token and tokens.expires_at:
-        return (
-            f"The provider gave no refresh token, so this lasts {duration(tokens.expires_at - tokens.issued_at)}. "
-            'It may need "scopes" or "params" under "oauth" in plugins.json. '
+        warning = tr(
+            "The provider gave no refresh token, so this lasts {time}. "
+            'It may need "scopes" or "params" under "oauth" in plugins.json.',
+            time=duration(tokens.expires_at - tokens.issued_at),
         )
+        return f"{warning} "
     if isinstance(seconds := tokens.extra.get("refresh_token_expires_in"), int) and seconds > 0:
-        return f"The provider's refresh token expires in {duration(seconds)}. "
+        return tr("The provider's refresh token expires in {time}.", time=duration(seconds)) + " "
     return ""
 
 
@@ -91,14 +99,18 @@ async def _sign_in_step(server: McpServer) -> AsyncIterator[UserAuth]:
             yield oauth.auth_for(filled, network)
     except PreRegistrationRequiredError as error:
         raise ServerError(
-            f"it lets no client register itself. Register one there with the redirect URI {error.redirect_uri} , "
-            f'and give it in plugins.json, under "oauth", with the issuer {error.issuer} .'
+            tr(
+                "it lets no client register itself. Register one there with the redirect URI {uri} , "
+                'and give it in plugins.json, under "oauth", with the issuer {issuer} .',
+                uri=error.redirect_uri,
+                issuer=error.issuer,
+            )
         ) from None
     except OAuthError as error:
         if error.reason == oauth_steps.MISMATCH:
-            raise ServerError("it asks for tokens that are meant for another address. Check its url.") from None
+            raise ServerError(tr("it asks for tokens that are meant for another address. Check its url.")) from None
         raise ServerError(
-            "you declined." if error.reason == "access_denied" else str(network.failure or error)
+            tr("you declined.") if error.reason == "access_denied" else str(network.failure or error)
         ) from None
     except TimeoutError:
-        raise ServerError(f"it did not answer within {SECONDS} s.") from None
+        raise ServerError(tr("it did not answer within {seconds} s.", seconds=SECONDS)) from None

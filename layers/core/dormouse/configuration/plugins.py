@@ -10,6 +10,7 @@ from typing import Literal
 from pydantic import Field
 
 from dormouse.identity import Record
+from dormouse.policy.connections import Permission
 from dormouse.tools.spec import ToolSpec
 
 PLUGINS = "plugins"
@@ -60,7 +61,14 @@ class McpServer(Record):
     timeout_secs: int = 30
     trusted: bool = False
     """Whether the server is believed when it says that a tool only reads."""
+    permission: Permission | None = None
+    """The owner's choice of when its tools ask, if they have made one."""
     oauth: OAuth | None = None
+
+    @property
+    def is_believed(self) -> bool:
+        """Whether a tool counts as read-only when the server says that it is."""
+        return self.trusted or self.permission in ("read_freely", "trust")
 
     @property
     def variables(self) -> list[str]:
@@ -78,7 +86,8 @@ class McpServer(Record):
     @property
     def version(self) -> str:
         """A digest of the settings. A stored list of tools counts only while this stays the same."""
-        settings = self.model_dump_json(exclude={"enabled", "timeout_secs", "trusted"}, exclude_defaults=True)
+        unlisted = {"enabled", "timeout_secs", "trusted", "permission"}
+        settings = self.model_dump_json(exclude=unlisted, exclude_defaults=True)
         return hashlib.sha256(settings.encode()).hexdigest()[:16]
 
     @property

@@ -7,14 +7,16 @@ from pydantic import Field
 
 from dormouse import clock
 from dormouse.configuration.plugins import PLUGINS, McpServer, Plugins
+from dormouse.i18n import tr, tr_plural, translatable
+from dormouse.i18n.times import duration
 from dormouse.identity import Record
+from dormouse.policy import connections
 from dormouse.storage import config_table
-from dormouse.text import duration
 
 CHECKS = "mcp"
 FIRST_RETRY_SECONDS = 240  # So that the next sweep finds it due.
 LONGEST_RETRY_SECONDS = 86_400
-UNCHECKED = "it has not been asked for its tools yet."
+UNCHECKED = translatable("it has not been asked for its tools yet.")
 
 Outcome = Literal["ready", "down", "unset", "signed out"]
 
@@ -74,9 +76,11 @@ class ServerState:
         """Why the server cannot be used, and what to do. Empty if it can. It may quote the server."""
         match self.state:
             case "off":
-                return "plugins.json does not enable it."
+                return tr("plugins.json does not enable it.")
             case "unchecked":
-                return UNCHECKED
+                return tr(UNCHECKED)
+            case "signed out":
+                return tr("the owner must sign in, with /connect {name}.", name=self.name)
         return self.check.reason if self.check else ""
 
     @property
@@ -86,19 +90,32 @@ class ServerState:
     @property
     def line(self) -> str:
         """The server's status in one sentence."""
+        if self.state == "off":
+            return tr("{name} is off: {reason}", name=self.name, reason=self.reason)
         if self.state != "ready" or not self.check:
-            return f"{self.name} is {'off' if self.state == 'off' else 'skipped'}: {self.reason}"
-        offers = "1 tool" if self.check.tools == 1 else f"{self.check.tools} tools"
+            return tr("{name} is skipped: {reason}", name=self.name, reason=self.reason)
         if self.check.has_resources:
-            offers += " and resources"
-        return f"{self.name} is ready, with {offers}."
+            return tr_plural(
+                "{name} is ready, with {count} tool and resources.",
+                "{name} is ready, with {count} tools and resources.",
+                self.check.tools,
+                name=self.name,
+            )
+        return tr_plural(
+            "{name} is ready, with {count} tool.",
+            "{name} is ready, with {count} tools.",
+            self.check.tools,
+            name=self.name,
+        )
 
     @property
     def paragraph(self) -> str:
-        """The server's status, with its transport, the age of its check and any notices."""
-        age = f"asked {duration(clock.now() - self.check.at)} ago" if self.check and self.server.enabled else None
-        trust = "trusted" if self.server.trusted else None
-        facts = ", ".join(filter(None, (self.server.type, trust, age)))
+        """The server's status, with its transport, the owner's choice, the age of its check and any notices."""
+        server, check = self.server, self.check
+        age = tr("asked {time} ago", time=duration(clock.now() - check.at)) if check and server.enabled else None
+        trust = tr("trusted") if server.trusted else None
+        choice = tr(connections.LABELS[server.permission]) if server.permission else trust
+        facts = ", ".join(filter(None, (server.type, choice, age)))
         return "\n".join([f"{self.line} ({facts})", *(f"• {notice}" for notice in self.notices)])
 
     @property
@@ -108,6 +125,12 @@ class ServerState:
             return self.state == "unchecked"
         pause: int = min(FIRST_RETRY_SECONDS * 2 ** max(self.check.failures - 1, 0), LONGEST_RETRY_SECONDS)
         return clock.now() >= self.check.at + pause
+
+
+def connect_buttons(states: list[ServerState]) -> tuple[dict[str, str], ...]:
+    """Returns a row with a button for each server that is signed out."""
+    names = (each.name for each in states if each.state == "signed out")
+    return tuple({tr("Connect {name}", name=name): f"/connect {name}"} for name in names)
 
 
 def has_outdated_checks() -> bool:

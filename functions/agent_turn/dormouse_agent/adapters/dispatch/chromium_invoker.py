@@ -34,7 +34,7 @@ async def invoke(
     try:
         handover = await asyncio.to_thread(_handover, spec, arguments, context, lasts)
     except ToolError as error:
-        return ToolResult.error(str(error))
+        return ToolResult.own_error(str(error))
     result = await lambda_invoker.invoke(
         spec, arguments, context.model_copy(update={"handover": handover}), start_by, seconds
     )
@@ -52,6 +52,7 @@ async def invoke(
     return ToolResult(
         text=text,
         is_error=result.is_error,
+        is_own=result.is_own,
         images=result.images,
         seen={PAGE: result.seen[PAGE][: links.MAX_URL]} if is_browser and PAGE in result.seen else {},
         links=result.links[: 2 * links.MAX_FOUND] if is_browser else (),

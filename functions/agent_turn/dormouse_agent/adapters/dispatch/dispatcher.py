@@ -34,7 +34,8 @@ from dormouse_agent.adapters.dispatch.workspace_invoker import WorkspaceInvoker
 from dormouse_agent.adapters.stores.mcp_tools import ServerTool
 from dormouse_agent.adapters.stores.turn_config import StoredTurnConfig
 from dormouse_agent.loop_tools.context import LoopContext
-from dormouse_agent.policy.decision import Decision, PolicyConfig, PolicyContext, decide
+from dormouse_agent.policy import receipts
+from dormouse_agent.policy.decision import Decision, PolicyContext, decide
 from dormouse_agent.turn.open_calls import ToolCall
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.tool_outcomes import CappedResult, InactiveResult
@@ -59,14 +60,8 @@ class Dispatcher:
     ) -> list[Decision]:
         """Returns the policy's decision on each call, under the rules as they are stored now."""
         await self.config.reload_rules()
-        config, modes = self.config, self.config.modes
-        policy_config = PolicyConfig(config.permissions, config.plugins, config.access, config.prompt.catalogue)
-        in_this_chat = replace(
-            policy_context,
-            is_yolo=modes.yolo_until > clock.now(),
-            is_dry_run=modes.dry_run,
-            has_allowlist=modes.allowlist,
-        )
+        config = self.config
+        policy_config, in_this_chat = config.policy, config.with_modes(policy_context)
         decisions = []
         for call, context in calls:
             for_call = replace(in_this_chat, is_approved=bool(call.approval))
@@ -98,7 +93,9 @@ class Dispatcher:
             return refused if error.cap.span == "run" else CappedResult(text=refused.text, is_error=True)
         if isinstance(result, InactiveResult):
             return result
-        result = result.model_copy(update={"outside": result.outside or spec.brings_outside_in})
+        outside = receipts.holds_outside_content(spec, call.arguments, result, was_marked=context.marked)
+        is_prompt_outdated = result.changes_settings and await self._reload_settings()
+        result = result.model_copy(update={"outside": outside, "changes_settings": is_prompt_outdated})
         outcome: Outcome = "error" if result.is_error else "ok"
         await asyncio.gather(
             audit_log.record(call, context, outcome, result.text, began=began, outside=result.outside),
@@ -110,6 +107,11 @@ class Dispatcher:
             truncation.keep_and_cut, context.conversation, call.ref, result, spec.result_chars
         )
         return result.model_copy(update={"text": text})
+
+    async def _reload_settings(self) -> bool:
+        """Reads the configuration again. Returns whether the turn needs a new stretch to have it."""
+        await self.config.reload()
+        return self.state.stretch is not None and self.state.stretch.fingerprint != self.config.prompt.fingerprint
 
     async def _execute(self, spec: ToolSpec, call: ToolCall, context: CallContext, start_by: float) -> ToolResult:
         context = await named_groups.with_former_ids(context, call.arguments)

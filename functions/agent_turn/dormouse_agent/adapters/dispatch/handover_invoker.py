@@ -31,12 +31,12 @@ async def invoke(
     try:
         handover = await asyncio.to_thread(_handover, spec, arguments, context, start_by)
     except ToolError as error:
-        return ToolResult(text=str(error), is_error=True, spent=())
+        return ToolResult(text=str(error), is_error=True, is_own=True, spent=())
     except management.BusyError as busy:
         return INACTIVE if isinstance(busy, management.InactiveError) else NO_ROOM
     except (BotoCoreError, ClientError):
         logger.exception("What a call needs could not be read", tool=spec.name)
-        return ToolResult(text=UNAVAILABLE, is_error=True, spent=())
+        return ToolResult(text=UNAVAILABLE, is_error=True, is_own=True, spent=())
     result = await lambda_invoker.invoke(
         spec, arguments, context.model_copy(update={"handover": handover}), start_by, seconds
     )
@@ -44,7 +44,7 @@ async def invoke(
         return result
     # A file or a page could have taken the function over, so it gets no say in costs, receipts or the turn.
     shown = {"text": scrub(result.text), "images": result.images, "links": result.links[: 2 * links.MAX_FOUND]}
-    return ToolResult(is_error=result.is_error, crashed=result.crashed, spent=(), **shown)
+    return ToolResult(is_error=result.is_error, is_own=result.is_own, crashed=result.crashed, spent=(), **shown)
 
 
 def _handover(spec: ToolSpec, arguments: dict[str, Any], context: CallContext, start_by: float) -> Handover:

@@ -139,6 +139,8 @@ def _attempt(
         raise _CrashError(payload[:500].decode(errors="replace"))
     try:
         result = ToolResult.model_validate_json(payload)
-        return ToolResult.model_validate_json(bucket.get(overflow_key) or b"") if result.overflowed else result
+        result = ToolResult.model_validate_json(bucket.get(overflow_key) or b"") if result.overflowed else result
     except ValidationError:
         raise _CrashError("Its response is not a tool result.") from None
+    # An isolated function may have been taken over, so it cannot vouch for its words.
+    return result.model_copy(update={"is_own": False}) if spec.isolated else result

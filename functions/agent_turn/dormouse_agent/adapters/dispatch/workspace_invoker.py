@@ -63,10 +63,10 @@ class WorkspaceInvoker:
                     disk = await asyncio.to_thread(StoredDisk, context.conversation.scope)
                     fields = await asyncio.to_thread(_handover_fields, spec, arguments, context, lasts)
                 except ToolError as error:
-                    return ToolResult.error(str(error))
+                    return ToolResult.own_error(str(error))
                 except (BotoCoreError, ClientError):
                     logger.exception("A workspace could not be read")
-                    return ToolResult.error("Not run: the storage could not be reached. It is safe to call again.")
+                    return ToolResult.own_error("Not run: the storage could not be reached. It is safe to call again.")
                 changes_disk = spec.effect is not Effect.READ_ONLY and "export" not in spec.needs
                 access = disk.grant_access(lasts, to_write=changes_disk)
                 handover = Handover(disk=access, live=watch, **fields)
@@ -121,4 +121,4 @@ def _store_change(spec: ToolSpec, result: ToolResult, disk: StoredDisk) -> ToolR
             logger.exception("A change to a workspace may not be stored")
             return UNKNOWN
     seen = {key: value for key, value in result.seen.items() if key.startswith(SEEN)}
-    return ToolResult(text=text, is_error=result.is_error, images=result.images, seen=seen)
+    return ToolResult(text=text, is_error=result.is_error, is_own=result.is_own, images=result.images, seen=seen)

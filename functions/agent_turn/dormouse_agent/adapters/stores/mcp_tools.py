@@ -10,15 +10,15 @@ from dormouse.mcp.server_status import ServerChecks
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.tool_names import mcp_tool_name
 from dormouse_agent import catalogue
+from dormouse_agent.policy.connections import ConnectionTool
 from dormouse_agent.policy.mcp_resources import RESOURCE_TOOLS
 
 _listings: dict[str, tuple[str, ToolListing]] = {}
 
 
-class ServerTool(ToolSpec):
+class ServerTool(ConnectionTool):
     """The spec of one tool of an MCP server."""
 
-    server: McpServer
     listed: ListedTool
 
     @property
@@ -50,13 +50,14 @@ def _load(server: str, digest: str) -> ToolListing:
 
 
 def _spec(name: str, server: McpServer, tool: ListedTool) -> ServerTool:
-    only_reads = server.trusted and tool.says_read_only
+    only_reads = server.is_believed and tool.says_read_only
     own = {
         "name": name,
         "description": tool.description,
         "input_schema": tool.input_schema,
         "effect": Effect.READ_ONLY if only_reads else Effect.UNSAFE,
-        "asks": "never",  # The default holds: in a marked conversation, one that is not read-only asks.
+        # One that only says that it reads is not read-only here, and so asks in a marked conversation.
+        "asks": "never" if tool.says_read_only else "always",
         "harmless": None,
         "unless": {},
         "subjects": (),
@@ -64,4 +65,5 @@ def _spec(name: str, server: McpServer, tool: ListedTool) -> ServerTool:
         "keywords": server.name,
     }
     # It has the rest from a declared tool: its function, that it is not for members, and that it brings outside in.
-    return ServerTool(**(dict(catalogue.load()[RESOURCE_TOOLS[0]]) | own), server=server, listed=tool)
+    declared = dict(catalogue.load()[RESOURCE_TOOLS[0]])
+    return ServerTool(**(declared | own), server=server, listed=tool, says_read_only=tool.says_read_only)

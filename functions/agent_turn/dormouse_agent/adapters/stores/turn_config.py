@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from dormouse import library, memory
+from dormouse import clock, library, memory
 from dormouse.configuration import preferences
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.configuration.hooks import HOOKS, Hooks
@@ -120,6 +120,17 @@ class StoredTurnConfig:
         is_stranger = self.access.role_of(caller.user_id, self._conversation) is Role.STRANGER
         return not self.access.paused_at and not is_stranger
 
+    @property
+    def policy(self) -> PolicyConfig:
+        """What the policy applies, as of the last `reload_rules`."""
+        return PolicyConfig(self.permissions, self.plugins, self.access, self.prompt.catalogue)
+
+    def with_modes(self, known: PolicyContext) -> PolicyContext:
+        """Adds this chat's /yolo, /dryrun and /allowlist to what the policy knows of the conversation."""
+        modes = self.modes
+        is_yolo = modes.yolo_until > clock.now()
+        return replace(known, is_yolo=is_yolo, is_dry_run=modes.dry_run, has_allowlist=modes.allowlist)
+
     def rate(self, model: str) -> Rate:
         return self.prices.rate(model) or UNKNOWN
 
@@ -166,14 +177,15 @@ class StoredTurnConfig:
         return await asyncio.to_thread(job_skill.read, name) if decision.verdict == "allow" else None
 
     async def reload_rules(self) -> None:
-        """Reads access and permissions again.
+        """Reads access, permissions and the tools' switches again.
 
         It runs before each call, so that what the owner takes back stops a turn that is under way.
         """
         modes = modes_id(self._conversation.scope)
-        documents = await asyncio.to_thread(config_table.Snapshot, ACCESS, PERMISSIONS, modes, preferences.GENERAL)
+        ids = ACCESS, PERMISSIONS, PLUGINS, modes, preferences.GENERAL
+        documents = await asyncio.to_thread(config_table.Snapshot, *ids)
         secret_cache.reload(documents.read(preferences.BotPreferences, preferences.GENERAL).reloaded_at)
-        self.access = documents.read(Access, ACCESS)
+        self.access, self.plugins = documents.read(Access, ACCESS), documents.read(Plugins, PLUGINS)
         self.permissions, self.modes = documents.read(Permissions, PERMISSIONS), documents.read(Modes, modes)
 
 
