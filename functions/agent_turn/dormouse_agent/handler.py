@@ -14,13 +14,14 @@ from dormouse.messaging import delays
 from dormouse.messaging.delays import Delay
 from dormouse.messaging.entry import DelayCause, WakeUp
 from dormouse.monitoring.dashboard_requests import DashboardRequest
+from dormouse.policy.overview import OverviewRequest
 from dormouse.runtime import env_vars, event_loop
 from dormouse.telegram.errors import UnavailableError
 from dormouse_agent import runner
 from dormouse_agent.adapters.recall import recaller
 from dormouse_agent.adapters.stores.queue_lease import HOLD_SECONDS, QueueLease
 from dormouse_agent.adapters.stores.queued_wake_ups import queued_wake_ups
-from dormouse_agent.admin import dashboard, doctor, manual_call
+from dormouse_agent.admin import dashboard, doctor, manual_call, permissions
 from dormouse_agent.turn.ports import SupersededError
 
 env_vars.require(
@@ -44,11 +45,13 @@ QUICK_TRIES = 6  # About two minutes.
 
 @logger.inject_lambda_context(clear_state=True)
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
-    """Serves wake-ups from the queues, and the direct requests of the CLI and the dashboard."""
+    """Serves wake-ups from the queues, and the direct requests of the CLI, the dashboard and /permissions."""
     if "tool" in event:
         return event_loop.run(manual_call.run(manual_call.ManualCall.model_validate(event))).model_dump(mode="json")
     if "inquiry" in event:
         return event_loop.run(dashboard.answer(DashboardRequest.model_validate(event)))
+    if "overview_of" in event:
+        return event_loop.run(permissions.overview(OverviewRequest.model_validate(event))).model_dump()
     if "checkup" in event:
         return {"findings": event_loop.run(doctor.run(str(event["checkup"])))}
     if "warm" in event:
