@@ -213,7 +213,7 @@ def test_always_makes_a_standing_rule(bot, api):
     assert bot.after(lambda: api(f"POST approvals/{request['id']}", choice="always")) == ["1", "Sent."]
     assert bot.chat("Again", to_bo("2"), "Sent.") == ["2", "Sent."]
     assert bot.texts(77) == ["1", "2"]
-    assert "1. Allow telegram_send_message with 77" in bot.chat("/permissions")[0]
+    assert "1. Allow sending messages in the chat with " in bot.chat("/permissions")[0]
 
 
 def test_paging_through_a_long_journal_shows_each_turn_once_and_whole(bot, api):

@@ -117,7 +117,7 @@ def test_allow_for_this_task_ends_with_the_task_and_always_stands_until_revoked(
     bot.chat("Again", to_bo("4"), "Done.")
     assert bot.texts(77) == ["1", "2", "3", "4"]
     assert bot.chat("Elsewhere", use("telegram_send_message", chat_id=78, text="5"))[0].startswith("🔐")
-    assert "1. Allow telegram_send_message with 77" in bot.chat("/permissions")[0]
+    assert "1. Allow sending messages in the chat with " in bot.chat("/permissions")[0]
     assert "There are no standing rules" in bot.press("Revoke 1")[0]
     assert bot.chat("Again", to_bo("6"))[0].startswith("🔐")
 

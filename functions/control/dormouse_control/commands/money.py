@@ -2,34 +2,54 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date
 
-from dormouse.configuration import models_in_use, preferences
+from dormouse.configuration import contacts, models_in_use, preferences
 from dormouse.configuration.access import ACCESS, Access
+from dormouse.i18n import times, tr, translatable
 from dormouse.money import report
 from dormouse.money.budget import ALL, BUDGET, Budget, Span, today
 from dormouse.money.ledger import RENEWALS
 from dormouse.money.prices import MILLION, PRICES, Prices, dollars
 from dormouse.storage import config_table
+from dormouse_control import names
 from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 TOP = 6
 MAX_DOLLARS = 100_000
 MAX_CAPS = 500
 SPANS: dict[str, Span] = {"daily": "day", "day": "day", "monthly": "month", "month": "month"}
-USAGE = (
+USAGE = translatable(
     "/budget daily 5 or /budget monthly 50 sets the overall cap. Put “members” or a user’s id first to set theirs: "
     "/budget members daily 1. “default” for the amount undoes it."
 )
-PURPOSES = {RENEWALS: "keeping the cache warm (/keepwarm)"}
+PURPOSES = {RENEWALS: translatable("keeping the cache warm (/keepwarm)")}
+CHAT_ACCOUNT = re.compile(r"chat:(-?[0-9]+):([0-9]+)")
+JOBS = {
+    "task": translatable("task {name}"),
+    "event": translatable("event {name}"),
+    "agent": translatable("agent {name}"),
+}
+CAPS = {
+    ALL: translatable("All together have {daily} a day and {monthly} a month."),
+    "members": translatable("Each member has {daily} a day and {monthly} a month."),
+}
+RAISED = {
+    (ALL, "day"): translatable("For today, all together have a daily cap of {amount}."),
+    (ALL, "month"): translatable("For {month}, all together have a monthly cap of {amount}."),
+    ("members", "day"): translatable("For today, each member has a daily cap of {amount}."),
+    ("members", "month"): translatable("For {month}, each member has a monthly cap of {amount}."),
+    ("person", "day"): translatable("For today, {name} has a daily cap of {amount}."),
+    ("person", "month"): translatable("For {month}, {name} has a monthly cap of {amount}."),
+}
 KEEP_WARM = {
-    True: (
+    True: translatable(
         "Keeping the cache warm is on. In a pause after which a chat usually goes on, I renew the model's cache about "
         "once an hour, which costs less than filling it again. I stop at night, and after six hours. "
         "/usage shows the cost."
     ),
-    False: "Keeping the cache warm is off. The first message after an hour's pause costs more.",
+    False: translatable("Keeping the cache warm is off. The first message after an hour's pause costs more."),
 }
 
 
@@ -38,10 +58,14 @@ def usage(request: CommandRequest) -> str:
     month = report.month(f"{day:%Y-%m}")
     whose = ALL if request.is_from_owner else str(request.entry.caller.user_id)
     monthly, daily = limits.caps_of(whose, day)
-    parts = [
-        f"Today: {dollars(month.spent(daily))} of {dollars(daily.limit)}\n"
-        f"{day:%B}: {dollars(month.spent(monthly))} of {dollars(monthly.limit)}"
-    ]
+    today_line = tr("Today: {spent} of {cap}", spent=dollars(month.spent(daily)), cap=dollars(daily.limit))
+    month_line = tr(
+        "{month}: {spent} of {cap}",
+        month=times.month(day),
+        spent=dollars(month.spent(monthly)),
+        cap=dollars(monthly.limit),
+    )
+    parts = [f"{today_line}\n{month_line}"]
     if request.is_from_owner and request.conversation.is_private:
         parts += _details(month, day, f"chat:{request.conversation.key}")
     return "\n\n".join(filter(None, parts))
@@ -49,30 +73,46 @@ def usage(request: CommandRequest) -> str:
 
 def _details(month: report.MonthlyReport, day: date, here: str) -> list[str]:
     members = Counter({whose: totals.get("month", 0) for whose, totals in month.counters.items() if whose != ALL})
-    days = [f"{day:%b} {n}: {dollars(month.by_day[n])}" for n in sorted(month.by_day)[-TOP:]]
+    days = [f"{times.short_date(day.replace(day=n))}: {dollars(month.by_day[n])}" for n in sorted(month.by_day)[-TOP:]]
     tokens, prices = month.tokens, config_table.read(Prices, PRICES)
+    chats = [found[1] for name, _ in month.by_account.most_common(TOP) if (found := CHAT_ACCOUNT.fullmatch(name))]
+    known = _names_of([*chats, *(whose for whose, _ in members.most_common(TOP))])
     return [
-        "\n".join(["By day", *days]) if days else "",
+        "\n".join([tr("By day"), *days]) if days else "",
         _top_amounts(
-            "By chat and job", month.by_account, lambda name: "this chat" if name == here else _account_label(name)
+            tr("By chat and job"),
+            month.by_account,
+            lambda name: tr("this chat") if name == here else _account_label(name, known),
         ),
-        _top_amounts("By member", members, "user {}".format),
-        _top_amounts("On what", month.by_purpose, lambda name: PURPOSES.get(name, name), always=RENEWALS),
-        f"Tokens: {tokens['input']:,} in, {tokens['cache_write']:,} into the cache, {tokens['cache_read']:,} from it, "
-        f"{tokens['output']:,} out.",
-        f"{dollars(estimated)} is estimated, for calls under way or cut off."
+        _top_amounts(tr("By member"), members, lambda whose: known.get(whose, whose)),
+        _top_amounts(tr("On what"), month.by_purpose, lambda name: tr(PURPOSES.get(name, name)), always=RENEWALS),
+        tr(
+            "Tokens: {input} in, {cache_write} into the cache, {cache_read} from it, {output} out.",
+            **{kind: f"{tokens[kind]:,}" for kind in ("input", "cache_write", "cache_read", "output")},
+        ),
+        tr("{amount} is estimated, for calls under way or cut off.", amount=dollars(estimated))
         if (estimated := month.estimated(ALL))
         else "",
         *(
-            f"I do not know the price of {model}, so I count it high. Put it in prices.json."
+            tr("I do not know the price of {model}, so I count it high. Put it in prices.json.", model=model)
             for model in models_in_use.listed()
             if not prices.rate(model)
         ),
     ]
 
 
-def _account_label(name: str) -> str:
-    return name.removesuffix(":0").replace(":", " ", 1).replace(":", ", topic ")
+def _names_of(holders: Iterable[str]) -> dict[str, str]:
+    """Returns the names of those among these that are the ids of people or chats."""
+    ids = (int(each) for each in holders if each.removeprefix("-").isdecimal())
+    return {str(id_): name for id_, name in names.of(ids).items()}
+
+
+def _account_label(account: str, known: dict[str, str]) -> str:
+    if found := CHAT_ACCOUNT.fullmatch(account):
+        chat, topic = known[found[1]], found[2]
+        return chat if topic == "0" else tr("{chat}, topic {topic}", chat=chat, topic=topic)
+    kind, _, name = account.partition(":")
+    return tr(JOBS[kind], name=name) if kind in JOBS else f"{kind} {name}".strip()
 
 
 def _top_amounts(title: str, amounts: Counter[str], label: Callable[[str], str], always: str = "") -> str:
@@ -83,7 +123,7 @@ def _top_amounts(title: str, amounts: Counter[str], label: Callable[[str], str],
     if not lines:
         return ""
     if rest:
-        lines.append(f"others: {dollars(rest)}")
+        lines.append(tr("others: {amount}", amount=dollars(rest)))
     return "\n".join([title, *lines])
 
 
@@ -96,20 +136,21 @@ def keepwarm(request: CommandRequest) -> CommandReply:
             is_on = choice == "on"
             config_table.change(document, id_, lambda old: old.model_copy(update={"keeps_cache_warm": is_on}))
         case _:
-            raise UsageError("Send /keepwarm on or /keepwarm off.")
-    return CommandReply(KEEP_WARM[is_on], ({"Turn off": "/keepwarm off"} if is_on else {"Turn on": "/keepwarm on"},))
+            raise UsageError(tr("Send /keepwarm on or /keepwarm off."))
+    switch = {tr("Turn off"): "/keepwarm off"} if is_on else {tr("Turn on"): "/keepwarm on"}
+    return CommandReply(tr(KEEP_WARM[is_on]), (switch,))
 
 
 def budget(request: CommandRequest) -> CommandReply | str:
     words = request.argument.lower().split()
     match [ALL, *words] if words and words[0] in SPANS else words:
         case []:
-            return f"{_overview(config_table.read(Budget, BUDGET))}\n\n{USAGE}"
+            return f"{_overview(config_table.read(Budget, BUDGET))}\n\n{tr(USAGE)}"
         case ["raise", whose, period, amount] if _is_cap_holder(whose):
             return _raise_cap(whose, period, _parse_amount(amount))
         case [whose, span, amount] if span in SPANS and _is_cap_holder(whose):
             return _overview(_set_cap(whose, SPANS[span], None if amount == "default" else _parse_amount(amount)))
-    raise UsageError(USAGE)
+    raise UsageError(tr(USAGE))
 
 
 def _set_cap(whose: str, span: Span, amount: float | None) -> Budget:
@@ -118,7 +159,7 @@ def _set_cap(whose: str, span: Span, amount: float | None) -> Budget:
     def edit(old: Budget) -> Budget:
         caps = {key: cap for key, cap in (old.caps | {f"{whose}:{span}": amount}).items() if cap is not None}
         if len(caps) > MAX_CAPS:
-            raise UsageError(f"There can be {MAX_CAPS} caps. Set some back to default.")
+            raise UsageError(tr("There can be {most} caps. Set some back to default.", most=MAX_CAPS))
         ended = {f"{whose}:{cap.period}" for cap in old.caps_of(whose, day) if cap.span == span}
         return Budget(caps=caps, raised={key: cap for key, cap in old.raised.items() if key not in ended})
 
@@ -131,7 +172,7 @@ def _raise_cap(whose: str, period: str, amount: float) -> str:
     day = _today()
     current = (day.isoformat(), f"{day:%Y-%m}")
     if period not in current:
-        return "That cap has started afresh since, so I changed nothing."
+        return tr("That cap has started afresh since, so I changed nothing.")
 
     def edit(old: Budget) -> Budget:
         raised = {key: cap for key, cap in old.raised.items() if key.partition(":")[2] in current}
@@ -139,24 +180,28 @@ def _raise_cap(whose: str, period: str, amount: float) -> str:
         return Budget(caps=old.caps, raised=raised | {key: max(amount, raised.get(key, 0))})
 
     cap = next(cap for cap in config_table.change(Budget, BUDGET, edit).caps_of(whose, day) if cap.period == period)
-    until = "today" if cap.span == "day" else f"{day:%B}"
-    return f"For {until}, {_holder_phrase(whose)} a {cap.name}. Say “go on” for anything that I left unanswered."
+    facts = {"amount": dollars(cap.limit), "month": times.month(day), "name": _names_of([whose]).get(whose)}
+    raised = tr(RAISED[whose if whose in (ALL, "members") else "person", cap.span], **facts)
+    return raised + " " + tr("Say “go on” for anything that I left unanswered.")
 
 
 def _overview(limits: Budget) -> str:
+    holders = dict.fromkeys([ALL, "members", *(key.partition(":")[0] for key in (*limits.caps, *limits.raised))])
+    known = contacts.names(int(each) for each in holders if each not in CAPS)
     day, lines = _today(), []
-    for whose in dict.fromkeys([ALL, "members", *(key.partition(":")[0] for key in (*limits.caps, *limits.raised))]):
+    for whose in holders:
         monthly, daily = (
-            dollars(cap.limit) + (" (raised)" if cap.limit > round(limits.usual(whose, cap.span) * MILLION) else "")
+            tr("{amount} (raised)", amount=dollars(cap.limit))
+            if cap.limit > round(limits.usual(whose, cap.span) * MILLION)
+            else dollars(cap.limit)
             for cap in limits.caps_of(whose, day)
         )
-        lines.append(f"{_holder_phrase(whose).capitalize()} {daily} a day and {monthly} a month.")
+        if whose in CAPS:
+            lines.append(tr(CAPS[whose], daily=daily, monthly=monthly))
+        else:  # With the id, which /budget takes.
+            line = tr("User {id} has {daily} a day and {monthly} a month.", id=whose, daily=daily, monthly=monthly)
+            lines.append(f"{known[int(whose)]}: {line}" if int(whose) in known else line)
     return "\n".join(lines)
-
-
-def _holder_phrase(whose: str) -> str:
-    """Returns the start of a sentence about a cap's holder, such as "each member has"."""
-    return {ALL: "all together have", "members": "each member has"}.get(whose, f"user {whose} has")
 
 
 def _is_cap_holder(whose: str) -> bool:
@@ -166,7 +211,7 @@ def _is_cap_holder(whose: str) -> bool:
 def _parse_amount(text: str) -> float:
     match = re.fullmatch(r"\$?([0-9]{1,6}(?:[.,][0-9]{1,2})?)\$?", text)
     if not match or (amount := float(match[1].replace(",", "."))) > MAX_DOLLARS:
-        raise UsageError(f"Give an amount in dollars, such as 7.50, from 0 to {MAX_DOLLARS}.")
+        raise UsageError(tr("Give an amount in dollars, such as 7.50, from 0 to {most}.", most=MAX_DOLLARS))
     return amount
 
 

@@ -1,115 +1,136 @@
-"""/permissions lists and revokes the standing rules. /yolo, /dryrun and /allowlist change how they apply in a chat."""
+"""/permissions: shows what asks, sets when a connection does, and lists and revokes the standing rules."""
 
 import re
 
 from dormouse import clock
-from dormouse.policy.allowlist import SUMMARY
-from dormouse.policy.rules import DAY, PERMISSIONS, Modes, Permissions, modes_id
+from dormouse.configuration.plugins import PLUGINS, McpServer, Plugins
+from dormouse.i18n import tr, translatable
+from dormouse.policy import connections, wording
+from dormouse.policy.connections import Permission
+from dormouse.policy.rules import PERMISSIONS, Level, Modes, Permissions, Rule, modes_id
 from dormouse.storage import config_table
-from dormouse.text import duration, shorten
+from dormouse.text import shorten
+from dormouse_control import names, policy_views
 from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 PAGE_SIZE = 20
 BUTTONS_PER_ROW = 4
-YOLO_SECONDS = 3600
-LEVELS = {"allow": "allow", "require_approval": "ask about", "deny": "deny"}
+BUILT_IN_SHOWN = 40
+TOOLS_SHOWN = 6
+TOOLS_SHOWN_ALONE = 30
+LEVELS: dict[Level, str] = {
+    "allow": translatable("Allow {what}"),
+    "require_approval": translatable("Ask about {what}"),
+    "deny": translatable("Deny {what}"),
+}
 
 
 def permissions(request: CommandRequest) -> CommandReply:
     request.require_private()
     match request.argument.split():
         case []:
-            return _list_rules(config_table.read(Permissions, PERMISSIONS), 0)
+            return _overview(request)
         case ["page", page] if re.fullmatch(r"[1-9][0-9]?", page):
             return _list_rules(config_table.read(Permissions, PERMISSIONS), int(page) - 1)
         case ["revoke", id_]:
-            revoked = next((rule for rule in config_table.read(Permissions, PERMISSIONS).rules if rule.id == id_), None)
+            return _revoke(id_)
+        case ["for", name]:
+            return _connection(request, _find(config_table.read(Plugins, PLUGINS), name))
+        case ["for", name, *words] if choice := _parse_choice(words):
+            return _connection(request, _choose(name, choice))
+    raise UsageError(
+        tr(
+            "Send /permissions to see what asks, and the rules, each with a button to revoke it. "
+            "/permissions for NAME shows a connection's choices."
+        )
+    )
 
-            def without(old: Permissions) -> Permissions:
-                return old.model_copy(update={"rules": tuple(rule for rule in old.rules if rule.id != id_)})
 
-            heading = f"Revoked: {LEVELS[revoked.level]} {revoked.reach}." if revoked else "That rule is gone already."
-            return _list_rules(config_table.change(Permissions, PERMISSIONS, without), 0, heading)
-    raise UsageError("Send /permissions to see the rules, each with a button to revoke it.")
+def _overview(request: CommandRequest) -> CommandReply:
+    modes = modes_id(request.conversation.scope)
+    documents = config_table.Snapshot(PERMISSIONS, PLUGINS, modes)
+    servers = [each for each in documents.read(Plugins, PLUGINS).mcps if each.enabled]
+    parts = [tr("/yolo is on here.")] if documents.read(Modes, modes).yolo_until > clock.now() else []
+    if overview := policy_views.overview(request):
+        parts += policy_views.lines(overview.built_in, BUILT_IN_SHOWN)
+        parts += [
+            policy_views.connection(each, overview.connections.get(each.name, {}), TOOLS_SHOWN) for each in servers
+        ]
+    else:
+        parts.append(tr(policy_views.UNAVAILABLE))
+    if servers:
+        parts.append(connections.explanation())
+    rules = _list_rules(documents.read(Permissions, PERMISSIONS), 0)
+    choices = connections.choices([each.name for each in servers])
+    return CommandReply("\n\n".join([*parts, rules.text]), (*choices, *rules.choices))
+
+
+def _connection(request: CommandRequest, server: McpServer) -> CommandReply:
+    """Shows what becomes of calls of one connection's tools, with its choices."""
+    overview = policy_views.overview(request)
+    uses = overview.connections.get(server.name, {}) if overview else None
+    parts = [policy_views.connection(server, uses, TOOLS_SHOWN_ALONE), connections.explanation()]
+    rules = config_table.read(Permissions, PERMISSIONS).rules
+    if any((rule.tool or "").split("__")[:2] in (["mcp"], ["mcp", server.name], ["*"]) for rule in rules):
+        parts.append(tr("Rules apply to it too. /permissions lists them."))
+    return CommandReply("\n\n".join(parts), connections.buttons(server.name))
+
+
+def _parse_choice(words: list[str]) -> Permission | None:
+    """Returns the choice that a button sends or a person types, as in `always_ask` or `always ask`."""
+    given = "_".join(words).lower()
+    return next((each for each in connections.LABELS if each == given), None)
+
+
+def _choose(name: str, choice: Permission) -> McpServer:
+    def edit(old: Plugins) -> Plugins:
+        new = _find(old, name).model_copy(update={"permission": choice})
+        return old.model_copy(update={"mcps": tuple(new if each.name == name else each for each in old.mcps)})
+
+    return _find(config_table.change(Plugins, PLUGINS, edit), name)
+
+
+def _find(plugins: Plugins, name: str) -> McpServer:
+    if (server := plugins.server(name)) is None:
+        raise UsageError(tr("There is no connection “{name}”. /mcp lists them.", name=shorten(name, 40)))
+    return server
+
+
+def _revoke(id_: str) -> CommandReply:
+    revoked = [rule for rule in config_table.read(Permissions, PERMISSIONS).rules if rule.id == id_]
+
+    def without(old: Permissions) -> Permissions:
+        return old.model_copy(update={"rules": tuple(rule for rule in old.rules if rule.id != id_)})
+
+    heading = tr("Revoked: {rule}.", rule=_described(revoked)[0]) if revoked else tr("That rule is gone already.")
+    return _list_rules(config_table.change(Permissions, PERMISSIONS, without), 0, heading)
 
 
 def _list_rules(stored: Permissions, page: int, heading: str = "") -> CommandReply:
-    shown = list(enumerate(stored.rules, 1))[page * PAGE_SIZE : (page + 1) * PAGE_SIZE]
-    lines = [f"{n}. {LEVELS[rule.level].capitalize()} {shorten(rule.reach, 150)}" for n, rule in shown]
-    default = f"Where no rule applies, I {LEVELS[stored.default_level]} a call"
-    default += (
-        ", but ask first if it cannot be undone, or if outside text could have prompted it."
-        if stored.default_level == "allow"
-        else "."
-    )
-    parts = [heading, "\n".join(lines) or "There are no standing rules.", default]
+    first = min(page, max(len(stored.rules) - 1, 0) // PAGE_SIZE) * PAGE_SIZE
+    shown = stored.rules[first : first + PAGE_SIZE]
+    lines = [f"{n}. {text}" for n, text in enumerate(_described(list(shown)), first + 1)]
+    title = tr("Your rules, which come first:") if lines else tr("There are no standing rules.")
+    parts = [heading, "\n".join([title, *lines])]
     if not stored.enabled:
-        parts[2] = 'permissions.json has "enabled": false, so none of these applies.'
-    buttons = [(f"Revoke {n}", f"/permissions revoke {rule.id}") for n, rule in shown]
-    if len(stored.rules) > (page + 1) * PAGE_SIZE:
-        buttons.append(("More", f"/permissions page {page + 2}"))
+        parts.append(tr('permissions.json has "enabled": false, so none of these applies.'))
+    elif stored.denied_paths:
+        parts.append(tr("Denied in the workspace: {paths}", paths=shorten(", ".join(stored.denied_paths), 300)))
+    buttons = [(tr("Revoke {n}", n=n), f"/permissions revoke {rule.id}") for n, rule in enumerate(shown, first + 1)]
+    if len(stored.rules) > first + PAGE_SIZE:
+        buttons.append((tr("More"), f"/permissions page {first // PAGE_SIZE + 2}"))
     return CommandReply(
         "\n\n".join(filter(None, parts)),
         tuple(dict(buttons[n : n + BUTTONS_PER_ROW]) for n in range(0, len(buttons), BUTTONS_PER_ROW)),
     )
 
 
-def yolo(request: CommandRequest) -> CommandReply | str:
-    word = request.argument.lower()
-    if not word:
-        if (left := _read_modes(request).yolo_until - clock.now()) > 0:
-            return CommandReply(f"YOLO is on here for another {duration(left)}.", ({"Turn off": "/yolo off"},))
-        choices = {"15 minutes": "/yolo 15m", "1 hour": "/yolo 1h", "8 hours": "/yolo 8h"}
-        return CommandReply(
-            "YOLO is off. While it is on, I ask nothing, even if a web page prompts a call.", (choices,)
-        )
-    if word == "off":
-        _set_modes(request, yolo_until=0)
-        return "YOLO is off. I ask again."
-    seconds = YOLO_SECONDS if word == "on" else _parse_seconds(word)
-    if not 0 < seconds <= DAY:
-        raise UsageError("Send /yolo on for an hour, /yolo 30m or /yolo 8h (a day at most), or /yolo off.")
-    _set_modes(request, yolo_until=request.entry.received + seconds)
-    text = f"YOLO is on here for {duration(seconds)}: I ask nothing before your calls. What is denied stays denied."
-    return CommandReply(text, ({"Turn off": "/yolo off"},))
-
-
-def _parse_seconds(text: str) -> int:
-    """Returns the seconds in a duration such as `30m` or `8h`, or 0 if the text is not a duration."""
-    match = re.fullmatch(r"([0-9]{1,4}) ?(m|min|minutes?|h|hours?)?", text)
-    if match is None:
-        return 0
-    unit_seconds = 3600 if (match[2] or "").startswith("h") else 60
-    return int(match[1]) * unit_seconds
-
-
-def dryrun(request: CommandRequest) -> CommandReply:
-    if (word := request.argument.lower()) not in ("", "on", "off"):
-        raise UsageError("Send /dryrun on or /dryrun off.")
-    modes = _set_modes(request, dry_run=word == "on") if word else _read_modes(request)
-    if modes.dry_run:
-        return CommandReply(
-            "Dry run is on here: I read, and only show what I would change.", ({"Turn off": "/dryrun off"},)
-        )
-    return CommandReply("Dry run is off here.", ({"Turn on": "/dryrun on"},))
-
-
-def allowlist(request: CommandRequest) -> CommandReply:
-    if (word := request.argument.lower()) not in ("", "on", "off"):
-        raise UsageError("Send /allowlist on or /allowlist off.")
-    modes = _set_modes(request, allowlist=word == "on") if word else _read_modes(request)
-    if not modes.allowlist:
-        return CommandReply("The allowlist is off here: every command asks.", ({"Turn on": "/allowlist on"},))
-    text = f"The allowlist is on here. These only read, and ask nothing within the workspace: {SUMMARY}."
-    rules = config_table.read(Permissions, PERMISSIONS)
-    if rules.enabled and rules.guards_paths:
-        text += "\n\nFor now they do ask, since they could read the paths that permissions.json guards."
-    return CommandReply(text, ({"Turn off": "/allowlist off"},))
-
-
-def _read_modes(request: CommandRequest) -> Modes:
-    return config_table.read(Modes, modes_id(request.conversation.scope))
-
-
-def _set_modes(request: CommandRequest, **fields: float) -> Modes:
-    return config_table.change(Modes, modes_id(request.conversation.scope), lambda old: old.model_copy(update=fields))
+def _described(rules: list[Rule]) -> list[str]:
+    known, texts = names.of(wording.ids_in(rules)), []
+    for rule in rules:
+        text = tr(LEVELS[rule.level], what=shorten(wording.describe(rule, known), 150))
+        if rule.approvers:
+            people = shorten(", ".join(known[each] for each in rule.approvers), 100)
+            text = tr("{rule} (I ask {people})", rule=text, people=people)
+        texts.append(text)
+    return texts

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
+from dormouse.i18n import translatable
 from dormouse.tools.shipped_tools import SHIPPED_TOOLS
 
 MCP = "mcp"
@@ -13,9 +14,9 @@ PRESETS = ("composio",)
 """Servers that another assistant has as a tool, and that can therefore be named before they are set up."""
 
 GROUPS = {
-    "bash": "run shell commands, git and a project's checks",
-    "code": "read, search and edit files in a workspace",
-    "subagents": "hand tasks to other agents",
+    "bash": translatable("run shell commands, git and a project's checks"),
+    "code": translatable("read, search and edit files in a workspace"),
+    "subagents": translatable("hand tasks to other agents"),
 }
 
 BROWSER = tuple(sorted(name for name in SHIPPED_TOOLS if name.startswith("browser_")))
