@@ -15,7 +15,7 @@ def shorten(text: str, limit: int) -> str:
 
 
 def duration(seconds: float) -> str:
-    """Formats a length of time in whole seconds, minutes or hours."""
+    """Formats a length of time in whole seconds, minutes or hours, in English. People get `i18n.times.duration`."""
     whole = max(round(seconds), 0)
     if whole < 120:
         return f"{whole} s"

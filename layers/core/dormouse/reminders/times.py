@@ -11,8 +11,7 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
 
-from dormouse import clock
-from dormouse.formats.local_time import zone_label
+from dormouse.i18n import repeats, times
 from dormouse.text import shorten
 from dormouse.tools.wire import ToolError
 
@@ -95,11 +94,9 @@ def occurrences(cron: str, zone: str, after: float) -> Iterator[int]:
 
 
 def format_time(at: float, zone: str) -> str:
-    """Formats a timestamp for people, in `zone`."""
-    time = datetime.fromtimestamp(at, ZoneInfo(zone))
-    return f"{time:%A}, {time.day} {time:%B %Y} at {time:%H:%M} ({zone_label(zone)})"
+    """Formats a timestamp for people, in `zone` and the current language."""
+    return times.date_and_time(at, zone)
 
 
 def in_words(cron: str) -> str:
-    text: str = CronSim(cron, clock.utc_now()).explain()
-    return text[:1].lower() + text[1:]
+    return repeats.in_words(cron)
