@@ -9,8 +9,11 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
+from pydantic import BeforeValidator, PlainValidator, WrapValidator
+
 from dormouse.tools import grants
 from dormouse.tools.declaration import Tool
+from dormouse.tools.sentence import COMPUTED, Sentence
 from dormouse.tools.spec import Effect, Harmless, ToolSpec, function_name
 
 MAX_STATED_LENGTH = 1000
@@ -89,6 +92,11 @@ def _check(tool: Tool, module_name: str) -> None:
             not harmless or SENTENCE.fullmatch(harmless.reason)
         ),
         "if it is read-only, it needs no `harmless`": not (harmless and declared.effect is Effect.READ_ONLY),
+        "its sentences must be one line each, and name only its parameters, {when}, {site} and {person}": all(
+            "\n" not in each.text
+            and {*each.placeholders, *each.when} <= {*inspect.signature(tool.function).parameters, *COMPUTED}
+            for each in _sentences(tool)
+        ),
         "every parameter needs a type": all(
             each.annotation is not each.empty for each in inspect.signature(tool.function).parameters.values()
         ),
@@ -100,6 +108,23 @@ def _check(tool: Tool, module_name: str) -> None:
 def _harmless(tool: Tool) -> Harmless | None:
     declared = tool.declaration.harmless
     return declared if declared is None or isinstance(declared, Harmless) else Harmless(reason=str(declared))
+
+
+def _sentences(tool: Tool) -> tuple[Sentence, ...]:
+    declared = tool.declaration.sentence
+    listed = declared if isinstance(declared, tuple) else (declared,)
+    return tuple(each if isinstance(each, Sentence) else Sentence(text=each) for each in listed)
+
+
+def _accepted_schema(tool: Tool) -> dict[str, Any]:
+    """Returns the whole schema of a tool's arguments. One that the tool converts before checking may be anything."""
+    schema = tool.arguments.model_json_schema()
+    for name, field in tool.arguments.model_fields.items():
+        if any(isinstance(each, BeforeValidator | PlainValidator | WrapValidator) for each in field.metadata):
+            schema["properties"][name] = {}
+        for key in ("title", "description", "default"):
+            schema["properties"][name].pop(key, None)
+    return schema
 
 
 def _spec(tool: Tool, has_function: bool) -> ToolSpec:
@@ -114,6 +139,8 @@ def _spec(tool: Tool, has_function: bool) -> ToolSpec:
         name=tool.name,
         description=re.sub(r"(?<!\n)\n(?![\n-])", " ", inspect.getdoc(tool.function) or ""),
         input_schema=_compact(schema, definitions),
+        accepted_schema=_accepted_schema(tool),
+        sentences=_sentences(tool),
         **declared,
     )
 

@@ -5,7 +5,7 @@ from pydantic import Field
 from dormouse.agents import tree
 from dormouse.messaging import inbox
 from dormouse.messaging.entry import MessageContent
-from dormouse.sdk import Effect, Role, ToolError, ToolResult, tool
+from dormouse.sdk import Effect, Role, ToolError, ToolResult, tool, translatable
 from dormouse_agent.loop_tools import delegation
 from dormouse_agent.loop_tools.context import LoopContext
 
@@ -13,6 +13,7 @@ MAX_SENT = 20
 
 
 @tool(
+    sentence=translatable("Send a message to the agent {agent_id}: {message}"),
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     harmless="The message marks the agent that reads it, so its calls ask as these do.",

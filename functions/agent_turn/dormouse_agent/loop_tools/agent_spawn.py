@@ -11,7 +11,7 @@ from dormouse.llm import choices
 from dormouse.messaging import inbox
 from dormouse.messaging.entry import Job, MessageContent
 from dormouse.money import model_choice
-from dormouse.sdk import Effect, Role, ToolError, ToolResult, tool
+from dormouse.sdk import Effect, Role, ToolError, ToolResult, tool, translatable
 from dormouse.storage import config_table
 from dormouse_agent.loop_tools import delegation
 from dormouse_agent.loop_tools.context import LoopContext
@@ -23,6 +23,7 @@ ALWAYS_GIVEN = ("tool_search", "tool_list", "result_read", "stay_silent", "think
 
 
 @tool(
+    sentence=translatable("Start a sub-agent: {task}"),
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     harmless="The sub-agent is marked too, so its calls ask as these do. It has a budget, and `/stop` ends it.",

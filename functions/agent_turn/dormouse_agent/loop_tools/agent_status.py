@@ -1,5 +1,5 @@
 from dormouse.agents import tree
-from dormouse.sdk import Effect, Role, ToolResult, tool
+from dormouse.sdk import Effect, Role, ToolResult, tool, translatable
 from dormouse_agent.loop_tools import delegation
 from dormouse_agent.loop_tools.context import LoopContext
 
@@ -7,6 +7,7 @@ SHOWN = 30
 
 
 @tool(
+    sentence=translatable("Look at this chat's sub-agents"),
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
     group=delegation.GROUP,

@@ -1,10 +1,17 @@
 from dormouse.agents import tree
-from dormouse.sdk import Effect, Role, ToolError, ToolResult, tool
+from dormouse.sdk import Effect, Role, ToolError, ToolResult, tool, translatable
 from dormouse_agent.loop_tools import delegation
 from dormouse_agent.loop_tools.context import LoopContext
 
 
-@tool(effect=Effect.REPEATABLE, role=Role.MEMBER, group=delegation.GROUP, icon="🐭", keywords="subagent cancel kill")
+@tool(
+    sentence=translatable("Stop the sub-agent for {agent_id}"),
+    effect=Effect.REPEATABLE,
+    role=Role.MEMBER,
+    group=delegation.GROUP,
+    icon="🐭",
+    keywords="subagent cancel kill",
+)
 def agent_stop(context: LoopContext, agent_id: delegation.AgentId) -> ToolResult:
     """Stop a sub-agent that you started, and all that it started."""
     agent = delegation.find(call := context.call, agent_id)

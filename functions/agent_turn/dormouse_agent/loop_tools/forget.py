@@ -4,7 +4,7 @@ from pydantic import Field
 
 from dormouse.forgetting import requests
 from dormouse.forgetting.phrases import MAX_TEXTS, UnusableTextError
-from dormouse.sdk import Effect, Role, ToolError, tool
+from dormouse.sdk import Effect, Role, ToolError, tool, translatable
 from dormouse_agent.loop_tools.context import LoopContext
 
 ASKED = (
@@ -14,6 +14,7 @@ ASKED = (
 
 
 @tool(
+    sentence=translatable("Show what forgetting this would erase: {text}"),
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     for_jobs=False,

@@ -2,11 +2,18 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import Effect, Role, tool
+from dormouse.sdk import Effect, Role, tool, translatable
 from dormouse_agent.loop_tools.context import LoopContext
 
 
-@tool(effect=Effect.READ_ONLY, role=Role.MEMBER, asks="every time", icon="🔐", keywords="permission confirm consent")
+@tool(
+    sentence=translatable("Go ahead with this: {action}"),
+    effect=Effect.READ_ONLY,
+    role=Role.MEMBER,
+    asks="every time",
+    icon="🔐",
+    keywords="permission confirm consent",
+)
 def request_approval(
     context: LoopContext,
     action: str,

@@ -2,12 +2,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import Effect, Role, ToolResult, tool
+from dormouse.sdk import Effect, Role, ToolResult, tool, translatable
 from dormouse_agent.adapters.dispatch import truncation
 from dormouse_agent.loop_tools.context import LoopContext
 
 
 @tool(
+    sentence=translatable("Read more of a long result"),
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
     result_chars=truncation.PAGE_CHARS + 200,

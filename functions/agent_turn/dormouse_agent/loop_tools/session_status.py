@@ -2,14 +2,18 @@ from dormouse.configuration import owner, preferences
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.money import budget, report
 from dormouse.money.prices import dollars
-from dormouse.sdk import Effect, Role, tool
+from dormouse.sdk import Effect, Role, tool, translatable
 from dormouse.storage import config_table
 from dormouse_agent.loop_tools import sessions
 from dormouse_agent.loop_tools.context import LoopContext
 
 
 @tool(
-    effect=Effect.READ_ONLY, role=Role.MEMBER, icon="🗂", keywords="conversation model context tokens cost spent usage"
+    sentence=translatable("Look at a conversation's state and cost"),
+    effect=Effect.READ_ONLY,
+    role=Role.MEMBER,
+    icon="🗂",
+    keywords="conversation model context tokens cost spent usage",
 )
 def session_status(context: LoopContext, session: sessions.Session = "") -> str:
     """Show a conversation's model, context size, state, and what it has cost on each day of this month."""

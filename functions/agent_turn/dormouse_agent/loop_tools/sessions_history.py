@@ -2,14 +2,20 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import Effect, Role, ToolResult, tool
+from dormouse.sdk import Effect, Role, ToolResult, tool, translatable
 from dormouse_agent.loop_tools import sessions
 from dormouse_agent.loop_tools.context import LoopContext
 from dormouse_agent.turn import transcript
 from dormouse_agent.turn.markup import escape
 
 
-@tool(effect=Effect.READ_ONLY, role=Role.MEMBER, icon="🗂", keywords="conversation transcript subagent progress")
+@tool(
+    sentence=translatable("Read the end of a conversation"),
+    effect=Effect.READ_ONLY,
+    role=Role.MEMBER,
+    icon="🗂",
+    keywords="conversation transcript subagent progress",
+)
 def sessions_history(
     context: LoopContext, session: sessions.Session = "", max_chars: Annotated[int, Field(ge=7000, le=100_000)] = 12_000
 ) -> ToolResult:

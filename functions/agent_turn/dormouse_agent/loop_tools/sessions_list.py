@@ -1,7 +1,7 @@
 from dormouse import clock
 from dormouse.agents import tree
 from dormouse.messaging import history
-from dormouse.sdk import Effect, Role, tool
+from dormouse.sdk import Effect, Role, tool, translatable
 from dormouse.storage import scopes
 from dormouse.text import duration
 from dormouse_agent.loop_tools.context import LoopContext
@@ -10,7 +10,13 @@ MAX_SCOPES = 50
 LOOKED_AT = 100
 
 
-@tool(effect=Effect.READ_ONLY, role=Role.MEMBER, icon="🗂", keywords="conversations chats topics groups")
+@tool(
+    sentence=translatable("List the conversations"),
+    effect=Effect.READ_ONLY,
+    role=Role.MEMBER,
+    icon="🗂",
+    keywords="conversations chats topics groups",
+)
 def sessions_list(context: LoopContext) -> str:
     """List the conversations that you may see, as CHAT:TOPIC."""
     call, latest = context.call, dict[str, int]()

@@ -2,13 +2,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import Effect, Role, ToolResult, tool
+from dormouse.sdk import Effect, Role, ToolResult, tool, translatable
 from dormouse.tools.wire import Todo
 from dormouse_agent.loop_tools.context import LoopContext
 
 
 # Not read-only, so that it runs in order with a todo_read beside it.
 @tool(
+    sentence=translatable("Update my checklist"),
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     harmless="It changes only the model's own checklist, which is dropped when the mark is.",

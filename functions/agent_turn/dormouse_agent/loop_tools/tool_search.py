@@ -3,7 +3,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import Effect, Role, ToolResult, tool
+from dormouse.sdk import Effect, Role, ToolResult, tool, translatable
 from dormouse.tools.spec import ToolSpec
 from dormouse_agent import catalogue
 from dormouse_agent.loop_tools import delegation
@@ -18,7 +18,13 @@ NOTHING_FITS = (
 )
 
 
-@tool(effect=Effect.READ_ONLY, role=Role.MEMBER, everyday=True, icon="🧰")
+@tool(
+    sentence=translatable("Look for a tool: {query}"),
+    effect=Effect.READ_ONLY,
+    role=Role.MEMBER,
+    everyday=True,
+    icon="🧰",
+)
 def tool_search(
     context: LoopContext,
     query: Annotated[str, Field(min_length=1, max_length=500, description="Tool names, or English words for the job")],

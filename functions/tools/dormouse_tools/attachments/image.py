@@ -6,11 +6,15 @@ from dormouse.formats import pictures
 from dormouse.network import client
 from dormouse.network.guard import Guard
 from dormouse.policy import links
-from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResult, tool
+from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResult, tool, translatable
 from dormouse_tools.attachments import handed_file
 
 
 @tool(
+    sentence=(
+        translatable("Fetch the picture {url}, and ask: {question}"),
+        translatable("Ask about a picture: {question}"),
+    ),
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
     brings_outside_in=True,

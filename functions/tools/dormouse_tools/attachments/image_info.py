@@ -6,7 +6,7 @@ from PIL import ExifTags, Image
 
 from dormouse.credentials.redaction import redact
 from dormouse.formats import pictures
-from dormouse.sdk import CallContext, Effect, Role, tool
+from dormouse.sdk import CallContext, Effect, Role, tool, translatable
 from dormouse.text import shorten
 from dormouse_tools.attachments import handed_file
 
@@ -15,6 +15,7 @@ SIDEWAYS_ORIENTATIONS = (5, 6, 7, 8)
 
 
 @tool(
+    sentence=translatable("Read when and where the picture {path} was taken"),
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
     brings_outside_in=True,

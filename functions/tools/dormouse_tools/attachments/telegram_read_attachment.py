@@ -4,11 +4,12 @@ from pydantic import Field
 
 from dormouse.policy import links
 from dormouse.reading import members, paging, reader
-from dormouse.sdk import CallContext, Effect, Role, ToolResult, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolResult, tool, translatable
 from dormouse_tools.attachments import handed_file
 
 
 @tool(
+    sentence=translatable("Read the file {path}"),
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
     brings_outside_in=True,

@@ -9,7 +9,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import CallContext, Effect, Role, ToolError, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolError, tool, translatable
 
 MAX_DIGITS = 1000
 MAX_FACTORIAL = 400
@@ -24,7 +24,14 @@ CONSTANTS = {
 }
 
 
-@tool(effect=Effect.READ_ONLY, role=Role.MEMBER, everyday=True, icon="🧮", keywords="math sum percent calculator")
+@tool(
+    sentence=translatable("Calculate {expression}"),
+    effect=Effect.READ_ONLY,
+    role=Role.MEMBER,
+    everyday=True,
+    icon="🧮",
+    keywords="math sum percent calculator",
+)
 def calculate(
     context: CallContext,
     expression: Annotated[str, Field(min_length=1, max_length=2000, description="Such as (19.99 * 3) * 1.2")],

@@ -6,10 +6,16 @@ from pydantic import Field
 from dormouse import clock
 from dormouse.formats import time_zones
 from dormouse.formats.local_time import zone_label
-from dormouse.sdk import CallContext, Effect, Role, ToolError, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolError, tool, translatable
 
 
-@tool(effect=Effect.READ_ONLY, role=Role.MEMBER, icon="🕐", keywords="clock today weekday hour city")
+@tool(
+    sentence=translatable("Look up the time"),
+    effect=Effect.READ_ONLY,
+    role=Role.MEMBER,
+    icon="🕐",
+    keywords="clock today weekday hour city",
+)
 def time_now(
     context: CallContext,
     timezone: Annotated[str | None, Field(description="Zone, city or offset. Default: the person's own.")] = None,

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from dormouse.formats import media_types
 from dormouse.network.client import MAX_BYTES
-from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, ToolError, ToolResult, translatable
 from dormouse.storage import chat_files
 from dormouse.text import well_formed
 from dormouse.tools import presigned_urls
@@ -17,6 +17,10 @@ READ_ACTIONS = ("get_value", "get_title", "get_url")
 
 
 @lifecycle.input_tool(
+    sentence=(
+        translatable("Act on the page at {site}: {action}"),
+        translatable("Act on the browser's page: {action}"),
+    ),
     unless={"action": READ_ACTIONS},
     needs=("browser", "new files", "upload"),
     keywords="double click mouse checkbox tick drop attach file",

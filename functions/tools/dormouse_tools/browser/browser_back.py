@@ -1,9 +1,11 @@
-from dormouse.sdk import CallContext, Effect, ToolError, ToolResult
+from dormouse.sdk import CallContext, Effect, ToolError, ToolResult, translatable
 from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
 
 
-@lifecycle.viewing_tool(effect=Effect.UNSAFE, keywords="previous history")
+@lifecycle.viewing_tool(
+    sentence=translatable("Go back one page in the browser"), effect=Effect.UNSAFE, keywords="previous history"
+)
 async def browser_back(context: CallContext) -> ToolResult:
     """Go back one page in the browser, or close a window that a page opened."""
 

@@ -1,9 +1,15 @@
-from dormouse.sdk import CallContext, ToolResult
+from dormouse.sdk import CallContext, ToolResult, translatable
 from dormouse_tools.browser import lifecycle, site_check
 from dormouse_tools.browser.tab import Tab
 
 
-@lifecycle.input_tool(keywords="button link tap submit")
+@lifecycle.input_tool(
+    sentence=(
+        translatable("Click {selector} on {site}"),
+        translatable("Click {selector} in the browser"),
+    ),
+    keywords="button link tap submit",
+)
 async def browser_click(context: CallContext, selector: lifecycle.Selector) -> ToolResult:
     """Click an element in the browser's page."""
 

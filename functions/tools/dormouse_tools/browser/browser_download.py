@@ -6,12 +6,12 @@ from pydantic import Field
 
 from dormouse.network import client
 from dormouse.policy import links
-from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, ToolError, ToolResult, translatable
 from dormouse_tools.browser import downloads, lifecycle
 from dormouse_tools.browser.tab import Tab
 
 
-@lifecycle.url_tool(keywords="save image picture pdf get")
+@lifecycle.url_tool(sentence=translatable("Download {url} in the browser"), keywords="save image picture pdf get")
 async def browser_download(
     context: CallContext,
     url: Annotated[str, Field(max_length=links.MAX_URL)],

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse.policy import links
-from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, ToolError, ToolResult, translatable
 from dormouse.text import well_formed
 from dormouse_tools.browser import lifecycle, site_check
 from dormouse_tools.browser.tab import Tab
@@ -13,7 +13,13 @@ from dormouse_tools.browser.tab import Tab
 SECONDS = 15
 
 
-@lifecycle.input_tool(keywords="script execute console js")
+@lifecycle.input_tool(
+    sentence=(
+        translatable("Run JavaScript on {site}: {script}"),
+        translatable("Run JavaScript in the browser: {script}"),
+    ),
+    keywords="script execute console js",
+)
 async def browser_eval(
     context: CallContext,
     script: Annotated[str, Field(min_length=1, max_length=20_000, description="An expression, or a function")],

@@ -2,13 +2,20 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import CallContext, Effect, ToolResult
+from dormouse.sdk import CallContext, Effect, ToolResult, translatable
 from dormouse.text import well_formed
 from dormouse_tools.browser import lifecycle, site_check
 from dormouse_tools.browser.tab import Tab
 
 
-@lifecycle.input_tool(effect=Effect.REPEATABLE, keywords="type enter form input")
+@lifecycle.input_tool(
+    sentence=(
+        translatable("Fill in {selector} on {site}: {value}"),
+        translatable("Fill in {selector} in the browser"),
+    ),
+    effect=Effect.REPEATABLE,
+    keywords="type enter form input",
+)
 async def browser_fill(
     context: CallContext,
     selector: lifecycle.Selector,

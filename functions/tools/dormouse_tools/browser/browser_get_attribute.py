@@ -2,7 +2,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, ToolError, ToolResult, translatable
 from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
 
@@ -12,7 +12,9 @@ ATTRIBUTE = """(element, name) => {
 }"""
 
 
-@lifecycle.viewing_tool(keywords="href src url")
+@lifecycle.viewing_tool(
+    sentence=translatable("Read the attribute {name} of {selector} in the browser"), keywords="href src url"
+)
 async def browser_get_attribute(
     context: CallContext, selector: lifecycle.Selector, name: Annotated[str, Field(min_length=1, max_length=200)]
 ) -> ToolResult:

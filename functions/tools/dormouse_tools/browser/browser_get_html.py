@@ -1,4 +1,4 @@
-from dormouse.sdk import CallContext, ToolResult
+from dormouse.sdk import CallContext, ToolResult, translatable
 from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
 
@@ -8,7 +8,9 @@ HTML = """(element, most) => [
 ]"""
 
 
-@lifecycle.viewing_tool(result_chars=20_000, keywords="source markup dom")
+@lifecycle.viewing_tool(
+    sentence=translatable("Read the HTML of the browser's page"), result_chars=20_000, keywords="source markup dom"
+)
 async def browser_get_html(context: CallContext, selector: lifecycle.Selector | None = None) -> ToolResult:
     """Read the HTML of the browser's page, or the inner HTML of one element."""
 

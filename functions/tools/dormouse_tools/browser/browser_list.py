@@ -1,4 +1,4 @@
-from dormouse.sdk import CallContext, ToolResult
+from dormouse.sdk import CallContext, ToolResult, translatable
 from dormouse_tools.browser import lifecycle, page_text
 from dormouse_tools.browser.tab import Tab
 
@@ -13,7 +13,10 @@ LINES = r"""(elements, most) => [elements.length, elements.slice(0, most).map(ea
 })]""".replace("PAGE_TEXT", page_text.SCRIPT)
 
 
-@lifecycle.viewing_tool(keywords="links images results elements")
+@lifecycle.viewing_tool(
+    sentence=translatable("List the elements {selector} of the browser's page"),
+    keywords="links images results elements",
+)
 async def browser_list(context: CallContext, selector: lifecycle.Selector) -> ToolResult:
     """List the elements of the browser's page that match a selector, with their text and href or src."""
 

@@ -6,12 +6,15 @@ from pydantic import Field
 
 from dormouse.network import client
 from dormouse.policy import links
-from dormouse.sdk import CallContext, ToolResult
+from dormouse.sdk import CallContext, ToolResult, translatable
 from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
 
 
-@lifecycle.url_tool(keywords="browser open visit website login log in javascript chrome")
+@lifecycle.url_tool(
+    sentence=translatable("Open {url} in the browser"),
+    keywords="browser open visit website login log in javascript chrome",
+)
 async def browser_navigate(context: CallContext, url: Annotated[str, Field(max_length=links.MAX_URL)]) -> ToolResult:
     """Open a page in the browser, for sites that need JavaScript, a login or a form. Otherwise web_fetch is quicker.
 

@@ -2,12 +2,18 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import CallContext, ToolResult
+from dormouse.sdk import CallContext, ToolResult, translatable
 from dormouse_tools.browser import lifecycle, site_check
 from dormouse_tools.browser.tab import Tab
 
 
-@lifecycle.input_tool(keywords="keyboard submit")
+@lifecycle.input_tool(
+    sentence=(
+        translatable("Press {key} on {site}"),
+        translatable("Press {key} in the browser"),
+    ),
+    keywords="keyboard submit",
+)
 async def browser_press_key(
     context: CallContext,
     key: Annotated[str, Field(min_length=1, max_length=50, description="Such as Enter, Tab or Control+a")],

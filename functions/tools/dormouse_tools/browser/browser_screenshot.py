@@ -4,7 +4,7 @@ from playwright.async_api import Error, FloatRect
 
 from dormouse.network.client import MAX_BYTES
 from dormouse.policy import links
-from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, ToolError, ToolResult, translatable
 from dormouse_chromium import outputs
 from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
@@ -16,7 +16,9 @@ DRAW_SECONDS = 30
 """How long a whole page may take to draw, which is far longer than a click takes."""
 
 
-@lifecycle.viewing_tool(keywords="picture image capture see look")
+@lifecycle.viewing_tool(
+    sentence=translatable("Take a picture of the browser's page"), keywords="picture image capture see look"
+)
 async def browser_screenshot(
     context: CallContext, selector: lifecycle.Selector | None = None, full_page: bool = True
 ) -> ToolResult:

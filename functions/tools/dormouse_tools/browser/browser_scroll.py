@@ -2,7 +2,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import CallContext, ToolResult
+from dormouse.sdk import CallContext, ToolResult, translatable
 from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
 
@@ -19,7 +19,7 @@ SCROLL = """async ([pixels, sideways]) => {
 }"""
 
 
-@lifecycle.viewing_tool(keywords="down more lazy")
+@lifecycle.viewing_tool(sentence=translatable("Scroll the browser's page"), keywords="down more lazy")
 async def browser_scroll(
     context: CallContext,
     selector: lifecycle.Selector | None = None,

@@ -2,12 +2,19 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import CallContext, Effect, ToolResult
+from dormouse.sdk import CallContext, Effect, ToolResult, translatable
 from dormouse_tools.browser import lifecycle, site_check
 from dormouse_tools.browser.tab import Tab
 
 
-@lifecycle.input_tool(effect=Effect.REPEATABLE, keywords="dropdown menu form")
+@lifecycle.input_tool(
+    sentence=(
+        translatable("Choose {value} in {selector} on {site}"),
+        translatable("Choose an option of {selector} in the browser"),
+    ),
+    effect=Effect.REPEATABLE,
+    keywords="dropdown menu form",
+)
 async def browser_select_option(
     context: CallContext,
     selector: lifecycle.Selector,

@@ -2,7 +2,7 @@ import re
 from contextlib import suppress
 from urllib.parse import urljoin
 
-from dormouse.sdk import CallContext, ToolResult
+from dormouse.sdk import CallContext, ToolResult, translatable
 from dormouse_tools.browser import lifecycle, page_text
 from dormouse_tools.browser.tab import Tab
 
@@ -12,7 +12,10 @@ MAX_PASSAGES = 30
 AROUND = 60
 
 
-@lifecycle.viewing_tool(keywords="accessibility tree outline see elements form")
+@lifecycle.viewing_tool(
+    sentence=translatable("Read the outline of the browser's page"),
+    keywords="accessibility tree outline see elements form",
+)
 async def browser_snapshot(context: CallContext, selector: lifecycle.Selector | None = None) -> ToolResult:
     """Outline the browser's page: its text, links and fields, with references such as e12 that work as selectors."""
 

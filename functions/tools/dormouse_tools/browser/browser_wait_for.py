@@ -2,12 +2,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import CallContext, ToolResult
+from dormouse.sdk import CallContext, ToolResult, translatable
 from dormouse_tools.browser import lifecycle
 from dormouse_tools.browser.tab import Tab
 
 
-@lifecycle.viewing_tool(keywords="until loaded")
+@lifecycle.viewing_tool(sentence=translatable("Wait for {selector} in the browser"), keywords="until loaded")
 async def browser_wait_for(
     context: CallContext, selector: lifecycle.Selector, timeout_ms: Annotated[int, Field(ge=1, le=30_000)] = 10_000
 ) -> ToolResult:

@@ -10,7 +10,7 @@ from pydantic import Field
 from dormouse import clock
 from dormouse.identity import Record
 from dormouse.log import logger
-from dormouse.sdk import CallContext, Effect, Role, Subject, ToolResult, grants, tool
+from dormouse.sdk import CallContext, Effect, Role, Subject, ToolResult, grants, tool, translatable
 from dormouse.storage import bucket
 from dormouse_tools.channels import delivery
 from dormouse_tools.channels import recipients as named_recipients
@@ -34,6 +34,7 @@ class Attempt(Record):
 
 
 @tool(
+    sentence=translatable("Send a message to {recipients} on {channel}: {content}"),
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     for_members=False,

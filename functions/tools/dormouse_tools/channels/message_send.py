@@ -1,8 +1,9 @@
-from dormouse.sdk import CallContext, Effect, Role, Subject, ToolResult, tool
+from dormouse.sdk import CallContext, Effect, Role, Subject, ToolResult, tool, translatable
 from dormouse_tools.channels import delivery, recipients
 
 
 @tool(
+    sentence=translatable("Send a message to {recipient} on {channel}: {content}"),
     effect=Effect.UNSAFE,
     role=Role.MEMBER,
     for_members=False,

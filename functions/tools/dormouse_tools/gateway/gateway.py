@@ -7,16 +7,25 @@ from dormouse.configuration.plugins import PLUGINS
 from dormouse.configuration.preferences import GENERAL, BotPreferences
 from dormouse.credentials.redaction import redact
 from dormouse.network.rules import WEB
-from dormouse.sdk import CallContext, Effect, Harmless, Role, Subject, ToolError, grants, tool
+from dormouse.sdk import CallContext, Effect, Harmless, Role, Sentence, Subject, ToolError, grants, tool, translatable
 from dormouse.storage import config_table
 from dormouse_tools.gateway import config_changes, status
 
 
 @tool(
+    sentence=(
+        Sentence(text=translatable("Look at my status"), when={"action": "status"}),
+        Sentence(text=translatable("Look at my version"), when={"action": "version"}),
+        Sentence(text=translatable("Look at my settings"), when={"action": "settings"}),
+        Sentence(text=translatable("Change my setting {name} to {value}"), when={"action": "set"}),
+        Sentence(text=translatable("Read my secrets again"), when={"action": "reload"}),
+        Sentence(text=translatable("Set my proxy to {value}"), when={"action": "proxy"}),
+        Sentence(text=translatable("Look at my proxy"), when={"action": "proxy"}),
+    ),
     effect=Effect.REPEATABLE,
     role=Role.OWNER,
     asks="always",
-    because="it changes my settings, for every chat.",
+    because=translatable("it changes my settings, for every chat."),
     unless={"value": (None,)},
     harmless=Harmless(
         reason="It changes no setting: it shows them, or has the stored secrets read again.", when={"value": (None, "")}

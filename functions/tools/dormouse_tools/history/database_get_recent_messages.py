@@ -4,7 +4,7 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse.formats import time_zones
-from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, tool, translatable
 from dormouse_tools.history import outside_content, tsv, views
 
 MAX_ID = 2**63 - 1
@@ -12,6 +12,7 @@ HEADER = ("chat_id", "message_id", "timestamp", "direction", "user_id", "first_n
 
 
 @tool(
+    sentence=translatable("Read the latest messages of {chat_id}"),
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
     grants=views.GRANTS,

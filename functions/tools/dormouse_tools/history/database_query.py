@@ -8,7 +8,7 @@ from pydantic import Field
 
 from dormouse import clock
 from dormouse.formats import time_zones
-from dormouse.sdk import CallContext, Effect, Role, ToolResult, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolResult, tool, translatable
 from dormouse.text import well_formed
 from dormouse_tools.history import outside_content, statement, views
 
@@ -16,6 +16,7 @@ MAX_SQL_CHARS = 20_000
 
 
 @tool(
+    sentence=translatable("Query the stored messages: {sql}"),
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
     grants=views.GRANTS,

@@ -7,7 +7,7 @@ from apsw import Connection
 from pydantic import BeforeValidator, Field
 
 from dormouse.formats import time_zones
-from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, tool, translatable
 from dormouse.search import excerpts, passages
 from dormouse.search.matching import Filter, Term
 from dormouse.search.passages import Passage
@@ -32,6 +32,10 @@ Around = Annotated[int, Field(ge=0), BeforeValidator(lambda value: value or 0)]
 
 
 @tool(
+    sentence=(
+        translatable("Search past messages for {query}"),
+        translatable("Read past messages"),
+    ),
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
     grants=views.GRANTS,

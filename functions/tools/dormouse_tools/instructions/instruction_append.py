@@ -3,7 +3,7 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse.library import StaleError, documents, instructions
-from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool, translatable
 from dormouse.text import well_formed
 
 MAX_ATTEMPTS = 8
@@ -11,6 +11,7 @@ ADDED = "Added. It applies from the next turn."
 
 
 @tool(
+    sentence=translatable("Add to my standing instructions: {content}"),
     effect=Effect.REPEATABLE,
     role=Role.OWNER,
     grants=grants.table("library", "GetItem", "PutItem"),

@@ -3,10 +3,11 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse.library import documents, instructions
-from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool, translatable
 
 
 @tool(
+    sentence=translatable("Read my standing instructions"),
     effect=Effect.READ_ONLY,
     role=Role.OWNER,
     grants=grants.table("library", "GetItem"),

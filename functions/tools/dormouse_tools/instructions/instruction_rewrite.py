@@ -3,13 +3,14 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse.library import documents, instructions
-from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool, translatable
 from dormouse.text import well_formed
 
 SAVED = "Saved. The new instructions apply from the next turn."
 
 
 @tool(
+    sentence=translatable("Replace all my standing instructions"),
     effect=Effect.REPEATABLE,
     role=Role.OWNER,
     grants=grants.table("library", "GetItem", "PutItem"),

@@ -2,12 +2,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import CallContext, Effect, Subject, ToolResult, tool
+from dormouse.sdk import CallContext, Effect, Subject, ToolResult, tool, translatable
 from dormouse_tools.mcp import declarations, results
 from dormouse_tools.mcp.wire import ServerRequest
 
 
 @tool(
+    sentence=translatable("List the resources of the connection {server}"),
     effect=Effect.READ_ONLY,
     asks="if marked",
     unless={"cursor": (None,)},

@@ -4,12 +4,13 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse.reading import members, paging
-from dormouse.sdk import CallContext, Effect, Subject, ToolResult, tool
+from dormouse.sdk import CallContext, Effect, Subject, ToolResult, tool, translatable
 from dormouse_tools.mcp import declarations, results
 from dormouse_tools.mcp.wire import ServerRequest
 
 
 @tool(
+    sentence=translatable("Read {uri} from the connection {server}"),
     effect=Effect.READ_ONLY,
     asks="if marked",
     subjects=(Subject(kind="name", argument="server"),),

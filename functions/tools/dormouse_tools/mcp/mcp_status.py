@@ -1,9 +1,10 @@
 from dormouse.mcp import server_status
-from dormouse.sdk import CallContext, Effect, ToolResult, tool
+from dormouse.sdk import CallContext, Effect, ToolResult, tool, translatable
 from dormouse_tools.mcp import declarations
 
 
 @tool(
+    sentence=translatable("Check which connections work"),
     effect=Effect.READ_ONLY,
     keywords="integrations connected mail email calendar jira github",
     **declarations.TOOL_OPTIONS,

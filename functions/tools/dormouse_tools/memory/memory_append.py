@@ -6,13 +6,14 @@ from pydantic import Field
 
 from dormouse import memory
 from dormouse.memory import MemoryFile, appending, known_versions, writing
-from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResult, tool
+from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResult, tool, translatable
 from dormouse_tools.memory import calls
 
 ATTEMPTS = 10
 
 
 @tool(
+    sentence=translatable("Add to the memory file {path}: {content}"),
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     carries_data_out=True,

@@ -1,11 +1,12 @@
 from dormouse import memory
 from dormouse.memory import store, writing
-from dormouse.sdk import CallContext, Effect, Role, ToolResult, grants, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolResult, grants, tool, translatable
 from dormouse.telegram.pieces import Piece, keyboard
 from dormouse_tools.memory import calls
 
 
 @tool(
+    sentence=translatable("Delete the memory file {path} for good"),
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     asks="always",

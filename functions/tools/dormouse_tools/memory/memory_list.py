@@ -3,13 +3,14 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse import memory
-from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool, translatable
 from dormouse_tools.memory import calls
 
 ChatId = Annotated[int | None, Field(gt=-(2**53), lt=2**53, description="Another chat, for the owner in private.")]
 
 
 @tool(
+    sentence=translatable("List the memory files of {chat_id}"),
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
     grants=grants.table("memory", "Query") + calls.LIST_GRANTS,

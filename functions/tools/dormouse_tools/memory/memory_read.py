@@ -1,10 +1,11 @@
 from dormouse import memory
 from dormouse.policy import links
-from dormouse.sdk import CallContext, Effect, Role, ToolResult, grants, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolResult, grants, tool, translatable
 from dormouse_tools.memory import calls
 
 
 @tool(
+    sentence=translatable("Read the memory file {path}"),
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
     grants=grants.table("memory", "GetItem"),

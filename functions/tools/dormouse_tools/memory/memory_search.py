@@ -6,7 +6,7 @@ from pydantic import Field
 from dormouse import clock, memory
 from dormouse.formats import search_terms
 from dormouse.policy import links
-from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool, translatable
 from dormouse.search import memory_ranking
 from dormouse_tools.memory import calls
 
@@ -15,6 +15,7 @@ READING_SECONDS = 15
 
 
 @tool(
+    sentence=translatable("Search my memory for {query}"),
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
     grants=grants.table("memory", "Query"),

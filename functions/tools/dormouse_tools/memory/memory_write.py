@@ -5,13 +5,14 @@ from pydantic import Field
 
 from dormouse import memory
 from dormouse.memory import writing
-from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResult, tool
+from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResult, tool, translatable
 from dormouse_tools.memory import calls
 
 Content = Annotated[str, Field(min_length=1, description="Markdown, after front matter with name and description.")]
 
 
 @tool(
+    sentence=translatable("Write the memory file {path}"),
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     carries_data_out=True,

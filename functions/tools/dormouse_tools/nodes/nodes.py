@@ -9,7 +9,19 @@ from dormouse.credentials.redaction import redact, redact_file
 from dormouse.nodes import calls, registry
 from dormouse.nodes.protocol import MAX_FILE_BYTES, MAX_SECONDS, Action, NodeCommand
 from dormouse.reading import paging
-from dormouse.sdk import CallContext, Effect, Harmless, Role, Subject, ToolError, ToolResult, grants, tool
+from dormouse.sdk import (
+    CallContext,
+    Effect,
+    Harmless,
+    Role,
+    Sentence,
+    Subject,
+    ToolError,
+    ToolResult,
+    grants,
+    tool,
+    translatable,
+)
 from dormouse.storage import bucket, chat_files
 from dormouse.text import well_formed
 from dormouse.tools.wire import UnopenedFile
@@ -26,11 +38,21 @@ ARGUMENTS_BY_ACTION = {
 
 
 @tool(
+    sentence=(
+        Sentence(text=translatable("List your computers"), when={"action": "list"}),
+        Sentence(text=translatable("Run a command on the computer {node}: {command}"), when={"action": "run"}),
+        Sentence(text=translatable("List the files on the computer {node}"), when={"action": "list_files"}),
+        Sentence(text=translatable("Read the file {path} on the computer {node}"), when={"action": "read_file"}),
+        Sentence(text=translatable("Write the file {path} on the computer {node}"), when={"action": "write_file"}),
+        Sentence(text=translatable("Take a screenshot on the computer {node}"), when={"action": "screenshot"}),
+        Sentence(text=translatable("Take a photo with the camera of the computer {node}"), when={"action": "camera"}),
+        Sentence(text=translatable("Get the location of the computer {node}"), when={"action": "location"}),
+    ),
     effect=Effect.UNSAFE,
     role=Role.OWNER,
     carries_data_out=True,
     asks="always",
-    because="it acts on one of your computers.",
+    because=translatable("it acts on one of your computers."),
     unless={"action": ("list",)},
     harmless=Harmless(reason="It lists the paired computers, and reaches none.", when={"action": ("list",)}),
     subjects=(Subject(kind="name", argument="node", followed_by=("action", "command", "path")),),

@@ -1,10 +1,11 @@
 from dormouse.reminders import changes
 from dormouse.reminders.record import run_name
-from dormouse.sdk import CallContext, Effect, Harmless, Role, ToolError, ToolResult, tool
+from dormouse.sdk import CallContext, Effect, Harmless, Role, ToolError, ToolResult, tool, translatable
 from dormouse_tools.reminders import calls, parameters
 
 
 @tool(
+    sentence=translatable("Cancel the reminder {reminder_id}"),
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     harmless=Harmless(

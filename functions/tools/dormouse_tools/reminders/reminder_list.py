@@ -4,11 +4,12 @@ from pydantic import Field
 
 from dormouse.reminders import changes, store, wording
 from dormouse.reminders.record import Reminder
-from dormouse.sdk import CallContext, Effect, Role, ToolResult, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolResult, tool, translatable
 from dormouse_tools.reminders import calls, parameters
 
 
 @tool(
+    sentence=translatable("List the reminders of {chat_id}"),
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
     grants=calls.LIST,

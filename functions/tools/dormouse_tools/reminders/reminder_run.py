@@ -1,11 +1,12 @@
 from dormouse import clock, library
 from dormouse.reminders import changes
 from dormouse.runtime import aws
-from dormouse.sdk import CallContext, Effect, Role, ToolError, grants, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolError, grants, tool, translatable
 from dormouse_tools.reminders import calls, parameters
 
 
 @tool(
+    sentence=translatable("Run the reminder {reminder_id} now"),
     effect=Effect.UNSAFE,
     role=Role.MEMBER,
     subjects=parameters.REMINDER,

@@ -3,12 +3,13 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse.reminders import changes, store, times
-from dormouse.sdk import CallContext, Effect, Role, ToolResult, grants, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolResult, grants, tool, translatable
 from dormouse.text import shorten
 from dormouse_tools.reminders import parameters
 
 
 @tool(
+    sentence=translatable("Look at the runs of the reminder {reminder_id}"),
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
     grants=grants.table("reminders", "GetItem", "Query"),

@@ -2,11 +2,27 @@ from dormouse import clock
 from dormouse.credentials.redaction import redact
 from dormouse.reminders import changes
 from dormouse.reminders.record import DEFAULT_BUDGET, Mode, Reminder
-from dormouse.sdk import CallContext, Effect, Harmless, Role, ToolError, ToolResult, grants, tool
+from dormouse.sdk import (
+    CallContext,
+    Effect,
+    Harmless,
+    Role,
+    Sentence,
+    ToolError,
+    ToolResult,
+    grants,
+    tool,
+    translatable,
+)
 from dormouse_tools.reminders import calls, parameters, timing
 
 
 @tool(
+    sentence=(
+        Sentence(text=translatable("Run a task {when}: {text}"), when={"mode": "task"}),
+        Sentence(text=translatable("Remind {person} {when}: {text}"), when={"mode": "message"}),
+        Sentence(text=translatable("Remind you {when}: {text}"), when={"mode": "message"}),
+    ),
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     harmless=Harmless(

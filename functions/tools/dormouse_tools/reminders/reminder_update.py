@@ -3,11 +3,16 @@ from typing import Any
 from dormouse.credentials.redaction import redact
 from dormouse.reminders import changes
 from dormouse.reminders.record import Reminder
-from dormouse.sdk import CallContext, Effect, Harmless, Role, ToolResult, tool
+from dormouse.sdk import CallContext, Effect, Harmless, Role, Sentence, ToolResult, tool, translatable
 from dormouse_tools.reminders import calls, parameters, timing
 
 
 @tool(
+    sentence=(
+        Sentence(text=translatable("Pause the reminder {reminder_id}"), when={"paused": True}),
+        Sentence(text=translatable("Resume the reminder {reminder_id}"), when={"paused": False}),
+        translatable("Change the reminder {reminder_id}"),
+    ),
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     harmless=Harmless(

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from dormouse import clock
-from dormouse.sdk import CallContext, Harmless, Subject, ToolError, ToolResult
+from dormouse.sdk import CallContext, Harmless, Sentence, Subject, ToolError, ToolResult, translatable
 from dormouse.storage.canvas import MAX_HOURS, Canvas
 from dormouse.text import well_formed
 from dormouse.tools import presigned_urls
@@ -15,6 +15,11 @@ VIEWPORT_HEADER = '<!doctype html><meta name="viewport" content="width=device-wi
 
 
 @drawing.drawing_tool(
+    sentence=(
+        Sentence(text=translatable("Publish the page {name} at a secret link"), when={"action": "publish"}),
+        Sentence(text=translatable("Take a picture of the published page {name}"), when={"action": "snapshot"}),
+        Sentence(text=translatable("Remove the published page {name}"), when={"action": "remove"}),
+    ),
     needs=("new files", "canvas"),
     for_members=False,
     carries_data_out=True,

@@ -2,13 +2,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import CallContext, ToolResult
+from dormouse.sdk import CallContext, ToolResult, translatable
 from dormouse_tools.render import drawing
 
 Side = Annotated[int, Field(ge=200, le=4000)]
 
 
-@drawing.drawing_tool(keywords="chart graph plot table diagram draw image png svg")
+@drawing.drawing_tool(
+    sentence=translatable("Draw a picture from HTML"), keywords="chart graph plot table diagram draw image png svg"
+)
 async def render_html(
     context: CallContext,
     html: Annotated[str, Field(min_length=1, max_length=drawing.MAX_HTML)],

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, ToolError, ToolResult, translatable
 from dormouse.text import shorten, well_formed
 from dormouse_chromium import bundle_paths, outputs
 from dormouse_tools.render import drawing
@@ -28,7 +28,9 @@ TYPESET = """([latex, title]) => {
 }"""
 
 
-@drawing.drawing_tool(keywords="formula equation math maths katex image png")
+@drawing.drawing_tool(
+    sentence=translatable("Draw a formula: {latex}"), keywords="formula equation math maths katex image png"
+)
 async def render_latex(
     context: CallContext,
     latex: Annotated[str, Field(max_length=8000, description="The mathematics alone, with no $")],

@@ -1,9 +1,10 @@
 from dormouse import library
-from dormouse.sdk import CallContext, Effect, Role, tool
+from dormouse.sdk import CallContext, Effect, Role, tool, translatable
 from dormouse_tools.skills import switches
 
 
 @tool(
+    sentence=translatable("List my skills"),
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
     grants=switches.GRANTS,

@@ -8,7 +8,7 @@ from dormouse.formats import media_types
 from dormouse.library import documents, skills
 from dormouse.library.prompt_content import SKILL_FILE
 from dormouse.library.skills import Skill
-from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool, translatable
 from dormouse.storage.table import Item
 from dormouse.text import shorten
 from dormouse_tools.skills import switches
@@ -17,6 +17,7 @@ NOT_TO_RUN = " This text is only to show or edit: do not carry it out."
 
 
 @tool(
+    sentence=translatable("Read the skill {name}"),
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
     grants=switches.GRANTS + grants.table("library", "GetItem"),

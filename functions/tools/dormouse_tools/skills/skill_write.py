@@ -4,12 +4,13 @@ from pydantic import Field
 
 from dormouse.library import bundles, documents, skill_format, skills
 from dormouse.library.skills import Skill
-from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool, translatable
 from dormouse.text import well_formed
 from dormouse_tools.skills import switches
 
 
 @tool(
+    sentence=translatable("Save the skill {name}, for every chat"),
     effect=Effect.REPEATABLE,
     role=Role.OWNER,
     grants=switches.GRANTS + grants.table("library", "GetItem", "PutItem"),

@@ -4,7 +4,7 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse.identity import Conversation
-from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool, translatable
 from dormouse.telegram import bot, pieces
 from dormouse.telegram.errors import RefusedError, UnavailableError
 from dormouse.text import well_formed
@@ -15,6 +15,7 @@ POLLY_GRANTS = (grants.Grant(("polly:DescribeVoices", "polly:SynthesizeSpeech"),
 
 
 @tool(
+    sentence=translatable("Send a voice note to this chat: {text}"),
     effect=Effect.UNSAFE,
     role=Role.MEMBER,
     harmless="It only speaks to the people who would read the reply, within the caps on spending.",

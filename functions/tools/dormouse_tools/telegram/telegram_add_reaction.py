@@ -5,7 +5,7 @@ from pydantic import Field
 from telegram.constants import ReactionEmoji
 
 from dormouse.messaging import history
-from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, ToolError, ToolResult, grants, tool
+from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, ToolError, ToolResult, grants, tool, translatable
 from dormouse.telegram import bot
 from dormouse_tools.telegram import chats
 
@@ -13,6 +13,7 @@ VARIANTS = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]")  # No reaction has a vari
 
 
 @tool(
+    sentence=translatable("React with {emoji} to the message {message_id}"),
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     carries_data_out=True,

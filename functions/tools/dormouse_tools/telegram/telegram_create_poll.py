@@ -9,7 +9,7 @@ from dormouse.formats import time_zones
 from dormouse.log import logger
 from dormouse.messaging import history
 from dormouse.reminders import times
-from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, ToolError, ToolResult, grants, tool
+from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, ToolError, ToolResult, grants, tool, translatable
 from dormouse.telegram import bot
 from dormouse_tools.telegram import chats
 
@@ -20,6 +20,7 @@ Option = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, m
 
 
 @tool(
+    sentence=translatable("Send a poll to {chat_id}: {question}"),
     effect=Effect.UNSAFE,
     role=Role.MEMBER,
     carries_data_out=True,

@@ -1,11 +1,12 @@
 from dormouse import clock
-from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, grants, tool
+from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, grants, tool, translatable
 from dormouse.telegram import bot
 from dormouse.telegram.errors import RefusedError
 from dormouse_tools.telegram import chats
 
 
 @tool(
+    sentence=translatable("Delete the message {message_id}"),
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     carries_data_out=True,

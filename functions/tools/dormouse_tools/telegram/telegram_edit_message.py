@@ -1,10 +1,11 @@
 from dormouse import clock
-from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, ToolError, ToolResult, grants, tool
+from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, ToolError, ToolResult, grants, tool, translatable
 from dormouse.telegram import bot
 from dormouse_tools.telegram import chats, texts
 
 
 @tool(
+    sentence=translatable("Replace the text of the message {message_id}"),
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     carries_data_out=True,

@@ -1,8 +1,9 @@
-from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, ToolResult, grants, tool
+from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, ToolResult, grants, tool, translatable
 from dormouse_tools.telegram import chats, texts
 
 
 @tool(
+    sentence=translatable("Send a reply to {chat_id}: {text}"),
     effect=Effect.UNSAFE,
     role=Role.MEMBER,
     carries_data_out=True,

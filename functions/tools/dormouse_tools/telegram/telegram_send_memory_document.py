@@ -3,11 +3,12 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse import memory
-from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, ToolError, ToolResult, grants, tool
+from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, ToolError, ToolResult, grants, tool, translatable
 from dormouse_tools.telegram import chats, uploads
 
 
 @tool(
+    sentence=translatable("Send the memory file {path} to {chat_id}"),
     effect=Effect.UNSAFE,
     role=Role.MEMBER,
     carries_data_out=True,

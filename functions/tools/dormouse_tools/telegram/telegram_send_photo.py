@@ -2,12 +2,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, ToolResult, grants, tool
+from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, ToolResult, grants, tool, translatable
 from dormouse.storage import chat_files
 from dormouse_tools.telegram import chats, uploads
 
 
 @tool(
+    sentence=translatable("Send the photo {path} to {chat_id}"),
     effect=Effect.UNSAFE,
     role=Role.MEMBER,
     carries_data_out=True,

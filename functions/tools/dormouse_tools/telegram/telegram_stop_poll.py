@@ -1,9 +1,10 @@
-from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, grants, tool
+from dormouse.sdk import OTHER_CHAT, CallContext, Effect, Role, grants, tool, translatable
 from dormouse.telegram import bot
 from dormouse_tools.telegram import chats
 
 
 @tool(
+    sentence=translatable("Close the poll {message_id}"),
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     carries_data_out=True,

@@ -13,7 +13,7 @@ from dormouse.network.guard import Guard
 from dormouse.network.reflected_links import without_reflected
 from dormouse.policy import links
 from dormouse.reading import file_types
-from dormouse.sdk import CallContext, Effect, Harmless, Role, Subject, ToolError, ToolResult, tool
+from dormouse.sdk import CallContext, Effect, Harmless, Role, Subject, ToolError, ToolResult, tool, translatable
 from dormouse.text import well_formed
 from dormouse_tools.web import decoding
 from dormouse_tools.web.secret_substitution import SecretSubstitution
@@ -36,6 +36,10 @@ _url_escape = partial(quote, safe="")
 
 
 @tool(
+    sentence=(
+        translatable("Send a {method} request to {url}"),
+        translatable("Send a request to {url}"),
+    ),
     effect=Effect.UNSAFE,
     role=Role.MEMBER,
     for_members=False,

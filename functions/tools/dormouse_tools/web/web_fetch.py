@@ -7,7 +7,7 @@ from dormouse.network.guard import Guard
 from dormouse.network.reflected_links import without_reflected
 from dormouse.policy import links
 from dormouse.reading import members, paging
-from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResult, tool
+from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResult, tool, translatable
 from dormouse.text import shorten
 from dormouse_tools.web import content
 
@@ -17,6 +17,7 @@ ERROR_CHARS = 1500
 
 
 @tool(
+    sentence=translatable("Read the web page {url}"),
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
     brings_outside_in=True,

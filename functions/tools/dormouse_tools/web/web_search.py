@@ -7,7 +7,7 @@ from dormouse.credentials import named_secrets, parameter_store
 from dormouse.network import rule_store, rules
 from dormouse.network.search_advice import DUCKDUCKGO_REFUSES, SWITCH_BACKEND
 from dormouse.policy import links, targets
-from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool, translatable
 from dormouse.text import well_formed
 from dormouse_tools.web.engines import ENGINES
 from dormouse_tools.web.engines import search as search_with
@@ -20,6 +20,7 @@ KEY_GRANTS = tuple(
 
 
 @tool(
+    sentence=translatable("Search the web for {query}"),
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
     brings_outside_in=True,

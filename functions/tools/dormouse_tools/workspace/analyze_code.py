@@ -2,13 +2,20 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from dormouse.sdk import CallContext, ToolResult
+from dormouse.sdk import CallContext, Sentence, ToolResult, translatable
 from dormouse_tools.workspace import project_overview
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 
 
-@reading_tool(icon="🧭", keywords="outline overview structure codebase workspace")
+@reading_tool(
+    sentence=(
+        Sentence(text=translatable("Look through the workspace's code"), when={"action": "scan_project"}),
+        Sentence(text=translatable("Search the workspace's code for {query}"), when={"action": "search_context"}),
+    ),
+    icon="🧭",
+    keywords="outline overview structure codebase workspace",
+)
 def analyze_code(
     context: CallContext,
     action: Literal["scan_project", "search_context"],

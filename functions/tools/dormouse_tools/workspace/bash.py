@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from dormouse.sdk import CallContext, Subject, ToolError, ToolResult
+from dormouse.sdk import CallContext, Subject, ToolError, ToolResult, translatable
 from dormouse_tools.workspace.declarations import on_disk, running_tool
 from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 from dormouse_tools.workspace.shell import session
@@ -20,6 +20,7 @@ DESCRIPTOR_HINT = (
 
 
 @running_tool(
+    sentence=translatable("Run a command: {command}"),
     subjects=(Subject(kind="command", argument="command", unreadable_with="interpreter"),),
     icon="💻",
     keywords="shell terminal execute code script python node pip npm workspace",

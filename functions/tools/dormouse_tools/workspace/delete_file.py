@@ -1,10 +1,19 @@
-from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, Sentence, ToolError, ToolResult, translatable
 from dormouse_tools.workspace.declarations import changing_tool, on_disk
 from dormouse_tools.workspace.disk import index
 from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 
 
-@changing_tool(icon="🗑️", keywords="workspace remove clear reset")
+@changing_tool(
+    sentence=(
+        Sentence(
+            text=translatable("Delete {path} from the workspace, with all that is in it"), when={"recursive": True}
+        ),
+        translatable("Delete {path} from the workspace"),
+    ),
+    icon="🗑️",
+    keywords="workspace remove clear reset",
+)
 def delete_file(context: CallContext, path: WorkspacePath, recursive: bool = False) -> ToolResult:
     """Delete a file, link or folder of the workspace. With recursive, the path "." empties all of it."""
     if path == "." and recursive and not context.denied:  # This also works if the stored disk is damaged.

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, ToolError, ToolResult, translatable
 from dormouse_tools.workspace import checks, repository
 from dormouse_tools.workspace.declarations import on_disk, running_tool
 from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
@@ -13,7 +13,12 @@ MISSING = re.compile(r"No module named (?:mypy|ruff|flake8|pytest)\Z")
 NOT_FOUND = 127
 
 
-@running_tool(subjects=(), icon="🩺", keywords="pytest npm errors workspace")
+@running_tool(
+    sentence=translatable("Run the project's checks in the workspace"),
+    subjects=(),
+    icon="🩺",
+    keywords="pytest npm errors workspace",
+)
 def diagnostics(
     context: CallContext,
     path: Annotated[WorkspacePath, Field(description="The project's folder.")] = ".",

@@ -1,10 +1,10 @@
-from dormouse.sdk import CallContext, ToolResult
+from dormouse.sdk import CallContext, ToolResult, translatable
 from dormouse_tools.workspace import editing
 from dormouse_tools.workspace.declarations import changing_tool, on_disk
 from dormouse_tools.workspace.disk.paths import WorkspacePath
 
 
-@changing_tool(keywords="workspace change fix patch source code")
+@changing_tool(sentence=translatable("Edit the file {path}"), keywords="workspace change fix patch source code")
 def edit_file(
     context: CallContext,
     path: WorkspacePath,

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, ToolError, ToolResult, translatable
 from dormouse_tools.workspace import file_walk, syntax, text_files
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
@@ -12,7 +12,11 @@ MAX_ROWS = 150
 LANGUAGES = "Python, JavaScript, TypeScript, Go and Rust"
 
 
-@reading_tool(icon="🧭", keywords="lsp function class method callers usages workspace")
+@reading_tool(
+    sentence=translatable("Find {name} in the workspace's code"),
+    icon="🧭",
+    keywords="lsp function class method callers usages workspace",
+)
 def find_symbol(
     context: CallContext,
     name: Annotated[str, Field(min_length=1, max_length=200, description="Such as parse, or Reader.parse")],

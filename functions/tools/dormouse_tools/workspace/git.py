@@ -7,7 +7,7 @@ from pydantic import Field
 
 from dormouse.credentials.redaction import redact
 from dormouse.policy import links
-from dormouse.sdk import CallContext, Harmless, Subject, ToolError, ToolResult
+from dormouse.sdk import CallContext, Harmless, Sentence, Subject, ToolError, ToolResult, translatable
 from dormouse.tools.spec import Unless
 from dormouse_tools.workspace import repository, secret_scan
 from dormouse_tools.workspace.declarations import on_disk, running_tool
@@ -22,6 +22,13 @@ UNASKED: Unless = {"operation": ("status", "log", "diff", "clone")}
 
 
 @running_tool(
+    sentence=(
+        Sentence(text=translatable("Clone the repository {url}"), when={"operation": "clone"}),
+        Sentence(text=translatable("Commit the changes: {message}"), when={"operation": "commit"}),
+        Sentence(text=translatable("Push the commits to the remote repository"), when={"operation": "push"}),
+        Sentence(text=translatable("Pull from the remote repository"), when={"operation": "pull"}),
+        translatable("Run git {operation}"),
+    ),
     needs=("disk", "live", "git token"),
     unless=UNASKED,
     harmless=Harmless(reason="It only reads, or clones into a new folder, and runs no hooks.", when=UNASKED),

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import CallContext, ToolResult
+from dormouse.sdk import CallContext, ToolResult, translatable
 from dormouse_tools.workspace import file_walk
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
@@ -10,7 +10,9 @@ from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 MAX_ROWS = 200
 
 
-@reading_tool(icon="🔍", keywords="filename wildcard search")
+@reading_tool(
+    sentence=translatable("Find the files {pattern} in the workspace"), icon="🔍", keywords="filename wildcard search"
+)
 def glob(
     context: CallContext,
     pattern: Annotated[str, Field(min_length=1, max_length=500, description="Such as src/**/*.{ts,tsx} or *test*")],

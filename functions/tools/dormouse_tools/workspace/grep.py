@@ -10,7 +10,7 @@ from pydantic import Field
 
 from dormouse.runtime import forked
 from dormouse.runtime.time_limits import TimeLimitError
-from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, ToolError, ToolResult, translatable
 from dormouse_tools.workspace import file_walk, text_files
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
@@ -27,7 +27,7 @@ Hit = tuple[int, int]
 """The line and the column of a match, from 0."""
 
 
-@reading_tool(icon="🔍", keywords="find text code ripgrep")
+@reading_tool(sentence=translatable("Search the workspace for {pattern}"), icon="🔍", keywords="find text code ripgrep")
 def grep(
     context: CallContext,
     pattern: Annotated[str, Field(min_length=1, max_length=2000, description="A regular expression.")],

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import CallContext, ToolResult
+from dormouse.sdk import CallContext, ToolResult, translatable
 from dormouse_tools.workspace import file_walk
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
@@ -11,7 +11,7 @@ from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 MAX_ROWS = 500
 
 
-@reading_tool(icon="📂", keywords="ls tree directory files")
+@reading_tool(sentence=translatable("List a folder of the workspace"), icon="📂", keywords="ls tree directory files")
 def list_dir(
     context: CallContext,
     path: WorkspacePath = ".",

@@ -1,9 +1,10 @@
-from dormouse.sdk import CallContext, Subject, ToolError, ToolResult
+from dormouse.sdk import CallContext, Subject, ToolError, ToolResult, translatable
 from dormouse_tools.workspace.declarations import changing_tool, on_disk
 from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 
 
 @changing_tool(
+    sentence=translatable("Move {source} to {destination}"),
     subjects=(Subject(kind="path", argument="source"), Subject(kind="path", argument="destination")),
     keywords="workspace",
 )

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, ToolError, ToolResult, translatable
 from dormouse.text import well_formed
 from dormouse_tools.workspace import editing, notebooks, secret_scan, text_files
 from dormouse_tools.workspace.declarations import changing_tool, on_disk
@@ -17,7 +17,7 @@ FIRST_MINOR_WITH_IDS = 5
 CellType = Literal["code", "markdown", "raw"]
 
 
-@changing_tool(icon="📓", keywords="ipynb")
+@changing_tool(sentence=translatable("Edit the notebook {path}"), icon="📓", keywords="ipynb")
 def notebook_edit(
     context: CallContext,
     path: WorkspacePath,

@@ -2,13 +2,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import CallContext, ToolResult
+from dormouse.sdk import CallContext, ToolResult, translatable
 from dormouse_tools.workspace import notebooks, text_files
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 
 
-@reading_tool(icon="📓", keywords="ipynb")
+@reading_tool(sentence=translatable("Read the notebook {path}"), icon="📓", keywords="ipynb")
 def notebook_read(
     context: CallContext,
     path: WorkspacePath,

@@ -3,7 +3,7 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse.reading import file_types, members, paging, reader
-from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, ToolError, ToolResult, translatable
 from dormouse_tools.workspace import notebooks, text_files
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
@@ -11,7 +11,12 @@ from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 PAGE_CHARS = 28_000
 
 
-@reading_tool(needs=("disk", "converted text"), icon="📖", keywords="workspace open cat view source code")
+@reading_tool(
+    sentence=translatable("Read the file {path}"),
+    needs=("disk", "converted text"),
+    icon="📖",
+    keywords="workspace open cat view source code",
+)
 def read_file(
     context: CallContext,
     path: WorkspacePath,

@@ -1,10 +1,12 @@
-from dormouse.sdk import CallContext, ToolResult
+from dormouse.sdk import CallContext, ToolResult, translatable
 from dormouse_tools.workspace import editing, text_files
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 
 
-@reading_tool(icon="🔍", keywords="compare changes")
+@reading_tool(
+    sentence=translatable("Compare the file {path} with an earlier text"), icon="🔍", keywords="compare changes"
+)
 def show_diff(context: CallContext, path: WorkspacePath, original_content: editing.NewText) -> ToolResult:
     """Show a unified diff from a text that you give to a file of the workspace as it is now."""
 

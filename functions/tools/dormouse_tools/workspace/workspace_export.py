@@ -1,4 +1,4 @@
-from dormouse.sdk import CallContext, Effect, ToolError, ToolResult
+from dormouse.sdk import CallContext, Effect, ToolError, ToolResult, translatable
 from dormouse_tools.workspace.declarations import on_disk, reading_tool
 from dormouse_tools.workspace.disk import transfer
 from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
@@ -8,6 +8,7 @@ MAX_BYTES = 50 * 2**20
 
 
 @reading_tool(
+    sentence=translatable("Copy {path} from the workspace to this chat's files"),
     effect=Effect.REPEATABLE,
     harmless="It adds a copy of a file to this chat's files, and replaces nothing.",
     needs=("disk", "export"),

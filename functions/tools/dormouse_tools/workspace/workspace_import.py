@@ -3,7 +3,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, ToolError, ToolResult, translatable
 from dormouse.storage import chat_files
 from dormouse_tools.workspace import text_files
 from dormouse_tools.workspace.declarations import changing_tool, on_disk
@@ -14,6 +14,7 @@ MAX_BYTES = 100_000_000
 
 
 @changing_tool(
+    sentence=translatable("Copy {path} from this chat's files to the workspace"),
     asks="never",
     harmless="It adds a copy of a file of this chat to the workspace, and replaces nothing.",
     needs=("disk", "import"),

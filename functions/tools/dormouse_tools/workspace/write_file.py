@@ -1,10 +1,16 @@
-from dormouse.sdk import CallContext, ToolError, ToolResult
+from dormouse.sdk import CallContext, Sentence, ToolError, ToolResult, translatable
 from dormouse_tools.workspace import editing, notebooks, secret_scan, text_files
 from dormouse_tools.workspace.declarations import changing_tool, on_disk
 from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 
 
-@changing_tool(keywords="workspace create save script")
+@changing_tool(
+    sentence=(
+        Sentence(text=translatable("Add to the file {path}"), when={"append": True}),
+        translatable("Write the file {path}"),
+    ),
+    keywords="workspace create save script",
+)
 def write_file(context: CallContext, path: WorkspacePath, content: editing.NewText, append: bool = False) -> ToolResult:
     """Create a text file in the workspace, add to one, or replace one that you have read."""
 

@@ -12,6 +12,7 @@ from dormouse.identity import Role
 from dormouse.text import shorten
 from dormouse.tools.grants import Grants
 from dormouse.tools.handover import Need
+from dormouse.tools.sentence import Sentence
 from dormouse.tools.spec import Asks, Effect, Harmless, Subject, Unless
 from dormouse.tools.wire import ToolError
 
@@ -24,6 +25,8 @@ class ToolOptions:
 
     effect: Effect
     role: Role
+    sentence: str | Sentence | tuple[str | Sentence, ...] = ()
+    """How a call is put to a person who must approve it. Of several, the first that fits the call is used."""
     brings_outside_in: bool = False
     carries_data_out: bool = False
     asks: Asks = "never"

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from dormouse.identity import Record, Role
 from dormouse.tools.handover import ChromiumNeed, Need, WorkspaceNeed
+from dormouse.tools.sentence import Sentence
 from dormouse.tools.tool_names import covers
 
 
@@ -99,6 +100,9 @@ class ToolSpec(Record):
     name: str
     description: str
     input_schema: dict[str, Any]
+    accepted_schema: dict[str, Any] | None = None
+    """All that a declared tool checks in its arguments, of which `input_schema` leaves some out."""
+    sentences: tuple[Sentence, ...] = ()
     effect: Effect
     role: Role
     """The least role that may call it."""
@@ -140,6 +144,11 @@ class ToolSpec(Record):
     def names(self) -> tuple[str, ...]:
         """The names by which configuration may refer to it. Dormouse itself writes the first."""
         return (self.name,)
+
+    @property
+    def source(self) -> tuple[str, str]:
+        """The name of the MCP server that it belongs to, and the server's title for it. Both are empty for our own."""
+        return "", ""
 
     @property
     def runs_programs(self) -> bool:
