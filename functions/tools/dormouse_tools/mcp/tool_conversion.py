@@ -14,6 +14,7 @@ from dormouse_tools.mcp.wire import Json
 
 MAX_TOOLS = 300
 MAX_DESCRIPTION = 6000
+MAX_TITLE = 200
 MAX_TOOL_CHARS = 60_000
 MAX_TOTAL_CHARS = 600_000
 MAX_NOTICES = 10
@@ -83,9 +84,11 @@ def _convert_tool(name: str, own_name: str, given: Json) -> ListedTool:
         raise UnsupportedToolError("it runs only as an MCP task")
     converted = convert_schema(schema)
     words = description.strip() if isinstance(description, str) else ""
+    title = given.get("title") or _field(given, "annotations", "title")
     return ListedTool(
         name=name,
         own_name=own_name,
+        title=shorten(scrub(well_formed(title)), MAX_TITLE) if isinstance(title, str) else "",
         description="\n".join(filter(None, (shorten(words or own_name, MAX_DESCRIPTION), converted.hint))),
         input_schema=converted.schema,
         renamed=converted.renamed,

@@ -21,6 +21,8 @@ class ListedTool(Record):
     """Its full name, `mcp__SERVER__TOOL`, in characters that the model accepts."""
     own_name: str
     """The server's name for it."""
+    title: str = ""
+    """What the server calls it for people, if anything."""
     description: str
     input_schema: dict[str, Any]
     renamed: dict[str, str] = Field(default_factory=dict)

@@ -25,6 +25,10 @@ class ServerTool(ToolSpec):
     def names(self) -> tuple[str, ...]:
         return self.listed.name, mcp_tool_name(self.server.name, self.listed.own_name)
 
+    @property
+    def source(self) -> tuple[str, str]:
+        return self.server.name, self.listed.title or self.listed.own_name
+
 
 async def tools_of(plugins: Plugins, checks: ServerChecks) -> dict[str, ToolSpec]:
     """Returns the tools of all enabled servers, by name. No server is asked, and a process reads each list once."""
@@ -55,6 +59,8 @@ def _spec(name: str, server: McpServer, tool: ListedTool) -> ServerTool:
         "name": name,
         "description": tool.description,
         "input_schema": tool.input_schema,
+        "accepted_schema": None,
+        "sentences": (),
         "effect": Effect.READ_ONLY if only_reads else Effect.UNSAFE,
         "asks": "never",  # The default holds: in a marked conversation, one that is not read-only asks.
         "harmless": None,
