@@ -81,7 +81,7 @@ RENAMED = {
     "agents.tree": {"picture": "describe"},
     "approvals.answering": {"give": "apply_answer"},
     "approvals.store": {"release": "notify_conversation"},
-    "approvals.wording": {"reach": "describe_rules"},
+    "approvals.wording": {"reach": "describe_rules", "JOINERS": "approvals.shown_text:JOINERS"},
     "configuration.access": {"Held": "HeldConversations"},
     "configuration.hooks": {"Batch": "EventBatch", "Inquiry": "CommandCheck"},
     "configuration.preferences": {

@@ -20,7 +20,7 @@ def why_unfit(check: Check, spec: ToolSpec | None) -> str | None:
         return f"{spec.name} works only within a turn."
     if spec.effect is not Effect.READ_ONLY:
         return f"{spec.name} is not read-only. For a page, a feed or JSON, use web_fetch."
-    wrong = arguments.problem(spec.input_schema, check.arguments)
+    wrong = arguments.problem(spec, check.arguments)
     return f"the arguments do not fit {spec.name}. {wrong}" if wrong else None
 
 

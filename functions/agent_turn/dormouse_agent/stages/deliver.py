@@ -31,4 +31,6 @@ class Deliver:
         with sent_mark.applied(marked=marked):
             message_id = await self.channel.send(outgoing.piece, outgoing.reply_to, outgoing.to)
         yield MessageSent(message_id=message_id, expiries=expiries)
+        if outgoing.approval and outgoing.to and outgoing.piece.buttons and message_id:
+            await self.approvals.note_card(outgoing.approval, outgoing.to.chat_id, message_id)
         await self.channel.clear_progress()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Protocol
 
-from dormouse.approvals.record import Approval
+from dormouse.approvals.record import Answer, Approval, HeldCall
 from dormouse.identity import Caller, Conversation
 from dormouse.messaging.entry import (
     Attachment,
@@ -258,6 +258,12 @@ class Tools(Protocol):
 class Approvals(Protocol):
     """The stored requests for approval."""
 
+    async def people_asked(self, caller: Caller, approvers: tuple[int, ...]) -> list[Caller]:
+        """Returns who gets a request for which a rule names these approvers, each with their zone and language."""
+
+    async def describe(self, call: HeldCall, context: CallContext) -> HeldCall:
+        """Returns a call with words for its ids and times. Raises a `ToolError` if one of them cannot be right."""
+
     async def open(self, approval: Approval, seconds: int | None) -> tuple[Approval, list[OutboundMessage]]:
         """Stores a request that expires after `seconds`, or the default time.
 
@@ -271,6 +277,18 @@ class Approvals(Protocol):
 
     async def expire(self, id_: str) -> bool:
         """Marks a request as expired. Returns False if it was answered in time."""
+
+    async def note_card(self, id_: str, chat_id: int, message_id: int) -> None:
+        """Records which message has a request's buttons."""
+
+    async def remove_buttons(self, approval: Approval) -> None:
+        """Takes the buttons off the cards of a request that is settled, as far as Telegram allows."""
+
+    async def retire(self, approval: Approval) -> Answer | None:
+        """Withdraws a request that a newer call replaces, unless it has an answer. Returns the answer that stands."""
+
+    async def relay_change(self, id_: str, entry: InboxEntry) -> bool:
+        """Passes a message on as the change to an edited request. Returns False if that no longer waits for one."""
 
 
 class DelayedWork(Protocol):

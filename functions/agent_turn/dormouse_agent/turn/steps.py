@@ -86,6 +86,8 @@ class PendingApproval(Record):
     expires_at: float
     calls: tuple[str, ...]
     """The digests of its calls."""
+    tools: tuple[str, ...] = ()
+    """The names of their tools. Empty in what earlier releases stored."""
 
 
 class JobReport(BaseModel):

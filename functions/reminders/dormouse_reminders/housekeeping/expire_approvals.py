@@ -1,7 +1,7 @@
 """Expires the approval requests that nobody answered in time, so that no job waits for ever."""
 
 from dormouse import clock
-from dormouse.approvals import store
+from dormouse.approvals import editing, store
 from dormouse.approvals.record import Answer, Approval
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.messaging import delays
@@ -13,6 +13,9 @@ from dormouse.storage import config_table
 def run() -> None:
     for approval in store.waiting(overdue=True):
         if _is_held_up(approval):
+            continue
+        if editing.was_relayed(approval):  # Nobody said what to change.
+            editing.end_relay(approval)
             continue
         # It is taken off the waiting list last, so that the next sweep finishes what a crash cut short.
         answer = store.answer(approval.id, Answer(choice="expired", at=clock.now()), stays_listed=True)
