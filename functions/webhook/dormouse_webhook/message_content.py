@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from dormouse.approvals import FOR_ANOTHER
+from dormouse.approvals import shows_others_words
 from dormouse.credentials.redaction import redact
 from dormouse.formats import media_types
 from dormouse.formats.local_time import local_time
@@ -95,7 +95,7 @@ def _replied_content(message: Message, bot: BotIdentity, zone: str | None) -> Me
     changes: dict[str, Any] = {}
     if target := message.replied_to:
         about = brief(target, bot, zone)
-        if about.is_mine and (target.text or about.text).startswith(FOR_ANOTHER):
+        if about.is_mine and shows_others_words(target.text or target.caption or about.text):
             changes["forwarded_from"] = "another conversation"
         if message.date - target.date > RECENT_SECONDS:
             changes["time"] = local_time(target.date, zone)

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from dormouse.approvals import OTHERS_SIGN
 from dormouse.formats import time_zones
 from dormouse.monitoring import audit as audit_log
 from dormouse.storage import scopes
@@ -31,7 +32,8 @@ def _format_event(event: audit_log.Event, request: CommandRequest) -> str:
     took = f", {event.ms / 1000:,.2f} s" if event.outcome in ("ok", "error") else ""
     why = f"\n{_one_line(event.result)}" if event.outcome in ("error", "denied", "asked") and event.result else ""
     heading = f"{ICONS.get(event.outcome, '⌛')} {time:%b %d %H:%M} {event.name}{where}: {event.tool}"
-    return f"{heading} ({event.outcome}{took})\n{_one_line(event.arguments)}{why}"
+    sign = OTHERS_SIGN if where or event.user_id != request.entry.caller.user_id else ""
+    return f"{sign}{heading} ({event.outcome}{took})\n{_one_line(event.arguments)}{why}"
 
 
 def _one_line(text: str) -> str:
