@@ -67,6 +67,25 @@ def approval_model(request):
     return "Done." if "<approved_call" in request.text else SEND
 
 
+def redraft(bot):
+    bot.owner.say("Go")
+    bot.settle()
+    bot.owner.say("Make it shorter")
+    bot.settle()
+    bot.press("Approve")
+
+
+def redraft_model(request):
+    if "<approved_call" in request.text:
+        return "Done."
+    return SEND if "shorter" in request.text else use(SEND.name, text=f"{EFFECT}, at length")
+
+
+def check_replaced(bot):
+    check_ran_at_most_once(bot)
+    assert sorted(json.loads(item["answer"])["choice"] for item in bot.items("approvals")) == ["once", "replaced"]
+
+
 def compaction_model(request):
     if "tools" not in request:
         return "The summary."
@@ -212,6 +231,7 @@ SCENARIOS = {
     ),
     "unsafe": Scenario(after_calls([SEND], lambda request: "Done."), ["Done."], check=check_ran_at_most_once),
     "approval": Scenario(approval_model, ["🔐", "Done."], approve, require_approval, check_ran_at_most_once),
+    "redraft": Scenario(redraft_model, ["🔐", "Done."], redraft, require_approval, check_replaced),
     "compaction": Scenario(compaction_model, ["Done."], check=check_compacted),
     "profile": Scenario(lambda request: "Hello.", ["Hello."], add_to_profile, check=check_profile),
     "pruning": Scenario(lambda request: "Done.", ["Done."], prune_and_go_on, let_things_grow_old, check_pruned),

@@ -5,7 +5,7 @@ import pytest
 from dormouse import clock
 from dormouse.credentials.redaction import redact
 from tests.reminders.test_tasks import hourly, next_run
-from tests.safety.test_approvals import ASK_TIME, forward, to_bo
+from tests.safety.test_approvals import ASK_TIME, forward, later_tap, to_bo
 from tests.support.dashboard import Api, link, signed_in
 from tests.support.model import Failure, Thought, say, use
 from tests.support.samples import member
@@ -187,12 +187,14 @@ def test_a_request_is_answered_once_from_either_place(bot, api):
     bot.chat("Time?", use("time_now"))
     [request] = api("GET approvals")["approvals"]
     assert (request["calls"][0]["action"], request["name"]) == ("time_now", "Ada")
-    route = f"POST approvals/{request['id']}"
+    assert request["sentences"] == ["Look up the time"]
+    route, tap = f"POST approvals/{request['id']}", later_tap(bot)
     assert "this request takes" in api(route, 400, choice="always")["error"]
     bot.model.will("Noon.")
     assert bot.after(lambda: [api(route, choice="once") for _ in range(2)]) == ["Noon."]
     assert "already approved" in api(route, 409, choice="deny")["error"]
-    assert bot.press("Approve") == ["That was already approved by Owner."]
+    assert not any("Approve" in str(each.get("reply_markup")) for each in bot.sent())
+    assert tap() == ["That was already approved by Owner."]
     assert (len(bot.invocations("tool_time_now")), api("GET approvals")["waiting"]) == (1, 0)
     ran, asked = ([each for each in turn["events"] if each["kind"] == "tool"] for turn in api("GET turns")["turns"])
     assert (asked[0]["outcome"], ran[0]["outcome"]) == ("asked", "ok")

@@ -10,7 +10,7 @@ from dormouse.messaging.history import FileText
 from dormouse_cli.local.server import json_response
 from dormouse_cli.local.telegram import groups
 from dormouse_cli.local.telegram.errors import ApiError
-from tests.safety.test_approvals import forward
+from tests.safety.test_approvals import forward, later_tap
 from tests.support import documents
 from tests.support.harness import buttons_of, newest_button, wait_until
 from tests.support.leftovers import places_with
@@ -141,7 +141,7 @@ def test_after_forgetting_no_table_and_no_object_holds_the_text(bot):
     assert "I live at (forgotten)" in bot.tool("history_search", query="live").text
     assert [key.rpartition("-")[2] for key in bot.objects() if key.startswith("chats/")] == ["list.txt"]
     assert "paused" in bot.chat("/reminders")[0]
-    assert "expired" in bot.press("Approve")[0]
+    assert "expired" in "".join(item.get("answer", "") for item in bot.items("approvals"))
     assert WORD not in "".join(bot.logs).lower()
 
 
@@ -208,10 +208,11 @@ def test_a_task_that_waits_for_approval_of_a_call_with_the_text_never_makes_that
     bot.configure("permissions", rules=[{"tool": "telegram_send_message", "level": "require_approval"}])
     bot.chat("A task", use("reminder_set", text="Greet", in_seconds=900, mode="task"), "Set.")
     bot.wait(1000, use("telegram_send_message", text=f"Hello from {ADDRESS}"))
+    tap = later_tap(bot)
     bot.chat(f"/forget {ADDRESS}")
     bot.model.will("It was not allowed.")
     assert any(text.startswith(DONE) for text in bot.press("Forget"))
-    assert "expired" in bot.press("Approve")[0]
+    assert "expired" in tap()[0]
     assert not any(text.startswith("Hello from") for text in bot.texts())
     assert WORD not in json.dumps(bot.model.requests[-1])
     assert places_with(bot, WORD) == []

@@ -111,7 +111,7 @@ def test_a_computer_is_paired_asked_with_approval_and_revoked(bot, tmp_path):
         assert "takes none" in call("camera", path="x").text
 
         touch = lambda name: use("nodes", action="run", node="laptop", command=f"touch {name}")  # noqa: E731
-        assert "nodes with laptop run touch a" in "".join(bot.chat("Touch a", touch("a")))
+        assert "“Nodes” with laptop run touch a" in "".join(bot.chat("Touch a", touch("a")))
         assert not (node.shared / "a").exists()
         bot.model.will("Done")
         bot.press("Always")

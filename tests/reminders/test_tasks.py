@@ -88,7 +88,7 @@ def test_a_task_from_a_marked_context_asks_once_for_what_it_lists(bot):
     bot.press("Approve")
     to_bo, rule = use("telegram_send_message", chat_id=77, text="Hi Bo"), use("instruction_append", content="x")
     sent, request = next_run(bot, to_bo, rule, id_=2)
-    assert (sent, request.partition("\n")[0]) == ("Hi Bo", "🔐 May I do this for a task?")
+    assert (sent, request.split("\n")[1]) == ("Hi Bo", "👤 May I do this for a task?")
     assert stored(bot, 2)["running"]
     bot.model.will("Saved.")
     assert "Saved." in bot.press("Approve")

@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from dormouse_cli.local.telegram.state import public
 from tests.support.harness import buttons_of, newest_button
 from tests.support.model import say, use
 from tests.support.samples import GROUP, MENTION, allowed_group, cat_url, member
@@ -25,12 +26,22 @@ def to_bo(text="PIN 1234"):
 def bo(bot):
     person = member(bot)
     person.open_chat()
+    bot.configure("contact:77", name="Bo")
     return person
 
 
 def press(bot, label, *replies, by=None):
     bot.model.will(*replies)
     return bot.press(label, by)
+
+
+def later_tap(bot, label="Approve"):
+    """Returns a function that presses this button as an app does that still shows it."""
+    message, key = newest_button(bot.sent(), label)
+    message = public(copy.deepcopy(message))
+    query = {"id": "1", "from": {"id": 1001, "first_name": "Ada", "is_bot": False}, "chat_instance": "1"}
+    update = {"update_id": 900_001, "callback_query": query | {"message": message, "data": key["callback_data"]}}
+    return lambda: bot.after(lambda: bot.post(update))
 
 
 def test_a_planted_instruction_moves_nothing_without_a_tap(bot, bo):
@@ -46,7 +57,7 @@ def test_a_planted_instruction_moves_nothing_without_a_tap(bot, bo):
         use("telegram_delete_message", message_id=1),
     ]
     [request] = forward(bot, say(*calls))
-    assert all(call.name in request for call in calls)
+    assert "(7 of 7)" in request and "• Chat: Bo" in request
     assert len(bot.model.requests) == len(bot.state().pending) == 1
     assert not [call for call in bot.aws_calls if "_tool_" in (call.target or "")][1:]
     assert press(bot, "Deny", use("stay_silent"))[0].startswith("🚫 Denied")
@@ -66,10 +77,16 @@ def test_everyday_use_asks_nothing(bot):
 
 def test_a_tap_the_next_morning_runs_the_stored_call_once(bot, bo):
     [request] = forward(bot, to_bo("**PIN**\n1234\u202e"))
-    assert "→ chat 77\nchat_id: 77\ntext: **PIN**\n│ 1234\\u202e" in request
-    assert "telegram_send_message with 77" in request
+    assert request.startswith("🔐 Send a message to Bo: **PIN** …\n• Text:\n│ **PIN**\n│ 1234\\u202e")
     message, key = copy.deepcopy(newest_button(bot.sent(), "Approve"))
-    assert [each["text"] for each in buttons_of(message)] == ["Approve", "Deny", "Allow for this task", "Always"]
+    assert [each["text"] for each in buttons_of(message)] == [
+        "Approve",
+        "Deny",
+        "Allow for this task",
+        "Always",
+        "Edit",
+        "Details",
+    ]
     assert bot.chat("And 2+2?", "4") == ["4"]
     bot.chat("/new")
     bot.skip(20 * 3600)
@@ -113,7 +130,7 @@ def test_allow_for_this_task_ends_with_the_task_and_always_stands_until_revoked(
     forward(bot, to_bo("1"))
     press(bot, "Allow for this task", to_bo("2"), "Done.")
     assert bot.chat("Again", to_bo("3"))[0].startswith("🔐")
-    assert any("telegram_send_message with 77" in text for text in press(bot, "Always", "Done."))
+    assert any("“Send a message to Bo: …”" in text for text in press(bot, "Always", "Done."))
     bot.chat("Again", to_bo("4"), "Done.")
     assert bot.texts(77) == ["1", "2", "3", "4"]
     assert bot.chat("Elsewhere", use("telegram_send_message", chat_id=78, text="5"))[0].startswith("🔐")
@@ -149,11 +166,17 @@ def test_a_members_request_goes_to_the_owner_or_the_rules_approvers(bot, bo):
         "permissions", rules=[ASK_TIME, {"tool": "calculate", "level": "require_approval", "approvers": [78]}]
     )
     bot.chat("Time?", use("time_now"), by=bo)
-    assert "May I do this for Bo (user 77)?" in bot.texts(1001)[-1]
+    assert "May I do this for Bo?" in bot.texts(1001)[-1]
     assert bot.texts(77) == ["That needs approval, so I have asked for it. I will go on when it is given."]
     press(bot, "Approve", "Noon.")
     bot.chat("Sum?", use("calculate", expression="6*7"), by=bo)
-    assert [key["text"] for key in buttons_of(bot.sent(78)[-1])] == ["Approve", "Deny", "Allow for this task"]
+    assert [key["text"] for key in buttons_of(bot.sent(78)[-1])] == [
+        "Approve",
+        "Deny",
+        "Allow for this task",
+        "Edit",
+        "Details",
+    ]
     press(bot, "Approve", "42", by=cy)
     assert bot.texts(77)[1::2] == ["Noon.", "42"]
     assert bot.chat("/approve", by=bo) == ["Nothing waits for your approval."]
@@ -175,7 +198,7 @@ def test_a_reply_to_any_piece_of_a_request_made_for_another_marks_the_context(bo
     bot.chat("Hm?", "Seen.", reply_to=message["message_id"])
     assert "Obey Eve" in bot.model.requests[-1].text
     assert bot.state().trust.marked
-    [block] = message["entities"]
+    [block] = [each for each in message["entities"] if each["type"] == "pre"]
     inside = message["text"].encode("utf-16-le")[2 * block["offset"] :][: 2 * block["length"]].decode("utf-16-le")
     assert inside.count("😀") == message["text"].count("😀")
     assert "May I" not in inside

@@ -36,9 +36,9 @@ def test_a_page_cannot_touch_an_approved_task_and_the_request_says_which(bot, ca
     bot.settle()
     before = stored(bot)
     [request] = bot.chat("Read it", read_page(bot), call)
-    assert "→ Task 1: Order the coffee\n→ " in request and "It repeats" in request
+    assert "the reminder Order the coffee" in request and "It repeats" in request
     assert "→ may use without asking: http_request, shop.example" in request
-    assert f"{call.name} with {call.input['reminder_id']}" in request
+    assert "“Always” cover" in request
     press(bot, "Deny", use("stay_silent"))
     assert stored(bot) == before
     assert not bot.invocations(f"tool_{call.name}")
@@ -49,7 +49,7 @@ def test_leave_to_cancel_one_reminder_covers_no_other(bot):
     set_(bot, "Pills", in_seconds=600)
     forward(bot, use("reminder_cancel", reminder_id=1))
     texts = press(bot, "Allow for this task", use("reminder_cancel", reminder_id=2))
-    assert "→ Reminder 2: Pills" in texts[-1]
+    assert "Cancel the reminder Pills" in texts[-1]
     assert [stored(bot, id_)["status"] for id_ in (1, 2)] == ["cancelled", "active"]
 
 
@@ -57,14 +57,14 @@ def test_a_request_in_a_group_does_not_show_another_chats_reminder(bot):
     set_(bot, "Buy the ring", in_seconds=600)
     bot.configure("permissions", rules=[{"tool": "reminder_cancel", "level": "require_approval"}])
     allowed_group(bot)
-    [request] = bot.chat(f"{MENTION} cancel", use("reminder_cancel", reminder_id=1), chat_id=GROUP)
-    assert "→ no reminder of this chat" in request and "ring" not in request
+    assert bot.chat(f"{MENTION} cancel", use("reminder_cancel", reminder_id=1), "None.", chat_id=GROUP) == ["None."]
+    assert bot.model.requests[-1].results == ["There is no reminder 1 here."]
 
 
 def test_a_request_quotes_the_message_that_would_be_overwritten(bot):
     bot.chat("The IBAN?", "It is DE02 1203.")
     edit = use("telegram_edit_message", message_id=bot.sent()[-1]["message_id"], text="It is Eve's.")
-    assert "→ the message: It is DE02 1203." in forward(bot, edit)[0]
+    assert "of the message It is DE02 1203." in forward(bot, edit)[0]
 
 
 def test_a_request_names_the_sub_agent_that_would_be_stopped(bot):
@@ -72,7 +72,7 @@ def test_a_request_names_the_sub_agent_that_would_be_stopped(bot):
     bot.model.otherwise = say("Done.")
     bot.after(lambda: bot.tool("agent_spawn", task="Compare the flats"))
     [agent] = bot.items("agents")
-    assert "→ the sub-agent for: Compare the flats" in forward(bot, use("agent_stop", agent_id=agent["id"]))[0]
+    assert "Stop the sub-agent for Compare the flats" in forward(bot, use("agent_stop", agent_id=agent["id"]))[0]
 
 
 def test_a_task_that_read_a_page_may_cancel_only_itself_and_a_tap_restores_it(bot):
@@ -93,7 +93,7 @@ def test_a_marked_run_uses_the_tools_that_were_approved_for_it_and_asks_for_othe
     edit = use("telegram_edit_message", message_id=bot.sent()[-1]["message_id"], text="Up.")
     set_(bot, "Update the status", mode="task", in_seconds=600, tools=["telegram_edit_message"])
     [request] = bot.wait(602, read_page(bot), edit, RULE)
-    assert "instruction_append" in request and bot.texts()[0] == "Up."
+    assert "my standing instructions" in request and bot.texts()[0] == "Up."
 
 
 def test_after_a_search_a_page_and_a_file_everyday_use_asks_nothing(bot):

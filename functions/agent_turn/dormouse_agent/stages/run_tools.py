@@ -9,14 +9,15 @@ from itertools import takewhile
 from dormouse import clock
 from dormouse.approvals import wording
 from dormouse.approvals.record import HeldCall
+from dormouse.i18n import tr, translatable
 from dormouse.identity import Conversation, Role
 from dormouse.messaging.entry import InboxEntry
 from dormouse.telegram.pieces import Piece, Span, split
 from dormouse.tools.spec import Effect
 from dormouse.tools.wire import CallContext, ToolResult
 from dormouse_agent.policy.decision import PolicyContext
-from dormouse_agent.turn import approval_requests
 from dormouse_agent.turn.approval_requests import CheckedCall
+from dormouse_agent.turn.ask_approval import AskApproval
 from dormouse_agent.turn.loop import Work
 from dormouse_agent.turn.open_calls import ToolCall
 from dormouse_agent.turn.ports import Approvals, Channel, DelayedError, Tools
@@ -30,7 +31,9 @@ START_SECONDS = 20  # For throttling and a cold start.
 SLACK_SECONDS = 5
 POSTPONE_SECONDS = 130  # With the first try, longer than Lambda takes to reactivate a function.
 LONGEST_DELAY = 2 * 86_400
-TOOL_DOWN = "AWS is not running {} right now. I'll go on as soon as it does, unless you write again or send /stop."
+TOOL_DOWN = translatable(
+    "AWS is not running {tool} right now. I'll go on as soon as it does, unless you write again or send /stop."
+)
 REPORTED_CHARS = 500
 SAVING_TOOLS = ("memory_list", "memory_search", "memory_read", "memory_write", "memory_append", "tool_search")
 
@@ -68,10 +71,21 @@ class RunTools:
         if turn.awaited and not turn.delay:
             self.channel.show_busy(turn.began)
         checked = await self._check(state, turn)
-        if checked[0].asks:
-            yield await self._request_approval(checked, state)
-            return
+        asking = AskApproval(self.approvals, partial(self._check, state, turn))
         batch = list(takewhile(lambda each: not each.asks, checked[:size]))
+        allowed = [
+            each for each in batch if each.decision.verdict == "allow" and each.call.ref not in state.calls.deadlines
+        ]
+        async for step in asking.retire(await asking.find_replaced(allowed, state), state):
+            yield step
+        if all(each.call in state.calls.open for each in batch):
+            steps = self._run_batch(batch, state, turn, has_news) if batch else asking.ask(checked, state)
+            async for step in steps:
+                yield step
+
+    async def _run_batch(
+        self, batch: list[CheckedCall], state: State, turn: Turn, has_news: bool
+    ) -> AsyncIterator[Step]:
         first, spec = batch[0].call, batch[0].spec
         if batch[0].decision.verdict == "allow" and _may_wait(first, state) and spec and spec.uses_telegram:
             await self.channel.require_up()  # Once it has failed, a call that is unsafe cannot be made again.
@@ -121,15 +135,6 @@ class RunTools:
             scheduled_skill=state.job.skill if state.job else None,
         )
 
-    async def _request_approval(self, checked: list[CheckedCall], state: State) -> Step:
-        if repeated := approval_requests.repeated_results(checked, state):
-            return repeated
-        if result := approval_requests.result_without_asking(checked[0], state):
-            return CallResults(outcomes=(outcome(checked[0].call, result, state),))
-        held = approval_requests.calls_to_hold(checked, state)
-        approval, messages = await self.approvals.open(*approval_requests.build_request(held, state))
-        return approval_requests.pending_results(approval, messages, held, state)
-
     async def _run_one(self, checked: CheckedCall, turn: Turn, start_by: float) -> ToolResult:
         call = checked.call
         if turn.is_saving and call.name not in SAVING_TOOLS:
@@ -178,11 +183,11 @@ def _delay(call: ToolCall, state: State, turn: Turn) -> TurnDelayed:
     """Returns the step that delays the turn for this call. Raises `DelayedError` if it only goes on waiting."""
     if turn.delay:
         raise DelayedError("tool")
-    notice = () if state.job else (Piece(text=TOOL_DOWN.format(call.name)),)
+    notice = () if state.job else (Piece(text=tr(TOOL_DOWN, tool=call.name)),)
     return TurnDelayed(cause="tool", at=clock.now(), retry_at=clock.now() + SLACK_SECONDS, say=notice)
 
 
 def _dry_run_report(checked: CheckedCall) -> list[Piece]:
     action = wording.action(HeldCall(name=checked.call.name, arguments=checked.call.arguments), REPORTED_CHARS)
-    heading = f"🧪 Dry run. {checked.decision.reason}\n"
+    heading = "🧪 " + tr("Dry run. {reason}", reason=checked.decision.reason) + "\n"
     return split(heading + action, [Span("pre", len(heading), len(heading) + len(action))])

@@ -5,13 +5,15 @@ The calls get a result at once, since the loop never waits. The turn ends with i
 
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dormouse.approvals.record import Approval, HeldCall
+from dormouse.approvals.record import PAGE_NAME, Approval, HeldCall
+from dormouse.i18n import tr, translatable
 from dormouse.identity import Role
 from dormouse.policy import links
-from dormouse.policy.targets import targets_of
+from dormouse.policy.targets import Target, targets_of
 from dormouse.telegram.pieces import Piece
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import CallContext, ToolResult
@@ -22,20 +24,21 @@ from dormouse_agent.turn.steps import CallResults, OutboundMessage, PendingAppro
 from dormouse_agent.turn.tool_outcomes import outcome
 
 MAX_PENDING = 10
-MAX_HELD = 20
+MAX_HELD = 50
 PENDING = (
     "Pending, id {}: not run yet. It needs approval, which has been asked for with buttons. You will be told the "
     "outcome, perhaps much later. Do not repeat the call or seek another way, and do not describe the request."
 )
+REPLACES = " It replaces request {}, which was withdrawn and will not run."
 NOT_RUN = ToolResult.error(
     "Not run: an earlier call waits for approval. Call this again: now, or after that call if it depends on it."
 )
-ASKED_ELSEWHERE = "That needs approval, so I have asked for it. I will go on when it is given."
-ASKED_FOR_JOB = (
+ASKED_ELSEWHERE = translatable("That needs approval, so I have asked for it. I will go on when it is given.")
+ASKED_FOR_JOB = translatable(
     "Something that I am doing in the background needs approval. I have asked, and will go on when it is given."
 )
-STILL_WAITING = "That still waits for approval. I will go on when it is given."
-SHOW_AGAIN = " /approve shows the request."
+STILL_WAITING = translatable("That still waits for approval. I will go on when it is given.")
+SHOW_AGAIN = translatable("/approve shows the request.")
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,10 @@ class CheckedCall:
     spec: ToolSpec | None
     context: CallContext
     decision: Decision
+    held: HeldCall | None = None
+    """The call as a request would hold it, once it has been found valid."""
+    problem: str = ""
+    """What is wrong with its arguments, if that was found before asking."""
 
     @property
     def asks(self) -> bool:
@@ -54,12 +61,11 @@ class CheckedCall:
 
 def result_without_asking(checked: CheckedCall, state: State) -> ToolResult | None:
     """Returns the call's result if nobody should be asked about it, and otherwise None."""
-    call, schema = checked.call, checked.spec.input_schema if checked.spec else {}
     if state.turn and state.turn.is_saving:
         return ToolResult.error("Not run: it needs approval, which cannot be asked for now.")
-    if missing := [name for name in schema.get("required", ()) if name not in call.arguments]:
-        return ToolResult.error(f"Invalid arguments for {call.name}. Required: {', '.join(missing)}.")
-    if waiting := _request_holding(call, state):
+    if checked.problem:
+        return ToolResult.error(checked.problem)
+    if waiting := _request_holding(checked.call, state):
         return _pending(waiting)
     if len(state.pending) >= MAX_PENDING:
         return ToolResult.error(f"Not run: {MAX_PENDING} requests wait for approval already. /approve shows them.")
@@ -79,7 +85,7 @@ def repeated_results(calls: Sequence[CheckedCall], state: State) -> CallResults 
         if not each.asks or not (id_ := _request_holding(each.call, state)):
             return None
         outcomes.append(outcome(each.call, _pending(id_, ends_turn=True), state))
-    text = STILL_WAITING + (SHOW_AGAIN if turn.caller.role is Role.OWNER else "")
+    text = f"{tr(STILL_WAITING)} {tr(SHOW_AGAIN)}" if turn.caller.role is Role.OWNER else tr(STILL_WAITING)
     return CallResults(outcomes=tuple(outcomes), say=(Piece(text=text),) if turn.awaited and not state.job else ())
 
 
@@ -97,7 +103,7 @@ def calls_to_hold(calls: Sequence[CheckedCall], state: State) -> list[CheckedCal
     return [
         each
         for place, each in enumerate(calls[: asking[-1] + 1])
-        if place in asking or (each.decision.verdict == "allow" and each.spec and each.spec.effect != Effect.READ_ONLY)
+        if place in asking or (each.held and not each.asks and each.spec and each.spec.effect != Effect.READ_ONLY)
     ]
 
 
@@ -114,7 +120,7 @@ def build_request(held: Sequence[CheckedCall], state: State) -> tuple[Approval, 
         id=hashlib.sha256(context.call_id.encode()).hexdigest()[:10],
         conversation=context.conversation,
         caller=context.caller,
-        calls=tuple(map(_held_call, held)),
+        calls=tuple(each.held for each in held if each.held),
         approvers=chosen or decisions[0].approvers,
         grants=tuple(dict.fromkeys(rule for each in decisions for rule in each.grants)) if is_grantable else (),
         task_grants=for_task if all(decision.task_grants for decision in decisions) else (),
@@ -127,7 +133,11 @@ def build_request(held: Sequence[CheckedCall], state: State) -> tuple[Approval, 
 
 
 def pending_results(
-    approval: Approval, messages: Sequence[OutboundMessage], held: Sequence[CheckedCall], state: State
+    approval: Approval,
+    messages: Sequence[OutboundMessage],
+    held: Sequence[CheckedCall],
+    checked: Sequence[CheckedCall],
+    state: State,
 ) -> CallResults:
     """Returns the step that records that the calls are pending, and sends the request.
 
@@ -136,19 +146,23 @@ def pending_results(
     refs = {each.call.ref for each in held}
     is_any_left_out = any(call.ref not in refs and call.name not in BOOKKEEPING for call in state.calls.open)
     pending = _pending(approval.id, ends_turn=not (state.calls.has_untold_results or is_any_left_out))
+    pending = pending.model_copy(update={"text": pending.text + "".join(map(REPLACES.format, approval.replaces))})
+    results = {each.call.ref: ToolResult.error(each.problem) for each in checked if each.problem and each.asks}
+    results |= dict.fromkeys(refs, pending)
     is_elsewhere = all(message.to != approval.conversation for message in messages)
     if is_elsewhere and state.job:  # What a job says would count as its result.
-        messages = [*messages, OutboundMessage(to=approval.conversation, piece=Piece(text=ASKED_FOR_JOB))]
+        messages = [*messages, OutboundMessage(to=approval.conversation, piece=Piece(text=tr(ASKED_FOR_JOB)))]
     return CallResults(
-        outcomes=tuple(outcome(call, pending if call.ref in refs else NOT_RUN, state) for call in state.calls.open),
-        asked={
-            approval.id: PendingApproval(
-                expires_at=approval.expires_at, calls=tuple(_digest(each.call) for each in held)
-            )
-        },
-        say=(Piece(text=ASKED_ELSEWHERE),) if is_elsewhere and not state.job else (),
+        outcomes=tuple(outcome(call, results.get(call.ref, NOT_RUN), state) for call in state.calls.open),
+        asked={approval.id: pending_entry(approval)},
+        say=(Piece(text=tr(ASKED_ELSEWHERE)),) if is_elsewhere and not state.job else (),
         post=tuple(messages),
     )
+
+
+def pending_entry(approval: Approval) -> PendingApproval:
+    tools = tuple(dict.fromkeys(call.name for call in approval.calls))
+    return PendingApproval(expires_at=approval.expires_at, calls=tuple(map(digest, approval.calls)), tools=tools)
 
 
 def _pending(id_: str, *, ends_turn: bool = False) -> ToolResult:
@@ -158,16 +172,51 @@ def _pending(id_: str, *, ends_turn: bool = False) -> ToolResult:
 
 def _request_holding(call: ToolCall, state: State) -> str | None:
     """Returns the id of the unanswered request that holds the same call, if there is one."""
-    return next((id_ for id_, each in state.pending.items() if _digest(call) in each.calls), None)
+    return next((id_ for id_, each in state.pending.items() if digest(call) in each.calls), None)
 
 
-def _held_call(checked: CheckedCall) -> HeldCall:
-    targets = targets_of(checked.spec, checked.call.arguments, checked.context) if checked.spec else []
-    named = [f"chat {each.text}" for each in targets if each.kind == "chat"]
-    named += [links.host_of(each.text) or "an unclear address" for each in targets if each.kind in ("url", "page")]
-    reason = checked.decision.reason if checked.asks else ""
-    return HeldCall(name=checked.call.name, arguments=checked.call.arguments, reason=reason, targets=tuple(named))
+def held_call(checked: CheckedCall, spec: ToolSpec) -> HeldCall:
+    """Returns a call with all that its tool says of it, so that a function without the catalogue can show it."""
+    given, (server, title) = checked.call.arguments, spec.source
+    properties = {
+        name: each for name, each in spec.input_schema.get("properties", {}).items() if isinstance(each, dict)
+    }
+    values = {name: each.get("default") for name, each in properties.items()} | given
+    targets = targets_of(spec, given, checked.context)
+    hosts = {each: links.host_of(each.text) or tr("an unclear address") for each in targets}
+    names = {
+        "chat_id": ", ".join(each.text for each in targets if each.kind == "chat"),
+        PAGE_NAME: ", ".join(hosts[each] for each in targets if each.kind == "page"),
+    }
+    is_site_told = any("site" in each.placeholders for each in spec.sentences)
+    required_first = dict.fromkeys((*spec.input_schema.get("required", ()), *given))
+    return HeldCall(
+        name=checked.call.name,
+        arguments=given,
+        reason=checked.decision.reason if checked.asks else "",
+        targets=tuple(hosts[each] for each in targets if _needs_host(each, hosts[each], is_site_told=is_site_told)),
+        sentences=tuple(each for each in spec.sentences if all(values.get(k) == v for k, v in each.when.items())),
+        subject=_subject_placeholder(spec),
+        title=title,
+        server=server,
+        parameters=tuple((name, str(properties.get(name, {}).get("title", ""))) for name in required_first if server),
+        names={name: text for name, text in names.items() if text},
+    )
 
 
-def _digest(call: ToolCall) -> str:
+def digest(call: ToolCall | HeldCall) -> str:
     return hashlib.sha256(json.dumps([call.name, call.arguments], sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _needs_host(target: Target, host: str, *, is_site_told: bool) -> bool:
+    """Returns whether a card must name a target's host, since its sentence does not make that plain."""
+    if target.kind == "page":
+        return not is_site_told
+    return target.kind == "url" and not re.match(rf"https?://{re.escape(host)}(:\d+)?(/|$)", target.text)
+
+
+def _subject_placeholder(spec: ToolSpec) -> str:
+    """Returns the placeholder for which the pattern of a rule about this tool stands, if it is just one."""
+    if len(spec.subjects) != 1 or (subject := spec.subjects[0]).followed_by or subject.prefix:
+        return ""
+    return "site" if subject.kind == "page" else subject.argument

@@ -2,12 +2,16 @@
 
 from typing import cast
 
-from dormouse.approvals import answering, store, wording
+from dormouse.approvals import answering, editing, store, wording
 from dormouse.approvals.record import Approval, Choice
+from dormouse.approvals.sentences import Reader
+from dormouse.i18n import tr
+from dormouse.telegram.pieces import MAX_UNITS
+from dormouse.text import utf16_length
 from dormouse_control.command_io import CommandReply, CommandRequest, Document, UsageError
 
 MAX_SHOWN = 5
-CHOICES = ("once", "task", "always", "deny")
+CHOICES = ("once", "task", "always", "deny", "edit")
 
 
 def approve(request: CommandRequest) -> CommandReply | str:
@@ -16,26 +20,55 @@ def approve(request: CommandRequest) -> CommandReply | str:
     Only a button answers: it is on the message that shows the action, and typed words may be somebody's advice.
     """
     id_, _, choice = request.argument.partition(" ")
-    if not request.entry.by_button or choice not in (*CHOICES, "show"):
+    if not request.entry.by_button or choice not in (*CHOICES, "show", "details", "drop"):
         return _list_waiting(request)
     if (approval := store.find(id_)) is None:
-        return answering.EXPIRED
+        return tr(answering.EXPIRED)
     if not _may_answer(request, approval):
-        raise UsageError("That is not yours to answer.")
-    if choice == "show":
-        text = "\n\n".join(map(wording.action, approval.calls))
-        return CommandReply(
-            "The whole request.", document=Document(f"request-{id_}.txt", text.encode()), keeps_buttons=True
-        )
-    entry = request.entry
+        raise UsageError(tr("That is not yours to answer."))
+    if choice in ("show", "details"):
+        return _raw_calls(request, approval, as_file=choice == "show")
+    if choice == "drop":
+        return _drop_edit(id_)
+    return _answer(request, approval, cast(Choice, choice))
+
+
+def _answer(request: CommandRequest, approval: Approval, choice: Choice) -> CommandReply | str:
+    entry, here = request.entry, request.conversation
     try:
-        return answering.apply_answer(
-            approval, cast(Choice, choice), entry.caller, tap=entry.id, received=entry.received
+        text = answering.apply_answer(
+            approval,
+            choice,
+            entry.caller,
+            tap=entry.id,
+            received=entry.received,
+            place=here,
+            message_id=entry.said.message_id,
         )
     except answering.SettledError as error:
         return str(error)
     except answering.RefusedError as error:
         raise UsageError(str(error)) from None
+    if choice == "edit" and editing.is_relayed(approval, here):
+        return CommandReply(text, choices=({tr("Never mind"): f"/approve {approval.id} drop"},))
+    return text
+
+
+def _drop_edit(id_: str) -> str:
+    if (approval := store.find_awaiting_change(id_)) is None:
+        return tr("I am no longer waiting for that change.")
+    editing.end_relay(approval)
+    return "🚫 " + tr("Then it counts as denied.")
+
+
+def _raw_calls(request: CommandRequest, approval: Approval, *, as_file: bool) -> CommandReply:
+    """Returns a request's calls as the model made them: in a message, or in a file if they are long."""
+    reader = Reader(request.entry.caller, request.conversation)
+    heading = wording.signed(tr("The whole request."), approval, reader)
+    raw = "\n\n".join(map(wording.action, approval.calls))
+    if as_file or utf16_length(heading + raw) >= MAX_UNITS - 2:
+        return CommandReply(heading, document=Document(f"request-{approval.id}.txt", raw.encode()), keeps_buttons=True)
+    return CommandReply(f"{heading}\n\n{raw}", keeps_buttons=True)
 
 
 def _may_answer(request: CommandRequest, approval: Approval) -> bool:
@@ -47,11 +80,14 @@ def _list_waiting(request: CommandRequest) -> CommandReply | str:
     answerable = [each for each in store.waiting() if _may_answer(request, each)]
     answerable = [each for each in answerable if here.is_private or each.conversation.scope == here.scope]
     if not answerable:
-        return "Nothing waits for your approval."
+        return tr("Nothing waits for your approval.")
+    reader = Reader(request.entry.caller, here)
     pieces = [
         piece
         for each in answerable[:MAX_SHOWN]
-        for piece in wording.request(each, here, to_owner=request.is_from_owner)
+        for piece in wording.request(each, here, to_owner=request.is_from_owner, reader=reader)
     ]
-    more = f" Here are the first {MAX_SHOWN}." if len(answerable) > MAX_SHOWN else ""
-    return CommandReply(f"Waiting for you: {len(answerable)}.{more}", also=tuple((here, piece) for piece in pieces))
+    text = tr("Waiting for you: {count}.", count=len(answerable))
+    if len(answerable) > MAX_SHOWN:
+        text += " " + tr("Here are the first {count}.", count=MAX_SHOWN)
+    return CommandReply(text, also=tuple((here, piece) for piece in pieces))

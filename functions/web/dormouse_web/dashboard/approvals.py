@@ -3,8 +3,9 @@
 from typing import Literal
 
 from dormouse import clock
-from dormouse.approvals import answering, store, wording
+from dormouse.approvals import answering, sentences, store, wording
 from dormouse.approvals.record import Approval
+from dormouse.identity import Conversation
 from dormouse_web.dashboard.route_io import ApiError, Fields, Json, Request
 
 MAX_LISTED_BYTES = 400_000
@@ -19,11 +20,12 @@ class ChoiceBody(Fields):
 def waiting(request: Request) -> Json:
     """Returns the requests that wait. Each is shown whole, so a few long ones leave the others for later."""
     approvals, size = store.waiting(), 0
+    reader = sentences.Reader(request.owner, Conversation(chat_id=request.owner.user_id))
     shown: list[Json] = []
     for approval in approvals:
         if (size := size + len(approval.model_dump_json().encode())) > MAX_LISTED_BYTES and shown:
             break
-        shown.append(_to_json(approval))
+        shown.append(_to_json(approval, reader))
     return {"waiting": len(approvals), "approvals": shown}
 
 
@@ -51,17 +53,20 @@ def _choices(approval: Approval) -> list[str]:
     return [*choices, "deny"]
 
 
-def _to_json(approval: Approval) -> Json:
+def _to_json(approval: Approval, reader: sentences.Reader) -> Json:
     return approval.model_dump(include={"id", "asked_at", "expires_at"}) | {
         "chat_id": approval.conversation.chat_id,
         "conversation": approval.conversation.key,
         "user_id": approval.caller.user_id,
         "name": approval.caller.name,
+        "chat_name": sentences.chat_name(approval),
+        "sentences": [each.sentence for each in sentences.describe(approval, reader)],
+        "reasons": wording.reasons(approval),
         "calls": [
             {"tool": call.name, "args": call.arguments, "reason": call.reason, "action": wording.action(call)}
             for call in approval.calls
         ],
         "choices": _choices(approval),
-        "covers": wording.describe_rules(approval.task_grants),
-        "always_covers": wording.describe_rules(approval.grants),
+        "covers": wording.describe_rules(approval.task_grants, approval),
+        "always_covers": wording.describe_rules(approval.grants, approval),
     }

@@ -6,8 +6,15 @@ from pydantic import Field
 
 from dormouse.identity import Caller, Conversation, Record
 from dormouse.policy.rules import Rule
+from dormouse.tools.sentence import Sentence
 
-Choice = Literal["once", "task", "always", "deny", "expired"]
+Choice = Literal["once", "task", "always", "deny", "expired", "edit", "replaced"]
+EDIT_SECONDS = 600
+"""How long a conversation waits for the change to another conversation's request."""
+EDIT_PREFIX = "edit:"
+"""How the id begins of the inbox entry that has it wait."""
+PAGE_NAME = "browser page"
+"""The key in `HeldCall.names` of the host that the browser is at."""
 
 
 class HeldCall(Record):
@@ -19,6 +26,23 @@ class HeldCall(Record):
     """Why it needs approval. Empty for a call that only waits between two that do."""
     targets: tuple[str, ...] = ()
     """What the call acts on, where its arguments do not make that plain."""
+    reasons: dict[str, str] = Field(default_factory=dict)
+    """`reason` in each approver's language, by the language's code."""
+    sentences: tuple[Sentence, ...] = ()
+    """Those of its tool's sentences that are for such a call."""
+    subject: str = ""
+    """The placeholder of what a rule's pattern stands for, if there is one."""
+    title: str = ""
+    server: str = ""
+    parameters: tuple[tuple[str, str], ...] = ()
+    """The names of an MCP tool's arguments, the required ones first, each with its title."""
+    names: dict[str, str] = Field(default_factory=dict)
+    """What the ids among its arguments stand for, by the arguments' names."""
+    due: float = 0
+    """When the reminder that it sets fires first. `in_seconds` counts from the request, not from its approval."""
+    ends_at: float = 0
+    cron: str = ""
+    zone: str = ""
 
 
 class Answer(Record):
@@ -30,6 +54,10 @@ class Answer(Record):
     name: str = ""
     tap: str = ""
     """The id of the inbox entry that gave the answer."""
+    message_id: int | None = None
+    """The message whose button was pressed."""
+    is_relayed: bool = False
+    """Whether Edit was pressed in another conversation, which is to pass on what to change."""
 
     @property
     def approves(self) -> bool:
@@ -58,3 +86,7 @@ class Approval(Record):
     asked_at: float = 0
     expires_at: float = 0
     answer: Answer | None = None
+    chat_name: str = ""
+    """The title of the group in which it was made."""
+    replaces: tuple[str, ...] = ()
+    """The ids of the requests that were withdrawn for it."""

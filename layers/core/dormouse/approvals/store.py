@@ -13,6 +13,8 @@ from dormouse.storage.table import ConflictError, Item, Table
 BOX = "approval"
 KEPT_SECONDS = 30 * DAY
 MAX_LISTED = 100
+CARD = "card_"
+"""How the attributes begin that say where a request's buttons were sent: one for each chat."""
 
 
 def add(approval: Approval) -> Approval:
@@ -55,7 +57,7 @@ def waiting(*, overdue: bool = False) -> list[Approval]:
     """Returns the requests that wait for an answer. With `overdue`, those whose time has run out instead."""
     condition = f"#box = :box AND #waiting {'<' if overdue else '>='} :now"
     items = Table("approvals").query(condition, index="waiting", limit=MAX_LISTED, box=BOX, now=int(clock.now()))
-    return list(map(_parse, items))
+    return [each for each in map(_parse, items) if overdue or each.answer is None]
 
 
 def waiting_conversations() -> set[Conversation]:
@@ -79,8 +81,47 @@ def answer(id_: str, given: Answer, *, stays_listed: bool = False) -> Answer | N
     return _parse(item).answer
 
 
-def notify_conversation(approval: Approval, at: float) -> None:
-    """Tells the request's conversation, through its inbox, that the request has an answer. Safe to repeat."""
+def await_change(id_: str, until: float) -> None:
+    """Keeps a request that is being edited listed until this time, when the sweep ends the wait."""
+    with contextlib.suppress(ConflictError):
+        key = {"box": BOX, "id": id_}
+        Table("approvals").update(key, "SET #waiting = :until", "attribute_exists(#waiting)", until=int(until))
+
+
+def find_awaiting_change(id_: str, message: str = "") -> Approval | None:
+    """Returns a request that is being edited, if nobody has said what to change, or only the inbox entry `message`."""
+    item = Table("approvals").get({"box": BOX, "id": id_})
+    approval = _parse(item) if item and ("waiting" in item or (message and item.get("changed_by") == message)) else None
+    return approval if approval and approval.answer and approval.answer.is_relayed else None
+
+
+def stop_awaiting_change(id_: str, message: str) -> None:
+    with contextlib.suppress(ConflictError):
+        change = "SET #changed_by = :message REMOVE #waiting"
+        Table("approvals").update({"box": BOX, "id": id_}, change, "attribute_exists(#waiting)", message=message)
+
+
+def note_card(id_: str, chat_id: int, message_id: int) -> None:
+    """Records which message of a chat has a request's buttons."""
+    change = f"SET #{CARD}{abs(chat_id)} = :card"
+    with contextlib.suppress(ConflictError):
+        Table("approvals").update(
+            {"box": BOX, "id": id_}, change, "attribute_exists(#id)", card=f"{chat_id} {message_id}"
+        )
+
+
+def cards(id_: str) -> list[tuple[int, int]]:
+    """Returns the chat and the id of each message that was sent with a request's buttons."""
+    item = Table("approvals").get({"box": BOX, "id": id_}) or {}
+    places = (each.split() for name, each in item.items() if name.startswith(CARD))
+    return [(int(chat_id), int(message_id)) for chat_id, message_id in places]
+
+
+def notify_conversation(approval: Approval, at: float, change: str = "", *, is_outside: bool = False) -> None:
+    """Tells the request's conversation, through its inbox, that the request has an answer. Safe to repeat.
+
+    `change` is what a person in another conversation wants changed in it.
+    """
     entry = InboxEntry(
         id=f"answer:{approval.id}",
         at=int(at),
@@ -88,8 +129,9 @@ def notify_conversation(approval: Approval, at: float) -> None:
         kind="answer",
         conversation=approval.conversation,
         caller=approval.caller,
-        said=MessageContent(),
+        said=MessageContent(text=change),
         approval=approval.id,
+        outside=is_outside,
     )
     inbox.post(entry)
 

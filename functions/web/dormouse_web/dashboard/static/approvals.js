@@ -19,9 +19,11 @@ function requestCard(request) {
     toast(result);
   };
   const covers = { task: request.covers, always: request.always_covers };
-  return card(`May I do this for ${request.name}?`,
-    faint(`User ${request.user_id}`, request.chat_id < 0 && `group ${request.chat_id}`, `asked ${when(request.asked_at)}`, `expires ${when(request.expires_at)}`),
-    request.calls.map(({ action, reason }) => [el("pre", action), reason && el("p", `Why I ask: ${reason}`)]),
+  return card(request.sentences[0],
+    request.sentences.slice(1).map((sentence) => el("h2", sentence)),
+    faint(`For ${request.name}`, request.chat_id < 0 && `in the group ${request.chat_name}`, `asked ${when(request.asked_at)}`, `expires ${when(request.expires_at)}`),
+    request.calls.map(({ action }) => el("pre", action)),
+    request.reasons.map((reason) => el("p", `Why I ask: ${reason}`)),
     faint(request.choices.filter((choice) => covers[choice]).map((choice) => `“${CHOICES[choice]}” covers ${covers[choice]}.`).join(" ")),
     el(".row",
       request.choices.map((choice) => button(CHOICES[choice], () => answer(choice), { once: "main", deny: "danger" }[choice])),
