@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from dormouse.approvals import OTHERS_SIGN
 from dormouse.formats import time_zones
 from dormouse.i18n import times, tr, translatable
 from dormouse.monitoring import audit as audit_log
@@ -51,7 +52,9 @@ def _format_event(event: audit_log.Event, request: CommandRequest, chat: str) ->
     took = f", {event.ms / 1000:,.2f} s" if event.outcome in ("ok", "error") else ""
     why = f"\n{_one_line(event.result)}" if event.outcome in ("error", "denied", "asked") and event.result else ""
     heading = f"{ICONS.get(event.outcome, '⌛')} {times.short_date(time)} {time:%H:%M} {who}: {event.tool}"
-    return f"{heading} ({tr(OUTCOMES[event.outcome])}{took})\n{_one_line(event.arguments)}{why}"
+    is_own = (event.chat_id, event.user_id) == (request.conversation.chat_id, request.entry.caller.user_id)
+    sign = "" if is_own else OTHERS_SIGN
+    return f"{sign}{heading} ({tr(OUTCOMES[event.outcome])}{took})\n{_one_line(event.arguments)}{why}"
 
 
 def _one_line(text: str) -> str:

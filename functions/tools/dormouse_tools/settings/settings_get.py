@@ -1,8 +1,9 @@
 from dormouse.configuration import features, settings_summary
-from dormouse.sdk import CallContext, Effect, Role, grants, tool
+from dormouse.sdk import CallContext, Effect, Role, grants, tool, translatable
 
 
 @tool(
+    sentence=translatable("Look at the settings"),
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
     grants=grants.table("config", "BatchGetItem"),

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from dormouse.configuration.settings_request import SettingsRequest, SettingsResponse, changed_key
 from dormouse.runtime import aws
-from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool, translatable
 
 CONTROL_SECONDS = 50  # Longer than that function may run.
 BUSY_SECONDS = 10
@@ -14,6 +14,11 @@ Text = Annotated[str | None, Field(max_length=200)]
 
 
 @tool(
+    sentence=(
+        translatable("Set the time zone to {timezone} until {until}"),
+        translatable("Set the time zone to {timezone}"),
+        translatable("Change these settings"),
+    ),
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
     for_jobs=False,

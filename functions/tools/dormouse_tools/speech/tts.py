@@ -6,7 +6,7 @@ from pydantic import Field
 from telegram import Bot, Message
 
 from dormouse.identity import Conversation
-from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
+from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool, translatable
 from dormouse.speech.client import Recording
 from dormouse.speech.endpoints import TEXT_TO_SPEECH
 from dormouse.telegram import bot, pieces
@@ -19,6 +19,7 @@ POLLY_GRANTS = (grants.Grant(("polly:DescribeVoices", "polly:SynthesizeSpeech"),
 
 
 @tool(
+    sentence=translatable("Send a voice note to this chat: {text}"),
     effect=Effect.UNSAFE,
     role=Role.MEMBER,
     harmless="It only speaks to the people who would read the reply, within the caps on spending.",
