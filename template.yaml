@@ -1209,6 +1209,13 @@ Resources:
                 Condition:
                   ForAllValues:StringLike:
                     dynamodb:LeadingKeys: ["mcp", "ticket:dormouse.mcp.errands.SignIn:*"]
+              # When its buttons appeared. The scope 0 is no chat's.
+              - Effect: Allow
+                Action: ["dynamodb:UpdateItem"]
+                Resource: !GetAtt MessagesTable.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["0"]
               - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem"], Resource: !GetAtt SigninsTable.Arn}
               - {Effect: Allow, Action: ["s3:PutObject"], Resource: !Sub "${Bucket.Arn}/mcp/*"}
               - Effect: Allow

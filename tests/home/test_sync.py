@@ -166,7 +166,7 @@ def test_one_mistake_refuses_the_whole_push_and_says_where_and_what_would_be_rig
         ("plugins.json", {"tool_timeouts": {"calculate": 0}}, "tool_timeouts.calculate", "1"),
         ("plugins.json", {"tool_groups": {"shell": True}}, "tool_groups", "bash, code, subagents"),
         ("plugins.json", {"tool_group": {}}, 'Did you mean "tool_groups"?'),
-        ("plugins.json", {"skills_disabled": ["pakcing"]}, "skills_disabled", "digest, packing, render-style"),
+        ("plugins.json", {"skills_disabled": ["pakcing"]}, "skills_disabled", "digest, manual, packing, render-style"),
         ("plugins.json", {"mcps": [server | {"type": "htp"}]}, "mcps[0].type", "'stdio', 'http' or 'sse'"),
         ("plugins.json", {"mcps": [server | {"command": "npx"}]}, "mcps[0]", "url, headers"),
         ("plugins.json", {"mcps": [server, server]}, "mcps[1].name"),

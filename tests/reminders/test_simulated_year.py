@@ -7,6 +7,7 @@ from collections import Counter
 from itertools import takewhile
 
 from dormouse import clock
+from dormouse.configuration import contacts
 from dormouse.configuration.access import Access
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.messaging import sent_reminders
@@ -61,6 +62,7 @@ def test_a_year_with_dropped_and_doubled_firings_loses_and_repeats_nothing(monke
     monkeypatch.setattr(store, "_table", lambda: table)
     monkeypatch.setattr(store, "_mirror", lambda reminder: None)
     monkeypatch.setattr(config_table, "read", lambda *_: Access(claimed_by=1))
+    monkeypatch.setattr(contacts, "language_of", lambda user_id: None)
     monkeypatch.setattr(sent_reminders, "note", lambda *_, **__: None)
     monkeypatch.setattr(schedules, "create", create)
     monkeypatch.setattr(schedules, "delete", lambda due: None)

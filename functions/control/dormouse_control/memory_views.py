@@ -9,11 +9,11 @@ import hashlib
 from collections.abc import Iterator, Sequence
 
 from dormouse import clock, memory
-from dormouse.i18n import tr, tr_plural, translatable
+from dormouse.i18n import times, tr, tr_plural, translatable
 from dormouse.memory import MemoryFile, MemoryLocation, MemorySummary, profile, store
 from dormouse.memory.paths import PROFILE
 from dormouse.telegram.pieces import Keyboard
-from dormouse.text import duration, shorten
+from dormouse.text import shorten
 from dormouse_control import chat_names, paging
 from dormouse_control.command_io import CommandReply
 
@@ -146,7 +146,9 @@ def _list_heading(count: int, chat: str, page: int | None) -> str:
 
 def _facts(file: MemoryFile) -> Iterator[str]:
     """Yields the sentences on a file's version, and on how far it is trusted."""
-    yield tr("Version {number}, written {age} ago.", number=file.number, age=duration(clock.now() - file.written_at))
+    yield tr(
+        "Version {number}, written {age} ago.", number=file.number, age=times.duration(clock.now() - file.written_at)
+    )
     if file.is_deleted:
         yield tr("It was deleted with outside content in view, so I kept this version, which I cannot read.")
     if file.marked:
@@ -155,7 +157,7 @@ def _facts(file: MemoryFile) -> Iterator[str]:
             "else's words. If all of it is right, press Trust."
         )
     if not file.is_deleted and (trusted := store.restorable(file)):
-        age = duration(clock.now() - trusted.written_at)
+        age = times.duration(clock.now() - trusted.written_at)
         yield tr("Restore brings back what was written {age} ago, before outside content had a part in it.", age=age)
     if not file.is_deleted and profile.is_at(file.place):
         yield _profile_facts(file)

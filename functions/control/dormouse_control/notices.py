@@ -55,7 +55,7 @@ async def _about_group(group: Conversation, name: str, owner: Conversation, *, i
         tr("I serve everyone in it.") if is_served else tr("Allow it, and I'll serve everyone in it."),
         tr("I answer when mentioned or replied to; /listen on, sent there, changes that."),
     )
-    privacy = tr(PRIVACY_OFF if me.can_read_all_group_messages else PRIVACY_ON)
+    privacy = tr(PRIVACY_OFF) if me.can_read_all_group_messages else tr(PRIVACY_ON)
     return CommandReply(f"{' '.join(sentences)}\n\n{privacy}", () if is_served else _allow_or_deny(group), owner)
 
 
