@@ -19,6 +19,7 @@ ROOT = Path(__file__).parent.parent
 SOURCES = ("layers/core", "functions")
 MESSAGE_ARGUMENTS = {"tr": 1, "translatable": 1, "tr_plural": 2}
 """The functions that mark texts, each with how many of its first arguments are texts."""
+MARKING_CALL = re.compile(rf"\b({'|'.join(MESSAGE_ARGUMENTS)})\(")
 COMMENT = "# Dormouse's own words in {name}. Model-translated: no native speaker has checked them."
 HEADERS = ("Language", "Plural-Forms", "MIME-Version", "Content-Type", "Content-Transfer-Encoding")
 TWO_PLURALS = ("es",)
@@ -50,7 +51,7 @@ class UndatedCatalog(Catalog):
 def source_files() -> Iterator[tuple[str, str]]:
     """Yields the path and the text of each file that may translate something."""
     for path in (path for folder in SOURCES for path in sorted((ROOT / folder).rglob("*.py"))):
-        if "i18n" in (source := path.read_text(encoding="utf-8")):
+        if MARKING_CALL.search(source := path.read_text(encoding="utf-8")):
             yield path.relative_to(ROOT).as_posix(), source
 
 
