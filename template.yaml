@@ -1601,7 +1601,7 @@ Resources:
       Timezone: !Ref Timezone
       TelegramApiUrl: !Ref TelegramApiUrl
       WebhookUrl: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/telegram
-      Menu: "1a7429c9d66b"  # gen:menu
+      Menu: "f37298858012"  # gen:menu
 
   Webhook:
     Type: Custom::TelegramWebhook

@@ -11,6 +11,7 @@ from babel.dates import format_date, format_skeleton
 from dormouse import i18n
 from dormouse.i18n import repeats, times
 from dormouse.telegram import menu
+from dormouse_agent import catalogue
 from layers import build_translations as build
 
 each_language = pytest.mark.parametrize("code", i18n.TRANSLATED)
@@ -47,6 +48,13 @@ def test_the_catalogue_is_current(template, code):
 @each_language
 def test_the_catalogue_is_complete(template, code):
     assert [message.id for message in build.untranslated(build.updated(code, template))] == []
+
+
+def test_every_tools_sentences_and_reasons_are_extracted(template):
+    specs = catalogue.load().values()
+    texts = {each.text for spec in specs for each in spec.sentences} | {spec.because for spec in specs if spec.because}
+    assert "Run a command: {command}" in texts
+    assert [text for text in texts if text not in template] == []
 
 
 @each_language
