@@ -17,7 +17,7 @@ STRUCTURE = frozenset(
     | {"model", "notice", "offered", "origin", "outcome", "outside", "parent", "part", "profile", "ref", "refs"}
     | {"renew", "role", "settles", "signature", "skill", "source", "status", "stop_reason", "tap", "timezone", "to"}
     | {"tool", "tool_name", "tool_use_id", "tools", "trigger_at", "type", "unique_id", "unsupported", "usage", "who"}
-    | {"effort", "zone", "done_calls", "rewound_by", "sentences", "server", "parameters", "replaces"}
+    | {"effort", "zone", "done_calls", "done_tools", "rewound_by", "sentences", "server", "parameters", "replaces"}
 )
 """The fields that our code reads. Any other is taken for text, so that a new field is forgotten too."""
 WITH_TEXT_INSIDE = ("approval", "job")
