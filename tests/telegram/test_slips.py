@@ -143,6 +143,21 @@ def test_a_double_tap_on_one_button_has_one_effect_and_one_reply(bot):
     assert bot.press("Tea") == ["More tea."]
 
 
+def test_going_back_to_a_button_after_another_is_no_double_tap(bot):
+    bot.chat("/verbose")
+    choices = bot.sent()[-1]
+
+    def tap_on(run):
+        for level in "20":
+            query = {"id": "1", "from": bot.owner.user, "message": public(choices), "data": f"/verbose {level}"}
+            bot.post({"update_id": next(_update_ids), "callback_query": query})
+        return run()
+
+    bot.on_telegram("sendMessage", tap_on)
+    assert len(bot.press("0")) == 3
+    assert "at level 0" in bot.chat("/verbose")[0]
+
+
 def test_taps_while_the_reply_is_slow_count_once_for_each_button(bot):
     for _ in range(3):
         remind(bot)

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
+from itertools import takewhile
 
 from dormouse.i18n import tr
 from dormouse.messaging.entry import InboxEntry
@@ -51,10 +52,10 @@ async def update(entry: InboxEntry, replies: Sequence[CommandReply]) -> None:
 
 
 def drop_repeats(entry: InboxEntry) -> None:
-    """Settles the presses of the same button that its person made while they waited for the reply."""
-    for other in _later_presses(entry):
-        if (other.said.text, other.caller.user_id) == (entry.said.text, entry.caller.user_id):
-            Inbox.of_commands(entry.conversation.chat_id).settle(other.id)
+    """Settles the presses of the same button that its person made while waiting, up to their press of another."""
+    theirs = (each for each in _later_presses(entry) if each.caller.user_id == entry.caller.user_id)
+    for other in takewhile(lambda each: each.said.text == entry.said.text, theirs):
+        Inbox.of_commands(entry.conversation.chat_id).settle(other.id)
 
 
 def _later_presses(entry: InboxEntry) -> list[InboxEntry]:

@@ -56,16 +56,17 @@ class Tap:
         return False
 
     def claim(self, user_id: int, data: str) -> bool:
-        """Records the tap. Returns False instead if this person tapped the same button a moment ago."""
+        """Records the tap. Returns False instead if this person's last tap, a moment ago, was on the same button."""
         now = clock.now()
         try:
             Table("config").update(
-                {"id": f"rate:button:{self._buttons.digest}:{self._buttons.data.index(data)}:{user_id}"},
-                "SET #expires = :expires, #at_ms = :now_ms, #tap = :tap",
-                "attribute_not_exists(#tap) OR #tap = :tap OR #at_ms < :before_ms",
+                {"id": f"rate:button:{self._buttons.digest}:{user_id}"},
+                "SET #expires = :expires, #at_ms = :now_ms, #tap = :tap, #button = :button",
+                "attribute_not_exists(#tap) OR #tap = :tap OR #button <> :button OR #at_ms < :before_ms",
                 expires=int(now) + REMEMBER_SECONDS,
                 now_ms=int(now * 1000),
                 tap=self._update_id,
+                button=self._buttons.data.index(data),
                 before_ms=int((self._at - REPEAT_SECONDS) * 1000),
             )
         except ConflictError:
