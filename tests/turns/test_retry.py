@@ -4,6 +4,7 @@ import pytest
 
 from tests.safety.test_approvals import forward
 from tests.support import samples
+from tests.support.harness import buttons_of
 from tests.support.model import StreamGate, say, use
 from tests.support.samples import GROUP, MENTION, allowed_group
 from tests.turns.test_compaction import HEAVY
@@ -58,11 +59,26 @@ def test_what_an_earlier_attempt_did_is_told_to_both_and_is_not_done_again(bot):
     assert (receipt[0], answer) == ("⏰", "Both.")
     assert '<called tool="telegram_send_message">{"text": "Psst"}</called>' in bot.model.requests[-1].text
     ask_before_sending(bot)
-    told, answer = bot.chat("/retry", say(use("reminder_set", text="Stretch", in_seconds=880), SEND), "Done already.")
+    told, answer = bot.chat("/retry", say(remind, SEND), "Done already.")
     assert "• Sent a message: “Psst”\n• Set a reminder: “Stretch”" in told
     assert all("an earlier attempt made this very call" in each for each in bot.model.requests[-1].results)
     assert bot.texts().count("Psst") == 1
     assert len(bot.chat("Once more", remind, "Set.")) == 2  # A new message may ask for the same.
+
+
+def test_a_reworded_repeat_asks_first_and_so_does_the_same_reminder_for_another_time(bot):
+    bot.chat("Do it", say(SEND, use("reminder_set", text="Stretch", in_seconds=900)), "Both.")
+    card = bot.chat("/retry", use("telegram_send_message", text="Psst!"))[-1]
+    assert "it may repeat what I did before /retry" in card
+    assert not [key for key in buttons_of(bot.sent()[-1]) if key["callback_data"].endswith(("task", "always"))]
+    assert "Psst!" not in bot.texts()
+
+    bot.chat("/retry in two hours too", use("reminder_set", text="Stretch", in_seconds=7200))
+    assert "Reminder 2" not in bot.chat("/reminders")[0]
+    bot.model.will("Set.")
+    bot.press("Approve")
+    assert "Reminder 2" in bot.chat("/reminders")[0]
+    assert bot.chat("Once more", use("telegram_send_message", text="Psst!"), "Sent.") == ["Psst!", "Sent."]
 
 
 def test_the_old_request_for_approval_dies_so_that_only_one_is_sent(bot):

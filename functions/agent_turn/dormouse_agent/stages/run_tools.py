@@ -13,9 +13,10 @@ from dormouse.i18n import tr, translatable
 from dormouse.identity import Conversation, Role
 from dormouse.messaging.entry import InboxEntry
 from dormouse.telegram.pieces import Piece, Span, split
-from dormouse.tools.spec import Effect
+from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import CallContext, ToolResult
 from dormouse_agent.policy.decision import PolicyContext
+from dormouse_agent.turn import effects, retried_calls
 from dormouse_agent.turn.approval_requests import CheckedCall
 from dormouse_agent.turn.ask_approval import AskApproval
 from dormouse_agent.turn.loop import Work
@@ -92,12 +93,11 @@ class RunTools:
         start_by = clock.now() + START_SECONDS
         is_first_try = first.ref not in state.calls.deadlines
         if self._effect(first) is not Effect.READ_ONLY and batch[0].decision.verdict == "allow":
-            obeys_stop = bool(spec and "disk" in spec.needs)
-            yield CallStarted(ref=first.ref, deadline=start_by + self._timeout(first), obeys_stop=obeys_stop)
+            yield _started(first, spec, start_by + self._timeout(first))
         results = await asyncio.gather(*(self._run_one(each, turn, start_by) for each in batch))
         if results[0].crashed and is_first_try and self._effect(first) is Effect.REPEATABLE:
             # Only the same call is safe to repeat: one that the model made anew would set a second reminder.
-            yield CallStarted(ref=first.ref, deadline=clock.now())
+            yield _started(first, spec, clock.now())
             return
         ended = [(each.call, result) for each, result in zip(batch, results, strict=True)]
         inactive = [call for call, result in ended if _is_reactivating(call, result, state)]
@@ -117,9 +117,10 @@ class RunTools:
         """Returns each open call with the policy's decision on it."""
         calls = [(call, self._context(call, state, turn)) for call in state.calls.open]
         decisions = await self.tools.decide(calls, PolicyContext(state.trust.links, state.trust.sites, turn.granted))
+        specs = [self.tools.spec(call.name) for call, _ in calls]
         return [
-            CheckedCall(call, self.tools.spec(call.name), context, decision)
-            for (call, context), decision in zip(calls, decisions, strict=True)
+            CheckedCall(call, spec, context, retried_calls.reviewed(decision, call, spec, state))
+            for (call, context), spec, decision in zip(calls, specs, decisions, strict=True)
         ]
 
     def _context(self, call: ToolCall, state: State, turn: Turn) -> CallContext:
@@ -153,6 +154,11 @@ class RunTools:
     def _timeout(self, call: ToolCall) -> int:
         spec = self.tools.spec(call.name)
         return spec.timeout if spec else 0
+
+
+def _started(call: ToolCall, spec: ToolSpec | None, deadline: float) -> CallStarted:
+    obeys_stop, only_reads = bool(spec and "disk" in spec.needs), bool(spec and effects.only_reads(call, spec))
+    return CallStarted(ref=call.ref, deadline=deadline, obeys_stop=obeys_stop, only_reads=only_reads)
 
 
 def _is_reactivating(call: ToolCall, result: ToolResult, state: State) -> bool:

@@ -1,10 +1,11 @@
 """Tells which tool calls changed something that outlasts /undo and /retry."""
 
-import hashlib
-import json
 import re
 from dataclasses import dataclass
 
+from dormouse.tools.spec import ToolSpec
+from dormouse_agent.policy import workspace
+from dormouse_agent.policy.connections import ConnectionTool
 from dormouse_agent.turn.markup import text_of, words_of
 from dormouse_agent.turn.open_calls import ToolCall
 from dormouse_agent.turn.steps import CallOutcome
@@ -19,7 +20,6 @@ LEAVE_NOTHING = (
 READING = {
     "browser_act": ("action", ("hover", "focus", "get_value", "get_title", "get_url")),
     "gateway": ("action", ("status", "version", "settings")),
-    "git": ("operation", ("status", "log", "diff")),
     "http_request": ("method", (None, "GET", "HEAD", "OPTIONS")),
     "nodes": ("action", ("list", "list_files", "read_file", "location")),
 }
@@ -40,10 +40,17 @@ class LastingEffect:
     """Whether its arguments were written with outside content in view, or its result is such content."""
 
 
-def started(call: ToolCall, *, marked: bool) -> LastingEffect | None:
-    """Returns the effect of a call that was allowed, is not read-only, and has no result yet."""
+def only_reads(call: ToolCall, spec: ToolSpec) -> bool:
+    """Returns whether a call of a tool that is not known to be read-only reads, by its arguments or its server."""
+    if isinstance(spec, ConnectionTool):
+        return spec.says_read_only
     argument, reads = READING.get(call.name, ("", ()))
-    if call.name in LEAVE_NOTHING or call.arguments.get(argument) in reads:
+    return call.arguments.get(argument) in reads or workspace.only_reads(spec, call.arguments)
+
+
+def started(call: ToolCall, *, marked: bool) -> LastingEffect | None:
+    """Returns the effect of a call that was allowed, does more than read, and has no result yet."""
+    if call.name in LEAVE_NOTHING:
         return None
     return LastingEffect(call, is_marked=marked or bool(call.approval and call.approval.marked))
 
@@ -57,12 +64,3 @@ def ended(effect: LastingEffect, outcome: CallOutcome) -> LastingEffect | None:
     if has_failed and (text.startswith("Not run") or not may_have_worked):
         return None
     return LastingEffect(effect.call, text, not has_failed, effect.is_marked or outcome.outside)
-
-
-def digest(call: ToolCall) -> str:
-    """Returns a short name that is the same for calls of one tool with the same arguments.
-
-    `in_seconds` is left out, since a later attempt needs another number for the same time.
-    """
-    arguments = {name: value for name, value in call.arguments.items() if name != "in_seconds"}
-    return hashlib.sha256(json.dumps([call.name, arguments], sort_keys=True).encode()).hexdigest()[:16]

@@ -164,7 +164,7 @@ def _add_work(turn: PastTurn, step: Step, state: State) -> None:
     turn.has_spoken |= bool(step.say)
     if isinstance(step, CallStarted):
         call = next((each for each in state.calls.open if each.ref == step.ref), None)
-        if call and (effect := effects.started(call, marked=state.trust.marked)):
+        if call and not step.only_reads and (effect := effects.started(call, marked=state.trust.marked)):
             turn.effects[step.ref] = effect
     elif isinstance(step, CallsPostponed):
         turn.effects = {ref: each for ref, each in turn.effects.items() if ref not in step.refs}

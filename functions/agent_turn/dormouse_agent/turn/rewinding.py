@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from dormouse.formats.local_time import local_time
 from dormouse.messaging.entry import InboxEntry
 from dormouse.text import shorten
-from dormouse_agent.turn import effects
+from dormouse_agent.turn.approval_requests import digest
 from dormouse_agent.turn.effects import LastingEffect
 from dormouse_agent.turn.exchange import Exchange
 from dormouse_agent.turn.markup import escape, notice, tag, text_block
@@ -26,7 +26,7 @@ RESULT_CHARS = 1500
 MAX_SHOWN = 40
 
 UNDONE = "The person took back an exchange here. What it did with these tools stays: {}."
-SETTLED = "These requests for approval no longer wait: {}."
+SETTLED = "These requests for approval no longer wait: {}. They did not run, unless you are told that their work stays."
 ASKED_AGAIN = "It is now {}, and the person asks you to answer that again."
 DONE = "An earlier attempt made the calls above, and what they did stays. Do not do any of it again, in any wording."
 
@@ -74,8 +74,9 @@ class Rewinding:
             earlier.history.add("user", [notice(ASKED_AGAIN.format(local_time(entry.at, entry.caller.timezone)))])
         earlier.history.add("user", wishes)
         first_step = self.exchange.first_step
-        digests = tuple(dict.fromkeys(effects.digest(each.call) for each in done))
-        earlier.history.exchange = LastExchange(first_step=first_step, done_calls=digests)
+        digests = tuple(dict.fromkeys(digest(each.call) for each in done))
+        tools = tuple(dict.fromkeys(each.call.name for each in done))
+        earlier.history.exchange = LastExchange(first_step=first_step, done_calls=digests, done_tools=tools)
         if earlier.turn:
             earlier.turn.first_step, earlier.turn.began = first_step, entry.received
         return self._stretch(state, self.exchange.sent).model_copy(update={"rewound_by": "retry"})

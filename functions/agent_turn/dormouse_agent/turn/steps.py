@@ -79,6 +79,8 @@ class LastExchange(Record):
     first_step: int
     done_calls: tuple[str, ...] = ()
     """After /retry: the digests of the calls with which earlier attempts changed something."""
+    done_tools: tuple[str, ...] = ()
+    """The names of those calls' tools."""
 
 
 class OutboundMessage(Record):
@@ -327,6 +329,8 @@ class CallStarted(BaseStep):
     """The time by which the call has ended, or will never begin."""
     obeys_stop: bool = False
     """Whether the call ends when the turn is stopped, and leaves nothing that a later one must wait for."""
+    only_reads: bool = False
+    """Whether it leaves nothing for /undo to list, though its tool could."""
 
 
 class CallsPostponed(BaseStep):
