@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 
 from dormouse import clock
 from dormouse.credentials import parameter_store
-from dormouse.telegram import button_times
+from dormouse.telegram import button_times, plain_messages
 from dormouse.tools.wire import ToolResult
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import Step
@@ -191,9 +191,10 @@ class Harness:
         return [call for call in self.aws_calls if call.target == f"function:{LOCAL_STACK}_{function}"]
 
     def items(self, kind):
-        """Returns a table's items. That of messages comes without its list of scopes and its buttons' times."""
+        """Returns a table's items. That of messages comes without its list of scopes and its notes on sent messages."""
         items = [item for item in self._all_items(kind) if not self._is_scope_entry(kind, item)]
-        return [item for item in items if kind != "messages" or not item["key"].startswith(button_times.PREFIX)]
+        notes = button_times.PREFIX, plain_messages.PREFIX
+        return [item for item in items if kind != "messages" or not item["key"].startswith(notes)]
 
     def _is_scope_entry(self, kind, item):
         """Returns whether an item belongs to the list of scopes, which shares the table of messages."""

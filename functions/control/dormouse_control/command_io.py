@@ -65,6 +65,8 @@ class CommandReply:
     """Whether the message whose button sent the command keeps its buttons."""
     spends: tuple[str, ...] = ()
     """For a list: the commands whose buttons are now of no use. They become ticks, and the other buttons stay."""
+    is_plain: bool = False
+    """Whether it is sure to hold no outside content. A person's reply to any other marks their conversation."""
 
     @property
     def buttons(self) -> Keyboard:

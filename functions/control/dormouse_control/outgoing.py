@@ -52,7 +52,7 @@ async def _send_all(entry: InboxEntry, messages: list[tuple[UnsentMessage, Docum
 
 def _messages(entry: InboxEntry, reply: CommandReply) -> Iterator[tuple[UnsentMessage, Document | None]]:
     """Yields each message of a reply, with the file that it is the caption of, if any."""
-    *pieces, last = split(reply.text)
+    *pieces, last = (each.model_copy(update={"marked": not reply.is_plain}) for each in split(reply.text))
     to = reply.to or entry.conversation
     for piece in pieces:
         yield UnsentMessage(to=to, piece=piece), None

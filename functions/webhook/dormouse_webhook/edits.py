@@ -53,6 +53,7 @@ def on_edited_message(update_id: int, message: Message) -> None:
     if "checklist" in message.extras or "poll" in message.extras:
         _tell_quietly(context, old, content.model_copy(update={"about": None}))
     elif (old and not old.is_chatter) or context.is_for_bot(message):
+        content = context.with_marked_quote(message, content)
         context.send_to_agent("edit", content if _has_new_file(old, content) else _without_file(content))
     _amend(context, content, old)
 

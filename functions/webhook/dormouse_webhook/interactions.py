@@ -31,7 +31,8 @@ def on_reaction(update_id: int, reaction: MessageReactionUpdated) -> None:
     if emoji and stored and stored.direction == "out":
         # The update does not say in which topic the message is.
         context.conversation = context.conversation.model_copy(update={"thread_id": stored.thread_id or None})
-        _send_feedback(context, "reaction", emoji, quote_own_message(stored.message_id, stored.text))
+        about = quote_own_message(stored.message_id, stored.text)
+        _send_feedback(context, "reaction", MessageContent(text=emoji, about=about), is_marked=stored.marked)
 
 
 def on_poll_answer(update_id: int, answer: PollAnswer) -> None:
@@ -73,15 +74,17 @@ def on_my_chat_member(update_id: int, change: ChatMemberUpdated) -> None:
 def _send_vote(update_id: int, poll: history.Poll, voter: Sender, text: str) -> None:
     context = UpdateContext(update_id, voter, Chat(id=poll.conversation.chat_id), poll.conversation.thread_id, None)
     if context.is_served:
-        _send_feedback(context, "vote", text, quote_own_message(poll.message_id, poll.question))
+        stored = history.find(context.conversation, poll.message_id)
+        content = MessageContent(text=text, about=quote_own_message(poll.message_id, poll.question))
+        _send_feedback(context, "vote", content, is_marked=stored is None or stored.marked)
 
 
-def _send_feedback(context: UpdateContext, kind: str, text: str, about: MessageContent) -> None:
+def _send_feedback(context: UpdateContext, kind: str, content: MessageContent, *, is_marked: bool) -> None:
     """Passes a reaction or a vote to the agent, and starts a turn only in a private chat.
 
     A group's reactions and votes are many, so the model reads them with the next message for it.
     """
-    context.send_to_agent(kind, MessageContent(text=text, about=about), wakes=context.conversation.is_private)
+    context.send_to_agent(kind, content, wakes=context.conversation.is_private, outside=is_marked)
 
 
 def quote_own_message(message_id: int, text: str) -> MessageContent:

@@ -59,6 +59,7 @@ def _accept_message(context: UpdateContext, message: Message, content: MessageCo
     """Sends a message to the agent if it is for the bot, and records it in the chat's history either way."""
     if message.replied_to and content.about:
         content = content.model_copy(update={"about": context.with_original_text(message.replied_to, content.about)})
+        content = context.with_marked_quote(message, content)
     is_part = bool(message.media_group_id or content.forwarded_from) or len(message.text or "") >= SPLIT_PASTE_CHARS
     is_for_bot = context.is_for_bot(message)
     if not is_for_bot and context.is_continuation and history.find(context.conversation, message.message_id):

@@ -13,6 +13,7 @@ from dormouse.runtime import aws
 from dormouse.storage import config_table
 from dormouse.telegram.menu import QUEUED, Command
 from dormouse.telegram.pieces import Keyboard
+from dormouse.telegram.plain_messages import PlainMessage
 from dormouse_webhook import message_content, sender_rate
 from dormouse_webhook.updates import Chat, Message, Sender
 
@@ -121,6 +122,19 @@ class UpdateContext:
             return content
         stored = history.find(self.conversation, message.message_id)
         return content.model_copy(update={"text": stored.text, "other": None}) if stored and stored.text else content
+
+    def with_marked_quote(self, message: Message, content: MessageContent) -> MessageContent:
+        """Returns a reply's content, which says whether the message of the bot's that it quotes is marked.
+
+        One that is not in the history, such as a list, is marked unless it was sent as plain.
+        """
+        target, about = message.replied_to, content.about
+        if target is None or about is None or not about.is_mine:
+            return content
+        stored = history.find(self.conversation, target.message_id)
+        plain = PlainMessage(message.chat.id, target.message_id, target.text)
+        is_marked = stored.marked if stored else not plain.is_recorded()
+        return content.model_copy(update={"about": about.model_copy(update={"is_marked": is_marked})})
 
     def record_activity(self) -> None:
         """Notes that the sender addressed the bot. A repeat of an earlier message does not set the time back."""

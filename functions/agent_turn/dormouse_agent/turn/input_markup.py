@@ -57,9 +57,10 @@ def render(
     if entry.kind == "sent":
         sent = tag("you_sent", escape(entry.said.text), as_=entry.said.author, time=_time(entry))
         return [text_block(sent)], (0,) if entry.outside else ()
+    about, quotes = _split_quote(entry.said.about, files)
     markup = tag(
         TAGS[entry.kind],
-        _about(entry.said.about, files) + _body(entry.said, files),
+        about + _body(entry.said, files),
         id=entry.said.message_id,
         **_sender(entry),
         group=entry.chat_title,
@@ -73,6 +74,8 @@ def render(
     images = [{"type": "image", "source": {"type": "base64", **dict(picture)}} for picture in pictures]
     is_overheard = any(line.user_id != caller.user_id or line.text.startswith("[forwarded") for line in chatter)
     outside: tuple[int, ...] = (0,) if is_overheard else ()
+    if quotes:
+        outside, blocks = (*outside, len(blocks)), blocks + quotes
     if _holds_outside_content(entry, files):
         outside += (len(blocks),)
     return [*blocks, text_block(markup), *images], outside
@@ -168,6 +171,16 @@ def _holds_outside_content(entry: InboxEntry, files: Mapping[str, FetchedFile]) 
         file.is_outside for file in files.values()
     )
     return bool(entry.outside or said.forwarded_from or quotes_another or is_recording)
+
+
+def _split_quote(about: MessageContent | None, files: Mapping[str, FetchedFile]) -> tuple[str, list[Block]]:
+    """Returns the markup of a quotation inside its message, and the block that holds a marked one's text.
+
+    That is apart, so that the person's own words are not left out of a summary with it.
+    """
+    if about is None or not about.is_marked:
+        return _about(about, files), []
+    return tag("reply_to", "", id=about.message_id) + "\n", [text_block(_about(about, files))]
 
 
 def _about(about: MessageContent | None, files: Mapping[str, FetchedFile]) -> str:

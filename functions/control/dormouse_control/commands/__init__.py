@@ -2,6 +2,7 @@
 
 import inspect
 import pkgutil
+from dataclasses import replace
 from importlib import import_module
 
 from dormouse.identity import Role
@@ -16,6 +17,11 @@ HANDLERS = {
     for name, handler in vars(module).items()
     if name in COMMANDS and inspect.isfunction(handler) and handler.__module__ == module.__name__
 }
+PLAIN = frozenset(
+    {"allowlist", "dryrun", "help", "keepwarm", "language", "listen", "model", "new", "pause", "policy"}
+    | {"quiet", "resume", "rich", "start", "think", "timezone", "tools", "verbose", "yolo"}
+)
+"""The commands whose replies hold only our own words and settings. Another's reply may say that it `is_plain`."""
 
 
 async def run(entry: InboxEntry) -> CommandReply:
@@ -30,4 +36,5 @@ async def run(entry: InboxEntry) -> CommandReply:
         request.require_owner()
     reply = HANDLERS[command.name](request)
     reply = await reply if inspect.isawaitable(reply) else reply
-    return reply if isinstance(reply, CommandReply) else CommandReply(reply)
+    reply = reply if isinstance(reply, CommandReply) else CommandReply(reply)
+    return replace(reply, is_plain=True) if command.name in PLAIN else reply

@@ -48,6 +48,8 @@ class MessageContent(Record):
     is_excerpt: bool = False
     is_mine: bool = False
     """Whether the bot wrote it."""
+    is_marked: bool = False
+    """For a message of the bot's that is replied to: whether it may hold outside content."""
 
     @property
     def summary(self) -> str:

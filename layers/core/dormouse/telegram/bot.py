@@ -30,6 +30,7 @@ from dormouse.runtime import env_vars
 from dormouse.telegram.button_times import ShownButtons
 from dormouse.telegram.errors import RefusedError, UnavailableError
 from dormouse.telegram.pieces import MAX_UNITS, Keyboard, Piece
+from dormouse.telegram.plain_messages import PlainMessage
 from dormouse.text import utf16_length
 
 T = TypeVar("T")
@@ -80,15 +81,20 @@ async def call(
 
 
 async def _record_buttons(message: Message) -> None:
-    """Stores that a message's buttons appeared now. It never fails, since that would send the message again."""
+    """Stores that a message's buttons appeared now."""
     rows = message.reply_markup.inline_keyboard if message.reply_markup else ()
     if data := [str(button.callback_data) for row in rows for button in row if button.callback_data]:
         at = min(clock.now(), (message.edit_date or message.date).timestamp() + 1)  # Telegram's answer may be late.
-        write = asyncio.to_thread(ShownButtons(message.chat_id, message.message_id, data).record, at)
-        try:
-            await asyncio.wait_for(write, RECORD_SECONDS)
-        except (BotoCoreError, ClientError, TimeoutError) as error:
-            logger.warning("The time of a message's buttons may not be stored", reason=type(error).__name__)
+        write = partial(ShownButtons(message.chat_id, message.message_id, data).record, at)
+        await _try_to_store(write, "The time of a message's buttons may not be stored")
+
+
+async def _try_to_store(write: Callable[[], None], warning: str) -> None:
+    """Stores a fact about a sent message. It never fails, since that would send the message again."""
+    try:
+        await asyncio.wait_for(asyncio.to_thread(write), RECORD_SECONDS)
+    except (BotoCoreError, ClientError, TimeoutError) as error:
+        logger.warning(warning, reason=type(error).__name__)
 
 
 async def _request(request: Callable[[Bot], Awaitable[T]], patience: float) -> T:
@@ -175,7 +181,11 @@ async def send(
         text = form.bare_text if record else None
         return await deliver(to, request, reply_to=reply_to, record=text, patience=patience)
 
-    return (await _in_best_form(await _apply_rich_preference(to.chat_id, piece), attempt)).message_id
+    message = await _in_best_form(await _apply_rich_preference(to.chat_id, piece), attempt)
+    if piece.marked is False and not record:
+        plain = PlainMessage(message.chat_id, message.message_id, message.text)
+        await _try_to_store(plain.record, "A reply to a plain message may mark its conversation")
+    return message.message_id
 
 
 async def edit(chat_id: int, message_id: int, piece: Piece) -> None:

@@ -48,7 +48,10 @@ class Piece(Record):
     html: str | None = None
     """The same content as a rich message, if it has a table or a formula."""
     marked: bool | None = None
-    """Whether a receipt quotes outside content. None for a piece that has the mark of its conversation."""
+    """Whether it quotes outside content. With None, it has its conversation's mark if the history keeps it.
+
+    Otherwise None counts as True.
+    """
 
     @property
     def bare_text(self) -> str:
