@@ -54,7 +54,7 @@ def _listing(request: CommandRequest, number: int) -> CommandReply | str:
     text = "\n\n".join(wording.summary(each, 100) + places.get(each.id, "") for each in page.items)
     rows = (_row(each, _verbs(each)) for each in page.items if each.may_be_changed_by(caller))
     more = {tr("More"): f"/reminders page {page.number + 1}"} if page.has_next else {}
-    return CommandReply(text, (*rows, more), keeps_buttons=True)
+    return CommandReply(text, (*rows, more), keeps_buttons=True, is_plain=_are_plain(request, *page.items))
 
 
 def _change(request: CommandRequest, verb: str, old: Reminder) -> CommandReply:
@@ -67,7 +67,13 @@ def _change(request: CommandRequest, verb: str, old: Reminder) -> CommandReply:
     verbs = _verbs(new)
     offered = [each for each in verbs if each in ("resume", "restore")] if request.entry.by_button else verbs
     spent = _row(new, [each for each in LABELS if each not in verbs])
-    return CommandReply(wording.summary(new), (_row(new, offered),), spends=tuple(spent.values()))
+    rows = (_row(new, offered),)
+    return CommandReply(wording.summary(new), rows, spends=tuple(spent.values()), is_plain=_are_plain(request, new))
+
+
+def _are_plain(request: CommandRequest, *shown: Reminder) -> bool:
+    """Returns whether these reminders are the person's own, and were written with no outside content in view."""
+    return all(each.creator.user_id == request.entry.caller.user_id and not each.marked for each in shown)
 
 
 def _verbs(reminder: Reminder) -> list[str]:
@@ -85,17 +91,17 @@ def _row(reminder: Reminder, verbs: list[str]) -> dict[str, str]:
     return {tr(LABELS[verb], id=reminder.id): f"/reminders {verb} {reminder.id}" for verb in verbs}
 
 
-def _done(request: CommandRequest) -> str:
+def _done(request: CommandRequest) -> CommandReply:
     """Confirms a press of Done. That button does not name its reminder, and the Snooze buttons beside it do."""
     snoozes = (SNOOZE.fullmatch(button.callback_data or "") for row in request.entry.buttons for button in row)
     snooze = next(filter(None, snoozes), None)
     if snooze is None or (reminder := store.find(int(snooze[1]))) is None:
-        return tr("✅ Done.")
+        return CommandReply(tr("✅ Done."), is_plain=True)
     _require_own(request, reminder)
     text = tr("✅ Done: {title}", title=wording.title(reminder, 200))
     if reminder.cron and reminder.status == "active" and reminder.due > clock.now():
         text += "\n" + tr("It comes again on {time}.", time=times.format_time(reminder.due, reminder.zone))
-    return text
+    return CommandReply(text, is_plain=_are_plain(request, reminder))
 
 
 def _require_own(request: CommandRequest, reminder: Reminder) -> None:
@@ -123,4 +129,4 @@ def _snooze(request: CommandRequest, old: Reminder, minutes: int) -> CommandRepl
         )
     )
     text = tr("Snoozed until {time}.", time=times.format_time(new.due, new.zone))
-    return CommandReply(text, (_row(new, ["cancel"]), pressed_buttons.close_row()))
+    return CommandReply(text, (_row(new, ["cancel"]), pressed_buttons.close_row()), is_plain=True)
