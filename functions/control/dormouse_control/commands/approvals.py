@@ -51,7 +51,7 @@ def _answer(request: CommandRequest, approval: Approval, choice: Choice) -> Comm
         raise UsageError(str(error)) from None
     if choice == "edit" and editing.is_relayed(approval, here):
         return CommandReply(text, choices=({tr("Never mind"): f"/approve {approval.id} drop"},))
-    return text
+    return CommandReply(text, is_plain=approval.is_plain)  # Another's request has the sign that says so.
 
 
 def _drop_edit(id_: str) -> str:

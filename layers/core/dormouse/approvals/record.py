@@ -90,3 +90,8 @@ class Approval(Record):
     """The title of the group in which it was made."""
     replaces: tuple[str, ...] = ()
     """The ids of the requests that were withdrawn for it."""
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether its card holds no outside content for the person who caused it. A quoted reminder might."""
+        return not self.marked and all(call.names.keys() <= {"chat_id"} for call in self.calls)

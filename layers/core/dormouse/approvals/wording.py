@@ -41,7 +41,8 @@ def request(approval: Approval, to: Conversation, *, to_owner: bool, reader: Rea
     notes.append(tr("This expires in {time}.", time=times.duration(round(approval.expires_at - clock.now(), -1))))
     out.add(" ".join(notes if whose else [tr("May I do this?"), *notes]))
     # Every piece says whose request it is, by which a reply to it is known to quote another conversation.
-    *pieces, last = split_under(f"🔐 {tr('(continued)')}{whose}\n", out.text, out.spans)
+    parts = split_under(f"🔐 {tr('(continued)')}{whose}\n", out.text, out.spans)
+    *pieces, last = (each.model_copy(update={"marked": bool(whose) or not approval.is_plain}) for each in parts)
     return [*pieces, last.model_copy(update={"buttons": keyboard(rows)})]
 
 
