@@ -1,5 +1,6 @@
 """Names people and groups in the replies to commands."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from dormouse.configuration import contacts
@@ -17,9 +18,12 @@ def names(ids: Iterable[int]) -> dict[int, str]:
 
 
 def labels(ids: Iterable[int]) -> dict[int, str]:
-    """Returns each one's name, or else their id, as in `user 77`."""
+    """Returns each one's name, or else their id, as in `user 77`. A name that two share comes with the id."""
     wanted = set(ids)
-    return {id_: _by_id(id_) for id_ in wanted} | names(wanted)
+    known = names(wanted)
+    counts = Counter(known.values())
+    told_apart = {id_: name if counts[name] == 1 else f"{name} ({_by_id(id_)})" for id_, name in known.items()}
+    return {id_: _by_id(id_) for id_ in wanted} | told_apart
 
 
 def labels_with_ids(ids: Iterable[int]) -> dict[int, str]:

@@ -75,4 +75,5 @@ def _has(row: Sequence[Button], data: str) -> bool:
 
 
 def _is_destructive(row: Sequence[Button]) -> bool:
-    return any(DESTRUCTIVE.intersection((each.callback_data or "").removeprefix("/").split()[:2]) for each in row)
+    commands = ((each.callback_data or "").removeprefix("/").split() for each in row)
+    return any(DESTRUCTIVE.intersection(words[:2]) or words[-1:] == ["trust"] for words in commands)
