@@ -56,12 +56,21 @@ def test_a_rule_can_be_revoked_while_the_agent_is_down(bot):
     assert [each["text"] for each in buttons_of(bot.sent()[-1])] == ["Revoke 1"]
 
 
+def test_revoking_keeps_the_other_buttons_and_a_page_past_the_end_is_the_last(bot):
+    bot.configure("permissions", rules=[{"pattern": f"job{n} *", "level": "allow"} for n in range(1, 24)])
+    assert "21. Allow commands that begin with “job21”" in bot.chat("/permissions page 500")[0]
+    assert bot.press("Revoke 22") == ["Revoked: Allow commands that begin with “job22”."]
+    assert [each["text"] for each in buttons_of(bot.sent()[-2])] == ["Revoke 21", "✓", "Revoke 23"]
+    assert "job23" in bot.press("Revoke 23")[0]
+
+
 def test_people_and_chats_appear_by_name(bot):
     bo = member(bot)
     allowed_group(bot)
     title = bot.telegram_state.chats[GROUP]["title"]
     bot.chat("A sum", use("calculate", expression="1"), "1", by=bo)
     bot.chat(f"{MENTION} a sum", use("calculate", expression="2"), "2", chat_id=GROUP)
+    bot.chat("Tell them", use("telegram_send_message", chat_id=GROUP, text="Hello"), "Done.")
     rule = {"tool": "telegram_send_message", "pattern": str(GROUP), "level": "allow", "who": [bo.id, 99]}
     bot.configure("permissions", rules=[rule])
     assert f"1. Allow sending messages in {title}, for Bo, user 99" in bot.chat("/permissions")[0]

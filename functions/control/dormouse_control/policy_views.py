@@ -45,7 +45,8 @@ def lines(uses: Uses, most: int) -> list[str]:
 
 def connection(server: McpServer, uses: Uses | None, most: int) -> str:
     """Returns a connection's name and choice, and what becomes of calls of its tools, if the agent has said."""
-    choice = tr(connections.LABELS[server.permission]) if server.permission else tr("no choice made")
+    without_choice = tr("trusted") if server.trusted else tr("no choice made")
+    choice = tr(connections.LABELS[server.permission]) if server.permission else without_choice
     body = [tr(UNAVAILABLE)] if uses is None else lines(uses, most) or [tr("It has no tools now. See /mcp.")]
     return "\n".join([f"🔌 {server.name}: {choice}", *body])
 

@@ -13,7 +13,7 @@ from dormouse.money.budget import ALL, BUDGET, Budget, Span, today
 from dormouse.money.ledger import RENEWALS
 from dormouse.money.prices import MILLION, PRICES, Prices, dollars
 from dormouse.storage import config_table
-from dormouse_control import names
+from dormouse_control import chat_names
 from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 TOP = 6
@@ -104,7 +104,7 @@ def _details(month: report.MonthlyReport, day: date, here: str) -> list[str]:
 def _names_of(holders: Iterable[str]) -> dict[str, str]:
     """Returns the names of those among these that are the ids of people or chats."""
     ids = (int(each) for each in holders if each.removeprefix("-").isdecimal())
-    return {str(id_): name for id_, name in names.of(ids).items()}
+    return {str(id_): name for id_, name in chat_names.labels(ids).items()}
 
 
 def _account_label(account: str, known: dict[str, str]) -> str:

@@ -10,7 +10,7 @@ from dormouse.policy.connections import Permission
 from dormouse.policy.rules import PERMISSIONS, Level, Modes, Permissions, Rule, modes_id
 from dormouse.storage import config_table
 from dormouse.text import shorten
-from dormouse_control import names, policy_views
+from dormouse_control import chat_names, connection_choices, paging, policy_views
 from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 PAGE_SIZE = 20
@@ -30,14 +30,14 @@ def permissions(request: CommandRequest) -> CommandReply:
     match request.argument.split():
         case []:
             return _overview(request)
-        case ["page", page] if re.fullmatch(r"[1-9][0-9]?", page):
-            return _list_rules(config_table.read(Permissions, PERMISSIONS), int(page) - 1)
+        case ["page", page] if re.fullmatch(r"[1-9][0-9]{0,17}", page):
+            return _list_rules(config_table.read(Permissions, PERMISSIONS), int(page))
         case ["revoke", id_]:
             return _revoke(id_)
         case ["for", name]:
-            return _connection(request, _find(config_table.read(Plugins, PLUGINS), name))
+            return _connection(request, connection_choices.find(name))
         case ["for", name, *words] if choice := _parse_choice(words):
-            return _connection(request, _choose(name, choice))
+            return _choose(request, name, choice)
     raise UsageError(
         tr(
             "Send /permissions to see what asks, and the rules, each with a button to revoke it. "
@@ -60,7 +60,7 @@ def _overview(request: CommandRequest) -> CommandReply:
         parts.append(tr(policy_views.UNAVAILABLE))
     if servers:
         parts.append(connections.explanation())
-    rules = _list_rules(documents.read(Permissions, PERMISSIONS), 0)
+    rules = _list_rules(documents.read(Permissions, PERMISSIONS), 1)
     choices = connections.choices([each.name for each in servers])
     return CommandReply("\n\n".join([*parts, rules.text]), (*choices, *rules.choices))
 
@@ -73,27 +73,21 @@ def _connection(request: CommandRequest, server: McpServer) -> CommandReply:
     rules = config_table.read(Permissions, PERMISSIONS).rules
     if any((rule.tool or "").split("__")[:2] in (["mcp"], ["mcp", server.name], ["*"]) for rule in rules):
         parts.append(tr("Rules apply to it too. /permissions lists them."))
-    return CommandReply("\n\n".join(parts), connections.buttons(server.name))
+    return CommandReply("\n\n".join(parts), connections.buttons(server.name), keeps_buttons=True)
+
+
+def _choose(request: CommandRequest, name: str, choice: Permission) -> CommandReply:
+    """Stores a choice. After a press the other buttons stay where they are, since more connections may wait for one."""
+    reply = _connection(request, connection_choices.store(name, choice))
+    if not request.entry.by_button:
+        return reply
+    return CommandReply(reply.text, spends=(request.entry.said.text,))
 
 
 def _parse_choice(words: list[str]) -> Permission | None:
     """Returns the choice that a button sends or a person types, as in `always_ask` or `always ask`."""
     given = "_".join(words).lower()
     return next((each for each in connections.LABELS if each == given), None)
-
-
-def _choose(name: str, choice: Permission) -> McpServer:
-    def edit(old: Plugins) -> Plugins:
-        new = _find(old, name).model_copy(update={"permission": choice})
-        return old.model_copy(update={"mcps": tuple(new if each.name == name else each for each in old.mcps)})
-
-    return _find(config_table.change(Plugins, PLUGINS, edit), name)
-
-
-def _find(plugins: Plugins, name: str) -> McpServer:
-    if (server := plugins.server(name)) is None:
-        raise UsageError(tr("There is no connection “{name}”. /mcp lists them.", name=shorten(name, 40)))
-    return server
 
 
 def _revoke(id_: str) -> CommandReply:
@@ -103,30 +97,33 @@ def _revoke(id_: str) -> CommandReply:
         return old.model_copy(update={"rules": tuple(rule for rule in old.rules if rule.id != id_)})
 
     heading = tr("Revoked: {rule}.", rule=_described(revoked)[0]) if revoked else tr("That rule is gone already.")
-    return _list_rules(config_table.change(Permissions, PERMISSIONS, without), 0, heading)
+    left = config_table.change(Permissions, PERMISSIONS, without).rules
+    text = heading if left else f"{heading}\n\n{tr('There are no standing rules.')}"
+    return CommandReply(text, spends=(f"/permissions revoke {id_}",))
 
 
-def _list_rules(stored: Permissions, page: int, heading: str = "") -> CommandReply:
-    first = min(page, max(len(stored.rules) - 1, 0) // PAGE_SIZE) * PAGE_SIZE
-    shown = stored.rules[first : first + PAGE_SIZE]
+def _list_rules(stored: Permissions, number: int) -> CommandReply:
+    page = paging.page_of(stored.rules, number, PAGE_SIZE)
+    first, shown = (page.number - 1) * PAGE_SIZE, page.items
     lines = [f"{n}. {text}" for n, text in enumerate(_described(list(shown)), first + 1)]
     title = tr("Your rules, which come first:") if lines else tr("There are no standing rules.")
-    parts = [heading, "\n".join([title, *lines])]
+    parts = ["\n".join([title, *lines])]
     if not stored.enabled:
         parts.append(tr('permissions.json has "enabled": false, so none of these applies.'))
     elif stored.denied_paths:
         parts.append(tr("Denied in the workspace: {paths}", paths=shorten(", ".join(stored.denied_paths), 300)))
     buttons = [(tr("Revoke {n}", n=n), f"/permissions revoke {rule.id}") for n, rule in enumerate(shown, first + 1)]
-    if len(stored.rules) > first + PAGE_SIZE:
-        buttons.append((tr("More"), f"/permissions page {first // PAGE_SIZE + 2}"))
+    if page.has_next:
+        buttons.append((tr("More"), f"/permissions page {page.number + 1}"))
     return CommandReply(
-        "\n\n".join(filter(None, parts)),
+        "\n\n".join(parts),
         tuple(dict(buttons[n : n + BUTTONS_PER_ROW]) for n in range(0, len(buttons), BUTTONS_PER_ROW)),
+        keeps_buttons=True,
     )
 
 
 def _described(rules: list[Rule]) -> list[str]:
-    known, texts = names.of(wording.ids_in(rules)), []
+    known, texts = chat_names.labels(wording.ids_in(rules)), []
     for rule in rules:
         text = tr(LEVELS[rule.level], what=shorten(wording.describe(rule, known), 150))
         if rule.approvers:

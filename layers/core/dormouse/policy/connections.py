@@ -23,10 +23,17 @@ def explanation() -> str:
     )
 
 
+def label(name: str, choice: Permission) -> str:
+    return f"{name}: {tr(LABELS[choice])}"
+
+
 def buttons(name: str) -> tuple[dict[str, str], ...]:
-    """Returns rows of buttons with the three choices for a connection."""
-    rows: tuple[tuple[Permission, ...], ...] = (("read_freely",), ("always_ask", "trust"))
-    return tuple({f"{name}: {tr(LABELS[each])}": f"/permissions for {name} {each}" for each in row} for row in rows)
+    """Returns rows of buttons with the three choices for a connection.
+
+    "Trust" is not in the last row, where Refresh or Connect was when the answer to that comes.
+    """
+    rows: tuple[tuple[Permission, ...], ...] = (("always_ask", "trust"), ("read_freely",))
+    return tuple({label(name, each): f"/permissions for {name} {each}" for each in row} for row in rows)
 
 
 def button(name: str) -> dict[str, str]:
