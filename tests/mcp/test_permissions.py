@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.harness import buttons_of, newest_button
 from tests.support.mcp_servers import ScriptedMcpServer, listed, text
 from tests.support.model import say, use
 from tests.support.samples import member
@@ -67,9 +68,33 @@ def test_rules_outrank_trust_and_always_ask_outranks_a_rule_that_allows(bot, pus
     assert bot.chat("/permissions for mail trust", by=member(bot)) == ["Only my owner can do that."]
 
 
-def test_a_read_that_asks_says_how_to_stop_that(bot, push, mail):
+def test_one_tap_on_the_first_card_for_a_read_ends_such_cards(bot, push, mail):
     push(mail.entry())
-    assert "choose “read freely” in /permissions" in bot.chat("Any mail?", SEARCH, SEARCH)[0]
+    assert "choose “read freely”" in bot.chat("Any mail?", SEARCH, SEARCH)[0]
+    bot.model.will(SEARCH, SEND)
+    approved, card = bot.press("mail: read freely")
+    assert approved.endswith("🔌 mail: read freely, ask before changes") and card.startswith("🔐")
+    assert len(mail.calls) == 3
+    assert not any("read freely" in each["text"] for each in buttons_of(bot.sent()[-1]))
+
+
+def test_an_old_card_does_not_undo_a_later_choice(bot, push, mail):
+    push(mail.entry())
+    bot.chat("Any mail?", SEARCH, SEARCH)
+    card, key = newest_button(bot.sent(), "mail: read freely")
+    bot.chat("/permissions for mail always ask")
+    bot.model.will("None.")
+    assert bot.after(lambda: bot.owner.press(card, key["callback_data"]))[0].endswith("mail: always ask")
+
+
+def test_a_choice_keeps_the_other_buttons_and_trust_is_never_under_the_finger(bot, push, mail):
+    push(mail.entry(), *(mail.entry() | {"name": name, "allowed_tools": [f"mcp__{name}"]} for name in "abc"))
+    bot.chat("/permissions")
+    for height, name in enumerate(("c", "b", "a", "mail"), 1):
+        bot.press(f"When {name} asks")
+        assert "trust" not in str(bot.sent()[-1]["reply_markup"]["inline_keyboard"][::-1][height - 1 : height])
+    bot.press("mail: always ask")
+    assert "✓" in str(buttons_of(bot.sent()[-2])) and not buttons_of(bot.sent()[-1])
 
 
 @pytest.mark.parametrize(

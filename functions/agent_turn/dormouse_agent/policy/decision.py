@@ -62,6 +62,8 @@ class Decision:
     """The patterns that the tool must keep clear of."""
     task_grants: tuple[Rule, ...] = ()
     """What "Allow for this task" gives. It is `grants`, except in the workspace and for code."""
+    reads_from: str = ""
+    """The connection for which "read freely" would end such questions, if the owner has made no choice for it."""
 
 
 def decide(
@@ -259,7 +261,13 @@ class _RuleCheck:
             may_stand=self.are_rules_enabled and not self._asking_rules and self.chosen != "always_ask",
             approvers=tuple(dict.fromkeys(each for rule in self._asking_rules for each in rule.approvers)),
             task_grants=task_grants,
+            reads_from=self._undecided_connection(),
         )
+
+    def _undecided_connection(self) -> str:
+        spec = self.spec
+        is_open = self._is_owner and self.chosen is None and not self._asking_rules
+        return spec.server.name if is_open and isinstance(spec, ConnectionTool) and spec.says_read_only else ""
 
     def _grants(self, of_targets: list[str | None]) -> tuple[Rule, ...]:
         """Returns the rules that allow this tool with the targets' patterns, or none if a target has no pattern."""

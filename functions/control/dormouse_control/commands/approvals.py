@@ -6,8 +6,10 @@ from dormouse.approvals import answering, editing, store, wording
 from dormouse.approvals.record import Approval, Choice
 from dormouse.approvals.sentences import Reader
 from dormouse.i18n import tr
+from dormouse.policy import connections
 from dormouse.telegram.pieces import MAX_UNITS
 from dormouse.text import utf16_length
+from dormouse_control import connection_choices
 from dormouse_control.command_io import CommandReply, CommandRequest, Document, UsageError
 
 MAX_SHOWN = 5
@@ -20,7 +22,7 @@ def approve(request: CommandRequest) -> CommandReply | str:
     Only a button answers: it is on the message that shows the action, and typed words may be somebody's advice.
     """
     id_, _, choice = request.argument.partition(" ")
-    if not request.entry.by_button or choice not in (*CHOICES, "show", "details", "drop"):
+    if not request.entry.by_button or choice not in (*CHOICES, "show", "details", "drop", "reads"):
         return _list_waiting(request)
     if (approval := store.find(id_)) is None:
         return tr(answering.EXPIRED)
@@ -30,15 +32,21 @@ def approve(request: CommandRequest) -> CommandReply | str:
         return _raw_calls(request, approval, as_file=choice == "show")
     if choice == "drop":
         return _drop_edit(id_)
-    return _answer(request, approval, cast(Choice, choice))
+    return _answer(request, approval, choice)
 
 
-def _answer(request: CommandRequest, approval: Approval, choice: Choice) -> CommandReply | str:
+def _answer(request: CommandRequest, approval: Approval, choice: str) -> CommandReply | str:
+    """Applies a button's choice. That of "reads" approves, and sets the request's connection to "read freely"."""
+    if choice == "reads":
+        request.require_owner()
+        # First, so that the turn which the answer wakes finds it. A choice that was made since stands.
+        if approval.answer is None and request.entry.received < approval.expires_at:
+            connection_choices.store(approval.reads_from, "read_freely", if_none=True)
     entry, here = request.entry, request.conversation
     try:
         text = answering.apply_answer(
             approval,
-            choice,
+            "once" if choice == "reads" else cast(Choice, choice),
             entry.caller,
             tap=entry.id,
             received=entry.received,
@@ -49,6 +57,8 @@ def _answer(request: CommandRequest, approval: Approval, choice: Choice) -> Comm
         return str(error)
     except answering.RefusedError as error:
         raise UsageError(str(error)) from None
+    if choice == "reads" and (server := connection_choices.find(approval.reads_from)).permission:
+        text += f"\n🔌 {connections.label(server.name, server.permission)}"
     if choice == "edit" and editing.is_relayed(approval, here):
         return CommandReply(text, choices=({tr("Never mind"): f"/approve {approval.id} drop"},))
     return CommandReply(text, is_plain=approval.is_plain)  # Another's request has the sign that says so.

@@ -79,6 +79,8 @@ class Approval(Record):
     """The rules that "Allow for this task" adds until the task ends."""
     may_stand: bool = False
     """Whether "Always" may be offered."""
+    reads_from: str = ""
+    """The connection for which "read freely" may be offered. All the calls that ask only read from it."""
     granted: tuple[Rule, ...] = ()
     """The rules that were already allowed for this task."""
     marked: bool = False

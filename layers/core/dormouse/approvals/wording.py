@@ -10,6 +10,7 @@ from dormouse.approvals.sentences import Description, Reader, Value
 from dormouse.approvals.shown_text import FormattedText, escape_invisible, one_line
 from dormouse.i18n import times, tr, tr_plural
 from dormouse.identity import Conversation
+from dormouse.policy import connections
 from dormouse.policy.rules import Rule
 from dormouse.telegram.pieces import Piece, keyboard, split_under
 from dormouse.text import shorten
@@ -147,7 +148,9 @@ def _choices(approval: Approval, *, to_owner: bool, is_cut: bool) -> tuple[list[
     if is_cut:
         more[tr("Show all")] = f"{command} show"
         notes.append(tr("That is not all of it: “Show all” sends the rest."))
-    return [{tr("Approve"): f"{command} once", tr("Deny"): f"{command} deny"}, wider, more], notes
+    may_free = approval.reads_from and to_owner
+    free = {connections.label(approval.reads_from, "read_freely"): f"{command} reads"} if may_free else {}
+    return [{tr("Approve"): f"{command} once", tr("Deny"): f"{command} deny"}, free, wider, more], notes
 
 
 def _reach(rule: Rule, approval: Approval | None) -> str:
