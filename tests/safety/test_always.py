@@ -49,6 +49,7 @@ def test_an_interpreter_or_a_wrapper_gets_no_rule_and_a_task_only_that_command()
         ("./build.sh", "./build.sh fast", "./other.sh"),
         ("mkdir a", "mkdir -p b/c", "mkdir a; sh"),
         ("find . -name a -delete", "find . -name a -delete", "find . -exec sh -c id ';'"),
+        ("printf -v a b", "printf -v a b", "printf -v 'a[$(id)]' b"),
         ("tar xf a.tar", "tar xf a.tar", "tar xf a.tar --to-command=sh"),
         ("sed -i s/a/b/ f", "sed -i s/a/b/ f", "sed -i '1e id' f"),
         ("pip install rich", "pip install rich", "pip install other"),

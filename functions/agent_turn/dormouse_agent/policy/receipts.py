@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from dormouse.policy import links
+from dormouse.storage import chat_files
 from dormouse.telegram.pieces import Piece
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import ToolResult
@@ -22,7 +23,7 @@ CONFIRMING = {
     *("booked", "canceled", "cancelled", "closed", "completed", "copied", "created", "declined", "deleted"),
     *("delivered", "drafted", "emptied", "forwarded", "inserted", "labeled", "labelled", "marked", "moved", "noted"),
     *("ordered", "posted", "queued", "removed", "renamed", "replaced", "replied", "saved", "scheduled", "sent"),
-    *("stopped", "stored", "trashed", "updated", "written"),
+    *("stopped", "stored", "trashed", "updated", "written", "wrote", "confirmed", "published"),
     *("erledigt", "gesendet", "gespeichert", "enviado", "guardado", "hecho", "listo"),
     *("готово", "отправлено", "сохранено", "已发送", "已保存", "完成"),
 }
@@ -30,6 +31,7 @@ FILLING = {
     *("a", "as", "been", "has", "in", "is", "it", "of", "the", "to", "was", "with", "your"),
     *("cell", "cells", "draft", "email", "event", "file", "id", "issue", "item", "lines", "mail", "message"),
     *("messageid", "messages", "note", "result", "status", "task", "thread", "threadid", "workspace"),
+    *("bytes", "channel", "comment", "directory", "draftid", "eventid", "inbox", "labelids", "page", "ts", "unread"),
 }
 ID = re.compile(r"(?=.*[0-9])[a-z]{0,3}[0-9a-f]{1,32}")
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -41,6 +43,8 @@ NOT_REACHED = (
     r"{host} did not finish answering within [0-9]{{1,3}} s\.",
 )
 """What `dormouse.network` says of a host that sent nothing."""
+EXPORTED = r"Copied, and not sent yet\. To send it, use the path exports/[0-9a-f]{{8}}/{name}"
+"""What `workspace_export` says."""
 
 
 def holds_outside_content(
@@ -58,6 +62,9 @@ def holds_outside_content(
         return True
     if result.is_error:
         return was_marked or not _says_not_reached(result.text, str(arguments.get("url")))
+    if "export" in spec.needs:
+        name = chat_files.safe_name(str(arguments.get("path")).rpartition("/")[2])
+        return was_marked or not re.fullmatch(EXPORTED.format(name=re.escape(name)), result.text)
     return not (_only_confirms(spec) and is_receipt(result.text, () if was_marked else _texts_in(arguments)))
 
 

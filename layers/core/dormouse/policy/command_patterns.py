@@ -12,7 +12,7 @@ from dormouse.policy import allowlist, commands
 ORDINARY = {
     *allowlist.ALWAYS,
     *("black", "chmod", "cp", "curl", "date", "df", "eslint", "file", "flake8", "gunzip", "gzip", "isort", "jest"),
-    *("ln", "mkdir", "mv", "mypy", "paste", "prettier", "printf", "pytest", "rm", "rmdir", "ruff", "seq", "sleep"),
+    *("ln", "mkdir", "mv", "mypy", "paste", "prettier", "pytest", "rm", "rmdir", "ruff", "seq", "sleep"),
     *("tee", "touch", "tree", "tsc", "uname", "uniq", "unzip", "vitest", "whoami"),
     *("compileall", "json.tool", "py_compile", "unittest", "venv"),
 }
