@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from dormouse.policy import links
-from dormouse.storage import chat_files
 from dormouse.telegram.pieces import Piece
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import ToolResult
@@ -63,8 +62,7 @@ def holds_outside_content(
     if result.is_error:
         return was_marked or not _says_not_reached(result.text, str(arguments.get("url")))
     if "export" in spec.needs:
-        name = chat_files.safe_name(str(arguments.get("path")).rpartition("/")[2])
-        return was_marked or not re.fullmatch(EXPORTED.format(name=re.escape(name)), result.text)
+        return was_marked or not _says_exported(result.text, str(arguments.get("path")))
     return not (_only_confirms(spec) and is_receipt(result.text, () if was_marked else _texts_in(arguments)))
 
 
@@ -98,6 +96,11 @@ def _only_confirms(spec: ToolSpec) -> bool:
 def _says_not_reached(text: str, url: str) -> bool:
     host = links.host_of(url)
     return host is not None and any(re.fullmatch(each.format(host=re.escape(host)), text) for each in NOT_REACHED)
+
+
+def _says_exported(text: str, path: str) -> bool:
+    name = re.sub(r"[^\w.()+-]+", "_", path.rpartition("/")[2])  # As a chat's files are named.
+    return re.fullmatch(EXPORTED.format(name=re.escape(name)), text) is not None
 
 
 def _texts_in(value: Any) -> Iterator[str]:
