@@ -28,7 +28,10 @@ def set_up(bot: Harness, *, reads_freely: bool) -> Office:
 
 
 def converse(bot: Harness, request: str, rounds: Iterable[Any], choices: Iterator[str], **place: Any) -> int:
-    """Has the model make these rounds of calls, answers each request with the next choice, and returns the taps."""
+    """Has the model make these rounds of calls, answers each request with the next choice, and returns the taps.
+
+    Where a card offers "read freely", the owner takes that.
+    """
     script = iter(rounds)
 
     def model(asked: Any) -> Any:
@@ -39,7 +42,8 @@ def converse(bot: Harness, request: str, rounds: Iterable[Any], choices: Iterato
     bot.after(lambda: bot.owner.say(request, **place))
     while taps < MOST_TAPS and (labels := _choices_in(bot.sent()[answered:])):
         answered, taps = len(bot.sent()), taps + 1
-        bot.press(labels.get(next(choices), labels["once"]))
+        choice = next(choices)
+        bot.press(labels.get("reads") or labels.get(choice, labels["once"]))
     assert next(script, None) is None, f"The model did not get to make all its calls for “{request}”."
     return taps
 
@@ -79,7 +83,7 @@ def main() -> bool:
     bot = Harness()
     with bot.stack:
         counted, unset = count_taps(bot, reads_freely=True), count_taps(bot, reads_freely=False)
-        print("Taps with “read freely”, and with no choice made:")
+        print("Taps with “read freely” chosen beforehand, and chosen on the first card that offers it:")
         for (job, taps), (_, taps_unset) in zip(counted, unset, strict=True):
             print(f"{taps:3} {taps_unset:3}  {'changes' if job.changes else 'reads  '}  {job.request}")
         print(f"{sum(taps for _, taps in counted):3} {sum(taps for _, taps in unset):3}  in all", flush=True)
