@@ -22,7 +22,7 @@ CONFIRMING = {
     *("booked", "canceled", "cancelled", "closed", "completed", "copied", "created", "declined", "deleted"),
     *("delivered", "drafted", "emptied", "forwarded", "inserted", "labeled", "labelled", "marked", "moved", "noted"),
     *("ordered", "posted", "queued", "removed", "renamed", "replaced", "replied", "saved", "scheduled", "sent"),
-    *("stopped", "stored", "trashed", "updated", "written"),
+    *("stopped", "stored", "trashed", "updated", "written", "wrote", "confirmed", "published"),
     *("erledigt", "gesendet", "gespeichert", "enviado", "guardado", "hecho", "listo"),
     *("готово", "отправлено", "сохранено", "已发送", "已保存", "完成"),
 }
@@ -30,6 +30,7 @@ FILLING = {
     *("a", "as", "been", "has", "in", "is", "it", "of", "the", "to", "was", "with", "your"),
     *("cell", "cells", "draft", "email", "event", "file", "id", "issue", "item", "lines", "mail", "message"),
     *("messageid", "messages", "note", "result", "status", "task", "thread", "threadid", "workspace"),
+    *("bytes", "channel", "comment", "directory", "draftid", "eventid", "inbox", "labelids", "page", "ts", "unread"),
 }
 ID = re.compile(r"(?=.*[0-9])[a-z]{0,3}[0-9a-f]{1,32}")
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -41,6 +42,8 @@ NOT_REACHED = (
     r"{host} did not finish answering within [0-9]{{1,3}} s\.",
 )
 """What `dormouse.network` says of a host that sent nothing."""
+EXPORTED = r"Copied, and not sent yet\. To send it, use the path exports/[0-9a-f]{{8}}/{name}"
+"""What `workspace_export` says."""
 
 
 def holds_outside_content(
@@ -58,6 +61,8 @@ def holds_outside_content(
         return True
     if result.is_error:
         return was_marked or not _says_not_reached(result.text, str(arguments.get("url")))
+    if "export" in spec.needs:
+        return was_marked or not _says_exported(result.text, str(arguments.get("path")))
     return not (_only_confirms(spec) and is_receipt(result.text, () if was_marked else _texts_in(arguments)))
 
 
@@ -91,6 +96,11 @@ def _only_confirms(spec: ToolSpec) -> bool:
 def _says_not_reached(text: str, url: str) -> bool:
     host = links.host_of(url)
     return host is not None and any(re.fullmatch(each.format(host=re.escape(host)), text) for each in NOT_REACHED)
+
+
+def _says_exported(text: str, path: str) -> bool:
+    name = re.sub(r"[^\w.()+-]+", "_", path.rpartition("/")[2])  # As a chat's files are named.
+    return re.fullmatch(EXPORTED.format(name=re.escape(name)), text) is not None
 
 
 def _texts_in(value: Any) -> Iterator[str]:

@@ -79,6 +79,8 @@ class Approval(Record):
     """The rules that "Allow for this task" adds until the task ends."""
     may_stand: bool = False
     """Whether "Always" may be offered."""
+    reads_from: str = ""
+    """The connection for which "read freely" may be offered. All the calls that ask only read from it."""
     granted: tuple[Rule, ...] = ()
     """The rules that were already allowed for this task."""
     marked: bool = False
@@ -90,3 +92,8 @@ class Approval(Record):
     """The title of the group in which it was made."""
     replaces: tuple[str, ...] = ()
     """The ids of the requests that were withdrawn for it."""
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether its card holds no outside content for the person who caused it. A quoted reminder might."""
+        return not self.marked and all(call.names.keys() <= {"chat_id"} for call in self.calls)
