@@ -37,6 +37,16 @@ def test_a_member_skips_everything_and_is_offered_no_mail(bot):
     assert (ending.count("•"), "mail" in ending, labels(bot)) == (3, False, [])
 
 
+def test_a_guests_welcome_leads_to_the_questions(bot):
+    bo = bot.person(77, "Bo Baker")
+    bot.chat("/start", by=bo)
+    bot.press("Allow")
+    assert "What should I call you?" in bot.press("Set my name", by=bo)[0]
+    assert bot.chat("Baker", by=bo)[0].startswith("Nice to meet you, Baker.")
+    assert bot.chat("Bitcoin", "A currency.", by=bo) == ["A currency."]
+    assert "things to try" in bot.press("London", by=bo)[0]
+
+
 def test_a_question_in_place_of_an_answer_is_answered_and_so_is_what_follows(bot):
     bot.chat("/start")
     assert bot.chat("Who wrote Emma?", "Which one?") == ["Which one?"]
@@ -48,11 +58,11 @@ def test_a_question_in_place_of_an_answer_is_answered_and_so_is_what_follows(bot
 
 def test_a_word_that_was_taken_for_a_name_can_be_answered_after_all(bot):
     bot.chat("/start")
-    bot.chat("Bitcoin")
+    bot.chat("Zcash")
     bot.model.will("A currency.")
     assert bot.press("That was not my name") == ["A currency."]
     assert 'from="Ada"' in bot.model.requests[-1].text
-    assert ">Bitcoin</msg>" in bot.model.requests[-1].text
+    assert ">Zcash</msg>" in bot.model.requests[-1].text
 
 
 def test_an_answer_that_is_delivered_again_is_not_taken_for_the_next(bot):
@@ -86,6 +96,7 @@ def test_help_gives_only_examples_that_work_and_leads_to_every_command(bot):
     [text] = bot.chat("/help")
     assert ("Remind me" in text, "script" in text, "/budget" in text) == (True, False, False)
     assert "/budget – " in bot.press("All commands")[0]
+    assert bot.chat("/help /Undo") == ["/undo – Take back the last exchange"]
     bot.configure("plugins", tool_groups={"bash": True}, disabled_tools=["reminder_*"])
     bot.configure("permissions", rules=[{"level": "deny", "tool": "web_search", "who": "members"}])
     [owners], [members] = bot.chat("/help"), bot.chat("/help", by=member(bot))
@@ -94,6 +105,8 @@ def test_help_gives_only_examples_that_work_and_leads_to_every_command(bot):
 
 
 NEITHER = [
+    *("Bitcoin", "yes", "Pizza", "Continue", "Rezepte", "Urlaub", "Recetas", "Курс", "Gute Nacht", "I'm Tired"),
+    "Call me tonight",
     *("hi", "Thanks!", "ok", "Help", "Nice", "What", "Tell me a joke", "Weather in Paris", "Weather Paris", "2+2"),
     *("Time in Tokyo", "Cheap flights, Paris", "Bitcoin price", "I'm hungry", "Call me at 5", "Berlin?", "who are you"),
     *("Wie spät ist es", "Wetter Berlin", "Que hora es", "Который час", "今天天气", "你是谁", "👍", "Paris weather"),
@@ -118,7 +131,9 @@ def test_talk_is_neither_a_name_nor_a_place(text):
 
 def test_names_and_places_are_recognised():
     names = {"sam": "sam", "Mary Jane": "Mary Jane", "I'm Will.": "Will", "Меня зовут Оля": "Оля", "我叫小明": "小明"}
-    names |= {"Dr. O'Neil": "Dr. O'Neil", "call me bo": "bo"}
+    names |= {"Dr. O'Neil": "Dr. O'Neil", "call me bo": "bo", "Call me Captain": "Captain"}
+    names |= {name: name for name in ("Tom", "Grace", "Dana", "Priya", "Jürgen", "Pepe", "Саша", "Kiki")}
     assert {text: short_answers.name_in(text) for text in names} == names
     places = ["berlin", "Buenos Aires", "Portland, Maine", "UTC+7", "Europe/Kyiv", "Pacific time", "Москва", "北京"]
+    places += ["UTC", "Pacific", "Weimar", "Texas"]
     assert [short_answers.place_in(text) for text in places] == places

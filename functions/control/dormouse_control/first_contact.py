@@ -39,6 +39,11 @@ def begin(caller: Caller, opening: str) -> CommandReply:
     return _ask(caller, QUESTIONS[0], opening)
 
 
+def button() -> dict[str, str]:
+    """Returns a row with the button that begins the questions."""
+    return {tr("Set my name and time zone"): "/start again"}
+
+
 async def on_start(entry: InboxEntry, argument: str) -> CommandReply:
     """Answers /start in a private chat. Any unknown argument, such as a used claim code, counts as none."""
     caller = entry.caller
@@ -54,7 +59,7 @@ async def on_start(entry: InboxEntry, argument: str) -> CommandReply:
     if argument == "again" or first_contact.read(caller.user_id).next_question:
         return begin(caller, examples.greeting())
     ending = _ending(caller, examples.greeting())
-    return replace(ending, choices=(*ending.choices, {tr("Set my name and time zone"): "/start again"}))
+    return replace(ending, choices=(*ending.choices, button()))
 
 
 def on_missing_zone(entry: InboxEntry) -> list[CommandReply]:

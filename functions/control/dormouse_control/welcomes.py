@@ -7,8 +7,8 @@ from dormouse.configuration import contacts
 from dormouse.configuration.access import Access
 from dormouse.i18n import tr
 from dormouse.identity import Conversation
-from dormouse.telegram.pieces import Piece
-from dormouse_control import access_requests
+from dormouse.telegram.pieces import Piece, keyboard
+from dormouse_control import access_requests, first_contact
 
 
 def note(ids: Iterable[int], before: Access, after: Access, command_id: str) -> None:
@@ -34,4 +34,5 @@ def messages(command_id: str) -> tuple[tuple[Conversation, Piece], ...]:
 
 def _welcome(language: str | None) -> Piece:
     with i18n.language(language):
-        return Piece(text=tr("My owner has let you in, so you can write to me now. /help shows what I can do."))
+        text = tr("My owner has let you in, so you can write to me now. /help shows what I can do.")
+        return Piece(text=text, buttons=keyboard([first_contact.button()]))

@@ -15,7 +15,7 @@ def take(context: UpdateContext, content: MessageContent) -> bool:
         return True
     if (question := context.first_contact.open_question(context.at)) is None:
         return False
-    if argument := _as_argument(question, content):
+    if argument := _as_argument(question, content, context.caller.name):
         said = MessageContent(message_id=content.message_id, text=f"/start {argument}")
         context.send_command(Command("start", argument, None), said)
         return True
@@ -23,13 +23,13 @@ def take(context: UpdateContext, content: MessageContent) -> bool:
     return False
 
 
-def _as_argument(question: Question, content: MessageContent) -> str | None:
+def _as_argument(question: Question, content: MessageContent, known_as: str) -> str | None:
     """Returns the argument of /start that gives this answer, or None if the message is no answer."""
     from dormouse.formats import short_answers  # Imported late, since few messages need the index of places.
 
     if content.summary != content.text:  # It is a forward, or holds more than words.
         return None
-    if short_answers.is_skip(content.text):
+    if short_answers.is_skip(text := content.text):
         return f"skip {question}"
-    answer = short_answers.name_in(content.text) if question == "name" else short_answers.place_in(content.text)
+    answer = short_answers.name_in(text, known_as) if question == "name" else short_answers.place_in(text)
     return f"{question} {answer}" if answer else None

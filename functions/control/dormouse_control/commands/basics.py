@@ -16,9 +16,11 @@ async def start(request: CommandRequest) -> CommandReply:
 
 
 def help(request: CommandRequest) -> CommandReply:
-    """Gives things to say and the commands' names, or with any argument, every command with what it does."""
+    """Gives things to say and the commands' names, or with an argument, what that command or every command does."""
     if request.argument:
         groups = [FOR_EVERYONE, FOR_OWNER] if request.is_from_owner else [FOR_EVERYONE]
+        asked = request.argument.lower().removeprefix("/")
+        groups = [{asked: group[asked]} for group in groups if asked in group] or groups
         lists = ("\n".join(f"/{name} – {tr(text)}" for name, text in group.items()) for group in groups)
         return CommandReply("\n\n".join(lists), keeps_buttons=True)
     heading = (
@@ -29,7 +31,8 @@ def help(request: CommandRequest) -> CommandReply:
     lines = "\n".join([heading, *examples.listed(features.read(request.entry.caller))])
     names = " ".join(f"/{name}" for name in FOR_EVERYONE if name not in NOT_LISTED)
     commands = tr("Commands: {names}\n/help commands explains them all.", names=names)
-    return CommandReply(f"{lines}\n\n{commands}", ({tr("All commands"): "/help commands"},))
+    mistakes = tr("A poor answer? Send /retry, or say how: /retry shorter. /undo takes back our last exchange.")
+    return CommandReply(f"{lines}\n\n{mistakes}\n\n{commands}", ({tr("All commands"): "/help commands"},))
 
 
 def new(request: CommandRequest) -> str:

@@ -1,10 +1,15 @@
 """Tells a typed name or city from a message that is meant for the model. What is in doubt is not an answer."""
 
+import gzip
 import re
+from functools import cache
+from pathlib import Path
 
 from dormouse.formats import places, time_zones
 from dormouse.formats.languages import english, stop_words
 
+COMMON_WORDS = Path(__file__).with_name("common_words.txt.gz")
+"""Common words that are neither first names nor large places. `layers/build_common_words.py` builds it."""
 MAX_CHARS = 60
 MAX_NAME_WORDS = 3
 MAX_UNSPACED_NAME = 4
@@ -16,6 +21,7 @@ TALK = """ok okay yes yeah yep sure thanks thank thx please cool nice great fine
     help weather news time date today tomorrow joke jokes translate remind reminder reminders search find tell show
     give make write set add send call play check explain summarize define calculate convert plan book order buy read
     open list mail email calendar settings status commands menu language english back later soon maybe whatever anything
+    tonight now monday tuesday wednesday thursday friday saturday sunday
     ja danke bitte hilfe wetter nachrichten witz uhrzeit übersetze erinnere suche zeig deutsch was wie wer wo wann warum
     sí si vale gracias ayuda clima tiempo noticias chiste hora traduce recuérdame busca español qué cómo quién dónde
     да ок спасибо помощь помоги погода новости анекдот время переведи напомни найди расскажи русский что как кто где"""
@@ -43,8 +49,11 @@ def is_skip(text: str) -> bool:
     return _bare(text).lower() in SKIPS.split()
 
 
-def name_in(text: str) -> str | None:
-    """Returns the name that a message gives, such as `Ada` for "call me Ada", or None if it may mean something else."""
+def name_in(text: str, known_as: str = "") -> str | None:
+    """Returns the name that a message gives, such as `Ada` for "call me Ada", or None if it may mean something else.
+
+    A common word is a name only after words such as "call me", or if it is part of `known_as`.
+    """
     bare = _bare(text)
     introduction = NAME_INTRODUCTION.match(bare)
     name = bare[introduction.end() :] if introduction else bare
@@ -53,12 +62,12 @@ def name_in(text: str) -> str | None:
         return None
     if UNSPACED.search(name):
         return name if len(name) <= MAX_UNSPACED_NAME and not UNSPACED_TALK.search(name) else None
-    # A phone gives any first word a capital, so only a later word's shows a name: "Mary Jane", but "Bitcoin price".
-    later = parts[1:]
-    if introduction:
-        later = parts if introduction["vague"] else []
-    if not all(part[0].isupper() for part in later):
-        return None
+    if not introduction or introduction["vague"]:
+        # A phone gives any first word a capital, so only a later word's shows a name: "Mary Jane", but "Mary called".
+        later = parts if introduction else parts[1:]
+        is_common = _is_common(parts[0]) and parts[0].lower() not in _words(known_as)
+        if is_common or not all(part[0].isupper() for part in later):
+            return None
     return None if set(_words(name)) & stop_words.of("english") - {"will", "may"} else name
 
 
@@ -67,6 +76,8 @@ def place_in(text: str) -> str | None:
     bare = _bare(text)
     place = bare[found.end() :] if (found := PLACE_INTRODUCTION.match(bare)) else bare
     if set(_words(place)) <= {*GREETINGS.split(), *TALK.split(), *stop_words.of("english")}:
+        return None
+    if not found and _is_common(place):
         return None
     first, comma, _ = place.partition(",")
     if comma and (_has_talk(first) or not places.named(first)):  # As in "Cheap flights, Paris".
@@ -87,6 +98,15 @@ def _bare(text: str) -> str:
 
 def _words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", text.lower())
+
+
+def _is_common(word: str) -> bool:
+    return f"\n{word.casefold()}\n".encode() in _common_words()
+
+
+@cache
+def _common_words() -> bytes:
+    return gzip.decompress(COMMON_WORDS.read_bytes())
 
 
 def _has_talk(text: str) -> bool:
