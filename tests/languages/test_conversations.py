@@ -6,7 +6,7 @@ import pytest
 from dormouse import i18n
 from tests.outages.services import pass_time, skip_retry_waits
 from tests.reminders.test_reminders import set_
-from tests.support.harness import OWNER_ID, wait_until
+from tests.support.harness import OWNER_ID, buttons_of, wait_until
 from tests.support.model import Failure, StreamGate, say, use
 from tests.support.samples import member
 
@@ -89,6 +89,17 @@ def test_a_task_and_the_sweep_use_the_language_that_its_creator_has_now(bot, app
     assert pass_time(bot, 600) == []
     [job] = {item["conversation"] for item in bot.items("journal") if item["conversation"].startswith("job:")}
     assert bot.state(job).turn.caller.language == "de"
+
+
+def test_a_reminder_and_a_task_follow_a_return_to_the_apps_language(bot):
+    bot.chat("/language de")
+    set_(bot, "Tea", in_seconds=60)
+    set_(bot, "Look", mode="task", in_seconds=60)
+    bot.chat("/language auto")
+    bot.wait(70, "Nothing.")
+    [reminder] = [message for message in bot.sent() if message["text"] == "⏰ Tea"]
+    assert buttons_of(reminder)[0]["text"] == "Done"
+    assert "always_reply_in" not in bot.model.requests[-1].text
 
 
 def test_what_the_model_reads_does_not_vary(bot, app_in):

@@ -21,7 +21,7 @@ def test_each_app_shows_the_menu_in_its_language(bot):
 
 
 def test_a_deployment_renews_a_chosen_menu_and_deleting_removes_it(bot, setup):  # noqa: F811
-    bot.configure(f"person:{OWNER_ID}", language="es")
+    bot.configure(f"person:{OWNER_ID}", language="zh", reverts={"language": [2**33, "es"]})
     bot.configure("person:5", language="ru")  # Telegram no longer knows this one's chat.
     bot.configure("access", allowed=[5, -100, 6])
     assert setup("Update")["Status"] == "SUCCESS"

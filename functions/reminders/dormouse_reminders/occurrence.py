@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 
 from dormouse import clock, i18n, library
-from dormouse.configuration import contacts
+from dormouse.configuration import owner
 from dormouse.configuration.access import Access
 from dormouse.configuration.plugins import PLUGINS, Plugins
 from dormouse.i18n import tr, translatable
@@ -75,7 +75,7 @@ def _run(reminder: Reminder, due: int, access: Access, kind: CheckKind) -> Run:
 
 def _language_of(creator: Caller) -> str | None:
     """Returns the creator's language, which they may have changed since they set the reminder."""
-    return contacts.language_of(creator.user_id) or creator.language
+    return owner.refreshed(creator).language
 
 
 def _list_text(reminders: Sequence[Reminder]) -> str:

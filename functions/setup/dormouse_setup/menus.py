@@ -43,7 +43,8 @@ def _chosen_languages() -> dict[int, str]:
     ids = {id_: preferences.person_id(id_) for id_ in (access.owner_id, *access.allowed) if id_ and id_ > 0}
     documents = config_table.Snapshot(*ids.values())
     people = {id_: documents.read(preferences.PersonPreferences, document) for id_, document in ids.items()}
-    return {id_: person.language for id_, person in people.items() if person.language}
+    # Not a temporary one, since nothing would set the menu back.
+    return {id_: tag for id_, person in people.items() if (tag := person.reverted().language)}
 
 
 async def _call_within(seconds: float, token: str, calls: list[Call]) -> None:

@@ -37,8 +37,7 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
     env_vars.require(env_vars.API_URL, env_vars.BUCKET, env_vars.TELEGRAM_API_URL, env_vars.table("signins"))
     if "warm" in event:
         return {}
-    with i18n.language(contacts.language_of(config_table.read(Access, ACCESS).owner_id or 0)):
-        return event_loop.run(_run(ManagementRequest.model_validate(event))).model_dump()
+    return event_loop.run(_run(ManagementRequest.model_validate(event))).model_dump()
 
 
 async def _run(request: ManagementRequest) -> ManagementResponse:

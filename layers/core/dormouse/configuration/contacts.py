@@ -31,6 +31,12 @@ def record(id_: int, known: Contact, name: str, language: str | None = None) -> 
         config_table.change(Contact, document_id(id_), lambda old: new)
 
 
+def remove_names(ids: Iterable[int]) -> None:
+    """Drops the stored names of these people and groups. Their next message brings them back."""
+    for id_ in names(ids):
+        config_table.change(Contact, document_id(id_), lambda old: old.model_copy(update={"name": ""}))
+
+
 def names(ids: Iterable[int]) -> dict[int, str]:
     """Returns the name of each of these people and groups that has one, in one round trip."""
     wanted = set(ids)
@@ -40,12 +46,7 @@ def names(ids: Iterable[int]) -> dict[int, str]:
 
 def language_of(user_id: int) -> str | None:
     """Returns the language that a person has chosen, or else their app's. A `Caller` has it already."""
-    return preferences_and_language(user_id)[1]
-
-
-def preferences_and_language(user_id: int) -> tuple[preferences.PersonPreferences, str | None]:
-    """Returns a person's preferences, and what `language_of` does, in one round trip."""
     person_id, contact_id = preferences.person_id(user_id), document_id(user_id)
     documents = config_table.Snapshot(person_id, contact_id)
     person = documents.read(preferences.PersonPreferences, person_id)
-    return person, person.language or documents.read(Contact, contact_id).language
+    return person.language or documents.read(Contact, contact_id).language

@@ -27,7 +27,7 @@ def refreshed(caller: Caller) -> Caller:
     person_id, contact_id = preferences.person_id(caller.user_id), contacts.document_id(caller.user_id)
     documents = config_table.Snapshot(person_id, contact_id)
     contact = documents.read(contacts.Contact, contact_id)
-    language = contact.language if caller.is_language_chosen else caller.language or contact.language
+    language = contact.language or (None if caller.is_language_chosen else caller.language)
     as_in_telegram = caller.model_copy(update={"name": contact.name or caller.name, "language": language})
     return with_preferences(as_in_telegram, documents.read(preferences.PersonPreferences, person_id))
 

@@ -1,11 +1,12 @@
 """Starts a run of a task. It is a new conversation on the jobs queue, where it cannot hold up people's turns."""
 
 from dormouse import clock
-from dormouse.configuration import contacts, group_upgrades, owner
+from dormouse.configuration import group_upgrades, owner, preferences
 from dormouse.configuration.access import Access
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.messaging import inbox
 from dormouse.messaging.entry import InboxEntry, Job, MessageContent
+from dormouse.storage import config_table
 
 EVENT_PREFIX = "event-"
 """The start of the job name of an event's task."""
@@ -28,8 +29,8 @@ def with_current_role(creator: Caller, where: Conversation, access: Access) -> C
 
 def start(run: str, job: Job, text: str, caller: Caller, where: Conversation, *, marked: bool = False) -> None:
     """Starts the run by posting its first inbox entry. Safe to repeat for the same `run`."""
-    person, language = contacts.preferences_and_language(caller.user_id)
-    caller, now = owner.with_preferences(caller, person).model_copy(update={"language": language}), clock.now()
+    person = config_table.read(preferences.PersonPreferences, preferences.person_id(caller.user_id))
+    caller, now = owner.refreshed(caller), clock.now()
     entry = InboxEntry(
         id="start",
         at=int(now),
