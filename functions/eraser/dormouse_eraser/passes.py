@@ -5,7 +5,7 @@ from functools import partial
 
 from dormouse_eraser.reach import Reach
 from dormouse_eraser.search import Cursors, Search
-from dormouse_eraser.stores import files, journals, memory, messages, settings, waiting_work, working_copies
+from dormouse_eraser.stores import files, journals, memory, messages, names, settings, waiting_work, working_copies
 
 Store = Callable[[Search, str], Cursors]
 
@@ -32,6 +32,8 @@ def _stores(reach: Reach) -> list[Store]:
     return [
         # First, since it decides how far the others reach.
         *(each(messages.find_first_sender) if needs_first_sender else ()),
+        # Before the others, since it decides whether they look at senders' names.
+        names.clean,
         # What a turn reads comes before the journals, so that a fresh stretch finds it clean.
         *each(memory.clean),
         settings.clean_library,

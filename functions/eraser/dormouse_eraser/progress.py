@@ -5,7 +5,17 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 Kind = Literal[
-    "memory", "versions", "history", "journal", "calls", "reminders", "files", "workspace", "instructions", "other"
+    "memory",
+    "versions",
+    "history",
+    "journal",
+    "calls",
+    "reminders",
+    "files",
+    "workspace",
+    "instructions",
+    "names",
+    "other",
 ]
 Remark = Literal["others", "unreadable", "git", "workspace", "skills", "events", "permissions", "seeds"]
 """Something that holds the text, or may, and stays."""
@@ -21,6 +31,8 @@ class Progress(BaseModel):
     """The groups that are searched beside the owner's private chat."""
     first_said: tuple[int, int, int] | None = None
     """In a group: the time, the id and the sender of the first message that holds the text."""
+    is_chosen_name: bool = False
+    """Whether the text is in the name that the person chose, so that it goes from senders' names too."""
     files: set[str] = Field(default_factory=set)
     """Digests of the keys of the files that go."""
 

@@ -22,6 +22,7 @@ STRUCTURE = frozenset(
 """The fields that our code reads. Any other is taken for text, so that a new field is forgotten too."""
 WITH_TEXT_INSIDE = ("approval", "job")
 """Those of them that are an id in some records, and a record with text in others."""
+PEOPLE = ("caller", "creator")
 FREE_FORM = ("input", "arguments", "index", "changed")
 """The fields in which the keys are data too."""
 VERSIONS = ("seen", "versions", "memory_versions")
@@ -38,6 +39,8 @@ class Scrubber:
     """Returns copies of records with a mark in the place of each passage."""
 
     phrases: Phrases
+    with_senders: bool = False
+    """Whether senders' names count as text. Otherwise they stay, as Telegram would only send them again."""
 
     def attributes(self, item: Item, texts: Iterable[str] = (), records: Iterable[str] = ()) -> dict[str, str]:
         """Returns the new value of each attribute that changes, among plain `texts` and JSON `records`."""
@@ -78,7 +81,12 @@ class Scrubber:
         return "".join(parts)
 
     def _attribute(self, found: re.Match[str]) -> str:
-        return found[0] if found[1] in OWN_ATTRIBUTES else f' {found[1]}="{self.phrases.remove_from(found[2])}"'
+        if found[1] in OWN_ATTRIBUTES and not (self.with_senders and found[1] == "from"):
+            return found[0]
+        return f' {found[1]}="{self.phrases.remove_from(found[2])}"'
+
+    def sender_name(self, name: str) -> str:
+        return self.phrases.remove_from(name) if self.with_senders else name
 
     def _field(self, record: dict[str, Any], name: str) -> Any:
         value = record[name]
@@ -95,8 +103,15 @@ class Scrubber:
         if name in WITH_TEXT_INSIDE and isinstance(value, dict):
             return self.record(value)
         if name in STRUCTURE or (name == "name" and HAS_OWN_NAME & record.keys()):
-            return value
+            return self._structure(record, name)
         return self.record(value)
+
+    def _structure(self, record: dict[str, Any], name: str) -> Any:
+        """Returns a field that our code reads as it is, but for a sender's name in it."""
+        value = record[name]
+        if name in PEOPLE and isinstance(value, dict) and "name" in value:
+            return value | {"name": self.sender_name(value["name"])}
+        return self.sender_name(value) if name == "name" and "user_id" in record and value else value
 
     def _result(self, content: Any) -> Any:
         if isinstance(content, str):

@@ -38,8 +38,9 @@ class Search:
     reach: Reach
     phrases: Phrases
 
-    def __post_init__(self) -> None:
-        self.scrubber = Scrubber(self.phrases)
+    @property
+    def scrubber(self) -> Scrubber:
+        return Scrubber(self.phrases, with_senders=self.progress.is_chosen_name)
 
     @property
     def progress(self) -> Progress:

@@ -33,6 +33,7 @@ STORES: dict[Kind, str] = {
     "files": translatable("Files (deleted whole)"),
     "workspace": translatable("Workspace files (deleted whole, unless plain text)"),
     "instructions": translatable("Your instructions, with their versions and copies"),
+    "names": translatable("Names (one from Telegram comes back with the next message)"),
     "other": translatable("Other records and working copies"),
 }
 REMARKS: dict[Remark, str] = {

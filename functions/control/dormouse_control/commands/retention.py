@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 
 from dormouse import clock
-from dormouse.configuration import group_upgrades
+from dormouse.configuration import contacts, group_upgrades
 from dormouse.i18n import tr, tr_plural, translatable
 from dormouse.messaging import history
 from dormouse.retention import expired, preview, wording
@@ -143,6 +143,7 @@ def _delete_chat(chat_id: int, shown_at: int | None) -> CommandReply | str:
         return old.model_copy(update={"deleted_chats": dict(latest)})
 
     config_table.change(Retention, RETENTION, add)
+    contacts.remove_names(ids)
     return f"{tr(SOON)} " + tr("/memory chat {id} shows what I still remember of that chat.", id=chat_id)
 
 

@@ -29,7 +29,9 @@ def clean_reminders(search: Search, cursor: str) -> Cursors:
         check = old.check and Check.model_validate(search.scrubber.record(old.check.model_dump(mode="json")))
         is_changed_task = (text, check) != (old.text, old.check) and old.mode == "task" and old.status == "active"
         status = "paused" if is_changed_task else old.status  # It must not run on half an instruction.
-        return old.but(text=text, check=check, found=search.phrases.remove_from(old.found), status=status)
+        creator = old.creator.model_copy(update={"name": search.scrubber.sender_name(old.creator.name)})
+        found = search.phrases.remove_from(old.found)
+        return old.but(text=text, check=check, found=found, status=status, creator=creator)
 
     table = Table("reminders")
     for item in table.query("#box = :box AND #id > :after", box=reminders.BOX, after=int(cursor or 0)):
