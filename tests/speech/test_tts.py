@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from dormouse.runtime import aws
@@ -5,7 +7,7 @@ from dormouse.tools.wire import ToolError
 from dormouse_cli.connection import local_client
 from dormouse_cli.local.telegram.errors import bad_request
 from dormouse_tools.speech import polly
-from tests.support.model import use
+from tests.support.model import StreamGate, say, use
 
 MP3 = b"ID3\4\0" + bytes(40)
 
@@ -37,6 +39,15 @@ def test_a_voice_note_is_sent_recorded_and_not_repeated_in_writing(bot, speech):
     [request] = speech.spoken
     assert (request["Text"], request["TextType"], request["LanguageCode"]) == (text, "text", "de-DE")
     assert "[voice note]" in str(bot.items("messages"))
+
+
+def test_a_repeat_of_the_spoken_text_leaves_no_draft(bot, speech):
+    bot.model.will(use("tts", text="Good night."), say("Good night.", gate := StreamGate()))
+    bot.owner.say("Say it")
+    gate.wait()
+    time.sleep(0.6)  # Three ticks of the task that sends drafts.
+    bot.after(gate.open)
+    assert not bot.requests_to("sendMessageDraft")
 
 
 def test_a_long_text_comes_in_parts_up_to_the_limit(bot, speech):

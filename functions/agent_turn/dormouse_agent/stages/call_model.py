@@ -1,7 +1,7 @@
 """The stage that calls the model."""
 
 from collections.abc import AsyncIterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from dormouse import clock
@@ -73,6 +73,8 @@ class CallModel:
     async def _answer(self, state: State, turn: Turn, stretch: Stretch) -> AsyncIterator[Step]:
         def watch(so_far: PartialResponse) -> None:
             self._has_output = so_far.has_output
+            if any(" ".join(said.split()).startswith(" ".join(so_far.text.split())) for said in turn.said):
+                so_far = replace(so_far, text="")  # A repeat is not sent, and its draft would stay for half a minute.
             if turn.awaited or so_far.text:
                 self.channel.show_partial(so_far)
 
