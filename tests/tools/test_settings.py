@@ -162,6 +162,7 @@ def test_the_language_command_sets_the_answers_and_the_menu_and_goes_back(bot):
         ("Monday at 6pm", "Mon 2027-01-11 18:00"),
         ("tomorrow", "Sat 2027-01-09 23:59"),
         ("07:00", "Sat 2027-01-09 07:00"),
+        ("for two weeks", "Fri 2027-01-22 08:00"),
         ("a week", "Fri 2027-01-15 08:00"),
         *((text, None) for text in ("March", "end of March", "30 February", "2027-02-30", "25:00", "the", "9999 days")),
         *((text, None) for text in ("0001-01-01", "9999-12-31", "Tuesday the 20th of January")),
@@ -179,7 +180,15 @@ def test_until_takes_peoples_forms(text, expected, monkeypatch):
 
 @pytest.mark.parametrize(
     ("text", "hours"),
-    [("22-7", (22, 7)), ("from 10 p.m. until 7:30 AM", (22, 7.5)), ("1-3pm", (13, 15)), ("midnight to 8", (0, 8))],
+    [
+        ("22-7", (22, 7)),
+        ("10 to 7", (22, 7)),
+        ("9-17", (9, 17)),
+        ("10:00-07:00", (10, 7)),
+        ("from 10 p.m. until 7:30 AM", (22, 7.5)),
+        ("1-3pm", (13, 15)),
+        ("midnight to 8", (0, 8)),
+    ],
 )
 def test_quiet_hours_take_peoples_forms(text, hours):
     assert values.quiet_hours(text) == tuple(each * 60 for each in hours)

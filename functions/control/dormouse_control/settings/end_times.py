@@ -18,7 +18,9 @@ from dormouse_control.settings import values
 MAX_DAYS = 366
 END_OF_DAY = time(23, 59, 59)
 UNIT_SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400}
-LENGTH = re.compile(r"(?:for |in )?([0-9]{1,4}|an?|one) ?(min(?:ute)?s?|h|hours?|d|days?|w|weeks?)")
+NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+COUNTS = {"a": 1, "an": 1} | {word: count for count, word in enumerate(NUMBERS, 1)}
+LENGTH = re.compile(rf"(?:for |in )?([0-9]{{1,4}}|{'|'.join(COUNTS)}) ?(min(?:ute)?s?|h|hours?|d|days?|w|weeks?)")
 DAY_AND_TIME = re.compile(r"(.*?),? ?(?:\bat )?\b(noon|[0-9]{1,2}:[0-9]{2}(?: ?[ap]m)?|[0-9]{1,2} ?[ap]m)")
 FILLER = re.compile(r"\b(?:until|till|through|the|of|on|this)\b|(?<=[0-9])(?:st|nd|rd|th)\b|,|\.(?= |$)")
 FORMS = 'Write 2027-03-20, 2027-03-20T18:00, "the 20th", "20 March", "Friday", "tomorrow 18:00" or "3 days".'
@@ -47,7 +49,7 @@ def note(document: RevertingPreferences, field: str, caller: Caller) -> str:
 
 def _timestamp(text: str, now: datetime, zone: str) -> int | None:
     if length := LENGTH.fullmatch(text):
-        return int(now.timestamp()) + (int(length[1]) if length[1].isdigit() else 1) * UNIT_SECONDS[length[2][0]]
+        return int(now.timestamp()) + (COUNTS.get(length[1]) or int(length[1])) * UNIT_SECONDS[length[2][0]]
     with contextlib.suppress(ValueError, OverflowError):
         if re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[t ][0-9:.]+(?:z|[+-][0-9:]+)?)?", text):
             exact = datetime.fromisoformat(text.upper())

@@ -54,8 +54,9 @@ def time_of_day(text: str) -> int | None:
 
 
 def _meant_start(start_text: str, end_text: str, start: int, end: int) -> int:
-    """Returns the start of hours such as `11-7am` or `1-3pm`: of the two that it can be, the nearer before the end."""
-    if "m" not in end_text or not re.fullmatch(r"(?:[1-9]|1[0-2])(?:[:.][0-9]{2})? ?", start_text):
+    """Returns the start of hours such as `10-7` or `1-3pm`: of the two that it can be, the nearer before the end."""
+    is_overnight = (start_text + end_text).replace(" ", "").isdigit() and end < start
+    if not (is_overnight or "m" in end_text) or not re.fullmatch(r"(?:[1-9]|1[0-2])(?:[:.][0-9]{2})? ?", start_text):
         return start
     return min(start % 720, start % 720 + 720, key=lambda each: (end - each - 1) % MINUTES_A_DAY)
 
