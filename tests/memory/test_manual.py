@@ -27,17 +27,32 @@ def test_the_index_comes_with_what_is_off_and_how_to_turn_it_on(bot):
         "url": "https://m.example",
         "allowed_tools": ["mcp__mail"],
         "enabled": False,
+        "permission": "always_ask",
     }
     bot.configure("plugins", tool_groups={"bash": True}, disabled_tools=["tts"], mcps=[server])
     text = read(bot)
     assert "/tools bash on turns" not in text
-    assert "MCP server mail: off" in text
+    assert re.search("MCP server mail: off.*every call asks", text)
     assert "in plugins.json: tts." in text
 
     bot.configure("access", policy="open")
     text = read(bot, bot.person(77, "Bo"))
     assert "only the owner can turn anything on" in text
     assert "on; a member also needs a rule" in text
+
+
+def test_the_index_says_who_serves_speech(bot):
+    with bot.setting("ToolSkillReadFunction", DORMOUSE_STT_URL="http://127.0.0.1:9/v1"):
+        text = read(bot)
+    assert "Hearing voice notes: on, by whisper-1 at a private address" in text
+    assert "Speaking: OFF. DORMOUSE_TTS_URL in .env" in text
+
+
+def test_the_owners_skill_of_the_same_name_takes_its_place(bot):
+    source = "---\nname: manual\ndescription: My car's manual.\n---\nThe tyres take 2.4 bar.\n"
+    assert not bot.tool("skill_write", name="manual", content=source).is_error
+    assert read(bot).endswith(source)
+    assert bot.model.requests[-1]["system"][0]["text"].count("- manual: ") == 1
 
 
 def test_a_link_gives_one_section(bot):

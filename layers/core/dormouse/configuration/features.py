@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from dormouse import __version__
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.configuration.channels import CHANNELS, Channels
-from dormouse.configuration.plugins import PLUGINS, Plugins
+from dormouse.configuration.plugins import PLUGINS, McpServer, Plugins
 from dormouse.identity import Caller, Role
 from dormouse.mcp.server_status import CHECKS, ServerChecks, ServerState
 from dormouse.network.rules import WEB, WebSettings
 from dormouse.policy.rules import PERMISSIONS, Permissions
 from dormouse.runtime import env_vars
+from dormouse.speech.endpoints import SPEECH_TO_TEXT, TEXT_TO_SPEECH
 from dormouse.storage import config_table
 from dormouse.tools.spec import ToolSpec
 from dormouse.tools.tool_names import GROUPS
@@ -25,6 +26,12 @@ SERVER_STATES = {
     "unchecked": "not asked for its tools yet; /mcp refresh asks",
 }
 """Our own words for each state. A server's reason is left out, since it may quote the server."""
+CHOICES = {
+    "read_freely": "reads ask nothing, and changes ask",
+    "always_ask": "every call asks",
+    "trust": "nothing asks",
+    None: "changes ask, and so do reads once the chat holds outside content",
+}
 
 
 @dataclass(frozen=True)
@@ -83,8 +90,11 @@ class Features:
         if not self.is_for_owner:
             return [f"MCP servers (mail, calendar and other accounts): they are the owner's; {NEEDS_RULE}."]
         lines = [
-            f"MCP server {each.name}: {SERVER_STATES[each.state].format(name=each.name)}." for each in self.servers
+            f"MCP server {each.name}: {SERVER_STATES[each.state].format(name=each.name)}. "
+            f"Unless a rule says otherwise, {_when_it_asks(each.server)}."
+            for each in self.servers
         ]
+        lines.append("/permissions for NAME shows exactly what a server asks, with buttons to change that.")
         return [*lines, "Mail and calendar work only through such a server (manual: mcp.md#mail-and-calendar)."]
 
     def _limits(self) -> list[str]:
@@ -135,13 +145,25 @@ def is_local() -> bool:
 
 def can_hear() -> bool:
     """Returns whether voice notes are transcribed."""
-    return not is_local() or env_vars.STT_URL.optional() is not None
+    return not is_local() or SPEECH_TO_TEXT.endpoint() is not None
+
+
+def _when_it_asks(server: McpServer) -> str:
+    return CHOICES[server.permission or ("read_freely" if server.trusted else None)]
 
 
 def _speech() -> list[str]:
     """Returns a line on hearing and one on speaking. AWS's own services do both, but not for a local stack."""
     lines = []
-    for what, url in (("Hearing voice notes", env_vars.STT_URL), ("Speaking", env_vars.TTS_URL)):
-        how = f"OFF. {url.name} in .env, set to an OpenAI-compatible server, turns it on (manual: speech.md)"
-        lines.append(f"{what}: {'on' if url.optional() or not is_local() else how}.")
+    for what, service, in_aws in (
+        ("Hearing voice notes", SPEECH_TO_TEXT, "Amazon Transcribe"),
+        ("Speaking", TEXT_TO_SPEECH, "Amazon Polly"),
+    ):
+        if endpoint := service.endpoint():
+            state = f"on, by {endpoint.model} at {'a private address' if endpoint.is_local else endpoint.origin}"
+        elif is_local():
+            state = f"OFF. {service.url.name} in .env, set to an OpenAI-compatible server, turns it on"
+        else:
+            state = f"on, by {in_aws}. The parameter {service.parameter}Url chooses another server"
+        lines.append(f"{what}: {state} (manual: speech.md).")
     return lines
