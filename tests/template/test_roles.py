@@ -77,7 +77,7 @@ def test_only_the_agent_can_ask_the_vault():
         ("api-tokens", {"dashboard"}),
         ("plugins", {"tool_gateway"}),
         ("chat:1001", {"webhook"}),
-        ("person:1001", set()),
+        ("person:1001", {"eraser"}),
         ("an-item-of-tomorrow", set()),
     ],
 )
