@@ -1,9 +1,15 @@
 """The bot's own words reach each person in their language, and what the model reads does not change."""
 
+from types import SimpleNamespace
+
 import httpx
 import pytest
 
 from dormouse import i18n
+from dormouse.configuration.plugins import McpServer
+from dormouse_tools.mcp.session import failure_of
+from dormouse_tools.mcp.tool_conversion import convert_tools
+from dormouse_tools.mcp.wire import ServerRequest
 from tests.outages.services import pass_time, skip_retry_waits
 from tests.reminders.test_reminders import set_
 from tests.support.harness import OWNER_ID, buttons_of, wait_until
@@ -111,6 +117,15 @@ def test_what_the_model_reads_does_not_vary(bot, app_in):
     assert (russian["system"], russian["tools"]) == (english["system"], english["tools"])
     assert russian.results == english.results
     assert "at 09:00 on Monday" in russian.results[0]
+
+
+def test_an_mcp_servers_failures_and_notices_are_translated(monkeypatch):
+    monkeypatch.setattr(i18n, "_catalog", lambda code: SimpleNamespace(gettext=lambda text: f"«{text}»"))
+    server = McpServer(name="m", command="m", allowed_tools=("mcp__m",), enabled=True)
+    [notice] = convert_tools(server, [{"name": "t", "inputSchema": []}]).notices
+    assert notice == "«t is left out: «its schema is not an object».»"
+    failure = failure_of(TimeoutError(), ServerRequest(kind="tools", seconds=5), was_sent=False)
+    assert str(failure) == "«it did not answer within 5 s.»"
 
 
 def test_a_form_follows_the_browser(bot):

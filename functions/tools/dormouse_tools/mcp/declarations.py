@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from botocore.exceptions import BotoCoreError, ClientError
 from pydantic import Field, ValidationError
 
+from dormouse import i18n
 from dormouse.configuration.plugins import LONGEST_CALL, PLUGINS, McpServer, Plugins
 from dormouse.log import logger, scrub
 from dormouse.mcp import management
@@ -71,7 +72,8 @@ async def send(
     secrets = context.handover.secrets or Secrets(target=server.version)
     try:
         try:
-            result = render(await transports.send(server, request, secrets))
+            with i18n.language(i18n.ENGLISH):  # Here only the model reads why it failed.
+                result = render(await transports.send(server, request, secrets))
         except ValidationError:
             raise ServerError(NOT_MCP, is_unsure=True) from None
     except SignedOutError as error:

@@ -6,12 +6,13 @@ from typing import Any
 
 import httpx2
 
+from dormouse.i18n import tr
 from dormouse.network.client import Transport
 from dormouse.network.guard import Guard, RefusedError, authority
 from dormouse.policy import links
 from dormouse.runtime import env_vars
 from dormouse.sdk import ToolError
-from dormouse_tools.mcp.wire import MAX_ANSWER_BYTES, TOO_LARGE, ServerError
+from dormouse_tools.mcp.wire import MAX_ANSWER_BYTES, ServerError, too_large
 
 HEADERS = {"User-Agent": "Dormouse", "Accept-Encoding": "identity"}
 
@@ -21,7 +22,7 @@ class Network:
 
     def __init__(self, url: str) -> None:
         if (host := links.host_of(url)) is None or not url.startswith(("https://", "http://")):
-            raise ServerError("its url is not an http:// or https:// address, with no user name in it.")
+            raise ServerError(tr("its url is not an http:// or https:// address, with no user name in it."))
         # An IP address that the owner wrote out may be private. A name may not: it could be pointed anywhere later.
         parsed = httpx2.URL(url)
         port = parsed.port or (443 if parsed.scheme == "https" else 80)
@@ -57,19 +58,23 @@ class _RecordingTransport(Transport):
         try:
             response = await super().handle_async_request(request)
         except RefusedError as error:
-            reason = f"{str(error).removeprefix('Refused: ')} DORMOUSE_ALLOW_PRIVATE_HOSTS can allow it."
+            reason = tr(
+                "{reason} DORMOUSE_ALLOW_PRIVATE_HOSTS can allow it.", reason=str(error).removeprefix("Refused: ")
+            )
             raise httpx2.ConnectError("Refused") from network.fail(reason)
         except ToolError as error:
             raise httpx2.ConnectError("Unreachable") from network.fail(str(error))
         except httpx2.LocalProtocolError:
-            raise httpx2.ConnectError("Not sent") from network.fail("a header has characters that HTTP does not allow.")
+            raise httpx2.ConnectError("Not sent") from network.fail(
+                tr("a header has characters that HTTP does not allow.")
+            )
         except httpx2.ConnectError as error:
-            raise error from network.fail(f"no secure connection could be made: {error}")
+            raise error from network.fail(tr("no secure connection could be made: {reason}", reason=error))
         if request.method == "POST" or network.status is None:
             network.status = response.status_code
         if response.headers.get("Content-Encoding", "identity") != "identity":
             await response.aclose()
-            raise httpx2.ReadError("Compressed") from network.fail("it compressed its answer, though told not to.")
+            raise httpx2.ReadError("Compressed") from network.fail(tr("it compressed its answer, though told not to."))
         response.stream = _SizeLimitedStream(response.stream, network)
         return response
 
@@ -84,7 +89,7 @@ class _SizeLimitedStream(httpx2.AsyncByteStream):
         size = 0
         async for piece in self._stream:
             if (size := size + len(piece)) > MAX_ANSWER_BYTES:
-                raise httpx2.ReadError("Too large") from self._network.fail(TOO_LARGE)
+                raise httpx2.ReadError("Too large") from self._network.fail(too_large())
             yield piece
 
     async def aclose(self) -> None:

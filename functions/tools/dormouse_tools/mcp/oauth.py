@@ -3,6 +3,7 @@
 from mcp.client.oauth import OAuthApp, RegisteredClient, ServerSettings, UserAuth, issuer_hash
 
 from dormouse.configuration.plugins import McpServer, OAuth
+from dormouse.i18n import tr
 from dormouse.mcp.management import CALLBACK
 from dormouse.runtime import env_vars
 from dormouse_tools.mcp.network import Network
@@ -29,7 +30,7 @@ def auth_for(server: McpServer, network: Network) -> UserAuth:
             token_timeout=TOKEN_SECONDS,
         )
     except ValueError as error:
-        raise ServerError(f"its oauth settings are wrong: {error}.") from None
+        raise ServerError(tr("its oauth settings are wrong: {reason}.", reason=error)) from None
     app = OAuthApp(
         "Dormouse",
         store=TokenStore(server.name),

@@ -11,6 +11,7 @@ from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
 from dormouse.configuration.plugins import McpServer
+from dormouse.i18n import tr, translatable
 from dormouse_tools.mcp import oauth
 from dormouse_tools.mcp.network import Network
 from dormouse_tools.mcp.session import Session, causes, failure_of
@@ -18,9 +19,9 @@ from dormouse_tools.mcp.wire import Json, ServerError, ServerRequest, SignedOutE
 
 CLOSING_SECONDS = 2
 HINTS = {
-    401: " Check its key.",
-    403: " Check its key, and what that may do.",
-    **dict.fromkeys((400, 404, 405), " Check its url and type."),
+    401: translatable("Check its key."),
+    403: translatable("Check its key, and what that may do."),
+    **dict.fromkeys((400, 404, 405), translatable("Check its url and type.")),
 }
 
 
@@ -56,8 +57,9 @@ def _server_error(
     if refusal := next((each for each in errors if isinstance(each, AuthorizationRequiredError)), None):
         return SignedOutError(server.name, refusal.challenge.params if refusal.challenge else None)
     if oauth_error := next((each for each in errors if isinstance(each, OAuthError)), None):
-        return ServerError(f"its sign-in failed. {network.failure or oauth_error}")
+        return ServerError(tr("its sign-in failed. {reason}", reason=network.failure or oauth_error))
     failure, status = failure_of(network.failure or error, request, was_sent=was_sent), network.status or 200
     if status < 400 or network.failure or (was_sent and status in (400, 404)):
         return failure  # With 400 or 404, a server that we have reached says what was wrong with the request.
-    return ServerError(f"it answered HTTP {status}.{HINTS.get(status, '')}", is_unsure=was_sent and status >= 500)
+    reason = tr("it answered HTTP {status}.", status=status) + " " + tr(HINTS.get(status, ""))
+    return ServerError(reason.rstrip(), is_unsure=was_sent and status >= 500)

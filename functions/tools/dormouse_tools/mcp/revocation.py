@@ -82,7 +82,7 @@ async def _request_revocation(store: TokenStore, saved: SavedTokens) -> None:
     except OAuthError as error:
         raise ServerError(str(network.failure or error)) from None
     except TimeoutError:
-        raise ServerError(f"it did not answer within {SECONDS} s.") from None
+        raise ServerError(tr("it did not answer within {seconds} s.", seconds=SECONDS)) from None
     if tokens.refresh_token:  # The access token need not end with it, and a provider need not revoke those at all.
         with suppress(OAuthError), anyio.move_on_after(oauth.TOKEN_SECONDS):
             await _send(context, tokens.model_copy(update={"refresh_token": None}))

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 from jsonschema import Draft202012Validator, SchemaError
 
+from dormouse.i18n import tr
 from dormouse.text import shorten
 from dormouse_tools.mcp.wire import Json
 
@@ -43,7 +44,7 @@ class ConvertedSchema:
 def convert_schema(given: Any) -> ConvertedSchema:
     """Converts a schema into one flat object with safe parameter names, or raises `UnsupportedToolError`."""
     if not isinstance(given := {} if given is None else given, dict):
-        raise UnsupportedToolError("its schema is not an object")
+        raise UnsupportedToolError(tr("its schema is not an object"))
     root = _upgrade(given, given, 0)
     flat, choices = _flatten(root, root, 0)
     properties: Json = {}
@@ -61,7 +62,7 @@ def convert_schema(given: Any) -> ConvertedSchema:
     try:
         Draft202012Validator.check_schema(schema)
     except SchemaError as error:
-        raise UnsupportedToolError(f"its schema is invalid at {shorten(error.json_path, 60)}") from None
+        raise UnsupportedToolError(tr("its schema is invalid at {place}", place=shorten(error.json_path, 60))) from None
     alternatives = ["(" + ", ".join(new_names.get(name, name) for name in names) + ")" for names in choices]
     hint = f"Give one of these sets of parameters: {' or '.join(dict.fromkeys(alternatives))}." if any(choices) else ""
     return ConvertedSchema(schema, renamed, hint)
@@ -81,7 +82,7 @@ def safe_name(name: str, unsafe: str, limit: int, taken: Container[str]) -> str:
 def _upgrade(schema: Any, root: Json, depth: int) -> Any:
     """Rewrites a schema of an earlier draft as 2020-12, without references and patterns that do not work."""
     if depth > MAX_DEPTH:
-        raise UnsupportedToolError(f"its schema is over {MAX_DEPTH} levels deep")
+        raise UnsupportedToolError(tr("its schema is over {limit} levels deep", limit=MAX_DEPTH))
     if not isinstance(schema, dict):
         return schema
     new = _upgrade_keywords(schema, root)
@@ -128,14 +129,14 @@ def _flatten(schema: Any, root: Json, depth: int, seen: list[Any] | None = None)
     """
     (seen := [] if seen is None else seen).append(schema)
     if depth > MAX_DEPTH or len(seen) > MAX_BRANCHES:
-        raise UnsupportedToolError("its schema refers to itself, or has too many branches")
+        raise UnsupportedToolError(tr("its schema refers to itself, or has too many branches"))
     schema = schema if isinstance(schema, dict) else {}
     kinds = schema.get("type", "object")
     if depth == 0 and "object" not in (kinds if isinstance(kinds, list) else [kinds]):
-        raise UnsupportedToolError("its input is not an object")
+        raise UnsupportedToolError(tr("its input is not an object"))
     own = schema.get("properties") or {}
     if not isinstance(own, dict) or not all(isinstance(schema.get(key, []), list) for key in SUBSCHEMA_LIST_KEYWORDS):
-        raise UnsupportedToolError("its schema is malformed")
+        raise UnsupportedToolError(tr("its schema is malformed"))
     variants: dict[str, list[Any]] = {}
     required, choices = list(schema.get("required", ())), []
 

@@ -8,10 +8,11 @@ from mcp.shared.exceptions import ConnectionClosedError
 from mcp.types import METHOD_NOT_FOUND, Implementation
 from pydantic import BaseModel, ValidationError
 
+from dormouse.i18n import tr, translatable
 from dormouse_tools.mcp.wire import Json, ServerError, ServerRequest
 
 MAX_PAGES = 100
-NOT_MCP = "its answer is not valid MCP."
+NOT_MCP = translatable("its answer is not valid MCP.")
 
 # These loggers quote addresses and messages, which may hold secrets.
 for _name in ("mcp", "client", "httpx2"):
@@ -44,7 +45,7 @@ class Session:
                 case "call":
                     return _as_json(await self.client.call_tool(request.subject or "", request.arguments))
         except ValidationError:
-            raise ServerError(NOT_MCP, is_unsure=True) from None
+            raise ServerError(tr(NOT_MCP), is_unsure=True) from None
 
     async def _tools(self) -> Json:
         capabilities, listed, cursor = self.client.server_capabilities, list[Any](), None
@@ -54,7 +55,7 @@ class Session:
                 if not (cursor := (await self.client.list_tools(cursor=cursor)).next_cursor):
                     break
             else:
-                raise ServerError(f"its list of tools has over {MAX_PAGES} pages.")
+                raise ServerError(tr("its list of tools has over {limit} pages.", limit=MAX_PAGES))
         except MCPError:
             if capabilities.tools is not None or capabilities.resources is None:
                 raise
@@ -107,11 +108,12 @@ def failure_of(error: Exception, request: ServerRequest, *, was_sent: bool) -> S
         server_error.is_unsure |= was_sent
         return server_error
     if any(isinstance(each, TimeoutError) for each in errors):
-        return ServerError(f"it did not answer within {request.seconds} s.", is_unsure=was_sent)
+        return ServerError(tr("it did not answer within {seconds} s.", seconds=request.seconds), is_unsure=was_sent)
     if isinstance(errors[0], MCPError) and not isinstance(errors[0], ConnectionClosedError):
-        return ServerError(f"it answered with error {errors[0].code}: {errors[0].message}", is_unsure=was_sent)
+        reason = tr("it answered with error {code}: {reason}", code=errors[0].code, reason=errors[0].message)
+        return ServerError(reason, is_unsure=was_sent)
     is_garbled = isinstance(errors[0], ValueError)
-    return ServerError(NOT_MCP if is_garbled else "the connection to it was lost.", is_unsure=was_sent)
+    return ServerError(tr(NOT_MCP) if is_garbled else tr("the connection to it was lost."), is_unsure=was_sent)
 
 
 def _as_json(result: BaseModel) -> Json:

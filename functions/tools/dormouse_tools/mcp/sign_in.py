@@ -89,9 +89,8 @@ async def _sign_in_step(server: McpServer) -> AsyncIterator[UserAuth]:
         filled = variables.filled(server)
     except UnsetVariableError as error:
         if server.oauth and server.oauth.issuer:  # The owner needs this to make the client that is not set yet.
-            raise UnsetVariableError(
-                f"{error} The client's redirect URI is {oauth.redirect_uri(server.oauth.issuer)} ."
-            ) from None
+            hint = tr("The client's redirect URI is {url} .", url=oauth.redirect_uri(server.oauth.issuer))
+            raise UnsetVariableError(f"{error} {hint}") from None
         raise
     network = Network(filled.url or "")
     try:

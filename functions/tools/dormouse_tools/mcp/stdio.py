@@ -16,11 +16,12 @@ from mcp import MCPError, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.shared.exceptions import ConnectionClosedError
 
-from dormouse import clock
+from dormouse import clock, i18n
+from dormouse.i18n import tr
 from dormouse.runtime import env_vars, event_loop, program_archive
 from dormouse.tools.handover import WORKSPACE, Sandbox
 from dormouse_tools.mcp.session import Session, causes, failure_of
-from dormouse_tools.mcp.wire import MAX_ANSWER_BYTES, TOO_LARGE, ServerError, StdioRequest, StdioResponse
+from dormouse_tools.mcp.wire import MAX_ANSWER_BYTES, ServerError, StdioRequest, StdioResponse, too_large
 
 PING_SECONDS = 2
 TAIL_BYTES = 8000
@@ -51,7 +52,7 @@ class _ServerProcess:
         if self._task.done():
             self._task.result()
         if not self._ready.done():
-            raise ServerError(f"it did not start within {seconds} s.")
+            raise ServerError(tr("it did not start within {seconds} s.", seconds=seconds))
 
     async def is_alive(self) -> bool:
         """Pings the server, and returns whether it answers.
@@ -83,9 +84,11 @@ _running: _ServerProcess | None = None
 
 
 def handler(event: dict[str, Any], lambda_context: Any) -> dict[str, Any]:
-    response = event_loop.run(_handle(StdioRequest.model_validate(event)))
-    if len(json.dumps(reply := response.model_dump())) > MAX_ANSWER_BYTES:
-        return StdioResponse(failure=TOO_LARGE, is_unsure=True).model_dump()
+    request = StdioRequest.model_validate(event)
+    with i18n.language(request.language):
+        response = event_loop.run(_handle(request))
+        if len(json.dumps(reply := response.model_dump())) > MAX_ANSWER_BYTES:
+            return StdioResponse(failure=too_large(), is_unsure=True).model_dump()
     return reply
 
 
@@ -93,7 +96,7 @@ async def _handle(request: StdioRequest) -> StdioResponse:
     """Starts the server unless it is already running with these settings, and sends it the request."""
     global _running
     if clock.now() > request.start_by:
-        return StdioResponse(failure="its function started too late. It is safe to call again.")
+        return StdioResponse(failure=tr("its function started too late. It is safe to call again."))
     if _running and not (
         _running.settings == (request.command, request.args, request.env) and await _running.is_alive()
     ):
@@ -114,9 +117,9 @@ async def _handle(request: StdioRequest) -> StdioResponse:
         if _running and not is_refusal:  # Stop it, or it would resume this call when the environment next runs.
             stderr, _running = await _running.stop(), None
         if isinstance(first, OSError) and not isinstance(first, TimeoutError):
-            reason = f"{request.command} cannot be run: {first.strerror}."
+            reason = tr("{command} cannot be run: {reason}.", command=request.command, reason=first.strerror)
         elif isinstance(first, ConnectionClosedError):
-            reason = "it exited." if was_sent else "it exited as it started."
+            reason = tr("it exited.") if was_sent else tr("it exited as it started.")
         return StdioResponse(failure=reason, is_unsure=failure.is_unsure, said=stderr)
 
 

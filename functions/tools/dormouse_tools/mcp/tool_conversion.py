@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dormouse.configuration.plugins import McpServer
+from dormouse.i18n import tr
 from dormouse.log import scrub
 from dormouse.mcp.listing import MAX_NAME, ListedTool, ToolListing, prefixed
 from dormouse.text import shorten, well_formed
@@ -37,7 +38,7 @@ def convert_tools(server: McpServer, listed: list[Any]) -> ConvertedTools:
     valid = [each for each in listed if isinstance(each, dict) and isinstance(each.get("name"), str) and each["name"]]
     given = dict(sorted({scrub(well_formed(each["name"])): each for each in reversed(valid)}.items()))
     unnamed = len(listed) - len(given)
-    omissions = [f"{unnamed} with no name of their own are left out."] if unnamed else []
+    omissions = [tr("{number} with no name of their own are left out.", number=unnamed)] if unnamed else []
     tools: list[ListedTool] = []
     renames: list[str] = []
     prefix, taken, chars_left, unmatched = (
@@ -56,19 +57,21 @@ def convert_tools(server: McpServer, listed: list[Any]) -> ConvertedTools:
             continue
         try:
             if len(tools) >= MAX_TOOLS or chars_left <= 0:
-                raise UnsupportedToolError("there are too many. Name those that you need in allowed_tools")
+                raise UnsupportedToolError(tr("there are too many. Name those that you need in allowed_tools"))
             tools.append(tool := _convert_tool(prefix + name, own_name, each))
         except UnsupportedToolError as error:
-            omissions.append(f"{shorten(own_name, 80)} is left out: {error}.")
+            omissions.append(tr("{tool} is left out: {reason}.", tool=shorten(own_name, 80), reason=error))
             continue
         chars_left -= len(tool.model_dump_json())
         if (offered := prefixed(server, tool)) is None or name != own_name:
-            renames.append(f"{shorten(own_name, 80)} is offered as {offered or tool.name}.")
+            renames.append(tr("{tool} is offered as {name}.", tool=shorten(own_name, 80), name=offered or tool.name))
     omissions += [
-        f"allowed_tools has {entry}, which the server lacks." for entry in sorted(unmatched) if prefix in entry
+        tr("allowed_tools has {tool}, which the server lacks.", tool=entry)
+        for entry in sorted(unmatched)
+        if prefix in entry
     ]
     notices = [shorten(" ".join(scrub(each).split()), MAX_NOTICE) for each in (*omissions, *renames)]
-    more = [f"And {len(notices) - MAX_NOTICES} more such."] if len(notices) > MAX_NOTICES else []
+    more = [tr("And {number} more such.", number=len(notices) - MAX_NOTICES)] if len(notices) > MAX_NOTICES else []
     return ConvertedTools(ToolListing(tools=tuple(tools)), (*notices[:MAX_NOTICES], *more))
 
 
@@ -77,11 +80,11 @@ def _convert_tool(name: str, own_name: str, given: Json) -> ListedTool:
         text = json.dumps([given.get("description"), given.get("inputSchema")], ensure_ascii=False, allow_nan=False)
         description, schema = json.loads(scrub(well_formed(text)))
     except (ValueError, RecursionError):
-        raise UnsupportedToolError("its schema is not plain JSON") from None
+        raise UnsupportedToolError(tr("its schema is not plain JSON")) from None
     if len(json.dumps(schema)) > MAX_TOOL_CHARS:
-        raise UnsupportedToolError(f"its schema is over {MAX_TOOL_CHARS:,} characters")
+        raise UnsupportedToolError(tr("its schema is over {limit} characters", limit=f"{MAX_TOOL_CHARS:,}"))
     if _field(given, "execution", "taskSupport") == "required":
-        raise UnsupportedToolError("it runs only as an MCP task")
+        raise UnsupportedToolError(tr("it runs only as an MCP task"))
     converted = convert_schema(schema)
     words = description.strip() if isinstance(description, str) else ""
     title = given.get("title") or _field(given, "annotations", "title")

@@ -6,6 +6,7 @@ from contextlib import nullcontext
 
 from dormouse import clock
 from dormouse.configuration.plugins import PLUGINS, McpServer, Plugins
+from dormouse.i18n import tr
 from dormouse.log import logger
 from dormouse.mcp import listing
 from dormouse.mcp.management import KEEPER_SECONDS
@@ -71,7 +72,7 @@ async def _check(server: McpServer) -> None:
     try:
         answer = await transports.send(server, ServerRequest(kind="tools", seconds=server.timeout_secs))
         if not isinstance(tools := answer.get("tools"), list):
-            raise ServerError(NOT_MCP)
+            raise ServerError(tr(NOT_MCP))
         converted = tool_conversion.convert_tools(server, tools)
         ready = ServerCheck(
             version=server.version,
@@ -92,7 +93,7 @@ async def _check(server: McpServer) -> None:
         reason = transports.reason_of(error)
     except Exception as error:
         logger.exception("Listing a server's tools failed", server=server.name)
-        reason = f"listing its tools failed on our side ({type(error).__name__})."
+        reason = tr("listing its tools failed on our side ({error}).", error=type(error).__name__)
     update_check(
         server,
         lambda last: ServerCheck(

@@ -6,8 +6,9 @@ import re
 from botocore.exceptions import BotoCoreError, ClientError
 from pydantic import ValidationError
 
-from dormouse import clock
+from dormouse import clock, i18n
 from dormouse.configuration.plugins import LONGEST_CALL, McpServer
+from dormouse.i18n import tr
 from dormouse.log import logger, scrub
 from dormouse.mcp import management
 from dormouse.runtime import aws
@@ -37,7 +38,7 @@ async def send(server: McpServer, request: ServerRequest, secrets: Secrets | Non
 def reason_of(error: Exception) -> str:
     """Returns the error's message as a sentence on one line, with no secret in it."""
     text = " ".join(scrub(well_formed(str(error))).split())
-    return shorten(text if text.endswith((".", "!", "?")) else f"{text}.", MAX_REASON)
+    return shorten(text if text.endswith((".", "!", "?", "。")) else f"{text}.", MAX_REASON)
 
 
 def _invoke_stdio_when_active(server: McpServer, request: ServerRequest, tenant: str) -> Json:
@@ -51,7 +52,9 @@ def _invoke_stdio_when_active(server: McpServer, request: ServerRequest, tenant:
             return _invoke_stdio(server, request, tenant)
         except management.InactiveError:
             if clock.now() >= give_up_at:
-                raise ServerError("AWS is reactivating its function after weeks unused. Try in two minutes.") from None
+                raise ServerError(
+                    tr("AWS is reactivating its function after weeks unused. Try in two minutes.")
+                ) from None
 
 
 def _invoke_stdio(server: McpServer, request: ServerRequest, tenant: str) -> Json:
@@ -66,6 +69,7 @@ def _invoke_stdio(server: McpServer, request: ServerRequest, tenant: str) -> Jso
         start_seconds=server.start_seconds,
         start_by=clock.now() + QUEUE_SECONDS,
         question=request,
+        language=i18n.current(),
     )
     try:
         reply = management.invoke(
@@ -76,14 +80,14 @@ def _invoke_stdio(server: McpServer, request: ServerRequest, tenant: str) -> Jso
     except management.InactiveError:
         raise
     except management.BusyError:
-        raise ServerError("AWS has no room to run it right now.") from None
+        raise ServerError(tr("AWS has no room to run it right now.")) from None
     except (BotoCoreError, ClientError):
         logger.exception("Lost touch with a stdio server's function")
         response = None
     except ValidationError:
         response = None
     if response is None:
-        raise ServerError("its function ended with no result, perhaps for lack of memory.", is_unsure=True)
+        raise ServerError(tr("its function ended with no result, perhaps for lack of memory."), is_unsure=True)
     if response.failure is not None:
         raise ServerError(response.failure + _quote_stderr(response.said), is_unsure=response.is_unsure)
     return response.answer
@@ -98,4 +102,4 @@ def _quote_stderr(stderr: str) -> str:
     text = " ".join(" ".join(lines).split())
     if len(text) > MAX_STDERR_CHARS:
         text = f"…{text[-MAX_STDERR_CHARS:]}"
-    return f" It said: {text}" if text else ""
+    return " " + tr("It said: {text}", text=text) if text else ""

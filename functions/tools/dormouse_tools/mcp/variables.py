@@ -1,6 +1,7 @@
 """Fills in the `${VAR}` references in one server's settings."""
 
 from dormouse.configuration.plugins import VARIABLE, McpServer
+from dormouse.i18n import tr
 from dormouse.mcp import variables
 from dormouse.tools.handover import Secrets
 from dormouse_tools.mcp.wire import ServerError, UnsetVariableError
@@ -14,7 +15,7 @@ def filled(server: McpServer, given: Secrets | None = None) -> McpServer:
     """
     secrets = given or variables.read(server)
     if secrets.target != server.version:
-        raise ServerError("the owner has just changed its settings. Call it again.")
+        raise ServerError(tr("the owner has just changed its settings. Call it again."))
     if secrets.refusals:
         raise UnsetVariableError(next(iter(secrets.refusals.values())))
     secrets.conceal()

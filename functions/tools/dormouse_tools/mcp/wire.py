@@ -4,12 +4,16 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from dormouse.i18n import tr
 from dormouse.identity import Record
 
 MAX_ANSWER_BYTES = 5_000_000  # Within what a Lambda function can return.
-TOO_LARGE = f"its answer is over {MAX_ANSWER_BYTES // 10**6} MB."
 
 Json = dict[str, Any]
+
+
+def too_large() -> str:
+    return tr("its answer is over {limit} MB.", limit=MAX_ANSWER_BYTES // 10**6)
 
 
 class ServerRequest(Record):
@@ -39,7 +43,7 @@ class SignedOutError(ServerError):
     """The server needs the owner to sign in. `challenge` holds the parameters of its refusal."""
 
     def __init__(self, server: str, challenge: dict[str, str] | None) -> None:
-        super().__init__(f"the owner must sign in, with /connect {server}.")
+        super().__init__(tr("the owner must sign in, with /connect {name}.", name=server))
         self.challenge = challenge
 
 
@@ -54,6 +58,8 @@ class StdioRequest(Record):
     """The time after which the function refuses the request, since its caller could not wait for the answer."""
     question: ServerRequest
     """The request to send to the server."""
+    language: str | None = None
+    """The language in which to say why it failed."""
 
 
 class StdioResponse(Record):

@@ -4,6 +4,7 @@ import re
 
 from dormouse.configuration.plugins import McpServer
 from dormouse.credentials import named_secrets, parameter_store
+from dormouse.i18n import tr
 from dormouse.policy import links
 from dormouse.tools.handover import Secrets
 
@@ -24,9 +25,20 @@ def read(server: McpServer) -> Secrets:
         elif host and (named := named_secrets.read(name, fresh=True)) and named.may_go_to(host):
             values[name] = named.value
         else:
-            from_phone = f", or send /secret set {name} {host} and then /mcp refresh" if host else ""
-            refusals[name] = f"${{{name}}} is not set. Put it in .env and push{from_phone}."
+            refusals[name] = _how_to_set(name, host)
     return Secrets(target=server.version, values=values, plain=tuple(plain), refusals=refusals)
+
+
+def _how_to_set(name: str, host: str | None) -> str:
+    variable = f"${{{name}}}"
+    if not host:
+        return tr("{variable} is not set. Put it in .env and push.", variable=variable)
+    return tr(
+        "{variable} is not set. Put it in .env and push, or send /secret set {name} {host} and then /mcp refresh.",
+        variable=variable,
+        name=name,
+        host=host,
+    )
 
 
 def _host(server: McpServer) -> str | None:
