@@ -1,12 +1,18 @@
 """The bot's own words reach each person in their language, and what the model reads does not change."""
 
+from types import SimpleNamespace
+
 import httpx
 import pytest
 
 from dormouse import i18n
+from dormouse.configuration.plugins import McpServer
+from dormouse_tools.mcp.session import failure_of
+from dormouse_tools.mcp.tool_conversion import convert_tools
+from dormouse_tools.mcp.wire import ServerRequest
 from tests.outages.services import pass_time, skip_retry_waits
 from tests.reminders.test_reminders import set_
-from tests.support.harness import OWNER_ID, wait_until
+from tests.support.harness import OWNER_ID, buttons_of, wait_until
 from tests.support.model import Failure, StreamGate, say, use
 from tests.support.samples import member
 
@@ -91,6 +97,17 @@ def test_a_task_and_the_sweep_use_the_language_that_its_creator_has_now(bot, app
     assert bot.state(job).turn.caller.language == "de"
 
 
+def test_a_reminder_and_a_task_follow_a_return_to_the_apps_language(bot):
+    bot.chat("/language de")
+    set_(bot, "Tea", in_seconds=60)
+    set_(bot, "Look", mode="task", in_seconds=60)
+    bot.chat("/language auto")
+    bot.wait(70, "Nothing.")
+    [reminder] = [message for message in bot.sent() if message["text"] == "⏰ Tea"]
+    assert buttons_of(reminder)[0]["text"] == "Done"
+    assert "always_reply_in" not in bot.model.requests[-1].text
+
+
 def test_what_the_model_reads_does_not_vary(bot, app_in):
     set_(bot, cron_expr="0 9 * * 1")
     for tag in ("en", "ru"):
@@ -100,6 +117,15 @@ def test_what_the_model_reads_does_not_vary(bot, app_in):
     assert (russian["system"], russian["tools"]) == (english["system"], english["tools"])
     assert russian.results == english.results
     assert "at 09:00 on Monday" in russian.results[0]
+
+
+def test_an_mcp_servers_failures_and_notices_are_translated(monkeypatch):
+    monkeypatch.setattr(i18n, "_catalog", lambda code: SimpleNamespace(gettext=lambda text: f"«{text}»"))
+    server = McpServer(name="m", command="m", allowed_tools=("mcp__m",), enabled=True)
+    [notice] = convert_tools(server, [{"name": "t", "inputSchema": []}]).notices
+    assert notice == "«t is left out: «its schema is not an object».»"
+    failure = failure_of(TimeoutError(), ServerRequest(kind="tools", seconds=5), was_sent=False)
+    assert str(failure) == "«it did not answer within 5 s.»"
 
 
 def test_a_form_follows_the_browser(bot):
