@@ -50,7 +50,7 @@ FOR_OWNER = {
     "mcp": translatable("MCP servers: show, add, remove, refresh"),
     "connect": translatable("Sign in to an MCP server"),
     "disconnect": translatable("Sign out of an MCP server"),
-    "permissions": translatable("Show and revoke standing rules"),
+    "permissions": translatable("What asks for approval, and the standing rules"),
     "yolo": translatable("Ask for no approval here, for a while"),
     "dryrun": translatable("Only show what would be done here, on or off"),
     "allowlist": translatable("Commands that only read ask nothing: on or off"),
