@@ -30,9 +30,15 @@ async def refusal(call: ToolCall, context: CallContext, config: StoredTurnConfig
     model, check = call.arguments.get("model"), call.arguments.get("check")
     if isinstance(model, str) and (reason := _of_model(model, context, config)):
         return f"model: {reason}"
-    if check and isinstance(check, dict):
-        return await asyncio.to_thread(_of_check, call.arguments, context, config, policy)
-    return None
+    if not (check and isinstance(check, dict)):
+        return None
+    try:
+        parsed = checks.parse(check)
+    except ToolError as error:
+        return str(error)
+    if reason := authority.why_unfit(parsed, config.tools.get(parsed.tool)):  # Its time limit needs the main thread.
+        return f"check: {reason}"
+    return await asyncio.to_thread(_of_check, parsed, call.arguments, context, config, policy)
 
 
 def _of_model(name: str, context: CallContext, config: StoredTurnConfig) -> str | None:
@@ -51,15 +57,9 @@ def _of_model(name: str, context: CallContext, config: StoredTurnConfig) -> str 
 
 
 def _of_check(
-    given: Mapping[str, Any], context: CallContext, config: StoredTurnConfig, policy: PolicyConfig
+    check: checks.Check, given: Mapping[str, Any], context: CallContext, config: StoredTurnConfig, policy: PolicyConfig
 ) -> str | None:
-    try:
-        check = checks.parse(given["check"])
-    except ToolError as error:
-        return str(error)
     spec = config.tools.get(check.tool)
-    if reason := authority.why_unfit(check, spec):
-        return f"check: {reason}"
     id_ = given.get("reminder_id")
     old = store.find(id_) if type(id_) is int and 0 < id_ < 2**53 else None
     if old and not old.may_be_changed_by(context.caller):
