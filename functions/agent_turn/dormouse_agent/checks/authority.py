@@ -7,13 +7,14 @@ from dormouse.messaging.entry import Job
 from dormouse.policy import links
 from dormouse.reminders.checks import Check
 from dormouse.tools.spec import Effect, ToolSpec
-from dormouse_agent.checks import arguments
 from dormouse_agent.policy.decision import Decision, PolicyContext
 from dormouse_agent.policy.task_grants import granted
 
 
 def why_unfit(check: Check, spec: ToolSpec | None) -> str | None:
     """Returns why this call cannot be a check, whoever asks, or None."""
+    from dormouse_agent.checks import arguments
+
     if spec is None:
         return f"there is no tool {check.tool}."
     if not spec.function:
