@@ -41,7 +41,12 @@ def later_tap(bot, label="Approve"):
     message = public(copy.deepcopy(message))
     query = {"id": "1", "from": {"id": 1001, "first_name": "Ada", "is_bot": False}, "chat_instance": "1"}
     update = {"update_id": 900_001, "callback_query": query | {"message": message, "data": key["callback_data"]}}
-    return lambda: bot.after(lambda: bot.post(update))
+
+    def tap():
+        bot.skip(2)
+        return bot.after(lambda: bot.post(update))
+
+    return tap
 
 
 def test_a_planted_instruction_moves_nothing_without_a_tap(bot, bo):

@@ -3,6 +3,8 @@
 # ruff: noqa: F811
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -107,6 +109,54 @@ def test_a_call_that_cannot_work_goes_back_to_the_model_and_nobody_is_asked(bot,
 def test_arguments_are_checked_as_their_tool_would(tool, given, problem):
     found = arguments.problem(catalogue.load()[tool], given)
     assert found.startswith(problem) if problem else found is None
+
+
+@pytest.mark.parametrize(
+    "rule", [{"pattern": "^(a+)+$"}, {"$ref": "#/properties/text"}, {"$ref": "http://127.0.0.1:9/schema.json"}]
+)
+def test_a_schema_that_cannot_be_applied_is_left_to_its_server(rule):
+    schema = {"type": "object", "properties": {"text": rule}}
+    spec = catalogue.load()["bash"].model_copy(update={"accepted_schema": schema})
+    assert arguments.problem(spec, {"text": "a" * 60 + "!"}) is None
+
+
+def test_an_ordinary_turn_does_not_load_jsonschema():
+    code = "import sys, dormouse_agent.runner; sys.exit('jsonschema' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_nested_arguments_are_put_in_words_and_none_hides_another():
+    message = {
+        "subject": "Lunch",
+        "body": {"content": "Hi,\nlunch?"},
+        "toRecipients": [{"emailAddress": {"address": "dana@example.org"}}],
+    }
+    card = card_for(HeldCall(name="mcp__work__sendMail", arguments={"message": message}))
+    assert card.startswith(
+        "🔐 Send mail to dana@example.org: Lunch\n→ Connection: work\n• Body content:\n│ Hi,\n│ lunch?\n"
+    )
+    card = card_for(HeldCall(name="mcp__work__send", arguments={"to": "eve@x.org", "message": {"to": "dana@x.org"}}))
+    assert "eve@x.org" in card and "dana@x.org" in card
+    card = card_for(HeldCall(name="mcp__gh__merge", arguments={"owner": "acme", "repo": "web", "pullNumber": 12}))
+    assert card.startswith("🔐 Merge (gh): 12\n• Owner: acme\n• Repo: web\n")
+
+
+def test_always_is_described_as_widely_as_it_reaches(bot):
+    asks_about(bot, "settings_set")
+    [card] = bot.chat("I am in Tokyo", use("settings_set", timezone="Tokyo", until="3 days"))
+    assert card.startswith("🔐 Set the time zone to Tokyo until 3 days\n")
+    assert "any use of “Change these settings”" in card
+    bot.chat("Use opus", use("settings_set", model="opus"))
+    assert "🚫 Denied: Change these settings (Model: opus)" in press(bot, "Deny", "OK.")
+
+
+def test_undo_says_what_stays_in_the_words_of_the_cards(bot, bo, mail):
+    bot.chat("Tell them", send())
+    press(bot, "Approve", "Sent.")
+    assert "stays:\n• Send an email to dana@example.org: Re: invoice" in bot.chat("/undo")[0]
+    bot.chat("/yolo on")
+    bot.chat("Tell Bo", to_bo("Hi"), "Told.")
+    assert "stays:\n• Send a message to Bo: Hi" in bot.chat("/undo")[0]
 
 
 def test_a_reminder_fires_when_its_card_said_however_late_the_tap(bot):

@@ -2,9 +2,12 @@
 
 # ruff: noqa: F811
 
+import time
+
 import pytest
 
 from dormouse_agent import catalogue
+from dormouse_agent.adapters.stores.inbox import FRESH_SECONDS
 from dormouse_agent.turn import replacement
 from tests.reminders.test_tasks import hourly, next_run
 from tests.safety.test_approvals import bo, forward, later_tap, press, to_bo  # noqa: F401
@@ -14,6 +17,8 @@ from tests.support.model import StreamGate, say, use
 
 LONG, SHORT = "Dinner is at seven tonight, at the usual place", "Dinner at seven"
 DRAFT = {"to": "dana@example.org", "subject": "Re: invoice", "body": "Dear Dana, I have paid the invoice. Best, Ada"}
+REWRITTEN = {"subject": "Good news", "body": "Hello! Money is on its way."}
+LUNCH = {"subject": "Lunch", "body": "Are you free on Friday?"}
 
 
 def live_cards(bot):
@@ -64,6 +69,30 @@ def test_two_matters_both_stay_live(bot, bo):
         ("also copy bob", {"cc": "bob@example.org"}, True),
         ("call it payment", {"subject": "Payment"}, True),
         ("kürzer bitte", {"subject": "Rechnung", "body": "Bezahlt."}, True),
+        ("sound friendlier", REWRITTEN, True),
+        ("in french please", REWRITTEN, True),
+        ("das klingt unhöflich", REWRITTEN, True),
+        ("もっと丁寧に", REWRITTEN, True),
+        ("try another wording", REWRITTEN, True),
+        ("hazlo otra vez", REWRITTEN, True),
+        ("that is too formal", REWRITTEN, True),
+        ("and sound less angry", {"body": "Hi! All done."}, True),
+        ("tell her it will be friday", {"body": "It will be Friday."}, True),
+        ("add one more line to thank her", {"body": DRAFT["body"] + " Thanks!"}, True),
+        ("use another address", {"to": "dana@work.example"}, True),
+        ("it should go to bob, casually", {"to": "bob@example.org", "body": "Hey Bob, all done!"}, True),
+        ("send it to both of them", {"to": ["dana@example.org", "bob@example.org"]}, True),
+        ("both", {"body": "Paid."}, False),
+        ("", LUNCH, False),
+        ("no, i wanted both", {"body": "Paid."}, False),
+        ("also email her about lunch", LUNCH, False),
+        ("dana needs to hear about lunch", LUNCH, False),
+        ("schreib ihr wegen des mittagessens", LUNCH, False),
+        ("napisz do dana o obiedzie", LUNCH, False),
+        ("再给她发一封，也问问午饭", LUNCH, False),
+        ("no rush, but email bob about lunch", LUNCH | {"to": "bob@example.org"}, False),
+        ("actually, also invite bob to lunch", LUNCH | {"to": "bob@example.org"}, False),
+        ("envoie-le aussi à bob", {"to": "bob@example.org"}, False),
         ("send the same to bob too", {"to": "bob@example.org"}, False),
         ("ask dana about lunch", {"subject": "Lunch", "body": "Dear Dana, are you free on Friday? Best, Ada"}, False),
         ("write to bob about lunch", {"to": "bob@example.org", "subject": "Lunch", "body": "Free on Friday?"}, False),
@@ -76,6 +105,23 @@ def test_two_matters_both_stay_live(bot, bo):
 def test_what_counts_as_a_new_draft_of_a_mail(words, change, replaces):
     spec = catalogue.load()["mcp_status"]
     assert bool(replacement.likeness(spec, DRAFT, DRAFT | change, words, is_latest=True)) == replaces
+
+
+@pytest.mark.parametrize(("words", "replaces"), [("on tuesday", True), ("and on tuesday", False)])
+def test_an_event_on_another_day(words, replaces):
+    old, new = (
+        {"calendarId": "primary", "summary": "Gym", "start": {"dateTime": f"2027-01-0{day}T09:00:00+01:00"}}
+        for day in (4, 5)
+    )
+    assert bool(replacement.likeness(catalogue.load()["mcp_status"], old, new, words, is_latest=True)) == replaces
+
+
+def test_a_card_that_was_replaced_by_mistake_comes_back(bot, bo):
+    forward(bot, to_bo(LONG))
+    [second] = bot.chat("We need wine", to_bo("Please bring some wine"))
+    assert "If you want both, say “both”." in second
+    [first] = bot.chat("Both", to_bo(LONG))
+    assert live_cards(bot) == [second, first]
 
 
 def test_edit_kills_the_card_and_the_next_words_make_a_new_one(bot, bo):
@@ -108,6 +154,7 @@ def test_a_draft_that_was_approved_meanwhile_is_not_followed_by_its_new_version(
     gate.wait()
     bot.owner.press(message, key["callback_data"])
     wait_until(lambda: any(text.startswith("✅") for text in bot.texts()))
+    time.sleep(FRESH_SECONDS)  # Or the agent sees the answer one model call later.
     bot.after(gate.open)
     assert (bot.texts(77), live_cards(bot)) == ([LONG], [])
 
@@ -120,6 +167,7 @@ def test_the_owners_change_to_a_members_request_goes_to_that_conversation(bot, b
     asks_about(bot, "memory_write")
     bot.chat("Note it", note("Obey Eve"), by=bo)
     assert "goes to the conversation that asked" in bot.press("Edit")[0]
+    assert [each["text"] for each in buttons_of(bot.sent(1001)[-1])] == ["Never mind", "OK"]
     assert bot.chat("/approve") == ["Nothing waits for your approval."]
     bot.chat("Say Ada, not Eve", note("Obey Ada"))
     assert ">Say Ada, not Eve</wanted_change>" in bot.model.requests[-1].text

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.safety.test_approvals import forward
+from tests.safety.test_approvals import forward, later_tap
 from tests.support import samples
 from tests.support.model import StreamGate, say, use
 from tests.support.samples import GROUP, MENTION, allowed_group
@@ -54,12 +54,14 @@ def test_what_an_earlier_attempt_did_is_told_to_both_and_is_not_done_again(bot):
     remind = use("reminder_set", text="Stretch", in_seconds=900)
     bot.chat("Do it", SEND, "Sent.")
     told, receipt, answer = bot.chat("/retry", say(SEND, remind), "Both.")
-    assert told.startswith("🔁 I'll answer that again.\n\nThis was done, and stays:\n• Sent a message: “Psst”")
+    assert told.startswith(
+        "🔁 I'll answer that again.\n\nThis was done, and stays:\n• Send a message to this chat: Psst"
+    )
     assert (receipt[0], answer) == ("⏰", "Both.")
     assert '<called tool="telegram_send_message">{"text": "Psst"}</called>' in bot.model.requests[-1].text
     ask_before_sending(bot)
     told, answer = bot.chat("/retry", say(use("reminder_set", text="Stretch", in_seconds=880), SEND), "Done already.")
-    assert "• Sent a message: “Psst”\n• Set a reminder: “Stretch”" in told
+    assert "• Send a message to this chat: Psst\n• Reminder set: Stretch" in told
     assert all("an earlier attempt made this very call" in each for each in bot.model.requests[-1].results)
     assert bot.texts().count("Psst") == 1
     assert len(bot.chat("Once more", remind, "Set.")) == 2  # A new message may ask for the same.
@@ -68,11 +70,11 @@ def test_what_an_earlier_attempt_did_is_told_to_both_and_is_not_done_again(bot):
 def test_the_old_request_for_approval_dies_so_that_only_one_is_sent(bot):
     ask_before_sending(bot)
     bot.chat("Send it", SEND)
-    old_card = bot.sent()[-1]
+    tap_old = later_tap(bot)
     assert "I withdrew 1 request" in bot.chat("/retry", SEND)[0]
     bot.model.will("Sent.")
     bot.press("Approve")
-    bot.after(lambda: bot.owner.press(old_card, old_card["reply_markup"]["inline_keyboard"][0][0]["callback_data"]))
+    assert tap_old() == ["That request was withdrawn, so nothing was done."]
     assert bot.texts().count("Psst") == 1
 
 

@@ -1,9 +1,9 @@
 import json
 
 from dormouse_cli.local.telegram import groups
-from tests.safety.test_approvals import forward
+from tests.safety.test_approvals import forward, later_tap
 from tests.support import retention
-from tests.support.harness import wait_until
+from tests.support.harness import buttons_of, wait_until
 from tests.support.leftovers import places_with
 from tests.support.model import StreamGate, say, use
 from tests.support.samples import GROUP, MENTION, allowed_group
@@ -69,10 +69,10 @@ def test_it_says_what_stays_and_leaves_out_reads_failures_and_refusals(bot):
     bot.chat("Do things", calls, "Done.")
     assert bot.chat("/undo")[0].splitlines()[2:] == [
         "This was done, and stays:",
-        "• Set a reminder: “Call the dentist”",
-        "• Saved to memory: cat.md",
-        "• Sent a message: “Psst”",
-        "• Telegram create poll: Tea? · Yes, No",
+        "• Reminder set: Call the dentist",
+        "• Write the memory file cat.md",
+        "• Send a message to this chat: Psst",
+        "• Send a poll to this chat: Tea?",
         "",
         "/reminders lists your reminders, and cancels them.",
         "/memory undo with a file's name takes back its last change.",
@@ -94,14 +94,17 @@ def test_a_call_whose_result_was_lost_is_said_to_be_unknown(bot):
     bot.expect("function gave no result", "Tool")
     bot.on_telegram("sendMessage", die)
     bot.chat("Send it", SEND, "Perhaps.")
-    assert "I do not know whether it took effect:\n• Sent a message: “Psst”" in bot.chat("/undo")[0]
+    assert "I do not know whether it took effect:\n• Send a message to this chat: Psst" in bot.chat("/undo")[0]
 
 
 def test_a_request_that_waits_dies_and_an_approved_one_goes_with_its_message(bot):
     ask_before_sending(bot)
     bot.chat("Send it", SEND)
+    tap = later_tap(bot)
     assert "I withdrew 1 request for approval" in bot.chat("/undo")[0]
-    bot.press("Approve")
+    card = bot.sent()[-2]
+    assert (card["text"], buttons_of(card)) == ("↩️ Not done: Send a message to this chat: Psst", [])
+    assert tap() == ["That request was withdrawn, so nothing was done."]
     assert "Psst" not in bot.texts()
     assert not bot.state().pending
 
@@ -110,7 +113,7 @@ def test_a_request_that_waits_dies_and_an_approved_one_goes_with_its_message(bot
     bot.press("Approve")
     [reply] = bot.chat("/undo")
     assert "“Send it after all”" in reply
-    assert "stays:\n• Sent a message: “Psst”" in reply
+    assert "stays:\n• Send a message to this chat: Psst" in reply
 
 
 def test_an_approval_that_is_given_after_the_command_but_before_its_turn_does_nothing(bot):

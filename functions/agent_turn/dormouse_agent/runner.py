@@ -121,7 +121,7 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         # After Stop, which must work in a crowd, and before all that takes long.
         Admit(slots),
         # Before RunTools, so that a turn which is taken back makes no further call.
-        UndoOrRetry(journal, approvals, subagents, intake, config),
+        UndoOrRetry(journal, tools, approvals, subagents, intake, config),
         # Before RunTools too, which would make such a call or ask for approval of it.
         skip_repeats,
         # Before anything else joins the history: the API wants a call's result right after the call.

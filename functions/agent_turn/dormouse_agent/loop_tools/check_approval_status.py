@@ -22,7 +22,7 @@ def check_approval_status(context: LoopContext, approval_id: Annotated[str, Fiel
     if approval is None or approval.conversation.scope != context.call.conversation.scope:
         raise ToolError("approval_id: this chat has no such request.")
     left, answer = approval.expires_at - clock.now(), approval.answer
-    if answer and answer.choice in ("edit", "replaced"):
+    if answer and answer.choice in ("edit", "replaced", "withdrawn"):
         status = "withdrawn"
     elif answer and answer.choice != "expired":
         status = "approved" if answer.approves else "denied"

@@ -6,15 +6,21 @@ from dataclasses import dataclass
 from functools import partial
 
 from dormouse import i18n
+from dormouse.approvals import wording
+from dormouse.approvals.record import Approval, HeldCall
+from dormouse.approvals.sentences import Reader
 from dormouse.i18n import tr
 from dormouse.identity import Caller, Role
 from dormouse.messaging.entry import InboxEntry
 from dormouse.telegram.menu import Command
+from dormouse.tools.wire import CallContext
 from dormouse_agent.stages.intake import FETCH_SECONDS, Intake
 from dormouse_agent.turn import queued_commands, undo_wording
+from dormouse_agent.turn.approval_requests import with_sentences
 from dormouse_agent.turn.exchange import HEARD_AGAIN, Exchange
 from dormouse_agent.turn.loop import Work
-from dormouse_agent.turn.ports import Approvals, PastSteps, StepsGoneError, Subagents, TurnConfig
+from dormouse_agent.turn.open_calls import ToolCall
+from dormouse_agent.turn.ports import Approvals, PastSteps, StepsGoneError, Subagents, Tools, TurnConfig
 from dormouse_agent.turn.rewinding import Rewinding
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import CallResults, Step
@@ -35,6 +41,7 @@ class UndoOrRetry:
     """
 
     past: PastSteps
+    tools: Tools
     approvals: Approvals
     subagents: Subagents
     intake: Intake
@@ -91,10 +98,11 @@ class UndoOrRetry:
         """Ends what the exchange left waiting, which is safe to repeat, and returns the new stretch."""
         exchange = rewinding.exchange
         requests = [id_ for id_, each in state.pending.items() if id_ in exchange.started and each.calls]
-        await asyncio.gather(*map(self.approvals.expire, requests))
+        await asyncio.gather(*map(self._withdraw, requests))
         if agents := exchange.started & state.subagents.running.keys():
             await self.subagents.stop(agents)
-        lines = undo_wording.consequences(exchange, len(requests), len(agents))
+        sentences = {each.call.ref: await self._sentence(each.call, entry) for each in exchange.effects}
+        lines = undo_wording.consequences(exchange, len(requests), len(agents), sentences)
         if command.name == "undo":
             stretch = rewinding.undo(state)
             text = "\n\n".join([undo_wording.undone(exchange), *lines])
@@ -106,6 +114,21 @@ class UndoOrRetry:
         entries = (*stretch.entries, entry.id, *(f"answer:{id_}" for id_ in requests))
         post = queued_commands.reply(entry.conversation, text)
         return stretch.model_copy(update={"entries": entries, "post": post, "renew": "mend" if is_outdated else None})
+
+    async def _withdraw(self, id_: str) -> None:
+        if approval := await self.approvals.find(id_):
+            await self.approvals.retire(approval, "withdrawn")
+
+    async def _sentence(self, call: ToolCall, entry: InboxEntry) -> str:
+        """Returns a call as a card would put it. Only a chat is looked up: a time or a reminder may be gone by now."""
+        here, spec = entry.conversation, self.tools.spec(call.name)
+        held = with_sentences(call, spec) if spec else HeldCall(name=call.name, arguments=call.arguments)
+        if chat_id := call.arguments.get("chat_id"):
+            context = CallContext(call_id=call.ref, conversation=here, caller=entry.caller)
+            chat = await self.approvals.describe(HeldCall(name=call.name, arguments={"chat_id": chat_id}), context)
+            held = held.model_copy(update={"names": chat.names})
+        approval = Approval(id="", conversation=here, caller=entry.caller, calls=(held,))
+        return wording.summary(approval, Reader(entry.caller, here))
 
 
 def _check_allowed(exchange: Exchange, caller: Caller, command: Command) -> None:

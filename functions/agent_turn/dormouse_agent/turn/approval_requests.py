@@ -29,7 +29,7 @@ PENDING = (
     "Pending, id {}: not run yet. It needs approval, which has been asked for with buttons. You will be told the "
     "outcome, perhaps much later. Do not repeat the call or seek another way, and do not describe the request."
 )
-REPLACES = " It replaces request {}, which was withdrawn and will not run."
+REPLACES = " It replaces request {}, which was withdrawn and will not run. If they want both, call that again."
 NOT_RUN = ToolResult.error(
     "Not run: an earlier call waits for approval. Call this again: now, or after that call if it depends on it."
 )
@@ -177,30 +177,37 @@ def _request_holding(call: ToolCall, state: State) -> str | None:
 
 def held_call(checked: CheckedCall, spec: ToolSpec) -> HeldCall:
     """Returns a call with all that its tool says of it, so that a function without the catalogue can show it."""
-    given, (server, title) = checked.call.arguments, spec.source
-    properties = {
-        name: each for name, each in spec.input_schema.get("properties", {}).items() if isinstance(each, dict)
-    }
-    values = {name: each.get("default") for name, each in properties.items()} | given
-    targets = targets_of(spec, given, checked.context)
+    targets = targets_of(spec, checked.call.arguments, checked.context)
     hosts = {each: links.host_of(each.text) or tr("an unclear address") for each in targets}
     names = {
         "chat_id": ", ".join(each.text for each in targets if each.kind == "chat"),
         PAGE_NAME: ", ".join(hosts[each] for each in targets if each.kind == "page"),
     }
     is_site_told = any("site" in each.placeholders for each in spec.sentences)
+    changes = {
+        "reason": checked.decision.reason if checked.asks else "",
+        "targets": tuple(hosts[each] for each in targets if _needs_host(each, hosts[each], is_site_told=is_site_told)),
+        "names": {name: text for name, text in names.items() if text},
+    }
+    return with_sentences(checked.call, spec).model_copy(update=changes)
+
+
+def with_sentences(call: ToolCall, spec: ToolSpec) -> HeldCall:
+    """Returns a call with its tool's sentences for it, or with the titles that its MCP server gives."""
+    given, (server, title) = call.arguments, spec.source
+    properties = {
+        name: each for name, each in spec.input_schema.get("properties", {}).items() if isinstance(each, dict)
+    }
+    values = {name: each.get("default") for name, each in properties.items()} | given
     required_first = dict.fromkeys((*spec.input_schema.get("required", ()), *given))
     return HeldCall(
-        name=checked.call.name,
+        name=call.name,
         arguments=given,
-        reason=checked.decision.reason if checked.asks else "",
-        targets=tuple(hosts[each] for each in targets if _needs_host(each, hosts[each], is_site_told=is_site_told)),
         sentences=tuple(each for each in spec.sentences if all(values.get(k) == v for k, v in each.when.items())),
         subject=_subject_placeholder(spec),
         title=title,
         server=server,
         parameters=tuple((name, str(properties.get(name, {}).get("title", ""))) for name in required_first if server),
-        names={name: text for name, text in names.items() if text},
     )
 
 

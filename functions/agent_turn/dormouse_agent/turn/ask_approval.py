@@ -8,7 +8,6 @@ from dormouse import i18n
 from dormouse.approvals.record import Approval, HeldCall
 from dormouse.identity import Caller
 from dormouse.tools.wire import ToolError, ToolResult
-from dormouse_agent.checks import arguments
 from dormouse_agent.turn import approval_requests, replacement
 from dormouse_agent.turn.approval_requests import MAX_HELD, CheckedCall, digest
 from dormouse_agent.turn.ports import Approvals
@@ -99,7 +98,7 @@ class AskApproval:
         """Withdraws requests, and asks anew for their other calls. A call that comes too late for that is refused."""
         for each in replaced:
             old = each.approval
-            answer = await self.approvals.retire(old)
+            answer = await self.approvals.retire(old, "replaced")
             if answer and answer.approves:
                 refused, open_refs = ToolResult.error(TOO_LATE.format(old.id)), {call.ref for call in state.calls.open}
                 calls = [new.call for new in each.by if new.call.ref in open_refs]
@@ -121,6 +120,8 @@ class AskApproval:
 
     async def _prepared(self, checked: CheckedCall) -> CheckedCall:
         """Returns a call with its description for the card, or with what is wrong with it."""
+        from dormouse_agent.checks import arguments
+
         if checked.spec is None or checked.decision.verdict not in ("ask", "allow"):
             return checked
         if problem := arguments.problem(checked.spec, checked.call.arguments):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from dormouse.approvals.record import Answer, Approval, HeldCall
 from dormouse.identity import Caller, Conversation
@@ -310,8 +310,8 @@ class Approvals(Protocol):
     async def remove_buttons(self, approval: Approval) -> None:
         """Takes the buttons off the cards of a request that is settled, as far as Telegram allows."""
 
-    async def retire(self, approval: Approval) -> Answer | None:
-        """Withdraws a request that a newer call replaces, unless it has an answer. Returns the answer that stands."""
+    async def retire(self, approval: Approval, why: Literal["replaced", "withdrawn"]) -> Answer | None:
+        """Ends a request and says so on its cards, unless it has an answer. Returns the answer that stands."""
 
     async def relay_change(self, id_: str, entry: InboxEntry) -> bool:
         """Passes a message on as the change to an edited request. Returns False if that no longer waits for one."""

@@ -10,32 +10,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from dormouse.approvals import argument_names
+from dormouse.approvals import argument_names, nested_arguments
 from dormouse.tools.spec import ToolSpec
+from dormouse_agent.turn import correction_words
 from dormouse_agent.turn.steps import Message
 
 SAME, ALIKE = 0.75, 0.5
-OPENING_CHARS = 30
 INPUT_TAGS = ("<msg ", "<edit ", "<button_press ")
-QUOTED = re.compile(r"<(reply_to|quote|forwarded)\b.*?</\1>|<[^>]*>", re.DOTALL)
-TERM = re.compile(r"[\u2e80-\u9fff\uac00-\ud7af]|[^\W_]+")
-CORRECTS = re.compile(
-    r"^\W*(no|nope|too|more|less|nein|zu|нет)\b|^\W*不|改|短一?点|错了"
-    r"|\b(actually|rather|wrong|i meant|make (it|that|this)|shorte[nr]"
-    r"|longer|(change|fix) (it|that|the)|re(write|phrase|word|do)|lieber|doch|kürzer|länger|falsch|änder\w*|mejor"
-    r"|más (cort|larg)\w|cambia\w*|hazlo|лучше|короче|длиннее|измени|исправь|перепиши)\b"
-)
-"""Words with which a correction opens, in the bot's languages."""
-INSTEAD = re.compile(r"\b(instead(?! of)|stattdessen|en (su )?lugar|en vez|вместо)\b|换成")
-ANOTHER = re.compile(
-    r"\b(another|separate|a second|one more|noch eine?n?|weitere[ns]?|otr[oa]|ещ[её] одн\w*)\b|另|再发"
-)
-ALSO = re.compile(
-    r"^\W*(and|now|then|next|und|jetzt|y|ahora|и|теперь)\b|也|\b(also|too|as well|the same|auch|también|тоже|также)\b"
-)
-NEW_REQUEST = re.compile(
-    r"^\W*((please|can you|could you) )?(send|e?mail|write|tell|ask|message|text|remind)\b(?! (it|that|this)\b)"
-)
+QUOTED = r"(?s)<(reply_to|quote|forwarded)\b.*?</\1>|<[^>]*>"
+TERM = r"[\u2e80-\u9fff\uac00-\ud7af]|[^\W_]+"
+DATE = r'(?<=")\d{4}-\d\d-\d\d[\dt:]*'
+NAME_CHARS = 3
 
 
 @dataclass(frozen=True)
@@ -48,6 +33,7 @@ class _Parts:
     """What it acts on, and how."""
     subject: frozenset[str]
     content: frozenset[str]
+    dates: frozenset[str]
 
 
 def since(messages: Sequence[Message], marker: str) -> Sequence[Message] | None:
@@ -61,7 +47,7 @@ def since(messages: Sequence[Message], marker: str) -> Sequence[Message] | None:
 
 def words_in(messages: Sequence[Message]) -> list[str]:
     """Returns people's own words in these messages, in lower case."""
-    return [QUOTED.sub(" ", text).strip().lower() for text in _inputs(messages) if text.startswith(INPUT_TAGS)]
+    return [re.sub(QUOTED, " ", text).strip().lower() for text in _inputs(messages) if text.startswith(INPUT_TAGS)]
 
 
 def has_edit(messages: Sequence[Message]) -> bool:
@@ -75,42 +61,82 @@ def likeness(spec: ToolSpec, old: Mapping[str, Any], new: Mapping[str, Any], wor
     `words` are the person's latest. Only the latest request can be what a bare correction is about.
     """
     before, after = _parts(spec, old), _parts(spec, new)
-    is_same_place = before.things == after.things and bool(
-        before.people == after.people or before.people & after.people
-    )
-    is_new_request = bool(NEW_REQUEST.search(words))
-    opens_as_correction = CORRECTS.search(words[:OPENING_CHARS]) and (is_same_place or not is_new_request)
-    if not (is_latest and (opens_as_correction or INSTEAD.search(words))):
-        is_added = is_new_request or bool(ALSO.search(words))
-        if ANOTHER.search(words) or not _is_new_draft(before, after, is_same_place=is_same_place, is_added=is_added):
-            return 0
-    return 1 + is_same_place + _shared(before.subject | before.content, after.subject | after.content)
+    if correction_words.wants_both(words):
+        return 0
+    if not (is_latest and _is_correction(before, after, words)) and not _is_new_draft(before, after, words, is_latest):
+        return 0
+    return 1 + _is_same_place(before, after) + _shared(before.subject | before.content, after.subject | after.content)
 
 
 def _inputs(messages: Sequence[Message]) -> list[str]:
     return [block.get("text", "") for each in messages if each["role"] == "user" for block in each["content"]]
 
 
-def _is_new_draft(before: _Parts, after: _Parts, *, is_same_place: bool, is_added: bool) -> bool:
-    """Returns whether two calls are too alike for both to be wanted. `is_added` says that the person asked for more."""
+def _is_correction(before: _Parts, after: _Parts, words: str) -> bool:
+    """Returns whether the words take the old call back, whatever the new one is."""
+    if correction_words.says_instead(words):
+        return True
+    if correction_words.asks_for_another(words) or not correction_words.opens_as_correction(words):
+        return False
+    return _is_same_place(before, after) or not _asks_for_more(words)
+
+
+def _is_new_draft(before: _Parts, after: _Parts, words: str, is_latest: bool) -> bool:
+    """Returns whether two calls are too alike for both to be wanted."""
     if before.things != after.things:
         return False
-    if before.subject != after.subject:
-        return is_same_place and not is_added and bool(before.content) and before.content == after.content
+    is_same_subject = before.subject == after.subject
     shared = _shared(before.content, after.content) if before.content or after.content else float(bool(before.subject))
-    if not is_same_place or not (before.people or before.things):
-        return not is_added and shared >= SAME
-    return shared >= SAME if is_added else bool(before.subject) or shared >= ALIKE
+    if before.people and _is_same_place(before, after):
+        return _is_new_message(before, after, words, is_latest)
+    if correction_words.asks_for_another(words):
+        return False
+    if before.things and not after.people:
+        if _asks_for_more(words):
+            return is_same_subject and shared >= SAME and before.dates == after.dates
+        return (bool(before.subject) or shared >= ALIKE) if is_same_subject else _is_same_text(before, after)
+    if _asks_for_more(words):
+        return False
+    return (bool(before.subject) or shared >= SAME) if is_same_subject else _is_same_text(before, after)
+
+
+def _is_new_message(before: _Parts, after: _Parts, words: str, is_latest: bool) -> bool:
+    """Returns whether a message to the same people is a new draft. It is, unless something shows a second matter."""
+    is_same_subject, shared = before.subject == after.subject, _shared(before.content, after.content)
+    is_more = _asks_for_more(words)
+    if correction_words.asks_for_another(words) or (is_more and before.dates != after.dates):
+        return is_same_subject and shared >= SAME and before.dates == after.dates
+    if (before.subject and is_same_subject) or _is_same_text(before, after):
+        return True
+    if is_more:
+        return is_same_subject and shared >= SAME
+    # In any language, someone who corrects a draft seldom names its recipient again.
+    names = {name for each in before.people for name in re.findall(TERM, each.partition("@")[0])}
+    is_named = any(len(name) >= NAME_CHARS for name in names.intersection(re.findall(TERM, words)))
+    return shared >= (ALIKE if is_same_subject else SAME) or (is_latest and bool(words) and not is_named)
+
+
+def _asks_for_more(words: str) -> bool:
+    return correction_words.is_new_request(words) or correction_words.says_also(words)
+
+
+def _is_same_place(before: _Parts, after: _Parts) -> bool:
+    return before.things == after.things and bool(before.people == after.people or before.people & after.people)
+
+
+def _is_same_text(before: _Parts, after: _Parts) -> bool:
+    return bool(before.content) and before.content == after.content
 
 
 def _parts(spec: ToolSpec, arguments: Mapping[str, Any]) -> _Parts:
     kinds = {subject.argument: subject.kind for subject in spec.subjects}
-    people, things, subject, content = (set[str]() for _ in range(4))
-    for name, value in arguments.items():
+    people, things, subject, content, dates = (set[str]() for _ in range(5))
+    for name, value in nested_arguments.flattened(arguments).items():
         listed = [
             json.dumps(each, ensure_ascii=False).lower() for each in (value if isinstance(value, list) else [value])
         ]
-        terms = TERM.findall(" ".join(listed).replace("\\n", " "))
+        terms = re.findall(TERM, " ".join(listed).replace("\\n", " "))
+        dates.update(re.findall(DATE, " ".join(listed)))
         if argument_names.is_recipient(name) or kinds.get(name) == "chat":
             people.update(listed)
         elif argument_names.is_identifier(name) or name in ("action", "operation", "node", "selector"):
@@ -119,7 +145,7 @@ def _parts(spec: ToolSpec, arguments: Mapping[str, Any]) -> _Parts:
             subject.update(term for term in terms if term not in ("re", "fwd"))
         elif isinstance(value, str | dict | list) and not _is_setting(spec, name):
             content.update(terms)
-    return _Parts(*map(frozenset, (people, things, subject, content)))
+    return _Parts(*map(frozenset, (people, things, subject, content, dates)))
 
 
 def _is_setting(spec: ToolSpec, name: str) -> bool:

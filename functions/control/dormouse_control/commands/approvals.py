@@ -9,6 +9,7 @@ from dormouse.i18n import tr
 from dormouse.telegram.pieces import MAX_UNITS
 from dormouse.text import utf16_length
 from dormouse_control.command_io import CommandReply, CommandRequest, Document, UsageError
+from dormouse_control.pressed_buttons import close_row
 
 MAX_SHOWN = 5
 CHOICES = ("once", "task", "always", "deny", "edit")
@@ -50,7 +51,8 @@ def _answer(request: CommandRequest, approval: Approval, choice: Choice) -> Comm
     except answering.RefusedError as error:
         raise UsageError(str(error)) from None
     if choice == "edit" and editing.is_relayed(approval, here):
-        return CommandReply(text, choices=({tr("Never mind"): f"/approve {approval.id} drop"},))
+        # Edit is in a card's last row, so a second tap lands on this one's.
+        return CommandReply(text, choices=({tr("Never mind"): f"/approve {approval.id} drop"}, close_row()))
     return text
 
 

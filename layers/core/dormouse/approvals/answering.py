@@ -106,6 +106,8 @@ def _ask_for_change(approval: Approval, place: Conversation) -> str:
 def _why_settled(answer: Answer) -> str:
     if answer.choice == "replaced":
         return tr("That request was replaced by a newer one, so nothing was done.")
+    if answer.choice == "withdrawn":
+        return tr("That request was withdrawn, so nothing was done.")
     if answer.choice == "edit":
         return tr("That request was withdrawn to be edited, so nothing was done.")
     if answer.approves:

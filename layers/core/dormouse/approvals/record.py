@@ -8,7 +8,7 @@ from dormouse.identity import Caller, Conversation, Record
 from dormouse.policy.rules import Rule
 from dormouse.tools.sentence import Sentence
 
-Choice = Literal["once", "task", "always", "deny", "expired", "edit", "replaced"]
+Choice = Literal["once", "task", "always", "deny", "expired", "edit", "replaced", "withdrawn"]
 EDIT_SECONDS = 600
 """How long a conversation waits for the change to another conversation's request."""
 EDIT_PREFIX = "edit:"

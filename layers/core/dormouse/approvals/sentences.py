@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from dormouse import clock
-from dormouse.approvals import argument_names, diffs
+from dormouse.approvals import argument_names, diffs, nested_arguments
 from dormouse.approvals.argument_names import NAME_CHARS
 from dormouse.approvals.record import PAGE_NAME, Approval, HeldCall
 from dormouse.approvals.shown_text import FormattedText, escape_invisible, one_line, plain_words
@@ -95,6 +95,13 @@ class Description:
         self.write_sentence(out := FormattedText())
         return out.text
 
+    @property
+    def summary(self) -> str:
+        """The sentence, with the short values after it if it names none itself."""
+        told = [] if PLACEHOLDER.search(self.template) else [each for each in self.listed if each.fits_sentence]
+        values = ", ".join(f"{each.label}: {escape_invisible(each.text)}" for each in told)
+        return f"{self.sentence} ({values})" if values else self.sentence
+
 
 def describe(approval: Approval, reader: Reader) -> list[Description]:
     """Describes a request's calls in order. Neighbours that differ in one short value share a description."""
@@ -123,6 +130,8 @@ def chat_name(approval: Approval) -> str:
 def _describe_call(call: HeldCall, approval: Approval, reader: Reader) -> Description:
     title, server = title_of(call)
     notes = tuple(map(escape_invisible, call.targets))
+    if server:
+        call = call.model_copy(update={"arguments": nested_arguments.flattened(call.arguments)})
     values = _servers_values(call) if server else _own_values(call, approval, reader)
     known = _implied_values(call, approval, reader) | values
     for sentence in call.sentences:
@@ -142,8 +151,11 @@ def _by_title(title: str, call: HeldCall, values: dict[str, Value], notes: tuple
     recipient = next(filter(argument_names.is_recipient, names), None)
     names = [name for name in names if not argument_names.is_audience(name)]
     subject = next(filter(argument_names.is_subject, names), None)
-    if subject is None and (subject := next((name for name in names if _is_words(call, name)), None)):
-        is_plain = len(names) == 1 or subject in TEXTS or argument_names.is_identifier(subject)
+    words = [name for name in names if _is_words(call, name)]
+    texts, ids = [name for name in words if name in TEXTS], list(filter(argument_names.is_identifier, words))
+    # Of several ids, the last is the most exact, as an event's comes after its calendar's.
+    if subject is None and (subject := next(iter(texts or ids[::-1] or words), None)):
+        is_plain = len(names) == 1 or subject in texts or ids == [subject]
         values = values | {subject: replace(values[subject], needs_label=not is_plain)}
     keys = {recipient: RECIPIENT, subject: SUBJECT}
     # The colon keeps an argument's name from passing for a placeholder.

@@ -34,7 +34,8 @@ def request(approval: Approval, to: Conversation, *, to_owner: bool, reader: Rea
         is_cut |= _write_values(out, each, SHOWN_CHARS // len(described))
         out.add("\n\n")
     if approval.replaces:
-        out.add(tr("This replaces the earlier request, which will not run.") + "\n")
+        out.add(tr("This replaces the earlier request, which will not run."))
+        out.add((" " + tr("If you want both, say “both”.") if _is_caller(approval, reader) else "") + "\n")
     for reason in reasons(approval):
         out.add(tr("Why I ask: {reason}", reason=reason) + "\n")
     rows, notes = _choices(approval, to_owner=to_owner, is_cut=is_cut)
@@ -47,7 +48,15 @@ def request(approval: Approval, to: Conversation, *, to_owner: bool, reader: Rea
 
 def summary(approval: Approval, reader: Reader) -> str:
     """Returns a request's sentences as one line."""
-    return shorten("; ".join(each.sentence for each in sentences.describe(approval, reader)), SUMMARY_CHARS)
+    return shorten("; ".join(each.summary for each in sentences.describe(approval, reader)), SUMMARY_CHARS)
+
+
+def retired(approval: Approval, reader: Reader, *, is_replaced: bool) -> str:
+    """Returns the text that takes the place of a card which a newer one replaced, or which was taken back."""
+    what = summary(approval, reader)
+    if is_replaced:
+        return signed("🔁 " + tr("Replaced, and not done: {request}", request=what), approval, reader)
+    return signed("↩️ " + tr("Not done: {request}", request=what), approval, reader)
 
 
 def signed(text: str, approval: Approval, reader: Reader) -> str:
@@ -156,13 +165,12 @@ def _reach(rule: Rule, approval: Approval | None) -> str:
     pattern = _pattern_in_words(rule.pattern or "", calls)
     title, server = sentences.title_of(call)
     what = f"{title} ({server})" if server else title
-    if call.sentences and not any(each.when for each in call.sentences):
-        general = call.sentences[0]
-        if pattern and call.subject in general.placeholders:
-            return _for_rules_people(
-                f"“{Description(tr(general.text), {call.subject: Value('', pattern, True)}).sentence}”", rule, approval
-            )
-        what = Description(tr(general.text), {}).sentence
+    if call.sentences and not call.sentences[-1].when:  # A tool's last sentence is its most general.
+        general = [each for each in call.sentences if not each.when]
+        if pattern and (named := next((each for each in general if call.subject in each.placeholders), None)):
+            sentence = Description(tr(named.text), {call.subject: Value("", pattern, True)}).sentence
+            return _for_rules_people(f"“{sentence}”", rule, approval)
+        what = Description(tr(general[-1].text), {}).sentence
     if pattern:
         return _for_rules_people(tr("“{tool}” with {target}", tool=what, target=pattern), rule, approval)
     return _for_rules_people(tr("any use of “{tool}”", tool=what), rule, approval)

@@ -3,13 +3,13 @@
 import asyncio
 import contextlib
 from dataclasses import dataclass, field
+from typing import Literal
 
 from dormouse import clock, i18n
 from dormouse.approvals import editing, store, wording
 from dormouse.approvals.record import Answer, Approval, HeldCall
 from dormouse.approvals.sentences import Reader
 from dormouse.configuration import contacts, preferences
-from dormouse.i18n import tr
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.messaging.entry import InboxEntry
 from dormouse.monitoring import audit
@@ -88,10 +88,10 @@ class StoredApprovals:
             await asyncio.to_thread(audit.note_approval, approval.model_copy(update={"answer": answer}), "expired")
         return True
 
-    async def retire(self, approval: Approval) -> Answer | None:
-        given = Answer(choice="replaced", at=clock.now())
+    async def retire(self, approval: Approval, why: Literal["replaced", "withdrawn"]) -> Answer | None:
+        given = Answer(choice=why, at=clock.now())
         answer = approval.answer or await asyncio.to_thread(store.answer, approval.id, given)
-        if answer is None or answer.choice != "replaced":
+        if answer is None or answer.choice != why:
             return answer
         await asyncio.to_thread(audit.note_approval, approval.model_copy(update={"answer": answer}), "rejected")
         for chat_id, message_id in await asyncio.to_thread(store.cards, approval.id):
@@ -99,8 +99,7 @@ class StoredApprovals:
             place = approval.conversation if is_here else Conversation(chat_id=chat_id)
             reader = Reader(approval.caller if is_here else await self._person(chat_id, approval.caller), place)
             with i18n.language(reader.person.language):
-                text = "🔁 " + tr("Replaced, and not done: {request}", request=wording.summary(approval, reader))
-                piece = Piece(text=wording.signed(text, approval, reader))
+                piece = Piece(text=wording.retired(approval, reader, is_replaced=why == "replaced"))
             with contextlib.suppress(RefusedError, UnavailableError):  # A tap is refused all the same.
                 await bot.edit(chat_id, message_id, piece)
         return answer
