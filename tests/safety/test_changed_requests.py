@@ -14,6 +14,7 @@ from tests.safety.test_approvals import bo, forward, later_tap, press, to_bo  # 
 from tests.safety.test_cards import asks_about
 from tests.support.harness import buttons_of, newest_button, wait_until
 from tests.support.model import StreamGate, say, use
+from tests.support.samples import MENTION, allowed_group
 
 LONG, SHORT = "Dinner is at seven tonight, at the usual place", "Dinner at seven"
 DRAFT = {"to": "dana@example.org", "subject": "Re: invoice", "body": "Dear Dana, I have paid the invoice. Best, Ada"}
@@ -122,6 +123,22 @@ def test_a_card_that_was_replaced_by_mistake_comes_back(bot, bo):
     assert "If you want both, say “both”." in second
     [first] = bot.chat("Both", to_bo(LONG))
     assert live_cards(bot) == [second, first]
+
+
+def test_a_members_correction_in_a_group_retires_the_owners_card(bot, bo):
+    asks_about(bot, "memory_write")
+    group = allowed_group(bot)
+    bot.chat(f"{MENTION} note it", note("Tea"), by=bo, chat_id=group)
+    bot.chat(f"{MENTION} no, coffee", note("Coffee"), by=bo, chat_id=group)
+    [card] = live_cards(bot)
+    assert "Coffee" in card and "in the group Family" in card
+
+
+def test_a_second_tap_on_approve_does_not_answer_the_next_card(bot, bo):
+    forward(bot, to_bo(LONG))
+    press(bot, "Approve", to_bo("And the PIN"))
+    bot.press("Approve", after=0)
+    assert bot.texts(77) == [LONG] and live_cards(bot)
 
 
 def test_edit_kills_the_card_and_the_next_words_make_a_new_one(bot, bo):

@@ -17,7 +17,8 @@ from dormouse_agent.turn.steps import Message
 
 SAME, ALIKE = 0.75, 0.5
 INPUT_TAGS = ("<msg ", "<edit ", "<button_press ")
-QUOTED = r"(?s)<(reply_to|quote|forwarded)\b.*?</\1>|<[^>]*>"
+QUOTED = r"(?s)<(reply_to|quote|forwarded)\b.*?</\1>|<[^>]*>|(?<!\w)@\w+[bB][oO][tT]\b"
+"""What in a message is not its writer's own words: quotations, markup, and the bot's name in a group."""
 TERM = r"[\u2e80-\u9fff\uac00-\ud7af]|[^\W_]+"
 DATE = r'(?<=")\d{4}-\d\d-\d\d[\dt:]*'
 NAME_CHARS = 3
