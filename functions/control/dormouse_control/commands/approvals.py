@@ -11,6 +11,7 @@ from dormouse.telegram.pieces import MAX_UNITS
 from dormouse.text import utf16_length
 from dormouse_control import connection_choices
 from dormouse_control.command_io import CommandReply, CommandRequest, Document, UsageError
+from dormouse_control.pressed_buttons import close_row
 
 MAX_SHOWN = 5
 CHOICES = ("once", "task", "always", "deny", "edit")
@@ -60,7 +61,8 @@ def _answer(request: CommandRequest, approval: Approval, choice: str) -> Command
     if choice == "reads" and (server := connection_choices.find(approval.reads_from)).permission:
         text += f"\n🔌 {connections.label(server.name, server.permission)}"
     if choice == "edit" and editing.is_relayed(approval, here):
-        return CommandReply(text, choices=({tr("Never mind"): f"/approve {approval.id} drop"},))
+        # Edit is in a card's last row, so a second tap lands on this one's.
+        return CommandReply(text, choices=({tr("Never mind"): f"/approve {approval.id} drop"}, close_row()))
     return CommandReply(text, is_plain=approval.is_plain)  # Another's request has the sign that says so.
 
 
