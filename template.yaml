@@ -1607,7 +1607,7 @@ Resources:
       Timezone: !Ref Timezone
       TelegramApiUrl: !Ref TelegramApiUrl
       WebhookUrl: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/telegram
-      Menu: "b99562d0c68a"  # gen:menu
+      Menu: "893546284ba5"  # gen:menu
 
   Webhook:
     Type: Custom::TelegramWebhook

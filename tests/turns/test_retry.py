@@ -62,7 +62,7 @@ def test_what_an_earlier_attempt_did_is_told_to_both_and_is_not_done_again(bot):
     assert '<called tool="telegram_send_message">{"text": "Psst"}</called>' in bot.model.requests[-1].text
     ask_before_sending(bot)
     told, answer = bot.chat("/retry", say(remind, SEND), "Done already.")
-    assert "• Send a message to this chat: Psst\n• Reminder set: Stretch" in told
+    assert "• Send a message to this chat: Psst\n• Set a reminder: Stretch" in told
     assert all("an earlier attempt made this very call" in each for each in bot.model.requests[-1].results)
     assert bot.texts().count("Psst") == 1
     assert len(bot.chat("Once more", remind, "Set.")) == 2  # A new message may ask for the same.

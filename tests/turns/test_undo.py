@@ -69,7 +69,7 @@ def test_it_says_what_stays_and_leaves_out_reads_failures_and_refusals(bot):
     bot.chat("Do things", calls, "Done.")
     assert bot.chat("/undo")[0].splitlines()[2:] == [
         "This was done, and stays:",
-        "• Reminder set: Call the dentist",
+        "• Set a reminder: Call the dentist",
         "• Write the memory file cat.md",
         "• Send a message to this chat: Psst",
         "• Send a poll to this chat: Tea?",

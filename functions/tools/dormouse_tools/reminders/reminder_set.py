@@ -22,6 +22,7 @@ from dormouse_tools.reminders import calls, parameters, timing
         Sentence(text=translatable("Run a task {when}: {text}"), when={"mode": "task"}),
         Sentence(text=translatable("Remind {person} {when}: {text}"), when={"mode": "message"}),
         Sentence(text=translatable("Remind you {when}: {text}"), when={"mode": "message"}),
+        translatable("Set a reminder: {text}"),
     ),
     effect=Effect.REPEATABLE,
     role=Role.MEMBER,
