@@ -24,7 +24,13 @@ USAGE = translatable(
     "/budget daily 5 or /budget monthly 50 sets the overall cap. Put “members” or a user’s id first to set theirs: "
     "/budget members daily 1. “default” for the amount undoes it."
 )
-PURPOSES = {RENEWALS: translatable("keeping the cache warm (/keepwarm)")}
+PURPOSES = {
+    "answers": translatable("answers"),
+    "compaction": translatable("compaction"),
+    "transcription": translatable("transcription"),
+    RENEWALS: translatable("keeping the cache warm (/keepwarm)"),
+}
+"""The purposes that are not the name of a tool or a command."""
 CHAT_ACCOUNT = re.compile(r"chat:(-?[0-9]+):([0-9]+)")
 JOBS = {
     "task": translatable("task {name}"),
