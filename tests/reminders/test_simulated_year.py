@@ -7,14 +7,13 @@ from collections import Counter
 from itertools import takewhile
 
 from dormouse import clock
-from dormouse.configuration import contacts
 from dormouse.configuration.access import Access
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.messaging import sent_reminders
 from dormouse.reminders import store, times
 from dormouse.reminders.record import Reminder
 from dormouse.storage import config_table
-from dormouse_reminders import scheduler, schedules, sending
+from dormouse_reminders import occurrence, scheduler, schedules, sending
 from dormouse_reminders.housekeeping import arm_reminders
 
 START, YEAR, SWEEP = 1_800_000_000, 365 * 86_400, 300
@@ -62,7 +61,7 @@ def test_a_year_with_dropped_and_doubled_firings_loses_and_repeats_nothing(monke
     monkeypatch.setattr(store, "_table", lambda: table)
     monkeypatch.setattr(store, "_mirror", lambda reminder: None)
     monkeypatch.setattr(config_table, "read", lambda *_: Access(claimed_by=1))
-    monkeypatch.setattr(contacts, "language_of", lambda user_id: None)
+    monkeypatch.setattr(occurrence, "_language_of", lambda creator: None)
     monkeypatch.setattr(sent_reminders, "note", lambda *_, **__: None)
     monkeypatch.setattr(schedules, "create", create)
     monkeypatch.setattr(schedules, "delete", lambda due: None)

@@ -8,7 +8,7 @@ from dormouse.speech.endpoints import SPEECH_TO_TEXT, Endpoint, Service
 
 SECONDS = 90
 SAMPLE_RATE = 48_000
-SILENT_FRAME, FRAMES_A_SECOND = b"\xf8\xff\xfe", 50
+SILENT_FRAME, FRAMES_A_SECOND = bytes.fromhex("f8fffe"), 50
 FIRST_PAGE, LAST_PAGE = 2, 4
 OGG_POLYNOMIAL = 0x104C11DB7
 
