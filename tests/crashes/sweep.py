@@ -13,6 +13,8 @@ READS = (
 )
 COSMETIC = ("sendChatAction", "sendMessageDraft", "sendProgress", "editMessageText", "deleteMessage")
 LEASE_EXPIRY_SECONDS = 60
+FIRST_RESULT = "Its check has a first result"
+"""From the notice that follows a failed baseline, as when a crash moves the clock. It begins as a receipt does."""
 REGISTER_SCOPE = "RegisterScope"
 """The operation's name in the site of `scopes.register`, a write that only a new process is sure to make."""
 
@@ -134,6 +136,9 @@ def check(bot, scenario, point):
         bot.skip(300)
         bot.after(bot.sweep)
     texts = [text for text in bot.texts() if any(text.startswith(reply) for reply in scenario.replies)]
+    notices = [text for text in texts if FIRST_RESULT in text]
+    assert len(notices) <= (1 if point else 0), "A notice was repeated, or had no cause."
+    texts = [text for text in texts if text not in notices]
     arrived = [next(reply for reply in scenario.replies if text.startswith(reply)) for text in texts]
     assert list(dict.fromkeys(arrived)) == scenario.replies, "A reply was lost, or came out of order."
     assert len(arrived) - len(scenario.replies) <= _may_repeat(point), "A reply was repeated."
