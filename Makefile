@@ -4,7 +4,7 @@ BIN := .venv/bin
 export UV := $(CURDIR)/.tools/uv/bin/uv
 export UV_PYTHON_DOWNLOADS := never
 
-.PHONY: run test lint check-crashes check-outages check-browser check-workspace check-mcp check-screen check-model check-speech check-runtime check-deployment benchmark benchmark-recall chromium programs translations lock
+.PHONY: run test lint check-crashes check-outages check-browser check-workspace check-mcp check-mail check-screen check-model check-speech check-runtime check-deployment benchmark benchmark-recall chromium programs translations lock
 
 run: .venv/.installed
 	$(BIN)/dormouse local $(ARGS)
@@ -43,6 +43,11 @@ check-screen: .venv/.installed
 # MCP servers that others wrote. The layer's npx and uvx install them from a server of the test's.
 check-mcp: .venv/.installed $(PROGRAMS) .tools/mcp-servers/.fetched
 	$(BIN)/pytest -q tests/third_party_mcp
+
+# Mail and calendars, against Dovecot, aiosmtpd and Radicale on loopback with TLS. Installs Dovecot on Debian and Ubuntu.
+check-mail: .venv/.installed
+	tests/support/accounts/install_dovecot.sh
+	$(BIN)/pytest -q -n 2 --dist loadfile tests/mail_servers
 
 # Talks to a real model. Needs llama-server on PATH, and GGUF=the file of SmolLM2-1.7B-Instruct.
 check-model: .venv/.installed

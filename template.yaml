@@ -878,6 +878,43 @@ Resources:
                   - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/named/*
                   - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/mcp/*
 
+  # It tries a login before it stores a mail or calendar account. It can write the password, and never read it back.
+
+  AccountsFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Bot
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_accounts
+      CodeUri: functions/accounts
+      Handler: dormouse_accounts.handler.handler
+      Role: !GetAtt AccountsRole.Arn
+      Layers: [!Ref MailLayer, !Ref CalendarLayer, !Ref HttpLayer, !Ref TelegramLayer]
+      MemorySize: !If [MemoryAtMost512, !Ref MaxMemory, 1024]
+      Timeout: 120
+
+  AccountsRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
+              - Effect: Allow
+                Action: ["dynamodb:PutItem"]
+                Resource: !GetAtt ConfigTable.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["accounts:*"]
+              - Effect: Allow
+                Action: ["ssm:PutParameter"]
+                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/*
+
   # Commands.
 
   ControlFunction:
@@ -1676,9 +1713,20 @@ Resources:
       CompatibleArchitectures: [x86_64]
       RetentionPolicy: Delete
 
-  ChromiumLayer:
+  CalendarLayer:
     Type: AWS::Serverless::LayerVersion
     DependsOn: AnthropicLayer
+    Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64, ContextPath: layers, ProjectRootDirectory: layers}
+    Properties:
+      LayerName: !Sub ${AWS::StackName}_calendar
+      ContentUri: layers/calendar
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [x86_64]
+      RetentionPolicy: Delete
+
+  ChromiumLayer:
+    Type: AWS::Serverless::LayerVersion
+    DependsOn: AppriseLayer
     Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64, ContextPath: layers, ProjectRootDirectory: layers}
     Properties:
       LayerName: !Sub ${AWS::StackName}_chromium
@@ -1689,7 +1737,7 @@ Resources:
 
   DocumentsLayer:
     Type: AWS::Serverless::LayerVersion
-    DependsOn: AppriseLayer
+    DependsOn: BeautifulsoupLayer
     Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64, ContextPath: layers, ProjectRootDirectory: layers}
     Properties:
       LayerName: !Sub ${AWS::StackName}_documents
@@ -1700,7 +1748,7 @@ Resources:
 
   HeicLayer:
     Type: AWS::Serverless::LayerVersion
-    DependsOn: BeautifulsoupLayer
+    DependsOn: CalendarLayer
     Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64, ContextPath: layers, ProjectRootDirectory: layers}
     Properties:
       LayerName: !Sub ${AWS::StackName}_heic
@@ -1731,9 +1779,20 @@ Resources:
       CompatibleArchitectures: [x86_64]
       RetentionPolicy: Delete
 
-  McpLayer:
+  MailLayer:
     Type: AWS::Serverless::LayerVersion
     DependsOn: HeicLayer
+    Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64, ContextPath: layers, ProjectRootDirectory: layers}
+    Properties:
+      LayerName: !Sub ${AWS::StackName}_mail
+      ContentUri: layers/mail
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [x86_64]
+      RetentionPolicy: Delete
+
+  McpLayer:
+    Type: AWS::Serverless::LayerVersion
+    DependsOn: HtmlLayer
     Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64, ContextPath: layers, ProjectRootDirectory: layers}
     Properties:
       LayerName: !Sub ${AWS::StackName}_mcp
@@ -1744,7 +1803,7 @@ Resources:
 
   PicturesLayer:
     Type: AWS::Serverless::LayerVersion
-    DependsOn: HtmlLayer
+    DependsOn: HttpLayer
     Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64, ContextPath: layers, ProjectRootDirectory: layers}
     Properties:
       LayerName: !Sub ${AWS::StackName}_pictures
@@ -1755,7 +1814,7 @@ Resources:
 
   SqliteLayer:
     Type: AWS::Serverless::LayerVersion
-    DependsOn: HttpLayer
+    DependsOn: MailLayer
     Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64, ContextPath: layers, ProjectRootDirectory: layers}
     Properties:
       LayerName: !Sub ${AWS::StackName}_sqlite

@@ -47,3 +47,32 @@ def bot(harness):
     finally:
         harness.reset()
     assert not problems
+
+
+@pytest.fixture(scope="session")
+def python_servers():
+    """Mail and calendar servers that need only Python."""
+    from tests.support.accounts.python_imap import PythonImap
+    from tests.support.accounts.servers import Servers
+
+    with Servers(PythonImap) as servers:
+        yield servers
+
+
+@pytest.fixture
+def servers(python_servers):
+    """The mail and calendar servers. In tests/mail_servers, the IMAP server is Dovecot."""
+    python_servers.reset()
+    return python_servers
+
+
+@pytest.fixture
+def mailbox(bot, servers):
+    """An empty mailbox that the owner has connected."""
+    return servers.new_mailbox().connect(bot)
+
+
+@pytest.fixture
+def calendar(bot, servers):
+    """An empty calendar that the owner has connected."""
+    return servers.new_calendar().connect(bot)

@@ -134,6 +134,7 @@ def _spec(tool: Tool, has_function: bool) -> ToolSpec:
     function = function_name(tool.declaration.function or tool.name, isolated=tool.declaration.isolated)
     declared["function"] = function if has_function else None
     declared["harmless"] = _harmless(tool)
+    declared["has_preview"] = tool.declaration.preview is not None
     declared["uses_telegram"] = all(each in tool.declaration.grants for each in grants.secret("bot-token"))
     return ToolSpec(
         name=tool.name,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
+from dormouse.accounts import reach
 from dormouse.configuration.access import Access
 from dormouse.configuration.plugins import Plugins
 from dormouse.i18n import tr
@@ -95,6 +96,10 @@ def _why_unavailable(spec: ToolSpec, context: CallContext, config: PolicyConfig)
         return f"the group {spec.group} is off. The owner can turn it on with /tools."
     if context.conversation.job and not spec.for_jobs:
         return f"a task cannot use {spec.name}. If it says to remind someone, this is the moment: write the reminder."
+    if spec.account and not reach.is_own_chat(context.caller, context.conversation):
+        return reach.ONLY_IN_PRIVATE
+    if spec.account and spec.name not in config.offered:
+        return f"this person has no {spec.account} connected, or this agent was not given it. /connect connects one."
     if spec.name not in config.offered:
         return f"this agent was not given {spec.name}."
     if not config.access.role_of(context.caller.user_id, context.conversation).covers(context.caller.role):
@@ -168,7 +173,7 @@ class _RuleCheck:
 
     def _reason_to_ask_despite_rules(self) -> str | None:
         if self.spec.asks == "every time":
-            return tr("it is a question for a person.")
+            return tr(self.spec.because) if self.spec.because else tr("it is a question for a person.")
         if any(map(self.arguments.get, self.spec.empowers)) and not self._is_owners_yolo:
             return tr("what it lists will be allowed in every run, without asking.")
         return None

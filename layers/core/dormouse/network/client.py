@@ -33,6 +33,7 @@ class Request:
     """Whether it holds something meant for this origin alone. A redirect to another is then returned, not followed."""
     headers_for: Callable[[str], Awaitable[Mapping[str, str]]] | None = None
     """A function that returns more headers for each URL that is requested, redirects included."""
+    follows_redirects: bool = True
 
 
 @dataclass(frozen=True)
@@ -68,16 +69,23 @@ def absolute(url: str) -> str:
     return url if re.match("https?://", url, re.IGNORECASE) else f"https://{url}"
 
 
-async def send(guard: Guard, request: Request, seconds: float = SECONDS, max_bytes: int = MAX_BYTES) -> Reply:
+async def send(
+    guard: Guard,
+    request: Request,
+    seconds: float = SECONDS,
+    max_bytes: int = MAX_BYTES,
+    *,
+    tls: ssl.SSLContext | None = None,
+) -> Reply:
     """Sends a request and returns the last response.
 
     `seconds` is for everything together. `max_bytes` counts the body once it is unpacked.
     """
-    host = guard.check(request.url)
+    host, transport = guard.check(request.url), Transport(guard, tls)
     try:
         async with (
             asyncio.timeout(seconds),
-            httpx2.AsyncClient(transport=Transport(guard), headers=HEADERS, timeout=None, trust_env=False) as client,
+            httpx2.AsyncClient(transport=transport, headers=HEADERS, timeout=None, trust_env=False) as client,
         ):
             return await _follow(client, guard, request, max_bytes)
     except TimeoutError:
@@ -100,7 +108,7 @@ async def _follow(client: httpx2.AsyncClient, guard: Guard, request: Request, ma
             step.headers.update(await request.headers_for(str(step.url)))
         response = await client.send(step, stream=True)
         try:
-            following = response.next_request
+            following = response.next_request if request.follows_redirects else None
             if following is None or (request.stays and _origin(following.url) != origin):
                 return await _read(response, max_bytes)
         finally:
@@ -130,9 +138,9 @@ async def _read(response: httpx2.Response, max_bytes: int) -> Reply:
 class Transport(httpx2.AsyncHTTPTransport):
     """An httpx2 transport that opens every connection through the guard."""
 
-    def __init__(self, guard: Guard) -> None:
+    def __init__(self, guard: Guard, tls: ssl.SSLContext | None = None) -> None:
         # httpx2 has no parameter for the back end. Its own pool is never made, so none can be used by mistake.
-        self._pool = httpcore2.AsyncConnectionPool(ssl_context=_tls(), network_backend=guard)
+        self._pool = httpcore2.AsyncConnectionPool(ssl_context=tls or _tls(), network_backend=guard)
 
 
 @cache

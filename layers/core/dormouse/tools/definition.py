@@ -8,13 +8,14 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
+from dormouse.accounts.record import Requirement
 from dormouse.identity import Role
 from dormouse.text import shorten
 from dormouse.tools.grants import Grants
 from dormouse.tools.handover import Need
 from dormouse.tools.sentence import Sentence
 from dormouse.tools.spec import Asks, Effect, Harmless, Subject, Unless
-from dormouse.tools.wire import ToolError
+from dormouse.tools.wire import Preview, ToolError
 
 MAX_PROBLEMS = 5
 
@@ -60,6 +61,13 @@ class ToolOptions:
     """Whether it is left out of the catalogue. The agent calls it on behalf of tools that are made at run time."""
     needs: tuple[Need, ...] = ()
     """What the agent hands over with each call, in place of grants."""
+    account: Requirement | None = None
+    """What the person must have connected. It is then offered, and only in their private chat."""
+    preview: Callable[..., Preview] | None = None
+    """A function with the tool's parameters that changes nothing, and looks up what a call's ids stand for.
+
+    It runs in the tool's function before a card is shown. If it raises a `ToolError`, nobody is asked.
+    """
     result_chars: int = 24_000
     everyday: bool = False
     group: str | None = None

@@ -17,7 +17,7 @@ from dormouse.telegram.errors import UnavailableError
 from dormouse.text import well_formed
 from dormouse.tools.definition import ToolDefinition
 from dormouse.tools.spec import Effect
-from dormouse.tools.wire import Invocation, NotRunError, ToolError, ToolResult
+from dormouse.tools.wire import CallContext, Invocation, NotRunError, ToolError, ToolResult
 
 INLINE_BYTES = 1_000_000  # Lambda returns 6 MB at most, counted after its own JSON encoding.
 MAX_RESULT_BYTES = 30_000_000
@@ -55,13 +55,14 @@ def _run(tool: ToolDefinition, invocation: Invocation) -> ToolResult:
         return ToolResult.own_error("Not run: the call reached its function too late. It is safe to call again.")
     if not invocation.context.caller.role.covers(tool.declaration.role):
         return ToolResult.own_error(f"Not run: only the {tool.declaration.role} may use {tool.name}.")
-    is_unsafe = tool.declaration.effect is Effect.UNSAFE
+    is_unsafe = tool.declaration.effect is Effect.UNSAFE and not invocation.is_preview
+    function = partial(_preview, tool) if invocation.is_preview else tool.function
     unsure = " It may have taken effect; check before trying again." if is_unsafe else ""
     # Lambda would stop a shared function only at the longest of its tools' timeouts.
     own = tool.declaration.timeout if tool.declaration.function else None
     seconds = min(filter(None, (invocation.seconds, own)), default=None)
     try:
-        outcome = _run_within(seconds, partial(tool.function, invocation.context, **_bind(tool, invocation)))
+        outcome = _run_within(seconds, partial(function, invocation.context, **_bind(tool, invocation)))
     except _TimeLimitReached:
         whose = "the owner's" if seconds == invocation.seconds else "its"
         return ToolResult.own_error(f"{tool.name} was stopped at {whose} limit of {seconds} s.{unsure}")
@@ -73,6 +74,13 @@ def _run(tool: ToolDefinition, invocation: Invocation) -> ToolResult:
         text = f"{tool.name} failed with an internal error ({type(error).__name__}).{unsure}"
         return ToolResult(text=text, is_error=True, is_own=True, internal_error=True, is_service_down=_is_outage(error))
     return outcome if isinstance(outcome, ToolResult) else ToolResult(text=well_formed(outcome))
+
+
+def _preview(tool: ToolDefinition, context: CallContext, /, **arguments: Any) -> str:
+    """Returns the tool's `Preview` of a call, as JSON."""
+    if tool.declaration.preview is None:
+        raise NotRunError(f"{tool.name} has no preview.")
+    return tool.declaration.preview(context, **arguments).model_dump_json()
 
 
 def _bind(tool: ToolDefinition, invocation: Invocation) -> dict[str, Any]:

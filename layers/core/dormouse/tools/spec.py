@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args
 
 from pydantic import Field
 
+from dormouse.accounts.record import Requirement
 from dormouse.identity import Record, Role
 from dormouse.tools.handover import ChromiumNeed, Need, WorkspaceNeed
 from dormouse.tools.sentence import Sentence
@@ -137,6 +138,10 @@ class ToolSpec(Record):
     isolated: bool = False
     """Whether its function must be invoked with a tenant."""
     needs: tuple[Need, ...] = ()
+    account: Requirement | None = None
+    """What the person must have connected for it to be offered."""
+    has_preview: bool = False
+    """Whether its function says what a call's ids stand for, before a card is shown."""
     uses_telegram: bool = False
     """Whether its grants include the bot's token, so that it cannot work while Telegram is down."""
 

@@ -80,8 +80,19 @@ class Invocation(Record):
     """The owner's limit on the call."""
     reloaded_at: float = 0
     """When the owner last reloaded the secrets. See `secret_cache.reload`."""
+    is_preview: bool = False
+    """Whether to run the tool's `preview`, and not the tool."""
     overflow_url: str
     """Where to PUT a result that is too large for Lambda's response."""
+
+
+class Preview(Record):
+    """What a tool says of a call for its card, in the caller's language."""
+
+    names: dict[str, str] = Field(default_factory=dict)
+    """The words to show in place of arguments, or for ones that were left out, by the arguments' names."""
+    notes: tuple[str, ...] = ()
+    """Lines to show under the sentence."""
 
 
 class Image(Record):

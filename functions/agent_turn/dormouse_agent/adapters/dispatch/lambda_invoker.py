@@ -38,7 +38,13 @@ class _CrashError(Exception):
 
 
 async def invoke(
-    spec: ToolSpec, arguments: dict[str, Any], context: CallContext, start_by: float, seconds: int | None
+    spec: ToolSpec,
+    arguments: dict[str, Any],
+    context: CallContext,
+    start_by: float,
+    seconds: int | None,
+    *,
+    is_preview: bool = False,
 ) -> ToolResult:
     """Invokes a tool, and tries again where that is safe.
 
@@ -50,7 +56,7 @@ async def invoke(
     while clock.now() < start_by - LAST_START_MARGIN:
         try:
             async with asyncio.timeout(deadline + 2 - clock.now()):
-                result = await asyncio.to_thread(_attempt, spec, arguments, context, start_by, seconds)
+                result = await asyncio.to_thread(_attempt, spec, arguments, context, start_by, seconds, is_preview)
             if result.internal_error and spec.isolated:  # The sweep does not read its own log.
                 logger.error("An isolated tool failed. `dormouse logs --errors` shows why", tool=spec.name)
             return result
@@ -103,7 +109,12 @@ def _tenant(context: CallContext) -> str:
 
 
 def _attempt(
-    spec: ToolSpec, arguments: dict[str, Any], context: CallContext, start_by: float, seconds: int | None
+    spec: ToolSpec,
+    arguments: dict[str, Any],
+    context: CallContext,
+    start_by: float,
+    seconds: int | None,
+    is_preview: bool,
 ) -> ToolResult:
     """Invokes the function once. Raises `_BusyError` if it did not run, and `_CrashError` if it gave no result."""
     overflow_key = f"results/overflow/{uuid.uuid4().hex}.json"
@@ -114,6 +125,7 @@ def _attempt(
         start_by=start_by,
         seconds=seconds,
         reloaded_at=secret_cache.reloaded_at,
+        is_preview=is_preview,
         overflow_url=bucket.upload_url(overflow_key, int(start_by - clock.now()) + spec.timeout + 1),
     )
     tenant = {"TenantId": _tenant(context)} if spec.isolated else {}

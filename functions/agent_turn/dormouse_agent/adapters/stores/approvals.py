@@ -19,6 +19,7 @@ from dormouse.telegram import bot
 from dormouse.telegram.errors import RefusedError, UnavailableError
 from dormouse.telegram.pieces import Piece
 from dormouse.tools.wire import CallContext
+from dormouse_agent.adapters.dispatch import previews
 from dormouse_agent.adapters.stores import approval_targets
 from dormouse_agent.adapters.stores.turn_config import StoredTurnConfig
 from dormouse_agent.turn.steps import OutboundMessage
@@ -39,7 +40,9 @@ class StoredApprovals:
         return [await self._person(each, caller) for each in ids]
 
     async def describe(self, call: HeldCall, context: CallContext) -> HeldCall:
-        return await asyncio.to_thread(approval_targets.described, call, context)
+        call = await asyncio.to_thread(approval_targets.described, call, context)
+        spec = self.config.tools.get(call.name)
+        return await previews.described(call, spec, context) if spec and spec.has_preview else call
 
     async def open(self, approval: Approval, seconds: int | None) -> tuple[Approval, list[OutboundMessage]]:
         lasts = min(max(seconds or self.config.permissions.approval_seconds, SHORTEST_WAIT), LONGEST_WAIT)

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from dormouse import clock, library, memory
+from dormouse.accounts import store as account_store
+from dormouse.accounts.record import Accounts
 from dormouse.configuration import preferences
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.configuration.hooks import HOOKS, Hooks
@@ -41,6 +43,8 @@ class StoredTurnConfig:
     """The settings, prices, tools, prompt and memory index of a turn, fetched side by side before it begins."""
 
     access: Access
+    accounts: Accounts
+    """Those of the person whose private chat this is. A group has none."""
     general: preferences.BotPreferences
     chat: preferences.ChatPreferences
     plugins: Plugins
@@ -70,7 +74,8 @@ class StoredTurnConfig:
     async def reload(self) -> None:
         chat_id = preferences.chat_id(self._conversation.chat_id)
         people = {preferences.person_id(self._conversation.chat_id), self._owners_id}
-        common = ACCESS, preferences.GENERAL, PLUGINS, CHECKS, BUDGET, PRICES, HOOKS
+        accounts = account_store.document_id(self._conversation.chat_id)
+        common = ACCESS, preferences.GENERAL, PLUGINS, CHECKS, BUDGET, PRICES, HOOKS, accounts
         documents, _, content, self.sent_reminders = await asyncio.gather(
             asyncio.to_thread(config_table.Snapshot, *common, chat_id, *people),
             self.reload_memory(),
@@ -81,7 +86,7 @@ class StoredTurnConfig:
         self.general = documents.read(preferences.BotPreferences, preferences.GENERAL)
         secret_cache.reload(self.general.reloaded_at)
         self.plugins = plugins = documents.read(Plugins, PLUGINS)
-        self.hooks = documents.read(Hooks, HOOKS)
+        self.hooks, self.accounts = documents.read(Hooks, HOOKS), documents.read(Accounts, accounts)
         self.budget, self.prices = documents.read(Budget, BUDGET), documents.read(Prices, PRICES)
         StoredTurnConfig._owners_id = owners = preferences.person_id(self.access.owner_id or 0)
         if owners in people:
@@ -96,7 +101,7 @@ class StoredTurnConfig:
         self.prompt = Prompt(
             model=self.chat.model(self.general),
             effort=self.chat.effort or choices.USUAL_EFFORT,
-            catalogue={spec.name: spec for spec in specs if plugins.is_on(spec)},
+            catalogue={spec.name: spec for spec in specs if plugins.is_on(spec) and self.accounts.meet(spec.account)},
             groups_off=sorted({spec.group for spec in specs if spec.group and spec.group not in known}),
             skills=content.index,
             instructions=content.instructions,

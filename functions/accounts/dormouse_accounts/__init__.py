@@ -1,0 +1,1 @@
+"""The accounts function: connects and removes mail and calendar accounts."""

@@ -1,0 +1,41 @@
+"""The accounts function's entry point. It can write an account's secret, and never read one."""
+
+from collections.abc import Callable
+from typing import Any
+
+from dormouse import i18n, log
+from dormouse.accounts import store
+from dormouse.accounts.errors import AccountError, LoginError
+from dormouse.accounts.requests import FindServers, Response, SaveAccount
+from dormouse_accounts import discovery, trial
+
+
+def _find_servers(request: FindServers) -> Response:
+    return Response(account=discovery.account_for(request))
+
+
+def _save(request: SaveAccount) -> Response:
+    log.conceal(request.secret)
+    store.check_room(store.read(request.user_id), request.account.id)
+    account = trial.tried(request.account, request.secret)
+    store.save(request.user_id, account, request.secret)
+    return Response(account=account)
+
+
+HANDLERS: dict[str, tuple[Any, Callable[[Any], Response]]] = {
+    "find servers": (FindServers, _find_servers),
+    "save": (SaveAccount, _save),
+}
+
+
+def handler(event: dict[str, Any], lambda_context: Any) -> dict[str, Any]:
+    if "warm" in event:
+        return {}
+    kind, handle = HANDLERS[event["kind"]]
+    request = kind.model_validate(event)
+    with i18n.language(request.language):
+        try:
+            response = handle(request)
+        except AccountError as error:
+            response = Response(problem=log.scrub(str(error)), is_login_refused=isinstance(error, LoginError))
+    return response.model_dump()

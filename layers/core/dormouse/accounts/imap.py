@@ -1,0 +1,83 @@
+"""Opens a logged-in IMAP session. It needs the `mail` layer."""
+
+import imaplib
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from imapclient import IMAPClient
+
+from dormouse.accounts import errors, sockets
+from dormouse.accounts.errors import AccountError
+from dormouse.accounts.record import MailAccount
+from dormouse.i18n import tr
+
+TEMPORARY = ("[UNAVAILABLE]", "[INUSE]", "[LIMIT]", "[SERVERBUG]")
+"""The response codes (RFC 5530) with which a login fails although the password may be right."""
+
+
+class _GuardedImap4(imaplib.IMAP4):
+    """imaplib's connection, over a socket from `sockets.connect`."""
+
+    def __init__(self, account: MailAccount, read_seconds: float) -> None:
+        self._account, self._read_seconds = account, read_seconds
+        super().__init__(account.imap.host, account.imap.port)
+
+    def _create_socket(self, timeout: float | None) -> socket.socket:
+        return sockets.connect(self._account, self._account.imap, self._read_seconds)
+
+
+class _GuardedClient(IMAPClient):  # type: ignore[misc]
+    """imapclient's client, over `_GuardedImap4`. It has no parameter for a socket."""
+
+    def __init__(self, account: MailAccount, read_seconds: float) -> None:
+        self._account, self._read_seconds = account, read_seconds
+        super().__init__(account.imap.host, account.imap.port, ssl=not account.imap.starttls)
+        self.normalise_times = False
+
+    def _create_IMAP4(self) -> imaplib.IMAP4:
+        return _GuardedImap4(self._account, self._read_seconds)
+
+
+@contextmanager
+def session(account: MailAccount, secret: str, read_seconds: float = sockets.READ_SECONDS) -> Iterator[IMAPClient]:
+    """Yields a logged-in client, which works with UIDs. Whatever fails with the server becomes an `AccountError`."""
+    server, client = account.imap, None
+    try:
+        client = _GuardedClient(account, read_seconds)
+        if server.starttls:
+            _start_tls(client, account)
+        _log_in(client, account, secret)
+        yield client
+        with suppress(OSError, imaplib.IMAP4.error):
+            client.logout()
+    except (OSError, imaplib.IMAP4.abort) as error:
+        raise errors.connection_failed(server.authority, error) from None
+    except imaplib.IMAP4.error as error:
+        text = tr("{server} refused the request.", server=server.authority)
+        raise AccountError(errors.with_answer(text, str(error))) from None
+    finally:
+        if client:
+            with suppress(OSError):
+                client.shutdown()
+
+
+def _start_tls(client: IMAPClient, account: MailAccount) -> None:
+    if not client.has_capability("STARTTLS"):
+        raise AccountError(tr("{server} offers no TLS, so no password was sent.", server=account.imap.authority))
+    client.starttls(sockets.tls_context(account.ca_certificates))
+
+
+def _log_in(client: IMAPClient, account: MailAccount, secret: str) -> None:
+    # The LOGIN command takes only ASCII.
+    log_in: Callable[[str, str], object] = client.login if (account.user + secret).isascii() else client.plain_login
+    try:
+        log_in(account.user, secret)
+    except imaplib.IMAP4.abort:
+        raise
+    except imaplib.IMAP4.error as error:
+        answer = str(error).removeprefix("b'").removesuffix("'")
+        if any(code in answer for code in TEMPORARY):
+            text = tr("{server} takes no logins just now. Try again later.", server=account.imap.authority)
+            raise AccountError(errors.with_answer(text, answer)) from None
+        raise errors.login_refused(account, account.imap.host, answer) from None

@@ -1,0 +1,90 @@
+"""Stores accounts in the config table, and their passwords in Parameter Store."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from dormouse.accounts.errors import AccountError, no_password
+from dormouse.accounts.reach import ONLY_IN_PRIVATE, is_own_chat
+from dormouse.accounts.record import Account, Accounts, CalendarAccount, MailAccount
+from dormouse.credentials import parameter_store
+from dormouse.i18n import tr
+from dormouse.storage import config_table
+from dormouse.text import shorten
+from dormouse.tools.wire import CallContext, NotRunError
+
+MAX_ACCOUNTS = 10
+
+A = TypeVar("A", bound=Account)
+
+
+def document_id(user_id: int) -> str:
+    return f"accounts:{user_id}"
+
+
+def read(user_id: int) -> Accounts:
+    return config_table.read(Accounts, document_id(user_id))
+
+
+def of_caller(context: CallContext) -> Accounts:
+    """Returns the accounts that a call may use. The policy checks the same, before the call."""
+    if not is_own_chat(context.caller, context.conversation):
+        raise NotRunError(f"Not run: {ONLY_IN_PRIVATE}")
+    return read(context.caller.user_id)
+
+
+def named(accounts: Sequence[A], name: str) -> list[A]:
+    """Returns the account that a call's `account` argument names, or all if it names none."""
+    if not accounts:
+        raise NotRunError("Not run: no such account is connected. The person can connect one with /connect.")
+    if found := [each for each in accounts if name.strip().lower() in ("", each.name.lower(), each.id)]:
+        return found
+    names = ", ".join(each.name for each in accounts)
+    raise NotRunError(f"account: there is no account {shorten(name, 80)}. There are: {names}.")
+
+
+def secret_name(user_id: int, account: MailAccount | CalendarAccount) -> str:
+    """Returns the name of an account's parameter. A role is granted those of one kind."""
+    return f"accounts/{account.kind}/{user_id}/{account.id}"
+
+
+def secret(user_id: int, account: MailAccount | CalendarAccount) -> str:
+    """Returns an account's password, link or refresh token.
+
+    It is never cached, since a login with a replaced password can get an account locked.
+    """
+    if (value := parameter_store.read(secret_name(user_id, account), fresh=True)) is None:
+        raise no_password(account)
+    return value
+
+
+def check_room(accounts: Accounts, id_: str) -> None:
+    """Raises an `AccountError` if an account with this id would be one too many."""
+    if len({id_, *(each.id for each in accounts.all)}) > MAX_ACCOUNTS:
+        raise AccountError(tr("You have {most} accounts already. /disconnect removes one.", most=MAX_ACCOUNTS))
+
+
+def save(user_id: int, account: MailAccount | CalendarAccount, secret_value: str) -> None:
+    """Stores an account with its secret, in the place of any with the same id."""
+
+    def with_account(old: Accounts) -> Accounts:
+        check_room(old, account.id)
+        return _sorted_by_kind(list(({each.id: each for each in old.all} | {account.id: account}).values()))
+
+    # In this order, a crash leaves no secret that /disconnect cannot find.
+    config_table.change(Accounts, document_id(user_id), with_account)
+    parameter_store.write(secret_name(user_id, account), secret_value)
+
+
+def remove(user_id: int, account: MailAccount | CalendarAccount) -> None:
+    """Deletes an account's secret, and then the account."""
+    parameter_store.delete(secret_name(user_id, account))
+    config_table.change(
+        Accounts, document_id(user_id), lambda old: _sorted_by_kind([each for each in old.all if each.id != account.id])
+    )
+
+
+def _sorted_by_kind(accounts: list[MailAccount | CalendarAccount]) -> Accounts:
+    return Accounts(
+        mail=tuple(each for each in accounts if isinstance(each, MailAccount)),
+        calendars=tuple(each for each in accounts if isinstance(each, CalendarAccount)),
+    )

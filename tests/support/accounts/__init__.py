@@ -1,0 +1,1 @@
+"""Mail and calendar servers on loopback with TLS, and accounts on them."""
