@@ -3,6 +3,7 @@
 import click
 
 from dormouse_cli.commands.backup import backup, restore
+from dormouse_cli.commands.connect import connect
 from dormouse_cli.commands.dead_letters import dead_letters
 from dormouse_cli.commands.deploy import deploy, destroy
 from dormouse_cli.commands.doctor import doctor
@@ -21,6 +22,7 @@ from dormouse_cli.commands.trace import trace
 @click.group(
     commands=[
         backup,
+        connect,
         dead_letters,
         deploy,
         destroy,

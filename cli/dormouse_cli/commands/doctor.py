@@ -26,6 +26,7 @@ CHECKS = {
     "schedules": "queues.schedules",
     "tools": "tools.tools",
     "mcp": "tools.mcp",
+    "accounts": "accounts.accounts",
     "sandbox": "tools.sandbox",
 }
 LIVE = {"telegram": "telegram_live.assumptions", "anthropic": "model.assumptions"}
@@ -40,7 +41,8 @@ SIGNS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "failed": ("✗", "
 def doctor(names: tuple[str, ...], live: bool, as_json: bool, port: int | None, stack: str | None) -> None:
     """Check a running bot, and say how to mend what is wrong. Exits with 1 if a check fails.
 
-    The checks are token, webhook, model, search, speech, queues, quota, memory, schedules, tools, mcp and sandbox.
+    The checks are token, webhook, menu, model, search, speech, queues, quota, memory, schedules, tools, mcp, accounts
+    and sandbox.
     """
     from dormouse_cli.log_lines import sanitise
 

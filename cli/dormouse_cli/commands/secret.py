@@ -1,20 +1,17 @@
 """The `dormouse secret` commands, which set, list and remove secrets."""
 
 import json
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
 
-from dormouse.formats import text_encoding
+from dormouse_cli import secret_input
 from dormouse_cli.commands.options import (
     json_option,
     stack_options,
 )
 from dormouse_cli.connection import Connection
-
-MAX_READ = 100_000
 
 
 @click.group()
@@ -36,7 +33,7 @@ def set_(name: str, hosts: tuple[str, ...], port: int | None, stack: str | None)
             hosts = (_set_speech_key(name, hosts),)
         else:
             hosts = named_secrets.check(name, hosts)
-            named_secrets.write(name, _read_value(name), hosts)
+            named_secrets.write(name, secret_input.read(f"Value of {name}"), hosts)
     click.echo(f"Saved {named_secrets.describe(name, hosts)}.")
 
 
@@ -92,17 +89,7 @@ def _set_speech_key(name: str, hosts: tuple[str, ...]) -> str:
     if hosts:
         raise click.UsageError(f"{name} goes only to the server that its URL names. Leave --host out.")
     url = service.url.optional() or ""
-    parameter_store.write(service.secret, endpoints.packed_key(keys.checked(service, _read_value(name), url), url))
+    parameter_store.write(
+        service.secret, endpoints.packed_key(keys.checked(service, secret_input.read(f"Value of {name}"), url), url)
+    )
     return endpoints.origin_of(url)
-
-
-def _read_value(name: str) -> str:
-    return str(click.prompt(f"Value of {name}", hide_input=True)) if sys.stdin.isatty() else _read_stdin()
-
-
-def _read_stdin() -> str:
-    data = sys.stdin.buffer.read(MAX_READ)
-    try:
-        return text_encoding.decode(data, "utf-8", "strict")[0]
-    except UnicodeDecodeError:
-        raise click.ClickException("The value is not text.") from None
