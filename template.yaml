@@ -143,6 +143,12 @@ Parameters:
     AllowedPattern: "[!-~]([ -~]{0,98}[!-~])?"
     ConstraintDescription: must be a name of up to 100 ASCII characters
     Description: Only with TextToSpeechUrl.
+  MicrosoftClientId:
+    Type: String
+    Default: ""
+    AllowedPattern: "([0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12})?"
+    ConstraintDescription: must be an Application (client) ID such as 00001111-aaaa-2222-bbbb-3333cccc4444, or empty
+    Description: Only to connect Outlook.com and Microsoft 365 mail. The id of your own app in Microsoft Entra.
 
 Conditions:
   UsesBedrock: !Or [!Equals [!Ref ModelProvider, bedrock], !Equals [!Ref FallbackProvider, bedrock]]
@@ -890,7 +896,11 @@ Resources:
       Role: !GetAtt AccountsRole.Arn
       Layers: [!Ref MailLayer, !Ref CalendarLayer, !Ref HttpLayer, !Ref TelegramLayer]
       MemorySize: !If [MemoryAtMost512, !Ref MaxMemory, 1024]
-      Timeout: 120
+      Environment:
+        Variables:
+          DORMOUSE_MICROSOFT_CLIENT_ID: !Ref MicrosoftClientId
+      Timeout: 720  # A Microsoft sign-in waits 10 minutes for the person. A retry would send them another code.
+      EventInvokeConfig: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 600}
 
   AccountsRole:
     Type: AWS::IAM::Role

@@ -28,4 +28,8 @@ def _provider_of(address: str) -> Provider:
     domain = address.rpartition("@")[2]
     if provider := providers.of_domain(domain):
         return provider
+    if domain.lower() in providers.PROTON_DOMAINS:
+        raise AccountError(
+            tr("Proton Mail cannot be connected: it offers IMAP only through its Bridge, on your own computer.")
+        )
     raise AccountError(tr("I found no mail servers for {domain}.", domain=domain))

@@ -13,7 +13,10 @@ from dormouse_tools.mail import folders, ids
 from dormouse_tools.mail.folders import Folder
 from dormouse_tools.mail.ids import MailId
 
-GRANTS = grants.table("config", "BatchGetItem", keys=("accounts:*",)) + grants.secret("accounts/mail/*")
+GRANTS = grants.table("config", "BatchGetItem", keys=("accounts:*",)) + grants.secret(
+    "accounts/mail/*", "PutParameter", "DeleteParameter"
+)
+"""Writing is for Microsoft's refresh tokens, which `store.secret` replaces as it uses them."""
 
 
 class Mailbox:

@@ -2,12 +2,12 @@
 
 import imaplib
 import socket
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from imapclient import IMAPClient
 
-from dormouse.accounts import errors, sockets
+from dormouse.accounts import errors, microsoft, sockets
 from dormouse.accounts.errors import AccountError
 from dormouse.accounts.record import MailAccount
 from dormouse.i18n import tr
@@ -69,10 +69,8 @@ def _start_tls(client: IMAPClient, account: MailAccount) -> None:
 
 
 def _log_in(client: IMAPClient, account: MailAccount, secret: str) -> None:
-    # The LOGIN command takes only ASCII.
-    log_in: Callable[[str, str], object] = client.login if (account.user + secret).isascii() else client.plain_login
     try:
-        log_in(account.user, secret)
+        _authenticate(client, account, secret)
     except imaplib.IMAP4.abort:
         raise
     except imaplib.IMAP4.error as error:
@@ -80,4 +78,17 @@ def _log_in(client: IMAPClient, account: MailAccount, secret: str) -> None:
         if any(code in answer for code in TEMPORARY):
             text = tr("{server} takes no logins just now. Try again later.", server=account.imap.authority)
             raise AccountError(errors.with_answer(text, answer)) from None
+        if account.login == "microsoft":
+            raise microsoft.token_refused(account, answer) from None
         raise errors.login_refused(account, account.imap.host, answer) from None
+
+
+def _authenticate(client: IMAPClient, account: MailAccount, secret: str) -> None:
+    if account.login == "microsoft":
+        client.oauth2_login(account.user, secret)
+        # Exchange accepts the token for a mailbox whose IMAP is off, and refuses the first command that needs it.
+        client.list_folders(pattern="INBOX")
+    elif (account.user + secret).isascii():
+        client.login(account.user, secret)
+    else:  # The LOGIN command takes only ASCII.
+        client.plain_login(account.user, secret)

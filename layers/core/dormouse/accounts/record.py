@@ -48,6 +48,10 @@ class MailAccount(Account):
     smtp_user: str = ""
     """The user for SMTP, if it is not the one for IMAP."""
     login: Literal["password", "microsoft"] = "password"
+    client_id: str = ""
+    """The Microsoft app that its refresh token belongs to."""
+    signed_in_at: float = 0
+    """When the person last signed in at Microsoft."""
 
 
 class CalendarAccount(Account):
@@ -64,6 +68,8 @@ class Accounts(Record):
 
     mail: tuple[MailAccount, ...] = ()
     calendars: tuple[CalendarAccount, ...] = ()
+    latest_sign_in: str = ""
+    """A random id of the last Microsoft sign-in that was begun. Any other stops waiting."""
 
     @property
     def all(self) -> tuple[MailAccount | CalendarAccount, ...]:

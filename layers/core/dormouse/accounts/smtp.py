@@ -6,7 +6,7 @@ import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from dormouse.accounts import errors, sockets
+from dormouse.accounts import errors, microsoft, sockets
 from dormouse.accounts.errors import AccountError
 from dormouse.accounts.record import MailAccount
 from dormouse.i18n import tr
@@ -14,7 +14,10 @@ from dormouse.i18n import tr
 GREETING_NAME = "[127.0.0.1]"
 """What the client calls itself. A function has no name, and looking for one is slow."""
 LOGGED_IN = 235
+GO_ON = 334
 PERMANENT = 500
+SWITCHED_OFF = "5.7.139"
+"""Microsoft's status for a mailbox or an organization in which SMTP is not allowed."""
 
 
 class _GuardedSmtp(smtplib.SMTP):
@@ -68,17 +71,49 @@ def _log_in(client: smtplib.SMTP, account: MailAccount, secret: str) -> None:
     user = account.smtp_user or account.user
     if not client.has_extn("auth"):  # A relay at home may take mail from anyone.
         return
-    if "PLAIN" not in client.esmtp_features["auth"].upper().split():
-        client.login(user, secret)
-        return
-    # smtplib's own login takes only ASCII, and tries a wrong password once for each mechanism.
-    code, words = client.docmd("AUTH", "PLAIN " + base64.b64encode(f"\0{user}\0{secret}".encode()).decode())
+    if account.login == "microsoft":
+        _authenticate(client, "XOAUTH2", f"user={user}\1auth=Bearer {secret}\1\1")
+    elif "PLAIN" in client.esmtp_features["auth"].upper().split():
+        # smtplib's own login takes only ASCII, and tries a wrong password once for each mechanism.
+        _authenticate(client, "PLAIN", f"\0{user}\0{secret}")
+    else:
+        _log_in_without_plain(client, user, secret)
+
+
+def _log_in_without_plain(client: smtplib.SMTP, user: str, password: str) -> None:
+    if "LOGIN" in client.esmtp_features["auth"].upper().split():
+        _authenticate(client, "LOGIN", user, password)
+    else:
+        client.login(user, password)
+
+
+def _authenticate(client: smtplib.SMTP, mechanism: str, *responses: str) -> None:
+    """Sends each response on a line of its own, since a token is longer than a command may be (RFC 4954)."""
+    code, words = client.docmd("AUTH", mechanism)
+    # XOAUTH2 gives its reason as a further challenge, and fails after an empty response.
+    for response in (*responses, ""):
+        if code == GO_ON:
+            code, words = client.docmd(base64.b64encode(response.encode()).decode())
     if code != LOGGED_IN:
         raise smtplib.SMTPAuthenticationError(code, words)
 
 
+def _microsoft_refusal(account: MailAccount, answer: str) -> AccountError:
+    if SWITCHED_OFF not in answer:
+        return microsoft.token_refused(account, answer)
+    return AccountError(
+        tr(
+            "Microsoft has switched off sending by SMTP for {name} (5.7.139). At work or school, an administrator can "
+            "allow Authenticated SMTP. I can still save a draft for you to send from Outlook.",
+            name=account.name,
+        )
+    )
+
+
 def _refusal(account: MailAccount, error: smtplib.SMTPResponseException) -> AccountError:
     if isinstance(error, smtplib.SMTPAuthenticationError) and error.smtp_code >= PERMANENT:
+        if account.login == "microsoft":
+            return _microsoft_refusal(account, answer_of(error))
         return errors.login_refused(account, account.smtp.host, answer_of(error))
     text = tr("{server} takes no logins just now. Try again later.", server=account.smtp.authority)
     return AccountError(errors.with_answer(text, answer_of(error)))

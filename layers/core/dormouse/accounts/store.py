@@ -3,11 +3,16 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
+from botocore.exceptions import ClientError
+
+from dormouse import log
+from dormouse.accounts import microsoft
 from dormouse.accounts.errors import AccountError, no_password
 from dormouse.accounts.reach import ONLY_IN_PRIVATE, is_own_chat
 from dormouse.accounts.record import Account, Accounts, CalendarAccount, MailAccount
 from dormouse.credentials import parameter_store
 from dormouse.i18n import tr
+from dormouse.runtime import aws
 from dormouse.storage import config_table
 from dormouse.text import shorten
 from dormouse.tools.wire import CallContext, NotRunError
@@ -48,13 +53,43 @@ def secret_name(user_id: int, account: MailAccount | CalendarAccount) -> str:
 
 
 def secret(user_id: int, account: MailAccount | CalendarAccount) -> str:
-    """Returns an account's password, link or refresh token.
+    """Returns an account's password or link, or for a Microsoft account an access token."""
+    if isinstance(account, MailAccount) and account.login == "microsoft":
+        return microsoft.kept_access_token(user_id, account) or _new_access_token(user_id, account)
+    return _stored_secret(user_id, account)
 
-    It is never cached, since a login with a replaced password can get an account locked.
-    """
+
+def _stored_secret(user_id: int, account: MailAccount | CalendarAccount) -> str:
+    # It is never cached, since a login with a replaced password can get an account locked.
     if (value := parameter_store.read(secret_name(user_id, account), fresh=True)) is None:
         raise no_password(account)
     return value
+
+
+def _new_access_token(user_id: int, account: MailAccount) -> str:
+    old = _stored_secret(user_id, account)
+    tokens = microsoft.renew(user_id, account, old)
+    if tokens.refresh_token not in ("", old):
+        _replace_refresh_token(secret_name(user_id, account), old, tokens.refresh_token)
+    return tokens.access_token
+
+
+def _replace_refresh_token(name: str, old: str, new: str) -> None:
+    """Stores a newer refresh token, unless the account was disconnected or connected anew meanwhile."""
+    try:
+        if parameter_store.read(name, fresh=True) != old:
+            return
+        version = parameter_store.write(name, new, may_be_large=True)
+    except ClientError as error:
+        log.logger.warning("A new refresh token was not stored. The old one still works.", code=aws.error_code(error))
+        return
+    # SSM cannot write only if a parameter exists. A first version shows that it was deleted since it was read.
+    if version == 1:
+        parameter_store.delete(name)
+
+
+def note_sign_in(user_id: int, attempt: str) -> None:
+    config_table.change(Accounts, document_id(user_id), lambda old: old.model_copy(update={"latest_sign_in": attempt}))
 
 
 def check_room(accounts: Accounts, id_: str) -> None:
@@ -68,23 +103,26 @@ def save(user_id: int, account: MailAccount | CalendarAccount, secret_value: str
 
     def with_account(old: Accounts) -> Accounts:
         check_room(old, account.id)
-        return _sorted_by_kind(list(({each.id: each for each in old.all} | {account.id: account}).values()))
+        return _with_accounts(old, list(({each.id: each for each in old.all} | {account.id: account}).values()))
 
     # In this order, a crash leaves no secret that /disconnect cannot find.
     config_table.change(Accounts, document_id(user_id), with_account)
-    parameter_store.write(secret_name(user_id, account), secret_value)
+    parameter_store.write(secret_name(user_id, account), secret_value, may_be_large=account.kind == "mail")
 
 
 def remove(user_id: int, account: MailAccount | CalendarAccount) -> None:
     """Deletes an account's secret, and then the account."""
     parameter_store.delete(secret_name(user_id, account))
     config_table.change(
-        Accounts, document_id(user_id), lambda old: _sorted_by_kind([each for each in old.all if each.id != account.id])
+        Accounts,
+        document_id(user_id),
+        lambda old: _with_accounts(old, [each for each in old.all if each.id != account.id]),
     )
 
 
-def _sorted_by_kind(accounts: list[MailAccount | CalendarAccount]) -> Accounts:
+def _with_accounts(old: Accounts, accounts: list[MailAccount | CalendarAccount]) -> Accounts:
     return Accounts(
         mail=tuple(each for each in accounts if isinstance(each, MailAccount)),
         calendars=tuple(each for each in accounts if isinstance(each, CalendarAccount)),
+        latest_sign_in=old.latest_sign_in,
     )

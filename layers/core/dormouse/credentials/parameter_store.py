@@ -21,6 +21,7 @@ CLAIM_CODE = "claim-code"
 CACHE_SECONDS = 300
 REREAD_SECONDS = 10  # A stream of wrong guesses must not become a stream of SSM calls.
 MAX_BYTES = 4096  # A standard parameter's; a larger one is billed by the month.
+MAX_LARGE_BYTES = 8192
 ESCAPED = "dormouse-escaped-v1:"
 """The prefix of a stored value whose `%` and `{` are percent-encoded."""
 
@@ -87,10 +88,14 @@ def verify(name: str, matches: Callable[[str], bool]) -> bool:
     return is_known
 
 
-def write(name: str, value: str) -> None:
+def write(name: str, value: str, *, may_be_large: bool = False) -> int:
+    """Stores a secret, and returns its version. With `may_be_large`, one over `MAX_BYTES` is stored and billed."""
     log.conceal(value)
-    aws.client("ssm").put_parameter(Name=path(name), Value=encode(value), Type="SecureString", Overwrite=True)
+    tier = {"Tier": "Intelligent-Tiering"} if may_be_large else {}
+    ssm = aws.client("ssm")
+    stored = ssm.put_parameter(Name=path(name), Value=encode(value), Type="SecureString", Overwrite=True, **tier)
     secret_cache.values.pop(name, None)
+    return int(stored["Version"])
 
 
 def delete(name: str) -> None:

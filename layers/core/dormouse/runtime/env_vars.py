@@ -89,6 +89,9 @@ STT_MODEL = Setting("DORMOUSE_STT_MODEL", str)
 TTS_URL = Setting("DORMOUSE_TTS_URL", str)
 TTS_MODEL = Setting("DORMOUSE_TTS_MODEL", str)
 TTS_VOICE = Setting("DORMOUSE_TTS_VOICE", str)
+MICROSOFT_CLIENT_ID = Setting("DORMOUSE_MICROSOFT_CLIENT_ID", str)
+MICROSOFT_LOGIN_URL = Setting("DORMOUSE_MICROSOFT_LOGIN_URL", str)
+"""A stand-in for Microsoft's sign-in service. Only tests set it."""
 ANTHROPIC_BASE_URL = Setting("ANTHROPIC_BASE_URL", str)
 TELEGRAM_API_URL = Setting("TELEGRAM_API_URL", lambda url: url.rstrip("/"))
 
