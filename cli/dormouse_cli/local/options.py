@@ -26,6 +26,7 @@ PARAMETERS = {
     "DORMOUSE_TTS_URL": "TextToSpeechUrl",
     "DORMOUSE_TTS_MODEL": "TextToSpeechModel",
     "DORMOUSE_TTS_VOICE": "TextToSpeechVoice",
+    "DORMOUSE_MICROSOFT_CLIENT_ID": "MicrosoftClientId",
 }
 """The template parameter that each variable sets."""
 

@@ -16,7 +16,7 @@ from dormouse_cli.local.store import Store
 from dormouse_cli.template import ACCOUNT, REGION
 
 NEVER_SAVED = (parameter_store.BOT_TOKEN, parameter_store.ANTHROPIC_KEY, *(each.secret for each in endpoints.SERVICES))
-MAX_VALUE_BYTES = 4096
+MAX_VALUE_BYTES = {"Standard": 4096, "Advanced": 8192}
 MAX_ARN = 1011
 MAX_LEVELS = 15
 
@@ -57,8 +57,9 @@ def _validation_error(request: dict[str, Any]) -> tuple[str, str] | None:
         return "ValidationException", f"A parameter's ARN can have {MAX_ARN} characters at most."
     if name.count("/") > MAX_LEVELS:
         return "HierarchyLevelLimitExceededException", f"A hierarchy can have a maximum of {MAX_LEVELS} levels."
-    if len(value.encode()) > MAX_VALUE_BYTES:
-        return "ValidationException", f"Standard tier parameters support a value of {MAX_VALUE_BYTES} bytes at most."
+    tier = "Advanced" if request.get("Tier") in ("Advanced", "Intelligent-Tiering") else "Standard"
+    if len(value.encode()) > (most := MAX_VALUE_BYTES[tier]):
+        return "ValidationException", f"{tier} tier parameters support a value of {most} bytes at most."
     if re.search(r"\{\{.*\}\}", value, re.DOTALL):
         return "ValidationException", 'Parameter value can\'t nest another parameter. Do not use "{{}}" in the value.'
     return None

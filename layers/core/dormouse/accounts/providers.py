@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from dormouse.accounts.errors import AccountError
 from dormouse.accounts.record import Server
-from dormouse.i18n import translatable
+from dormouse.i18n import tr, translatable
 
 GENERAL_HELP = translatable(
     "Use your mailbox's password. With two-step sign-in, create an app password in your provider's security "
@@ -245,9 +246,19 @@ def of_imap_host(host: str) -> Provider | None:
     return next((each for each in _ROWS if host.lower() == each.imap.host), None)
 
 
+def of_smtp_host(host: str) -> Provider | None:
+    return next((each for each in _ROWS if host.lower() == each.smtp.host), None)
+
+
 def of_mx_host(host: str) -> Provider | None:
     """Returns the provider that runs this mail exchanger for its customers' own domains."""
     return next((each for each in _ROWS if is_within(host, each.mx_domains)), None)
+
+
+def proton_refused() -> AccountError:
+    return AccountError(
+        tr("Proton Mail cannot be connected: it offers IMAP only through its Bridge, on your own computer.")
+    )
 
 
 def is_within(host: str, domains: tuple[str, ...]) -> bool:
