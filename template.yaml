@@ -663,7 +663,7 @@ Resources:
                 Resource: !GetAtt ConfigTable.Arn
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["held", "chat:*", "contact:*", "first-contact:*", "spoke:*", "event:*"]
+                    dynamodb:LeadingKeys: ["held", "chat:*", "contact:*", "first-contact:*", "connecting:*", "spoke:*", "event:*"]
               - Effect: Allow
                 Action: ["dynamodb:UpdateItem"]
                 Resource: !GetAtt ConfigTable.Arn
@@ -910,7 +910,29 @@ Resources:
                 Resource: !GetAtt ConfigTable.Arn
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["accounts:*"]
+                    dynamodb:LeadingKeys: ["accounts:*", "connecting:*", "ticket:account-form:*"]
+              - Effect: Allow
+                Action: ["dynamodb:DeleteItem"]
+                Resource: !GetAtt ConfigTable.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["ticket:account-form:*"]
+              - Effect: Allow
+                Action: ["dynamodb:UpdateItem"]
+                Resource: !GetAtt ConfigTable.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["rate:form:*"]
+              # When its buttons appeared. The scope 0 is no chat's.
+              - Effect: Allow
+                Action: ["dynamodb:UpdateItem"]
+                Resource: !GetAtt MessagesTable.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["0"]
+              - Effect: Allow
+                Action: ["ssm:GetParameter"]
+                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/bot-token
               - Effect: Allow
                 Action: ["ssm:PutParameter"]
                 Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/*
@@ -948,7 +970,9 @@ Resources:
             Statement:
               - Effect: Allow
                 Action: ["lambda:InvokeFunction"]
-                Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_mcp_keeper
+                Resource:
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_mcp_keeper
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_accounts
               - {Effect: Allow, Action: ["logs:FilterLogEvents"], Resource: !GetAtt Logs.Arn}
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem", "dynamodb:PutItem"], Resource: !GetAtt ConfigTable.Arn}
               - {Effect: Allow, Action: ["dynamodb:PutItem", "dynamodb:UpdateItem"], Resource: !GetAtt InboxTable.Arn}
@@ -960,7 +984,9 @@ Resources:
               - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:UpdateItem"], Resource: !GetAtt MessagesTable.Arn}
               - Effect: Allow
                 Action: ["ssm:DeleteParameter"]
-                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/named/*
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/named/*
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/*
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:Query"]
                 Resource: !GetAtt MemoryTable.Arn
@@ -1093,7 +1119,7 @@ Resources:
       CodeUri: functions/web
       Handler: dormouse_web.handler.handler
       Role: !GetAtt WebRole.Arn
-      Timeout: 25
+      Timeout: 29  # It waits for the trial of a login, and the API waits 30 s.
       Events:
         SourceForm:
           Type: HttpApi
@@ -1125,7 +1151,9 @@ Resources:
             Statement:
               - Effect: Allow
                 Action: ["lambda:InvokeFunction"]
-                Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_mcp_keeper
+                Resource:
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_mcp_keeper
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_accounts
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
               - Effect: Allow
                 Action: ["dynamodb:PutItem"]
@@ -1450,6 +1478,7 @@ Resources:
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_mcp_keeper
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_iso_dormouse_open_file
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_eraser
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_accounts
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_pruning
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_tool_dormouse_index_history
               - {Effect: Allow, Action: ["logs:FilterLogEvents"], Resource: !GetAtt Logs.Arn}

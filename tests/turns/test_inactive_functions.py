@@ -39,7 +39,7 @@ def test_an_unsafe_call_waits_for_its_function_and_runs_once(bot, deactivate):
 
 
 def test_the_sweep_calls_the_functions_that_nobody_can_wait_for_once_a_week(bot):
-    counts, names = [], ("mcp_keeper", "iso_dormouse_open_file", "eraser", "tool_dormouse_index_history")
+    counts, names = [], ("mcp_keeper", "iso_dormouse_open_file", "eraser", "accounts", "tool_dormouse_index_history")
     for days in (0, 7, 0, 7):
         bot.skip(days * 86_400)
         bot.after(bot.sweep)

@@ -25,7 +25,7 @@ EXAMPLES = (
     Example(translatable("“Every morning at 7, send me a word to learn.”"), "reminder_set"),
     Example(translatable("“I'm in Tokyo until the 20th.”"), "settings_set"),
     Example(translatable("“Write a script that finds primes, and run it.”"), "bash", "bash", is_for_members=False),
-    Example(translatable("“How do I connect my calendar?”"), "skill_read", is_for_members=False),
+    Example(translatable("“How do I connect my calendar?”"), "skill_read"),
 )
 
 

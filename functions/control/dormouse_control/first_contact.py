@@ -7,6 +7,7 @@ from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 from dormouse import clock, i18n
+from dormouse.accounts import connect_words
 from dormouse.configuration import features, first_contact, owner, preferences
 from dormouse.configuration.first_contact import QUESTIONS, Question
 from dormouse.formats import short_answers
@@ -23,7 +24,8 @@ from dormouse_control.settings import store, values, zones
 THINGS_TO_TRY = 3
 EARLIER_SECONDS = 3600
 MESSAGES_READ = 10
-MAIL_PRESET = "composio"
+MAIL_SERVERS = ("composio", "mail")
+"""The MCP servers through which the owner is taken to have mail already."""
 COMMON_ZONES = {
     "en": "Europe/London Europe/Berlin America/New_York America/Chicago America/Los_Angeles Asia/Kolkata",
     "de": "Europe/Berlin Europe/Vienna Europe/Zurich",
@@ -131,15 +133,11 @@ def _ending(caller: Caller, opening: str) -> CommandReply:
     lines = examples.listed(available, THINGS_TO_TRY)
     to_try = "\n".join([tr("Some things to try:"), *lines]) if lines else ""
     text = _paragraphs(opening, to_try, tr("/help has more."))
-    if not available.is_for_owner or any(
-        each.name == MAIL_PRESET and each.state == "ready" for each in available.servers
-    ):
+    has_server = any(each.name in MAIL_SERVERS and each.state == "ready" for each in available.servers)
+    if available.accounts.mail or (available.is_for_owner and has_server):
         return CommandReply(text)
-    offer = tr(
-        "Shall I connect your mail and calendar? The quick way is through Composio, a service that then holds that "
-        "access and sees what I read. For a way with nobody in between, ask me how to connect Gmail directly."
-    )
-    return CommandReply(_paragraphs(text, offer), ({tr("Connect mail"): f"/connect {MAIL_PRESET}"},))
+    offer = tr("Shall I connect your mail and calendar? It takes two minutes, and needs no service in between.")
+    return CommandReply(_paragraphs(text, offer), ({tr("Connect mail"): f"/connect mail {connect_words.NEW}"},))
 
 
 def _zone_buttons(caller: Caller) -> tuple[dict[str, str], ...]:

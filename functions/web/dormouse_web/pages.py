@@ -1,4 +1,4 @@
-"""Builds small HTML pages with one field, and holds the headers that every page of ours has."""
+"""Builds small HTML pages with a form, and holds the headers that every page of ours has."""
 
 import base64
 from html import escape
@@ -21,7 +21,8 @@ HEADERS = {
 }
 STYLE = (
     ":root{color-scheme:light dark}body{font:1rem/1.5 system-ui;max-width:30rem;margin:3rem auto;padding:0 1rem}"
-    "h1{font-size:1.4rem}h1,code{overflow-wrap:anywhere}textarea,button{font:inherit;box-sizing:border-box;width:100%;"
+    "h1{font-size:1.4rem}h1,code{overflow-wrap:anywhere}label{display:block;margin-top:.6rem}"
+    "textarea,button,[type=text]{font:inherit;box-sizing:border-box;width:100%;"
     "padding:.6rem;margin-top:.6rem}textarea{-webkit-text-security:disc}[role=alert]{color:#d33}"
 )
 
@@ -47,18 +48,21 @@ def gone() -> Response[str]:
     )
 
 
-def form(label: str, button: str, problem: str = "") -> str:
-    """Returns the markup of a form with one field, below the problem with the last attempt if there was one."""
+def form(label: str, button: str, problem: str = "", *, before: str = "", after: str = "") -> str:
+    """Returns the markup of a form for one secret, below the problem with the last attempt if there was one.
+
+    `before` and `after` are the markup of further fields.
+    """
     alert = f'<p role="alert">{escape(problem)}</p>' if problem else ""
     return (
-        f'{alert}<form method="post"><label>{escape(label)}<textarea name="value" rows="3" autocomplete="off" '
-        f'autocapitalize="off" spellcheck="false"></textarea></label><button>{escape(button)}</button></form>'
+        f'{alert}<form method="post">{before}<label>{escape(label)}<textarea name="value" rows="3" autocomplete="off" '
+        f'autocapitalize="off" spellcheck="false"></textarea></label>{after}<button>{escape(button)}</button></form>'
     )
 
 
-def submitted(request: BaseProxyEvent) -> str | None:
-    """Returns the value of the form's field, or None if the body is over the limit."""
+def submitted(request: BaseProxyEvent, field: str = "value") -> str | None:
+    """Returns the value of one of the form's fields, or None if the body is over the limit."""
     if len(body := request.body or "") > MAX_BODY:
         return None
     text = base64.b64decode(body).decode(errors="replace") if request.is_base64_encoded else body
-    return parse_qs(text).get("value", [""])[0].replace("\r\n", "\n")
+    return parse_qs(text).get(field, [""])[0].replace("\r\n", "\n")

@@ -1,4 +1,4 @@
-"""The form behind /secret, which stores a named secret.
+"""The form behind /secret, which stores a named secret. An account's form shares its route.
 
 Opening it does not use up the link, so a link preview cannot.
 """
@@ -9,7 +9,7 @@ from aws_lambda_powertools.event_handler.router import APIGatewayHttpRouter
 from dormouse.credentials import named_secrets, tickets
 from dormouse.credentials.named_secrets import SecretForm, VaultError
 from dormouse.i18n import tr
-from dormouse_web import pages
+from dormouse_web import account_form, pages
 from dormouse_web.pages import page
 
 router = APIGatewayHttpRouter()  # type: ignore[no-untyped-call]
@@ -18,13 +18,13 @@ router = APIGatewayHttpRouter()  # type: ignore[no-untyped-call]
 @router.get("/secret/<token>")
 def show(token: str) -> Response[str]:
     form = tickets.peek(SecretForm, token)
-    return _form(200, form) if form else pages.gone()
+    return _form(200, form) if form else account_form.show(token)
 
 
 @router.post("/secret/<token>")
 def save(token: str) -> Response[str]:
     if (form := tickets.peek(SecretForm, token)) is None:
-        return pages.gone()
+        return account_form.submit(token, router.current_event)
     if (value := pages.submitted(router.current_event)) is None:
         return _form(413, form, tr("That is too long for a secret."))
     try:

@@ -7,7 +7,7 @@ from dormouse.credentials.redaction import redact
 from dormouse.messaging import history, live_locations
 from dormouse.messaging.entry import HistoryMessage, LiveLocation, MessageContent
 from dormouse.telegram.menu import parse_command
-from dormouse_webhook import descriptions, message_content
+from dormouse_webhook import connect_answers, descriptions, message_content
 from dormouse_webhook.marked_text import Json, Marker
 from dormouse_webhook.update_context import UpdateContext
 from dormouse_webhook.updates import Chat, Message, Poll
@@ -38,7 +38,7 @@ def on_edited_message(update_id: int, message: Message) -> None:
     if parse_command(message.text or message.caption or ""):
         return
     context = UpdateContext(update_id, message.sender, message.chat, message.topic, message.edit_date)
-    if not context.is_served:
+    if not context.is_served or connect_answers.take_edit(context, message):
         return
     old = history.find(context.conversation, message.message_id)
     if old and old.last_edit > context.position:  # A repeat must not undo a later edit.
@@ -53,7 +53,7 @@ def on_edited_message(update_id: int, message: Message) -> None:
     if "checklist" in message.extras or "poll" in message.extras:
         _tell_quietly(context, old, content.model_copy(update={"about": None}))
     elif (old and not old.is_chatter) or context.is_for_bot(message):
-        content = context.with_marked_quote(message, content)
+        content = context.with_marked_quote(message, connect_answers.without_withheld_quote(context, content))
         context.send_to_agent("edit", content if _has_new_file(old, content) else _without_file(content))
     _amend(context, content, old)
 

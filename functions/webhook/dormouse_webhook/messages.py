@@ -8,7 +8,7 @@ from dormouse.messaging import history
 from dormouse.messaging.entry import HistoryMessage, MessageContent
 from dormouse.telegram.menu import QUEUED, Command, parse_command
 from dormouse.text import shorten
-from dormouse_webhook import edits, message_content, typed_answers
+from dormouse_webhook import connect_answers, edits, message_content, typed_answers
 from dormouse_webhook.service_messages import is_service
 from dormouse_webhook.update_context import UpdateContext
 from dormouse_webhook.updates import Message
@@ -35,12 +35,14 @@ def on_message(update_id: int, message: Message) -> None:
     if command and (command.bot or context.bot.username).lower() != context.bot.username.lower():
         return None
     if command:
-        content = MessageContent(message_id=message.message_id, text=redact(message.text or ""))  # With no marks.
+        text = connect_answers.without_secrets(command) or message.text or ""
+        content = MessageContent(message_id=message.message_id, text=redact(text))  # With no marks.
     if not context.is_served:
         return _refuse_message(context, message, command, content)
     if command:
+        connect_answers.note_command(context, command, content)
         context.send_command(command, content)
-    elif typed_answers.take(context, content):
+    elif connect_answers.take(context, message) or typed_answers.take(context, content):
         return context.record_contacts()
     else:
         _accept_message(context, message, content)
@@ -57,6 +59,7 @@ def _ask_for_zone(context: UpdateContext, command: Command | None) -> None:
 
 def _accept_message(context: UpdateContext, message: Message, content: MessageContent) -> None:
     """Sends a message to the agent if it is for the bot, and records it in the chat's history either way."""
+    content = connect_answers.without_withheld_quote(context, content)
     if message.replied_to and content.about:
         content = content.model_copy(update={"about": context.with_original_text(message.replied_to, content.about)})
         content = context.with_marked_quote(message, content)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from dormouse import clock
-from dormouse.configuration import contacts, first_contact, owner, preferences
+from dormouse.configuration import connecting, contacts, first_contact, owner, preferences
 from dormouse.configuration.access import ACCESS, HELD, Access, HeldConversations
 from dormouse.identity import Caller, Conversation, Record, Role
 from dormouse.messaging import history, inbox
@@ -34,10 +34,10 @@ class UpdateContext:
         person_id, chat_id = preferences.person_id(sender.id), preferences.chat_id(chat.id)
         self._activity_id = f"spoke:{chat.id}:{thread_id or 0}:{sender.id}"
         contact_ids = {id_: contacts.document_id(id_) for id_ in (sender.id, chat.id)}
-        progress_id = first_contact.document_id(sender.id)
-        documents = config_table.Snapshot(
-            ACCESS, config_table.BOT, person_id, chat_id, progress_id, self._activity_id, *contact_ids.values()
-        )
+        progress_id, connecting_id = first_contact.document_id(sender.id), connecting.document_id(sender.id)
+        own_ids = (person_id, progress_id, connecting_id, self._activity_id)
+        documents = config_table.Snapshot(ACCESS, config_table.BOT, chat_id, *own_ids, *contact_ids.values())
+        self.connecting = documents.read(connecting.Connecting, connecting_id)
         self.first_contact = documents.read(first_contact.FirstContact, progress_id)
         self._sender = sender
         self._contacts = {id_: documents.read(contacts.Contact, each) for id_, each in contact_ids.items()}

@@ -1,4 +1,4 @@
-"""/mcp, /connect and /disconnect: manage MCP servers.
+"""/mcp, and the part of /connect and /disconnect that is about MCP servers.
 
 Whatever needs a server's answer is left to the `mcp_keeper` function, which then replies.
 """
@@ -45,15 +45,14 @@ def mcp(request: CommandRequest) -> CommandReply | str:
     raise UsageError(_usage())
 
 
-def connect(request: CommandRequest) -> CommandReply:
-    request.require_private()
-    if not request.argument:
-        plugins = config_table.read(Plugins, PLUGINS)
-        ready = [each.name for each in plugins.mcps if each.enabled and each.signs_in]
-        new = [name for name, each in PRESETS.items() if "headers" not in each and not plugins.server(name)]
-        return CommandReply(
-            tr("Send /connect NAME, or choose:"), tuple({name: f"/connect {name}"} for name in (*ready, *new))
-        )
+def sign_in_choices(plugins: Plugins) -> tuple[dict[str, str], ...]:
+    """Returns a button for each server and preset that can be signed in to."""
+    ready = [each.name for each in plugins.mcps if each.enabled and each.signs_in]
+    new = [name for name, each in PRESETS.items() if "headers" not in each and not plugins.server(name)]
+    return tuple({name: f"/connect {name}"} for name in (*ready, *new))
+
+
+def sign_in(request: CommandRequest) -> CommandReply:
     if request.argument in PRESETS and config_table.read(Plugins, PLUGINS).server(request.argument) is None:
         _add(request.argument)
     server = _find(request.argument)
@@ -70,8 +69,7 @@ def connect(request: CommandRequest) -> CommandReply:
     )
 
 
-def disconnect(request: CommandRequest) -> CommandReply:
-    request.require_private()
+def sign_out(request: CommandRequest) -> CommandReply:
     if not (server := _find(request.argument)).signs_in:
         raise UsageError(tr("{name} is set up with no sign-in. /mcp remove {name} removes it.", name=server.name))
     management.start(ManagementRequest(kind="disconnect", servers=(server.name,), to=request.conversation))

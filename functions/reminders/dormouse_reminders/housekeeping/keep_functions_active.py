@@ -18,4 +18,5 @@ def run() -> None:
         aws.start_function(management.KEEPER, PING)
         aws.start_function(FILE_OPENER, PING, TenantId="sweep")
         aws.start_function("eraser", PING)
+        aws.start_function("accounts", PING)
         aws.start_function("tool_dormouse_index_history", PING)

@@ -17,6 +17,10 @@ class AccountError(ToolError):
 class LoginError(AccountError):
     """A server refused the user name or the secret."""
 
+    def __init__(self, message: str, host: str = "", answer: str = "") -> None:
+        super().__init__(message)
+        self.host, self.answer = host, answer
+
 
 class NotTlsError(AccountError):
     """A port answered with something other than TLS, so it may expect STARTTLS."""
@@ -29,7 +33,7 @@ def login_refused(account: MailAccount | CalendarAccount, host: str, answer: str
         name=account.name,
         kind=account.kind,
     )
-    return LoginError(with_answer(text, answer))
+    return LoginError(with_answer(text, answer), host, answer)
 
 
 def no_password(account: MailAccount | CalendarAccount) -> LoginError:

@@ -7,8 +7,9 @@ from pydantic import Field
 from dormouse import clock
 from dormouse.accounts.record import CalendarAccount, MailAccount, Server
 from dormouse.i18n import tr
-from dormouse.identity import Record
+from dormouse.identity import Conversation, Record
 from dormouse.mcp import management
+from dormouse.runtime import aws
 
 FUNCTION = "accounts"
 
@@ -39,6 +40,34 @@ class SaveAccount(Request):
     secret: str = Field(repr=False)
 
 
+class Connect(Request):
+    """Asks to answer /connect in the chat, with a form or a sign-in. Nobody waits for it."""
+
+    kind: Literal["connect"] = "connect"
+    command_id: str
+    to: Conversation
+    wanted: Literal["mail", "calendar", "link"]
+    address: str = ""
+    """The mail address, whose provider may also have the calendar."""
+    url: str = ""
+    """The address of a CalDAV server."""
+    imap: Server | None = None
+    smtp: Server | None = None
+    user: str = ""
+
+
+class SubmitForm(Record):
+    """What a person entered in an account's form. Never queue one: it holds the secret."""
+
+    v: Literal[1] = 1
+    kind: Literal["submit"] = "submit"
+    language: str | None = None
+    token: str = Field(repr=False)
+    secret: str = Field(repr=False)
+    user: str = ""
+    with_calendar: bool = False
+
+
 class Response(Record):
     """The function's answer."""
 
@@ -46,9 +75,15 @@ class Response(Record):
     problem: str = ""
     """Why there is no account, in the request's language."""
     is_login_refused: bool = False
+    is_form_closed: bool = False
+    """Whether a form takes no further attempt."""
 
 
-def ask(request: Request, *, seconds: int, start_within: float) -> Response:
+def start(request: Connect) -> None:
+    aws.start_function(FUNCTION, request.model_dump_json())
+
+
+def ask(request: Request | SubmitForm, *, seconds: int, start_within: float) -> Response:
     """Invokes the function, and waits for its answer."""
     try:
         reply = management.invoke(FUNCTION, request, seconds=seconds, start_by=clock.now() + start_within)

@@ -36,8 +36,8 @@ def resolve(host: str) -> list[str]:
     return list(dict.fromkeys(str(each[4][0]) for each in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)))
 
 
-def connect(account: Account, server: Server, read_seconds: float = READ_SECONDS) -> socket.socket:
-    """Connects to the very address that was checked. The socket has TLS already, unless the server uses STARTTLS."""
+def usable_addresses(account: Account, server: Server) -> list[str]:
+    """Returns those of a server's addresses that the guard allows, or raises an `AccountError`."""
     try:
         found = resolve(server.host)
     except (OSError, UnicodeError):
@@ -47,7 +47,12 @@ def connect(account: Account, server: Server, read_seconds: float = READ_SECONDS
     is_exempt = server.authority.lower() in allowed_private_hosts(account)
     if not (usable := [address for address in found if is_exempt or addresses.is_public(address)]):
         raise AccountError(tr("{host} is not on the public internet.", host=server.host))
-    plain = _dial(server, usable)
+    return usable
+
+
+def connect(account: Account, server: Server, read_seconds: float = READ_SECONDS) -> socket.socket:
+    """Connects to the very address that was checked. The socket has TLS already, unless the server uses STARTTLS."""
+    plain = _dial(server, usable_addresses(account, server))
     plain.settimeout(read_seconds)
     plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     if server.starttls:

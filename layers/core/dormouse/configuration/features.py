@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from dormouse import __version__
+from dormouse.accounts import store
+from dormouse.accounts.record import Accounts
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.configuration.channels import CHANNELS, Channels
 from dormouse.configuration.plugins import PLUGINS, McpServer, Plugins
@@ -45,6 +47,7 @@ class Features:
     web: WebSettings
     channels: Channels
     servers: tuple[ServerState, ...]
+    accounts: Accounts
 
     @property
     def is_for_owner(self) -> bool:
@@ -68,9 +71,10 @@ class Features:
         who = (
             "This person is the owner. Most of the owner's commands work only in their private chat."
             if self.is_for_owner
-            else "This person is a member: only the owner can turn anything on or connect anything, so say that."
+            else "This person is a member, who can connect their own mail and calendar. "
+            "Only the owner can turn on or connect anything else, so say that."
         )
-        lines = [*self._groups(), *self._servers(), *_speech(), *self._limits(), *self._others()]
+        lines = [*self._groups(), *self._accounts(), *self._servers(), *_speech(), *self._limits(), *self._others()]
         return "\n".join([f"Now: Dormouse {__version__} runs {where}. {who}", *(f"- {line}" for line in lines)])
 
     def _groups(self) -> list[str]:
@@ -81,21 +85,29 @@ class Features:
             lines.append(f"Tool group {group} ({meaning}): {state}{f'; {NEEDS_RULE}' if needs_rule else ''}.")
         return lines
 
+    def _accounts(self) -> list[str]:
+        """Returns a line on mail and one on calendars. They name no account, since a group may be reading."""
+        mail, calendars = len(self.accounts.mail), len(self.accounts.calendars)
+        links = sum(each.is_link for each in self.accounts.calendars)
+        mail_state = f"{mail} connected" if mail else "NOT CONNECTED"
+        calendar_state = f"{calendars} connected, {links} of them read-only" if calendars else "NOT CONNECTED"
+        return [
+            f"This person's mail: {mail_state}. /connect mail adds an account (manual: mail.md).",
+            f"This person's calendars: {calendar_state}. /connect calendar adds one.",
+            "Those commands and accounts work only in the person's private chat. Never ask for a password.",
+        ]
+
     def _servers(self) -> list[str]:
         if not self.servers:
-            return [
-                "Mail, calendar and other accounts: NOT CONNECTED. They need an MCP server, and there is none. "
-                "The owner's /connect composio is the short way (manual: mcp.md#mail-and-calendar)."
-            ]
+            return ["Other accounts need an MCP server, and there is none. The owner's /mcp adds one (manual: mcp.md)."]
         if not self.is_for_owner:
-            return [f"MCP servers (mail, calendar and other accounts): they are the owner's; {NEEDS_RULE}."]
+            return [f"MCP servers (other accounts): they are the owner's; {NEEDS_RULE}."]
         lines = [
             f"MCP server {each.name}: {SERVER_STATES[each.state].format(name=each.name)}. "
             f"Unless a rule says otherwise, {_when_it_asks(each.server)}."
             for each in self.servers
         ]
-        lines.append("/permissions for NAME shows exactly what a server asks, with buttons to change that.")
-        return [*lines, "Mail and calendar work only through such a server (manual: mcp.md#mail-and-calendar)."]
+        return [*lines, "/permissions for NAME shows exactly what a server asks, with buttons to change that."]
 
     def _limits(self) -> list[str]:
         """Returns a line for each way in which the owner has narrowed the tools."""
@@ -126,7 +138,8 @@ class Features:
 
 def read(caller: Caller) -> Features:
     """Reads the configuration in one round trip."""
-    documents = config_table.Snapshot(ACCESS, PLUGINS, PERMISSIONS, WEB, CHANNELS, CHECKS)
+    accounts_id = store.document_id(caller.user_id)
+    documents = config_table.Snapshot(ACCESS, PLUGINS, PERMISSIONS, WEB, CHANNELS, CHECKS, accounts_id)
     plugins, checks = documents.read(Plugins, PLUGINS), documents.read(ServerChecks, CHECKS)
     return Features(
         caller=caller,
@@ -136,6 +149,7 @@ def read(caller: Caller) -> Features:
         web=documents.read(WebSettings, WEB),
         channels=documents.read(Channels, CHANNELS),
         servers=tuple(ServerState(server, checks.of(server)) for server in plugins.mcps),
+        accounts=documents.read(Accounts, accounts_id),
     )
 
 

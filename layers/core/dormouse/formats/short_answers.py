@@ -65,7 +65,7 @@ def name_in(text: str, known_as: str = "") -> str | None:
     if not introduction or introduction["vague"]:
         # A phone gives any first word a capital, so only a later word's shows a name: "Mary Jane", but "Mary called".
         later = parts if introduction else parts[1:]
-        is_common = _is_common(parts[0]) and parts[0].lower() not in _words(known_as)
+        is_common = is_common(parts[0]) and parts[0].lower() not in _words(known_as)
         if is_common or not all(part[0].isupper() for part in later):
             return None
     return None if set(_words(name)) & stop_words.of("english") - {"will", "may"} else name
@@ -77,7 +77,7 @@ def place_in(text: str) -> str | None:
     place = bare[found.end() :] if (found := PLACE_INTRODUCTION.match(bare)) else bare
     if set(_words(place)) <= {*GREETINGS.split(), *TALK.split(), *stop_words.of("english")}:
         return None
-    if not found and _is_common(place):
+    if not found and is_common(place):
         return None
     first, comma, _ = place.partition(",")
     if comma and (_has_talk(first) or not places.named(first)):  # As in "Cheap flights, Paris".
@@ -100,7 +100,7 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", text.lower())
 
 
-def _is_common(word: str) -> bool:
+def is_common(word: str) -> bool:
     return f"\n{word.casefold()}\n".encode() in _common_words()
 
 

@@ -1,0 +1,81 @@
+"""Reads the words after `/connect mail` and `/connect calendar`, and takes out those that may be secret."""
+
+import re
+from dataclasses import dataclass, field
+
+from dormouse.configuration.connecting import Kind
+from dormouse.credentials.redaction import MARK
+
+MAX_WORDS = 12
+MAX_ADDRESS = 254
+MAX_URL = 500
+NEW, LINK = "new", "link"
+"""What stands in an address's place to be asked for one, and to get the form for an iCal link."""
+
+OPTIONS: dict[Kind, tuple[str, ...]] = {"mail": ("imap", "smtp", "user"), "calendar": ("user",)}
+LOCAL_PART = r"[^\s@<>()\[\],;:/\\\"]+"
+ADDRESS = re.compile(rf"{LOCAL_PART}@(?:[\w-]+\.)+(?:[^\W\d_]{{2,}}|xn--[\w-]+)")
+ADDRESS_AT_HOME = re.compile(rf"{LOCAL_PART}@[\w.-]+")
+ACCOUNT_ID = re.compile(r"#[0-9a-f]{6}")
+URL = re.compile(r"https?://[^\s/@]+(?:/\S*)?|(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?(?:/\S*)?", re.IGNORECASE)
+ICAL_LINK = re.compile(r"webcals?://|[^/]*/\S*(?:\.ics\b|/ical\b|/published/|\?export\b)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class ConnectWords:
+    """What a command names. Nothing in it is secret."""
+
+    kind: Kind
+    target: str = ""
+    """An address, a URL, `NEW`, `LINK`, or `#` and the id of a mail account."""
+    options: dict[str, str] = field(default_factory=dict)
+    has_more: bool = False
+    """Whether the command had other words, such as a password or an iCal link."""
+
+    def __str__(self) -> str:
+        options = (f"{name} {value}" for name, value in self.options.items())
+        return " ".join(filter(None, (self.kind, self.target, *options, MARK if self.has_more else "")))
+
+
+def parse(argument: str) -> ConnectWords | None:
+    """Returns what the argument of /connect names, or None if it is about neither mail nor a calendar."""
+    words = argument.split(maxsplit=MAX_WORDS)
+    if words and address_in(words[0]):
+        words.insert(0, "mail")
+    if (kind := next((each for each in OPTIONS if words and words[0].lower() == each), None)) is None:
+        return None
+    if len(words) == 1:
+        return ConnectWords(kind)
+    _, first, *rest = words
+    if kind == "calendar" and _may_be_link(first):
+        return ConnectWords(kind, LINK, has_more=True)
+    options = {}
+    while len(rest) >= 2 and (name := rest[0].lower().strip("-:")) in OPTIONS[kind] and _is_value(rest[1]):
+        options[name], rest = rest[1], rest[2:]
+    target = _target(kind, first, names_servers="imap" in options)
+    return ConnectWords(kind, target, options, has_more=bool(rest) or not target)
+
+
+def address_in(word: str) -> str:
+    """Returns the mail address that a word is, without the signs around it, or else nothing."""
+    bare = word.strip("<>\"“”«».,;").removeprefix("mailto:")
+    return bare if _is_value(bare) and ADDRESS.fullmatch(bare) else ""
+
+
+def _may_be_link(word: str) -> bool:
+    """Returns whether a word is an iCal link, or a URL with a query, which no CalDAV server has."""
+    return bool(ICAL_LINK.match(word) or ("/" in word and "?" in word))
+
+
+def _target(kind: str, word: str, *, names_servers: bool) -> str:
+    if address := address_in(word):
+        return address
+    if word.lower() == NEW or (kind, word.lower()) == ("calendar", LINK):
+        return word.lower()
+    if kind == "mail":
+        return word if names_servers and _is_value(word) and ADDRESS_AT_HOME.fullmatch(word) else ""
+    return word if len(word) <= MAX_URL and (ACCOUNT_ID.fullmatch(word) or URL.fullmatch(word)) else ""
+
+
+def _is_value(word: str) -> bool:
+    return len(word) <= MAX_ADDRESS and word.isprintable() and MARK not in word

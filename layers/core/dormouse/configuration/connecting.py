@@ -1,0 +1,53 @@
+"""Stores how far a person has come in connecting an account, which decides what their next message may be."""
+
+from typing import Literal
+
+from dormouse import clock
+from dormouse.identity import Record
+from dormouse.storage import config_table
+
+ANSWER_SECONDS = 600
+FORM_MINUTES = 30
+"""Long enough to turn on two-step verification, which an app password may need."""
+
+Kind = Literal["mail", "calendar"]
+
+
+class Connecting(Record):
+    """One person's progress. This is a stored format, and holds nothing that they typed."""
+
+    kind: Kind = "mail"
+    awaits: bool = False
+    """Whether their next message may be the account's address. Any other message ends that."""
+    active_at: int = 0
+    """When they were last asked for an address or given a form, or 0 once that has led to an account."""
+    withheld: tuple[int, ...] = ()
+    """The latest messages that were kept from the model. Telegram may deliver one again, or quote it."""
+    answered: str = ""
+    """The last command that the accounts function has answered, which Lambda may deliver again."""
+    knows_risk: bool = False
+    """Whether they were told, as a member, what the owner could reach."""
+
+    def open_question(self, at: int) -> str | None:
+        return self.kind if self.awaits and at <= self.active_at + ANSWER_SECONDS else None
+
+    def is_active(self, at: int) -> bool:
+        """Returns whether a question or a form may be open, so that a password could be typed by mistake."""
+        return at <= self.active_at + FORM_MINUTES * 60
+
+
+def document_id(user_id: int) -> str:
+    return f"connecting:{user_id}"
+
+
+def read(user_id: int) -> Connecting:
+    return config_table.read(Connecting, document_id(user_id))
+
+
+def update(user_id: int, **fields: object) -> None:
+    config_table.change(Connecting, document_id(user_id), lambda old: old.model_copy(update=fields))
+
+
+def begin(user_id: int, kind: Kind, *, awaits: bool) -> None:
+    """Notes that a person is connecting an account now."""
+    update(user_id, kind=kind, awaits=awaits, active_at=int(clock.now()))
