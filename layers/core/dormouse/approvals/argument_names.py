@@ -12,6 +12,7 @@ COPIED = re.compile(r"(b?cc|attendees?|invitees?|participants?|guests?|channel)(
 SUBJECTS = ("subject", "title", "summary", "name", "query")
 IDENTIFIER = re.compile(r"(.* )?(u?ids?|paths?|ur[il]s?|keys?|number|source)")
 LABELS = {
+    "account": translatable("Account"),
     "action": translatable("Action"),
     "approvers": translatable("Who may answer"),
     "attachments": translatable("Attachments"),
@@ -45,6 +46,7 @@ LABELS = {
     "question": translatable("Question"),
     "reason": translatable("Reason"),
     "reminder_id": translatable("Reminder"),
+    "reply_to": translatable("In reply to"),
     "reply_to_message_id": translatable("In reply to"),
     "subject": translatable("Subject"),
     "text": translatable("Text"),

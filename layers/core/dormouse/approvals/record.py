@@ -38,6 +38,11 @@ class HeldCall(Record):
     """The names of an MCP tool's arguments, the required ones first, each with its title."""
     names: dict[str, str] = Field(default_factory=dict)
     """What the ids among its arguments stand for, by the arguments' names."""
+    notes: tuple[str, ...] = ()
+    """The lines of its tool's preview, which may hold other people's words."""
+    hidden: tuple[str, ...] = ()
+    """The arguments that its tool's preview leaves off the card."""
+    is_shown_whole: bool = False
     due: float = 0
     """When the reminder that it sets fires first. `in_seconds` counts from the request, not from its approval."""
     ends_at: float = 0
@@ -96,4 +101,4 @@ class Approval(Record):
     @property
     def is_plain(self) -> bool:
         """Whether its card holds no outside content for the person who caused it. A quoted reminder might."""
-        return not self.marked and all(call.names.keys() <= {"chat_id"} for call in self.calls)
+        return not self.marked and all(call.names.keys() <= {"chat_id"} and not call.notes for call in self.calls)

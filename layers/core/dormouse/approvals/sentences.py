@@ -68,13 +68,17 @@ class Description:
     """The values by their placeholders. Those that the template lacks are listed under the sentence."""
     notes: tuple[str, ...] = ()
     count: int = 1
+    quoted_notes: tuple[str, ...] = ()
+    """The notes that may hold other people's words."""
+    is_shown_whole: bool = False
 
     @property
     def listed(self) -> list[Value]:
         """The values that the sentence does not give whole, with the recipients first."""
         told = PLACEHOLDER.findall(self.template)
+        keys = sorted(self.values, key=lambda key: self.is_shown_whole and key in TEXTS)  # It may fill messages.
         rest = [
-            each for key, each in self.values.items() if key not in told or each.needs_label or not each.fits_sentence
+            each for key in keys if (each := self.values[key]).needs_label or key not in told or not each.fits_sentence
         ]
         return sorted(rest, key=lambda each: not each.is_audience)
 
@@ -107,7 +111,10 @@ def describe(approval: Approval, reader: Reader) -> list[Description]:
     """Describes a request's calls in order. Neighbours that differ in one short value share a description."""
     described: list[Description] = []
     for _, calls in groupby(approval.calls, key=lambda call: call.name):
-        each = [_describe_call(call, approval, reader) for call in calls]
+        each = [
+            replace(_describe_call(call, approval, reader), quoted_notes=call.notes, is_shown_whole=call.is_shown_whole)
+            for call in calls
+        ]
         described += [merged] if (merged := _merged(each)) else each
     return described
 
@@ -176,7 +183,7 @@ def _servers_values(call: HeldCall) -> dict[str, Value]:
 def _own_values(call: HeldCall, approval: Approval, reader: Reader) -> dict[str, Value]:
     """Returns the arguments of one of the bot's own tools, with ids, times and edits as a person can judge them."""
     given = diffs.in_place_of_edits(call.arguments) | call.names
-    given.pop(PAGE_NAME, None)
+    given = {name: each for name, each in given.items() if name not in (PAGE_NAME, *call.hidden)}
     values = {name: _value(name, argument_names.label(name), each) for name, each in given.items() if each is not None}
     if when := _when(call, reader):
         values = {name: each for name, each in values.items() if name not in TIME_ARGUMENTS or given[name] == ""}
@@ -251,4 +258,5 @@ def _merged(like: Sequence[Description]) -> Description | None:
         for key in differing
     }
     notes = tuple(dict.fromkeys(note for each in like for note in each.notes))
-    return Description(first.template, first.values | joined, notes, len(like))
+    quoted_notes = tuple(dict.fromkeys(note for each in like for note in each.quoted_notes))
+    return replace(first, values=first.values | joined, notes=notes, count=len(like), quoted_notes=quoted_notes)

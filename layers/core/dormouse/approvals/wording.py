@@ -91,7 +91,7 @@ def action(call: HeldCall, limit: int | None = None) -> str:
 
     A value's own lines are set off, so that none can pass for another argument.
     """
-    lines = [call.name, *(f"→ {escape_invisible(target)}" for target in call.targets)]
+    lines = [call.name, *(f"→ {escape_invisible(target)}" for target in (*call.targets, *call.notes))]
     for name, value in diffs.in_place_of_edits(call.arguments).items():
         text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         lines.append(f"{escape_invisible(name)}: {_set_off(_cut(text, limit) if limit else text)}")
@@ -102,10 +102,14 @@ def _write_values(out: FormattedText, description: Description, room: int) -> bo
     """Writes what the sentence leaves out, within about `room` characters. Returns whether a value had to be cut."""
     for note in description.notes:
         out.add(f"\n→ {note}")
+    for note in description.quoted_notes:
+        out.add("\n→ ")
+        out.quote(note)
     values, is_cut = description.listed, False
     limit = _longest_shown(values, room)
     for value in values:
-        text = _cut(value.text, SHOWN_CHARS if value.is_audience else limit)
+        most = SHOWN_CHARS if value.is_audience else limit
+        text = value.text if description.is_shown_whole else _cut(value.text, most)
         is_cut |= text != value.text
         out.add(f"\n• {value.label}:")
         if value.fits_sentence:

@@ -90,9 +90,14 @@ class Preview(Record):
     """What a tool says of a call for its card, in the caller's language."""
 
     names: dict[str, str] = Field(default_factory=dict)
-    """The words to show in place of arguments, or for ones that were left out, by the arguments' names."""
+    """The words to show in place of arguments, or for ones that were left out, by the arguments' names.
+
+    Empty words leave an argument off the card.
+    """
     notes: tuple[str, ...] = ()
-    """Lines to show under the sentence."""
+    """Lines to show under the sentence. Like `names`, they are shown as quoted, and count as outside content."""
+    is_shown_whole: bool = False
+    """Whether the card cuts no value, however many messages it then takes."""
 
 
 class Image(Record):

@@ -18,4 +18,10 @@ async def described(call: HeldCall, spec: ToolSpec, context: CallContext) -> Hel
     if result.is_error:
         raise ToolError(result.text)
     preview = Preview.model_validate_json(result.text)
-    return call.model_copy(update={"names": call.names | preview.names, "targets": (*call.targets, *preview.notes)})
+    changes = {
+        "names": call.names | {name: words for name, words in preview.names.items() if words},
+        "hidden": tuple(name for name, words in preview.names.items() if not words),
+        "notes": preview.notes,
+        "is_shown_whole": preview.is_shown_whole,
+    }
+    return call.model_copy(update=changes)

@@ -1,0 +1,62 @@
+"""Finds the chat's files that a mail is to carry."""
+
+import re
+from dataclasses import dataclass
+
+from dormouse.retention.wording import size as size_in_words
+from dormouse.sdk import CallContext, ToolError
+from dormouse.storage import bucket, chat_files
+from dormouse.tools.wire import NotRunError
+
+MAX_FILES = 20
+MAX_BYTES = 25_000_000
+
+
+@dataclass(frozen=True)
+class AttachedFile:
+    """A file of the chat, under the name that the recipient sees."""
+
+    name: str
+    path: str
+    key: str
+    size: int
+
+    def __str__(self) -> str:
+        return f"{self.name} ({size_in_words(self.size)})"
+
+    def read(self) -> bytes:
+        if (data := bucket.get(self.key)) is None:
+            raise _missing(self.path)
+        return data
+
+
+def find(context: CallContext, paths: list[str]) -> tuple[AttachedFile, ...]:
+    """Returns the files with their sizes, and reads none of them."""
+    if len(paths) > MAX_FILES:
+        raise NotRunError(f"attachments: a mail can have {MAX_FILES} at most.")
+    files = tuple(_find_one(context, path) for path in dict.fromkeys(map(str.strip, paths)))
+    if (total := sum(each.size for each in files)) > MAX_BYTES:
+        raise NotRunError(
+            f"attachments: they have {size_in_words(total)} in all, and the limit is {MAX_BYTES // 10**6} MB. "
+            "Send fewer or smaller files."
+        )
+    return files
+
+
+def _find_one(context: CallContext, path: str) -> AttachedFile:
+    try:
+        key = chat_files.locate(context, path)
+    except ToolError as error:
+        raise NotRunError(f"attachments: {str(error).removeprefix('path: ')}") from None
+    if not key.startswith(chat_files.key_of(context.conversation.scope, "")):
+        raise NotRunError("attachments: only files of this chat can be attached.")
+    stored = next(bucket.listed(key), None)
+    if stored is None or stored.key != key:
+        raise _missing(path)
+    name = re.sub(r"^attachments/\d+-(?=.)", "", key.split("/", 2)[2]).rpartition("/")[2]
+    # Mail programs would decode an encoded word in a file's name.
+    return AttachedFile(name.replace("=?", "=_"), path, key, stored.size)
+
+
+def _missing(path: str) -> NotRunError:
+    return NotRunError(f"attachments: {chat_files.no_file(path)}")
