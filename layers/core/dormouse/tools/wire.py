@@ -39,6 +39,8 @@ class CallContext(Record):
     """Whether the model's context holds outside content."""
     by_hand: bool = False
     """Whether the owner made this call with no model, as with `dormouse tool`."""
+    asks_for_codes: bool = False
+    """Whether the person's own words in this turn ask for a one-time code or a sign-in link from their mail."""
     seen: dict[str, str] = Field(default_factory=dict)
     """The `seen` of earlier results in this context."""
     checklist: tuple[Todo, ...] = ()

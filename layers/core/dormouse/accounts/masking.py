@@ -1,0 +1,221 @@
+"""Masks the one-time codes and the password-reset, sign-in and verification links in a mail's text.
+
+Whoever has one can take over an account, so the model sees none unless the person asks for it.
+"""
+
+import base64
+import re
+from bisect import bisect_right
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import unquote
+
+from dormouse.accounts import masking_words as words
+
+CODE_MASK = "[code hidden: mail_read with show_codes shows it]"
+LINK_MASK = "[sign-in link hidden: mail_read with show_codes shows it]"
+URL = r"(?i)https?://[^\s<>\"()\[\]，。]++"
+CANDIDATE = (
+    r"(?<![0-9A-Za-z#$€£¥№+@/=&%-])(?<![0-9A-Za-z][.,_])(?<!\d[: ])(?<![$€£©] )"
+    r"(?:\d(?:\s{1,2}\d){3,7}|\d(?: \| \d){3,7}|\d{3}[^\S\n]\d{3}|\d{4}[^\S\n]\d{4}|\d\d \d\d \d\d"
+    r"|[0-9A-Za-z]{1,8}+(?:-[0-9A-Za-z]{3,8}+){1,4}|[0-9A-Za-z]{4,12}+)"
+    r"(?![0-9A-Za-z@%/-]|[.,:_][0-9A-Za-z]| \d{2,4}\b(?! (?i:min))| ?(?:[€$£₽元年]|руб|USD|EUR))"
+)
+NO_CODE = r"(19|20)\d\d|\d{3}-\d{3}-\d{4}|1-\d{3}-.*|\d{1,4}(st|nd|rd|th|am|pm|min|px|-[a-z]+)"
+TOKEN = r"[0-9A-Za-z_-]{8,}+"
+SENTENCE_END = r"[.!?](?=\s)|[。！\n]"
+INLINE_CHARS = 90
+"""How far a code's name may be from it, within a sentence."""
+NEAR_CHARS = 400
+"""How far that name may be from a code that has a line of its own."""
+OTHER_CHARS = 30
+"""How far a word such as "order" reaches."""
+MAX_URL_CHARS = 4000
+
+
+def masked(text: str, subject: str = "") -> str:
+    """Returns a mail's subject or body with its codes and sign-in links masked. `subject` tells what a body is about."""
+    return Secrets(f"{subject}\n\n{text}").masked(text)
+
+
+class Secrets:
+    """The codes and links that a mail's whole text holds. Each is then masked wherever it stands."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        # A link's address says nothing of the numbers around it, and would count as distance.
+        self._prose = re.sub(r"[\u200b-\u200d\u2060\ufeff\u00ad]", "", re.sub(URL, "URL", text))
+        self._lower = _lower(self._prose)
+        self._keeps_secret = bool(re.search(words.KEEP_SECRET, self._lower))
+
+    def masked(self, text: str) -> str:
+        """Returns any part of the mail's text with them masked."""
+        if self._codes:
+            text = re.sub(r"[\u200b-\u200d\u2060\ufeff\u00ad]", "", text)
+        pieces = re.split(f"(?i)({URL.removeprefix('(?i)')})", text)
+        return "".join(self._url(each) if index % 2 else self._words(each) for index, each in enumerate(pieces))
+
+    def _words(self, text: str) -> str:
+        if not self._codes:
+            return text
+        return re.sub(CANDIDATE, lambda found: CODE_MASK if _bare(found[0]) in self._codes else found[0], text)
+
+    def _url(self, found: str) -> str:
+        url = found.rstrip(".,;:!?*'")
+        has_code = bool(self._codes) and not self._codes.isdisjoint(re.findall(r"[0-9A-Za-z]+", url))
+        return LINK_MASK + found[len(url) :] if has_code or url in self._links else found
+
+    @cached_property
+    def _names(self) -> list[re.Match[str]]:
+        """The words that say what a number is, in order: `one_time`, `any` or `other`."""
+        pattern = f"(?P<one_time>{words.ONE_TIME_CODE})|(?P<any>{words.ANY_CODE})|(?P<other>{words.OTHER_THING})"
+        return list(re.finditer(pattern, self._lower))
+
+    @cached_property
+    def _is_about_signing_in(self) -> bool:
+        if self._keeps_secret or any(name["one_time"] for name in self._names):
+            return True
+        says_so = re.search(words.SIGNING_IN, self._lower) or re.search(words.YOUR_CODE, self._lower)
+        return bool(says_so) and not re.search(words.OTHER_TOPIC, self._lower)
+
+    @cached_property
+    def _codes(self) -> set[str]:
+        if not self._is_about_signing_in:
+            return set()
+        starts = [name.start() for name in self._names]
+        codes = set()
+        for found in re.finditer(CANDIDATE, self._prose):
+            if _has_form_of_code(found[0]):
+                index = bisect_right(starts, found.start() - 1)
+                near = self._names[max(index - 6, 0) : index], self._names[index : index + 3]
+                if _Candidate(self._lower, found, *near).is_code():
+                    codes.add(_bare(found[0]))
+        return codes
+
+    @cached_property
+    def _links(self) -> set[str]:
+        is_expected = self._keeps_secret and re.search(f"{words.LINK_ACTION}|{words.SIGN_IN_ACTION}", self._lower)
+        is_expected = is_expected or re.search(words.LINK_ACTION, self._lower.partition("\n")[0])
+        links, end = set(), 0
+        for found in re.finditer(URL, self._text):
+            url, before = found[0].rstrip(".,;:!?*'"), self._text[max(end, found.start() - NEAR_CHARS) : found.start()]
+            end = found.end()
+            after = re.split(f"{SENTENCE_END}|http|\\[", self._text[end : end + INLINE_CHARS])[0]
+            if _is_secret_link(url, before.lower(), after.lower(), is_expected=bool(is_expected)):
+                links.add(url)
+        return links
+
+
+@dataclass
+class _Candidate:
+    """Something with the form of a code, and the names that stand before and after it."""
+
+    text: str
+    found: re.Match[str]
+    before: list[re.Match[str]]
+    after: list[re.Match[str]]
+
+    def is_code(self) -> bool:
+        if self._is_other_thing():
+            return False
+        if self._has_own_line():
+            near = (name for name in (*self.before, *self.after) if not name["other"])
+            return any(abs(name.start() - self.found.start()) < NEAR_CHARS for name in near)
+        return self._follows_its_name() or self._precedes_its_name()
+
+    def _is_other_thing(self) -> bool:
+        """Returns whether it is named as in "order 4711", "promo code: X" or "the code for the gate is 4711"."""
+        start = self.found.start()
+        for name in reversed(self.before):
+            between = self.text[name.end() : start].rstrip(" \n*:")
+            if name["one_time"] or len(between) > OTHER_CHARS or re.search(r"[.!?]\s\D|[。，\n]", between):
+                return False
+            if name["other"]:  # In "your verification code for order 4711 is 123456", the order has had its number.
+                return not re.search(r"\d", between) and not self._ends_sentence_of_code(between)
+            start = name.start()
+        return False
+
+    def _ends_sentence_of_code(self, between: str) -> bool:
+        """Returns whether it stands as in "the security code for your booking is 123456"."""
+        names = [name for name in self.before if name["one_time"] and self._is_in_sentence(name)]
+        return bool(names and re.search(r"\b(is|lautet|es|est)$", between))
+
+    def _is_in_sentence(self, name: re.Match[str]) -> bool:
+        if self.found.start() - name.end() > INLINE_CHARS:
+            return False
+        return not re.search(r"[.!?]\s|[。！]|[^:\s]\s*\n\n", self.text[name.end() : self.found.start()])
+
+    def _has_own_line(self) -> bool:
+        start, end = self.found.span()
+        left, right = self.text[max(start - 40, 0) : start], self.text[end : end + 40]
+        return bool(re.search(r"(\A|[\n|])[^\w\n]*\Z", left) and re.match(r"[^\w\n]*([\n|]|\Z)", right))
+
+    def _follows_its_name(self) -> bool:
+        name = next((name for name in reversed(self.before) if not name["other"]), None)
+        if not name or not self._is_in_sentence(name):
+            return False
+        between = self.text[name.end() : self.found.start()]
+        is_announced = bool(re.search(r"([:：是为]|\b(is|ist|lautet|es|est))\W{0,8}$", between))
+        if not re.search(r"\d", self.found[0]):
+            return is_announced
+        return is_announced or len(between) <= (OTHER_CHARS if name["one_time"] else 4)
+
+    def _precedes_its_name(self) -> bool:
+        right = self.text[self.found.end() : self.found.end() + INLINE_CHARS]
+        if not re.search(r"[\d-]", self.found[0]) and not right.startswith(" is your"):
+            return False
+        if re.match(words.TO_SIGN_IN, right):
+            return True
+        sentence = re.split(SENTENCE_END, right)[0]
+        is_named = bool(self.after) and self.after[0].start() < self.found.end() + len(sentence)
+        return is_named and not self.after[0]["other"] and bool(re.match(words.IS_YOUR, right))
+
+
+def _lower(text: str) -> str:
+    """Returns the text in lower case with plain spaces, and with every character in its place."""
+    return text.replace("İ", "i").replace("\u00a0", " ").lower()
+
+
+def _bare(code: str) -> str:
+    return re.sub(r"^[A-Z]{1,2}-(?=\d+$)|[\s|-]", "", code)
+
+
+def _has_form_of_code(word: str) -> bool:
+    if re.fullmatch(NO_CODE, word):
+        return False
+    return bool(re.search(r"\d", word)) or (word.isupper() and len(word) >= 5) or word.count("-") >= 3
+
+
+def _is_secret_link(url: str, before: str, after: str, *, is_expected: bool) -> bool:
+    """Returns whether a link signs its holder in. `is_expected` says that the mail was sent to deliver such a link."""
+    address = unquote(unquote(url[:MAX_URL_CHARS])).split("/", 3)[-1]
+    tokens = [each for each in re.findall(TOKEN, address) if _looks_random(each)]
+    if not tokens:
+        return False
+    label = found[1] if (found := re.search(r"\[([^\[\]]{0,200})\]+\($", before)) else ""
+    sentence = re.split(r"[.!?。]\s(?=.*\w)|\n\n(?=.*\w)", before.rstrip(" \n<"))[-1] + after
+    if re.search(words.ORDINARY_LINK, label or sentence[-40:]) and not re.search(r"reset|magic|verif", address):
+        return False
+    if re.search(words.LINK_ACTION, sentence) or _is_secret_address(address, tokens):
+        return True
+    return is_expected and not before.endswith("![](")
+
+
+def _is_secret_address(address: str, tokens: list[str]) -> bool:
+    """Returns whether an address names such an action, also in the base64 in which a click tracker holds its target."""
+    targets = [address]
+    for token in tokens:
+        with suppress(ValueError):
+            decoded = base64.urlsafe_b64decode(token + "==").decode("latin-1")
+            targets += re.findall(r"https?:[\\/]+[^/\s]+(/[!-~]+)", decoded)
+    # The words of an article's title, and a campaign's name, say nothing of what the link does.
+    cleaned = (re.sub(r"utm_\w+=[^&]*|(?<![a-z])([a-z]{1,20}-){3,}+[a-z]+", "", each.lower()) for each in targets)
+    return any(re.search(words.SECRET_ADDRESS, each) for each in cleaned)
+
+
+def _looks_random(token: str) -> bool:
+    """Returns whether a part of an address is no word, date or title: it changes often between kinds of character."""
+    return len(re.findall(r"[a-zA-Z]\d|\d[a-zA-Z]|[a-z][A-Z]", token)) >= 2 or bool(
+        re.search(r"[^\W_]{20}|[a-z]{3}\d{3}", token)
+    )
