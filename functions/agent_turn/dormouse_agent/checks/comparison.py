@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from dormouse.reminders.checks import Check
-from dormouse_agent.checks import ages, noise
+from dormouse_agent.checks import ages, new_mail, noise
 
 CONTEXT_LINES = 2
 LONG_LINE = 400
@@ -52,7 +52,9 @@ class Reading:
     @cached_property
     def fingerprint(self) -> str:
         """A hash that is the same for results that differ only by noise. Only `difference` can judge an age."""
-        if self.items is None:
+        if new_mail.is_watch(self.check.tool, self.text):
+            keys = [self.text]  # Each result is kept, since it says from when on mail is new.
+        elif self.items is None:
             keys = [line.text if line.spans else line.key for line in self.lines]
         else:
             keys = sorted(item.key for item in self.items)
@@ -64,7 +66,7 @@ class Reading:
         parts = [" ".join(line.split()) for line in self.text.splitlines()]
         for divider in DIVIDERS:
             parts = [part for line in parts for part in (divider.split(line) if len(line) > LONG_LINE else [line])]
-        kept = (part.strip() for part in parts if part.strip() and not self._is_ignored(part))
+        kept = (part.strip() for part in parts if part.strip() and not self.is_ignored(part))
         return [Unit(part, *ages.taken_out(noise.masked(part, self.at, self.zone), self.at)) for part in kept]
 
     @cached_property
@@ -80,14 +82,16 @@ class Reading:
             found = listed
         else:
             return None
-        return [item for item in found if not self._is_ignored(item.text)]
+        return [item for item in found if not self.is_ignored(item.text)]
 
-    def _is_ignored(self, text: str) -> bool:
+    def is_ignored(self, text: str) -> bool:
         return any(each.casefold() in text.casefold() for each in self.check.ignore)
 
 
 def difference(old: Reading, new: Reading) -> str:
     """Returns what has changed, or "" for nothing. Items that only moved or dropped out are no change."""
+    if new_mail.is_watch(new.check.tool, new.text):
+        return new_mail.difference(old.text, new.text, new.is_ignored)
     if old.items is not None and new.items is not None:
         known = {item.key for item in old.items}
         added = [item.text for item in new.items if item.key not in known]

@@ -22,7 +22,7 @@ WAYS_BACK = {
     ),
     ASK_TO_CHANGE: (
         *("reminder_update", "reminder_cancel", "instruction_append", "instruction_rewrite", "skill_write"),
-        *("gateway", "settings_set"),
+        *("gateway", "settings_set", "mail_update"),
     ),
 }
 """The ways to take a change back, each with the tools that it is for."""

@@ -27,6 +27,10 @@ class Mailbox:
     def folders(self) -> list[Folder]:
         return folders.listed(self.client)
 
+    @property
+    def is_gmail(self) -> bool:
+        return bool(self.client.has_capability("X-GM-EXT-1"))
+
     def select(self, folder: Folder, *, to_change: bool = False) -> None:
         """Opens a folder. Unless `to_change`, the server lets nothing in it change, not even a flag."""
         status = self.client.select_folder(folder.name, readonly=not to_change)

@@ -15,6 +15,9 @@ from dormouse.i18n import tr
 TEMPORARY = ("[UNAVAILABLE]", "[INUSE]", "[LIMIT]", "[SERVERBUG]")
 """The response codes (RFC 5530) with which a login fails although the password may be right."""
 
+# A search's hits come on one line, and imaplib's own limit is reached at 150,000 of them. This allows two million.
+imaplib._MAXLINE = 20_000_000  # type: ignore[attr-defined]
+
 
 class _GuardedImap4(imaplib.IMAP4):
     """imaplib's connection, over a socket from `sockets.connect`."""

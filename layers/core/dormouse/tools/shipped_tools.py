@@ -52,6 +52,8 @@ SHIPPED_TOOLS = frozenset(
         "instruction_read",
         "instruction_rewrite",
         "list_dir",
+        "mail_search",
+        "mail_update",
         "mcp_list_resources",
         "mcp_read_resource",
         "mcp_status",
