@@ -2316,9 +2316,38 @@ Resources:
             Statement:
               - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem"], Resource: !GetAtt LibraryTable.Arn}
 
-  ToolMailSendFunction:
+  ToolMailReadFunction:
     Type: AWS::Serverless::Function
     DependsOn: ToolImageInfoFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_tool_mail_read
+      CodeUri: functions/tools
+      Handler: dormouse_tools.shared_handler.handler
+      Role: !GetAtt ToolMailReadRole.Arn
+      MemorySize: 512
+      Timeout: 60
+      Layers: [!Ref MailLayer]
+      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: mail.mail_search mail.mail_update}}
+
+  ToolMailReadRole:
+    Type: AWS::IAM::Role
+    DependsOn: ToolImageInfoIsolatedRole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["accounts:*"]}}}
+              - {Effect: Allow, Action: ["ssm:GetParameter", "ssm:PutParameter", "ssm:DeleteParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/mail/*"}
+
+  ToolMailSendFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ToolInstructionAppendFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_mail_send
       CodeUri: functions/tools
@@ -2331,7 +2360,7 @@ Resources:
 
   ToolMailSendRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolImageInfoIsolatedRole
+    DependsOn: ToolInstructionAppendRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2349,7 +2378,7 @@ Resources:
 
   ToolMcpFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolInstructionAppendFunction
+    DependsOn: ToolInstructionReadFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_mcp
       CodeUri: functions/tools
@@ -2362,7 +2391,7 @@ Resources:
 
   ToolMcpRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolInstructionAppendRole
+    DependsOn: ToolInstructionReadRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2381,7 +2410,7 @@ Resources:
 
   ToolMemoryAppendFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolInstructionReadFunction
+    DependsOn: ToolInstructionRewriteFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_memory_append
       CodeUri: functions/tools
@@ -2393,7 +2422,7 @@ Resources:
 
   ToolMemoryAppendRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolInstructionReadRole
+    DependsOn: ToolInstructionRewriteRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2409,7 +2438,7 @@ Resources:
 
   ToolMemoryForgetFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolInstructionRewriteFunction
+    DependsOn: ToolMailReadFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_memory_forget
       CodeUri: functions/tools
@@ -2421,7 +2450,7 @@ Resources:
 
   ToolMemoryForgetRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolInstructionRewriteRole
+    DependsOn: ToolMailReadRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
