@@ -11,6 +11,7 @@ from tests.support.accounts import microsoft_login, tls
 from tests.support.accounts.microsoft_login import MicrosoftLogin
 
 CALLS = {
+    "ToolMailReadFunction": ("mail_search", {}),
     "ToolMailSendFunction": ("mail_draft", {"to": "dana@example.org", "subject": "Lunch", "body": "At noon."}),
 }
 
@@ -44,10 +45,11 @@ class Connected:
         return [parameter_store.decode(each["Value"]) for each in found]
 
 
-@pytest.fixture(params=CALLS)
+@pytest.fixture
 def account(request, bot, servers):
-    with closing(MicrosoftLogin()) as login, bot.setting(request.param, DORMOUSE_MICROSOFT_LOGIN_URL=login.url):
-        yield Connected(bot, servers.new_mailbox(), login, request.param)
+    function = getattr(request, "param", "ToolMailReadFunction")
+    with closing(MicrosoftLogin()) as login, bot.setting(function, DORMOUSE_MICROSOFT_LOGIN_URL=login.url):
+        yield Connected(bot, servers.new_mailbox(), login, function)
 
 
 def is_write(call):
@@ -59,6 +61,7 @@ def test_the_newest_token_is_stored(account):
     assert account.stored() == list(account.login.refresh_tokens)[1:]
 
 
+@pytest.mark.parametrize("account", CALLS, indirect=True)
 def test_a_disconnect_just_before_the_write_leaves_no_secret(bot, account):
     bot.on_aws(is_write, lambda call, serve: (account.delete(), serve(call))[1])
     account.use()

@@ -41,7 +41,7 @@ def login(stand_ins):
 
 @pytest.fixture
 def outlook(bot, stand_ins, login, monkeypatch):
-    """A mailbox that is not yet connected. Its `sign_in` runs here under the function's role, and waits no real time."""
+    """A mailbox that is not yet connected. Its `sign_in` runs here, under the real role and with no real wait."""
     servers = stand_ins[1]
     servers.reset()
     servers.smtp.is_switched_off = False
@@ -76,7 +76,7 @@ def assert_fails(bot, outlook, words):
 def send(bot):
     """Sends a mail, and returns the tool's result."""
     bot.chat("Write to Dana", use("mail_send", **MAIL))
-    bot.model.will(lambda ask: ask.results[0])
+    bot.model.will(lambda ask: json.dumps(ask.last))
     return bot.press("Approve")[-1]
 
 

@@ -1,4 +1,4 @@
-"""Dovecot and aiosmtpd as Microsoft's servers are: they take XOAUTH2 with a valid token of that user, and no password."""
+"""Dovecot and aiosmtpd in the place of Microsoft: they take XOAUTH2 with a valid token of that user."""
 
 import base64
 import re
@@ -31,7 +31,9 @@ class OAuthDovecot(Dovecot):
         file = self.root / "oauth2.conf"
         file.write_text(f"tokeninfo_url = {self._login.url}/check?token=\nusername_attribute = email\n", "utf-8")
         config = super()._config().replace("auth_mechanisms = plain login\n", PASSDB.format(file=file))
-        return config.replace("driver = static\n  args = password", "driver = static\n  mechanisms = plain\n  args = password")
+        return config.replace(
+            "driver = static\n  args = password", "driver = static\n  mechanisms = plain\n  args = password"
+        )
 
 
 class OAuthSmtp(SmtpServer):
