@@ -143,6 +143,12 @@ Parameters:
     AllowedPattern: "[!-~]([ -~]{0,98}[!-~])?"
     ConstraintDescription: must be a name of up to 100 ASCII characters
     Description: Only with TextToSpeechUrl.
+  MicrosoftClientId:
+    Type: String
+    Default: ""
+    AllowedPattern: "([0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12})?"
+    ConstraintDescription: must be an Application (client) ID such as 00001111-aaaa-2222-bbbb-3333cccc4444, or empty
+    Description: Only to connect Outlook.com and Microsoft 365 mail. The id of your own app in Microsoft Entra.
 
 Conditions:
   UsesBedrock: !Or [!Equals [!Ref ModelProvider, bedrock], !Equals [!Ref FallbackProvider, bedrock]]
@@ -663,7 +669,7 @@ Resources:
                 Resource: !GetAtt ConfigTable.Arn
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["held", "chat:*", "contact:*", "first-contact:*", "spoke:*", "event:*"]
+                    dynamodb:LeadingKeys: ["held", "chat:*", "contact:*", "first-contact:*", "connecting:*", "spoke:*", "event:*"]
               - Effect: Allow
                 Action: ["dynamodb:UpdateItem"]
                 Resource: !GetAtt ConfigTable.Arn
@@ -890,7 +896,11 @@ Resources:
       Role: !GetAtt AccountsRole.Arn
       Layers: [!Ref MailLayer, !Ref CalendarLayer, !Ref HttpLayer, !Ref TelegramLayer]
       MemorySize: !If [MemoryAtMost512, !Ref MaxMemory, 1024]
-      Timeout: 120
+      Environment:
+        Variables:
+          DORMOUSE_MICROSOFT_CLIENT_ID: !Ref MicrosoftClientId
+      Timeout: 720  # A Microsoft sign-in waits 10 minutes for the person. A retry would send them another code.
+      EventInvokeConfig: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 600}
 
   AccountsRole:
     Type: AWS::IAM::Role
@@ -910,7 +920,29 @@ Resources:
                 Resource: !GetAtt ConfigTable.Arn
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["accounts:*"]
+                    dynamodb:LeadingKeys: ["accounts:*", "connecting:*", "ticket:account-form:*"]
+              - Effect: Allow
+                Action: ["dynamodb:DeleteItem"]
+                Resource: !GetAtt ConfigTable.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["ticket:account-form:*"]
+              - Effect: Allow
+                Action: ["dynamodb:UpdateItem"]
+                Resource: !GetAtt ConfigTable.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["rate:form:*"]
+              # When its buttons appeared. The scope 0 is no chat's.
+              - Effect: Allow
+                Action: ["dynamodb:UpdateItem"]
+                Resource: !GetAtt MessagesTable.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["0"]
+              - Effect: Allow
+                Action: ["ssm:GetParameter"]
+                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/bot-token
               - Effect: Allow
                 Action: ["ssm:PutParameter"]
                 Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/*
@@ -948,7 +980,9 @@ Resources:
             Statement:
               - Effect: Allow
                 Action: ["lambda:InvokeFunction"]
-                Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_mcp_keeper
+                Resource:
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_mcp_keeper
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_accounts
               - {Effect: Allow, Action: ["logs:FilterLogEvents"], Resource: !GetAtt Logs.Arn}
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem", "dynamodb:PutItem"], Resource: !GetAtt ConfigTable.Arn}
               - {Effect: Allow, Action: ["dynamodb:PutItem", "dynamodb:UpdateItem"], Resource: !GetAtt InboxTable.Arn}
@@ -960,7 +994,9 @@ Resources:
               - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:UpdateItem"], Resource: !GetAtt MessagesTable.Arn}
               - Effect: Allow
                 Action: ["ssm:DeleteParameter"]
-                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/named/*
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/named/*
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/*
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:Query"]
                 Resource: !GetAtt MemoryTable.Arn
@@ -1093,7 +1129,7 @@ Resources:
       CodeUri: functions/web
       Handler: dormouse_web.handler.handler
       Role: !GetAtt WebRole.Arn
-      Timeout: 25
+      Timeout: 29  # It waits for the trial of a login, and the API waits 30 s.
       Events:
         SourceForm:
           Type: HttpApi
@@ -1125,7 +1161,9 @@ Resources:
             Statement:
               - Effect: Allow
                 Action: ["lambda:InvokeFunction"]
-                Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_mcp_keeper
+                Resource:
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_mcp_keeper
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_accounts
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
               - Effect: Allow
                 Action: ["dynamodb:PutItem"]
@@ -1450,6 +1488,7 @@ Resources:
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_mcp_keeper
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_iso_dormouse_open_file
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_eraser
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_accounts
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_pruning
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_tool_dormouse_index_history
               - {Effect: Allow, Action: ["logs:FilterLogEvents"], Resource: !GetAtt Logs.Arn}
@@ -1644,7 +1683,7 @@ Resources:
       Timezone: !Ref Timezone
       TelegramApiUrl: !Ref TelegramApiUrl
       WebhookUrl: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/telegram
-      Menu: "893546284ba5"  # gen:menu
+      Menu: "06b6b9e9dd4d"  # gen:menu
 
   Webhook:
     Type: Custom::TelegramWebhook
@@ -2277,9 +2316,69 @@ Resources:
             Statement:
               - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem"], Resource: !GetAtt LibraryTable.Arn}
 
-  ToolMcpFunction:
+  ToolMailReadFunction:
     Type: AWS::Serverless::Function
     DependsOn: ToolImageInfoFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_tool_mail_read
+      CodeUri: functions/tools
+      Handler: dormouse_tools.shared_handler.handler
+      Role: !GetAtt ToolMailReadRole.Arn
+      MemorySize: 512
+      Timeout: 60
+      Layers: [!Ref MailLayer]
+      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: mail.mail_search mail.mail_update}}
+
+  ToolMailReadRole:
+    Type: AWS::IAM::Role
+    DependsOn: ToolImageInfoIsolatedRole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["accounts:*"]}}}
+              - {Effect: Allow, Action: ["ssm:GetParameter", "ssm:PutParameter", "ssm:DeleteParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/mail/*"}
+
+  ToolMailSendFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ToolInstructionAppendFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_tool_mail_send
+      CodeUri: functions/tools
+      Handler: dormouse_tools.shared_handler.handler
+      Role: !GetAtt ToolMailSendRole.Arn
+      MemorySize: !If [MemoryAtMost512, !Ref MaxMemory, 1024]
+      Timeout: 150
+      Layers: [!Ref MailLayer, !Ref HttpLayer]
+      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: mail.dormouse_check_mail mail.mail_draft mail.mail_send}}
+
+  ToolMailSendRole:
+    Type: AWS::IAM::Role
+    DependsOn: ToolInstructionAppendRole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["accounts:*"]}}}
+              - {Effect: Allow, Action: ["ssm:GetParameter", "ssm:PutParameter", "ssm:DeleteParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/mail/*"}
+              - {Effect: Allow, Action: ["s3:GetObject"], Resource: !Sub "${Bucket.Arn}/chats/*"}
+              - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
+
+  ToolMcpFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ToolInstructionReadFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_mcp
       CodeUri: functions/tools
@@ -2292,7 +2391,7 @@ Resources:
 
   ToolMcpRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolImageInfoIsolatedRole
+    DependsOn: ToolInstructionReadRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2311,7 +2410,7 @@ Resources:
 
   ToolMemoryAppendFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolInstructionAppendFunction
+    DependsOn: ToolInstructionRewriteFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_memory_append
       CodeUri: functions/tools
@@ -2323,7 +2422,7 @@ Resources:
 
   ToolMemoryAppendRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolInstructionAppendRole
+    DependsOn: ToolInstructionRewriteRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2339,7 +2438,7 @@ Resources:
 
   ToolMemoryForgetFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolInstructionReadFunction
+    DependsOn: ToolMailReadFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_memory_forget
       CodeUri: functions/tools
@@ -2351,7 +2450,7 @@ Resources:
 
   ToolMemoryForgetRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolInstructionReadRole
+    DependsOn: ToolMailReadRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2366,7 +2465,7 @@ Resources:
 
   ToolMemoryListFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolInstructionRewriteFunction
+    DependsOn: ToolMailSendFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_memory_list
       CodeUri: functions/tools
@@ -2377,7 +2476,7 @@ Resources:
 
   ToolMemoryListRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolInstructionRewriteRole
+    DependsOn: ToolMailSendRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"

@@ -13,7 +13,10 @@ from dormouse_tools.mail import folders, ids
 from dormouse_tools.mail.folders import Folder
 from dormouse_tools.mail.ids import MailId
 
-GRANTS = grants.table("config", "BatchGetItem", keys=("accounts:*",)) + grants.secret("accounts/mail/*")
+GRANTS = grants.table("config", "BatchGetItem", keys=("accounts:*",)) + grants.secret(
+    "accounts/mail/*", "PutParameter", "DeleteParameter"
+)
+"""Writing is for Microsoft's refresh tokens, which `store.secret` replaces as it uses them."""
 
 
 class Mailbox:
@@ -26,6 +29,10 @@ class Mailbox:
     @cached_property
     def folders(self) -> list[Folder]:
         return folders.listed(self.client)
+
+    @property
+    def is_gmail(self) -> bool:
+        return bool(self.client.has_capability("X-GM-EXT-1"))
 
     def select(self, folder: Folder, *, to_change: bool = False) -> None:
         """Opens a folder. Unless `to_change`, the server lets nothing in it change, not even a flag."""
