@@ -898,6 +898,7 @@ Resources:
       MemorySize: !If [MemoryAtMost512, !Ref MaxMemory, 1024]
       Environment:
         Variables:
+          DORMOUSE_API_URL: !GetAtt Api.ApiEndpoint
           DORMOUSE_MICROSOFT_CLIENT_ID: !Ref MicrosoftClientId
       Timeout: 720  # A Microsoft sign-in waits 10 minutes for the person. A retry would send them another code.
       EventInvokeConfig: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 600}
@@ -1683,7 +1684,7 @@ Resources:
       Timezone: !Ref Timezone
       TelegramApiUrl: !Ref TelegramApiUrl
       WebhookUrl: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/telegram
-      Menu: "893546284ba5"  # gen:menu
+      Menu: "06b6b9e9dd4d"  # gen:menu
 
   Webhook:
     Type: Custom::TelegramWebhook
@@ -2343,7 +2344,7 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["accounts:*"]}}}
-              - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/mail/*"}
+              - {Effect: Allow, Action: ["ssm:GetParameter", "ssm:PutParameter", "ssm:DeleteParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/mail/*"}
               - {Effect: Allow, Action: ["s3:GetObject"], Resource: !Sub "${Bucket.Arn}/chats/*"}
               - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
 

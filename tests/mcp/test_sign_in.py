@@ -77,7 +77,7 @@ def test_the_model_is_not_promised_a_link_that_could_not_be_sent(bot, provider, 
 
 
 def test_disconnecting_with_no_sign_in_says_so_and_leaves_an_open_server_at_work(bot, provider, push):
-    assert bot.chat("/disconnect mail") == ["There is no server “mail”. /mcp add NAME URL adds one."]
+    assert bot.chat("/disconnect mail") == ["You have connected no mail or calendar."]
     push(entry("mail", {"url": provider.url}), ScriptedMcpServer(bot.site, "open").entry())
     assert bot.chat("/disconnect open")[0].startswith("You were not signed in. open is ready")
     bot.chat("/connect mail")

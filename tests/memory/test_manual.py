@@ -19,7 +19,7 @@ def test_the_index_comes_with_what_is_off_and_how_to_turn_it_on(bot):
     text = read(bot)
     assert "- manual: " in bot.model.requests[-1]["system"][0]["text"]
     assert "OFF. The owner's /tools bash on turns it on" in text
-    assert "Mail, calendar and other accounts: NOT CONNECTED" in text
+    assert "mail: NOT CONNECTED" in text
 
     server = {
         "name": "mail",

@@ -19,7 +19,7 @@ def test_two_typed_answers_need_no_model_and_reach_it(bot):
     assert "several time zones" in bot.chat("Portland")[0]
     [ending] = bot.press("America/Los_Angeles")
     assert ending.count("•") == 3
-    assert buttons_of(bot.sent()[-1]) == [{"text": "Connect mail", "callback_data": "/connect composio"}]
+    assert buttons_of(bot.sent()[-1]) == [{"text": "Connect mail", "callback_data": "/connect mail new"}]
     assert not bot.model.requests
 
     assert bot.chat("Paris", "A city.") == ["A city."]

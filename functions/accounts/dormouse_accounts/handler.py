@@ -4,10 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from dormouse import i18n, log
-from dormouse.accounts import store
 from dormouse.accounts.errors import AccountError, LoginError
-from dormouse.accounts.requests import FindServers, Response, SaveAccount
-from dormouse_accounts import discovery, trial
+from dormouse.accounts.requests import Connect, FindServers, Response, SaveAccount, SubmitForm
+from dormouse_accounts import connect_command, discovery, saving, submitted_form
 
 
 def _find_servers(request: FindServers) -> Response:
@@ -15,16 +14,14 @@ def _find_servers(request: FindServers) -> Response:
 
 
 def _save(request: SaveAccount) -> Response:
-    log.conceal(request.secret)
-    store.check_room(store.read(request.user_id), request.account.id)
-    account = trial.tried(request.account, request.secret)
-    store.save(request.user_id, account, request.secret)
-    return Response(account=account)
+    return Response(account=saving.save(request.user_id, request.account, request.secret))
 
 
 HANDLERS: dict[str, tuple[Any, Callable[[Any], Response]]] = {
     "find servers": (FindServers, _find_servers),
     "save": (SaveAccount, _save),
+    "connect": (Connect, connect_command.answer),
+    "submit": (SubmitForm, submitted_form.submit),
 }
 
 

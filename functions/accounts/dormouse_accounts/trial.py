@@ -1,16 +1,20 @@
 """Tries an account's logins before it is stored."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import Literal
 
 from dormouse.accounts import imap, smtp
 from dormouse.accounts.errors import AccountError, NotTlsError
 from dormouse.accounts.record import CalendarAccount, MailAccount
 from dormouse.i18n import tr
+from dormouse.policy import links
+from dormouse.text import shorten
 
 SECONDS = 8
 """For each answer of a server. A form must have its result within the HTTP API's 30 s."""
+HEAD_BYTES = 20_000
+MAX_NAME = 60
 
 
 def tried(account: MailAccount | CalendarAccount, secret: str) -> MailAccount | CalendarAccount:
@@ -40,9 +44,21 @@ def _calendar(account: CalendarAccount, secret: str) -> CalendarAccount:
     from dormouse.accounts import dav  # It takes half a second to load.
 
     if account.is_link:
-        dav.fetch_link(account, secret, 2 * SECONDS)
-        return account
+        feed = dav.fetch_link(account, secret, 2 * SECONDS)
+        return account.model_copy(update={"name": account.name or _name_in(feed) or links.host_of(account.url)})
     with dav.session(account, secret, SECONDS) as client:
         if not dav.calendars(client):
             raise AccountError(tr("The login works, but {name} has no calendar.", name=account.name))
     return account
+
+
+def _name_in(feed: bytes) -> str:
+    """Returns the name that an iCalendar file gives itself, or nothing. Its events are not read: one may be broken."""
+    from icalendar.parser import Contentlines
+
+    for line in Contentlines.from_ical(feed[:HEAD_BYTES]):
+        if line.upper().startswith("X-WR-CALNAME"):
+            with suppress(ValueError):
+                name = "".join(filter(str.isprintable, " ".join(line.parts()[2].split())))
+                return shorten(name, MAX_NAME)
+    return ""

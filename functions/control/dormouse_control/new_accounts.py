@@ -19,7 +19,9 @@ USAGE = {
         "Send /connect mail ADDRESS, or with its servers:\n"
         "/connect mail ADDRESS imap HOST[:PORT] smtp HOST[:PORT] [user NAME]"
     ),
-    "calendar": translatable("Send /connect calendar ADDRESS, or for a CalDAV server:\n/connect calendar URL [user NAME]"),
+    "calendar": translatable(
+        "Send /connect calendar ADDRESS, or for a CalDAV server:\n/connect calendar URL [user NAME]"
+    ),
 }
 DEFAULT_PORTS = {"imap": 993, "smtp": 465}
 STARTTLS_PORTS = (25, 143, 587)

@@ -8,7 +8,9 @@ MAX_CHARS = 300
 FOUR_GROUPS = re.compile(r"(?<![\w-])(?=([a-z]{4}(?:[\s-][a-z]{4}){3})(?![\w-]))", re.IGNORECASE)
 """An app password as Google, Apple and Yahoo show it. So is "what does that mean"."""
 CONSONANTS = re.compile(r"[b-df-hj-np-tv-xz]{3}", re.IGNORECASE)
-LABELLED = re.compile(r"(?:password|passwort|contraseña|пароль|密码)\W*(?:(?:is|ist|es|是)\W+)?(\S+)\s*$", re.IGNORECASE)
+LABELLED = re.compile(
+    r"(?:password|passwort|contraseña|пароль|密码)\W*(?:(?:is|ist|es|是)\W+)?(\S+)\s*$", re.IGNORECASE
+)
 LETTERS = re.compile(r"[A-Za-z]{16}")
 MIXED = re.compile(r"(?=.*[A-Za-z])(?=.*\d|.*[a-z][A-Z].*[a-z][A-Z])[!-~]{8,}")
 

@@ -11,6 +11,10 @@ from dormouse.i18n import tr
 from dormouse_accounts.discovery import addresses
 
 
+class NoServersError(AccountError):
+    """Nothing says which servers a domain has, so the person must name them."""
+
+
 def account_for(request: FindServers) -> MailAccount:
     """Returns the account for an address, with the servers that the request names and else those that are found."""
     address, user = addresses.parse(request.address), request.user.strip()
@@ -62,7 +66,7 @@ def _looked_up(domain: str) -> Provider:
 
         if found := look_ups.provider_of(domain):
             return found
-    raise AccountError(tr("I found no mail servers for {domain}.", domain=domain))
+    raise NoServersError(tr("I found no mail servers for {domain}.", domain=domain))
 
 
 def _with_servers(found: Provider, imap: Server, smtp: Server) -> Provider:

@@ -10,7 +10,6 @@ from dormouse.configuration.plugins import PLUGINS, Plugins
 from dormouse.credentials.redaction import MARK
 from dormouse.i18n import tr
 from dormouse.storage import config_table
-from dormouse.text import shorten
 from dormouse_control import new_accounts, outgoing
 from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 from dormouse_control.commands import mcp_servers
@@ -32,7 +31,9 @@ async def connect(request: CommandRequest) -> CommandReply:
         return new_accounts.begin(request, words)
     if not request.entry.by_button:  # Sent first, so that the server's link is the last message.
         hint = tr("“{name}” is your MCP server. I can also connect an account directly.", name=words.kind)
-        await outgoing.send_replies(request.entry, [CommandReply(hint, ({tr("Add directly"): f"/connect {words} {NEW}"},))])
+        await outgoing.send_replies(
+            request.entry, [CommandReply(hint, ({tr("Add directly"): f"/connect {words} {NEW}"},))]
+        )
     return mcp_servers.sign_in(request)
 
 
@@ -51,11 +52,10 @@ def disconnect(request: CommandRequest) -> CommandReply:
         return CommandReply(tr("Which one shall I disconnect?"), (*_removal_choices(found), both))
     servers = [each.name for each in plugins.mcps if each.signs_in]
     choices = (*_removal_choices(accounts), *({name: f"/disconnect {name}"} for name in servers))
-    unknown = tr("“{name}” is not connected.", name=shorten(request.argument, 80)) if request.argument else ""
-    if request.argument.startswith("#"):
-        unknown = tr("That is disconnected already.")
-    question = tr("Which one shall I disconnect?") if choices else tr("You have connected no mail or calendar.")
-    return CommandReply(f"{unknown} {question}".strip(), choices)
+    if not choices:
+        return CommandReply(tr("You have connected no mail or calendar."))
+    unknown = tr("That is not connected.") if request.argument else ""
+    return CommandReply(f"{unknown} {tr('Which one shall I disconnect?')}".strip(), choices)
 
 
 def _overview(request: CommandRequest) -> CommandReply:

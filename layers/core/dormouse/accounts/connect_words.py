@@ -47,7 +47,7 @@ def parse(argument: str) -> ConnectWords | None:
     if len(words) == 1:
         return ConnectWords(kind)
     _, first, *rest = words
-    if kind == "calendar" and _may_be_link(first):
+    if kind == "calendar" and _may_be_link(first) and "user" not in map(str.lower, rest):
         return ConnectWords(kind, LINK, has_more=True)
     options = {}
     while len(rest) >= 2 and (name := rest[0].lower().strip("-:")) in OPTIONS[kind] and _is_value(rest[1]):
@@ -58,7 +58,7 @@ def parse(argument: str) -> ConnectWords | None:
 
 def address_in(word: str) -> str:
     """Returns the mail address that a word is, without the signs around it, or else nothing."""
-    bare = word.strip("<>\"“”«».,;").removeprefix("mailto:")
+    bare = word.strip('<>"“”«».,;').removeprefix("mailto:")
     return bare if _is_value(bare) and ADDRESS.fullmatch(bare) else ""
 
 

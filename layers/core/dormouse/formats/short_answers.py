@@ -65,8 +65,8 @@ def name_in(text: str, known_as: str = "") -> str | None:
     if not introduction or introduction["vague"]:
         # A phone gives any first word a capital, so only a later word's shows a name: "Mary Jane", but "Mary called".
         later = parts if introduction else parts[1:]
-        is_common = is_common(parts[0]) and parts[0].lower() not in _words(known_as)
-        if is_common or not all(part[0].isupper() for part in later):
+        is_ordinary = is_common(parts[0]) and parts[0].lower() not in _words(known_as)
+        if is_ordinary or not all(part[0].isupper() for part in later):
             return None
     return None if set(_words(name)) & stop_words.of("english") - {"will", "may"} else name
 
