@@ -57,6 +57,8 @@ def test_a_known_provider_is_explained_and_offers_its_calendar(bot):
     bot.chat("/connect ada@icloud.com")
     assert 'name="calendar" checked> Also connect the calendar, at caldav.icloud.com' in phone.open_form(bot).text
     bot.chat("/connect calendar")
+    assert "copy the ICS link" in bot.press("Outlook")[0]
+    bot.chat("/connect calendar")
     assert "goes only to caldav.fastmail.com" in bot.chat("ada@fastmail.com")[0]
     assert "Microsoft accepts no passwords" in bot.chat("/connect mail ada@outlook.com")[0]
 
@@ -85,7 +87,7 @@ def test_a_password_in_the_chat_is_neither_kept_nor_shown_to_the_model(bot):
     bot.settle()
     assert "make a new app password" in bot.texts()[-1]
     assert bot.after(lambda: bot.owner.edit(typed, GOOGLE.upper())) == []
-    assert bot.chat("what does that mean", "This.", reply_to=typed) == ["This."]
+    assert bot.chat("what does that mean", "This.", reply_to=typed["message_id"]) == ["This."]
     kept = phone.everything_kept(bot).lower()
     assert "what does that mean" in kept and "xkqm" not in kept and "hunter2" not in kept
 
@@ -122,6 +124,8 @@ def test_ordinary_words_are_no_password(text):
 
 def test_commands_that_cannot_work_say_why(bot):
     for command, words in (
+        ("/connect mail ada@nowhere.invalid", "/connect mail ada@nowhere.invalid imap HOST"),
+        ("/connect calendar ada@nowhere.invalid", "I know no calendar server"),
         ("/connect mail ada@proton.me", "Proton"),
         ("/connect mail ada@example.org imap 127.0.0.1:1 smtp 127.0.0.1:1", "not on the public internet"),
         ("/connect mail ada@example.org imap 127.0.0.1:99999 smtp 127.0.0.1", "After “imap” comes a server"),

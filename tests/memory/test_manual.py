@@ -37,7 +37,7 @@ def test_the_index_comes_with_what_is_off_and_how_to_turn_it_on(bot):
 
     bot.configure("access", policy="open")
     text = read(bot, bot.person(77, "Bo"))
-    assert "only the owner can turn anything on" in text
+    assert "Only the owner can turn on or connect anything else" in text
     assert "on; a member also needs a rule" in text
 
 

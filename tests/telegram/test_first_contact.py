@@ -29,12 +29,12 @@ def test_two_typed_answers_need_no_model_and_reach_it(bot):
     assert "What should I call you?" in bot.press("Set my name")[0]
 
 
-def test_a_member_skips_everything_and_is_offered_no_mail(bot):
+def test_a_member_skips_everything_and_is_offered_mail(bot):
     bo = member(bot)
     bot.chat("/start", by=bo)
     bot.press("Skip", by=bo)
     [ending] = bot.chat("skip", by=bo)
-    assert (ending.count("•"), "mail" in ending, labels(bot)) == (3, False, [])
+    assert (ending.count("•"), "mail" in ending, labels(bot)) == (3, True, ["Connect mail"])
 
 
 def test_a_guests_welcome_leads_to_the_questions(bot):

@@ -30,7 +30,7 @@ def answer(request: Connect) -> Response:
     try:
         if connecting.read(request.user_id).answered == request.command_id:
             return Response()
-        {"mail": _mail, "calendar": _calendar, "link": _offer_link_form}[request.wanted](request)
+        {"mail": _mail, "calendar": _calendar, "link": _link}[request.wanted](request)
     except AccountError as error:
         messages.send(request.to, log.scrub(str(error)))
     except Exception:
@@ -98,6 +98,11 @@ def _calendar(request: Connect) -> None:
             name=request.address,
         )
         messages.send(request.to, text, Button(text=tr("An iCal link"), callback_data=f"/connect calendar {LINK}"))
+
+
+def _link(request: Connect) -> None:
+    provider = providers.PROVIDERS.get(request.provider)
+    _offer_link_form(request, tr(provider.link_help) if provider else "")
 
 
 def _known_mail(request: Connect) -> MailAccount | None:

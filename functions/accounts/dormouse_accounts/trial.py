@@ -56,7 +56,7 @@ def _name_in(feed: bytes) -> str:
     """Returns the name that an iCalendar file gives itself, or nothing. Its events are not read: one may be broken."""
     from icalendar.parser import Contentlines
 
-    for line in Contentlines.from_ical(feed[:HEAD_BYTES]):
+    for line in Contentlines.from_ical(feed[:HEAD_BYTES]):  # type: ignore[no-untyped-call]
         if line.upper().startswith("X-WR-CALNAME"):
             with suppress(ValueError):
                 name = "".join(filter(str.isprintable, " ".join(line.parts()[2].split())))

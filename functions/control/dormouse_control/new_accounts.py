@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from dormouse.accounts import requests, store
-from dormouse.accounts.connect_words import LINK, NEW, ConnectWords
+from dormouse.accounts.connect_words import LINK, LINK_PROVIDERS, NEW, ConnectWords
 from dormouse.accounts.record import Server
 from dormouse.configuration import connecting
 from dormouse.i18n import tr, translatable
@@ -72,11 +72,12 @@ def _mail_question() -> CommandReply:
 
 def _calendar_question(user_id: int) -> CommandReply:
     text = tr(
-        "Which calendar? Send the mail address of its account (Google, iCloud, Outlook, Fastmail and others), "
-        "or the URL of a CalDAV server such as Nextcloud. I can also read any calendar from its iCal link."
+        "Which calendar? Send the mail address of its account (iCloud, Fastmail and others), "
+        "or the URL of a CalDAV server such as Nextcloud. Or choose:"
     )
     known = ({each.name: f"/connect calendar #{each.id}"} for each in store.read(user_id).mail if each.provider)
-    return CommandReply(text, (*known, {tr("An iCal link"): f"/connect calendar {LINK}"}))
+    with_links = {"Google": "/connect calendar google", "Outlook": "/connect calendar outlook"}
+    return CommandReply(text, (*known, with_links, {tr("An iCal link"): f"/connect calendar {LINK}"}))
 
 
 def _mail(words: ConnectWords) -> dict[str, Any]:
@@ -85,8 +86,8 @@ def _mail(words: ConnectWords) -> dict[str, Any]:
 
 
 def _calendar(user_id: int, target: str) -> dict[str, Any]:
-    if target == LINK:
-        return {"wanted": "link"}
+    if target == LINK or target in LINK_PROVIDERS:
+        return {"wanted": "link", "provider": LINK_PROVIDERS.get(target, "")}
     if target.startswith("#"):
         if not (found := [each for each in store.read(user_id).mail if f"#{each.id}" == target]):
             raise UsageError(tr(USAGE["calendar"]))

@@ -11,6 +11,8 @@ MAX_ADDRESS = 254
 MAX_URL = 500
 NEW, LINK = "new", "link"
 """What stands in an address's place to be asked for one, and to get the form for an iCal link."""
+LINK_PROVIDERS = {"google": "gmail", "gmail": "gmail", "outlook": "outlook", "microsoft": "outlook"}
+"""The words that name a calendar which has only a link, each with its provider's key."""
 
 OPTIONS: dict[Kind, tuple[str, ...]] = {"mail": ("imap", "smtp", "user"), "calendar": ("user",)}
 LOCAL_PART = r"[^\s@<>()\[\],;:/\\\"]+"
@@ -27,7 +29,7 @@ class ConnectWords:
 
     kind: Kind
     target: str = ""
-    """An address, a URL, `NEW`, `LINK`, or `#` and the id of a mail account."""
+    """An address, a URL, `NEW`, `LINK`, one of `LINK_PROVIDERS`, or `#` and the id of a mail account."""
     options: dict[str, str] = field(default_factory=dict)
     has_more: bool = False
     """Whether the command had other words, such as a password or an iCal link."""
@@ -70,7 +72,7 @@ def _may_be_link(word: str) -> bool:
 def _target(kind: str, word: str, *, names_servers: bool) -> str:
     if address := address_in(word):
         return address
-    if word.lower() == NEW or (kind, word.lower()) == ("calendar", LINK):
+    if word.lower() == NEW or (kind == "calendar" and word.lower() in (LINK, *LINK_PROVIDERS)):
         return word.lower()
     if kind == "mail":
         return word if names_servers and _is_value(word) and ADDRESS_AT_HOME.fullmatch(word) else ""

@@ -51,6 +51,8 @@ class Connect(Request):
     """The mail address, whose provider may also have the calendar."""
     url: str = ""
     """The address of a CalDAV server."""
+    provider: str = ""
+    """The key of the provider whose iCal link is wanted."""
     imap: Server | None = None
     smtp: Server | None = None
     user: str = ""
