@@ -1,13 +1,14 @@
 """Connecting mail and calendars from the chat, with the password in a form."""
 
 import json
+from contextlib import closing
 
 import pytest
 
 from dormouse.accounts.requests import Connect
 from dormouse.identity import Conversation
 from dormouse_webhook import typed_passwords
-from tests.support.accounts import phone, tls
+from tests.support.accounts import microsoft_login, phone, tls
 from tests.support.accounts.phone import accounts, labels, submit
 from tests.support.accounts.servers import event
 
@@ -203,3 +204,12 @@ def test_the_providers_calendar_is_connected_with_the_same_password_or_offered(b
     url = phone.plant_form(bot, mailbox.account(provider="fastmail"), calendar.account(name=mailbox.address))
     assert "What is on today?" in submit(bot, tls.PASSWORD, url, calendar="on")[2][0]
     assert ([each["kind"] for each in accounts(bot)], labels(bot)) == (["mail", "calendar"], [])
+
+
+def test_a_microsoft_address_gets_a_code_in_place_of_the_form(bot, member):
+    with closing(microsoft_login.MicrosoftLogin()) as login:
+        login.polls = ["authorization_declined"]
+        app = {"DORMOUSE_MICROSOFT_LOGIN_URL": login.url, "DORMOUSE_MICROSOFT_CLIENT_ID": microsoft_login.CLIENT_ID}
+        with bot.setting("AccountsFunction", **app):
+            risk, code, end = bot.chat("/connect mail bo@outlook.com", by=member)
+    assert "whoever runs" in risk and "enter the code" in code and "declined" in end
