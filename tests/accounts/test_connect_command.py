@@ -182,9 +182,9 @@ def test_an_unexpected_failure_is_told(bot):
 
 def test_an_mcp_server_named_mail_keeps_its_commands(bot, mailbox):
     bot.chat("/mcp add mail https://127.0.0.1:1/mcp")
-    hint, _ = bot.chat("/connect mail")
-    assert "is your MCP server" in hint
-    assert "What is your mail address?" in bot.press("Add directly")[0]
+    [reply] = bot.chat("/connect mail")
+    assert reply.startswith("I could not sign in to mail")
+    assert "What is your mail address?" in bot.press("Connect without MCP")[0]
     assert any("stay connected" in each for each in bot.chat("/disconnect mail"))
     assert len(accounts(bot)) == 1
 

@@ -10,14 +10,14 @@ from dormouse.configuration.plugins import PLUGINS, Plugins
 from dormouse.credentials.redaction import MARK
 from dormouse.i18n import tr
 from dormouse.storage import config_table
-from dormouse_control import new_accounts, outgoing
+from dormouse_control import new_accounts
 from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 from dormouse_control.commands import mcp_servers
 
 AnyAccount = MailAccount | CalendarAccount
 
 
-async def connect(request: CommandRequest) -> CommandReply:
+def connect(request: CommandRequest) -> CommandReply:
     request.require_private()
     if not request.argument:
         return _overview(request)
@@ -26,15 +26,10 @@ async def connect(request: CommandRequest) -> CommandReply:
     if (words := connect_words.parse(request.argument)) is None:
         if not request.is_from_owner:
             raise UsageError(tr("Send /connect mail or /connect calendar. Only my owner can connect anything else."))
-        return mcp_servers.sign_in(request)
+        return mcp_servers.sign_in(request, {})
     if not _plugins(request).server(request.argument):
         return new_accounts.begin(request, words)
-    if not request.entry.by_button:  # Sent first, so that the server's link is the last message.
-        hint = tr("“{name}” is your MCP server. I can also connect an account directly.", name=words.kind)
-        await outgoing.send_replies(
-            request.entry, [CommandReply(hint, ({tr("Add directly"): f"/connect {words} {NEW}"},))]
-        )
-    return mcp_servers.sign_in(request)
+    return mcp_servers.sign_in(request, {tr("Connect without MCP"): f"/connect {words.kind} {NEW}"})
 
 
 def disconnect(request: CommandRequest) -> CommandReply:

@@ -52,7 +52,8 @@ def sign_in_choices(plugins: Plugins) -> tuple[dict[str, str], ...]:
     return tuple({name: f"/connect {name}"} for name in (*ready, *new))
 
 
-def sign_in(request: CommandRequest) -> CommandReply:
+def sign_in(request: CommandRequest, choices: dict[str, str]) -> CommandReply:
+    """Starts the sign-in to the server that the command names. Its reply gets `choices` as a last row of buttons."""
     if request.argument in PRESETS and config_table.read(Plugins, PLUGINS).server(request.argument) is None:
         _add(request.argument)
     server = _find(request.argument)
@@ -61,7 +62,10 @@ def sign_in(request: CommandRequest) -> CommandReply:
     # For one that takes a key, the report says whether that is set and accepted.
     management.start(
         ManagementRequest(
-            kind="connect" if server.signs_in else "refresh", servers=(server.name,), to=request.conversation
+            kind="connect" if server.signs_in else "refresh",
+            servers=(server.name,),
+            to=request.conversation,
+            choices=choices,
         )
     )
     return CommandReply(

@@ -81,6 +81,8 @@ async def _handle_and_reply(request: ManagementRequest, to: Conversation, notify
             )
     else:
         pieces = split(tr("There is no longer a server {name}.", name=request.servers[0]))
+    if pieces:
+        pieces[-1] = pieces[-1].model_copy(update={"buttons": pieces[-1].buttons + keyboard([request.choices])})
     try:
         for piece in pieces:
             await bot.send(to, piece)

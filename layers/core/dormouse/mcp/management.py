@@ -37,6 +37,8 @@ class ManagementRequest(Record):
     """The path and query that the provider sent the browser to."""
     challenge: dict[str, str] | None = None
     """The challenge that the server sent as it refused a token."""
+    choices: dict[str, str] = Field(default_factory=dict)
+    """A further row of buttons for the reply: each one's label, and the command that it sends."""
 
 
 class ManagementResponse(Record):
