@@ -898,6 +898,7 @@ Resources:
       MemorySize: !If [MemoryAtMost512, !Ref MaxMemory, 1024]
       Environment:
         Variables:
+          DORMOUSE_API_URL: !GetAtt Api.ApiEndpoint
           DORMOUSE_MICROSOFT_CLIENT_ID: !Ref MicrosoftClientId
       Timeout: 720  # A Microsoft sign-in waits 10 minutes for the person. A retry would send them another code.
       EventInvokeConfig: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 600}
