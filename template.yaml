@@ -1901,6 +1901,35 @@ Resources:
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       ManagedPolicyArns: [!Ref LogsPolicy]
 
+  ToolCalendarFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Bot
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_tool_calendar
+      CodeUri: functions/tools
+      Handler: dormouse_tools.shared_handler.handler
+      Role: !GetAtt ToolCalendarRole.Arn
+      MemorySize: !If [MemoryAtMost512, !Ref MaxMemory, 1024]
+      Timeout: 70
+      Layers: [!Ref CalendarLayer, !Ref HttpLayer]
+      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: calendar.calendar_events}}
+
+  ToolCalendarRole:
+    Type: AWS::IAM::Role
+    DependsOn: Bot
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["accounts:*"]}}}
+              - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/calendar/*"}
+
   ToolCanvasFunction:
     Type: AWS::Serverless::Function
     DependsOn: Bot
@@ -1927,7 +1956,7 @@ Resources:
 
   ToolChannelsFunction:
     Type: AWS::Serverless::Function
-    DependsOn: Bot
+    DependsOn: ToolBrowserFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_channels
       CodeUri: functions/tools
@@ -1940,7 +1969,7 @@ Resources:
 
   ToolChannelsRole:
     Type: AWS::IAM::Role
-    DependsOn: Bot
+    DependsOn: ToolBrowserIsolatedRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -1958,7 +1987,7 @@ Resources:
 
   ToolDatabaseGetRecentMessagesFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolBrowserFunction
+    DependsOn: ToolCalculateFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_database_get_recent_messages
       CodeUri: functions/tools
@@ -1970,7 +1999,7 @@ Resources:
 
   ToolDatabaseGetRecentMessagesRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolBrowserIsolatedRole
+    DependsOn: ToolCalculateRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -1988,7 +2017,7 @@ Resources:
 
   ToolDatabaseQueryFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolCalculateFunction
+    DependsOn: ToolCalendarFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_database_query
       CodeUri: functions/tools
@@ -2000,7 +2029,7 @@ Resources:
 
   ToolDatabaseQueryRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolCalculateRole
+    DependsOn: ToolCalendarRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"

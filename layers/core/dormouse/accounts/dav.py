@@ -1,14 +1,17 @@
-"""Opens a CalDAV session, or fetches an iCal link. It needs the `calendar` and `http` layers."""
+"""Opens a CalDAV session and finds its calendars, or fetches an iCal link. It needs the `calendar` and `http` layers."""
 
 import base64
+import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any, cast
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urljoin
 
 import httpx2
-from caldav.collection import Calendar
 from caldav.davclient import DAVClient
 from caldav.lib.error import DAVError
+from caldav.response import DAVResponse
 
 from dormouse.accounts import errors, sockets
 from dormouse.accounts.errors import AccountError
@@ -23,6 +26,58 @@ from dormouse.tools.wire import ToolError
 SECONDS = 20
 MAX_REDIRECTS = 5
 REDIRECTS = (301, 302, 307, 308)
+NAMESPACES = {"d": "DAV:", "c": "urn:ietf:params:xml:ns:caldav"}
+XMLNS = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in NAMESPACES.items())
+NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+UNDER_COUNTRY = re.compile(r"\.(ac|com?|edu|gov?|net?|org?)\.[a-z]{2}$")
+OF_PRINCIPAL = ("c:calendar-home-set", "c:calendar-user-address-set")
+OF_CALENDAR = ("d:resourcetype", "d:displayname", "c:supported-calendar-component-set", "d:current-user-privilege-set")
+WRITING = ("d:all", "d:write", "d:write-content", "d:bind")
+
+
+class StatusError(AccountError):
+    """A server answered one request with an error. Other requests may still work."""
+
+    def __init__(self, text: str, status: int) -> None:
+        super().__init__(text)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class Resource:
+    """One resource in a server's answer, with its properties as XML."""
+
+    url: str
+    element: Any
+
+    def find(self, path: str) -> list[Any]:
+        """Returns the elements at a path below the properties that the server has."""
+        found = self.element.xpath(f"d:propstat[contains(d:status, ' 200')]/d:prop/{path}", namespaces=NAMESPACES)
+        return list(found)
+
+    def text(self, name: str) -> str:
+        return "".join(each.text or "" for each in self.find(name)).strip()
+
+    def links(self, name: str) -> list[str]:
+        return [urljoin(self.url, each.text.strip()) for each in self.find(f"{name}/d:href") if each.text]
+
+
+@dataclass(frozen=True)
+class Home:
+    """Where an account's calendars are, which seldom changes."""
+
+    urls: tuple[str, ...]
+    addresses: tuple[str, ...] = ()
+    """The mail addresses by which the server knows the person."""
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """A collection that holds events."""
+
+    url: str
+    name: str
+    is_writable: bool
 
 
 class _GuardedSession:
@@ -32,7 +87,9 @@ class _GuardedSession:
     """
 
     def __init__(self, account: CalendarAccount, password: str, seconds: float) -> None:
-        self._account, self._seconds = account, seconds
+        self.account, self._seconds = account, seconds
+        self.last_url = account.url
+        """Where the last request ended, after its redirects. The links in its answer are relative to this."""
         credentials = base64.b64encode(f"{account.user}:{password}".encode()).decode()
         self._login = {"Authorization": f"Basic {credentials}"} if account.user else {}
 
@@ -40,26 +97,29 @@ class _GuardedSession:
         for _hop in range(MAX_REDIRECTS):
             self._check(url)
             request = client.Request(url, method, {**headers, **self._login}, data or None, follows_redirects=False)
-            reply = _send(self._account, request, self._seconds)
+            reply = _send(self.account, request, self._seconds)
             if reply.status not in REDIRECTS or "Location" not in reply.headers:
                 break
             url = str(httpx2.URL(url).join(reply.headers["Location"]))
         if reply.status == httpx2.codes.UNAUTHORIZED:
-            raise errors.login_refused(self._account, _host(url))
+            raise errors.login_refused(self.account, _host(url))
         if reply.status >= httpx2.codes.INTERNAL_SERVER_ERROR:
             raise _down(url, reply)
+        self.last_url, body = url, _whole(reply)
+        if reply.media_type.endswith("xml"):  # One such character in one event would hide its whole calendar.
+            body = NOT_IN_XML.sub(b"", body)
         kept = [(name, value) for name, value in reply.headers.multi_items() if name != "content-encoding"]
-        return httpx2.Response(reply.status, headers=kept, content=reply.whole(), request=httpx2.Request(method, url))
+        return httpx2.Response(reply.status, headers=kept, content=body, request=httpx2.Request(method, url))
 
     def close(self) -> None:
         """Does nothing, since no connection outlasts its request."""
 
     def _check(self, url: str) -> None:
-        if not url.startswith("https://") or _site(url) != _site(self._account.url):
+        if not url.startswith("https://") or _site(url) != _site(self.account.url):
             raise AccountError(
                 tr(
                     "{host} points to {other}, to which I do not send the password.",
-                    host=_host(self._account.url),
+                    host=_host(self.account.url),
                     other=_host(url),
                 )
             )
@@ -67,19 +127,88 @@ class _GuardedSession:
 
 @contextmanager
 def session(account: CalendarAccount, password: str, seconds: float = SECONDS) -> Iterator[DAVClient]:
-    """Yields a client. `seconds` is for each request. Whatever fails with the server becomes an `AccountError`."""
+    """Yields a client for `request`. `seconds` is for each request."""
     dav = DAVClient(account.url, enable_rfc6764=False, rate_limit_handle=False)
     dav.session = _GuardedSession(account, password, seconds)
+    yield dav
+
+
+def request(
+    dav: DAVClient, method: str, url: str, body: str = "", headers: Mapping[str, str] | None = None
+) -> DAVResponse:
+    """Sends a request. Whatever fails becomes an `AccountError`, which is a `StatusError` if the server answered."""
     try:
-        yield dav
+        response = dav.request(url, method, body, headers or {})
+        status, reason = response.status, response.reason
     except DAVError as error:
-        text = tr("{server} refused the request.", server=_host(account.url))
-        raise AccountError(errors.with_answer(text, str(error.reason))) from None
+        status, reason = getattr(error, "status", None) or httpx2.codes.TOO_MANY_REQUESTS, ""
+    except SyntaxError:  # lxml's error is one.
+        raise StatusError(tr("{server} sent an answer that cannot be read.", server=_host(url)), 0) from None
+    if not httpx2.codes.is_success(status):
+        text = tr("{server} refused the request.", server=_host(url))
+        answer = f"HTTP {status} {reason or httpx2.codes.get_reason_phrase(status)}"
+        raise StatusError(errors.with_answer(text, answer), status)
+    return response
 
 
-def calendars(dav: DAVClient) -> list[Calendar]:
-    """Returns the calendars of the account."""
-    return cast("list[Calendar]", dav.get_principal().get_calendars())
+def resources(dav: DAVClient, method: str, url: str, body: str, depth: int) -> list[Resource]:
+    """Sends a PROPFIND or a REPORT, and returns the resources in its answer."""
+    headers = {"Depth": str(depth), "Content-Type": "application/xml; charset=utf-8"}
+    tree = request(dav, method, url, f'<?xml version="1.0" encoding="utf-8"?>{body}', headers).tree
+    if tree is None or not tree.xpath("//d:multistatus", namespaces=NAMESPACES):
+        raise StatusError(tr("{server} sent an answer that cannot be read.", server=_host(url)), 0)
+    return [
+        Resource(urljoin(dav.session.last_url, each.findtext("d:href", "", NAMESPACES).strip()), each)
+        for each in tree.iterfind(".//d:response", NAMESPACES)
+    ]
+
+
+def properties(dav: DAVClient, url: str, *names: str, depth: int = 0) -> list[Resource]:
+    """Returns a resource with these properties, and at a depth of 1 its members too."""
+    wanted = "".join(f"<{name}/>" for name in names)
+    return resources(dav, "PROPFIND", url, f"<d:propfind {XMLNS}><d:prop>{wanted}</d:prop></d:propfind>", depth)
+
+
+def find_home(dav: DAVClient) -> Home:
+    """Finds an account's calendars from its URL, which may be a calendar's, a principal's or only the server's."""
+    url = dav.session.account.url
+    for start in (url, urljoin(url, "/.well-known/caldav")):
+        with suppress(StatusError):
+            if home := _home_from(dav, start):
+                return home
+    return Home((url,))
+
+
+def calendars(dav: DAVClient, home: Home | None = None) -> list[Calendar]:
+    """Returns the calendars of the account in the server's order, without those that hold only tasks."""
+    found = [each for url in (home or find_home(dav)).urls for each in properties(dav, url, *OF_CALENDAR, depth=1)]
+    return [_calendar(each) for each in found if _holds_events(each)]
+
+
+def _home_from(dav: DAVClient, url: str) -> Home | None:
+    # Radicale answers a question for the principal with a demand to log in, even where it needs no login.
+    principal = ("d:current-user-principal",) if dav.session.account.user else ()
+    for start in properties(dav, url, "d:resourcetype", *OF_PRINCIPAL, *principal)[:1]:
+        if start.find("d:resourcetype/c:calendar"):
+            return Home((start.url,))
+        owners = [] if start.links("c:calendar-home-set") else start.links("d:current-user-principal")
+        for owner in properties(dav, owners[0], *OF_PRINCIPAL) if owners else [start]:
+            if urls := owner.links("c:calendar-home-set"):
+                names = [each.lower() for each in owner.links("c:calendar-user-address-set")]
+                return Home(tuple(urls), tuple(each[len("mailto:") :] for each in names if each.startswith("mailto:")))
+    return None
+
+
+def _holds_events(resource: Resource) -> bool:
+    kinds = [each.get("name", "").upper() for each in resource.find("c:supported-calendar-component-set/c:comp")]
+    return bool(resource.find("d:resourcetype/c:calendar")) and (not kinds or "VEVENT" in kinds)
+
+
+def _calendar(resource: Resource) -> Calendar:
+    privileges = "d:current-user-privilege-set/d:privilege"
+    is_writable = not resource.find(privileges) or any(resource.find(f"{privileges}/{each}") for each in WRITING)
+    url = resource.url.rstrip("/")
+    return Calendar(f"{url}/", resource.text("d:displayname") or url.rpartition("/")[2], is_writable)
 
 
 def fetch_link(account: CalendarAccount, link: str, seconds: float = SECONDS) -> bytes:
@@ -94,7 +223,7 @@ def fetch_link(account: CalendarAccount, link: str, seconds: float = SECONDS) ->
                 host=_host(link),
             )
         )
-    return reply.whole()
+    return _whole(reply)
 
 
 def _send(account: CalendarAccount, request: client.Request, seconds: float) -> client.Reply:
@@ -105,15 +234,24 @@ def _send(account: CalendarAccount, request: client.Request, seconds: float) -> 
         raise AccountError(str(error)) from None
 
 
+def _whole(reply: client.Reply) -> bytes:
+    if reply.is_cut:
+        text = tr("The calendar is larger than the limit of {size} MB.", size=client.MAX_BYTES // 2**20)
+        raise StatusError(text, httpx2.codes.REQUEST_ENTITY_TOO_LARGE)
+    return reply.body
+
+
 def _down(url: str, reply: client.Reply) -> AccountError:
     text = tr("{server} takes no requests just now. Try again later.", server=_host(url))
-    return AccountError(errors.with_answer(text, reply.status_line))
+    return StatusError(errors.with_answer(text, reply.status_line), reply.status)
 
 
 def _site(url: str) -> list[str]:
-    """Returns the last two labels of a URL's host, or all of an IP address."""
+    """Returns the last two labels of a URL's host, three of one such as example.co.uk, or all of an IP address."""
     labels = _host(url).split(".")
-    return labels if labels[-1].isdecimal() else labels[-2:]
+    if labels[-1].isdecimal():
+        return labels
+    return labels[-3:] if UNDER_COUNTRY.search(_host(url)) else labels[-2:]
 
 
 def _host(url: str) -> str:

@@ -31,6 +31,7 @@ SHIPPED_TOOLS = frozenset(
         "browser_snapshot",
         "browser_wait_for",
         "calculate",
+        "calendar_events",
         "canvas",
         "check_approval_status",
         "database_get_recent_messages",
