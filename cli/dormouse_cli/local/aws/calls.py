@@ -47,9 +47,14 @@ class Call:
 
     def item_key(self, attribute: str | None) -> str:
         """Returns this attribute's value in the one DynamoDB item that the call names, or else an empty string."""
-        item = self.body.get("Key") or self.body.get("Item")
-        value = item.get(attribute) if isinstance(item, dict) else None
-        return str(value.get("S") or value.get("N") or "") if isinstance(value, dict) else ""
+        return _key_of(self.body.get("Key") or self.body.get("Item"), attribute)
+
+    def item_keys(self, resource: str, attribute: str | None) -> list[str]:
+        """Returns this attribute's value in each item of a table that the call names, as `item_key` does for one."""
+        if self.operation != "BatchGetItem":
+            return [self.item_key(attribute)]
+        items = self.body.get("RequestItems", {}).get(resource.rpartition("/")[2], {}).get("Keys") or [None]
+        return [_key_of(item, attribute) for item in items]
 
     def refusal(self, status: int, code: str, message: str) -> Response:
         """Returns an error response in the service's format."""
@@ -128,3 +133,8 @@ def _by_path(service: str, request: Request) -> tuple[str, list[str]]:
         case "polly", ["v1", "voices"] if request.method == "GET":
             return "DescribeVoices", ["*"]
     return f"{request.method} {request.path}", ["*"]
+
+
+def _key_of(item: object, attribute: str | None) -> str:
+    value = item.get(attribute) if isinstance(item, dict) else None
+    return str(value.get("S") or value.get("N") or "") if isinstance(value, dict) else ""

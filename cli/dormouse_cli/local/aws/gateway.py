@@ -48,8 +48,8 @@ class Gateway:
 
     def _serve(self, call: Call) -> Response:
         for resource in call.resources:
-            key = call.item_key(self._roles.partition_keys.get(resource))
-            if not self._roles.allow(call.caller, call.action, resource, key):
+            keys = call.item_keys(resource, self._roles.partition_keys.get(resource))
+            if not all(self._roles.allow(call.caller, call.action, resource, key) for key in keys):
                 return _denied(call, call.action, resource)
         if call.service not in self.services:
             return call.refusal(400, "UnsupportedOperationException", f"The local stack has no {call.service}.")
