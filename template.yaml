@@ -1912,7 +1912,7 @@ Resources:
       MemorySize: !If [MemoryAtMost512, !Ref MaxMemory, 1024]
       Timeout: 70
       Layers: [!Ref CalendarLayer, !Ref HttpLayer]
-      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: calendar.calendar_events}}
+      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: calendar.calendar_create calendar.calendar_delete calendar.calendar_events calendar.calendar_free calendar.calendar_update}}
 
   ToolCalendarRole:
     Type: AWS::IAM::Role

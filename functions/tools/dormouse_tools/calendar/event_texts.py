@@ -8,6 +8,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from dormouse.formats import time_zones
+
 FLAGS = re.IGNORECASE | re.MULTILINE
 FOLD = re.compile(r"\n[ \t]")
 COMPONENT = re.compile(r"^BEGIN:(VEVENT|VTIMEZONE)[ \t]*\n", FLAGS)
@@ -23,7 +25,7 @@ class EventText:
     uid: str
     components: str
     zones: str
-    """The definitions of the time zones that it names, and the file's X-WR-TIMEZONE."""
+    """The definitions of the zones that it names and that are not IANA's, and the file's X-WR-TIMEZONE."""
 
     @property
     def file(self) -> str:
@@ -59,6 +61,7 @@ def split(text: str) -> list[EventText]:
         else:
             events["".join(values(ALARM.sub("", body), "UID")[:1]) or body].append(whole)
     default = "".join(f"X-WR-TIMEZONE:{each}\n" for each in values(head, "X-WR-TIMEZONE")[:1])
+    zones = {name: each for name, each in zones.items() if not time_zones.is_key(name)}
     texts = {uid: "".join(components) for uid, components in events.items()}
     return [
         EventText(uid, each, default + "".join(zone for name, zone in zones.items() if name in each))

@@ -18,8 +18,9 @@ def line(event: Occurrence, *, in_full: bool = False) -> str:
     most, chars = FULL if in_full else BRIEF
     people = ", ".join(map(_attendee, event.attendees[:most]))
     more = f" and {len(event.attendees) - most} more" if len(event.attendees) > most else ""
+    when = span(event.start, event.end, is_all_day=event.is_all_day)
     parts = [
-        f"[{event.key}] {span(event.start, event.end, is_all_day=event.is_all_day)} {quoted(event.title or '(no title)')}",
+        f"[{event.key}] {when} {quoted(event.title or '(no title)')}",
         event.location and f"at {quoted(event.location)}",
         f"in {quoted(event.source.name)}" + ("" if event.source.is_writable else " (read-only)"),
         event.repeats and f"repeats {one_line(event.rule, 120)}".rstrip(),

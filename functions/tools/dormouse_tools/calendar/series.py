@@ -53,12 +53,18 @@ def parse(text: str) -> Calendar:
 def expand(file: Calendar, start: datetime, end: datetime) -> list[Event]:
     """Returns the occurrences that touch a span, each with its RECURRENCE-ID. Floating times are in the span's zone."""
     with guarded():
-        events = Calendar()
-        events.subcomponents = [_with_exact_until(each) for each in file.events]
-        found: list[Event] = recurring_ical_events.of(events).between(start, end)
+        found: list[Event] = _query(file).between(start, end)
     if len(found) > MAX_OCCURRENCES:
         raise BrokenEventError(TOO_OFTEN)
     return found
+
+
+def first(file: Calendar) -> Event | None:
+    """Returns the first occurrence, if any is left."""
+    with guarded():
+        since = min(in_zone(each.start, UTC) for each in file.events) - DAY
+        found: Event | None = next(_query(file).after(since), None)
+        return found
 
 
 def master_of(file: Calendar) -> Event | None:
@@ -84,10 +90,25 @@ def in_zone(value: date, zone: tzinfo) -> datetime:
     return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC).astimezone(zone)
 
 
+def in_form_of(model: date, value: date, zone: tzinfo) -> date:
+    """Returns a value as a date, a floating time or a time in a zone, whichever `model` is. Floating is in `zone`."""
+    if not isinstance(model, datetime):
+        return value.date() if isinstance(value, datetime) else value
+    if model.tzinfo:
+        return in_zone(in_zone(value, zone) if isinstance(value, datetime) else value, model.tzinfo)
+    return in_zone(value, zone).replace(tzinfo=None)
+
+
 def listed(event: Event, name: str) -> list[Any]:
     """Returns the values of a property that may be there several times."""
     value = event.get(name, [])
     return value if isinstance(value, list) else [value]
+
+
+def _query(file: Calendar) -> Any:
+    events = Calendar()
+    events.subcomponents = [_with_exact_until(each) for each in file.events]
+    return recurring_ical_events.of(events)
 
 
 def _check(event: Event) -> None:

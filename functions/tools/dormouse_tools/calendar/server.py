@@ -18,6 +18,7 @@ from dormouse_tools.calendar import ids
 from dormouse_tools.calendar.event_texts import MARGIN
 
 GRANTS = grants.table("config", "BatchGetItem", keys=("accounts:*",)) + grants.secret("accounts/calendar/*")
+LAYERS = ("calendar", "http")
 REQUEST_SECONDS = 12
 MAX_REMEMBERED = 5000
 WANTED = "<d:prop><d:getetag/><c:calendar-data/></d:prop>"

@@ -1,4 +1,4 @@
-"""Opens a CalDAV session and finds its calendars, or fetches an iCal link. It needs the `calendar` and `http` layers."""
+"""Finds the calendars of a CalDAV account, or fetches an iCal link. It needs the `calendar` and `http` layers."""
 
 import base64
 import re

@@ -13,12 +13,15 @@ SUBJECTS = ("subject", "title", "summary", "name", "query")
 IDENTIFIER = re.compile(r"(.* )?(u?ids?|paths?|ur[il]s?|keys?|number|source)")
 LABELS = {
     "action": translatable("Action"),
+    "alarm_minutes": translatable("Alarm"),
     "approvers": translatable("Who may answer"),
     "attachments": translatable("Attachments"),
+    "attendees": translatable("Attendees"),
     "bcc": translatable("Bcc"),
     "body": translatable("Text"),
     "budget_usd": translatable("Dollars for each run"),
     "buttons": translatable("Buttons"),
+    "calendar": translatable("Calendar"),
     "caption": translatable("Caption"),
     "cc": translatable("Cc"),
     "chat_id": translatable("Chat"),
@@ -30,13 +33,16 @@ LABELS = {
     "description": translatable("Description"),
     "diff": translatable("Changes"),
     "edits": translatable("Changes"),
+    "end": translatable("End"),
     "filename": translatable("File name"),
     "files": translatable("Files"),
     "headers": translatable("Headers"),
     "hosts": translatable("May reach without asking"),
+    "location": translatable("Place"),
     "message": translatable("Message"),
     "message_id": translatable("Message"),
     "message_thread_id": translatable("Topic"),
+    "minutes": translatable("Minutes"),
     "model": translatable("Model"),
     "name": translatable("Name"),
     "options": translatable("Options"),
@@ -45,6 +51,7 @@ LABELS = {
     "question": translatable("Question"),
     "reason": translatable("Reason"),
     "reminder_id": translatable("Reminder"),
+    "repeat": translatable("Repeats"),
     "reply_to_message_id": translatable("In reply to"),
     "subject": translatable("Subject"),
     "text": translatable("Text"),
@@ -57,6 +64,7 @@ LABELS = {
     "url": translatable("Address"),
     "value": translatable("Value"),
     "when": translatable("When"),
+    "which": translatable("Applies to"),
 }
 MAIL_LABELS = ("attachments", "bcc", "body", "cc", "subject", "to")
 """The labels that also fit an MCP server's arguments, whatever titles it gives them."""
