@@ -9,6 +9,7 @@ from tests.support.accounts.calendar_calls import BERLIN, MARCH, STAND_UP, body_
 from tests.support.accounts.calendar_server import CalendarServer
 from tests.support.accounts.servers import TestCalendar, event, save
 
+CALDAV = "urn:ietf:params:xml:ns:caldav"
 DAY = {"since": "2031-03-10", "until": "2031-03-10"}
 
 
@@ -83,7 +84,9 @@ def test_a_broken_invitation_is_named_and_hides_nothing(bot, servers):
         "On Mars": ["DTSTART;TZID=Mars/Olympus:20310310T100000"],
     }
     events = [event(f"SUMMARY:{title}", *lines) for title, lines in broken.items()]
-    servers.new_calendar().connect_link(bot, file_of(*events, event(*STAND_UP)))
+    servers.new_calendar().connect_link(
+        bot, file_of(*events, event(*STAND_UP, "BEGIN:VALARM", "TRIGGER:x", "END:VALARM"))
+    )
     text = ok(bot, "events", **DAY)
     assert {line.split('"')[1] for line in text.splitlines() if line.startswith("Warning")} == set(broken)
     assert '14:10-14:40 "Stand-up"' in text and "unknown time zone Mars/Olympus" in text
@@ -151,7 +154,7 @@ def test_a_server_is_found_through_its_well_known_path(bot, servers):
 
 def answer_with(properties):
     found = f"<propstat><prop>{properties}</prop><status>HTTP/1.1 200 OK</status></propstat>"
-    body = f'<multistatus xmlns="DAV:" xmlns:c="urn:ietf:params:xml:ns:caldav"><response>{{}}{found}</response></multistatus>'
+    body = f"<multistatus xmlns='DAV:' xmlns:c='{CALDAV}'><response>{{}}{found}</response></multistatus>"
     return lambda path: Response(body.format(f"<href>{path}</href>"), 207, mimetype="text/xml")
 
 

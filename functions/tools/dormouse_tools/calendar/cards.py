@@ -35,7 +35,7 @@ def of_changes(changes: Changes, event: Occurrence, file: Calendar, zone: ZoneIn
     if changes.end is not None:
         names["end"] = _day(event.end - series.DAY) if event.is_all_day else _time(event.end)
     if changes.repeat and master:
-        names["repeat"] = _rule(master["RRULE"], master.start, zone)
+        names["repeat"] = _rule(master.get("RRULE"), master.start, zone)
     elif changes.repeat == "":
         names["repeat"] = tr("no")
     if (minutes := changes.alarm_minutes) is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import UTC, date, datetime
+from typing import cast
 from zoneinfo import ZoneInfo
 
 from icalendar import Calendar, Event, vRecur, vText
@@ -53,14 +54,14 @@ def find(file: Calendar, stamp: str, zone: ZoneInfo) -> Event | None:
 
 def slot_of(event: Event, master: Event, zone: ZoneInfo) -> date:
     """Returns the time at which the series would have an occurrence, in the form of the series' start."""
-    return series.in_form_of(master.start, event["RECURRENCE-ID"].dt, zone)
+    return series.in_form_of(master.start, series.time_of(event, "RECURRENCE-ID"), zone)
 
 
 def change_one(file: Calendar, event: Event, changes: Changes, zone: ZoneInfo, organizer: str) -> str:
     """Stores a changed occurrence beside its master, in the place of any earlier change. Returns its stamp."""
     if changes.repeat is not None:
         raise ToolError('repeat: one occurrence has no rule. Give which="all" or "following".')
-    override = Event.from_ical(event.to_ical())
+    override = cast("Event", Event.from_ical(event.to_ical()))
     _set_times(override, *changes.times((event.start, event.end), zone))
     changes.set_details(override, organizer)
     _drop_overrides(file, lambda each: _stamp(each) == _stamp(event))
@@ -261,4 +262,4 @@ def _drop_overrides(file: Calendar, is_dropped: Callable[[Event], bool]) -> None
 
 
 def _stamp(event: Event) -> str:
-    return ids.stamp(event["RECURRENCE-ID"].dt)
+    return ids.stamp(series.time_of(event, "RECURRENCE-ID"))

@@ -13,7 +13,7 @@ from dormouse.formats import time_zones
 FLAGS = re.IGNORECASE | re.MULTILINE
 FOLD = re.compile(r"\n[ \t]")
 COMPONENT = re.compile(r"^BEGIN:(VEVENT|VTIMEZONE)[ \t]*\n", FLAGS)
-ALARM = re.compile(r"^BEGIN:VALARM[ \t]*\n(?:(?!BEGIN:|END:).*\n)*", FLAGS)
+ALARM = re.compile(r"^BEGIN:VALARM[ \t]*\n(?:(?!BEGIN:|END:).*\n)*END:VALARM.*\n", FLAGS)
 MARGIN = timedelta(days=2)
 """More than any two zones differ by."""
 
@@ -50,16 +50,16 @@ class EventText:
 
 
 def split(text: str) -> list[EventText]:
-    """Returns the events of a file."""
+    """Returns the events of a file without their alarms, of which a broken one would spoil its event."""
     head, *parts = COMPONENT.split(FOLD.sub("", text.replace("\r\n", "\n")) + "\n")
     zones, events = {}, defaultdict(list)
     for kind, rest in zip(parts[::2], parts[1::2], strict=True):
-        body = re.split(rf"^END:(?:{kind}|VCALENDAR)", rest, maxsplit=1, flags=FLAGS)[0]
+        body = ALARM.sub("", re.split(rf"^END:(?:{kind}|VCALENDAR)", rest, maxsplit=1, flags=FLAGS)[0])
         whole = f"BEGIN:{kind}\n{body}END:{kind}\n"
         if kind.upper() == "VTIMEZONE":
             zones["".join(values(body, "TZID")[:1]).replace("\\", "")] = whole
         else:
-            events["".join(values(ALARM.sub("", body), "UID")[:1]) or body].append(whole)
+            events["".join(values(body, "UID")[:1]) or body].append(whole)
     default = "".join(f"X-WR-TIMEZONE:{each}\n" for each in values(head, "X-WR-TIMEZONE")[:1])
     zones = {name: each for name, each in zones.items() if not time_zones.is_key(name)}
     texts = {uid: "".join(components) for uid, components in events.items()}

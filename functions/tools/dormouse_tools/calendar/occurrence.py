@@ -62,7 +62,7 @@ def of(event: Event, file: Calendar, id_: EventId, source: Source, zone: tzinfo)
     own_answers = [each.answer for each in attendees if each.address in source.own_addresses]
     master = series.master_of(file)
     return Occurrence(
-        key=str(id_._replace(occurrence=ids.stamp(event["RECURRENCE-ID"].dt) if repeats else "")),
+        key=str(id_._replace(occurrence=ids.stamp(series.time_of(event, "RECURRENCE-ID")) if repeats else "")),
         title=one_line(text(event, "SUMMARY"), TITLE_CHARS),
         start=start,
         end=max(end, start + series.DAY) if is_all_day else end,

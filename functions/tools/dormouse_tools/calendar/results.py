@@ -6,7 +6,7 @@ from icalendar import Calendar, Event
 
 from dormouse.formats import time_zones
 from dormouse.sdk import CallContext
-from dormouse_tools.calendar import lines
+from dormouse_tools.calendar import lines, series
 from dormouse_tools.calendar.occurrence import Occurrence
 
 EXTENTS = {"this": "this occurrence only", "following": "this and all later occurrences", "all": "the whole series"}
@@ -20,7 +20,7 @@ def stored(context: CallContext, shown: Occurrence, event: Event) -> list[str]:
         if start.tzinfo and start.utcoffset() != shown.start.utcoffset():
             zone = lines.quoted(str(event["DTSTART"].params.get("TZID", "UTC")))
             told[-1] += f" It is stored as {start:%a %Y-%m-%d %H:%M} in {zone}."
-    triggers = [each["TRIGGER"].dt for each in event.walk("VALARM") if "TRIGGER" in each]
+    triggers = [series.time_of(each, "TRIGGER") for each in event.walk("VALARM") if "TRIGGER" in each]
     return told + [
         f"Alarm: {-each // timedelta(minutes=1)} min before." for each in triggers if isinstance(each, timedelta)
     ]

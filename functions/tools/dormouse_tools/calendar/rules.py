@@ -67,9 +67,7 @@ def shifted(rule: vRecur, days: int) -> vRecur:
     named = OF_DAYS & parts.keys()
     is_by_weekday = named == {"BYDAY"} and all(each in WEEKDAYS for each in parts["BYDAY"])
     if parts.keys() - PARTS or (days and named and not is_by_weekday):
-        raise ToolError(
-            f"repeat: the rule {rule.to_ical().decode()} names its own days or times. Give the new rule too."
-        )
+        raise ToolError(f"repeat: the rule {as_text(rule)} names its own days or times. Give the new rule too.")
     if days and is_by_weekday:
         parts["BYDAY"] = [_later(each, days) for each in parts["BYDAY"]]
         if parts.get("INTERVAL", [1])[0] > 1 and len(parts["BYDAY"]) > 1:
@@ -82,6 +80,10 @@ def ending_before(rule: vRecur, slot: date, zone: ZoneInfo) -> vRecur:
     return vRecur({name: each for name, each in rule.items() if name != "COUNT"} | {"UNTIL": [until(last, slot, zone)]})
 
 
+def as_text(rule: Any) -> str:
+    return str(rule.to_ical().decode())
+
+
 def wall_time(value: date) -> datetime:
     return value.replace(tzinfo=None) if isinstance(value, datetime) else datetime.combine(value, time())
 
@@ -90,7 +92,7 @@ def _days(rule: vRecur, start: date, zone: ZoneInfo) -> Iterator[date]:
     parts = dict(rule)
     if "UNTIL" in parts:
         parts["UNTIL"] = [wall_time(series.in_form_of(start, until(parts["UNTIL"][0], start, zone), zone))]
-    return (each.date() for each in rrulestr(vRecur(parts).to_ical().decode(), dtstart=wall_time(start)))
+    return (each.date() for each in rrulestr(as_text(vRecur(parts)), dtstart=wall_time(start)))
 
 
 def _later(weekday: str, days: int) -> str:

@@ -89,7 +89,7 @@ def _read_back(server: Server, calendar: dav.Calendar, url: str, sent: str, befo
 
 def _facts(file: Calendar) -> set[Fact]:
     return {
-        (what, ids.stamp(event["RECURRENCE-ID"].dt) if "RECURRENCE-ID" in event else "", value)
+        (what, ids.stamp(series.time_of(event, "RECURRENCE-ID")) if "RECURRENCE-ID" in event else "", value)
         for event in file.events
         for what, value in _facts_of(event)
         if value
@@ -101,7 +101,9 @@ def _facts_of(event: Event) -> Iterator[tuple[str, str]]:
     for what, name in (("title", "SUMMARY"), ("location", "LOCATION"), ("description", "DESCRIPTION")):
         yield what, " ".join(occurrence.text(event, name).split())
     yield from (("attendees", each.address) for each in occurrence.attendees_of(event))
-    yield from (("alarm", str(each.get("TRIGGER") and each["TRIGGER"].dt)) for each in event.walk("VALARM"))
+    yield from (
+        ("alarm", str(each.get("TRIGGER") and series.time_of(each, "TRIGGER"))) for each in event.walk("VALARM")
+    )
     for row in series.listed(event, "EXDATE"):
         yield from (("deleted occurrences", ids.stamp(each.dt)) for each in row.dts)
     for rule in series.listed(event, "RRULE"):

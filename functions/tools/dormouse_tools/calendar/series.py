@@ -7,7 +7,7 @@ from typing import Any
 
 import recurring_ical_events
 import x_wr_timezone
-from icalendar import Calendar, Event
+from icalendar import Calendar, Component, Event
 from icalendar.timezone import tzp
 
 from dormouse.sdk import ToolError
@@ -79,7 +79,7 @@ def repeats(file: Calendar) -> bool:
 
 def unknown_zone(file: Calendar) -> str:
     """Returns the name of a zone that an event's start has, and that neither its file nor we know."""
-    starts = [each["DTSTART"] for each in file.events]
+    starts = [each.get("DTSTART") for each in file.events]
     floating = [each for each in starts if isinstance(each.dt, datetime) and not each.dt.tzinfo]
     return next((str(each.params["TZID"]) for each in floating if "TZID" in each.params), "")
 
@@ -97,6 +97,11 @@ def in_form_of(model: date, value: date, zone: tzinfo) -> date:
     if model.tzinfo:
         return in_zone(in_zone(value, zone) if isinstance(value, datetime) else value, model.tzinfo)
     return in_zone(value, zone).replace(tzinfo=None)
+
+
+def time_of(component: Component, name: str) -> Any:
+    """Returns the date, time or duration in a property."""
+    return component.get(name).dt
 
 
 def listed(event: Event, name: str) -> list[Any]:
@@ -121,14 +126,14 @@ def _check(event: Event) -> None:
         is_endless = "COUNT" not in rule and "UNTIL" not in rule
         if rule.get("INTERVAL", [1])[0] < 1 or (is_endless and rule.get("FREQ") in (["SECONDLY"], ["MINUTELY"])):
             raise BrokenEventError(TOO_OFTEN)
-    zone = getattr(event["DTSTART"].dt, "tzinfo", None) or UTC
-    if "DTEND" in event and in_zone(event["DTEND"].dt, zone) < in_zone(event["DTSTART"].dt, zone):
+    zone = getattr(time_of(event, "DTSTART"), "tzinfo", None) or UTC
+    if "DTEND" in event and in_zone(time_of(event, "DTEND"), zone) < in_zone(time_of(event, "DTSTART"), zone):
         raise BrokenEventError("it ends before it starts")
 
 
 def _with_exact_until(event: Event) -> Event:
     """Returns an event whose rule includes all of its last day. The library takes a date for midnight in UTC."""
-    start, rules = event["DTSTART"].dt, listed(event, "RRULE")
+    start, rules = time_of(event, "DTSTART"), listed(event, "RRULE")
     if len(rules) != 1 or "UNTIL" not in rules[0] or not isinstance(start, datetime):
         return event
     until = rules[0]["UNTIL"][0]
