@@ -1,14 +1,13 @@
 """Answers /connect in the chat: finds the servers, then gives the link to the form or begins Microsoft's sign-in."""
 
 from functools import partial
-from urllib.parse import urlsplit
 
 from dormouse import log
-from dormouse.accounts import forms, providers, record, sockets, store
+from dormouse.accounts import calendar_urls, forms, providers, sockets, store
 from dormouse.accounts.connect_words import LINK
 from dormouse.accounts.errors import AccountError
 from dormouse.accounts.forms import AccountForm
-from dormouse.accounts.record import CalendarAccount, MailAccount, Server
+from dormouse.accounts.record import CalendarAccount, MailAccount
 from dormouse.accounts.requests import Connect, FindServers, Response
 from dormouse.configuration import connecting
 from dormouse.configuration.connecting import FORM_MINUTES
@@ -21,8 +20,6 @@ from dormouse.runtime import env_vars
 from dormouse.telegram.pieces import Button
 from dormouse_accounts import discovery, messages, microsoft_sign_in
 from dormouse_accounts.messages import paragraphs
-
-HTTPS_PORT = 443
 
 
 def answer(request: Connect) -> Response:
@@ -116,21 +113,16 @@ def _known_mail(request: Connect) -> MailAccount | None:
         return None
 
 
-def caldav_account(url: str, user: str, provider: str = "") -> CalendarAccount:
-    name = user or links.host_of(url) or ""
-    return CalendarAccount(id=record.id_for("calendar", url, user), name=name, user=user, url=url, provider=provider)
-
-
 def _calendar_of(mail: MailAccount, user: str = "") -> CalendarAccount | None:
     provider = providers.PROVIDERS.get(mail.provider)
     if provider is None or not provider.caldav_url:
         return None
-    return caldav_account(provider.caldav_url, user or mail.name, provider.key)
+    return calendar_urls.caldav_account(provider.caldav_url, user or mail.name, provider.key)
 
 
 def _offer_own_server(request: Connect, url: str, user: str) -> None:
-    account = caldav_account(url, user)
-    sockets.usable_addresses(account, Server(host=links.host_of(url) or "", port=urlsplit(url).port or HTTPS_PORT))
+    account = calendar_urls.caldav_account(url, user)
+    sockets.usable_addresses(account, calendar_urls.server(url))
     _offer_calendar_form(request, account, tr("Use an app password, if your server has them."))
 
 

@@ -2,10 +2,9 @@
 
 import hashlib
 import re
-from urllib.parse import urlsplit
 
 from dormouse import i18n, log
-from dormouse.accounts import errors, forms, record
+from dormouse.accounts import calendar_urls, errors, forms
 from dormouse.accounts.connect_words import MAX_ADDRESS
 from dormouse.accounts.errors import AccountError, LoginError
 from dormouse.accounts.forms import AccountForm
@@ -15,10 +14,9 @@ from dormouse.configuration import connecting
 from dormouse.credentials import parameter_store, tickets
 from dormouse.i18n import tr
 from dormouse.log import logger
-from dormouse.policy import links
 from dormouse.storage import config_table
 from dormouse.telegram.errors import UnavailableError
-from dormouse_accounts import connect_command, messages, saving
+from dormouse_accounts import messages, saving
 
 MAX_ATTEMPTS = 5
 """Providers lock an account after many wrong passwords."""
@@ -62,7 +60,7 @@ def _entered(form: AccountForm, request: SubmitForm) -> tuple[AnyAccount, list[s
             return _link(account.url)
         if not 0 < len(user) <= MAX_ADDRESS or not user.isprintable():
             raise AccountError(tr("Enter the user name."))
-        account = connect_command.caldav_account(account.url, user)
+        account = calendar_urls.caldav_account(account.url, user)
     return account, _passwords(secret, is_known_provider=bool(account.provider))
 
 
@@ -77,11 +75,9 @@ def _passwords(typed: str, *, is_known_provider: bool) -> list[str]:
 
 
 def _link(typed: str) -> tuple[CalendarAccount, list[str]]:
-    link = re.sub(r"(?i)^(?:webcals?|https)://", "https://", typed)
-    if not link.startswith("https://") or " " in link or links.host_of(link) is None:
+    if (link := calendar_urls.checked(typed)) is None:
         raise AccountError(tr("Enter the whole link, which begins with https:// or webcal://."))
-    origin = f"https://{urlsplit(link).netloc}/"
-    return CalendarAccount(id=record.id_for("calendar", link), name="", url=origin, is_link=True), [link]
+    return calendar_urls.link_account(link), [link]
 
 
 def _save_with_any(user_id: int, account: AnyAccount, secrets: list[str]) -> tuple[AnyAccount, str]:
