@@ -58,7 +58,19 @@ def test_an_isolated_function_has_only_its_own_log_group_and_no_other_has_that(l
     ],
 )
 def test_who_can_read_a_secret(secret, readers):
-    assert allowed("ssm:GetParameter", SECRETS + secret) == readers | {"setup"}
+    assert allowed("ssm:GetParameter", SECRETS + secret) == readers
+
+
+@pytest.mark.parametrize(
+    ("kind", "readers"), [("mail", {"tool_mail_read", "tool_mail_send"}), ("calendar", {"tool_calendar"})]
+)
+def test_only_the_tools_of_an_account_can_read_its_password(kind, readers):
+    parts = f"accounts/{kind}/77/a1b2c3".split("/")
+    assert allowed("ssm:GetParameter", SECRETS + "/".join(parts)) == readers
+    # Listing a folder also gives the values of all that is below it.
+    for path in ("/".join(parts[:length]) for length in range(len(parts) + 1)):
+        for action in ("GetParameters", "GetParametersByPath", "GetParameterHistory"):
+            assert not allowed(f"ssm:{action}", SECRETS + path) | allowed(f"ssm:{action}", SECRETS[:-1])
 
 
 def test_only_the_agent_can_ask_the_vault():

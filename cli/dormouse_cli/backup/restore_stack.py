@@ -6,6 +6,8 @@ from collections.abc import Iterator
 import click
 
 from dormouse import clock
+from dormouse.accounts import holders
+from dormouse.accounts import store as account_store
 from dormouse.configuration import event_sources
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.credentials import named_secrets, parameter_store
@@ -51,6 +53,7 @@ def restore(archive: Archive) -> None:
                 _replace_table(kind, schema, archive, stores, progress)
             if kind == "config":
                 _put_off_pruning()
+                _close_chats(archive)
         listed = progress.counted(stores.files(), "Listing files")
         stale = [key for key, _ in listed if not (key in archive.manifest.files or key.startswith(layout.OWN_FILES))]
         for _ in progress.counted(stores.in_parallel(stores.delete_file, stale), "Deleting files", len(stale)):
@@ -63,6 +66,13 @@ def _put_off_pruning() -> None:
     fresh = PruningProgress(defaults_from=now + 1, retention=documents.read(Retention, RETENTION), due=now + DAY)
     if fresh.retention != Retention() or documents.read(PruningProgress, PROGRESS).defaults_from:
         config_table.change(PruningProgress, PROGRESS, lambda _: fresh)
+
+
+def _close_chats(archive: Archive) -> None:
+    """Closes the chats that were closed in the backup. Those that are closed in the stack stay so."""
+    for item in archive.items("config"):
+        if item["id"] == holders.HOLDERS:
+            holders.add(*holders.Holders.model_validate_json(item["body"]).user_ids)
 
 
 def _write_files(archive: Archive, stores: Stores, progress: Progress) -> None:
@@ -116,11 +126,11 @@ def _is_kept(kind: str, item: Item) -> bool:
     """Returns whether a stored item survives a restore.
 
     Money that was spent stays spent, an event that has come must not be replayed, and a running function registers a
-    scope only once.
+    scope only once. A person's accounts stay with their passwords, which must not go to a server that a backup names.
     """
     is_scope_entry = item.get("scope") == scopes.NO_SCOPE and str(item.get("key")).startswith(scopes.PREFIX)
-    is_delivery = kind == "config" and item["id"].startswith(event_sources.DELIVERY_PREFIX)
-    return layout.is_stack_specific(kind, item) or kind == "spending" or is_scope_entry or is_delivery
+    is_lasting = kind == "config" and item["id"].startswith((event_sources.DELIVERY_PREFIX, account_store.PREFIX))
+    return layout.is_stack_specific(kind, item) or kind == "spending" or is_scope_entry or is_lasting
 
 
 def _adapted(kind: str, item: Item, claimed_by: int | None) -> Item:
@@ -133,6 +143,11 @@ def _adapted(kind: str, item: Item, claimed_by: int | None) -> Item:
     return item | {"body": json.dumps(json.loads(item["body"]) | changes)} if changes else item
 
 
+def _count_without_password(user_id: int) -> int:
+    names = (account_store.secret_name(user_id, account) for account in account_store.read(user_id).all)
+    return sum(parameter_store.read(name, fresh=True) is None for name in names)
+
+
 def advice(archive: Archive) -> Iterator[str]:
     """Yields what the owner should know or do after a restore."""
     if missing := sorted(set(archive.manifest.secrets) - named_secrets.listed().keys()):
@@ -141,6 +156,8 @@ def advice(archive: Archive) -> Iterator[str]:
         name for name in event_sources.listed() if not parameter_store.read(event_sources.secret_of(name), fresh=True)
     ]:
         yield f"Give these sources of events a new secret, with /events secret NAME: {', '.join(unsigned)}."
+    if unconnected := sum(map(_count_without_password, holders.read().user_ids)):
+        yield f"Mail and calendar accounts with no password: {unconnected}. Their people mend them with /connect."
     yield "Settings are as they were then. If your home folder's are newer, `dormouse push --force` before you pull."
     retention = config_table.read(Retention, RETENTION)
     if kinds := retention.shortened_since(Retention()):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from dormouse.accounts import holders
 from dormouse.i18n import tr
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.messaging.entry import InboxEntry
@@ -26,6 +27,10 @@ class CommandRequest:
     @property
     def is_from_owner(self) -> bool:
         return self.entry.caller.role is Role.OWNER
+
+    def closed_chats(self) -> tuple[int, ...]:
+        """Returns the chats that the owner may not look into. Nobody else reaches another chat anyway."""
+        return holders.closed_to(self.entry.caller.user_id) if self.is_from_owner else ()
 
     def require_owner(self) -> None:
         if not self.is_from_owner:

@@ -15,6 +15,7 @@ from dormouse.runtime import env_vars
 from dormouse_reminders.housekeeping import (
     arm_reminders,
     collect_dead_letters,
+    delete_unused_passwords,
     end_temporary_zones,
     expire_approvals,
     keep_functions_active,
@@ -90,6 +91,7 @@ def _sweep(scheduler: ReminderScheduler) -> None:
         resume_forgetting.run,
         retry_mcp_servers.run,
         merge_upgraded_groups.run,
+        delete_unused_passwords.run,
         start_pruning.run,
         warm_functions.run,
         # This reads the time of the previous sweep, so it comes before `report_errors`, which overwrites that.

@@ -32,3 +32,6 @@ logger = Logger(service="dormouse", utc=True, json_serializer=_serialise)
 
 # At INFO it logs each URL, and Telegram's URLs hold the bot token.
 logging.getLogger("httpx").setLevel(logging.WARNING)
+# Their warnings quote events and mails, which the owner must not find in the log.
+for _library in ("caldav", "imapclient"):
+    logging.getLogger(_library).setLevel(logging.CRITICAL + 1)

@@ -5,6 +5,7 @@ import uuid
 from typing import Any
 
 from dormouse import clock
+from dormouse.accounts import holders
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.identity import Conversation
 from dormouse.money.prices import PRICES, Prices
@@ -52,6 +53,8 @@ def _turns(key: str, before: int | None) -> dict[str, Any]:
     if turns and (scope := steps[-1].scope):
         events = audit.between(scope, turns[0].at - 1, turns[-1].ended_at + 1)
         timeline.add_audit_record(turns, {event.call_id.removeprefix(f"{key}:"): event for event in events})
+    if {step.scope for step in steps} & set(holders.closed_to(config_table.read(Access, ACCESS).owner_id)):
+        timeline.withhold_words(turns)
     return {
         "turns": [turn.model_dump(mode="json", exclude_none=True) for turn in reversed(turns)],
         "before": (turns or steps)[0].seq if has_more else None,

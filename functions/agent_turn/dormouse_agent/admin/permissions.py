@@ -32,9 +32,10 @@ async def overview(request: OverviewRequest) -> Overview:
     _, servers = await asyncio.gather(config.reload(), asyncio.to_thread(server_status.read))
     await config.reload_rules()
     policy = _Policy(config, CallContext(call_id="overview", conversation=request.overview_of, caller=request.caller))
+    tools = {name: spec for name, spec in catalogue.load().items() if config.accounts.meet(spec.account)}
     with i18n.language(request.caller.language):
         return Overview(
-            built_in=policy.outcomes(uses.samples(catalogue.load())),
+            built_in=policy.outcomes(uses.samples(tools)),
             connections={each.name: policy.outcomes(_samples_of(each, config)) for each in servers},
         )
 

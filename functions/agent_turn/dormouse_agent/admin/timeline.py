@@ -109,6 +109,13 @@ def add_audit_record(turns: Sequence[TimelineTurn], audited: Mapping[str, audit.
                 event.at, event.ms, event.outcome = call.at, call.ms, call.outcome
 
 
+def withhold_words(turns: Sequence[TimelineTurn]) -> None:
+    """Leaves of these turns only what happened, and what it took and cost."""
+    for turn in turns:
+        for event in turn.events:
+            event.text, event.arguments = event.text and audit.WITHHELD, event.arguments and audit.WITHHELD
+
+
 def _events(stored: StoredStep, began: float, prices: Prices) -> Iterator[TimelineEvent]:
     """Yields the events that one step stands for. `began` is the time of the step before."""
     step, at = stored.step, stored.at

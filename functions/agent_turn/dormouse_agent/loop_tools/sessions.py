@@ -22,6 +22,7 @@ def key_of(call: CallContext, session: str) -> str:
         return agent.conversation.key
     chat = re.fullmatch(r"(-?[0-9]{1,16})(?::([0-9]{1,12}))?", session)
     if chat and (call.sees_every_scope or call.scope_of(int(chat[1])) == call.conversation.scope):
+        call.require_open(int(chat[1]), "session")
         return f"{call.scope_of(int(chat[1]))}:{int(chat[2] or 0)}"
     raise ToolError("session: there is none such that can be seen from here. sessions_list shows them.")
 

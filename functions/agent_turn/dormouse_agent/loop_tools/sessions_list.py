@@ -21,7 +21,7 @@ def sessions_list(context: LoopContext) -> str:
     """List the conversations that you may see, as CHAT:TOPIC."""
     call, latest = context.call, dict[str, int]()
     others = scopes.known("messages")[:MAX_SCOPES] if call.sees_every_scope else []
-    for scope in {call.conversation.scope, *others}:
+    for scope in {call.conversation.scope, *others} - set(call.closed_chats):
         for line in history.latest(scope, LOOKED_AT):
             latest.setdefault(f"{scope}:{line.thread_id}", line.at)
     here = call.conversation.key

@@ -1,11 +1,12 @@
 """The policy: `decide` allows a tool call, refuses it or asks for approval. Every call passes it, whoever makes it."""
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
 from dormouse.accounts import reach
+from dormouse.accounts.holders import Holders
 from dormouse.configuration.access import Access
 from dormouse.configuration.plugins import Plugins
 from dormouse.i18n import tr
@@ -19,6 +20,9 @@ from dormouse.tools.wire import CallContext
 from dormouse_agent.policy import connections, mcp_resources, workspace
 from dormouse_agent.policy.connections import ConnectionTool
 
+PUBLIC_READS = ("web_search", "web_fetch", "time_now", "calculate", "think", "stay_silent", "tool_search", "skill_read")
+"""The tools that read nothing of a chat, and so are left to the owner's default task in a closed one."""
+
 
 @dataclass(frozen=True)
 class PolicyConfig:
@@ -29,6 +33,7 @@ class PolicyConfig:
     access: Access
     offered: Container[str]
     """The names of the tools that this agent was given."""
+    holders: Holders = field(default_factory=Holders)
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,8 @@ class Decision:
     """What "Allow for this task" gives. It is `grants`, except in the workspace and for code."""
     reads_from: str = ""
     """The connection for which "read freely" would end such questions, if the owner has made no choice for it."""
+    is_private: bool = False
+    """Whether a question about the call goes to the member who made it, and to nobody else."""
 
 
 def decide(
@@ -100,6 +107,10 @@ def _why_unavailable(spec: ToolSpec, context: CallContext, config: PolicyConfig)
         return reach.ONLY_IN_PRIVATE
     if spec.account and spec.name not in config.offered:
         return f"this person has no {spec.account} connected, or this agent was not given it. /connect connects one."
+    if spec.name not in PUBLIC_READS and context.conversation.chat_id in config.holders.closed_to(
+        context.caller.user_id
+    ):
+        return "this chat's person has connected mail or a calendar, so another's task can use only the web here."
     if spec.name not in config.offered:
         return f"this agent was not given {spec.name}."
     if not config.access.role_of(context.caller.user_id, context.conversation).covers(context.caller.role):

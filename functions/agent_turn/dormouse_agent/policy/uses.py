@@ -56,6 +56,11 @@ USES = (
         translatable("write to other chats"),
         {"telegram_send_message": {"chat_id": OTHER_CHAT}, "message_send broadcast_message": {}},
     ),
+    Use(translatable("read your mail"), {"mail_search mail_read": {}}),
+    Use(translatable("sort your mail and save drafts"), {"mail_update mail_draft": {}}),
+    Use(translatable("send mail"), {"mail_send": {}}),
+    Use(translatable("read your calendar"), {"calendar_events calendar_free": {}}),
+    Use(translatable("change your calendar"), {"calendar_create calendar_update calendar_delete": {}}),
     Use(translatable("publish pages"), {"canvas": {}}),
     Use(
         translatable("change my instructions and skills"),

@@ -58,6 +58,11 @@ class CheckedCall:
     def asks(self) -> bool:
         return self.decision.verdict == "ask"
 
+    @property
+    def audience(self) -> tuple[bool, tuple[int, ...]]:
+        """What decides who is asked about it."""
+        return self.decision.is_private, self.decision.approvers
+
 
 def result_without_asking(checked: CheckedCall, state: State) -> ToolResult | None:
     """Returns the call's result if nobody should be asked about it, and otherwise None."""
@@ -98,13 +103,19 @@ def calls_to_hold(calls: Sequence[CheckedCall], state: State) -> list[CheckedCal
     asking = [
         place
         for place, each in enumerate(calls[:MAX_HELD])
-        if each.asks and each.decision.approvers == first.decision.approvers and not result_without_asking(each, state)
+        if each.asks and each.audience == first.audience and not result_without_asking(each, state)
     ]
     return [
-        each
-        for place, each in enumerate(calls[: asking[-1] + 1])
-        if place in asking or (each.held and not each.asks and each.spec and each.spec.effect != Effect.READ_ONLY)
+        each for place, each in enumerate(calls[: asking[-1] + 1]) if place in asking or _is_held_between(each, first)
     ]
+
+
+def _is_held_between(each: CheckedCall, first: CheckedCall) -> bool:
+    """Returns whether a call that does not ask joins the request. Only its own person is shown one that is private."""
+    if not each.held or each.asks or not each.spec or each.spec.effect is Effect.READ_ONLY:
+        return False
+    is_owners_own = first.context.caller.role is Role.OWNER and not first.decision.approvers
+    return first.decision.is_private or is_owners_own or not (each.spec.account or each.decision.is_private)
 
 
 def build_request(held: Sequence[CheckedCall], state: State) -> tuple[Approval, int | None]:
@@ -122,6 +133,7 @@ def build_request(held: Sequence[CheckedCall], state: State) -> tuple[Approval, 
         caller=context.caller,
         calls=tuple(each.held for each in held if each.held),
         approvers=chosen or decisions[0].approvers,
+        is_private=decisions[0].is_private,
         grants=tuple(dict.fromkeys(rule for each in decisions for rule in each.grants)) if is_grantable else (),
         task_grants=for_task if all(decision.task_grants for decision in decisions) else (),
         may_stand=is_grantable and all(decision.may_stand for decision in decisions),

@@ -44,7 +44,8 @@ class AskApproval:
         if repeated := approval_requests.repeated_results(checked, state):
             yield repeated
             return
-        people = await self.approvals.people_asked(checked[0].context.caller, checked[0].decision.approvers)
+        caller, decision = checked[0].context.caller, checked[0].decision
+        people = await self.approvals.people_asked(caller, decision.approvers, is_private=decision.is_private)
         with i18n.language(people[0].language):
             checked = [await self._prepared(each) for each in checked[:MAX_HELD]]
         asking = [each for each in checked if each.asks and not each.problem]
@@ -59,7 +60,7 @@ class AskApproval:
             return
         held = approval_requests.calls_to_hold(checked, state)
         approval, seconds = approval_requests.build_request(held, state)
-        people = await self.approvals.people_asked(approval.caller, approval.approvers)
+        people = await self.approvals.people_asked(approval.caller, approval.approvers, is_private=approval.is_private)
         calls = await self._with_reasons(held, {i18n.supported(each.language) for each in people})
         changes = {"calls": calls, "replaces": tuple(each.approval.id for each in replaced)}
         approval, messages = await self.approvals.open(approval.model_copy(update=changes), seconds)

@@ -284,7 +284,7 @@ class Tools(Protocol):
 class Approvals(Protocol):
     """The stored requests for approval."""
 
-    async def people_asked(self, caller: Caller, approvers: tuple[int, ...]) -> list[Caller]:
+    async def people_asked(self, caller: Caller, approvers: tuple[int, ...], *, is_private: bool) -> list[Caller]:
         """Returns who gets a request for which a rule names these approvers, each with their zone and language."""
 
     async def describe(self, call: HeldCall, context: CallContext) -> HeldCall:

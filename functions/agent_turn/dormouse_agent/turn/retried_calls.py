@@ -23,10 +23,10 @@ def reviewed(decision: Decision, call: ToolCall, spec: ToolSpec | None, state: S
     if not is_used_again or call.approval or spec is None or not _adds_up(call, spec):
         return decision
     if decision.verdict == "allow":
-        return Decision("ask", tr("it may repeat what I did before /retry."))
+        return Decision("ask", tr("it may repeat what I did before /retry."), is_private=decision.is_private)
     if decision.verdict == "ask":
         reason = f"{decision.reason} " + tr("It may also repeat what I did before /retry.")
-        return Decision("ask", reason, approvers=decision.approvers)
+        return Decision("ask", reason, approvers=decision.approvers, is_private=decision.is_private)
     return decision
 
 

@@ -27,7 +27,7 @@ def approve(request: CommandRequest) -> CommandReply | str:
         return _list_waiting(request)
     if (approval := store.find(id_)) is None:
         return tr(answering.EXPIRED)
-    if not _may_answer(request, approval):
+    if not approval.may_be_answered_by(request.entry.caller):
         raise UsageError(tr("That is not yours to answer."))
     if choice in ("show", "details"):
         return _raw_calls(request, approval, as_file=choice == "show")
@@ -83,13 +83,9 @@ def _raw_calls(request: CommandRequest, approval: Approval, *, as_file: bool) ->
     return CommandReply(f"{heading}\n\n{raw}", keeps_buttons=True)
 
 
-def _may_answer(request: CommandRequest, approval: Approval) -> bool:
-    return request.is_from_owner or request.entry.caller.user_id in approval.approvers
-
-
 def _list_waiting(request: CommandRequest) -> CommandReply | str:
     here = request.conversation
-    answerable = [each for each in store.waiting() if _may_answer(request, each)]
+    answerable = [each for each in store.waiting() if each.may_be_answered_by(request.entry.caller)]
     answerable = [each for each in answerable if here.is_private or each.conversation.scope == here.scope]
     if not answerable:
         return tr("Nothing waits for your approval.")

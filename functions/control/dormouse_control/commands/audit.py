@@ -35,7 +35,8 @@ def audit(request: CommandRequest) -> str:
         raise UsageError(tr("Send /audit, or /audit and a number up to {most}.", most=MAX_COUNT))
     others = scopes.known("messages")[:MAX_SCOPES] if request.conversation.is_private else []
     events = [event for scope in {request.conversation.scope, *others} for event in audit_log.latest(scope, int(count))]
-    newest = sorted(events, key=lambda event: event.at)[-int(count) :]
+    closed = request.closed_chats()
+    newest = [event.shown(closed) for event in sorted(events, key=lambda event: event.at)[-int(count) :]]
     named = [int(id_) for event in newest for id_ in CHAT_ARGUMENT.findall(event.arguments)[:1]]
     chats = chat_names.labels([*(event.chat_id for event in newest), *named])
     text = "\n\n".join(_format_event(event, request, chats) for event in newest)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from time import gmtime
 
 from dormouse import clock
+from dormouse.accounts import holders
 from dormouse.configuration import group_upgrades
 from dormouse.formats import csv_files
 from dormouse.i18n import tr, tr_plural, translatable
@@ -114,6 +115,8 @@ def _at_typed_path(request: CommandRequest, path: str) -> MemoryFile | None:
         ]
     except ToolError:
         return None
+    for place in places:
+        _checked_scope(request, place.scope)
     return next(filter(None, map(_read, places)), None)
 
 
@@ -246,13 +249,16 @@ def _other_scopes(request: CommandRequest) -> list[int]:
     """Returns the other chats that have notes and that the caller may see from here."""
     if not _sees_all_chats(request):
         return []
-    return [scope for scope in group_upgrades.scopes_of(store.known_scopes()) if scope != request.conversation.scope]
+    left_out = (request.conversation.scope, *request.closed_chats())
+    return [scope for scope in group_upgrades.scopes_of(store.known_scopes()) if scope not in left_out]
 
 
 def _checked_scope(request: CommandRequest, scope: int) -> int:
     """Returns the scope, or refuses if the caller may not see its notes from here."""
     if scope != request.conversation.scope and not _sees_all_chats(request):
         raise UsageError(tr("From here I show only this chat's notes."))
+    if scope != request.conversation.scope and scope in request.closed_chats():
+        raise UsageError(tr(holders.CLOSED))
     return scope
 
 

@@ -35,17 +35,26 @@ def reminders(request: CommandRequest) -> CommandReply | str:
             case "done", [] if request.entry.by_button:
                 return _done(request)
             case "snooze", [id_, minutes] if minutes <= 30 * preferences.MINUTES_A_DAY:
-                return _snooze(request, changes.visible(id_, request.entry.caller, request.conversation), minutes)
+                return _snooze(
+                    request,
+                    changes.visible(id_, request.entry.caller, request.conversation, request.closed_chats()),
+                    minutes,
+                )
             case _, [id_] if verb in LABELS:
-                return _change(request, verb, changes.changeable(id_, request.entry.caller, request.conversation))
+                return _change(
+                    request,
+                    verb,
+                    changes.changeable(id_, request.entry.caller, request.conversation, request.closed_chats()),
+                )
     except ToolError as error:
         raise UsageError(str(error)) from None
     raise UsageError(tr(USAGE))
 
 
 def _listing(request: CommandRequest, number: int) -> CommandReply | str:
-    caller, here = request.entry.caller, request.conversation
-    page = paging.page_of([each for each in store.live() if changes.is_visible(each, caller, here)], number, PAGE_SIZE)
+    caller, here, closed = request.entry.caller, request.conversation, request.closed_chats()
+    visible = [each for each in store.live() if changes.is_visible(each, caller, here, closed)]
+    page = paging.page_of(visible, number, PAGE_SIZE)
     if not page.items:
         return tr("There are no reminders. To set one, just tell me.")
     elsewhere = {each.id: each.conversation.chat_id for each in page.items if each.conversation.scope != here.scope}

@@ -34,6 +34,7 @@ def database_get_recent_messages(
     ids = context.ids_of(chat)
     if not context.sees_every_scope and ids[0] != here.scope:
         raise ToolError("chat_id: only this chat's history can be read from here. Leave it out.")
+    context.require_open(chat, "chat_id")
     if chat_id is None and before_message_id is None:
         clauses = "ORDER BY timestamp DESC, message_id DESC"
     elif len(ids) == 1:

@@ -31,6 +31,7 @@ WARM_SAVE_AFTER_ITEMS = 5000
 Saving takes longer than any query, so it is mostly left to calls that were slow anyway.
 """
 MAX_OTHER_SNAPSHOTS_BYTES = memory_limits.scaled(64, full_at_mb=1536) * 2**20
+CLOSED_NOTE = "[The private chats of others who have connected mail or a calendar are left out.]"
 
 _cache: dict[str, Snapshot] = {}
 """The snapshots that this process has cached, by name, with the least recently used first."""
@@ -46,21 +47,34 @@ class View:
 
 
 def of(context: CallContext) -> View:
-    """Returns the caller's view: their own chat's history, or for the owner in private every chat's."""
+    """Returns the caller's view: their own chat's history, or for the owner in private every open chat's."""
     here = context.conversation.scope
     if context.sees_every_scope:
-        name, visible = erasures.EVERY_SCOPE, [here, *sorted(set(scopes.known("messages")) - {here})]
+        name, visible = (
+            erasures.EVERY_SCOPE,
+            [here, *sorted(set(scopes.known("messages")) - {here, *context.closed_chats})],
+        )
     else:  # A supergroup's new id has what was said before Telegram reported the upgrade.
         name, visible = str(here), list(context.conversation.chat_ids)
     cached = _cache.pop(name, None)  # It is cached again only if nothing below fails.
     while sum(other.size for other in _cache.values()) > MAX_OTHER_SNAPSHOTS_BYTES:
         del _cache[next(iter(_cache))]
     try:
-        is_complete = update(snapshot := snapshots.restore(name, cached), visible, READ_SECONDS, INDEX_SECONDS)
+        is_complete = update(snapshot := _restored(name, cached, context), visible, READ_SECONDS, INDEX_SECONDS)
     except catch_up.ReplacedError:
-        is_complete = update(snapshot := snapshots.restore(name, None), visible, READ_SECONDS, INDEX_SECONDS)
+        is_complete = update(snapshot := _restored(name, None, context), visible, READ_SECONDS, INDEX_SECONDS)
     snapshot.is_warm, _cache[name] = True, snapshot
-    return View(snapshot.db, list(_gap_notes(snapshot, is_complete)))
+    notes = list(_gap_notes(snapshot, is_complete))
+    return View(snapshot.db, [*notes, CLOSED_NOTE] if context.closed_chats else notes)
+
+
+def _restored(name: str, cached: Snapshot | None, context: CallContext) -> Snapshot:
+    """Returns the saved snapshot, or an empty one if that holds a chat which has been closed since."""
+    snapshot = snapshots.restore(name, cached)
+    is_outdated = any(
+        scope in context.closed_chats for (scope,) in snapshot.db.execute("SELECT scope FROM progress").fetchall()
+    )
+    return snapshots.blank(name) if is_outdated else snapshot
 
 
 def update(snapshot: Snapshot, visible: Sequence[int], read_seconds: float, index_seconds: float) -> bool:

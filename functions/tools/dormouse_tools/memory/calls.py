@@ -28,7 +28,8 @@ WRITE_GRANTS = grants.table("memory", "GetItem", "PutItem", "UpdateItem") + LIST
 def visible_scopes(context: CallContext) -> list[int]:
     """Returns the scopes whose memory the call may read, with its own first."""
     own = context.conversation.scope
-    return list(dict.fromkeys([own, *memory.known_scopes()])) if context.sees_every_scope else [own]
+    others = memory.known_scopes() if context.sees_every_scope else []
+    return [each for each in dict.fromkeys([own, *others]) if each not in context.closed_chats]
 
 
 def address(context: CallContext, location: MemoryLocation) -> str:

@@ -23,6 +23,7 @@ def memory_list(context: CallContext, chat_id: ChatId = None) -> ToolResult:
     scope = context.scope_of(chat_id or own)
     if scope != own and not context.sees_every_scope:
         raise ToolError("chat_id: only this chat's memory can be reached from here.")
+    context.require_open(scope, "chat_id")
     listed = memory.index(scope)
     lines = [_line(context, file) for file in listed] or ["There are no memory files."]
     if scope == own and (others := calls.visible_scopes(context)[1:]):

@@ -12,7 +12,7 @@ WRITE = grants.table("reminders", "PutItem") + grants.table("messages", "UpdateI
 
 def require_changeable(context: CallContext, id_: int) -> Reminder:
     """Returns the reminder if the caller may change it. One that comes from the configuration is refused."""
-    reminder = changes.changeable(id_, context.caller, context.conversation)
+    reminder = changes.changeable(id_, context.caller, context.conversation, context.closed_chats)
     if reminder.default_task_name:
         raise ToolError(f"Task {id_} comes from the configuration. The owner can pause it with /reminders.")
     return reminder

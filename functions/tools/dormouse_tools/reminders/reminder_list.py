@@ -23,7 +23,11 @@ def reminder_list(
     containing: Annotated[str, Field(max_length=200, description="A word, to find one")] = "",
 ) -> ToolResult:
     """List reminders and tasks with their ids, soonest first."""
-    listed = [each for each in store.live() if changes.is_visible(each, context.caller, context.conversation)]
+    listed = [
+        each
+        for each in store.live()
+        if changes.is_visible(each, context.caller, context.conversation, context.closed_chats)
+    ]
     listed = [each for each in listed if chat_id is None or each.conversation.scope in context.ids_of(chat_id)]
     # One that is not listed cannot mark the conversation, so changing the one that was meant asks nothing.
     matching = [each for each in listed if containing.strip().casefold() in each.text.casefold()]

@@ -20,7 +20,7 @@ def reminder_runs(
     context: CallContext, reminder_id: parameters.Id, limit: Annotated[int, Field(ge=1, le=100)] = 10
 ) -> ToolResult:
     """See how a reminder's or task's runs of the last 90 days went, newest first."""
-    reminder = changes.visible(reminder_id, context.caller, context.conversation)
+    reminder = changes.visible(reminder_id, context.caller, context.conversation, context.closed_chats)
     runs = store.runs(reminder_id, limit)
     lines = [
         f"{times.format_time(run.due, reminder.zone)}: {run.outcome}. {shorten(run.text, 1000)}".strip() for run in runs

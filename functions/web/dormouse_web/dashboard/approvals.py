@@ -19,7 +19,7 @@ class ChoiceBody(Fields):
 
 def waiting(request: Request) -> Json:
     """Returns the requests that wait. Each is shown whole, so a few long ones leave the others for later."""
-    approvals, size = store.waiting(), 0
+    approvals, size = [each for each in store.waiting() if each.may_be_answered_by(request.owner)], 0
     reader = sentences.Reader(request.owner, Conversation(chat_id=request.owner.user_id))
     shown: list[Json] = []
     for approval in approvals:
@@ -31,7 +31,7 @@ def waiting(request: Request) -> Json:
 
 def answer(request: Request, id_: str) -> Json:
     choice = request.body(ChoiceBody).choice
-    if (approval := store.find(id_)) is None:
+    if (approval := store.find(id_)) is None or not approval.may_be_answered_by(request.owner):
         raise ApiError(404, "There is no such request.")
     if choice not in _choices(approval):
         raise ApiError(400, f"choice: this request takes {', '.join(_choices(approval))}.")

@@ -12,6 +12,7 @@ from itertools import islice
 from pydantic import Field
 
 from dormouse import clock
+from dormouse.accounts import holders
 from dormouse.monitoring import audit
 from dormouse.storage import scopes
 from dormouse_web.dashboard.route_io import MAX_SCOPES, ApiResponse, Fields, Json, Request
@@ -34,7 +35,8 @@ class AuditQuery(Fields):
 def latest(request: Request) -> Json:
     limit = request.query(AuditQuery).limit
     events = _newest((audit.latest(scope, limit) for scope in _scopes(request)), limit)
-    return {"events": [event.model_dump() for event in events]}
+    closed = holders.closed_to(request.token.owner_id)
+    return {"events": [event.shown(closed).model_dump() for event in events]}
 
 
 def metrics(request: Request) -> ApiResponse:

@@ -2,8 +2,9 @@
 
 from pydantic import Field
 
+from dormouse.accounts import holders
 from dormouse.configuration import group_upgrades
-from dormouse.memory import MemoryFile, MemorySummary, address, locate, profile, store, writing
+from dormouse.memory import MemoryFile, MemoryLocation, MemorySummary, address, locate, profile, store, writing
 from dormouse_web.dashboard.chat_names import chat_name
 from dormouse_web.dashboard.route_io import MAX_SCOPES, ApiError, Fields, Json, Request
 
@@ -44,10 +45,12 @@ class RestoreBody(VersionFields):
 def listed(request: Request) -> Json:
     owner_id = request.token.owner_id
     scope = group_upgrades.scope_of(request.query(ChatQuery).chat or owner_id)
+    if scope in (closed := holders.closed_to(owner_id)):
+        raise ApiError(403, holders.CLOSED)
     chats = group_upgrades.scopes_of([owner_id, *store.known_scopes()[:MAX_SCOPES]])
     return {
         "chat": scope,
-        "chats": [{"id": each, "name": chat_name(each, owner_id)} for each in chats],
+        "chats": [{"id": each, "name": chat_name(each, owner_id)} for each in chats if each not in closed],
         "files": [_summary_json(file, owner_id) for file in store.index(scope)],
     }
 
@@ -60,7 +63,7 @@ def read(request: Request) -> Json:
 def write(request: Request) -> Json:
     """Creates or replaces a file. One that was marked as outside content stays marked after an edit."""
     fields = request.body(WriteBody)
-    location = locate(fields.path, request.token.owner_id, scope_of=group_upgrades.scope_of)
+    location = _locate(request, fields.path)
     old = store.read(location)
     try:
         new = writing.save(location, fields.content, expected=fields.version, marked=bool(old and old.marked))
@@ -87,8 +90,15 @@ def forget(request: Request) -> Json:
     return {}
 
 
+def _locate(request: Request, path: str) -> MemoryLocation:
+    location = locate(path, request.token.owner_id, scope_of=group_upgrades.scope_of)
+    if location.scope in holders.closed_to(request.token.owner_id):
+        raise ApiError(403, holders.CLOSED)
+    return location
+
+
 def _existing(request: Request, path: str) -> MemoryFile:
-    if file := store.read(locate(path, request.token.owner_id, scope_of=group_upgrades.scope_of)):
+    if file := store.read(_locate(request, path)):
         return file
     raise ApiError(404, "There is no such file.")
 

@@ -1,5 +1,9 @@
-"""The routes that list and change the reminders and tasks of every chat."""
+"""The routes that list and change the reminders and tasks of every chat that is not closed to the owner."""
 
+from collections.abc import Callable
+
+from dormouse.accounts import holders
+from dormouse.identity import Conversation
 from dormouse.reminders import changes, store, wording
 from dormouse.reminders.record import Reminder, run_name
 from dormouse.text import shorten
@@ -10,11 +14,12 @@ LISTED_CHARS = 300  # A thousand must fit one response.
 
 
 def listed(request: Request) -> Json:
-    return {"reminders": list(map(_to_json, store.live()))}
+    is_visible = _visibility(request)
+    return {"reminders": [_to_json(each) for each in store.live() if is_visible(each)]}
 
 
 def runs(request: Request, id_: str) -> Json:
-    reminder = _existing(id_)
+    reminder = _existing(request, id_)
     past = [
         run.model_dump(include={"due", "at", "outcome", "text"})
         | {"conversation": f"job:{run_name(reminder.id, run.due)}" if reminder.mode == "task" else None}
@@ -24,14 +29,20 @@ def runs(request: Request, id_: str) -> Json:
 
 
 def change(request: Request, id_: str, verb: str) -> Json:
-    reminder = _existing(id_)
+    reminder = _existing(request, id_)
     if reminder.default_task_name and verb == "cancel":
         raise ApiError(409, "A seeded task would come back. Pause it, or turn it off in default-reminders.json.")
     return _to_json(changes.edit(reminder.id, changes.EDITS[verb]))
 
 
-def _existing(id_: str) -> Reminder:
-    if reminder := store.find(int(id_)):
+def _visibility(request: Request) -> Callable[[Reminder], bool]:
+    owner = request.owner
+    here, closed = Conversation(chat_id=owner.user_id), holders.closed_to(owner.user_id)
+    return lambda reminder: changes.is_visible(reminder, owner, here, closed)
+
+
+def _existing(request: Request, id_: str) -> Reminder:
+    if (reminder := store.find(int(id_))) and _visibility(request)(reminder):
         return reminder
     raise ApiError(404, f"There is no reminder {id_}.")
 

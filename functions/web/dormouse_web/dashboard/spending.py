@@ -5,10 +5,12 @@ from collections import Counter
 
 from pydantic import Field
 
+from dormouse.accounts import holders
 from dormouse.money import report
 from dormouse.money.budget import ALL, BUDGET, Budget, today
 from dormouse.money.prices import MILLION
 from dormouse.reminders import store
+from dormouse.reminders.record import Reminder
 from dormouse.storage import config_table
 from dormouse.text import shorten
 from dormouse_web.dashboard.chat_names import chat_name
@@ -53,9 +55,13 @@ def account_name(account: str, owner_id: int) -> str:
     if kind == "chat":
         scope, _, topic = name.partition(":")
         return chat_name(int(scope), owner_id, int(topic))
-    if kind == "task" and (task := store.find(int(name))):
+    if kind == "task" and (task := store.find(int(name))) and not _is_closed(task, owner_id):
         return f"Task {name}: {task.default_task_name or shorten(' '.join(task.text.split()), 60)}"
     return f"{ {'agent': 'Sub-agent', 'event': 'Events from'}.get(kind, kind.title()) } {name}"
+
+
+def _is_closed(task: Reminder, owner_id: int) -> bool:
+    return task.creator.user_id != owner_id and task.conversation.chat_id in holders.closed_to(owner_id)
 
 
 def _dollars(amounts: Counter[str]) -> dict[str, float]:

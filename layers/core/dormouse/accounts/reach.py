@@ -2,7 +2,9 @@
 
 from dormouse.identity import Caller, Conversation
 
-ONLY_IN_PRIVATE = "mail and calendars work only in the private chat of the person whose they are."
+ONLY_IN_PRIVATE = (
+    "mail and calendars work only in the private chat of the person whose they are. Tell them to ask you there."
+)
 
 
 def is_own_chat(caller: Caller, conversation: Conversation) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
+from dormouse.accounts import holders
 from dormouse.accounts.errors import AccountError, no_password
 from dormouse.accounts.reach import ONLY_IN_PRIVATE, is_own_chat
 from dormouse.accounts.record import Account, Accounts, CalendarAccount, MailAccount
@@ -13,12 +14,13 @@ from dormouse.text import shorten
 from dormouse.tools.wire import CallContext, NotRunError
 
 MAX_ACCOUNTS = 10
+PREFIX = "accounts:"
 
 A = TypeVar("A", bound=Account)
 
 
 def document_id(user_id: int) -> str:
-    return f"accounts:{user_id}"
+    return f"{PREFIX}{user_id}"
 
 
 def read(user_id: int) -> Accounts:
@@ -70,7 +72,8 @@ def save(user_id: int, account: MailAccount | CalendarAccount, secret_value: str
         check_room(old, account.id)
         return _sorted_by_kind(list(({each.id: each for each in old.all} | {account.id: account}).values()))
 
-    # In this order, a crash leaves no secret that /disconnect cannot find.
+    # In this order, a crash leaves no account in an open chat, and no secret that /disconnect cannot find.
+    holders.add(user_id)
     config_table.change(Accounts, document_id(user_id), with_account)
     parameter_store.write(secret_name(user_id, account), secret_value)
 

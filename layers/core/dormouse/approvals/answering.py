@@ -1,6 +1,7 @@
 """Applies a person's answer to an approval request, whether it came from a button or from the dashboard."""
 
 from dormouse import clock
+from dormouse.accounts import holders
 from dormouse.approvals import editing, store, wording
 from dormouse.approvals.record import EDIT_SECONDS, Answer, Approval, Choice
 from dormouse.approvals.sentences import Reader
@@ -42,6 +43,8 @@ def apply_answer(
     """
     if approval.answer is None and choice == "always":
         _check_may_always_allow(approval, who)
+    if choice == "edit" and approval.conversation.chat_id in holders.closed_to(who.user_id):
+        raise RefusedError(tr(holders.CLOSED))  # The change would be an instruction to a turn that can read their mail.
     now, place = clock.now(), place or Conversation(chat_id=who.user_id)
     is_relayed = choice == "edit" and editing.is_relayed(approval, place)
     given = Answer(

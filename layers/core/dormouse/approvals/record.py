@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from dormouse.identity import Caller, Conversation, Record
+from dormouse.identity import Caller, Conversation, Record, Role
 from dormouse.policy.rules import Rule
 from dormouse.tools.sentence import Sentence
 
@@ -73,6 +73,8 @@ class Approval(Record):
     calls: tuple[HeldCall, ...]
     approvers: tuple[int, ...] = ()
     """The ids of the users who may answer, beside the owner."""
+    is_private: bool = False
+    """Whether only the member who caused it may see and answer it, since it may show their mail or calendar."""
     grants: tuple[Rule, ...] = ()
     """The rules that "Always" adds to the owner's permissions."""
     task_grants: tuple[Rule, ...] = ()
@@ -92,6 +94,11 @@ class Approval(Record):
     """The title of the group in which it was made."""
     replaces: tuple[str, ...] = ()
     """The ids of the requests that were withdrawn for it."""
+
+    def may_be_answered_by(self, person: Caller) -> bool:
+        if self.is_private:
+            return person.user_id == self.caller.user_id
+        return person.role is Role.OWNER or person.user_id in self.approvers
 
     @property
     def is_plain(self) -> bool:

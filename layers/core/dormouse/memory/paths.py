@@ -34,7 +34,9 @@ class MemoryLocation(NamedTuple):
 
 def locate_for_call(context: CallContext, path: str) -> MemoryLocation:
     """Resolves a tool's path argument to a file that the caller may use. Every such argument passes this one check."""
-    return locate(path, context.conversation.scope, across=context.sees_every_scope, scope_of=context.scope_of)
+    place = locate(path, context.conversation.scope, across=context.sees_every_scope, scope_of=context.scope_of)
+    context.require_open(place.scope, "path")
+    return place
 
 
 def locate(path: str, home: int, *, across: bool = True, scope_of: Callable[[int], int] = int) -> MemoryLocation:

@@ -1,7 +1,7 @@
 """The audit record of every tool call, refusal and approval. It is stored beside the messages of its scope."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Literal
 
 from dormouse.approvals.record import Approval
@@ -14,6 +14,7 @@ from dormouse.text import shorten, well_formed
 
 PREFIX = "call:"
 KEPT_CHARS = 2000
+WITHHELD = "🔒"
 
 Outcome = Literal["ok", "error", "denied", "dry run", "asked", "approved", "rejected", "expired"]
 
@@ -38,6 +39,10 @@ class Event(Record):
     ms: int = 0
     outside: bool = False
     """Whether the result or the arguments may hold someone else's text."""
+
+    def shown(self, closed: Container[int]) -> "Event":
+        """Returns the event for someone to whom these chats are closed. Of those it tells only what was called."""
+        return self.model_copy(update={"arguments": WITHHELD, "result": ""}) if self.chat_id in closed else self
 
 
 def record(scope: int, event: Event) -> None:

@@ -3,7 +3,7 @@
 Only the reminders function touches schedules.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Literal
 
 from botocore.exceptions import BotoCoreError, ClientError
@@ -60,21 +60,24 @@ def request_schedule_update(reminder: Reminder) -> Reminder:
     return reminder
 
 
-def is_visible(reminder: Reminder, caller: Caller, here: Conversation) -> bool:
+def is_visible(reminder: Reminder, caller: Caller, here: Conversation, closed: Container[int] = ()) -> bool:
+    """Returns whether the caller may see a reminder here. `closed` are the chats that are closed to them."""
+    if reminder.conversation.chat_id in closed and reminder.creator.user_id != caller.user_id:
+        return False
     return reminder.conversation.scope in here.chat_ids or (caller.role is Role.OWNER and here.is_private)
 
 
-def visible(id_: int, caller: Caller, here: Conversation) -> Reminder:
+def visible(id_: int, caller: Caller, here: Conversation, closed: Container[int] = ()) -> Reminder:
     """Returns a reminder that the caller may see here, or raises a `ToolError`."""
     reminder = store.find(id_)
-    if reminder is None or not is_visible(reminder, caller, here):
+    if reminder is None or not is_visible(reminder, caller, here, closed):
         raise ToolError(tr("There is no reminder {id} here.", id=id_))
     return reminder
 
 
-def changeable(id_: int, caller: Caller, here: Conversation) -> Reminder:
+def changeable(id_: int, caller: Caller, here: Conversation, closed: Container[int] = ()) -> Reminder:
     """Returns a reminder that the caller may change here, or raises a `ToolError`."""
-    reminder = visible(id_, caller, here)
+    reminder = visible(id_, caller, here, closed)
     if not reminder.may_be_changed_by(caller):
         name = reminder.creator.name
         raise ToolError(tr("Only {name}, who set it, or the owner can change reminder {id}.", name=name, id=id_))

@@ -55,6 +55,7 @@ def locate(context: CallContext, path: str) -> str:
     chat_id = context.conversation.chat_id
     if context.sees_every_scope and (whole := WHOLE_KEY.fullmatch(path)):
         chat_id, path = int(whole[1]), whole[2]
+        context.require_open(chat_id, "path")
     keys = [key_of(each, path) for each in context.ids_of(chat_id)]
     # A file is under a supergroup's new id if it came before Telegram reported the upgrade.
     return next((key for key in keys if len(keys) > 1 and bucket.exists(key)), keys[0])

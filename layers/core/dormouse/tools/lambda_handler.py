@@ -4,6 +4,7 @@ import inspect
 import json
 import signal
 import sys
+import traceback
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -70,10 +71,19 @@ def _run(tool: ToolDefinition, invocation: Invocation) -> ToolResult:
         text, is_own = well_formed(str(error)), isinstance(error, NotRunError)
         return ToolResult(text=text, is_error=True, is_own=is_own, is_service_down=_is_outage(error.__context__))
     except Exception as error:
-        logger.exception("Tool crashed")
+        _log_crash(tool, error)
         text = f"{tool.name} failed with an internal error ({type(error).__name__}).{unsure}"
         return ToolResult(text=text, is_error=True, is_own=True, internal_error=True, is_service_down=_is_outage(error))
     return outcome if isinstance(outcome, ToolResult) else ToolResult(text=well_formed(outcome))
+
+
+def _log_crash(tool: ToolDefinition, error: Exception) -> None:
+    """Logs an unexpected error. The owner reads the log, so words that may quote a mail or an event are left out."""
+    if tool.declaration.account:
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        logger.error("Tool crashed", exception_name=type(error).__name__, frames=frames)
+    else:
+        logger.exception("Tool crashed")
 
 
 def _preview(tool: ToolDefinition, context: CallContext, /, **arguments: Any) -> str:

@@ -52,6 +52,8 @@ class CallContext(Record):
     """What the tool's `needs` name."""
     former_ids: dict[int, int] = Field(default_factory=dict)
     """The old id by the new one, of each group that the call names and that became a supergroup."""
+    closed_chats: tuple[int, ...] = ()
+    """The private chats that `sees_every_scope` does not cover, since their people have connected an account."""
 
     def ids_of(self, chat_id: int) -> tuple[int, ...]:
         """Returns the scope of a chat that the call names and then, if it became a supergroup, its new id."""
@@ -63,8 +65,13 @@ class CallContext(Record):
 
     @property
     def sees_every_scope(self) -> bool:
-        """Whether the call may read every chat's data, as only the owner may, in their private chat."""
+        """Whether the call may read every chat's data but `closed_chats`, as the owner may in private."""
         return self.caller.role is Role.OWNER and self.conversation.chat_id == self.caller.user_id
+
+    def require_open(self, scope: int, argument: str) -> None:
+        """Refuses a call whose argument names one of `closed_chats`."""
+        if scope in self.closed_chats:
+            raise NotRunError(f"{argument}: that chat is private, since its person has connected mail or a calendar.")
 
 
 class Invocation(Record):

@@ -36,7 +36,8 @@ from dormouse_agent.adapters.stores.mcp_tools import ServerTool
 from dormouse_agent.adapters.stores.turn_config import StoredTurnConfig
 from dormouse_agent.loop_tools.context import LoopContext
 from dormouse_agent.policy import receipts
-from dormouse_agent.policy.decision import Decision, PolicyContext, decide
+from dormouse_agent.policy.decision import Decision, PolicyContext
+from dormouse_agent.policy.private_requests import decide_and_route
 from dormouse_agent.turn.open_calls import ToolCall
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.tool_outcomes import CappedResult, InactiveResult
@@ -67,7 +68,7 @@ class Dispatcher:
         for call, context in calls:
             for_call = replace(in_this_chat, is_approved=bool(call.approval))
             resolved = await named_groups.with_former_ids(context, call.arguments, config.permissions.rules)
-            decision = decide(self.spec(call.name), call.arguments, resolved, for_call, policy_config)
+            decision = decide_and_route(self.spec(call.name), call.arguments, resolved, for_call, policy_config)
             if decision.verdict != "deny" and (
                 why := await task_settings.refusal(call, context, config, policy_config)
             ):
@@ -98,8 +99,9 @@ class Dispatcher:
         is_prompt_outdated = result.changes_settings and await self._reload_settings()
         result = result.model_copy(update={"outside": outside, "changes_settings": is_prompt_outdated})
         outcome: Outcome = "error" if result.is_error else "ok"
+        recorded = "" if spec.account and not result.is_error else result.text  # The record is no second mailbox.
         await asyncio.gather(
-            audit_log.record(call, context, outcome, result.text, began=began, outside=result.outside),
+            audit_log.record(call, context, outcome, recorded, began=began, outside=result.outside),
             file_text.keep(call, context, result),
         )
         if len(result.text) <= spec.result_chars or context.by_hand or context.whole_chars:
@@ -115,7 +117,7 @@ class Dispatcher:
         return self.state.stretch is not None and self.state.stretch.fingerprint != self.config.prompt.fingerprint
 
     async def _execute(self, spec: ToolSpec, call: ToolCall, context: CallContext, start_by: float) -> ToolResult:
-        context = await named_groups.with_former_ids(context, call.arguments)
+        context = await named_groups.with_former_ids(self.config.with_closed_chats(context), call.arguments)
         context = await changed_settings.applied(context, self.state.history.seen)
         if not spec.function:
             return await asyncio.to_thread(self._run_loop_tool, call, context)

@@ -22,6 +22,8 @@ MAX_ARGUMENTS = 20_000
 SEND_SECONDS = 3
 CLOSE_SECONDS = 1
 URL_SECONDS = 900
+WITHHELD: dict[str, Any] = {"reply": "", "text": "", "arguments": {}, "output": "", "message": ""}
+"""What stands in a payload for the words of a chat that is closed to the owner."""
 
 
 class HookEmitter:
@@ -49,6 +51,8 @@ class HookEmitter:
         if self._bytes > MAX_BATCH_BYTES or self._hooks != self._config.hooks:
             self.flush()
         self._hooks = self._config.hooks
+        if self._config.is_closed:
+            payload = {name: WITHHELD.get(name, value) for name, value in payload.items()}
         record = {
             "v": 1,
             "event": event,

@@ -33,7 +33,7 @@ def described(call: HeldCall, context: CallContext) -> HeldCall:
     names, reminder = call.names | _chats_and_people(call, context), None
     if id_ := _as_id(given.get("reminder_id")):
         find = changes.visible if call.name == "reminder_runs" else changes.changeable
-        reminder = find(id_, context.caller, context.conversation)
+        reminder = find(id_, context.caller, context.conversation, context.closed_chats)
         names["reminder_id"] = wording.title(reminder, SHOWN_CHARS)
         call = call.model_copy(update={"targets": (*call.targets, *_about_reminder(reminder, context))})
     if given.get("agent_id") not in (None, "parent"):

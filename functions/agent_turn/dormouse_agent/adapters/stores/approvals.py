@@ -35,12 +35,14 @@ class StoredApprovals:
     config: StoredTurnConfig
     _people: dict[int, Caller] = field(default_factory=dict)
 
-    async def people_asked(self, caller: Caller, approvers: tuple[int, ...]) -> list[Caller]:
+    async def people_asked(self, caller: Caller, approvers: tuple[int, ...], *, is_private: bool) -> list[Caller]:
+        if is_private:
+            return [caller]
         ids = self._allowed(approvers) or (self.config.access.owner_id or caller.user_id,)
         return [await self._person(each, caller) for each in ids]
 
     async def describe(self, call: HeldCall, context: CallContext) -> HeldCall:
-        call = await asyncio.to_thread(approval_targets.described, call, context)
+        call = await asyncio.to_thread(approval_targets.described, call, self.config.with_closed_chats(context))
         spec = self.config.tools.get(call.name)
         return await previews.described(call, spec, context) if spec and spec.has_preview else call
 
@@ -59,7 +61,7 @@ class StoredApprovals:
         approval = await asyncio.to_thread(store.add, approval)
         await asyncio.to_thread(audit.note_approval, approval, "asked")
         messages = []
-        for person in await self.people_asked(approval.caller, approval.approvers):
+        for person in await self.people_asked(approval.caller, approval.approvers, is_private=approval.is_private):
             to = here if person.user_id == approval.caller.user_id else Conversation(chat_id=person.user_id)
             with i18n.language(person.language):
                 is_owner = person.user_id == self.config.access.owner_id

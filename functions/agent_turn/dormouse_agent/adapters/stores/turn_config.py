@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from dormouse import clock, library, memory
 from dormouse.accounts import store as account_store
+from dormouse.accounts.holders import HOLDERS, Holders
 from dormouse.accounts.record import Accounts
 from dormouse.configuration import preferences
 from dormouse.configuration.access import ACCESS, Access
@@ -45,6 +46,7 @@ class StoredTurnConfig:
     access: Access
     accounts: Accounts
     """Those of the person whose private chat this is. A group has none."""
+    holders: Holders
     general: preferences.BotPreferences
     chat: preferences.ChatPreferences
     plugins: Plugins
@@ -75,7 +77,7 @@ class StoredTurnConfig:
         chat_id = preferences.chat_id(self._conversation.chat_id)
         people = {preferences.person_id(self._conversation.chat_id), self._owners_id}
         accounts = account_store.document_id(self._conversation.chat_id)
-        common = ACCESS, preferences.GENERAL, PLUGINS, CHECKS, BUDGET, PRICES, HOOKS, accounts
+        common = ACCESS, preferences.GENERAL, PLUGINS, CHECKS, BUDGET, PRICES, HOOKS, HOLDERS, accounts
         documents, _, content, self.sent_reminders = await asyncio.gather(
             asyncio.to_thread(config_table.Snapshot, *common, chat_id, *people),
             self.reload_memory(),
@@ -87,6 +89,7 @@ class StoredTurnConfig:
         secret_cache.reload(self.general.reloaded_at)
         self.plugins = plugins = documents.read(Plugins, PLUGINS)
         self.hooks, self.accounts = documents.read(Hooks, HOOKS), documents.read(Accounts, accounts)
+        self.holders = documents.read(Holders, HOLDERS)
         self.budget, self.prices = documents.read(Budget, BUDGET), documents.read(Prices, PRICES)
         StoredTurnConfig._owners_id = owners = preferences.person_id(self.access.owner_id or 0)
         if owners in people:
@@ -128,7 +131,17 @@ class StoredTurnConfig:
     @property
     def policy(self) -> PolicyConfig:
         """What the policy applies, as of the last `reload_rules`."""
-        return PolicyConfig(self.permissions, self.plugins, self.access, self.prompt.catalogue)
+        return PolicyConfig(self.permissions, self.plugins, self.access, self.prompt.catalogue, self.holders)
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether this chat is closed to the owner."""
+        return self._conversation.chat_id in self.holders.closed_to(self.access.owner_id)
+
+    def with_closed_chats(self, context: CallContext) -> CallContext:
+        """Tells a call that may read other chats which of them it may not."""
+        closed = self.holders.closed_to(context.caller.user_id) if context.sees_every_scope else ()
+        return context.model_copy(update={"closed_chats": closed})
 
     def with_modes(self, known: PolicyContext) -> PolicyContext:
         """Adds this chat's /yolo, /dryrun and /allowlist to what the policy knows of the conversation."""
@@ -187,10 +200,11 @@ class StoredTurnConfig:
         It runs before each call, so that what the owner takes back stops a turn that is under way.
         """
         modes = modes_id(self._conversation.scope)
-        ids = ACCESS, PERMISSIONS, PLUGINS, modes, preferences.GENERAL
+        ids = ACCESS, PERMISSIONS, PLUGINS, HOLDERS, modes, preferences.GENERAL
         documents = await asyncio.to_thread(config_table.Snapshot, *ids)
         secret_cache.reload(documents.read(preferences.BotPreferences, preferences.GENERAL).reloaded_at)
         self.access, self.plugins = documents.read(Access, ACCESS), documents.read(Plugins, PLUGINS)
+        self.holders = documents.read(Holders, HOLDERS)
         self.permissions, self.modes = documents.read(Permissions, PERMISSIONS), documents.read(Modes, modes)
 
 

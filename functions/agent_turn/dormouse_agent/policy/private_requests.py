@@ -1,0 +1,47 @@
+"""Says who is asked about a call that may show a person's mail or calendar."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from dormouse.identity import Role
+from dormouse.tools.spec import ToolSpec
+from dormouse.tools.wire import CallContext
+from dormouse_agent import catalogue
+from dormouse_agent.policy.decision import Decision, PolicyConfig, PolicyContext, decide
+
+
+def decide_and_route(
+    spec: ToolSpec | None,
+    arguments: Mapping[str, Any],
+    context: CallContext,
+    policy_context: PolicyContext,
+    config: PolicyConfig,
+) -> Decision:
+    """Returns the policy's decision, with any question going to the caller alone if it is theirs to answer.
+
+    So it is for a tool that uses an account. In a member's closed chat, it also is for a call that they could make
+    unasked with no outside content in view, since its arguments may quote a mail.
+    """
+    decision = decide(spec, arguments, context, policy_context, config)
+    if spec is None or decision.verdict not in ("allow", "ask"):
+        return decision
+    if context.caller.role is Role.OWNER:
+        return replace(decision, approvers=()) if spec.account else decision
+    private = replace(decision, is_private=True, approvers=(), may_stand=False)
+    if spec.account:
+        return private
+    if context.conversation.chat_id not in config.holders.user_ids:
+        return decision
+    unmarked = context.model_copy(update={"marked": False})
+    if decide(spec, _without_account_tools(spec, arguments), unmarked, policy_context, config).verdict != "allow":
+        return decision
+    return replace(private, task_grants=())  # A grant could also cover calls that are the owner's to approve.
+
+
+def _without_account_tools(spec: ToolSpec, arguments: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Returns a task's arguments without the tools that only the person can allow it."""
+    if "tools" not in spec.empowers or not isinstance(listed := arguments.get("tools"), list):
+        return arguments
+    own = [each.name for each in catalogue.load().values() if each.account]
+    return {**arguments, "tools": [name for name in listed if name not in own]}

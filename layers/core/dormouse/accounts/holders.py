@@ -1,0 +1,35 @@
+"""Lists the people who have ever connected an account, whose private chats are closed to everyone else.
+
+Mail spreads through a chat: into replies, summaries, memory, files and reminders. So the whole chat is closed, and it
+stays so when the accounts are gone.
+"""
+
+from dormouse.i18n import translatable
+from dormouse.identity import Record
+from dormouse.storage import config_table
+
+HOLDERS = "accounts:holders"
+CLOSED = translatable("That chat is private, since its person has connected mail or a calendar.")
+
+
+class Holders(Record):
+    """The document with their ids. This is a stored format."""
+
+    user_ids: tuple[int, ...] = ()
+
+    def closed_to(self, user_id: int | None) -> tuple[int, ...]:
+        """Returns the chats that this person may not look into. A private chat's id is its person's."""
+        return tuple(each for each in self.user_ids if each != user_id)
+
+
+def read() -> Holders:
+    return config_table.read(Holders, HOLDERS)
+
+
+def closed_to(user_id: int | None) -> tuple[int, ...]:
+    return read().closed_to(user_id)
+
+
+def add(*user_ids: int) -> None:
+    if set(user_ids) - set(read().user_ids):
+        config_table.change(Holders, HOLDERS, lambda old: Holders(user_ids=tuple(sorted({*old.user_ids, *user_ids}))))
