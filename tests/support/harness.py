@@ -314,6 +314,7 @@ class Harness:
         self.stack.functions.quota = 10
         self.settle()
         self.skip(-clock.offset)
+        self._delete_passwords()
         known = [item for item in self._all_items("messages") if self._is_scope_entry("messages", item)]
         for table in dynamodb_backends[ACCOUNT][REGION].tables.values():
             table.items.clear()
@@ -339,6 +340,17 @@ class Harness:
         self.model.reset()
         self.site.reset()
         self._forget_calls()
+
+    def passwords(self):
+        """Returns the names of the parameters that hold accounts' passwords."""
+        pages = self.stack.client("ssm").get_paginator("get_parameters_by_path")
+        found = pages.paginate(Path=f"/dormouse/{LOCAL_STACK}/accounts", Recursive=True)
+        return sorted(each["Name"] for page in found for each in page["Parameters"])
+
+    def _delete_passwords(self):
+        if any(item["id"].startswith("accounts:") for item in self.items("config")):
+            for name in self.passwords():
+                self.stack.client("ssm").delete_parameter(Name=name)
 
     def _forget_calls(self):
         self.aws_calls, self.telegram_calls, self._sent, self._denied, self._expected = [], [], [], [], []
