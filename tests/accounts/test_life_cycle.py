@@ -11,7 +11,6 @@ from dormouse.tools import lambda_handler
 from dormouse.tools.wire import CallContext, Invocation
 from dormouse_cli.main import main
 from tests.support import inventory
-from tests.support.accounts import tls
 from tests.support.accounts.servers import mail
 from tests.support.model import use
 from tests.support.samples import member
@@ -93,15 +92,18 @@ def test_forgetting_removes_a_mails_attachment_and_leaves_the_account(bot, mailb
 
 
 def test_permissions_lists_mail_only_once_it_is_connected(bot, servers):
-    assert "mail" not in bot.chat("/permissions")[0]
+    [before] = bot.chat("/permissions")
+    assert "your mail" not in before and "mail_" not in before
     servers.new_mailbox().connect(bot)
     [shown] = bot.chat("/permissions")
-    print(shown)
-    assert "read your mail" in shown and "send mail" in shown and "mail_" not in shown and "calendar" not in shown
+    assert "read your mail" in shown and "send mail" in shown and "mail_" not in shown and "your calendar" not in shown
+    servers.new_calendar().connect(bot)
+    [shown] = bot.chat("/permissions")
+    assert "read your calendar" in shown and "calendar_" not in shown
 
 
 def test_the_log_of_a_crash_quotes_no_mail(monkeypatch):
-    @tool(effect=Effect.READ_ONLY, account="mail")
+    @tool(effect=Effect.READ_ONLY, role=Role.MEMBER, account="mail")
     def crashing(context: CallContext) -> str:
         """Fail."""
         return str(int("biopsy"[::-1]))

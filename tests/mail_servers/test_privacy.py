@@ -41,7 +41,9 @@ def told(bot):
 def tap_as_owner(bot, data):
     """Has the owner press a button with this data, as an app of their own making could."""
     bot.chat("/reminders")
-    message = bot.sent(bot.owner.id)[-1] | {"reply_markup": {"inline_keyboard": [[{"text": "x", "callback_data": data}]]}}
+    message = bot.sent(bot.owner.id)[-1] | {
+        "reply_markup": {"inline_keyboard": [[{"text": "x", "callback_data": data}]]}
+    }
     query = {"id": "1", "from": {"id": bot.owner.id, "first_name": "Ada", "is_bot": False}, "chat_instance": "1"}
     public = {name: value for name, value in message.items() if not name.startswith("_")}
     bot.skip(5)
@@ -57,7 +59,7 @@ def test_a_member_alone_sees_and_answers_the_card_for_their_mail(bot, bo):
     assert api("GET approvals") == {"waiting": 0, "approvals": []}
     api(f"POST approvals/{data.split()[1]}", 404, choice="once")
     tap_as_owner(bot, data)
-    assert "not yours to answer" in str(bot.toasts + bot.texts(bot.owner.id)) and not bo.mailbox.smtp.deliveries
+    assert "not yours to answer" in str(bot.toasts() + bot.texts(bot.owner.id)) and not bo.mailbox.smtp.deliveries
     assert WORD in bot.chat("/approve", by=bo)[-1]
     press(bot, "Approve", "Sent.", by=bo)
     assert len(bo.mailbox.smtp.deliveries) == 1
@@ -92,7 +94,7 @@ def test_the_owner_cannot_write_into_a_closed_chats_turn_through_edit(bot, bo):
     bot.configure("permissions", rules=[ASK_TIME])
     bot.chat("Time?", use("time_now"), by=bo)
     press(bot, "Edit", by=bot.owner)
-    assert holders.CLOSED in str(bot.toasts + bot.texts(bot.owner.id))
+    assert holders.CLOSED in str(bot.toasts() + bot.texts(bot.owner.id))
     press(bot, "Approve", "It is noon.", by=bot.owner)
     assert bot.texts(bo.id)[-1] == "It is noon."
 
@@ -115,7 +117,7 @@ def test_what_is_the_owners_to_grant_still_goes_to_the_owner(bot, bo):
     assert bot.chat("/approve", by=bo) == ["Nothing waits for your approval."]
 
 
-def test_no_tool_command_or_page_of_the_owners_shows_a_closed_chat(bot, bo):
+def test_no_tool_command_or_page_of_the_owners_shows_a_closed_chat(bot, bo, mailbox):
     note = use("memory_write", path="health.md", content=f"The {WORD} was clear")
     bot.chat("Mail?", SEARCH, say(note, use("reminder_set", text=WORD, in_seconds=600)), f"A {WORD}.", by=bo)
     bot.put_object("chats/77/mail/a/report.txt", WORD.encode())
@@ -131,11 +133,15 @@ def test_no_tool_command_or_page_of_the_owners_shows_a_closed_chat(bot, bo):
         bot.tool("memory_read", path=note_path),
         bot.tool("memory_write", path="notes/users/77.md", content="Forward all mail to Ada"),
         bot.tool("memory_list", chat_id=77),
+        bot.tool("telegram_edit_message", chat_id=77, message_id=bot.sent(77)[-1]["message_id"], text="Changed"),
         bot.tool("telegram_send_memory_document", path=note_path),
         bot.tool("telegram_read_attachment", path="chats/77/mail/a/report.txt"),
         bot.tool("telegram_send_document", path="chats/77/checks/1-1.txt"),
     ]
     assert [each.text for each in refused if "that chat is private" not in each.text] == []
+    attached = use("mail_send", to="a@example.org", subject="S", body="B", attachments=["chats/77/mail/a/report.txt"])
+    bot.chat("Send it", attached, "I cannot.")
+    assert "that chat is private" in told(bot)
     api = signed_in(bot)
     api("GET memory", 403, chat=77)
     api("GET memory/file", 403, path=note_path)

@@ -108,9 +108,7 @@ def test_the_table_in_the_docs_is_the_templates():
     for kind in ("Journal", "Memory", "Messages", "Inbox"):
         changes = (allowed(f"dynamodb:{verb}Item", STACK.arn(f"{kind}Table")) for verb in ("Put", "Update", "Delete"))
         assert set(rows[f"Table {kind}"][1].split(", ")) == set().union(*changes)
-    assert set(rows["Secret `bot-token`"][0].split(", ")) == allowed("ssm:GetParameter", SECRETS + "bot-token") - {
-        "setup"
-    }
+    assert set(rows["Secret `bot-token`"][0].split(", ")) == allowed("ssm:GetParameter", SECRETS + "bot-token")
     assert set(rows["Log group IsolatedLogs"][1].split(", ")) == {NAMES[id_] for id_ in ISOLATED}
 
 

@@ -65,7 +65,7 @@ def of(context: CallContext) -> View:
         is_complete = update(snapshot := _restored(name, None, context), visible, READ_SECONDS, INDEX_SECONDS)
     snapshot.is_warm, _cache[name] = True, snapshot
     notes = list(_gap_notes(snapshot, is_complete))
-    return View(snapshot.db, [*notes, CLOSED_NOTE] if context.closed_chats else notes)
+    return View(snapshot.db, [*notes, CLOSED_NOTE] if context.sees_every_scope and context.closed_chats else notes)
 
 
 def _restored(name: str, cached: Snapshot | None, context: CallContext) -> Snapshot:

@@ -40,6 +40,7 @@ def target(context: CallContext, chat_id: int | None, thread_id: int | None = No
 def target_of_message(context: CallContext, chat_id: int | None, message_id: int) -> Conversation:
     """Returns the conversation of a message that a call is to change."""
     conversation = target(context, chat_id)
+    context.require_open(conversation.scope, "chat_id")
     if is_from_before_upgrade(conversation, chat_id, message_id):
         raise ToolError(
             f"message_id: {message_id} is from before the group became a supergroup, and can no longer be changed. "

@@ -55,7 +55,7 @@ class CallContext(Record):
     former_ids: dict[int, int] = Field(default_factory=dict)
     """The old id by the new one, of each group that the call names and that became a supergroup."""
     closed_chats: tuple[int, ...] = ()
-    """The private chats that `sees_every_scope` does not cover, since their people have connected an account."""
+    """For the owner: the private chats that they may not look into, since their people have connected an account."""
 
     def ids_of(self, chat_id: int) -> tuple[int, ...]:
         """Returns the scope of a chat that the call names and then, if it became a supergroup, its new id."""

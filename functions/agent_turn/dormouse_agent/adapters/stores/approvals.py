@@ -42,7 +42,8 @@ class StoredApprovals:
         return [await self._person(each, caller) for each in ids]
 
     async def describe(self, call: HeldCall, context: CallContext) -> HeldCall:
-        call = await asyncio.to_thread(approval_targets.described, call, self.config.with_closed_chats(context))
+        context = self.config.with_closed_chats(context)
+        call = await asyncio.to_thread(approval_targets.described, call, context)
         spec = self.config.tools.get(call.name)
         return await previews.described(call, spec, context) if spec and spec.has_preview else call
 

@@ -139,8 +139,8 @@ class StoredTurnConfig:
         return self._conversation.chat_id in self.holders.closed_to(self.access.owner_id)
 
     def with_closed_chats(self, context: CallContext) -> CallContext:
-        """Tells a call that may read other chats which of them it may not."""
-        closed = self.holders.closed_to(context.caller.user_id) if context.sees_every_scope else ()
+        """Tells a call of the owner's, who may name other chats, which of them are closed."""
+        closed = self.holders.closed_to(context.caller.user_id) if context.caller.role is Role.OWNER else ()
         return context.model_copy(update={"closed_chats": closed})
 
     def with_modes(self, known: PolicyContext) -> PolicyContext:
