@@ -108,10 +108,10 @@ def test_the_log_of_a_crash_quotes_no_mail(monkeypatch):
         """Fail."""
         return str(int("biopsy"[::-1]))
 
-    logged = []
-    monkeypatch.setattr(lambda_handler.logger, "_logger", Mock(error=lambda *words, **facts: logged.append(facts)))
+    monkeypatch.setattr(lambda_handler, "logger", logger := Mock())
     caller = Caller(user_id=1, name="Ada", role=Role.OWNER)
     context = CallContext(call_id="1", conversation=Conversation(chat_id=1), caller=caller)
     call = Invocation(tool="crashing", arguments={}, context=context, start_by=2**40, overflow_url="")
     assert lambda_handler.serve(crashing, call.model_dump())["internal_error"]
-    assert "ValueError" in str(logged) and "crashing" in str(logged) and "yspoib" not in str(logged)
+    logged = str(logger.error.call_args)
+    assert "ValueError" in logged and "crashing" in logged and "yspoib" not in logged and not logger.exception.called

@@ -8,6 +8,7 @@ import click
 from dormouse import clock
 from dormouse.accounts import holders
 from dormouse.accounts import store as account_store
+from dormouse.accounts.record import Holders
 from dormouse.configuration import event_sources
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.credentials import named_secrets, parameter_store
@@ -72,7 +73,7 @@ def _close_chats(archive: Archive) -> None:
     """Closes the chats that were closed in the backup. Those that are closed in the stack stay so."""
     for item in archive.items("config"):
         if item["id"] == holders.HOLDERS:
-            holders.add(*holders.Holders.model_validate_json(item["body"]).user_ids)
+            holders.add(*Holders.model_validate_json(item["body"]).user_ids)
 
 
 def _write_files(archive: Archive, stores: Stores, progress: Progress) -> None:

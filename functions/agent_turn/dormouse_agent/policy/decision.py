@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from dormouse.accounts import reach
-from dormouse.accounts.holders import Holders
+from dormouse.accounts.record import Holders
 from dormouse.configuration.access import Access
 from dormouse.configuration.plugins import Plugins
 from dormouse.i18n import tr

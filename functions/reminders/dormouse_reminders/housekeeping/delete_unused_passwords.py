@@ -7,7 +7,8 @@ from pydantic import Field
 
 from dormouse import clock
 from dormouse.accounts import store
-from dormouse.accounts.holders import HOLDERS, Holders
+from dormouse.accounts.holders import HOLDERS
+from dormouse.accounts.record import Holders
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.credentials import parameter_store
 from dormouse.identity import Conversation, Record, Role

@@ -4,22 +4,12 @@ Mail spreads through a chat: into replies, summaries, memory, files and reminder
 stays so when the accounts are gone.
 """
 
+from dormouse.accounts.record import Holders
 from dormouse.i18n import translatable
-from dormouse.identity import Record
 from dormouse.storage import config_table
 
 HOLDERS = "accounts:holders"
 CLOSED = translatable("That chat is private, since its person has connected mail or a calendar.")
-
-
-class Holders(Record):
-    """The document with their ids. This is a stored format."""
-
-    user_ids: tuple[int, ...] = ()
-
-    def closed_to(self, user_id: int | None) -> tuple[int, ...]:
-        """Returns the chats that this person may not look into. A private chat's id is its person's."""
-        return tuple(each for each in self.user_ids if each != user_id)
 
 
 def read() -> Holders:

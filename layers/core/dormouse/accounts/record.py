@@ -80,6 +80,16 @@ class Accounts(Record):
         return True
 
 
+class Holders(Record):
+    """The people who have ever connected an account. Their private chats are closed to everyone else."""
+
+    user_ids: tuple[int, ...] = ()
+
+    def closed_to(self, user_id: int | None) -> tuple[int, ...]:
+        """Returns the chats that this person may not look into. A private chat's id is its person's."""
+        return tuple(each for each in self.user_ids if each != user_id)
+
+
 def id_for(kind: AccountKind, *identity: str) -> str:
     """Returns the id of the account that these texts identify, such as its address."""
     return hashlib.sha256("\n".join((kind, *identity)).encode(errors="replace")).hexdigest()[:6]

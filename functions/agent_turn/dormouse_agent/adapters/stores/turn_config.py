@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from dormouse import clock, library, memory
 from dormouse.accounts import store as account_store
-from dormouse.accounts.holders import HOLDERS, Holders
-from dormouse.accounts.record import Accounts
+from dormouse.accounts.holders import HOLDERS
+from dormouse.accounts.record import Accounts, Holders
 from dormouse.configuration import preferences
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.configuration.hooks import HOOKS, Hooks
