@@ -2277,9 +2277,39 @@ Resources:
             Statement:
               - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem"], Resource: !GetAtt LibraryTable.Arn}
 
-  ToolMcpFunction:
+  ToolMailReadFunction:
     Type: AWS::Serverless::Function
     DependsOn: ToolImageInfoFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_tool_mail_read
+      CodeUri: functions/tools
+      Handler: dormouse_tools.shared_handler.handler
+      Role: !GetAtt ToolMailReadRole.Arn
+      MemorySize: !If [MemoryAtMost512, !Ref MaxMemory, 1024]
+      Timeout: 90
+      Layers: [!Ref MailLayer]
+      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: mail.mail_read}}
+
+  ToolMailReadRole:
+    Type: AWS::IAM::Role
+    DependsOn: ToolImageInfoIsolatedRole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["accounts:*"]}}}
+              - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/mail/*"}
+              - {Effect: Allow, Action: ["s3:PutObject"], Resource: !Sub "${Bucket.Arn}/chats/*/mail/*"}
+
+  ToolMcpFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ToolInstructionAppendFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_mcp
       CodeUri: functions/tools
@@ -2292,7 +2322,7 @@ Resources:
 
   ToolMcpRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolImageInfoIsolatedRole
+    DependsOn: ToolInstructionAppendRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2311,7 +2341,7 @@ Resources:
 
   ToolMemoryAppendFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolInstructionAppendFunction
+    DependsOn: ToolInstructionReadFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_memory_append
       CodeUri: functions/tools
@@ -2323,7 +2353,7 @@ Resources:
 
   ToolMemoryAppendRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolInstructionAppendRole
+    DependsOn: ToolInstructionReadRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2339,7 +2369,7 @@ Resources:
 
   ToolMemoryForgetFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolInstructionReadFunction
+    DependsOn: ToolInstructionRewriteFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_memory_forget
       CodeUri: functions/tools
@@ -2351,7 +2381,7 @@ Resources:
 
   ToolMemoryForgetRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolInstructionReadRole
+    DependsOn: ToolInstructionRewriteRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2366,7 +2396,7 @@ Resources:
 
   ToolMemoryListFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolInstructionRewriteFunction
+    DependsOn: ToolMailReadFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_memory_list
       CodeUri: functions/tools
@@ -2377,7 +2407,7 @@ Resources:
 
   ToolMemoryListRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolInstructionRewriteRole
+    DependsOn: ToolMailReadRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"

@@ -174,6 +174,8 @@ class _RuleCheck:
     def _reason_to_ask_despite_rules(self) -> str | None:
         if self.spec.asks == "every time":
             return tr(self.spec.because) if self.spec.because else tr("it is a question for a person.")
+        if self.spec.account == "mail" and self.arguments.get("show_codes") and not self.context.asks_for_codes:
+            return tr("whoever has such a code or link can get into your account.")
         if any(map(self.arguments.get, self.spec.empowers)) and not self._is_owners_yolo:
             return tr("what it lists will be allowed in every run, without asking.")
         return None

@@ -16,7 +16,7 @@ from dormouse.telegram.pieces import Piece, Span, split
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import CallContext, ToolResult
 from dormouse_agent.policy.decision import PolicyContext
-from dormouse_agent.turn import effects, retried_calls
+from dormouse_agent.turn import code_requests, effects, retried_calls
 from dormouse_agent.turn.approval_requests import CheckedCall
 from dormouse_agent.turn.ask_approval import AskApproval
 from dormouse_agent.turn.loop import Work
@@ -131,6 +131,7 @@ class RunTools:
             conversation=self.conversation,
             caller=held.caller if held else turn.caller,
             marked=held.marked if held else state.trust.marked,
+            asks_for_codes=call.name.startswith("mail_") and code_requests.in_turn(state),
             seen=held.seen if held else state.history.seen,
             checklist=state.history.checklist,
             scheduled_skill=state.job.skill if state.job else None,

@@ -25,11 +25,14 @@ def dormouse_open_file(  # The prefix leaves the plain name free for an owner's 
     is_photo: bool = False,
     member: str = "",
     is_audio: bool = False,
+    mail_thread: str = "",
 ) -> ToolResult:
     """Open a photo that was sent, or a file in another tool's result, given by its path or as base64.
 
-    Of audio, it gives the length in seconds.
+    Of audio, it gives the length in seconds. It also parses the mails that `mail_read` has fetched.
     """
+    if mail_thread:
+        return parser_process.read("mail.thread_text", mail_thread.encode(), "", 0, context.caller.timezone or "")
     content = handed_file.load(context, path) if path else base64.b64decode(data)
     if is_photo:
         return ToolResult(text="", images=(pictures.for_model(content),))

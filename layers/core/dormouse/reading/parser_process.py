@@ -26,7 +26,11 @@ START = f"import json, sys; sys.path, call = json.loads(sys.argv[1]); from {__na
 
 
 def read(
-    module: Literal["pdf.pdf", "office", "audio_length"], data: bytes, pages: str, offset: int, *options: str
+    module: Literal["pdf.pdf", "office", "audio_length", "mail.thread_text"],
+    data: bytes,
+    pages: str,
+    offset: int,
+    *options: str,
 ) -> ToolResult:
     """Runs this module's parser on a file in a child process, and returns its result."""
     return _run(data, module, pages, offset, "read", *options)[0]

@@ -13,7 +13,7 @@ from dormouse.storage.bucket import StoredFile
 from dormouse.storage.table import Item, Table
 
 WORKSPACES = "workspaces/"
-BYPRODUCT_FOLDERS = ("renders/", "events/", "exports/", "nodes/", "checks/")
+BYPRODUCT_FOLDERS = ("renders/", "events/", "exports/", "nodes/", "checks/", "mail/")
 ENDED = ("sent", "cancelled")
 """The statuses of a reminder that will not come again."""
 

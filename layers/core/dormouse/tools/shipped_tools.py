@@ -52,6 +52,7 @@ SHIPPED_TOOLS = frozenset(
         "instruction_read",
         "instruction_rewrite",
         "list_dir",
+        "mail_read",
         "mcp_list_resources",
         "mcp_read_resource",
         "mcp_status",

@@ -118,6 +118,8 @@ class UnopenedFile(Record):
     pages: str = ""
     offset: int = 0
     member: str = ""
+    mail_thread: str = Field(default="", repr=False)
+    """In place of a file, a `FetchedThread` as JSON."""
 
 
 class TurnEffects(Record):

@@ -42,11 +42,14 @@ async def open_all(result: ToolResult, arguments: dict[str, Any], context: CallC
     """
     text, images, found = result.text, list(result.images), list[str]()
     for file in result.unopened:
-        opened = await open_file(context, deadline, **file.model_dump(exclude={"marker", "name"}))
+        given = file.model_dump(exclude={"marker", "name"}, exclude_defaults=True)
+        opened = await open_file(context, deadline, **given)
         text = text.replace(file.marker, _shown(file, opened))
         images += opened.images
         if file.data:  # As in the rest of an MCP server's answer.
             found += links.find(opened.text)
+        elif file.mail_thread:
+            found += opened.links
     theirs = (*result.links, *without_reflected(found, json.dumps(arguments, ensure_ascii=False), ""))
     return result.model_copy(
         update={"text": text, "images": tuple(images[:MAX_IMAGES]), "links": theirs, "unopened": ()}

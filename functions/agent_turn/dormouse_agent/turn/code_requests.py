@@ -1,0 +1,72 @@
+"""Tells from a person's own words whether they ask for a one-time code or a sign-in link, which mail otherwise hides.
+
+A request that is missed costs one tap on a card, so the patterns take only clear ones. They are compiled at first use.
+"""
+
+import re
+
+from dormouse.accounts import masking_words
+from dormouse_agent.turn.history import key_of
+from dormouse_agent.turn.state import State
+
+MAX_CHARS = 400
+"""A longer message is likely to hold pasted text."""
+NOT_OWN = (
+    r'(?s)<(reply_to|quote|forwarded|sent)\b.*?</\1>|<attachment type="(?!voice").*?</attachment>|<[^>]*>'
+    r"|```.*?```|(?m:^(?:>|&gt;)[^\n]*)"
+)
+LINK = (
+    r"\b(reset|magic|sign[- ]?in|log[- ]?in|verification|verify|confirmation|activation|password)[- ]link"
+    r"|\blink to (reset|verify|confirm my|activate|(sign|log) ?in)|(anmelde|bestätigungs|aktivierungs)-?link"
+    r"|link zum (zurücksetzen|anmelden)|enlace (mágico|(de|para) (restablec|verifica|acceso|inici|confirma|activa))"
+    r"|lien (magique|(de|pour) (réinitialis|connexion|vérifi|confirm|activ))"
+    r"|ссылк\w (для|на) (сброс|вход|подтвержд|восстановл|активац)|(重置|登录|验证|激活)(密码)?的?链接"
+)
+NAMED = rf"{masking_words.ONE_TIME_CODE}|{LINK}|\b2fa\b|\bconfirmation code|\b(\d|six|four)[- ]digit code"
+ASKS = (
+    r"\?|？|\b(what|which|give|get|tell|show|read|find|fetch|grab|need|want|copy|send me|look|check|open|please|pls"
+    r"|wie|welche\w?|gib|zeig\w?|sag\w?|such\w?|hol\w?|lies|brauche|bitte|cuál|dame|dime|busca|muéstrame|necesito|lee"
+    r"|quel|donne\w?|trouve\w?|montre\w?|cherche\w?|besoin|како[йв]|дай|найди|покажи|скажи|пришли|нуж[не]\w{1,2})\b"
+    r"|多少|什么|给我|告诉我|查|找|看"
+)
+PLAIN_CODE = (
+    r"\b(what(['’]?s| is| was)|give me|tell me|get me|i need) (the|my|that) ([\w.-]+ ){0,2}code\b"
+    r"(\W*$|.{0,40}\b(sent|e?mail(ed)?|inbox|got|came|from|received)\b)|\bcode\b.{0,30}\b(just (sent|e?mailed|came|got))"
+    r"|\bwhat code did\b|\b(wie (lautet|ist)|gib mir|sag mir) (der|den|mein(en)?) ([\w.]+-)?code\b"
+    r"|\b(cuál es|dame|dime) (el|mi) c[oó]digo\b|\b(quel est|donne[- ]moi) (le|mon) code\b"
+    r"|\b(какой|дай|скажи|пришли)( мне| там)? код\b"
+)
+"""Requests for "the code" with no closer name."""
+OTHER_CODE = (
+    r"\b(post(al)?|zip|source|promo|discount|coupon|voucher|door|gate|wi-?fi|dress|area|country|error|status|qr|bar"
+    r"|tax|sort|swift|booking|meeting|python|java\w*|script|function|snippet|review|bug|repo|commit|patch|sample"
+    r"|example|conduct|tür\w*|rabatt\w*|gutschein\w*|fuente|descuento|puerta|porte|réduction|домофон\w*|двери|ошибки)\b"
+)
+DECLINES = (
+    r"\b((don['’]?t|do not|never|not) (\w+ )?(show|read|tell|reveal|include|give|open|want|need)|without|hide|mask|skip"
+    r"|ignore|except|delete|archive|trash|explain|what(['’]?s| is| are) an?|how (do|does|to)|nicht|keine?n?|ohne"
+    r"|lösch\w*|archivier\w*|no (me )?(muestres|leas|digas)|sin|borra|elimina|archiva|pas|sans|supprime\w?|не|без|удали)\b"
+    r"|不要|别|删除|归档"
+)
+
+
+def in_turn(state: State) -> bool:
+    """Returns whether the person asks for one in the open turn. A job has no person who could."""
+    if state.job or state.compaction:
+        return False
+    messages = state.history.messages[state.history.turn_start :]
+    blocks = [block for message in messages if message["role"] == "user" for block in message["content"]]
+    # A button's words are the model's.
+    said = [block for block in blocks if block.get("text", "").startswith(("<msg ", "<edit "))]
+    return any(
+        is_request(re.sub(NOT_OWN, " ", block["text"])) for block in said if key_of(block) not in state.trust.outside
+    )
+
+
+def is_request(words: str) -> bool:
+    words = words.strip().lower()
+    if len(words) > MAX_CHARS or re.search(DECLINES, words):
+        return False
+    if re.search(NAMED, words):
+        return bool(re.search(ASKS, words)) or len(words.split()) <= 4
+    return bool(re.search(PLAIN_CODE, words)) and not re.search(OTHER_CODE, words)
