@@ -2330,10 +2330,10 @@ Resources:
       CodeUri: functions/tools
       Handler: dormouse_tools.shared_handler.handler
       Role: !GetAtt ToolMailReadRole.Arn
-      MemorySize: 512
-      Timeout: 60
+      MemorySize: !If [MemoryAtMost512, !Ref MaxMemory, 1024]
+      Timeout: 90
       Layers: [!Ref MailLayer]
-      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: mail.mail_search mail.mail_update}}
+      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: mail.mail_read mail.mail_search mail.mail_update}}
 
   ToolMailReadRole:
     Type: AWS::IAM::Role
@@ -2350,6 +2350,7 @@ Resources:
             Statement:
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["accounts:*"]}}}
               - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/mail/*"}
+              - {Effect: Allow, Action: ["s3:PutObject"], Resource: !Sub "${Bucket.Arn}/chats/*/mail/*"}
 
   ToolMailSendFunction:
     Type: AWS::Serverless::Function
