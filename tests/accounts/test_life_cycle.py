@@ -81,7 +81,7 @@ def test_a_restore_keeps_the_accounts_that_the_stack_has(bot, mailbox, servers, 
 
 def test_forgetting_removes_a_mails_attachment_and_leaves_the_account(bot, mailbox):
     message = mail("Invoice")
-    message.add_attachment(f"Bill to {mailbox.address}".encode(), "text", "plain", filename="bill.txt")
+    message.add_attachment(f"Bill to {mailbox.address}".encode(), "text", "csv", filename="bill.csv")
     mailbox.put(message)
     bot.chat("Read it", use("mail_read", id=mailbox.ids()[0]), "Read.")
     assert [key for key in bot.objects() if "/mail/" in key]

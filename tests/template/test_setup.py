@@ -36,6 +36,12 @@ def test_an_update_keeps_its_id_and_does_not_undo_a_rotation(bot, setup):
     assert not [line for line in bot.logs if KEY in line or bot.telegram_state.token in line]
 
 
+def test_a_bot_with_no_owner_keeps_one_claim_link(bot, setup):
+    with bot.setting("SetupFunction", DORMOUSE_OWNER_ID=""):
+        links = {setup(action)["Data"]["Link"] for action in ("Create", "Update")}
+    assert [link.partition("?start=")[2] for link in links] == [stored(bot)["claim-code"]]
+
+
 def test_the_webhook_is_set_despite_a_slow_name_and_removed_with_the_secrets(bot, setup):
     bot.on_telegram("setWebhook", bad_request("bad webhook: Failed to resolve host: Name or service not known"))
     assert setup("Create", "TelegramWebhook")["Status"] == "SUCCESS"
