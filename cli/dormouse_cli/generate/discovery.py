@@ -5,7 +5,7 @@ import pkgutil
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any
 
@@ -25,6 +25,7 @@ MAX_NAME = 30  # With a stack's name of 28 and "_tool_", the 64 characters of a 
 MAX_TIMEOUT = 240
 MEMORY = range(512, 3009)
 STORAGE = range(512, 10_241)
+OWNERS_TOOLS = "dormouse_tools.custom."
 SENTENCE = re.compile(r"(?=.{1,300}\Z)\S+( \S+){2,}\.")
 NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z][a-z0-9]*)*")
 
@@ -46,12 +47,40 @@ class DiscoveredTool:
     def handler(self) -> str:
         return f"{self.tool.function.__module__}.{self.tool.name}"
 
+    @property
+    def is_owners(self) -> bool:
+        return self.handler.startswith(OWNERS_TOOLS)
+
+    @property
+    def function(self) -> str:
+        """The name of its function, without the prefix that says whether that is isolated. Empty if it has none."""
+        return (self.spec.function or "").partition("_")[2]
+
 
 def find_tools() -> list[DiscoveredTool]:
     found = [*_walk("dormouse_tools", has_function=True), *_walk("dormouse_agent.loop_tools", has_function=False)]
+    found = _without_clashes(found)
     if twice := [name for name, count in Counter(each.spec.name for each in found).items() if count > 1]:
         raise DeclarationError(f"Two tools are called {twice[0]}.")
     return sorted(found, key=lambda each: each.spec.name)
+
+
+def _without_clashes(found: list[DiscoveredTool]) -> list[DiscoveredTool]:
+    """Keeps the owner's tools apart from those for mail and calendars, whose names were free in earlier releases.
+
+    The owner's tool keeps its name. It gets another function, since ours may read passwords and are invoked by name.
+    """
+    owners_names = {each.spec.name for each in found if each.is_owners}
+    our_functions = {each.function for each in found if each.spec.account and not each.is_owners}
+
+    def spec_of(each: DiscoveredTool) -> ToolSpec:
+        if each.is_owners and each.function in our_functions:
+            function = function_name(f"own_{each.function}", isolated=each.spec.isolated)
+            return each.spec.model_copy(update={"function": function})
+        gives_way = each.spec.account and not each.is_owners and each.spec.name in owners_names
+        return each.spec.renamed() if gives_way else each.spec
+
+    return [replace(each, spec=spec_of(each)) for each in found]
 
 
 def _walk(package: str, *, has_function: bool) -> Iterator[DiscoveredTool]:

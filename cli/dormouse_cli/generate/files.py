@@ -7,8 +7,6 @@ from dormouse_cli import template as templates
 from dormouse_cli.generate import access_table, harmless_table, layer_resources, manual, reference, resources
 from dormouse_cli.generate.discovery import DiscoveredTool, find_tools
 
-OWNERS_TOOLS = "dormouse_tools.custom."
-
 
 def out_of_date(root: Path) -> dict[Path, str]:
     """Returns the right text of each generated file that does not hold it."""
@@ -33,7 +31,8 @@ def out_of_date(root: Path) -> dict[Path, str]:
 
 def _shipped_names(tools: list[DiscoveredTool]) -> str:
     """Returns a module that lists our tools' names, for the functions that do not have the agent's catalogue."""
-    ours = [each for each in tools if not each.handler.startswith(OWNERS_TOOLS)]
-    lines = "".join(f'        "{each.spec.name}",\n' for each in ours if not each.tool.declaration.internal)
+    ours = [each.spec for each in tools if not each.is_owners and not each.tool.declaration.internal]
+    sets = {"SHIPPED_TOOLS": ours, "ACCOUNT_TOOLS": [spec for spec in ours if spec.account]}
     docstring = '"""The names of the tools that ship with Dormouse. `dormouse gen` writes this file."""'
-    return f"{docstring}\n\nSHIPPED_TOOLS = frozenset(\n    {{\n{lines}    }}\n)\n"
+    lines = {name: "".join(f'        "{spec.name}",\n' for spec in specs) for name, specs in sets.items()}
+    return f"{docstring}\n" + "".join(f"\n{name} = frozenset(\n    {{\n{lines[name]}    }}\n)\n" for name in sets)

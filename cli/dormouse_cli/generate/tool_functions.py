@@ -33,7 +33,7 @@ def functions_of(tools: Sequence[DiscoveredTool]) -> dict[str, ToolFunction]:
     groups: dict[str, list[DiscoveredTool]] = {}
     for discovered in tools:
         if discovered.spec.function:
-            groups.setdefault(discovered.tool.declaration.function or discovered.tool.name, []).append(discovered)
+            groups.setdefault(discovered.function, []).append(discovered)
     functions = [_function_for(name, groups[name]) for name in sorted(groups)]
     return {function.name: function for function in functions}
 

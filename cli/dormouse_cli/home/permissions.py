@@ -61,7 +61,8 @@ class PermissionsPart(DocumentPart[Permissions]):
             for name in self._tools(rule.tool, f"rules[{index}].tool", folder)
         ]
         for rule in rules:
-            if not _can_match(rule):
+            # One that is stored may be for an owner's tool, which has the name of one of ours and other subjects.
+            if not _can_match(rule) and rule not in config_table.read(Permissions, PERMISSIONS).rules:
                 raise HomeError(
                     f'{self.file}: {rule.tool} has nothing that "{rule.pattern}" could match. Leave the pattern out.'
                 )

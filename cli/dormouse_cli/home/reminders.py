@@ -131,7 +131,8 @@ def _check(given: dict[str, Any], folder: Folder) -> Check:
     spec = catalogue.load().get(check.tool)
     plugins = folder.json("plugins.json")
     has_servers = isinstance(plugins, dict) and plugins.get("mcps")
-    if (spec or not has_servers) and (reason := authority.why_unfit(check, spec)):
+    is_surely_ours = spec and not spec.account
+    if (is_surely_ours or not has_servers) and (reason := authority.why_unfit(check, spec)):
         raise ToolError(f"check: {reason}")
     return check
 

@@ -145,7 +145,7 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
         # Before new input too, which may be the answer to one of them.
         ShowReminders(config),
         # Before Intake, which would take an answer to a request for a message.
-        ResumeApproved(approvals),
+        ResumeApproved(approvals, tools),
         # Before CallModel, so that one model call sees all the messages that wait.
         intake,
         # After all the above, when the history is complete.

@@ -1,5 +1,6 @@
 """The context of a tool that runs inside the agent."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from dormouse.sdk import CallContext
@@ -16,6 +17,8 @@ class LoopContext:
     catalogue: Catalogue
     state: State = field(default_factory=State)
     """The conversation's state, which a tool must not change."""
+    unconnected: Sequence[ToolSpec] = ()
+    """The tools that would be on if the person had connected an account."""
 
     @property
     def callable_tools(self) -> list[ToolSpec]:

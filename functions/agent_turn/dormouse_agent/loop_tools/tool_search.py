@@ -6,7 +6,7 @@ from pydantic import Field
 from dormouse.sdk import Effect, Role, ToolResult, tool, translatable
 from dormouse.tools.spec import ToolSpec
 from dormouse_agent import catalogue
-from dormouse_agent.loop_tools import delegation
+from dormouse_agent.loop_tools import account_tools, delegation
 from dormouse_agent.loop_tools.context import LoopContext
 from dormouse_agent.loop_tools.tool_matching import matching
 
@@ -34,13 +34,25 @@ def tool_search(
     with_off = [*specs, *_switched_off(context)]
     found = _named(specs, query) or _named(with_off, query) or matching(with_off, query)
     hits = [spec for spec in found if spec.name in context.catalogue]
+    others = f" These are on, and can be loaded by name: {', '.join(spec.name for spec in hits)}." if hits else ""
+    if missing := _unconnected(context, with_off, hits, query):
+        return ToolResult(text=account_tools.how_to_connect(missing, context) + others)
     if found and found[0].name not in context.catalogue:
-        others = f" These are on, and can be loaded by name: {', '.join(spec.name for spec in hits)}." if hits else ""
         return ToolResult(text=IS_OFF.format(found[0].name, found[0].group) + others)
     if not hits:
         return ToolResult(text=NOTHING_FITS)
+    hits += account_tools.companions(hits, specs)
     lines = "\n".join(f"{spec.name}: {spec.summary}" for spec in hits)
     return ToolResult(text=f"Ready to call:\n{lines}", found_tools=tuple(spec.name for spec in hits))
+
+
+def _unconnected(context: LoopContext, specs: list[ToolSpec], hits: list[ToolSpec], query: str) -> ToolSpec | None:
+    """Returns the tool that fits best if it lacks an account, unless one that the owner has added fits too."""
+    if not context.unconnected or _named(specs, query) or any(map(account_tools.is_added, hits)):
+        return None
+    every = [*specs, *context.unconnected]
+    found = _named(every, query) or matching(every, query)
+    return found[0] if found and found[0] in context.unconnected else None
 
 
 def _switched_off(context: LoopContext) -> list[ToolSpec]:

@@ -13,7 +13,7 @@ from dormouse.messaging.entry import InboxEntry
 from dormouse.telegram.pieces import Piece
 from dormouse_agent.turn.loop import Work
 from dormouse_agent.turn.markup import escape, notice, tag, text_block
-from dormouse_agent.turn.ports import Approvals
+from dormouse_agent.turn.ports import Approvals, Tools
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import ApprovalAnswered, CallResults, Input, Note, PendingApproval, Step
 
@@ -21,6 +21,10 @@ OWED = " If another part of what was asked has had no answer yet, give it now."
 APPROVED = "Request {} ({}) was approved. Its result follows in approved_call; go on from there." + OWED
 DENIED = "Request {} ({}) was denied, and did not run. Do not try it again or in another way unless asked." + OWED
 EXPIRED = "Request {} expired unanswered, and did not run." + OWED
+OTHER_TOOL = (
+    "Request {} was approved, but did not run: its tool's name has since passed to another tool. Say so, and ask "
+    "whether to do it with the tools that there are now."
+)
 EDITED = (
     "The person pressed Edit on request {}, so it was withdrawn and did not run. They were asked what to change. When "
     "they say, make the calls in withdrawn_call again with that change, and the rest as it was."
@@ -40,6 +44,7 @@ class ResumeApproved:
     """
 
     approvals: Approvals
+    tools: Tools
 
     def __call__(self, state: State, waiting: Sequence[InboxEntry]) -> Work | None:
         if state.compaction or not (state.turn or waiting):
@@ -73,6 +78,10 @@ class ResumeApproved:
             return
         if entry.said.text:
             yield _withdrawn_calls(approval, answer, entry)
+        if answer.approves and any(map(self._names_other_tool, approval.calls)):
+            content = [notice(OTHER_TOOL.format(id_))]
+            yield Input(content=content, caller=approval.caller, at=entry.received, entries=(entry.id,), settles=(id_,))
+            return
         calls = tuple(map(_as_of_now, approval.calls))
         yield ApprovalAnswered(
             entries=(entry.id,),
@@ -82,6 +91,12 @@ class ResumeApproved:
             at=entry.received,
             awaited=answer.approves or bool(entry.said.text) or answer.user_id != approval.caller.user_id,
         )
+
+    def _names_other_tool(self, call: HeldCall) -> bool:
+        """Returns whether a call's name has passed between an MCP server's tool and a mail or calendar tool."""
+        if (spec := self.tools.spec(call.name)) is None:
+            return False
+        return bool(spec.account if call.server else call.sentences and spec.source[0])
 
     async def _relay(self, entry: InboxEntry, key: str) -> AsyncIterator[Step]:
         if not await self.approvals.relay_change(key.split(":")[1], entry):

@@ -128,7 +128,7 @@ class Plugins(Record):
 
     def is_disabled(self, spec: ToolSpec) -> bool:
         """Returns whether a tool is turned off by its name, as opposed to with its group."""
-        return any(map(spec.goes_by, self.disabled_tools)) or (
+        return any(map(spec.is_restricted_by, self.disabled_tools)) or (
             self.allowed_tools is not None and not any(map(spec.goes_by, (*self.allowed_tools, *NEEDED)))
         )
 

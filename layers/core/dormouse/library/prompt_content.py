@@ -6,6 +6,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pydantic import Field
+
+from dormouse.accounts.record import Accounts
 from dormouse.identity import Record
 from dormouse.library import documents, instructions
 
@@ -28,6 +31,8 @@ class SkillSummary(Record):
     """Whether the skill runs only from a real schedule."""
     needs_conversation: bool = False
     """Whether its schedule calls no model on a day with no conversation."""
+    needs_account: tuple[str, ...] = Field(default=(), exclude=True)
+    """The kinds of account, one of which a person must have for a shipped skill to be in their prompt."""
 
     @property
     def line(self) -> str:
@@ -46,6 +51,10 @@ class PromptContent:
 
     def without(self, disabled: Collection[str]) -> "PromptContent":
         return replace(self, skills=tuple(skill for skill in self.skills if skill.name not in disabled))
+
+    def usable_with(self, accounts: Accounts) -> "PromptContent":
+        kinds = {account.kind for account in accounts.all}
+        return self.without([each.name for each in self.skills if each.needs_account and kinds.isdisjoint(each.needs_account)])
 
     def skill(self, name: str) -> SkillSummary | None:
         return next((skill for skill in self.skills if skill.name == name), None)
@@ -92,6 +101,7 @@ def shipped() -> dict[str, SkillSummary]:
             description=fields["description"],
             invoked=fields.get("invocation") == "schedule",
             needs_conversation=fields.get("needs-conversation") == "true",
+            needs_account=tuple(fields.get("needs-account", "").split()),
         )
     return summaries
 

@@ -31,7 +31,8 @@ class Rule(Record):
     def is_about(self, spec: ToolSpec, caller: Caller) -> bool:
         """Returns whether the rule applies to this tool and caller, whatever its pattern."""
         runs_commands = spec.group == "bash" or any(subject.kind == "command" for subject in spec.subjects)
-        if not (spec.goes_by(self.tool) if self.tool else runs_commands):
+        is_named_by = spec.goes_by if self.level == "allow" else spec.is_restricted_by
+        if not (is_named_by(self.tool) if self.tool else runs_commands):
             return False
         who = self.who or ("owner" if self.level == "allow" else "everyone")
         if isinstance(who, tuple):

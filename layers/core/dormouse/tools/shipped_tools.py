@@ -113,3 +113,4 @@ SHIPPED_TOOLS = frozenset(
         "write_file",
     }
 )
+ACCOUNT_TOOLS = frozenset[str]()

@@ -10,7 +10,7 @@ from dormouse.accounts.record import Requirement
 from dormouse.identity import Record, Role
 from dormouse.tools.handover import ChromiumNeed, Need, WorkspaceNeed
 from dormouse.tools.sentence import Sentence
-from dormouse.tools.tool_names import covers
+from dormouse.tools.tool_names import BUILT_IN, covers
 
 
 class Effect(StrEnum):
@@ -151,6 +151,16 @@ class ToolSpec(Record):
         return (self.name,)
 
     @property
+    def declared_name(self) -> str:
+        """The name by which its function knows it, even if it has given that up to another tool."""
+        return self.name.removeprefix(BUILT_IN) if self.account else self.name
+
+    def renamed(self) -> "ToolSpec":
+        """Returns a mail or calendar tool under the name that it has when another tool has its own."""
+        note = f"This is the built-in {self.name}, for the accounts of /connect. Use it where their tools name that."
+        return self.model_copy(update={"name": BUILT_IN + self.name, "description": f"{self.description}\n{note}"})
+
+    @property
     def source(self) -> tuple[str, str]:
         """The name of the MCP server that it belongs to, and the server's title for it. Both are empty for our own."""
         return "", ""
@@ -163,6 +173,10 @@ class ToolSpec(Record):
     def goes_by(self, pattern: str) -> bool:
         """Returns whether a name or pattern from the configuration covers this tool."""
         return pattern == self.name or any(covers(pattern, name) for name in self.names)
+
+    def is_restricted_by(self, pattern: str) -> bool:
+        """Returns whether a name or pattern that denies, asks or disables covers it. That outlasts a renaming."""
+        return self.goes_by(pattern) or (self.declared_name != self.name and covers(pattern, self.declared_name))
 
     @property
     def summary(self) -> str:

@@ -150,10 +150,9 @@ class Dispatcher:
 
     def _run_loop_tool(self, call: ToolCall, context: CallContext) -> ToolResult:
         tool: Tool = getattr(import_module(f"dormouse_agent.loop_tools.{call.name}"), call.name)
+        in_loop = LoopContext(context, self.config.prompt.catalogue, self.state, self.config.unconnected_tools)
         try:
-            result = tool.function(
-                LoopContext(context, self.config.prompt.catalogue, self.state), **tool.bind(call.arguments)
-            )
+            result = tool.function(in_loop, **tool.bind(call.arguments))
         except ToolError as error:
             return ToolResult.error(str(error))
         except Exception as error:

@@ -119,7 +119,7 @@ def _attempt(
     """Invokes the function once. Raises `_BusyError` if it did not run, and `_CrashError` if it gave no result."""
     overflow_key = f"results/overflow/{uuid.uuid4().hex}.json"
     invocation = Invocation(
-        tool=spec.name,
+        tool=spec.declared_name,
         arguments=arguments,
         context=context,
         start_by=start_by,

@@ -23,6 +23,7 @@ from dormouse.money.prices import PRICES, UNKNOWN, Prices, Rate
 from dormouse.policy.rules import PERMISSIONS, Modes, Permissions, modes_id
 from dormouse.reminders.default_tasks import REFLECTION
 from dormouse.storage import config_table
+from dormouse.tools.spec import ToolSpec
 from dormouse.tools.wire import CallContext
 from dormouse_agent import catalogue, job_tools
 from dormouse_agent.adapters.stores import mcp_tools
@@ -93,10 +94,10 @@ class StoredTurnConfig:
             self.owners_zone = documents.read(preferences.PersonPreferences, owners).zone
         else:
             self.owners_zone = (await asyncio.to_thread(config_table.read, preferences.PersonPreferences, owners)).zone
-        self.tools = {**catalogue.load(), **await mcp_tools.tools_of(plugins, documents.read(ServerChecks, CHECKS))}
+        self.tools = await mcp_tools.with_declared_tools(plugins, documents.read(ServerChecks, CHECKS))
         specs = self.tools.values()
         known = {UNMENTIONED, *(group for group, is_on in plugins.tool_groups.items() if is_on)}
-        content = content.without(plugins.skills_disabled)
+        content = content.without(plugins.skills_disabled).usable_with(self.accounts)
         self._skills = content.skills
         self.prompt = Prompt(
             model=self.chat.model(self.general),
@@ -120,6 +121,11 @@ class StoredTurnConfig:
     def shows_profile(self) -> bool:
         """Whether this is a private chat or one of its tasks. A sub-agent is given only its assignment."""
         return self._conversation.is_private and not (self.job and self.job.origin == "agent")
+
+    @property
+    def unconnected_tools(self) -> list[ToolSpec]:
+        """The tools that are on, and lack only an account."""
+        return [spec for spec in self.tools.values() if not self.accounts.meet(spec.account) and self.plugins.is_on(spec)]
 
     def serves(self, caller: Caller) -> bool:
         is_stranger = self.access.role_of(caller.user_id, self._conversation) is Role.STRANGER
