@@ -26,11 +26,11 @@ def of(reminders: Sequence[Reminder]) -> list[list[Reminder]]:
 
 
 def _of_chat(reminders: list[Reminder]) -> Iterator[list[Reminder]]:
-    plain = [each for each in reminders if each.mode == "message"]
+    plain = [each for each in reminders if each.mode == "message" and not each.meetings]
     if len(plain) <= MAX_SINGLE:
         yield from ([each] for each in reminders)
         return
-    yield from ([each] for each in reminders if each.mode == "task")
+    yield from ([each] for each in reminders if each.mode == "task" or each.meetings)
     batch: list[Reminder] = []
     room = LIST_UNITS
     for reminder in plain:

@@ -17,7 +17,7 @@ from dormouse.reminders.record import Reminder, Run, run_name
 from dormouse.storage import config_table, scopes
 from dormouse.telegram.errors import RefusedError
 from dormouse.telegram.pieces import Piece, keyboard, split
-from dormouse_reminders import sending
+from dormouse_reminders import meetings, sending
 
 LATE_SECONDS = 150
 MAX_RUN_SECONDS = 6 * 3600
@@ -31,6 +31,9 @@ def carry_out(reminder: Reminder, due: int, access: Access, kind: CheckKind = "d
 
     It is safe to repeat: a run that is recorded is not made again.
     """
+    if reminder.meetings:
+        meetings.carry_out(reminder, reminder.meetings, access)
+        return
     if reminder.checked and reminder.checked.ended == due:
         return
     run = store.find_run(reminder.id, due) or _run(reminder, due, access, kind)

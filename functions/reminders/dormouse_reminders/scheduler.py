@@ -14,7 +14,7 @@ from dormouse.reminders.record import Reminder
 from dormouse.runtime import aws
 from dormouse.storage import config_table
 from dormouse.telegram.errors import UnavailableError
-from dormouse_reminders import baselines, batches, occurrence, schedules
+from dormouse_reminders import baselines, batches, meetings, occurrence, schedules
 
 LEASE_SECONDS = 55  # Over before Lambda's first retry.
 SOON_SECONDS = 10
@@ -111,6 +111,7 @@ class ReminderScheduler:
 
     def _arm(self, reminder: Reminder) -> None:
         baselines.update(reminder)
+        reminder = meetings.brought_forward(reminder)
         wanted = reminder.due if reminder.status == "active" else None
         if wanted and wanted - clock.now() < SOON_SECONDS:
             self._soon.add(wanted)

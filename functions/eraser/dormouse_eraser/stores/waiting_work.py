@@ -10,6 +10,7 @@ from dormouse.forgetting import requests
 from dormouse.forgetting.requests import ForgetRequest
 from dormouse.messaging.entry import InboxEntry
 from dormouse.nodes import calls
+from dormouse.reminders import agenda, changes
 from dormouse.reminders import store as reminders
 from dormouse.reminders.checks import Check
 from dormouse.reminders.record import Reminder
@@ -31,7 +32,10 @@ def clean_reminders(search: Search, cursor: str) -> Cursors:
         status = "paused" if is_changed_task else old.status  # It must not run on half an instruction.
         creator = old.creator.model_copy(update={"name": search.scrubber.sender_name(old.creator.name)})
         found = search.phrases.remove_from(old.found)
-        return old.but(text=text, check=check, found=found, status=status, creator=creator)
+        new = old.but(text=text, check=check, found=found, status=status, creator=creator)
+        if old.meetings and (query := search.phrases.remove_from(old.meetings.query)) != old.meetings.query:
+            return changes.cancelled(new).but(meetings=old.meetings.model_copy(update={"query": query}))
+        return new
 
     table = Table("reminders")
     for item in table.query("#box = :box AND #id > :after", box=reminders.BOX, after=int(cursor or 0)):
@@ -43,6 +47,8 @@ def clean_reminders(search: Search, cursor: str) -> Cursors:
                     reminders.change(reminder.id, scrubbed)
             for run in table.query("#box = :box", box=f"runs:{reminder.id}"):
                 _clean(search, scope, "reminders", {"box": run["box"], "id": run["id"]}, run)
+            if reminder.meetings and (events := table.get(key := agenda.key(reminder.creator.user_id))):
+                _clean(search, scope, "reminders", key, events)
         yield str(item["id"])
 
 

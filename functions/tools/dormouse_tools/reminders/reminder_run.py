@@ -18,6 +18,8 @@ from dormouse_tools.reminders import calls, parameters
 def reminder_run(context: CallContext, reminder_id: parameters.Id) -> str:
     """Run a reminder or task once now. Its schedule stays as it is."""
     reminder = changes.require_live(changes.changeable(reminder_id, context.caller, context.conversation))
+    if reminder.meetings:
+        raise ToolError("It comes only before an event in the calendar.")
     if library.invoked_by(reminder.text) and not context.by_hand:
         raise ToolError("It runs a skill that only its schedule may start.")
     due = int(clock.now())

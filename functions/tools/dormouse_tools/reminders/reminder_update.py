@@ -3,7 +3,7 @@ from typing import Any
 from dormouse.credentials.redaction import redact
 from dormouse.reminders import changes
 from dormouse.reminders.record import Reminder
-from dormouse.sdk import CallContext, Effect, Harmless, Role, Sentence, ToolResult, tool, translatable
+from dormouse.sdk import CallContext, Effect, Harmless, Role, Sentence, ToolError, ToolResult, tool, translatable
 from dormouse_tools.reminders import calls, parameters, timing
 
 
@@ -48,7 +48,9 @@ def reminder_update(
     "" clears cron_expr, until or model; {} clears check. A new text drops tools and hosts unless they are given again.
     check.ignore lists texts whose lines are not compared.
     """
-    calls.require_changeable(context, reminder_id)
+    reminder = calls.require_changeable(context, reminder_id)
+    if reminder.meetings and any((text, trigger_at, in_seconds, cron_expr, until, tools, hosts, model, check)):
+        raise ToolError("It follows the calendar, and can only be paused. Cancel it, and use calendar_remind again.")
 
     def edit(old: Reminder) -> Reminder:
         new = changes.require_live(old)

@@ -42,7 +42,7 @@ def create(reminder: Reminder) -> Reminder:
 
 
 def _require_room(reminder: Reminder, live: list[Reminder]) -> None:
-    own = sum(each.creator.user_id == reminder.creator.user_id for each in live)
+    own = sum(each.creator.user_id == reminder.creator.user_id and not each.meetings for each in live)
     if len(live) >= MOST or (own >= MOST_OF_A_MEMBER and reminder.creator.role is not Role.OWNER):
         count = min(own, MOST) if len(live) < MOST else MOST
         raise ToolError(tr("There are {count} reminders already. Cancel some first.", count=count))
@@ -61,7 +61,9 @@ def request_schedule_update(reminder: Reminder) -> Reminder:
 
 
 def is_visible(reminder: Reminder, caller: Caller, here: Conversation) -> bool:
-    return reminder.conversation.scope in here.chat_ids or (caller.role is Role.OWNER and here.is_private)
+    """Returns whether the caller may see it here. The owner sees every chat's, but not those of others' calendars."""
+    sees_all = caller.role is Role.OWNER and here.is_private and not reminder.meetings
+    return reminder.conversation.scope in here.chat_ids or sees_all
 
 
 def visible(id_: int, caller: Caller, here: Conversation) -> Reminder:

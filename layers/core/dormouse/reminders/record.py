@@ -11,8 +11,25 @@ from dormouse.reminders.checks import Check, CheckState
 
 DEFAULT_BUDGET = 0.25
 MAX_FAILURES = 3
+CALENDAR_SECONDS = 300
+"""How often a reminder that comes before meetings has the calendars read."""
 
 Mode = Literal["message", "task"]
+
+
+class BeforeMeetings(Record):
+    """Which events of its creator's calendars a reminder comes before, and how long before."""
+
+    minutes: int
+    query: str = ""
+    """Words that an event must all have."""
+    once: bool = False
+    """Whether it ends when the first such event has begun."""
+    since: int = 0
+    """When it was chosen. An event that had begun by then does not count."""
+
+    def asks_the_same_as(self, other: "BeforeMeetings | None") -> bool:
+        return other is not None and other.model_copy(update={"since": self.since}) == self
 
 
 class Reminder(Record):
@@ -43,6 +60,8 @@ class Reminder(Record):
     model: str | None = None
     """The model of a task's runs, as `llm.choices` names it, or None for the chat's."""
     check: Check | None = None
+    meetings: BeforeMeetings | None = None
+    """With it, the events are sent in place of `text`, and `due` is when they are next looked at."""
 
     armed: int | None = None
     """The time of the schedule that exists for it."""
@@ -105,6 +124,8 @@ class Reminder(Record):
 
     def after(self, at: float) -> "Reminder":
         """Returns a copy that is due at its first occurrence after `at`, or is done if there is none."""
+        if self.meetings:
+            return self.but(due=(int(at) // CALENDAR_SECONDS + 1) * CALENDAR_SECONDS)
         due = next(times.occurrences(self.cron, self.zone, at), None) if self.cron else None
         if due is None or (self.until and due > self.until):
             return self.but(status="done")

@@ -41,7 +41,8 @@ def change(id_: int, edit: Callable[[Reminder], Reminder | None]) -> Reminder | 
                 _save(new, item["revision"])
         except ConflictError:
             continue
-        if (new.text, new.due, new.cron, new.status) != (old.text, old.due, old.cron, old.status):
+        is_moved = new.due != old.due and not new.meetings
+        if is_moved or (new.text, new.cron, new.status) != (old.text, old.cron, old.status):
             _mirror(new)
         return new
     raise ConflictError(f"Too many writers of reminder {id_}")

@@ -17,6 +17,8 @@ def kind(reminder: Reminder) -> str:
 
 def when(reminder: Reminder) -> str:
     is_active = reminder.status == "active"
+    if reminder.meetings and is_active:
+        return tr("Before the next such event in your calendar, also if it is moved") if reminder.meetings.once else tr("Before each event in your calendar, also if it is moved")
     due = times.format_time(reminder.due, reminder.zone) if is_active else tr(STATUSES[reminder.status])
     if not (reminder.cron and reminder.is_live):
         return due
@@ -36,7 +38,9 @@ def summary(reminder: Reminder, length: int = 200) -> str:
 
 
 def _settings(reminder: Reminder, length: int) -> str:
-    """Returns a line for a task's check and one for its model, as far as it has them."""
+    """Returns a line for a task's check and one for its model, as far as it has them, or one for the events' words."""
+    if reminder.meetings and reminder.meetings.query:
+        return "\n" + tr("Only events with: {words}", words=reminder.meetings.query)
     lines = ""
     if check := reminder.check:
         call = shorten(redact(" ".join(" ".join([check.tool, *map(str, check.arguments.values())]).split())), length)
