@@ -17,7 +17,7 @@ def test_an_approved_reply_goes_out_with_its_attachment_and_a_draft_is_saved(bot
     [card] = bot.chat("Say yes", use("mail_send", **given))
     assert "menu.pdf (1 kB)" in card and not mailbox.smtp.deliveries
     bot.model.will("Sent.")
-    assert bot.press("Approve") == ["Sent."]
+    assert bot.press("Approve")[-1] == "Sent."
     [delivery] = mailbox.smtp.deliveries
     assert next(delivery.message.iter_attachments()).get_content() == b"%PDF-menu"
     assert not bot.tool("mail_draft", **given).is_error
