@@ -15,7 +15,7 @@ from dormouse.accounts import store as account_store
 from dormouse.configuration import owner
 from dormouse.configuration.access import Access
 from dormouse.i18n import times, tr
-from dormouse.identity import Caller, Role
+from dormouse.identity import Caller
 from dormouse.log import logger
 from dormouse.messaging import jobs, sent_mark, sent_reminders
 from dormouse.reminders import agenda, changes, store
@@ -54,7 +54,7 @@ def carry_out(reminder: Reminder, choice: BeforeMeetings, access: Access) -> Non
     with i18n.language(caller.language):
         if (due := _due(known, choice)) and clock.now() >= _held_until(known):
             _remind(reminder, choice, caller, due)
-        _report_failures(reminder, caller, known)
+        _report_failures(reminder, known)
 
 
 def brought_forward(reminder: Reminder) -> Reminder:
@@ -141,7 +141,7 @@ def _remind(reminder: Reminder, choice: BeforeMeetings, caller: Caller, due: Seq
     zone, now = caller.timezone or reminder.zone, clock.now()
     copies = sorted(due, key=lambda each: (each.start, bool(each.link), bool(each.place)))
     text = "\n\n".join({(each.start, each.title.casefold()): _text_of(each, zone) for each in copies}.values())
-    is_sent = _send(reminder, caller, text)
+    is_sent = _send(reminder, text)
 
     def mark(old: Agenda) -> Agenda:
         current = {each for meeting in old.meetings for each in _hashes(meeting)}
@@ -162,7 +162,7 @@ def _text_of(meeting: Meeting, zone: str) -> str:
     return "\n".join(filter(None, (f"⏰ {meeting.title or tr('An event with no title')}", when, place, meeting.link)))
 
 
-def _report_failures(reminder: Reminder, caller: Caller, known: Agenda) -> None:
+def _report_failures(reminder: Reminder, known: Agenda) -> None:
     """Tells the person once of each account that has been failing for some time."""
     lasting = {
         id_: each.problem
@@ -171,17 +171,17 @@ def _report_failures(reminder: Reminder, caller: Caller, known: Agenda) -> None:
     }
     if problems := [problem for id_, problem in lasting.items() if id_ not in known.told]:
         text = tr("⚠️ I cannot read your calendar, so reminders may miss new or moved events. I keep trying.")
-        _send(reminder, caller, "\n".join([text, *problems]))
+        _send(reminder, "\n".join([text, *problems]))
     if tuple(lasting) != known.told:
-        agenda.change(caller.user_id, lambda old: old.but(told=tuple(lasting)))
+        agenda.change(reminder.creator.user_id, lambda old: old.but(told=tuple(lasting)))
 
 
-def _send(reminder: Reminder, caller: Caller, text: str) -> bool:
-    """Returns whether Telegram took the text. A member's stays out of the history, which the owner can search."""
+def _send(reminder: Reminder, text: str) -> bool:
+    """Returns whether Telegram took the text."""
     try:
         with sent_mark.applied(marked=True):
             for piece in split(text):
-                sending.send(reminder.conversation, piece, record=caller.role is Role.OWNER)
+                sending.send(reminder.conversation, piece)
     except RefusedError as error:
         logger.warning("Telegram refused a reminder", reminder=reminder.id, reason=str(error))
         return False

@@ -5,7 +5,7 @@ from pydantic import Field
 from dormouse import clock, i18n
 from dormouse.accounts import reach
 from dormouse.credentials.redaction import redact
-from dormouse.i18n import tr_plural
+from dormouse.i18n import tr
 from dormouse.reminders import agenda, changes, store, wording
 from dormouse.reminders.record import BeforeMeetings, Reminder
 from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool, translatable
@@ -57,13 +57,16 @@ def calendar_remind(
 
 
 def _new_reminder(context: CallContext, choice: BeforeMeetings) -> Reminder:
-    """Returns the reminder for a choice. Its text leaves the query out, since the owner's dashboard shows it."""
+    if choice.query:
+        text = tr("{minutes} min before “{words}”", minutes=choice.minutes, words=choice.query)
+    else:
+        text = tr("{minutes} min before meetings", minutes=choice.minutes)
     return Reminder(
         origin=context.call_id,
         conversation=context.conversation,
         creator=context.caller,
         created_at=choice.since,
-        text=tr_plural("{count} minute before meetings", "{count} minutes before meetings", choice.minutes),
+        text=text,
         marked=context.marked and bool(choice.query),
         due=choice.since,
         zone=context.caller.timezone or "UTC",
