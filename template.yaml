@@ -1927,9 +1927,9 @@ Resources:
       Handler: dormouse_tools.shared_handler.handler
       Role: !GetAtt ToolCalendarRole.Arn
       MemorySize: !If [MemoryAtMost512, !Ref MaxMemory, 1024]
-      Timeout: 70
+      Timeout: 200
       Layers: [!Ref CalendarLayer, !Ref HttpLayer]
-      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: calendar.calendar_events}}
+      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: calendar.calendar_events calendar.dormouse_read_agenda}}
 
   ToolCalendarRole:
     Type: AWS::IAM::Role
@@ -1946,10 +1946,41 @@ Resources:
             Statement:
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["accounts:*"]}}}
               - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/calendar/*"}
+              - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem"], Resource: !GetAtt RemindersTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["meetings:*"]}}}
+              - {Effect: Allow, Action: ["lambda:InvokeFunction"], Resource: !Sub "arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_reminders"}
+
+  ToolCalendarRemindFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Bot
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_tool_calendar_remind
+      CodeUri: functions/tools
+      Handler: dormouse_tools.calendar.calendar_remind.calendar_remind
+      Role: !GetAtt ToolCalendarRemindRole.Arn
+      MemorySize: 512
+      Timeout: 10
+
+  ToolCalendarRemindRole:
+    Type: AWS::IAM::Role
+    DependsOn: Bot
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${RemindersTable.Arn}/index/due"}
+              - {Effect: Allow, Action: ["dynamodb:PutItem", "dynamodb:UpdateItem"], Resource: !GetAtt RemindersTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:UpdateItem"], Resource: !GetAtt MessagesTable.Arn}
+              - {Effect: Allow, Action: ["lambda:InvokeFunction"], Resource: !Sub "arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_reminders"}
 
   ToolCanvasFunction:
     Type: AWS::Serverless::Function
-    DependsOn: Bot
+    DependsOn: ToolBrowserFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_iso_canvas
       CodeUri: functions/tools
@@ -1964,7 +1995,7 @@ Resources:
 
   ToolCanvasIsolatedRole:
     Type: AWS::IAM::Role
-    DependsOn: Bot
+    DependsOn: ToolBrowserIsolatedRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -1973,7 +2004,7 @@ Resources:
 
   ToolChannelsFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolBrowserFunction
+    DependsOn: ToolCalculateFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_channels
       CodeUri: functions/tools
@@ -1986,7 +2017,7 @@ Resources:
 
   ToolChannelsRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolBrowserIsolatedRole
+    DependsOn: ToolCalculateRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2004,7 +2035,7 @@ Resources:
 
   ToolDatabaseGetRecentMessagesFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolCalculateFunction
+    DependsOn: ToolCalendarFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_database_get_recent_messages
       CodeUri: functions/tools
@@ -2016,7 +2047,7 @@ Resources:
 
   ToolDatabaseGetRecentMessagesRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolCalculateRole
+    DependsOn: ToolCalendarRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2034,7 +2065,7 @@ Resources:
 
   ToolDatabaseQueryFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolCalendarFunction
+    DependsOn: ToolCalendarRemindFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_database_query
       CodeUri: functions/tools
@@ -2046,7 +2077,7 @@ Resources:
 
   ToolDatabaseQueryRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolCalendarRole
+    DependsOn: ToolCalendarRemindRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"

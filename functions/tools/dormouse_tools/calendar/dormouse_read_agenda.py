@@ -86,18 +86,22 @@ def _meeting(event: Occurrence) -> Meeting:
         id=event.key,
         start=int(event.start.timestamp()),
         title=event.title,
-        place="" if link and link.startswith(event.location.rstrip("…")) else event.location,
-        link="" if link in event.location and link != event.location else link,
+        place="" if link.startswith(event.location.rstrip("…")) else event.location.replace(link, "").strip(" ,;"),
+        link=link,
         calendar=event.source.name,
         people=shorten(people.strip(), 300),
     )
 
 
 def _call_link(event: Occurrence) -> str:
-    """Returns the link of an event's video call, or an empty text."""
-    found = links.find(f"{event.call_link}\n{event.description[:MAX_NOTES_CHARS]}")
-    calls = (url for url in found if url in event.call_link or CALL_HOSTS.search(links.host_of(url) or ""))
-    return next((url for url in calls if len(url) <= MAX_LINK_CHARS), "")
+    """Returns the link of an event's video call, or else its own link. Other links in its notes do not count."""
+    own = _links_in(event.link_texts)
+    calls = [url for url in own + _links_in(event.description) if CALL_HOSTS.search(links.host_of(url) or "")]
+    return next(iter(calls + own), "")
+
+
+def _links_in(text: str) -> list[str]:
+    return [url for url in links.find(text[:MAX_NOTES_CHARS]) if "://" in url and len(url) <= MAX_LINK_CHARS]
 
 
 def _first_that_fit(meetings: tuple[Meeting, ...], room: int) -> tuple[Meeting, ...]:

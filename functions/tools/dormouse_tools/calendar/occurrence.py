@@ -12,6 +12,7 @@ from dormouse_tools.calendar import ids, series
 from dormouse_tools.calendar.ids import EventId
 
 TITLE_CHARS = 150
+CALL_PROPERTIES = ("CONFERENCE", "X-GOOGLE-CONFERENCE", "X-MICROSOFT-SKYPETEAMSMEETINGURL")
 
 
 class Source(NamedTuple):
@@ -42,6 +43,8 @@ class Occurrence:
     """For an all-day event, the midnight after its last day."""
     is_all_day: bool
     location: str
+    link_texts: str
+    """The whole of its properties that may hold the link of a video call, apart from its description."""
     is_busy: bool
     is_declined: bool
     is_tentative: bool
@@ -68,6 +71,7 @@ def of(event: Event, file: Calendar, id_: EventId, source: Source, zone: tzinfo)
         end=max(end, start + series.DAY) if is_all_day else end,
         is_all_day=is_all_day,
         location=one_line(text(event, "LOCATION"), TITLE_CHARS),
+        link_texts=" ".join(text(event, name) for name in (*CALL_PROPERTIES, "LOCATION", "URL")),
         is_busy=_takes_time(event, is_all_day) and "declined" not in own_answers,
         is_declined="declined" in own_answers,
         is_tentative=text(event, "STATUS").upper() == "TENTATIVE" or "tentative" in own_answers,

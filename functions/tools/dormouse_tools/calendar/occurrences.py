@@ -39,6 +39,8 @@ class Found:
     broken: list[str] = field(default_factory=list)
     """A line for each event that is left out, or whose time is not sure."""
     calendars_read: int = 0
+    link_chars: int = 0
+    """The size of the iCal links that were fetched."""
 
 
 def between(user_id: int, accounts: Accounts, start: datetime, end: datetime, zone: tzinfo) -> Found:
@@ -86,6 +88,7 @@ class _Reader:
 
     def _read_link(self, account: CalendarAccount) -> None:
         text, _ = text_encoding.decode(dav.fetch_link(account, store.secret(self._user_id, account)))
+        self.found.link_chars += len(text)
         name = one_line("".join(event_texts.values(text[:4096], "X-WR-CALNAME")[:1]), 60) or account.name
         # Google names a person's main calendar by their address.
         source = Source(name, False, {*self._addresses, name.lower()})

@@ -32,6 +32,7 @@ SHIPPED_TOOLS = frozenset(
         "browser_wait_for",
         "calculate",
         "calendar_events",
+        "calendar_remind",
         "canvas",
         "check_approval_status",
         "database_get_recent_messages",
@@ -116,4 +117,12 @@ SHIPPED_TOOLS = frozenset(
         "write_file",
     }
 )
-ACCOUNT_TOOLS = frozenset[str]()
+
+ACCOUNT_TOOLS = frozenset(
+    {
+        "calendar_events",
+        "calendar_remind",
+        "mail_draft",
+        "mail_send",
+    }
+)
