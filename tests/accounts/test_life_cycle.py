@@ -11,7 +11,6 @@ from dormouse.tools import lambda_handler
 from dormouse.tools.wire import CallContext, Invocation
 from dormouse_cli.main import main
 from tests.support import inventory
-from tests.support.accounts import tls
 from tests.support.accounts.servers import mail
 from tests.support.model import use
 from tests.support.samples import member

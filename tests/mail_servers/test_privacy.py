@@ -41,7 +41,9 @@ def told(bot):
 def tap_as_owner(bot, data):
     """Has the owner press a button with this data, as an app of their own making could."""
     bot.chat("/reminders")
-    message = bot.sent(bot.owner.id)[-1] | {"reply_markup": {"inline_keyboard": [[{"text": "x", "callback_data": data}]]}}
+    message = bot.sent(bot.owner.id)[-1] | {
+        "reply_markup": {"inline_keyboard": [[{"text": "x", "callback_data": data}]]}
+    }
     query = {"id": "1", "from": {"id": bot.owner.id, "first_name": "Ada", "is_bot": False}, "chat_instance": "1"}
     public = {name: value for name, value in message.items() if not name.startswith("_")}
     bot.skip(5)

@@ -17,7 +17,9 @@ def stamp(at):
 
 
 def meeting(title, start, *lines, uid=None):
-    return event(f"SUMMARY:{title}", f"DTSTART:{stamp(start)}", f"DTEND:{stamp(start + 1800)}", *lines, uid=uid or title)
+    return event(
+        f"SUMMARY:{title}", f"DTSTART:{stamp(start)}", f"DTEND:{stamp(start + 1800)}", *lines, uid=uid or title
+    )
 
 
 def until(bot, at):

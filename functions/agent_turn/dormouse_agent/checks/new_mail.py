@@ -3,13 +3,15 @@
 import re
 from collections.abc import Callable
 
+from dormouse.tools.tool_names import BUILT_IN
+
 HEADING = re.compile(r"\[Mail watch since (\d+)\. Known: (.*)\]")
 MAIL = re.compile(r"^(\d+) (\w+) (.*)$", re.MULTILINE)
 IS_CUT = "\n[Older mail is left out.]"
 
 
 def is_watch(tool: str, text: str) -> bool:
-    return tool == "mail_search" and bool(HEADING.match(text))
+    return tool.removeprefix(BUILT_IN) == "mail_search" and bool(HEADING.match(text))
 
 
 def difference(old: str, new: str, is_ignored: Callable[[str], bool]) -> str:

@@ -25,7 +25,9 @@ HOW_TO_CONNECT = {
     "writable calendar": "This person has connected no calendar that can be changed; an iCal link is read-only. "
     "Tell them that /connect calendar connects one.",
 }
-IN_A_GROUP = f"Not here: {reach.ONLY_IN_PRIVATE} Tell them to ask there, where /connect mail or /connect calendar sets it up."
+IN_A_GROUP = (
+    f"Not here: {reach.ONLY_IN_PRIVATE} Tell them to ask there, where /connect mail or /connect calendar sets it up."
+)
 UNLESS_A_SERVER = " But if an MCP server's tool that the system prompt names would do, load that by its name."
 
 

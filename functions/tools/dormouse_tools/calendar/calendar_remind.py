@@ -30,7 +30,9 @@ MOST = 10
 def calendar_remind(
     context: CallContext,
     minutes: Annotated[int, Field(ge=0, le=agenda.MOST_MINUTES)],
-    query: Annotated[str, Field(max_length=100, description="Only events with these words, as the calendar has them")] = "",
+    query: Annotated[
+        str, Field(max_length=100, description="Only events with these words, as the calendar has them")
+    ] = "",
     once: Annotated[bool, Field(description="Only the next such event")] = False,
 ) -> ToolResult:
     """Remind the person some minutes before each meeting in their calendars, or before certain ones.

@@ -54,7 +54,9 @@ class PromptContent:
 
     def usable_with(self, accounts: Accounts) -> "PromptContent":
         kinds = {account.kind for account in accounts.all}
-        return self.without([each.name for each in self.skills if each.needs_account and kinds.isdisjoint(each.needs_account)])
+        return self.without(
+            [each.name for each in self.skills if each.needs_account and kinds.isdisjoint(each.needs_account)]
+        )
 
     def skill(self, name: str) -> SkillSummary | None:
         return next((skill for skill in self.skills if skill.name == name), None)

@@ -18,7 +18,11 @@ def kind(reminder: Reminder) -> str:
 def when(reminder: Reminder) -> str:
     is_active = reminder.status == "active"
     if reminder.meetings and is_active:
-        return tr("For the next such event in your calendar, even if it moves") if reminder.meetings.once else tr("For every such event in your calendar, even if it moves")
+        return (
+            tr("For the next such event in your calendar, even if it moves")
+            if reminder.meetings.once
+            else tr("For every such event in your calendar, even if it moves")
+        )
     due = times.format_time(reminder.due, reminder.zone) if is_active else tr(STATUSES[reminder.status])
     if not (reminder.cron and reminder.is_live):
         return due

@@ -125,6 +125,8 @@ ACCOUNT_TOOLS = frozenset(
         "calendar_events",
         "calendar_remind",
         "mail_draft",
+        "mail_search",
         "mail_send",
+        "mail_update",
     }
 )

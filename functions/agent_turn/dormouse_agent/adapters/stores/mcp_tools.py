@@ -54,7 +54,9 @@ async def with_declared_tools(plugins: Plugins, checks: ServerChecks) -> dict[st
     """
     theirs = await tools_of(plugins, checks)
     listed = {spec.source[0] for spec in theirs.values()}
-    reserved = tuple(each.tool_name_prefix for each in plugins.mcps if each.tool_name_prefix and each.name not in listed)
+    reserved = tuple(
+        each.tool_name_prefix for each in plugins.mcps if each.tool_name_prefix and each.name not in listed
+    )
     ours = (
         spec.renamed() if name in ACCOUNT_TOOLS and (name in theirs or name.startswith(reserved)) else spec
         for name, spec in catalogue.load().items()

@@ -128,7 +128,9 @@ class StoredTurnConfig:
     @property
     def unconnected_tools(self) -> list[ToolSpec]:
         """The tools that are on, and lack only an account."""
-        return [spec for spec in self.tools.values() if not self.accounts.meet(spec.account) and self.plugins.is_on(spec)]
+        return [
+            spec for spec in self.tools.values() if not self.accounts.meet(spec.account) and self.plugins.is_on(spec)
+        ]
 
     def serves(self, caller: Caller) -> bool:
         is_stranger = self.access.role_of(caller.user_id, self._conversation) is Role.STRANGER
