@@ -55,6 +55,7 @@ SHIPPED_TOOLS = frozenset(
         "instruction_rewrite",
         "list_dir",
         "mail_draft",
+        "mail_read",
         "mail_search",
         "mail_send",
         "mail_update",
