@@ -19,7 +19,7 @@ def rows(name):
 
 
 def tools(*, with_everything):
-    own = [spec for spec in catalogue.load().values() if spec.name != "tool_search"]
+    own = [spec for spec in catalogue.load().values() if spec.name != "tool_search" and not spec.account]
     if not with_everything:
         return [spec for spec in own if not spec.group]
     model = catalogue.load()["mcp_read_resource"]

@@ -126,6 +126,7 @@ ACCOUNT_TOOLS = frozenset(
         "calendar_events",
         "calendar_remind",
         "mail_draft",
+        "mail_read",
         "mail_search",
         "mail_send",
         "mail_update",
