@@ -1929,7 +1929,7 @@ Resources:
       MemorySize: !If [MemoryAtMost512, !Ref MaxMemory, 1024]
       Timeout: 200
       Layers: [!Ref CalendarLayer, !Ref HttpLayer]
-      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: calendar.calendar_events calendar.dormouse_read_agenda}}
+      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: calendar.calendar_create calendar.calendar_delete calendar.calendar_events calendar.calendar_free calendar.calendar_update calendar.dormouse_read_agenda}}
 
   ToolCalendarRole:
     Type: AWS::IAM::Role

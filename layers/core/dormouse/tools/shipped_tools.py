@@ -31,8 +31,12 @@ SHIPPED_TOOLS = frozenset(
         "browser_snapshot",
         "browser_wait_for",
         "calculate",
+        "calendar_create",
+        "calendar_delete",
         "calendar_events",
+        "calendar_free",
         "calendar_remind",
+        "calendar_update",
         "canvas",
         "check_approval_status",
         "database_get_recent_messages",
@@ -123,8 +127,12 @@ SHIPPED_TOOLS = frozenset(
 
 ACCOUNT_TOOLS = frozenset(
     {
+        "calendar_create",
+        "calendar_delete",
         "calendar_events",
+        "calendar_free",
         "calendar_remind",
+        "calendar_update",
         "mail_draft",
         "mail_read",
         "mail_search",
