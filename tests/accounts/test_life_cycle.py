@@ -92,23 +92,26 @@ def test_forgetting_removes_a_mails_attachment_and_leaves_the_account(bot, mailb
 
 
 def test_permissions_lists_mail_only_once_it_is_connected(bot, servers):
-    assert "mail" not in bot.chat("/permissions")[0]
+    [before] = bot.chat("/permissions")
+    assert "your mail" not in before and "mail_" not in before
     servers.new_mailbox().connect(bot)
     [shown] = bot.chat("/permissions")
-    print(shown)
-    assert "read your mail" in shown and "send mail" in shown and "mail_" not in shown and "calendar" not in shown
+    assert "read your mail" in shown and "send mail" in shown and "mail_" not in shown and "your calendar" not in shown
+    servers.new_calendar().connect(bot)
+    [shown] = bot.chat("/permissions")
+    assert "read your calendar" in shown and "calendar_" not in shown
 
 
 def test_the_log_of_a_crash_quotes_no_mail(monkeypatch):
-    @tool(effect=Effect.READ_ONLY, account="mail")
+    @tool(effect=Effect.READ_ONLY, role=Role.MEMBER, account="mail")
     def crashing(context: CallContext) -> str:
         """Fail."""
         return str(int("biopsy"[::-1]))
 
-    logged = []
-    monkeypatch.setattr(lambda_handler.logger, "_logger", Mock(error=lambda *words, **facts: logged.append(facts)))
+    monkeypatch.setattr(lambda_handler, "logger", logger := Mock())
     caller = Caller(user_id=1, name="Ada", role=Role.OWNER)
     context = CallContext(call_id="1", conversation=Conversation(chat_id=1), caller=caller)
     call = Invocation(tool="crashing", arguments={}, context=context, start_by=2**40, overflow_url="")
     assert lambda_handler.serve(crashing, call.model_dump())["internal_error"]
-    assert "ValueError" in str(logged) and "crashing" in str(logged) and "yspoib" not in str(logged)
+    logged = str(logger.error.call_args)
+    assert "ValueError" in logged and "crashing" in logged and "yspoib" not in logged and not logger.exception.called
