@@ -18,6 +18,8 @@ SEND = use("telegram_send_message", text=EFFECT)
 UNKNOWN = "outcome of this call is unknown"
 WATCHED = {}
 """The address of the page that the check scenario watches, which is known only once the site runs."""
+MAIL = {}
+"""The mail scenario's `servers`, which the test gives it, and the `mailbox` of its current run."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Scenario:
     act: Callable = lambda bot: bot.owner.say("Go")
     prepare: Callable = lambda bot: None
     check: Callable = lambda bot: None
+    tool_seconds: int = 0
+    """How much longer than the lease the agent must wait after a death, since a slow tool might still be running."""
 
 
 def model_history(bot):
@@ -270,6 +274,25 @@ def check_back_home(bot):
     assert "09:00 (Europe/Berlin)" in bot.tool("reminder_list").text
 
 
+def connect_mailbox(bot):
+    MAIL["servers"].reset()
+    MAIL["mailbox"] = MAIL["servers"].new_mailbox().connect(bot)
+
+
+def mail_model(request):
+    if "<approved_call" in request.text:
+        return "Done."
+    return use("mail_send", to="dana@example.org", subject="Lunch", body=EFFECT)
+
+
+def check_mailed_at_most_once(bot):
+    sent, history = len(MAIL["mailbox"].smtp.deliveries), model_history(bot)
+    assert sent <= 1, "A mail was sent twice."
+    assert UNKNOWN in history or ("Sent from" in history) == bool(sent), "The model was told something untrue."
+    assert sent or UNKNOWN in history or "Not run" in history, "A mail was lost, and the model was not told."
+    assert len(MAIL["mailbox"].messages("Sent")) == sent
+
+
 SCENARIOS = {
     "plain": Scenario(lambda request: "Hello.", ["Hello."]),
     "pieces": Scenario(lambda request: "\n\n".join(PIECES), PIECES),
@@ -281,6 +304,7 @@ SCENARIOS = {
     "unsafe": Scenario(after_calls([SEND], lambda request: "Done."), ["Done."], check=check_ran_at_most_once),
     "approval": Scenario(approval_model, ["🔐", "Done."], approve, require_approval, check_ran_at_most_once),
     "redraft": Scenario(redraft_model, ["🔐", "Done."], redraft, require_approval, check_replaced),
+    "mail": Scenario(mail_model, ["🔐", "Done."], approve, connect_mailbox, check_mailed_at_most_once, 120),
     "compaction": Scenario(compaction_model, ["Done."], check=check_compacted),
     "profile": Scenario(lambda request: "Hello.", ["Hello."], add_to_profile, check=check_profile),
     "pruning": Scenario(lambda request: "Done.", ["Done."], prune_and_go_on, let_things_grow_old, check_pruned),

@@ -101,7 +101,7 @@ def _inject_crash(bot, scenario, point, deaths):
             "AgentFunction",
         ]
         victim = victim or next((each for each in order if each in busy), "")
-        bot.skip(LEASE_EXPIRY_SECONDS)
+        bot.skip(LEASE_EXPIRY_SECONDS + scenario.tool_seconds)
         deaths.append(bot.stack.processes.kill(victim))
 
     def crash(serve, victim=None):

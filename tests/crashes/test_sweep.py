@@ -7,14 +7,15 @@ import pytest
 
 from dormouse_cli.local.server import json_response
 from tests.crashes import sweep
-from tests.crashes.scenarios import SCENARIOS
+from tests.crashes.scenarios import MAIL, SCENARIOS
 from tests.turns.test_crashes import appends
 
 QUICK = 2
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
-def test_the_promises_hold_wherever_a_function_dies(bot, name):
+def test_the_promises_hold_wherever_a_function_dies(bot, servers, name):
+    MAIL["servers"] = servers
     scenario, broken, reached = SCENARIOS[name], [], 0
     points = sweep.find_points(bot, scenario)
     chosen = points if os.environ.get("EVERY_FAULT_POINT") else random.Random(name).sample(points, QUICK)

@@ -34,7 +34,7 @@ class SmtpServer:
     `on_data` gets the aiosmtpd server and the delivery, and may return another answer, or cut the connection.
     """
 
-    def __init__(self, starttls=False):
+    def __init__(self, starttls=False, max_bytes=MAX_BYTES, smtputf8=True):
         self.port, self.starttls = tls.free_port(), starttls
         self.deliveries, self.unknown_recipients, self.on_data = [], set(), None
         # aiosmtpd knows of TLS only if it began it itself.
@@ -47,7 +47,8 @@ class SmtpServer:
             server_hostname="smtp.test",
             auth_required=True,
             authenticator=lambda *given: AuthResult(success=given[-1].password.decode() == tls.PASSWORD, handled=False),
-            data_size_limit=MAX_BYTES,
+            data_size_limit=max_bytes,
+            enable_SMTPUTF8=smtputf8,
             **security,
         )
         self._controller.start()

@@ -16,7 +16,7 @@ from dormouse.telegram.pieces import Piece, Span, split
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import CallContext, ToolResult
 from dormouse_agent.policy.decision import PolicyContext
-from dormouse_agent.turn import effects, retried_calls
+from dormouse_agent.turn import card_previews, effects, retried_calls
 from dormouse_agent.turn.approval_requests import CheckedCall
 from dormouse_agent.turn.ask_approval import AskApproval
 from dormouse_agent.turn.loop import Work
@@ -56,7 +56,7 @@ class RunTools:
             return None
         if state.turn.delay and clock.now() < state.turn.retry_at and not has_news:
             raise DelayedError(state.turn.delay)
-        most = MAX_PARALLEL if state.turn.caller.role is Role.OWNER else MEMBERS_MAX_PARALLEL
+        most = _most_at_once(state.turn)
         reads = list(takewhile(lambda call: self._effect(call) is Effect.READ_ONLY, state.calls.open))[:most]
         first = state.calls.open[0]
         # A tool outlives the agent that called it. Nothing else may run until that one is surely over.
@@ -66,13 +66,15 @@ class RunTools:
             return Work.record(CallResults(outcomes=(outcome(first, UNKNOWN, state),)))
         batch = reads or [first]
         seconds = START_SECONDS + max(map(self._timeout, batch)) + SLACK_SECONDS
+        if any((spec := self.tools.spec(call.name)) and spec.has_preview for call in state.calls.open):
+            seconds = max(seconds, card_previews.SECONDS + 2 * SLACK_SECONDS)
         return Work(partial(self._run, len(batch), state, state.turn, has_news), seconds)
 
     async def _run(self, size: int, state: State, turn: Turn, has_news: bool) -> AsyncIterator[Step]:
         if turn.awaited and not turn.delay:
             self.channel.show_busy(turn.began)
         checked = await self._check(state, turn)
-        asking = AskApproval(self.approvals, partial(self._check, state, turn))
+        asking = AskApproval(self.approvals, partial(self._check, state, turn), _most_at_once(turn))
         batch = list(takewhile(lambda each: not each.asks, checked[:size]))
         allowed = [
             each for each in batch if each.decision.verdict == "allow" and each.call.ref not in state.calls.deadlines
@@ -80,7 +82,8 @@ class RunTools:
         async for step in asking.retire(await asking.find_replaced(allowed, state), state):
             yield step
         if all(each.call in state.calls.open for each in batch):
-            steps = self._run_batch(batch, state, turn, has_news) if batch else asking.ask(checked, state)
+            waiting = partial(_waiting_for_preview, checked[0].call, state, turn, has_news)
+            steps = self._run_batch(batch, state, turn, has_news) if batch else asking.ask(checked, state, waiting)
             async for step in steps:
                 yield step
 
@@ -154,6 +157,18 @@ class RunTools:
     def _timeout(self, call: ToolCall) -> int:
         spec = self.tools.spec(call.name)
         return spec.timeout if spec else 0
+
+
+def _most_at_once(turn: Turn) -> int:
+    return MAX_PARALLEL if turn.caller.role is Role.OWNER else MEMBERS_MAX_PARALLEL
+
+
+def _waiting_for_preview(call: ToolCall, state: State, turn: Turn, has_news: bool, result: ToolResult) -> list[Step]:
+    """Returns the steps by which a card waits for Lambda to serve a preview, if the call itself would wait."""
+    postponed = CallsPostponed(refs=(call.ref,), at=clock.now())
+    if _is_reactivating(call, result, state):
+        return [postponed]
+    return [postponed, _delay(call, state, turn)] if not has_news and _waits_out_outage(call, result, state) else []
 
 
 def _started(call: ToolCall, spec: ToolSpec | None, deadline: float) -> CallStarted:

@@ -51,8 +51,8 @@ class CheckedCall:
     decision: Decision
     held: HeldCall | None = None
     """The call as a request would hold it, once it has been found valid."""
-    problem: str = ""
-    """What is wrong with its arguments, if that was found before asking."""
+    problem: ToolResult | None = None
+    """Its result, if it was found before asking that it cannot work."""
 
     @property
     def asks(self) -> bool:
@@ -64,7 +64,7 @@ def result_without_asking(checked: CheckedCall, state: State) -> ToolResult | No
     if state.turn and state.turn.is_saving:
         return ToolResult.error("Not run: it needs approval, which cannot be asked for now.")
     if checked.problem:
-        return ToolResult.error(checked.problem)
+        return checked.problem
     if waiting := _request_holding(checked.call, state):
         return _pending(waiting)
     if len(state.pending) >= MAX_PENDING:
@@ -102,7 +102,7 @@ def calls_to_hold(calls: Sequence[CheckedCall], state: State) -> list[CheckedCal
     ]
     return [
         each
-        for place, each in enumerate(calls[: asking[-1] + 1])
+        for place, each in enumerate(calls[: max(asking, default=-1) + 1])
         if place in asking or (each.held and not each.asks and each.spec and each.spec.effect != Effect.READ_ONLY)
     ]
 
@@ -148,7 +148,7 @@ def pending_results(
     is_any_left_out = any(call.ref not in refs and call.name not in BOOKKEEPING for call in state.calls.open)
     pending = _pending(approval.id, ends_turn=not (state.calls.has_untold_results or is_any_left_out))
     pending = pending.model_copy(update={"text": pending.text + "".join(map(REPLACES.format, approval.replaces))})
-    results = {each.call.ref: ToolResult.error(each.problem) for each in checked if each.problem and each.asks}
+    results = {each.call.ref: each.problem for each in checked if each.problem and each.asks}
     results |= dict.fromkeys(refs, pending)
     is_elsewhere = all(message.to != approval.conversation for message in messages)
     if is_elsewhere and state.job:  # What a job says would count as its result.

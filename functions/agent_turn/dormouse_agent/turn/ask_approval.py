@@ -3,12 +3,13 @@
 import hashlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from dormouse import i18n
 from dormouse.approvals.record import Approval, HeldCall
 from dormouse.identity import Caller
 from dormouse.tools.wire import ToolError, ToolResult
-from dormouse_agent.turn import approval_requests, replacement
+from dormouse_agent.turn import approval_requests, card_previews, replacement
 from dormouse_agent.turn.approval_requests import MAX_HELD, CheckedCall, digest
 from dormouse_agent.turn.ports import Approvals
 from dormouse_agent.turn.state import State
@@ -38,17 +39,31 @@ class AskApproval:
     approvals: Approvals
     check: Callable[[], Awaitable[list[CheckedCall]]]
     """Puts the open calls to the policy, whose reasons are in the current language."""
+    most_at_once: int
+    """How many previews may run side by side."""
 
-    async def ask(self, checked: list[CheckedCall], state: State) -> AsyncIterator[Step]:
-        """Yields the steps that deal with the first open call, which needs approval, and with those that do too."""
+    async def ask(
+        self, checked: list[CheckedCall], state: State, waiting_steps: Callable[[ToolResult], list[Step]]
+    ) -> AsyncIterator[Step]:
+        """Yields the steps that deal with the first open call, which needs approval, and with those that do too.
+
+        `waiting_steps` returns the steps by which the calls wait for Lambda after such a result, if they should.
+        """
         if repeated := approval_requests.repeated_results(checked, state):
             yield repeated
             return
         people = await self.approvals.people_asked(checked[0].context.caller, checked[0].decision.approvers)
         with i18n.language(people[0].language):
             checked = [await self._prepared(each) for each in checked[:MAX_HELD]]
+        shown = {each.call.ref for each in approval_requests.calls_to_hold(checked, state)}
+        if checked[0].call.ref in shown:
+            checked = await card_previews.added(checked, shown, self.approvals, self.most_at_once)
+        if steps := _steps_without_card(checked, state, waiting_steps):
+            for step in steps:
+                yield step
+            return
         asking = [each for each in checked if each.asks and not each.problem]
-        replaced = await self.find_replaced(asking, state) if not checked[0].problem else []
+        replaced = await self.find_replaced(asking, state)
         async for step in self.retire(replaced, state):
             yield step
         open_refs = {call.ref for call in state.calls.open}
@@ -125,11 +140,11 @@ class AskApproval:
         if checked.spec is None or checked.decision.verdict not in ("ask", "allow"):
             return checked
         if problem := arguments.problem(checked.spec, checked.call.arguments):
-            return replace(checked, problem=f"Invalid arguments for {checked.call.name}. {problem}")
+            return replace(checked, problem=ToolResult.error(f"Invalid arguments for {checked.call.name}. {problem}"))
         try:
             held = await self.approvals.describe(approval_requests.held_call(checked, checked.spec), checked.context)
         except ToolError as error:
-            return replace(checked, problem=str(error))
+            return replace(checked, problem=ToolResult.error(str(error)))
         return replace(checked, held=held)
 
     async def _with_reasons(self, held: Sequence[CheckedCall], languages: set[str]) -> tuple[HeldCall, ...]:
@@ -144,6 +159,19 @@ class AskApproval:
         return tuple(
             each.held.model_copy(update={"reasons": reasons.get(each.call.ref, {})}) for each in held if each.held
         )
+
+
+def _steps_without_card(
+    checked: Sequence[CheckedCall], state: State, waiting_steps: Callable[[ToolResult], list[Step]]
+) -> list[Step]:
+    """Returns the steps to take if the calls wait for Lambda, or if the first cannot work. Otherwise none."""
+    if steps := next(filter(None, (waiting_steps(each.problem) for each in checked if each.problem)), None):
+        return steps
+    # All at once, so that a server that is down is not waited for again for each.
+    failed = takewhile(lambda each: each.asks and each.problem, checked)
+    results = [(each.call, approval_requests.result_without_asking(each, state)) for each in failed]
+    outcomes = tuple(outcome(call, result, state) for call, result in results if result)
+    return [CallResults(outcomes=outcomes)] if outcomes else []
 
 
 def _may_be_replaced(approval: Approval, by: Caller) -> bool:

@@ -290,6 +290,11 @@ class Approvals(Protocol):
     async def describe(self, call: HeldCall, context: CallContext) -> HeldCall:
         """Returns a call with words for its ids and times. Raises a `ToolError` if one of them cannot be right."""
 
+    async def preview(
+        self, call: HeldCall, spec: ToolSpec, context: CallContext, start_by: float
+    ) -> HeldCall | ToolResult:
+        """Returns a call with what its tool's function says of it, or else the error that is to be its result."""
+
     async def open(self, approval: Approval, seconds: int | None) -> tuple[Approval, list[OutboundMessage]]:
         """Stores a request that expires after `seconds`, or the default time.
 

@@ -21,6 +21,7 @@ QUOTED = r"(?s)<(reply_to|quote|forwarded)\b.*?</\1>|<[^>]*>|(?<!\w)@\w+[bB][oO]
 """What in a message is not its writer's own words: quotations, markup, and the bot's name in a group."""
 TERM = r"[\u2e80-\u9fff\uac00-\ud7af]|[^\W_]+"
 DATE = r'(?<=")\d{4}-\d\d-\d\d[\dt:]*'
+MAIL_ADDRESS = r"[\w.+'-]{1,64}@[\w.-]+"
 NAME_CHARS = 3
 
 
@@ -139,7 +140,7 @@ def _parts(spec: ToolSpec, arguments: Mapping[str, Any]) -> _Parts:
         terms = re.findall(TERM, " ".join(listed).replace("\\n", " "))
         dates.update(re.findall(DATE, " ".join(listed)))
         if argument_names.is_recipient(name) or kinds.get(name) == "chat":
-            people.update(listed)
+            people.update(listed, re.findall(MAIL_ADDRESS, " ".join(listed)))
         elif argument_names.is_identifier(name) or name in ("action", "operation", "node", "selector"):
             things.update(f"{name}={each}" for each in listed)
         elif argument_names.is_subject(name):

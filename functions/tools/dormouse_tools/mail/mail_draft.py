@@ -3,7 +3,7 @@ from typing import Any
 from dormouse.sdk import CallContext, Effect, Role, tool, translatable
 from dormouse.tools.wire import Preview
 from dormouse_tools.mail import mailbox
-from dormouse_tools.mail.sending import copies, mime, outgoing, parameters
+from dormouse_tools.mail.sending import attached_files, copies, mime, outgoing, parameters
 from dormouse_tools.mail.sending.parameters import Arguments
 
 
@@ -44,4 +44,5 @@ def mail_draft(
     data = mime.write(mail, context.caller.timezone)
     with mailbox.opened(context, mail.account) as opened:
         saved = copies.save_draft(opened, mail.message_id, data)
-    return f"Saved in the Drafts of {mail.account.name}{f', with the id {saved}' if saved else ''}. Nothing was sent."
+    with_id = f", with the id {saved}" if saved else ""
+    return f"Saved in the Drafts of {mail.account.name}{with_id}. Nothing was sent.{attached_files.remarks(mail.files)}"

@@ -9,7 +9,7 @@ from dormouse.telegram.pieces import Piece
 from dormouse.text import shorten
 from dormouse.tools.wire import NotRunError, Preview
 from dormouse_tools.mail import mailbox
-from dormouse_tools.mail.sending import answered, copies, mime, outgoing, parameters, submission
+from dormouse_tools.mail.sending import answered, attached_files, copies, mime, outgoing, parameters, submission
 from dormouse_tools.mail.sending.outgoing import OutgoingMail
 from dormouse_tools.mail.sending.parameters import Arguments
 
@@ -81,7 +81,7 @@ def mail_send(
         notice = Piece(text="⚠️ " + tr(UNCONFIRMED_NOTICE, recipients=shorten(", ".join(mail.recipients), 200)))
         return ToolResult(text=UNCONFIRMED.format(mail.message_id), is_error=True, receipt=notice)
     sent = f"Sent from {mail.sender.address} to {', '.join(mail.recipients)}. Its Message-ID is {mail.message_id}."
-    return sent + _file_away(context, mail, data)
+    return sent + attached_files.remarks(mail.files) + _file_away(context, mail, data)
 
 
 def _prepare(context: CallContext, arguments: Arguments) -> OutgoingMail:

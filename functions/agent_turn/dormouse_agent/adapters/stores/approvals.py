@@ -18,7 +18,8 @@ from dormouse.storage import config_table
 from dormouse.telegram import bot
 from dormouse.telegram.errors import RefusedError, UnavailableError
 from dormouse.telegram.pieces import Piece
-from dormouse.tools.wire import CallContext
+from dormouse.tools.spec import ToolSpec
+from dormouse.tools.wire import CallContext, ToolResult
 from dormouse_agent.adapters.dispatch import previews
 from dormouse_agent.adapters.stores import approval_targets
 from dormouse_agent.adapters.stores.turn_config import StoredTurnConfig
@@ -40,9 +41,12 @@ class StoredApprovals:
         return [await self._person(each, caller) for each in ids]
 
     async def describe(self, call: HeldCall, context: CallContext) -> HeldCall:
-        call = await asyncio.to_thread(approval_targets.described, call, context)
-        spec = self.config.tools.get(call.name)
-        return await previews.described(call, spec, context) if spec and spec.has_preview else call
+        return await asyncio.to_thread(approval_targets.described, call, context)
+
+    async def preview(
+        self, call: HeldCall, spec: ToolSpec, context: CallContext, start_by: float
+    ) -> HeldCall | ToolResult:
+        return await previews.described(call, spec, context, start_by)
 
     async def open(self, approval: Approval, seconds: int | None) -> tuple[Approval, list[OutboundMessage]]:
         lasts = min(max(seconds or self.config.permissions.approval_seconds, SHORTEST_WAIT), LONGEST_WAIT)
@@ -102,7 +106,8 @@ class StoredApprovals:
             place = approval.conversation if is_here else Conversation(chat_id=chat_id)
             reader = Reader(approval.caller if is_here else await self._person(chat_id, approval.caller), place)
             with i18n.language(reader.person.language):
-                piece = Piece(text=wording.retired(approval, reader, is_replaced=why == "replaced"))
+                text = wording.retired(approval, reader, is_replaced=why == "replaced")
+            piece = Piece(text=text) if approval.is_plain else Piece(text=text, marked=True)
             with contextlib.suppress(RefusedError, UnavailableError):  # A tap is refused all the same.
                 await bot.edit(chat_id, message_id, piece)
         return answer

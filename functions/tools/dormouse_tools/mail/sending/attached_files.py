@@ -1,8 +1,9 @@
 """Finds the chat's files that a mail is to carry."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from dormouse.formats import csv_files
 from dormouse.retention.wording import size as size_in_words
 from dormouse.sdk import CallContext, ToolError
 from dormouse.storage import bucket, chat_files
@@ -20,12 +21,14 @@ class AttachedFile:
     path: str
     key: str
     size: int
+    prepared: csv_files.Prepared | None = None
+    """Its content, if it is a CSV file in which formulas had to be looked for."""
 
     def __str__(self) -> str:
         return f"{self.name} ({size_in_words(self.size)})"
 
     def read(self) -> bytes:
-        if (data := bucket.get(self.key)) is None:
+        if (data := self.prepared.data if self.prepared else bucket.get(self.key)) is None:
             raise _missing(self.path)
         return data
 
@@ -40,7 +43,20 @@ def find(context: CallContext, paths: list[str]) -> tuple[AttachedFile, ...]:
             f"attachments: they have {size_in_words(total)} in all, and the limit is {MAX_BYTES // 10**6} MB. "
             "Send fewer or smaller files."
         )
-    return files
+    return tuple(map(_without_formulas, files))
+
+
+def remarks(files: tuple[AttachedFile, ...]) -> str:
+    """Returns what the model is to be told of the files that were changed."""
+    return "".join(f" {each.name}: {each.prepared.remark}" for each in files if each.prepared and each.prepared.remark)
+
+
+def _without_formulas(file: AttachedFile) -> AttachedFile:
+    """Prepares a CSV file as for sending it in a chat. One that the person sent themselves stays as it is."""
+    if not csv_files.extension_of(file.name) or chat_files.scope_of_attachment(file.key) is not None:
+        return file
+    prepared = csv_files.prepare(file.name, file.read())
+    return replace(file, size=len(prepared.data), prepared=prepared)
 
 
 def _find_one(context: CallContext, path: str) -> AttachedFile:

@@ -9,6 +9,7 @@ from dormouse.accounts import errors, smtp, store
 from dormouse.retention.wording import size as size_in_words
 from dormouse.sdk import CallContext, ToolError
 from dormouse.text import shorten
+from dormouse.tools.wire import NotRunError
 from dormouse_tools.mail.sending.outgoing import OutgoingMail
 
 ACCEPTED, TEMPORARY, PERMANENT = range(200, 300), range(400, 500), range(500, 600)
@@ -32,13 +33,13 @@ def check_fits(client: smtplib.SMTP, mail: OutgoingMail, size: int) -> None:
     """Raises a `ToolError` if the server has said that it takes no such mail."""
     host, most = mail.account.smtp.host, client.esmtp_features.get("size", "").strip()
     if most.isdecimal() and 0 < int(most) < size:
-        raise ToolError(
+        raise NotRunError(
             f"attachments: encoded for sending, the mail has {size_in_words(size)}, and {host} takes "
             f"{size_in_words(int(most))} at most. Send fewer or smaller files."
         )
     if mail.needs_utf8 and not client.has_extn("smtputf8"):
         names = ", ".join(each for each in (mail.sender.address, *mail.recipients) if not each.isascii())
-        raise ToolError(f"to: {host} takes only addresses with ASCII before the @, and so not {names}.")
+        raise NotRunError(f"to: {host} takes only addresses with ASCII before the @, and so not {names}.")
 
 
 def send(client: smtplib.SMTP, mail: OutgoingMail, data: bytes) -> None:
