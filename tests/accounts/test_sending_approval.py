@@ -64,7 +64,15 @@ def test_a_task_asks_whatever_it_was_given_and_its_card_waits_out_an_outage_of_l
     outage.last()
     pass_time(bot)
     [card] = [text for text in bot.texts() if text.startswith("🔐")]
-    assert "for a task" in card and mailbox.address in card and not mailbox.smtp.deliveries
+    assert "for a task" in card and f"Account: {mailbox.address}" in card and not mailbox.smtp.deliveries
+
+
+def test_a_mail_does_not_go_from_another_account_than_its_card_showed(bot, servers, mailbox):
+    work = servers.new_mailbox("work").connect(bot)
+    bot.chat("Send", SEND)
+    bot.configure(f"accounts:{bot.owner.id}", mail=[work.account().model_dump(mode="json")])
+    approve(bot)
+    assert "Nothing was sent. account:" in bot.model.requests[-1].text and not mailbox.smtp.deliveries
 
 
 def test_a_correction_replaces_the_waiting_card_and_so_does_edit(bot, mailbox):

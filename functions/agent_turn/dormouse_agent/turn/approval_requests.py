@@ -128,7 +128,7 @@ def build_request(held: Sequence[CheckedCall], state: State) -> tuple[Approval, 
         reads_from=decisions[0].reads_from if len({each.reads_from for each in decisions}) == 1 else "",
         granted=state.turn.granted if state.turn else (),
         marked=context.marked,
-        seen=context.seen,
+        seen=context.seen | {key: value for each in held if each.held for key, value in each.held.seen.items()},
     )
     return approval, seconds if isinstance(seconds, int) else None
 

@@ -43,6 +43,8 @@ class HeldCall(Record):
     hidden: tuple[str, ...] = ()
     """The arguments that its tool's preview leaves off the card."""
     is_shown_whole: bool = False
+    seen: dict[str, str] = Field(default_factory=dict)
+    """The `seen` of its tool's preview."""
     due: float = 0
     """When the reminder that it sets fires first. `in_seconds` counts from the request, not from its approval."""
     ends_at: float = 0

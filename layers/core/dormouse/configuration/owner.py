@@ -5,10 +5,13 @@ from dormouse.configuration.access import ACCESS, Access
 from dormouse.identity import Caller, Role
 from dormouse.storage import config_table
 
+UNKNOWN_NAME = "Owner"
+"""What the owner is called where no message gives their name."""
+
 
 def as_caller(owner_id: int) -> Caller:
     person = config_table.read(preferences.PersonPreferences, preferences.person_id(owner_id))
-    return with_preferences(Caller(user_id=owner_id, name="Owner", role=Role.OWNER), person)
+    return with_preferences(Caller(user_id=owner_id, name=UNKNOWN_NAME, role=Role.OWNER), person)
 
 
 def with_preferences(caller: Caller, person: preferences.PersonPreferences) -> Caller:

@@ -98,6 +98,8 @@ class Preview(Record):
     """Lines to show under the sentence. Like `names`, they are shown as quoted, and count as outside content."""
     is_shown_whole: bool = False
     """Whether the card cuts no value, however many messages it then takes."""
+    seen: dict[str, str] = Field(default_factory=dict)
+    """What to add to the approved call's `context.seen`, so that it can insist on what the card showed."""
 
 
 class Image(Record):

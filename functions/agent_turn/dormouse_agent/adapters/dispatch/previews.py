@@ -21,5 +21,6 @@ async def described(call: HeldCall, spec: ToolSpec, context: CallContext, start_
         "hidden": tuple(name for name, words in preview.names.items() if not words),
         "notes": preview.notes,
         "is_shown_whole": preview.is_shown_whole,
+        "seen": preview.seen,
     }
     return call.model_copy(update=changes)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from dormouse.accounts import store
 from dormouse.accounts.record import MailAccount
+from dormouse.configuration import owner
 from dormouse.sdk import CallContext, grants
 from dormouse.storage import chat_files
 from dormouse.text import shorten, well_formed
-from dormouse.tools.wire import Preview
+from dormouse.tools.wire import NotRunError, Preview
 from dormouse_tools.mail import mailbox
 from dormouse_tools.mail.sending import addresses, answered, attached_files
 from dormouse_tools.mail.sending.addresses import Address
@@ -20,6 +21,8 @@ from dormouse_tools.mail.sending.parameters import Arguments, as_list
 GRANTS = mailbox.GRANTS + grants.files(chat_files.PREFIX, "GetObject")
 LAYERS = ("mail", "http")
 SHOWN_CHARS = 100
+DEFAULT_ACCOUNT = "default mail account"
+"""The key in `seen` of the account that was the default when the card was shown."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class OutgoingMail:
 
     call_id: str
     account: MailAccount
+    default_account_id: str
     sender: Address
     to: tuple[Address, ...]
     cc: tuple[Address, ...]
@@ -57,10 +61,13 @@ def prepare(context: CallContext, given: Arguments) -> OutgoingMail:
     """Returns the mail that a call describes. Raises a `ToolError` that names the argument at fault."""
     accounts = store.of_caller(context).mail
     account = store.named(accounts, given.account)[0]
+    is_reply = bool(given.reply_to and given.reply_to.strip())
+    if not is_reply and not given.account.strip() and context.seen.get(DEFAULT_ACCOUNT, account.id) != account.id:
+        raise NotRunError("account: the one that the card showed has been disconnected since. Call this again.")
     to, cc = addresses.recipients(as_list(given.to), as_list(given.cc))
     files, answers = attached_files.find(context, as_list(given.attachments)), None
-    if given.reply_to and given.reply_to.strip():
-        original = answered.parse_id(given.reply_to)
+    if is_reply:
+        original = answered.parse_id(given.reply_to or "")
         received_by = mailbox.account_of(context, original)
         account = account if given.account.strip() else received_by
         with mailbox.opened(context, received_by) as opened:
@@ -68,7 +75,8 @@ def prepare(context: CallContext, given: Arguments) -> OutgoingMail:
     return OutgoingMail(
         call_id=context.call_id,
         account=account,
-        sender=addresses.sender(context.caller.name, account.name),
+        default_account_id=accounts[0].id,
+        sender=addresses.sender("" if context.caller.name == owner.UNKNOWN_NAME else context.caller.name, account.name),
         to=to,
         cc=cc,
         subject=addresses.one_line(given.subject),
@@ -89,4 +97,4 @@ def preview(mail: OutgoingMail) -> Preview:
         "reply_to": ": ".join(answers) or (str(original.id) if original else ""),
         "attachments": "\n".join(map(str, mail.files)),
     }
-    return Preview(names=names, is_shown_whole=True)
+    return Preview(names=names, is_shown_whole=True, seen={DEFAULT_ACCOUNT: mail.default_account_id})

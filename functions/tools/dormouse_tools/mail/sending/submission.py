@@ -16,6 +16,7 @@ ACCEPTED, TEMPORARY, PERMANENT = range(200, 300), range(400, 500), range(500, 60
 START_INPUT = 354
 CONFIRMATION_SECONDS = 50
 """How long the server may take to accept the whole mail, which it may scan first."""
+QUIT_SECONDS = 2
 MAX_QUOTED_REFUSALS = 10
 
 
@@ -58,6 +59,8 @@ def send(client: smtplib.SMTP, mail: OutgoingMail, data: bytes) -> None:
         if client.sock:
             client.sock.settimeout(CONFIRMATION_SECONDS)
         reply = client.docmd(".")
+        if client.sock:
+            client.sock.settimeout(QUIT_SECONDS)
     except OSError:
         raise UnconfirmedError from None
     if reply[0] in TEMPORARY or reply[0] in PERMANENT:
