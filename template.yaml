@@ -1459,7 +1459,10 @@ Resources:
                 Resource: !GetAtt ConfigTable.Arn
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["watch", "seeded", "dead-letters", "groups-merged", "pruning", "zone-returns"]
+                    dynamodb:LeadingKeys: ["watch", "seeded", "dead-letters", "groups-merged", "pruning", "zone-returns", "lost-access"]
+              - Effect: Allow
+                Action: ["ssm:DeleteParameter"]
+                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/*
               - Effect: Allow
                 Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:ChangeMessageVisibility"]
                 Resource: !GetAtt DeadLetterQueue.Arn
@@ -1625,7 +1628,20 @@ Resources:
                     dynamodb:LeadingKeys: ["bot"]
               - Effect: Allow
                 Action: ["ssm:GetParameter", "ssm:PutParameter", "ssm:DeleteParameter"]
-                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/*
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/bot-token
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/webhook-secret
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/claim-code
+              - Effect: Allow
+                Action: ["ssm:PutParameter", "ssm:DeleteParameter"]
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/anthropic-key
+              - Effect: Allow
+                Action: ["ssm:DeleteParameter"]
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/speech-to-text-key
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/text-to-speech-key
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/sign-ins/*
               - Effect: Allow
                 Action: ["ssm:GetParametersByPath"]
                 Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/sign-ins*
@@ -1901,6 +1917,35 @@ Resources:
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       ManagedPolicyArns: [!Ref LogsPolicy]
 
+  ToolCalendarFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Bot
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_tool_calendar
+      CodeUri: functions/tools
+      Handler: dormouse_tools.shared_handler.handler
+      Role: !GetAtt ToolCalendarRole.Arn
+      MemorySize: !If [MemoryAtMost512, !Ref MaxMemory, 1024]
+      Timeout: 70
+      Layers: [!Ref CalendarLayer, !Ref HttpLayer]
+      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: calendar.calendar_events}}
+
+  ToolCalendarRole:
+    Type: AWS::IAM::Role
+    DependsOn: Bot
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["accounts:*"]}}}
+              - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/calendar/*"}
+
   ToolCanvasFunction:
     Type: AWS::Serverless::Function
     DependsOn: Bot
@@ -1927,7 +1972,7 @@ Resources:
 
   ToolChannelsFunction:
     Type: AWS::Serverless::Function
-    DependsOn: Bot
+    DependsOn: ToolBrowserFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_channels
       CodeUri: functions/tools
@@ -1940,7 +1985,7 @@ Resources:
 
   ToolChannelsRole:
     Type: AWS::IAM::Role
-    DependsOn: Bot
+    DependsOn: ToolBrowserIsolatedRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -1958,7 +2003,7 @@ Resources:
 
   ToolDatabaseGetRecentMessagesFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolBrowserFunction
+    DependsOn: ToolCalculateFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_database_get_recent_messages
       CodeUri: functions/tools
@@ -1970,7 +2015,7 @@ Resources:
 
   ToolDatabaseGetRecentMessagesRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolBrowserIsolatedRole
+    DependsOn: ToolCalculateRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -1988,7 +2033,7 @@ Resources:
 
   ToolDatabaseQueryFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolCalculateFunction
+    DependsOn: ToolCalendarFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_database_query
       CodeUri: functions/tools
@@ -2000,7 +2045,7 @@ Resources:
 
   ToolDatabaseQueryRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolCalculateRole
+    DependsOn: ToolCalendarRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2277,9 +2322,38 @@ Resources:
             Statement:
               - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem"], Resource: !GetAtt LibraryTable.Arn}
 
-  ToolMailSendFunction:
+  ToolMailReadFunction:
     Type: AWS::Serverless::Function
     DependsOn: ToolImageInfoFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_tool_mail_read
+      CodeUri: functions/tools
+      Handler: dormouse_tools.shared_handler.handler
+      Role: !GetAtt ToolMailReadRole.Arn
+      MemorySize: 512
+      Timeout: 60
+      Layers: [!Ref MailLayer]
+      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: mail.mail_search mail.mail_update}}
+
+  ToolMailReadRole:
+    Type: AWS::IAM::Role
+    DependsOn: ToolImageInfoIsolatedRole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["accounts:*"]}}}
+              - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/mail/*"}
+
+  ToolMailSendFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ToolInstructionAppendFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_mail_send
       CodeUri: functions/tools
@@ -2292,7 +2366,7 @@ Resources:
 
   ToolMailSendRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolImageInfoIsolatedRole
+    DependsOn: ToolInstructionAppendRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2310,7 +2384,7 @@ Resources:
 
   ToolMcpFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolInstructionAppendFunction
+    DependsOn: ToolInstructionReadFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_mcp
       CodeUri: functions/tools
@@ -2323,7 +2397,7 @@ Resources:
 
   ToolMcpRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolInstructionAppendRole
+    DependsOn: ToolInstructionReadRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2342,7 +2416,7 @@ Resources:
 
   ToolMemoryAppendFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolInstructionReadFunction
+    DependsOn: ToolInstructionRewriteFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_memory_append
       CodeUri: functions/tools
@@ -2354,7 +2428,7 @@ Resources:
 
   ToolMemoryAppendRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolInstructionReadRole
+    DependsOn: ToolInstructionRewriteRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2370,7 +2444,7 @@ Resources:
 
   ToolMemoryForgetFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolInstructionRewriteFunction
+    DependsOn: ToolMailReadFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_memory_forget
       CodeUri: functions/tools
@@ -2382,7 +2456,7 @@ Resources:
 
   ToolMemoryForgetRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolInstructionRewriteRole
+    DependsOn: ToolMailReadRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
