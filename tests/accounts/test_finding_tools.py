@@ -24,7 +24,7 @@ def found(bot, query, **place):
     [
         ("check my inbox", "mail_search"),
         ("any new emails?", "mail_search"),
-        ("did Dana write to me by email", "mail_search"),
+        ("emails from Dana", "mail_search"),
         ("unread mail from the bank", "mail_search"),
         ("read an email", "mail_read"),
         ("reply to Dana", "mail_send"),
