@@ -6,8 +6,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pydantic import Field
-
 from dormouse.accounts.record import Accounts
 from dormouse.identity import Record
 from dormouse.library import documents, instructions
@@ -31,8 +29,8 @@ class SkillSummary(Record):
     """Whether the skill runs only from a real schedule."""
     needs_conversation: bool = False
     """Whether its schedule calls no model on a day with no conversation."""
-    needs_account: tuple[str, ...] = Field(default=(), exclude=True)
-    """The kinds of account, one of which a person must have for a shipped skill to be in their prompt."""
+    needs_account: tuple[str, ...] = ()
+    """The kinds of account, one of which a person must have for the skill to be in their prompt."""
 
     @property
     def line(self) -> str:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from typing import get_args
 
+from dormouse.accounts.record import AccountKind
 from dormouse.formats import front_matter
 from dormouse.library import documents
 from dormouse.library.documents import LibraryError
@@ -87,6 +89,9 @@ def describe(name: str, source: bytes, file: str) -> SkillSummary:
         invoked=choice("invocation", INVOCATIONS, implied),
         # A self-reflection brought from hamroh lacks the flag, and has as little to do on a quiet day.
         needs_conversation=choice("needs-conversation", FLAGS, name == "self-reflection"),
+        needs_account=tuple(
+            kind for kind in get_args(AccountKind) if kind in str(metadata.get("needs-account")).split()
+        ),
     )
 
 
