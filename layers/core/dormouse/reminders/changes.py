@@ -42,7 +42,7 @@ def create(reminder: Reminder) -> Reminder:
 
 
 def _require_room(reminder: Reminder, live: list[Reminder]) -> None:
-    own = sum(each.creator.user_id == reminder.creator.user_id for each in live)
+    own = sum(each.creator.user_id == reminder.creator.user_id and not each.meetings for each in live)
     if len(live) >= MOST or (own >= MOST_OF_A_MEMBER and reminder.creator.role is not Role.OWNER):
         count = min(own, MOST) if len(live) < MOST else MOST
         raise ToolError(tr("There are {count} reminders already. Cancel some first.", count=count))

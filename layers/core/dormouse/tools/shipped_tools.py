@@ -31,7 +31,12 @@ SHIPPED_TOOLS = frozenset(
         "browser_snapshot",
         "browser_wait_for",
         "calculate",
+        "calendar_create",
+        "calendar_delete",
         "calendar_events",
+        "calendar_free",
+        "calendar_remind",
+        "calendar_update",
         "canvas",
         "check_approval_status",
         "database_get_recent_messages",
@@ -117,5 +122,21 @@ SHIPPED_TOOLS = frozenset(
         "workspace_export",
         "workspace_import",
         "write_file",
+    }
+)
+
+ACCOUNT_TOOLS = frozenset(
+    {
+        "calendar_create",
+        "calendar_delete",
+        "calendar_events",
+        "calendar_free",
+        "calendar_remind",
+        "calendar_update",
+        "mail_draft",
+        "mail_read",
+        "mail_search",
+        "mail_send",
+        "mail_update",
     }
 )

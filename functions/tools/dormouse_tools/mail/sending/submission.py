@@ -9,12 +9,14 @@ from dormouse.accounts import errors, smtp, store
 from dormouse.retention.wording import size as size_in_words
 from dormouse.sdk import CallContext, ToolError
 from dormouse.text import shorten
+from dormouse.tools.wire import NotRunError
 from dormouse_tools.mail.sending.outgoing import OutgoingMail
 
 ACCEPTED, TEMPORARY, PERMANENT = range(200, 300), range(400, 500), range(500, 600)
 START_INPUT = 354
 CONFIRMATION_SECONDS = 50
 """How long the server may take to accept the whole mail, which it may scan first."""
+QUIT_SECONDS = 2
 MAX_QUOTED_REFUSALS = 10
 
 
@@ -32,13 +34,13 @@ def check_fits(client: smtplib.SMTP, mail: OutgoingMail, size: int) -> None:
     """Raises a `ToolError` if the server has said that it takes no such mail."""
     host, most = mail.account.smtp.host, client.esmtp_features.get("size", "").strip()
     if most.isdecimal() and 0 < int(most) < size:
-        raise ToolError(
+        raise NotRunError(
             f"attachments: encoded for sending, the mail has {size_in_words(size)}, and {host} takes "
             f"{size_in_words(int(most))} at most. Send fewer or smaller files."
         )
     if mail.needs_utf8 and not client.has_extn("smtputf8"):
         names = ", ".join(each for each in (mail.sender.address, *mail.recipients) if not each.isascii())
-        raise ToolError(f"to: {host} takes only addresses with ASCII before the @, and so not {names}.")
+        raise NotRunError(f"to: {host} takes only addresses with ASCII before the @, and so not {names}.")
 
 
 def send(client: smtplib.SMTP, mail: OutgoingMail, data: bytes) -> None:
@@ -57,6 +59,8 @@ def send(client: smtplib.SMTP, mail: OutgoingMail, data: bytes) -> None:
         if client.sock:
             client.sock.settimeout(CONFIRMATION_SECONDS)
         reply = client.docmd(".")
+        if client.sock:
+            client.sock.settimeout(QUIT_SECONDS)
     except OSError:
         raise UnconfirmedError from None
     if reply[0] in TEMPORARY or reply[0] in PERMANENT:
