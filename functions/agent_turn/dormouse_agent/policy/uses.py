@@ -61,8 +61,10 @@ USES = (
     Use(translatable("save drafts"), {"mail_draft": {}}),
     Use(translatable("send mail"), {"mail_send": {}}),
     Use(translatable("read your calendar"), {"calendar_events calendar_free": {}}),
+    Use(translatable("remind you before meetings"), {"calendar_remind": {}}),
     Use(translatable("add events"), {"calendar_create": {}}),
-    Use(translatable("change or delete events"), {"calendar_update calendar_delete": {}}),
+    Use(translatable("change events"), {"calendar_update": {}}),
+    Use(translatable("delete events"), {"calendar_delete": {}}),
     Use(translatable("publish pages"), {"canvas": {}}),
     Use(
         translatable("change my instructions and skills"),
