@@ -1492,6 +1492,7 @@ Resources:
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_accounts
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_pruning
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_tool_dormouse_index_history
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_tool_calendar
               - {Effect: Allow, Action: ["logs:FilterLogEvents"], Resource: !GetAtt Logs.Arn}
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
               - Effect: Allow
@@ -1499,7 +1500,10 @@ Resources:
                 Resource: !GetAtt ConfigTable.Arn
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["watch", "seeded", "dead-letters", "groups-merged", "pruning", "zone-returns"]
+                    dynamodb:LeadingKeys: ["watch", "seeded", "dead-letters", "groups-merged", "pruning", "zone-returns", "lost-access"]
+              - Effect: Allow
+                Action: ["ssm:DeleteParameter"]
+                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/*
               - Effect: Allow
                 Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:ChangeMessageVisibility"]
                 Resource: !GetAtt DeadLetterQueue.Arn
@@ -1665,7 +1669,20 @@ Resources:
                     dynamodb:LeadingKeys: ["bot"]
               - Effect: Allow
                 Action: ["ssm:GetParameter", "ssm:PutParameter", "ssm:DeleteParameter"]
-                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/*
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/bot-token
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/webhook-secret
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/claim-code
+              - Effect: Allow
+                Action: ["ssm:PutParameter", "ssm:DeleteParameter"]
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/anthropic-key
+              - Effect: Allow
+                Action: ["ssm:DeleteParameter"]
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/speech-to-text-key
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/text-to-speech-key
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/sign-ins/*
               - Effect: Allow
                 Action: ["ssm:GetParametersByPath"]
                 Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/sign-ins*
@@ -1950,9 +1967,9 @@ Resources:
       Handler: dormouse_tools.shared_handler.handler
       Role: !GetAtt ToolCalendarRole.Arn
       MemorySize: !If [MemoryAtMost512, !Ref MaxMemory, 1024]
-      Timeout: 70
+      Timeout: 200
       Layers: [!Ref CalendarLayer, !Ref HttpLayer]
-      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: calendar.calendar_create calendar.calendar_delete calendar.calendar_events calendar.calendar_free calendar.calendar_update calendar.dormouse_check_calendar}}
+      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: calendar.calendar_create calendar.calendar_delete calendar.calendar_events calendar.calendar_free calendar.calendar_update calendar.dormouse_check_calendar calendar.dormouse_read_agenda}}
 
   ToolCalendarRole:
     Type: AWS::IAM::Role
@@ -1969,10 +1986,41 @@ Resources:
             Statement:
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["accounts:*"]}}}
               - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/calendar/*"}
+              - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem"], Resource: !GetAtt RemindersTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["meetings:*"]}}}
+              - {Effect: Allow, Action: ["lambda:InvokeFunction"], Resource: !Sub "arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_reminders"}
+
+  ToolCalendarRemindFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Bot
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_tool_calendar_remind
+      CodeUri: functions/tools
+      Handler: dormouse_tools.calendar.calendar_remind.calendar_remind
+      Role: !GetAtt ToolCalendarRemindRole.Arn
+      MemorySize: 512
+      Timeout: 10
+
+  ToolCalendarRemindRole:
+    Type: AWS::IAM::Role
+    DependsOn: Bot
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${RemindersTable.Arn}/index/due"}
+              - {Effect: Allow, Action: ["dynamodb:PutItem", "dynamodb:UpdateItem"], Resource: !GetAtt RemindersTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:UpdateItem"], Resource: !GetAtt MessagesTable.Arn}
+              - {Effect: Allow, Action: ["lambda:InvokeFunction"], Resource: !Sub "arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_reminders"}
 
   ToolCanvasFunction:
     Type: AWS::Serverless::Function
-    DependsOn: Bot
+    DependsOn: ToolBrowserFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_iso_canvas
       CodeUri: functions/tools
@@ -1987,7 +2035,7 @@ Resources:
 
   ToolCanvasIsolatedRole:
     Type: AWS::IAM::Role
-    DependsOn: Bot
+    DependsOn: ToolBrowserIsolatedRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -1996,7 +2044,7 @@ Resources:
 
   ToolChannelsFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolBrowserFunction
+    DependsOn: ToolCalculateFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_channels
       CodeUri: functions/tools
@@ -2009,7 +2057,7 @@ Resources:
 
   ToolChannelsRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolBrowserIsolatedRole
+    DependsOn: ToolCalculateRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2027,7 +2075,7 @@ Resources:
 
   ToolDatabaseGetRecentMessagesFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolCalculateFunction
+    DependsOn: ToolCalendarFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_database_get_recent_messages
       CodeUri: functions/tools
@@ -2039,7 +2087,7 @@ Resources:
 
   ToolDatabaseGetRecentMessagesRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolCalculateRole
+    DependsOn: ToolCalendarRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2057,7 +2105,7 @@ Resources:
 
   ToolDatabaseQueryFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolCalendarFunction
+    DependsOn: ToolCalendarRemindFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_database_query
       CodeUri: functions/tools
@@ -2069,7 +2117,7 @@ Resources:
 
   ToolDatabaseQueryRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolCalendarRole
+    DependsOn: ToolCalendarRemindRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2354,10 +2402,10 @@ Resources:
       CodeUri: functions/tools
       Handler: dormouse_tools.shared_handler.handler
       Role: !GetAtt ToolMailReadRole.Arn
-      MemorySize: 512
-      Timeout: 60
+      MemorySize: !If [MemoryAtMost512, !Ref MaxMemory, 1024]
+      Timeout: 90
       Layers: [!Ref MailLayer]
-      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: mail.mail_search mail.mail_update}}
+      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: mail.mail_read mail.mail_search mail.mail_update}}
 
   ToolMailReadRole:
     Type: AWS::IAM::Role
@@ -2374,6 +2422,7 @@ Resources:
             Statement:
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["accounts:*"]}}}
               - {Effect: Allow, Action: ["ssm:GetParameter", "ssm:PutParameter", "ssm:DeleteParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/mail/*"}
+              - {Effect: Allow, Action: ["s3:PutObject"], Resource: !Sub "${Bucket.Arn}/chats/*/mail/*"}
 
   ToolMailSendFunction:
     Type: AWS::Serverless::Function

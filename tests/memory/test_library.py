@@ -34,7 +34,7 @@ def test_a_skill_is_invoked_if_its_front_matter_or_its_body_says_so(text, is_inv
     assert skill_format.describe("a", text.encode(), "SKILL.md").invoked == is_invoked
 
 
-@pytest.mark.parametrize("name", ["render-style", "self-reflection"])
+@pytest.mark.parametrize("name", ["render-style", "self-reflection", "morning-brief", "inbox-triage"])
 def test_a_shipped_skill_is_valid_and_names_only_its_own_files(name):
     files = skills.as_shipped(name).files()
     assert skill_format.check(name, files).listing == prompt_content.shipped()[name]

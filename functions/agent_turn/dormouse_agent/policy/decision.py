@@ -1,11 +1,12 @@
 """The policy: `decide` allows a tool call, refuses it or asks for approval. Every call passes it, whoever makes it."""
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
 from dormouse.accounts import reach
+from dormouse.accounts.record import Holders
 from dormouse.configuration.access import Access
 from dormouse.configuration.plugins import Plugins
 from dormouse.i18n import tr
@@ -14,10 +15,14 @@ from dormouse.policy import links, wording
 from dormouse.policy.connections import Permission
 from dormouse.policy.rules import Permissions, Rule
 from dormouse.policy.targets import Target, targets_of
+from dormouse.tools.shipped_tools import ACCOUNT_TOOLS
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import CallContext
 from dormouse_agent.policy import connections, mcp_resources, workspace
 from dormouse_agent.policy.connections import ConnectionTool
+
+PUBLIC_READS = ("web_search", "web_fetch", "time_now", "calculate", "think", "stay_silent", "tool_search", "skill_read")
+"""The tools that read nothing of a chat, and so are left to the owner's default task in a closed one."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,7 @@ class PolicyConfig:
     access: Access
     offered: Container[str]
     """The names of the tools that this agent was given."""
+    holders: Holders = field(default_factory=Holders)
 
 
 @dataclass(frozen=True)
@@ -65,6 +71,8 @@ class Decision:
     """What "Allow for this task" gives. It is `grants`, except in the workspace and for code."""
     reads_from: str = ""
     """The connection for which "read freely" would end such questions, if the owner has made no choice for it."""
+    is_private: bool = False
+    """Whether a question about the call goes to the member who made it, and to nobody else."""
 
 
 def decide(
@@ -100,6 +108,10 @@ def _why_unavailable(spec: ToolSpec, context: CallContext, config: PolicyConfig)
         return reach.ONLY_IN_PRIVATE
     if spec.account and spec.name not in config.offered:
         return f"this person has no {spec.account} connected, or this agent was not given it. /connect connects one."
+    if spec.name not in PUBLIC_READS and context.conversation.chat_id in config.holders.closed_to(
+        context.caller.user_id
+    ):
+        return "this chat's person has connected mail or a calendar, so another's task can use only the web here."
     if spec.name not in config.offered:
         return f"this agent was not given {spec.name}."
     if not config.access.role_of(context.caller.user_id, context.conversation).covers(context.caller.role):
@@ -174,6 +186,8 @@ class _RuleCheck:
     def _reason_to_ask_despite_rules(self) -> str | None:
         if self.spec.asks == "every time":
             return tr(self.spec.because) if self.spec.because else tr("it is a question for a person.")
+        if self.spec.account == "mail" and self.arguments.get("show_codes") and not self.context.asks_for_codes:
+            return tr("whoever has such a code or link can get into your account.")
         if any(map(self.arguments.get, self.spec.empowers)) and not self._is_owners_yolo:
             return tr("what it lists will be allowed in every run, without asking.")
         return None
@@ -290,7 +304,11 @@ class _RuleCheck:
     @cached_property
     def _rules(self) -> list[Rule]:
         """The owner's rules about this tool and this caller."""
-        return [rule for rule in self.permissions.rules if rule.is_about(self.spec, self.context.caller)]
+        rules = [rule for rule in self.permissions.rules if rule.is_about(self.spec, self.context.caller)]
+        if isinstance(self.spec, ConnectionTool) and self.spec.name in ACCOUNT_TOOLS:
+            # A rule names a server's tool in full, so one that allows this name was made for the built-in tool.
+            return [rule for rule in rules if (rule.level, rule.tool) != ("allow", self.spec.name)]
+        return rules
 
     @cached_property
     def _asking_rules(self) -> list[Rule]:

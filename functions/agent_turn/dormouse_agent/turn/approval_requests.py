@@ -51,12 +51,17 @@ class CheckedCall:
     decision: Decision
     held: HeldCall | None = None
     """The call as a request would hold it, once it has been found valid."""
-    problem: str = ""
-    """What is wrong with its arguments, if that was found before asking."""
+    problem: ToolResult | None = None
+    """Its result, if it was found before asking that it cannot work."""
 
     @property
     def asks(self) -> bool:
         return self.decision.verdict == "ask"
+
+    @property
+    def audience(self) -> tuple[bool, tuple[int, ...]]:
+        """What decides who is asked about it."""
+        return self.decision.is_private, self.decision.approvers
 
 
 def result_without_asking(checked: CheckedCall, state: State) -> ToolResult | None:
@@ -64,7 +69,7 @@ def result_without_asking(checked: CheckedCall, state: State) -> ToolResult | No
     if state.turn and state.turn.is_saving:
         return ToolResult.error("Not run: it needs approval, which cannot be asked for now.")
     if checked.problem:
-        return ToolResult.error(checked.problem)
+        return checked.problem
     if waiting := _request_holding(checked.call, state):
         return _pending(waiting)
     if len(state.pending) >= MAX_PENDING:
@@ -98,13 +103,21 @@ def calls_to_hold(calls: Sequence[CheckedCall], state: State) -> list[CheckedCal
     asking = [
         place
         for place, each in enumerate(calls[:MAX_HELD])
-        if each.asks and each.decision.approvers == first.decision.approvers and not result_without_asking(each, state)
+        if each.asks and each.audience == first.audience and not result_without_asking(each, state)
     ]
     return [
         each
-        for place, each in enumerate(calls[: asking[-1] + 1])
-        if place in asking or (each.held and not each.asks and each.spec and each.spec.effect != Effect.READ_ONLY)
+        for place, each in enumerate(calls[: max(asking, default=-1) + 1])
+        if place in asking or _is_held_between(each, first)
     ]
+
+
+def _is_held_between(each: CheckedCall, first: CheckedCall) -> bool:
+    """Returns whether a call that does not ask joins the request. Only its own person is shown one that is private."""
+    if not each.held or each.asks or not each.spec or each.spec.effect is Effect.READ_ONLY:
+        return False
+    is_owners_own = first.context.caller.role is Role.OWNER and not first.decision.approvers
+    return first.decision.is_private or is_owners_own or not (each.spec.account or each.decision.is_private)
 
 
 def build_request(held: Sequence[CheckedCall], state: State) -> tuple[Approval, int | None]:
@@ -122,13 +135,14 @@ def build_request(held: Sequence[CheckedCall], state: State) -> tuple[Approval, 
         caller=context.caller,
         calls=tuple(each.held for each in held if each.held),
         approvers=chosen or decisions[0].approvers,
+        is_private=decisions[0].is_private,
         grants=tuple(dict.fromkeys(rule for each in decisions for rule in each.grants)) if is_grantable else (),
         task_grants=for_task if all(decision.task_grants for decision in decisions) else (),
         may_stand=is_grantable and all(decision.may_stand for decision in decisions),
         reads_from=decisions[0].reads_from if len({each.reads_from for each in decisions}) == 1 else "",
         granted=state.turn.granted if state.turn else (),
         marked=context.marked,
-        seen=context.seen,
+        seen=context.seen | {key: value for each in held if each.held for key, value in each.held.seen.items()},
     )
     return approval, seconds if isinstance(seconds, int) else None
 
@@ -148,7 +162,7 @@ def pending_results(
     is_any_left_out = any(call.ref not in refs and call.name not in BOOKKEEPING for call in state.calls.open)
     pending = _pending(approval.id, ends_turn=not (state.calls.has_untold_results or is_any_left_out))
     pending = pending.model_copy(update={"text": pending.text + "".join(map(REPLACES.format, approval.replaces))})
-    results = {each.call.ref: ToolResult.error(each.problem) for each in checked if each.problem and each.asks}
+    results = {each.call.ref: each.problem for each in checked if each.problem and each.asks}
     results |= dict.fromkeys(refs, pending)
     is_elsewhere = all(message.to != approval.conversation for message in messages)
     if is_elsewhere and state.job:  # What a job says would count as its result.

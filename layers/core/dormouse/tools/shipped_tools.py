@@ -35,6 +35,7 @@ SHIPPED_TOOLS = frozenset(
         "calendar_delete",
         "calendar_events",
         "calendar_free",
+        "calendar_remind",
         "calendar_update",
         "canvas",
         "check_approval_status",
@@ -58,6 +59,7 @@ SHIPPED_TOOLS = frozenset(
         "instruction_rewrite",
         "list_dir",
         "mail_draft",
+        "mail_read",
         "mail_search",
         "mail_send",
         "mail_update",
@@ -120,5 +122,21 @@ SHIPPED_TOOLS = frozenset(
         "workspace_export",
         "workspace_import",
         "write_file",
+    }
+)
+
+ACCOUNT_TOOLS = frozenset(
+    {
+        "calendar_create",
+        "calendar_delete",
+        "calendar_events",
+        "calendar_free",
+        "calendar_remind",
+        "calendar_update",
+        "mail_draft",
+        "mail_read",
+        "mail_search",
+        "mail_send",
+        "mail_update",
     }
 )

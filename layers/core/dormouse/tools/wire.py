@@ -54,6 +54,8 @@ class CallContext(Record):
     """What the tool's `needs` name."""
     former_ids: dict[int, int] = Field(default_factory=dict)
     """The old id by the new one, of each group that the call names and that became a supergroup."""
+    closed_chats: tuple[int, ...] = ()
+    """For the owner: the private chats that they may not look into, since their people have connected an account."""
 
     def ids_of(self, chat_id: int) -> tuple[int, ...]:
         """Returns the scope of a chat that the call names and then, if it became a supergroup, its new id."""
@@ -65,8 +67,13 @@ class CallContext(Record):
 
     @property
     def sees_every_scope(self) -> bool:
-        """Whether the call may read every chat's data, as only the owner may, in their private chat."""
+        """Whether the call may read every chat's data but `closed_chats`, as the owner may in private."""
         return self.caller.role is Role.OWNER and self.conversation.chat_id == self.caller.user_id
+
+    def require_open(self, scope: int, argument: str) -> None:
+        """Refuses a call whose argument names one of `closed_chats`."""
+        if scope in self.closed_chats:
+            raise NotRunError(f"{argument}: that chat is private, since its person has connected mail or a calendar.")
 
 
 class Invocation(Record):
@@ -100,6 +107,8 @@ class Preview(Record):
     """Lines to show under the sentence. Like `names`, they are shown as quoted, and count as outside content."""
     is_shown_whole: bool = False
     """Whether the card cuts no value, however many messages it then takes."""
+    seen: dict[str, str] = Field(default_factory=dict)
+    """What to add to the approved call's `context.seen`, so that it can insist on what the card showed."""
 
 
 class Image(Record):
@@ -123,6 +132,8 @@ class UnopenedFile(Record):
     pages: str = ""
     offset: int = 0
     member: str = ""
+    mail_thread: str = Field(default="", repr=False)
+    """In place of a file, a `FetchedThread` as JSON."""
 
 
 class TurnEffects(Record):

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from dormouse import clock, library, memory
 from dormouse.accounts import store as account_store
-from dormouse.accounts.record import Accounts
+from dormouse.accounts.holders import HOLDERS
+from dormouse.accounts.record import Accounts, Holders
 from dormouse.configuration import preferences
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.configuration.hooks import HOOKS, Hooks
@@ -23,6 +24,7 @@ from dormouse.money.prices import PRICES, UNKNOWN, Prices, Rate
 from dormouse.policy.rules import PERMISSIONS, Modes, Permissions, modes_id
 from dormouse.reminders.default_tasks import REFLECTION
 from dormouse.storage import config_table
+from dormouse.tools.spec import ToolSpec
 from dormouse.tools.wire import CallContext
 from dormouse_agent import catalogue, job_tools
 from dormouse_agent.adapters.stores import mcp_tools
@@ -45,6 +47,7 @@ class StoredTurnConfig:
     access: Access
     accounts: Accounts
     """Those of the person whose private chat this is. A group has none."""
+    holders: Holders
     general: preferences.BotPreferences
     chat: preferences.ChatPreferences
     plugins: Plugins
@@ -75,7 +78,7 @@ class StoredTurnConfig:
         chat_id = preferences.chat_id(self._conversation.chat_id)
         people = {preferences.person_id(self._conversation.chat_id), self._owners_id}
         accounts = account_store.document_id(self._conversation.chat_id)
-        common = ACCESS, preferences.GENERAL, PLUGINS, CHECKS, BUDGET, PRICES, HOOKS, accounts
+        common = ACCESS, preferences.GENERAL, PLUGINS, CHECKS, BUDGET, PRICES, HOOKS, HOLDERS, accounts
         documents, _, content, self.sent_reminders = await asyncio.gather(
             asyncio.to_thread(config_table.Snapshot, *common, chat_id, *people),
             self.reload_memory(),
@@ -87,16 +90,17 @@ class StoredTurnConfig:
         secret_cache.reload(self.general.reloaded_at)
         self.plugins = plugins = documents.read(Plugins, PLUGINS)
         self.hooks, self.accounts = documents.read(Hooks, HOOKS), documents.read(Accounts, accounts)
+        self.holders = documents.read(Holders, HOLDERS)
         self.budget, self.prices = documents.read(Budget, BUDGET), documents.read(Prices, PRICES)
         StoredTurnConfig._owners_id = owners = preferences.person_id(self.access.owner_id or 0)
         if owners in people:
             self.owners_zone = documents.read(preferences.PersonPreferences, owners).zone
         else:
             self.owners_zone = (await asyncio.to_thread(config_table.read, preferences.PersonPreferences, owners)).zone
-        self.tools = {**catalogue.load(), **await mcp_tools.tools_of(plugins, documents.read(ServerChecks, CHECKS))}
+        self.tools = await mcp_tools.with_declared_tools(plugins, documents.read(ServerChecks, CHECKS))
         specs = self.tools.values()
         known = {UNMENTIONED, *(group for group, is_on in plugins.tool_groups.items() if is_on)}
-        content = content.without(plugins.skills_disabled)
+        content = content.without(plugins.skills_disabled).usable_with(self.accounts)
         self._skills = content.skills
         self.prompt = Prompt(
             model=self.chat.model(self.general),
@@ -121,6 +125,13 @@ class StoredTurnConfig:
         """Whether this is a private chat or one of its tasks. A sub-agent is given only its assignment."""
         return self._conversation.is_private and not (self.job and self.job.origin == "agent")
 
+    @property
+    def unconnected_tools(self) -> list[ToolSpec]:
+        """The tools that are on, and lack only an account."""
+        return [
+            spec for spec in self.tools.values() if not self.accounts.meet(spec.account) and self.plugins.is_on(spec)
+        ]
+
     def serves(self, caller: Caller) -> bool:
         is_stranger = self.access.role_of(caller.user_id, self._conversation) is Role.STRANGER
         return not self.access.paused_at and not is_stranger
@@ -128,7 +139,17 @@ class StoredTurnConfig:
     @property
     def policy(self) -> PolicyConfig:
         """What the policy applies, as of the last `reload_rules`."""
-        return PolicyConfig(self.permissions, self.plugins, self.access, self.prompt.catalogue)
+        return PolicyConfig(self.permissions, self.plugins, self.access, self.prompt.catalogue, self.holders)
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether this chat is closed to the owner."""
+        return self._conversation.chat_id in self.holders.closed_to(self.access.owner_id)
+
+    def with_closed_chats(self, context: CallContext) -> CallContext:
+        """Tells a call of the owner's, who may name other chats, which of them are closed."""
+        closed = self.holders.closed_to(context.caller.user_id) if context.caller.role is Role.OWNER else ()
+        return context.model_copy(update={"closed_chats": closed})
 
     def with_modes(self, known: PolicyContext) -> PolicyContext:
         """Adds this chat's /yolo, /dryrun and /allowlist to what the policy knows of the conversation."""
@@ -187,10 +208,11 @@ class StoredTurnConfig:
         It runs before each call, so that what the owner takes back stops a turn that is under way.
         """
         modes = modes_id(self._conversation.scope)
-        ids = ACCESS, PERMISSIONS, PLUGINS, modes, preferences.GENERAL
+        ids = ACCESS, PERMISSIONS, PLUGINS, HOLDERS, modes, preferences.GENERAL
         documents = await asyncio.to_thread(config_table.Snapshot, *ids)
         secret_cache.reload(documents.read(preferences.BotPreferences, preferences.GENERAL).reloaded_at)
         self.access, self.plugins = documents.read(Access, ACCESS), documents.read(Plugins, PLUGINS)
+        self.holders = documents.read(Holders, HOLDERS)
         self.permissions, self.modes = documents.read(Permissions, PERMISSIONS), documents.read(Modes, modes)
 
 
