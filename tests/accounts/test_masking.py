@@ -116,4 +116,6 @@ def test_other_numbers_and_links_stay(sample):
 
 
 def test_the_mask_says_how_to_get_the_value():
-    assert masked("Your login code is 482913.") == "Your login code is [code hidden: mail_read with show_codes shows it]."
+    assert (
+        masked("Your login code is 482913.") == "Your login code is [code hidden: mail_read with show_codes shows it]."
+    )

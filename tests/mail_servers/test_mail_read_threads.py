@@ -4,7 +4,10 @@ import random
 import re
 from datetime import UTC, datetime, timedelta
 
-from dormouse_tools.mail import threads
+from dormouse.accounts import imap
+from dormouse_tools.mail import ids, threads
+from dormouse_tools.mail.mailbox import Mailbox
+from tests.support.accounts import tls
 from tests.support.accounts.imap_proxy import ImapProxy
 from tests.support.accounts.servers import event, mail
 
@@ -32,7 +35,7 @@ def numbers(text):
 
 
 def test_a_thread_comes_from_three_folders_once_in_order_and_stays_unread(bot, mailbox):
-    bot.tool("set_timezone", timezone="Asia/Tokyo")
+    bot.tool("settings_set", timezone="Asia/Tokyo")
     mailbox.put(reply(3), reply(2, Reply_To="list@example.org"), mail("Tea", "Unrelated"))
     mailbox.put(reply(1), folder="Gesendet")
     mailbox.put(reply(0), reply(2), folder="Ablage")
@@ -148,3 +151,14 @@ def test_a_drafts_links_are_not_vouched_for(bot, mailbox):
     assert "https://example.com/page" in bot.tool("mail_read", id=mailbox.ids()[0]).links
     draft = bot.tool("mail_read", id=mailbox.ids("drafts")[0])
     assert "a draft, not sent" in draft.text and not draft.links
+
+
+def test_a_large_folder_is_searched_only_as_far_back_as_the_thread_goes(mailbox, monkeypatch):
+    monkeypatch.setattr(threads, "SLICE", 2)
+    mailbox.put(*(mail() for _ in range(20)), received=START - timedelta(days=30))
+    mailbox.put(reply(0), mail(), mail(), mail(), reply(1), received=START)
+    asked = ids.parse(mailbox.ids()[-1])
+    with imap.session(mailbox.account(), tls.PASSWORD) as client:
+        thread = threads.around(Mailbox(mailbox.account(), client), asked)
+    assert [each.id.uid for each in thread.members] == [21, 25] and thread.is_complete
+    assert sum("HEADER Message-ID" in each for each in mailbox.proxy.commands) == 3

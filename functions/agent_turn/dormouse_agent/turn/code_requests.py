@@ -6,7 +6,7 @@ A request that is missed costs one tap on a card, so the patterns take only clea
 import re
 
 from dormouse.accounts import masking_words
-from dormouse_agent.turn.history import key_of
+from dormouse.messaging.block_keys import key_of
 from dormouse_agent.turn.state import State
 
 MAX_CHARS = 400

@@ -95,10 +95,10 @@ def _part(structure: Sequence[Any], section: str) -> Part:
     is_enclosed = kind in MESSAGE_TYPES and len(structure) > 8 and isinstance(structure[7], tuple)
     # The fields before the disposition differ by type (RFC 3501, body-type-1part).
     place = 11 if is_enclosed else 9 if kind.startswith("text/") else 8
-    disposition = structure[place] if len(structure) > place and isinstance(structure[place], tuple) else (b"", None)
+    disposition = _disposition(structure[place] if len(structure) > place else None)
     part = Part(section, kind, _pairs(structure[2]), _word(structure[5]), int(structure[6] or 0))
-    part.disposition, part.has_content_id = _word(disposition[0]), bool(structure[3])
-    part.name = _name(part.parameters, _pairs(disposition[1]))
+    part.disposition, part.has_content_id = _word(disposition.partition(";")[0]), bool(structure[3])
+    part.name = _name(_header(kind, part.parameters), disposition)
     if is_enclosed and part.encoding != "base64" and section.count(".") < MAX_DEPTH:
         part.children = [of(structure[8], f"{section}.")]
     return part
@@ -117,11 +117,19 @@ def _pairs(values: Sequence[Any] | None) -> dict[str, str]:
     return {_word(name): _text(value) for name, value in zip(values[::2], values[1::2], strict=False)}
 
 
-def _name(of_type: dict[str, str], of_disposition: dict[str, str]) -> str:
+def _header(value: str, parameters: dict[str, str]) -> str:
+    return "".join([value, *(f'; {name}="{quote(each)}"' for name, each in parameters.items())])
+
+
+def _disposition(given: object) -> str:
+    """Returns a Content-Disposition header. Most servers give it in pieces, and some as it is written."""
+    return _header(_word(given[0]), _pairs(given[1])) if isinstance(given, tuple) else _text(given)
+
+
+def _name(content_type: str, disposition: str) -> str:
     """Returns a file's name, which may be encoded and split over several parameters (RFC 2231)."""
     message = Message()
-    for header, parameters in (("Content-Type", of_type), ("Content-Disposition", of_disposition)):
-        message[header] = "".join(["x", *(f'; {name}="{quote(value)}"' for name, value in parameters.items())])
+    message["Content-Type"], message["Content-Disposition"] = content_type, disposition
     try:
         return mail_parts.file_name(message)
     except (TypeError, ValueError):  # The library's, for parameters that contradict each other.

@@ -24,6 +24,7 @@ NEIGHBOURS = 4
 MESSAGE_ID = re.compile(rb"<[!-;=?-~]{1,250}>")
 SEARCHABLE = re.compile(rb"[\w<>.@=+$/#&!~^|'?:-]+")
 """What imapclient may send without quotes."""
+LINKING_HEADERS = ("Message-ID", "In-Reply-To", "References")
 REFERENCES = "BODY.PEEK[HEADER.FIELDS (REFERENCES)]"
 
 
@@ -33,6 +34,7 @@ class Member:
 
     id: MailId
     folder: Folder
+    position: int
     at: float
     message_id: bytes
     parents: tuple[bytes, ...]
@@ -57,17 +59,22 @@ class _Slice:
     """A range of positions in a folder, and the Message-IDs that it has been searched for."""
 
     folder: Folder
-    positions: str
+    first: int
+    last: int
     depth: int
     """How many slices of its folder are newer."""
     searched: set[bytes] = field(default_factory=set)
+
+    @property
+    def positions(self) -> str:
+        return f"{self.first}:{self.last if self.depth else '*'}"
 
 
 def around(mailbox: Mailbox, asked: MailId) -> Thread:
     """Returns the thread of a mail. Raises `gone` if that is no longer there."""
     search = _Search(mailbox, asked)
     try:
-        is_complete = search.by_gmail() if search.is_gmail else search.by_headers()
+        is_complete = search.by_gmail() if mailbox.is_gmail else search.by_headers()
     except imaplib.IMAP4.abort:
         raise
     except imaplib.IMAP4.error:  # Some servers search no headers. The mail itself can still be read.
@@ -84,7 +91,6 @@ class _Search:
 
     def __init__(self, mailbox: Mailbox, asked: MailId) -> None:
         self._mailbox, self._client = mailbox, mailbox.client
-        self.is_gmail = bool(self._client.has_capability("X-GM-EXT-1"))
         self._open = mailbox.select_for(asked)
         if not (members := self._fetch([asked.uid])):
             raise gone(asked)
@@ -103,7 +109,7 @@ class _Search:
         return True
 
     def by_headers(self) -> bool:
-        """Searches each folder's newest mails first, and again for each Message-ID that turns up."""
+        """Searches around the mail and each folder's newest mails first, and again for each Message-ID that turns up."""
         deadline, slices = time.monotonic() + SECONDS, self._slices()
         while True:
             ids = self._ids()
@@ -114,7 +120,10 @@ class _Search:
             wanted = [each for each in ids if each not in pending.searched][:IDS_PER_SEARCH]
             pending.searched.update(wanted)
             self._select(pending.folder)
-            for member in self._fetch(self._client.search(self._criteria(pending, wanted))):
+            if self._is_before_thread(pending):
+                slices = [each for each in slices if each.folder != pending.folder or each.depth < pending.depth]
+                continue
+            for member in self._fetch(self._client.search(_criteria(pending.positions, wanted))):
                 if {member.message_id, *member.parents}.intersection(wanted):  # A search matches parts of words too.
                     self.found.setdefault(member.identity, member)
 
@@ -122,15 +131,12 @@ class _Search:
         ids = (each for member in self.found.values() for each in (member.message_id, *member.parents))
         return list(dict.fromkeys(filter(None, ids)))
 
-    def _criteria(self, where: _Slice, wanted: list[bytes]) -> list[Any]:
-        parts = [max(SEARCHABLE.findall(each), key=len) for each in wanted]
-        terms = [("HEADER", name, part) for part in parts for name in ("Message-ID", "In-Reply-To", "References")]
-        criteria: list[Any] = [where.positions, "UNDELETED"]
-        if where.depth and {each.message_id for each in self.found.values()}.issuperset(self._ids()):
-            # The thread's first mail is known, so the server need open none that is older.
-            first = datetime.fromtimestamp(min(each.at for each in self.found.values()), UTC)
-            criteria += ["SINCE", first.date() - timedelta(days=2)]
-        return criteria + [word for term in terms[:-1] for word in ("OR", *term)] + list(terms[-1])
+    def _is_before_thread(self, where: _Slice) -> bool:
+        """Returns whether all of a slice came before the thread's first mail. That takes no look at any header."""
+        if not where.depth or not {each.message_id for each in self.found.values()}.issuperset(self._ids()):
+            return False
+        first = datetime.fromtimestamp(min(each.at for each in self.found.values()), UTC)
+        return not self._client.search([where.positions, "SINCE", first.date() - timedelta(days=2)])
 
     def _folders(self) -> list[Folder]:
         uses: tuple[Use, ...] = ("inbox", "sent", "archive")
@@ -142,8 +148,11 @@ class _Search:
         for folder in self._folders():
             count = self._client.folder_status(folder.name, ["MESSAGES"]).get(b"MESSAGES", 0)
             for depth, end in enumerate(range(count, 0, -SLICE)):
-                slices.append(_Slice(folder, f"{max(end - SLICE + 1, 1)}:{end if depth else '*'}", depth))
-        return sorted(slices, key=lambda each: each.depth)
+                slices.append(_Slice(folder, max(end - SLICE + 1, 1), end, depth))
+        return sorted(slices, key=lambda each: 0 if self._holds_asked(each) else each.depth)
+
+    def _holds_asked(self, where: _Slice) -> bool:
+        return where.folder == self.asked.folder and 0 <= self.asked.position - where.first < SLICE
 
     def _select(self, folder: Folder) -> None:
         if folder != self._open:
@@ -152,7 +161,7 @@ class _Search:
 
     def _fetch(self, uids: list[int]) -> list[Member]:
         uids = sorted(uids)[-MAX_FOUND:]
-        items = ["ENVELOPE", "INTERNALDATE", "FLAGS", REFERENCES, *(["X-GM-LABELS"] if self.is_gmail else [])]
+        items = ["ENVELOPE", "INTERNALDATE", "FLAGS", REFERENCES, *(["X-GM-LABELS"] if self._mailbox.is_gmail else [])]
         fetched = self._client.fetch(uids, items) if uids else {}
         return [self._member(uid, fetched[uid]) for uid in uids if b"ENVELOPE" in fetched.get(uid, {})]
 
@@ -166,12 +175,23 @@ class _Search:
         return Member(
             id=id_,
             folder=self._open,
+            position=data[b"SEQ"],
             at=_time(envelope.date, data.get(b"INTERNALDATE")),
             message_id=message_id,
             parents=tuple(parents[:1] + parents[1:][-IDS_PER_SEARCH:]),
             identity=(message_id or (envelope.subject, data.get(b"INTERNALDATE")), *sender),
             is_draft=is_draft or self._open == folders.with_use(self._mailbox.folders, "drafts"),
         )
+
+
+def _criteria(positions: str, wanted: list[bytes]) -> list[str | bytes]:
+    """Returns the search for the mails that have or answer any of these Message-IDs."""
+    parts = [max(SEARCHABLE.findall(each), key=len) for each in wanted]
+    terms: list[tuple[str, str, bytes]] = [("HEADER", name, part) for part in parts for name in LINKING_HEADERS]
+    criteria: list[str | bytes] = [positions, "UNDELETED"]
+    for term in terms[:-1]:
+        criteria += ["OR", *term]
+    return [*criteria, *terms[-1]]
 
 
 def _time(written: datetime | None, received: datetime | None) -> float:

@@ -15,15 +15,19 @@ from dormouse.accounts import masking_words as words
 
 CODE_MASK = "[code hidden: mail_read with show_codes shows it]"
 LINK_MASK = "[sign-in link hidden: mail_read with show_codes shows it]"
-URL = r"(?i)https?://[^\s<>\"()\[\]，。]++"
+INVISIBLE = r"[\u200b-\u200d\u2060\ufeff\u00ad]"
+URL = r"(?i:https?)://[^\s<>\"()\[\]，。]++"
 CANDIDATE = (
     r"(?<![0-9A-Za-z#$€£¥№+@/=&%-])(?<![0-9A-Za-z][.,_])(?<!\d[: ])(?<![$€£©] )"
     r"(?:\d(?:\s{1,2}\d){3,7}|\d(?: \| \d){3,7}|\d{3}[^\S\n]\d{3}|\d{4}[^\S\n]\d{4}|\d\d \d\d \d\d"
     r"|[0-9A-Za-z]{1,8}+(?:-[0-9A-Za-z]{3,8}+){1,4}|[0-9A-Za-z]{4,12}+)"
     r"(?![0-9A-Za-z@%/-]|[.,:_][0-9A-Za-z]| \d{2,4}\b(?! (?i:min))| ?(?:[€$£₽元年]|руб|USD|EUR))"
 )
-NO_CODE = r"(19|20)\d\d|\d{3}-\d{3}-\d{4}|1-\d{3}-.*|\d{1,4}(st|nd|rd|th|am|pm|min|px|-[a-z]+)"
+NO_CODE = r"\d{3}-\d{3}-\d{4}|1-\d{3}-.*|\d{1,4}(st|nd|rd|th|am|pm|min|px|-[a-z]+)"
+DOUBTFUL = r"(19|20)\d\d|[A-Z]{4,}\d{1,4}"
+"""A year, or the form of a discount code. It counts only if it is announced as a one-time code."""
 TOKEN = r"[0-9A-Za-z_-]{8,}+"
+ANNOUNCED = r" ?([:：是为]|\b(is|ist|lautet|es|est))\W{0,8}"
 SENTENCE_END = r"[.!?](?=\s)|[。！\n]"
 INLINE_CHARS = 90
 """How far a code's name may be from it, within a sentence."""
@@ -32,6 +36,7 @@ NEAR_CHARS = 400
 OTHER_CHARS = 30
 """How far a word such as "order" reaches."""
 MAX_URL_CHARS = 4000
+MAX_PASSWORDS = 5
 
 
 def masked(text: str, subject: str = "") -> str:
@@ -45,18 +50,20 @@ class Secrets:
     def __init__(self, text: str) -> None:
         self._text = text
         # A link's address says nothing of the numbers around it, and would count as distance.
-        self._prose = re.sub(r"[\u200b-\u200d\u2060\ufeff\u00ad]", "", re.sub(URL, "URL", text))
+        self._prose = re.sub(INVISIBLE, "", re.sub(URL, "URL", text))
         self._lower = _lower(self._prose)
         self._keeps_secret = bool(re.search(words.KEEP_SECRET, self._lower))
 
     def masked(self, text: str) -> str:
         """Returns any part of the mail's text with them masked."""
         if self._codes:
-            text = re.sub(r"[\u200b-\u200d\u2060\ufeff\u00ad]", "", text)
-        pieces = re.split(f"(?i)({URL.removeprefix('(?i)')})", text)
+            text = re.sub(INVISIBLE, "", text)
+        pieces = re.split(f"({URL})", text)
         return "".join(self._url(each) if index % 2 else self._words(each) for index, each in enumerate(pieces))
 
     def _words(self, text: str) -> str:
+        for password in self._passwords:
+            text = text.replace(password, CODE_MASK)
         if not self._codes:
             return text
         return re.sub(CANDIDATE, lambda found: CODE_MASK if _bare(found[0]) in self._codes else found[0], text)
@@ -74,10 +81,10 @@ class Secrets:
 
     @cached_property
     def _is_about_signing_in(self) -> bool:
-        if self._keeps_secret or any(name["one_time"] for name in self._names):
+        if any(name["one_time"] for name in self._names):
             return True
         says_so = re.search(words.SIGNING_IN, self._lower) or re.search(words.YOUR_CODE, self._lower)
-        return bool(says_so) and not re.search(words.OTHER_TOPIC, self._lower)
+        return bool(self._keeps_secret or says_so) and not re.search(words.OTHER_TOPIC, self._lower)
 
     @cached_property
     def _codes(self) -> set[str]:
@@ -94,15 +101,25 @@ class Secrets:
         return codes
 
     @cached_property
+    def _delivers_link(self) -> bool:
+        """Whether the mail was sent to deliver such a link, so that even "Continue" is one."""
+        if re.search(words.LINK_ACTION, self._lower if self._keeps_secret else self._lower.partition("\n")[0]):
+            return True
+        return self._keeps_secret and all(re.search(each, self._lower) for each in (words.SIGN_IN_ACTION, words.LINK))
+
+    @cached_property
+    def _passwords(self) -> list[str]:
+        found = re.findall(words.GIVEN_PASSWORD, self._prose, re.IGNORECASE)
+        return [each for each in found[:MAX_PASSWORDS] if not each.isalpha()]
+
+    @cached_property
     def _links(self) -> set[str]:
-        is_expected = self._keeps_secret and re.search(f"{words.LINK_ACTION}|{words.SIGN_IN_ACTION}", self._lower)
-        is_expected = is_expected or re.search(words.LINK_ACTION, self._lower.partition("\n")[0])
         links, end = set(), 0
         for found in re.finditer(URL, self._text):
             url, before = found[0].rstrip(".,;:!?*'"), self._text[max(end, found.start() - NEAR_CHARS) : found.start()]
             end = found.end()
             after = re.split(f"{SENTENCE_END}|http|\\[", self._text[end : end + INLINE_CHARS])[0]
-            if _is_secret_link(url, before.lower(), after.lower(), is_expected=bool(is_expected)):
+            if _is_secret_link(url, before.lower(), after.lower(), is_expected=self._delivers_link):
                 links.add(url)
         return links
 
@@ -117,8 +134,15 @@ class _Candidate:
     after: list[re.Match[str]]
 
     def is_code(self) -> bool:
+        if self._precedes_its_name() and self.after and self.after[0]["one_time"]:
+            return True
         if self._is_other_thing():
             return False
+        if re.fullmatch(DOUBTFUL, self.found[0]):
+            name = self.before[-1] if self.before else None
+            return bool(
+                name and name["one_time"] and re.fullmatch(ANNOUNCED, self.text[name.end() : self.found.start()])
+            )
         if self._has_own_line():
             near = (name for name in (*self.before, *self.after) if not name["other"])
             return any(abs(name.start() - self.found.start()) < NEAR_CHARS for name in near)
@@ -132,14 +156,14 @@ class _Candidate:
             if name["one_time"] or len(between) > OTHER_CHARS or re.search(r"[.!?]\s\D|[。，\n]", between):
                 return False
             if name["other"]:  # In "your verification code for order 4711 is 123456", the order has had its number.
-                return not re.search(r"\d", between) and not self._ends_sentence_of_code(between)
+                return not re.search(r"\d", between) and not self._ends_sentence_of_code(name, between)
             start = name.start()
         return False
 
-    def _ends_sentence_of_code(self, between: str) -> bool:
+    def _ends_sentence_of_code(self, other: re.Match[str], between: str) -> bool:
         """Returns whether it stands as in "the security code for your booking is 123456"."""
         names = [name for name in self.before if name["one_time"] and self._is_in_sentence(name)]
-        return bool(names and re.search(r"\b(is|lautet|es|est)$", between))
+        return bool(names and not re.match(words.PLACE, other[0]) and re.search(r"\b(is|lautet|es|est)$", between))
 
     def _is_in_sentence(self, name: re.Match[str]) -> bool:
         if self.found.start() - name.end() > INLINE_CHARS:
@@ -156,7 +180,7 @@ class _Candidate:
         if not name or not self._is_in_sentence(name):
             return False
         between = self.text[name.end() : self.found.start()]
-        is_announced = bool(re.search(r"([:：是为]|\b(is|ist|lautet|es|est))\W{0,8}$", between))
+        is_announced = bool(re.search(f"{ANNOUNCED}$", between))
         if not re.search(r"\d", self.found[0]):
             return is_announced
         return is_announced or len(between) <= (OTHER_CHARS if name["one_time"] else 4)
@@ -209,9 +233,12 @@ def _is_secret_address(address: str, tokens: list[str]) -> bool:
         with suppress(ValueError):
             decoded = base64.urlsafe_b64decode(token + "==").decode("latin-1")
             targets += re.findall(r"https?:[\\/]+[^/\s]+(/[!-~]+)", decoded)
-    # The words of an article's title, and a campaign's name, say nothing of what the link does.
-    cleaned = (re.sub(r"utm_\w+=[^&]*|(?<![a-z])([a-z]{1,20}-){3,}+[a-z]+", "", each.lower()) for each in targets)
-    return any(re.search(words.SECRET_ADDRESS, each) for each in cleaned)
+    address = re.sub(r"utm_\w+=[^&]*", "", "\n".join(targets).lower())
+    parts = (re.sub(r"[^a-z]", "", each) for each in re.split(r"[/?&=#\n]", address))
+    is_named = any(
+        re.search(words.SECRET_ADDRESS, each) and not re.sub(words.ADDRESS_WORDS, "", each) for each in parts
+    )
+    return is_named or bool(re.search(words.SIGN_IN_ADDRESS, address))
 
 
 def _looks_random(token: str) -> bool:

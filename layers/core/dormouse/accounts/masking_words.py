@@ -7,7 +7,8 @@ languages. They are matched against lower case. Every repeat in them has a bound
 ONE_TIME_CODE = (
     r"\b(verification|verify|security|authentication|authori[sz]ation|activation|validation|log[- ]?[io]n|sign[- ]?in"
     r"|sign[- ]?up|one[- ]?time|single[- ]use|temporary|two[- ](factor|step)|2fa|mfa|reset|recovery|backup|guard"
-    r"|launch|secure|approval) (\w{1,15} )?(pass ?code|code|pin|password)s?\b|\b(otp|[ms]?tan(?=[: ]+(lautet|\d)))\b"
+    r"|launch|secure|approval) (\w{1,15} )?(pass ?code|code|pin|password|token)s?\b"
+    r"|\b(otp|m?tan(?=[: ]{1,3}(für|ist|lautet|\d))|(\d|four|six|eight)[- ]digit (code|number|pin))\b"
     r"|\b(bestätigungs|sicherheits|verifizierungs|verifikations|anmelde|einmal|aktivierungs|authentifizierungs"
     r"|freischalt|wiederherstellungs|login)-?(code|passwort|kennwort|pin)s?\b"
     r"|\b(c[oó]digo|clave|contraseña|senha|codice) (de |di )?(verifica\w{0,4}|seguridad|segurança|sicurezza"
@@ -27,6 +28,7 @@ ANY_CODE = (
 YOUR_CODE = r"\b(your|dein|ihr|tu|su|votre|ton|ваш|твой) ([\w.-]{1,20} ){0,2}([\w.]{1,20}-)?(code|c[oó]digo|код)\b|[您你]的.{0,12}代码"
 OTHER_THING = (
     r"\b(order|invoice|receipt|booking|reservation|reference|ref|tracking|ticket|case|customer|member(ship)?|policy"
+    r"|pr|issue|commit"
     r"|flight|pnr|zip|postal|post ?code|phone|tel|fax|call|suite|box|room|promo\w{0,6}|discount|coupon|voucher|gift"
     r"|referral|door|gate|garage|lock ?box|key ?safe|keypad|alarm|locker|building|entrance|wi-?fi|meeting|webinar"
     r"|conference|error|status|exit|source|product|sort|swift|tax|area|dress|pick-?up|collection|ending( in)?"
@@ -38,9 +40,11 @@ OTHER_THING = (
     r"|конференци\w)\b|订单|单号|预订|优惠|折扣|门禁|门锁|取件|会议|邮编|电话|客服|尾号"
 )
 """Words after which a number is something else."""
+PLACE = r"door|gate|garage|lock|key|alarm|building|entrance|wi-?fi|puerta|porte"
+"""Those of them whose "security code" lasts."""
 OTHER_TOPIC = (
     r"\b(booking|reservation|itinerary|check-in|flight|meeting id|zoom\.us|discount|checkout|door|gate|lock ?box"
-    r"|buchung|rabatt|besprechungs-id|reserva|descuento|réservation|réduction|бронирован\w{2}|скидк\w)\b|% off|预订|会议号"
+    r"|buchung|rabatt|besprechungs-id|reserva|descuento|réservation|réduction|бронирован\w{2}|скидк\w)\b|% ?off|\b(coupon|promo|sale|gutschein|промокод)|预订|会议号"
 )
 """Words of a mail whose plain "code" is for a trip, a meeting, a shop or a door."""
 SIGNING_IN = (
@@ -66,11 +70,12 @@ TO_SIGN_IN = (
 )
 
 LINK_ACTION = (
-    r"\b((re)?set(ting)?|change|choose|create|recover|update) (\w{1,12} ){0,3}password|password (reset|recovery)"
-    r"|\b(verify|confirm|activate|validate|recover|unlock) (\w{1,12} ){0,3}(e-?mail|account|address|identity|device"
+    r"\b((re)?set(ting)?|change|create|recover|update|forgot) (\w{1,12} ){0,3}password|password (reset|recovery)"
+    r"|\b(choose|pick) (a new|your) password|passwort vergessen"
+    r"|\b(verify|confirm|activate|validate|recover|unlock) (\w{1,12} ){0,3}(e-?mail|account|identity|device"
     r"|registration|sign-?up|sign-?in|log-?in)|magic link|(sign|log)[- ]?in link|(verification|activation|reset) link"
     r"|(passwort|kennwort) (\w{1,12} ){0,2}(zurück|ändern|festleg|vergeben)|neues (passwort|kennwort)|anmeldelink"
-    r"|(adresse|konto|e-mail|registrierung) (\w{1,12} ){0,2}(bestätig|aktivier|verifizier)|(bestätigungs|aktivierungs)link"
+    r"|(\badresse|konto|e-mail|registrierung) (\w{1,12} ){0,2}(bestätig|aktivier|verifizier)|(bestätigungs|aktivierungs)link"
     r"|\bbestätigen? (sie )?(\w{1,12} ){0,2}(e-mail|konto)"
     r"|(restablec|cambi|recuper|crea)\w{1,8} (\w{1,12} ){0,2}contraseña|enlace (mágico|de acceso|de inicio)"
     r"|(verific|confirm|activ)\w{1,3} (\w{1,12} ){0,2}(correo|cuenta|dirección|compte|adresse|e-?mail)"
@@ -85,14 +90,27 @@ SIGN_IN_ACTION = (
     r"\b((sign|log)[- ]?(me )?in|verify|an(zu)?melden|ein(zu)?loggen|inicia\w? sesión|connecte[rz]|войти|входа)\b|登录"
 )
 """What an ordinary link may do as well. It counts only beside `KEEP_SECRET`."""
+LINK = r"\b(link|button|enlace|botón|lien|bouton|ссылк\w|кнопк\w)\b|链接"
+GIVEN_PASSWORD = r"\b(?:(?:temporary|one-time|initial) password|temporäres passwort|временный пароль)(?: is)?:[ *`]{0,4}([^\s*`]{6,40})"
+"""A password that may have any characters."""
 ORDINARY_LINK = (
     r"unsubscribe|privacy|terms|help|support|contact|learn more|preferences|in (your |a )?browser|blog|faq|how to"
     r"|abmelden|datenschutz|impressum|hilfe|kontakt|ayuda|privacidad|aide|confidentialité|désabonner|désinscri"
     r"|отписаться|помощ|поддержк|退订|帮助|隐私|twitter|facebook|instagram|linkedin|youtube|app store|google play"
 )
 SECRET_ADDRESS = (
-    r"reset|recover|forgot|passw(or)?[dt]|magic|verif|activat|oobcode|one-?time|\botp\b|passwordless"
-    r"|confirm(ation)?[-_/]?(e-?mail|account|token|sign)|(e-?mail|account|users?|signup|auth)[-_/]?confirm"
-    r"|(log|sign)[-_]?in(?![a-z])|auth/callback|[/_]auth[/?]"
+    r"reset|recover|forgot|passw(or)?[dt]|magic|verif|activat|oobcode|onetime|otp|confirmation(?=token)"
+    r"|confirm(ation)?(email|mail|account|sign|regist)|(email|account|user|signup)confirm"
 )
-"""Words in such a link's path or query."""
+"""What one part of such a link's path or query says, without its punctuation."""
+ADDRESS_WORDS = (
+    r"reset|recovery?|forgot(ten)?|passw(or)?[dt](less)?|magic|verif(y|ication)|activat(e|ion)|oobcode|onetime|otp"
+    r"|confirm(ation)?|e?mail|account|users?|sign(up|in)|login|regist(er|ration)|token|code|key|link|address|change"
+    r"|new|set|your|my|request|auth|device|identity|start|url|id|aspx?|php|html?|jsp|do"
+)
+"""All that this part may hold. With other words it is a title, such as magic-mouse."""
+SIGN_IN_ADDRESS = (
+    r"(^|/)(wp-)?(log[-_]?in|sign[-_]?in|auth)(?![\w-])[^?]{0,60}"
+    r"(\?(.{0,200}&)?\w{0,12}(token|code|key|otp)=|/[\w.-]{20})"
+)
+"""The address of a sign-in page that carries its own proof."""
