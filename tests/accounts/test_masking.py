@@ -20,7 +20,7 @@ SECRET = [
     "Your Steam account: access from a new device\nHere is the Steam Guard code you need to login:\n\n«RTKFW»",
     "Your temporary login code is «mild-oak-tent-raft»\nCopy and paste it.",
     "Security alert\nUse «4829» to verify your phone. If you didn't request this code, ignore it.",
-    "Microsoft account security code\nPlease use the following security code for ad**@example.org.\n\nSecurity code: «4829137»",
+    "Account security code\nUse this security code for ad**@example.org.\n\nSecurity code: «4829137»",
     "Your X confirmation code is «8a7bk2xq»\nWe noticed an attempt to log in.",
     "Verify your email\nEnter this code:\n\n| «4 | 8 | 2 | 9 | 1 | 3» |",
     "Payment\n«482913» is the OTP for your payment of $25.00 at Shop with the card ending 4242.",

@@ -108,7 +108,7 @@ def test_30_mb_of_text_shows_its_beginning_and_says_so(bot, mailbox):
     )
     text = read(bot, mailbox.ids()[0])
     assert numbers(text) == [0] and "Its text is too large (28.6 MB)" in text
-    assert mailbox.proxy.bytes_from_server < 1_600_000
+    assert mailbox.proxy.bytes_from_server < 2_100_000
 
 
 def test_attachments_get_safe_distinct_names_and_attached_mails_are_masked(bot, mailbox):

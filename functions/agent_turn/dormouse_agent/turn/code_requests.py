@@ -31,7 +31,8 @@ ASKS = (
 )
 PLAIN_CODE = (
     r"\b(what(['’]?s| is| was)|give me|tell me|get me|i need) (the|my|that) ([\w.-]+ ){0,2}code\b"
-    r"(\W*$|.{0,40}\b(sent|e?mail(ed)?|inbox|got|came|from|received)\b)|\bcode\b.{0,30}\b(just (sent|e?mailed|came|got))"
+    r"(\W*$|.{0,40}\b(sent|e?mail(ed)?|inbox|got|came|from|received)\b)"
+    r"|\bcode\b.{0,30}\b(just (sent|e?mailed|came|got))"
     r"|\bwhat code did\b|\b(wie (lautet|ist)|gib mir|sag mir) (der|den|mein(en)?) ([\w.]+-)?code\b"
     r"|\b(cuál es|dame|dime) (el|mi) c[oó]digo\b|\b(quel est|donne[- ]moi) (le|mon) code\b"
     r"|\b(какой|дай|скажи|пришли)( мне| там)? код\b"
@@ -45,7 +46,8 @@ OTHER_CODE = (
 DECLINES = (
     r"\b((don['’]?t|do not|never|not) (\w+ )?(show|read|tell|reveal|include|give|open|want|need)|without|hide|mask|skip"
     r"|ignore|except|delete|archive|trash|explain|what(['’]?s| is| are) an?|how (do|does|to)|nicht|keine?n?|ohne"
-    r"|lösch\w*|archivier\w*|no (me )?(muestres|leas|digas)|sin|borra|elimina|archiva|pas|sans|supprime\w?|не|без|удали)\b"
+    r"|lösch\w*|archivier\w*|no (me )?(muestres|leas|digas)|sin|borra|elimina|archiva|pas|sans"
+    r"|supprime\w?|не|без|удали)\b"
     r"|不要|别|删除|归档"
 )
 

@@ -1,11 +1,11 @@
 """Stores a thread's attachments among the chat's files, where the document tools open them."""
 
-import mimetypes
 import time
 from pathlib import PurePosixPath
 
 from imapclient import IMAPClient
 
+from dormouse.formats import media_types
 from dormouse.sdk import grants
 from dormouse.storage import bucket, chat_files
 from dormouse_tools.mail import sources
@@ -61,7 +61,7 @@ class Attachments:
 def _distinct_names(parts: list[Part]) -> list[str]:
     names: dict[str, str] = {}
     for part in parts:
-        given = chat_files.safe_name(part.name).strip("._") or f"unnamed{mimetypes.guess_extension(part.type) or ''}"
+        given = chat_files.safe_name(part.name).strip("._") or f"unnamed{media_types.extension_of(part.type)}"
         name, path, number = given, PurePosixPath(given), 1
         while name.lower() in names:
             number += 1

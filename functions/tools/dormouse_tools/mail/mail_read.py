@@ -11,7 +11,7 @@ from dormouse_tools.mail import attachments, envelopes, ids, mailbox, sources, s
 from dormouse_tools.mail.attachments import Attachments
 from dormouse_tools.mail.mailbox import Mailbox
 
-TEXT_BYTES = 1_500_000
+TEXT_BYTES, OTHERS_TEXT_BYTES = 2_000_000, 800_000
 """How much text is fetched of the mail that was asked for, and of all the others together.
 
 Both must fit, as base64, in the 6 MB with which a function can be invoked.
@@ -83,7 +83,7 @@ def _fetch(opened: Mailbox, thread: threads.Thread, asked: ids.MailId, scope: in
     for member in sorted(thread.members, key=lambda each: (each.id != asked, each.folder.name)):
         if member.folder != folder:
             opened.select(folder := member.folder)
-        room = TEXT_BYTES if member.id == asked else TEXT_BYTES // (len(thread.members) - 1)
+        room = TEXT_BYTES if member.id == asked else OTHERS_TEXT_BYTES // (len(thread.members) - 1)
         if mail := _fetch_one(opened, member, files, room, is_asked_for=member.id == asked):
             fetched[member] = mail
         elif member.id == asked:

@@ -32,6 +32,7 @@ class Source:
         if all(part.is_text and not part.is_mail_file for part in body.leaves()) and size <= self._room:
             return section(self._client, self._uid, "")
         header = section(self._client, self._uid, "HEADER", HEADER_BYTES)
+        self._room -= len(header or b"")
         return None if header is None else self._message(header, body)
 
     def _message(self, header: bytes, body: Part) -> bytes:
@@ -53,8 +54,8 @@ class Source:
         content = self._text(part.section, part.size)
         if part.is_mail_file:
             return b"Content-Type: message/rfc822\r\n\r\n" + part.decoded(content)
-        header = f"Content-Type: {part.type}{parameters}\r\nContent-Transfer-Encoding: {part.encoding}\r\n\r\n"
-        return header.encode() + content
+        fields = f"Content-Type: {part.type}{parameters}\r\nContent-Transfer-Encoding: {part.encoding}\r\n\r\n"
+        return fields.encode() + content
 
     def _multipart(self, part: Part) -> Iterator[bytes]:
         boundary = os.urandom(16).hex()

@@ -109,7 +109,7 @@ class _Search:
         return True
 
     def by_headers(self) -> bool:
-        """Searches around the mail and each folder's newest mails first, and again for each Message-ID that turns up."""
+        """Searches near the mail and among the newest first, and again for each Message-ID that turns up."""
         deadline, slices = time.monotonic() + SECONDS, self._slices()
         while True:
             ids = self._ids()

@@ -39,9 +39,9 @@ MAX_URL_CHARS = 4000
 MAX_PASSWORDS = 5
 
 
-def masked(text: str, subject: str = "") -> str:
-    """Returns a mail's subject or body with its codes and sign-in links masked. `subject` tells what a body is about."""
-    return Secrets(f"{subject}\n\n{text}").masked(text)
+def masked(text: str) -> str:
+    """Returns a mail's subject or body with its codes and sign-in links masked."""
+    return Secrets(text).masked(text)
 
 
 class Secrets:

@@ -15,9 +15,11 @@ ONE_TIME_CODE = (
     r"|autentica\w{1,5}|activación|inicio de sesión|un solo uso|recuperación|temporal|únic[oa]|dinámica)"
     r"|\b(code|mot de passe) (de |d['’]|à )?(vérification|sécurité|connexion|validation|authentification|activation"
     r"|usage unique|réinitialisation|temporaire|provisoire)"
-    r"|\bкод\w{0,2} (для )?(подтверждения|входа|безопасности|авторизации|проверки|активации|восстановления|сброса)"
+    r"|\b(код\w{0,2}|пароль) (для )?(подтверждения|входа|безопасности|авторизации|проверки"
+    r"|активации|восстановления|сброса)"
     r"|\b(одноразов|проверочн|временн|секретн)\w{2,3} (код|пароль)|verificatiecode|beveiligingscode"
-    r"|[验驗][证證][代]?[码碼]|校验码|动态(密码|码|口令)|安全代?码|一次性(密码|代码)|登录代?码|激活码|認証コード|確認コード|인증 ?(번호|코드)"
+    r"|[验驗][证證][代]?[码碼]|校验码|动态(密码|码|口令)|安全代?码|一次性(密码|代码)|登录代?码|激活码|認証コード"
+    r"|確認コード|인증 ?(번호|코드)"
 )
 """Names that mean a one-time code wherever they stand."""
 ANY_CODE = (
@@ -25,7 +27,10 @@ ANY_CODE = (
     r"|\b(enter|type|eingeben|introduce|ingresa|saisissez|entrez|введите)\b|输入"
 )
 """Words that lead to a one-time code only in a mail about signing in."""
-YOUR_CODE = r"\b(your|dein|ihr|tu|su|votre|ton|ваш|твой) ([\w.-]{1,20} ){0,2}([\w.]{1,20}-)?(code|c[oó]digo|код)\b|[您你]的.{0,12}代码"
+YOUR_CODE = (
+    r"\b(your|dein|ihr|tu|su|votre|ton|ваш|твой) ([\w.-]{1,20} ){0,2}([\w.]{1,20}-)?(code|c[oó]digo"
+    r"|код)\b|[您你]的.{0,12}代码"
+)
 OTHER_THING = (
     r"\b(order|invoice|receipt|booking|reservation|reference|ref|tracking|ticket|case|customer|member(ship)?|policy"
     r"|pr|issue|commit"
@@ -44,12 +49,14 @@ PLACE = r"door|gate|garage|lock|key|alarm|building|entrance|wi-?fi|puerta|porte"
 """Those of them whose "security code" lasts."""
 OTHER_TOPIC = (
     r"\b(booking|reservation|itinerary|check-in|flight|meeting id|zoom\.us|discount|checkout|door|gate|lock ?box"
-    r"|buchung|rabatt|besprechungs-id|reserva|descuento|réservation|réduction|бронирован\w{2}|скидк\w)\b|% ?off|\b(coupon|promo|sale|gutschein|промокод)|预订|会议号"
+    r"|buchung|rabatt|besprechungs-id|reserva|descuento|réservation|réduction|бронирован\w{2}|скидк\w)\b|% ?off"
+    r"|\b(coupon|promo|sale|gutschein|промокод)|预订|会议号"
 )
 """Words of a mail whose plain "code" is for a trip, a meeting, a shop or a door."""
 SIGNING_IN = (
     r"\b(sign(ing)?[- ]?(in|up)|log(ging)?[- ]?[io]n|verif(y|ication)|authenticat\w{1,3}|two[- ](factor|step)|2fa"
-    r"|confirm (your|this) (e-?mail|account|identity|address|payment|purchase)|password|it['’]?s (really )?you"
+    r"|confirm (your|this) (e-?mail|account|identity|address|payment|purchase)|password"
+    r"|access your account|it['’]?s (really )?you"
     r"|an(zu)?meld\w{2,3}|verifizier\w{1,3}|bestätigen|passwort|iniciar sesión|inicio de sesión|verifica\w{0,4}"
     r"|contraseña|connecter|connexion|vérifi\w{2,6}|mot de passe|вход\w?|войти|подтвер\w{4,7}|парол\w)\b|登录|验证|密码"
 )
@@ -73,9 +80,11 @@ LINK_ACTION = (
     r"\b((re)?set(ting)?|change|create|recover|update|forgot) (\w{1,12} ){0,3}password|password (reset|recovery)"
     r"|\b(choose|pick) (a new|your) password|passwort vergessen"
     r"|\b(verify|confirm|activate|validate|recover|unlock) (\w{1,12} ){0,3}(e-?mail|account|identity|device"
-    r"|registration|sign-?up|sign-?in|log-?in)|magic link|(sign|log)[- ]?in link|(verification|activation|reset) link"
+    r"|registration|sign-?up|sign-?in|log-?in)|(confirm|verify) (that )?this is your e-?mail|link (below )?to (sign"
+    r"|log) ?in|enlace para iniciar|magic link|(sign|log)[- ]?in link|(verification|activation|reset) link"
     r"|(passwort|kennwort) (\w{1,12} ){0,2}(zurück|ändern|festleg|vergeben)|neues (passwort|kennwort)|anmeldelink"
-    r"|(\badresse|konto|e-mail|registrierung) (\w{1,12} ){0,2}(bestätig|aktivier|verifizier)|(bestätigungs|aktivierungs)link"
+    r"|(\badresse|konto|e-mail|registrierung) (\w{1,12} ){0,2}(bestätig|aktivier|verifizier)"
+    r"|(bestätigungs|aktivierungs)link"
     r"|\bbestätigen? (sie )?(\w{1,12} ){0,2}(e-mail|konto)"
     r"|(restablec|cambi|recuper|crea)\w{1,8} (\w{1,12} ){0,2}contraseña|enlace (mágico|de acceso|de inicio)"
     r"|(verific|confirm|activ)\w{1,3} (\w{1,12} ){0,2}(correo|cuenta|dirección|compte|adresse|e-?mail)"
@@ -91,7 +100,10 @@ SIGN_IN_ACTION = (
 )
 """What an ordinary link may do as well. It counts only beside `KEEP_SECRET`."""
 LINK = r"\b(link|button|enlace|botón|lien|bouton|ссылк\w|кнопк\w)\b|链接"
-GIVEN_PASSWORD = r"\b(?:(?:temporary|one-time|initial) password|temporäres passwort|временный пароль)(?: is)?:[ *`]{0,4}([^\s*`]{6,40})"
+GIVEN_PASSWORD = (
+    r"\b(?:(?:temporary|one-time|initial) password|temporäres passwort"
+    r"|временный пароль)(?: is)?:[ *`]{0,4}([^\s*`]{6,40})"
+)
 """A password that may have any characters."""
 ORDINARY_LINK = (
     r"unsubscribe|privacy|terms|help|support|contact|learn more|preferences|in (your |a )?browser|blog|faq|how to"
