@@ -18,7 +18,7 @@ from dormouse_tools.mail.summaries import Summary
 
 EVERYWHERE = "all"
 MAX_FOLDERS = 40
-PATIENT_SECONDS = 15
+PATIENT_SECONDS = 20
 FOLDERS_SECONDS = 30
 """After this long, no further folder is opened."""
 ACCOUNT_SECONDS = 50
@@ -88,7 +88,7 @@ def search(mailbox: Mailbox, where: list[Folder], request: Request, *, may_wait:
     """Returns an account's newest matches. A slow server gets more time if a quick look finds nothing."""
     found = find(mailbox, where, request)
     is_cut_short = any(each.reached and not each.is_filtered_here for each in found.hits.values())
-    if may_wait and is_cut_short and not request.patient_until and not any(each.total for each in found.hits.values()):
+    if may_wait and is_cut_short and not request.patience and not any(each.total for each in found.hits.values()):
         found = find(mailbox, where, patient(request))
     newest = sorted((each for hits in found.hits.values() for each in hits.newest), reverse=True)[: request.count]
     outgoing = (folders.with_use(mailbox.folders, "sent"), folders.with_use(mailbox.folders, "drafts"))
@@ -102,16 +102,19 @@ def search(mailbox: Mailbox, where: list[Folder], request: Request, *, may_wait:
 
 
 def patient(request: Request) -> Request:
-    return replace(request, patient_until=time.monotonic() + PATIENT_SECONDS)
+    return replace(request, patience=PATIENT_SECONDS)
 
 
 def find(mailbox: Mailbox, where: list[Folder], request: Request) -> Findings:
     """Returns the hits in each folder, with no rows yet."""
     found = Findings(mailbox.account.name, others=[each for each in mailbox.folders if each not in where])
-    end = time.monotonic() + FOLDERS_SECONDS
+    began = time.monotonic()
     for number, folder in enumerate(where):
-        if number < MAX_FOLDERS and time.monotonic() < end and _open(mailbox, folder, is_needed=not number):
-            found.hits[folder] = folder_search.search(mailbox, request)
+        spent = time.monotonic() - began
+        if number < MAX_FOLDERS and spent < FOLDERS_SECONDS and _open(mailbox, folder, is_needed=not number):
+            # A page ends where the folder that got least far does, so each leaves half of the time to the others.
+            share = max(request.patience - spent, 0) / (2 if where[number + 1 :] else 1)
+            found.hits[folder] = folder_search.search(mailbox, replace(request, patience=share))
         else:
             found.missed.append(folder)
     return found

@@ -30,6 +30,7 @@ class Arrivals:
     def __init__(self, mailbox: Mailbox, since: int, before: Position) -> None:
         self._client, self._since, self._before = mailbox.client, since, before
         self._folder = str(mailbox.id_of(1)).rpartition("-")[0]
+        self._days = criteria.days_around(since, before.arrived)
         self._times: dict[int, int] = {}
         self.can_sort: bool = self._client.has_capability("SORT")
 
@@ -50,13 +51,14 @@ class Arrivals:
         if self.can_sort:
             order = self.in_order(keys)
             return self.positions(order[:count]), len(order)
-        uids = self._within_times(self.search(keys))
+        uids = self._within_times(self.search([*self._days, *keys]))
         return self._newest_of(uids, count), len(uids)
 
     def in_order(self, keys: Keys) -> list[int]:
         """Returns the UIDs of all that match, the newest first. The server must be able to sort."""
+        charset = "US-ASCII" if _is_ascii(keys) else "UTF-8"
         # REVERSE would leave mails of the same second in rising order.
-        order: list[int] = self._client.sort(["ARRIVAL"], keys, "US-ASCII" if _is_ascii(keys) else "UTF-8")[::-1]
+        order: list[int] = self._client.sort(["ARRIVAL"], [*self._days, *keys], charset)[::-1]
         start = self._first_before(order, self._before) if self._before.arrived <= END_OF_TIME else 0
         end = self._first_before(order, Position(self._since, "", 0)) if self._since else len(order)
         return order[start:end]

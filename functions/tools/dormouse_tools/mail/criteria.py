@@ -47,8 +47,8 @@ class Criteria:
         return replace(self, words=words, senders=senders)
 
     def header_keys(self) -> Keys:
-        """Returns the keys for all but the words. They let in mail from a little outside the times."""
-        keys: Keys = ["UNDELETED", *days_around(self.since, self.until)]
+        """Returns the keys for all but the words and the times."""
+        keys: Keys = ["UNDELETED"]
         if self.unread is not None:
             keys.append("UNSEEN" if self.unread else "SEEN")
         return keys + [key for word in self.senders for key in ("FROM", text(word))]

@@ -11,8 +11,8 @@ from dormouse_tools.mail.criteria import Criteria
 from dormouse_tools.mail.mailbox import Mailbox
 from dormouse_tools.mail.summaries import Summary
 
-FIRST_STEP = 500
-QUICK_SECONDS = 0.12
+FIRST_STEP = 300
+QUICK_SECONDS = 0.1
 """How long a server with no text index reads one folder, if there is something to show by then."""
 STEP_SECONDS = 1.0
 MAX_FILTERED = 1000
@@ -25,8 +25,8 @@ class Request:
     criteria: Criteria
     before: Position
     count: int
-    patient_until: float = 0
-    """The `time.monotonic` until which a slow search goes on while it has no full page."""
+    patience: float = 0
+    """For how many seconds a slow search of a folder goes on while it has no full page."""
 
 
 @dataclass(frozen=True)
@@ -69,10 +69,11 @@ def _in_steps(arrivals: Arrivals, request: Request) -> Hits:
     wanted = request.criteria
     order = arrivals.in_order(wanted.header_keys())
     found, done, size, began = list[int](), 0, FIRST_STEP, time.monotonic()
-    while size >= FIRST_STEP and done < len(order):
+    while size > 0 and done < len(order):
+        size = max(size, FIRST_STEP)
         found += _matching(arrivals, order[done : done + size], wanted.header_keys() + wanted.word_keys())
         done, now = done + size, time.monotonic()
-        end = max(began + QUICK_SECONDS, request.patient_until if len(found) < request.count else 0)
+        end = began + max(QUICK_SECONDS, request.patience if len(found) < request.count else 0)
         size = int(done / max(now - began, 0.001) * min(end - now, STEP_SECONDS))
     if done >= len(order):
         return Hits(arrivals.positions(found[: request.count]), len(found))

@@ -43,9 +43,11 @@ class Listing:
 
     @property
     def rows(self) -> list[Row]:
-        """The mails that may be shown, the newest first."""
-        rows = (row for each in self.findings for row in each.rows if not self._would_reveal_code(row))
-        return sorted(rows, key=lambda row: row.position, reverse=True)
+        """The mails that were found, the newest first."""
+        return sorted((row for each in self.findings for row in each.rows), key=lambda row: row.position, reverse=True)
+
+    def shown(self, count: int) -> list[Row]:
+        return [row for row in self.rows[:count] if not self._would_reveal_code(row)]
 
     def line(self, row: Row) -> str:
         has_folders = len({folder.name for each in self.findings for folder in each.hits}) > 1
@@ -56,13 +58,12 @@ class Listing:
 
     def page(self, *, is_first: bool) -> str:
         hits = [each for found in self.findings for each in found.hits.values()]
-        rows = self.rows
-        total = sum(each.total for each in hits) - (sum(len(each.rows) for each in self.findings) - len(rows))
+        rows, shown, total = self.rows[:PAGE], self.shown(PAGE), sum(each.total for each in hits)
         reached = max((each.reached for each in hits if each.reached), default=None)
-        rows = rows[:PAGE]
-        ends = [rows[-1].position] if rows and total > len(rows) else []
-        end = max([*ends, reached] if reached else ends, default=None)
-        lines = [self._heading(total, len(rows), is_first=is_first, is_whole=not reached), *map(self.line, rows)]
+        last = rows[-1].position if rows and total > len(rows) else None
+        end = max(filter(None, (last, reached)), default=None)
+        total -= len(rows) - len(shown)
+        lines = [self._heading(total, len(shown), is_first=is_first, is_whole=not reached), *map(self.line, shown)]
         if reached and end == reached:
             day = datetime.fromtimestamp(reached.arrived, time_zones.of(self.context.caller))
             lines.append(f"[Mail from before {day:%Y-%m-%d %H:%M} is not fully searched yet, so more may match.]")
@@ -82,7 +83,7 @@ class Listing:
                     f"recipients of each folder's newest {folder_search.MAX_FILTERED:,} mails, not their text. "
                     "To search the text, give an ASCII part of the word.]"
                 )
-        if self._may_be_a_guess and not self.rows:
+        if self._may_be_a_guess and not self.shown(PAGE):
             yield "[A query with digits or a link finds no mail about a one-time code. Search for that by sender.]"
 
     def _heading(self, total: int, shown: int, *, is_first: bool, is_whole: bool) -> str:

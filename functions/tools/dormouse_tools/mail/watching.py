@@ -52,12 +52,11 @@ def snapshot(context: CallContext, accounts: Sequence[MailAccount], folder: str,
     if not results:
         raise ToolError("folder: no account has such a folder.")
     listing = Listing(context, request.criteria, [found for _, found in results])
-    rows = listing.rows
-    is_cut = len(rows) >= MAX_LISTED
+    is_cut = len(listing.rows) >= MAX_LISTED
     return "\n".join(
         [
             f"[Mail watch since {now - LATE_SECONDS}. Known: {' '.join(key for keys, _ in results for key in keys)}]",
-            *(f"{row.position.arrived} {row.mail.key} {listing.line(row)}" for row in rows[:MAX_LISTED]),
+            *(f"{row.position.arrived} {row.mail.key} {listing.line(row)}" for row in listing.shown(MAX_LISTED)),
             *(["[Older mail is left out.]"] if is_cut else []),
         ]
     )
