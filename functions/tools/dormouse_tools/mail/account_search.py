@@ -114,7 +114,8 @@ def find(mailbox: Mailbox, where: list[Folder], request: Request) -> Findings:
         if number < MAX_FOLDERS and spent < FOLDERS_SECONDS and _open(mailbox, folder, is_needed=not number):
             # A page ends where the folder that got least far does, so each leaves half of the time to the others.
             share = max(request.patience - spent, 0) / (2 if where[number + 1 :] else 1)
-            found.hits[folder] = folder_search.search(mailbox, replace(request, patience=share))
+            is_hurried = any(each.reached for each in found.hits.values())
+            found.hits[folder] = folder_search.search(mailbox, replace(request, patience=share, is_hurried=is_hurried))
         else:
             found.missed.append(folder)
     return found

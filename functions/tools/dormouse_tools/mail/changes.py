@@ -79,7 +79,7 @@ def move(mailbox: Mailbox, uids: list[int], source: Folder, target: Folder) -> d
 
 
 def _keeps_its_label(mailbox: Mailbox, source: Folder, target: Folder) -> bool:
-    """Returns whether a move on Gmail is not one out of `source`: no mail leaves All Mail, and archiving keeps labels."""
+    """Returns whether a mail on Gmail stays in `source`: none leaves All Mail, and archiving keeps labels."""
     inbox, trash, junk, everything = (
         folders.with_use(mailbox.folders, use) for use in ("inbox", "trash", "junk", "all")
     )
@@ -130,7 +130,7 @@ def _identities(mailbox: Mailbox, uids: list[int]) -> dict[int, tuple[object, ..
 
 def _new_ids(mailbox: Mailbox, target: Folder) -> dict[int, MailId]:
     """Returns the new ids by the old UIDs, from the last command's COPYUID (RFC 4315), which imapclient ignores."""
-    new_ids = {}
+    new_ids: dict[int, MailId] = {}
     for code in mailbox.client._imap.response("COPYUID")[1]:
         if found := re.fullmatch(rb"(\d+) ([\d:,]+) ([\d:,]+)", code or b""):
             place = (mailbox.account.id, ids.folder_hash(target.name), ids.validity_hash(int(found[1])))

@@ -27,6 +27,8 @@ class Request:
     count: int
     patience: float = 0
     """For how many seconds a slow search of a folder goes on while it has no full page."""
+    is_hurried: bool = False
+    """Whether another folder has used up the time of a quick search."""
 
 
 @dataclass(frozen=True)
@@ -65,20 +67,22 @@ def _on_server(mailbox: Mailbox, arrivals: Arrivals, request: Request) -> Hits:
 
 
 def _in_steps(arrivals: Arrivals, request: Request) -> Hits:
-    """Has the server read the newest mail first, until the time is up. Of older mail, only the subjects are searched."""
+    """Has the server read the newest mail first, until the time is up, and then only the subjects of the rest."""
     wanted = request.criteria
     order = arrivals.in_order(wanted.header_keys())
     found, done, size, began = list[int](), 0, FIRST_STEP, time.monotonic()
+    least = 0 if request.is_hurried else QUICK_SECONDS
     while size > 0 and done < len(order):
         size = max(size, FIRST_STEP)
         found += _matching(arrivals, order[done : done + size], wanted.header_keys() + wanted.word_keys())
         done, now = done + size, time.monotonic()
-        end = began + max(QUICK_SECONDS, request.patience if len(found) < request.count else 0)
+        end = began + max(least, request.patience if len(found) < request.count else 0)
         size = int(done / max(now - began, 0.001) * min(end - now, STEP_SECONDS))
     if done >= len(order):
         return Hits(arrivals.positions(found[: request.count]), len(found))
     if len(found) < request.count:
-        found += _matching(arrivals, order[done:], wanted.subject_keys())
+        in_subject = arrivals.search(wanted.subject_keys())
+        found += [uid for uid in order[done:] if uid in in_subject]
     reached = min(arrivals.positions(order[done - 10 : done]), default=request.before)
     return Hits(arrivals.positions(found[: request.count]), len(found), reached)
 
