@@ -11,8 +11,8 @@ from dormouse_tools.mail.criteria import Criteria
 from dormouse_tools.mail.mailbox import Mailbox
 from dormouse_tools.mail.summaries import Summary
 
-FIRST_STEP = 500
-QUICK_SECONDS = 0.12
+FIRST_STEP = 300
+QUICK_SECONDS = 0.1
 """How long a server with no text index reads one folder, if there is something to show by then."""
 STEP_SECONDS = 1.0
 MAX_FILTERED = 1000
@@ -25,8 +25,10 @@ class Request:
     criteria: Criteria
     before: Position
     count: int
-    patient_until: float = 0
-    """The `time.monotonic` until which a slow search goes on while it has no full page."""
+    patience: float = 0
+    """For how many seconds a slow search of a folder goes on while it has no full page."""
+    is_hurried: bool = False
+    """Whether another folder has used up the time of a quick search."""
 
 
 @dataclass(frozen=True)
@@ -65,19 +67,22 @@ def _on_server(mailbox: Mailbox, arrivals: Arrivals, request: Request) -> Hits:
 
 
 def _in_steps(arrivals: Arrivals, request: Request) -> Hits:
-    """Has the server read the newest mail first, until the time is up. Of older mail, only the subjects are searched."""
+    """Has the server read the newest mail first, until the time is up, and then only the subjects of the rest."""
     wanted = request.criteria
     order = arrivals.in_order(wanted.header_keys())
     found, done, size, began = list[int](), 0, FIRST_STEP, time.monotonic()
-    while size >= FIRST_STEP and done < len(order):
+    least = 0 if request.is_hurried else QUICK_SECONDS
+    while size > 0 and done < len(order):
+        size = max(size, FIRST_STEP)
         found += _matching(arrivals, order[done : done + size], wanted.header_keys() + wanted.word_keys())
         done, now = done + size, time.monotonic()
-        end = max(began + QUICK_SECONDS, request.patient_until if len(found) < request.count else 0)
+        end = began + max(least, request.patience if len(found) < request.count else 0)
         size = int(done / max(now - began, 0.001) * min(end - now, STEP_SECONDS))
     if done >= len(order):
         return Hits(arrivals.positions(found[: request.count]), len(found))
     if len(found) < request.count:
-        found += _matching(arrivals, order[done:], wanted.subject_keys())
+        in_subject = arrivals.search(wanted.subject_keys())
+        found += [uid for uid in order[done:] if uid in in_subject]
     reached = min(arrivals.positions(order[done - 10 : done]), default=request.before)
     return Hits(arrivals.positions(found[: request.count]), len(found), reached)
 
