@@ -1,5 +1,6 @@
 """A stack in ministack, with the stand-ins that it talks to."""
 
+import json
 import re
 import shutil
 
@@ -68,6 +69,11 @@ class Deployment:
             if re.search("_(tool|iso)_", each["FunctionName"]) and len(each["Layers"]) > 2:
                 tenant = {"TenantId": "4242"} if "TenancyConfig" in each else {}
                 functions.invoke(FunctionName=each["FunctionName"], Payload=b'{"v": 1, "warm": true}', **tenant)
+
+    def answer_of(self, function, event):
+        reply = self.sam.client("lambda").invoke(FunctionName=f"{self.name}_{function}", Payload=json.dumps(event))
+        assert "FunctionError" not in reply, reply["Payload"].read()
+        return json.load(reply["Payload"])
 
     def put_object(self, key, data):
         found = self.sam.client("cloudformation").describe_stack_resource(

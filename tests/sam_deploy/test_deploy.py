@@ -55,7 +55,8 @@ def test_a_guided_deployment_is_claimed_talked_to_updated_and_deleted(deployment
     deployment.deliver(owner.say("/start guess"), until="no owner yet")
     deployment.deliver(owner.say(f"/start {link.partition('?start=')[2]}"), until="You are now my owner")
     deployment.warm_tools()
-    EveryToolCheck(deployment.model, owner, deployment.deliver, deployment.put_object, deployment.site).run()
+    means = deployment.deliver, deployment.put_object, deployment.site, deployment.answer_of
+    EveryToolCheck(deployment.model, owner, *means).run()
     page = re.search(r"with the link: \S+/(\w{64})", "".join(map(str, deployment.model.requests)))[1]
     served = httpx.get(
         f"{sam.endpoint}/_aws/execute-api/{outputs['CanvasApiId']}/$default/{page}", trust_env=False, timeout=30

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib import import_module
 
+from dormouse_agent import catalogue
 from dormouse_cli.local.telegram.people import Person
 from tests.support import tool_calls
 from tests.support.harness import newest_button
@@ -22,6 +23,8 @@ class EveryToolCheck:
     """`deliver(update, until)` delivers an update, and returns once the bot has sent a text that holds `until`."""
     put_object: Callable
     site: Site
+    invoke: Callable
+    """`invoke(function, event)` returns the answer of one of the stack's functions."""
     called: set = field(default_factory=set)
 
     def call(self, use, words, *side_replies):
@@ -48,10 +51,10 @@ class EveryToolCheck:
         """Stores a file among those of the owner's chat."""
         self.put_object(f"chats/{self.owner.id}/{path}", data)
 
-    def approve(self, use, words):
+    def approve(self, use, words, card="May I do this?"):
         """Has the model make a call that asks even under /yolo, approves it, and looks for `words`."""
         self.model.will(use)
-        self.deliver(self.owner.say("Go on"), "May I do this?")
+        self.deliver(self.owner.say("Go on"), card)
         message, key = newest_button(self.owner.telegram_state.messages[self.owner.id].values(), "Approve")
         self.model.will("Next")
         self.deliver(self.owner.press(message, key["callback_data"]), "Next")
@@ -64,5 +67,5 @@ class EveryToolCheck:
         for module in pkgutil.iter_modules(tool_calls.__path__, f"{tool_calls.__name__}."):
             self.deliver(self.owner.say("/new"), "Fresh start")  # Otherwise it would grow into a compaction.
             import_module(module.name).call_tools(self)
-        missing = {tool["name"] for tool in self.model.requests[-1]["tools"]} - self.called
+        missing = {*catalogue.load(), *(tool["name"] for tool in self.model.requests[-1]["tools"])} - self.called
         assert not missing, f"Add a call under tests/support/tool_calls/ for {', '.join(sorted(missing))}."

@@ -152,6 +152,11 @@ class Harness:
     def invoke(self, function, event):
         return self.stack.functions.invoke_when_free(self.stack.functions.by_name[f"{LOCAL_STACK}_{function}"], event)
 
+    def answer_of(self, function, event):
+        outcome = self.invoke(function, event)
+        assert not outcome.failed, outcome.payload
+        return json.loads(outcome.payload)
+
     def sweep(self):
         """Fires the periodic sweep.
 

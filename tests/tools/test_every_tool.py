@@ -10,5 +10,5 @@ def test_every_tool_works_under_its_own_role(bot):
         bot.settle()
         assert until is None or any(until in (text or "") for text in bot.texts()[-3:])
 
-    EveryToolCheck(bot.model, bot.owner, deliver, bot.put_object, bot.site).run()
+    EveryToolCheck(bot.model, bot.owner, deliver, bot.put_object, bot.site, bot.answer_of).run()
     assert inventory.unlisted_writes(bot) == [], "Add these to docs/retention.md."

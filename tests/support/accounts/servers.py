@@ -45,9 +45,7 @@ def event(*lines, uid=None):
 def save(bot, account, secret=tls.PASSWORD, by=None):
     """Connects an account through the accounts function, as the command line does. Returns its response."""
     request = SaveAccount(user_id=(by or bot.owner).id, account=account, secret=secret)
-    outcome = bot.invoke("accounts", request.model_dump())
-    assert not outcome.failed, outcome.payload
-    return Response.model_validate_json(outcome.payload)
+    return Response.model_validate(bot.answer_of("accounts", request.model_dump()))
 
 
 class Servers(ExitStack):
