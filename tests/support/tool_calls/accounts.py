@@ -48,6 +48,6 @@ def _call_calendar_tools(check):
         (use("calendar_update", id=id_, which="all", location="Mill Lane"), "Mill Lane"),
         (use("calendar_events", **DAY), "Dentist"),
         (use("calendar_free", minutes=30, **DAY), "10:00"),
-        (use("calendar_remind", minutes=15), "15 minutes"),
+        (use("calendar_remind", minutes=15), "even if it moves"),
         (use("calendar_delete", id=id_, which="all"), "Deleted"),
     )
