@@ -1701,7 +1701,7 @@ Resources:
       Timezone: !Ref Timezone
       TelegramApiUrl: !Ref TelegramApiUrl
       WebhookUrl: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/telegram
-      Menu: "06b6b9e9dd4d"  # gen:menu
+      Menu: "ccd51617af44"  # gen:menu
 
   Webhook:
     Type: Custom::TelegramWebhook
