@@ -91,6 +91,26 @@ def test_forgetting_removes_a_mails_attachment_and_leaves_the_account(bot, mailb
     assert "Invoice" in bot.tool("mail_search", account=mailbox.address).text
 
 
+def test_forgetting_removes_a_large_mail_that_was_handed_on_through_the_bucket(bot, mailbox):
+    mailbox.put(mail("Log", "Grüße to quokka7731.\n" + "A line of the log.\n" * 50_000))
+    bot.chat("Read it", use("mail_read", id=mailbox.ids()[0]), "Read.")
+    assert [key for key in bot.objects() if key.startswith("results/overflow/")]
+    bot.chat("/forget quokka7731")
+    assert bot.press("Forget")[0].startswith("🧽 Forgotten.")
+    assert not [key for key in bot.objects() if key.startswith("results/overflow/")]
+
+
+def test_a_backup_keeps_a_mails_attachment(bot, mailbox, tmp_path):
+    message = mail("Invoice")
+    message.add_attachment("Tea,3", subtype="csv", filename="bill.csv")
+    mailbox.put(message)
+    bot.tool("mail_read", id=(id_ := mailbox.ids()[0]))
+    cli(bot, "backup", file := tmp_path / "bot.zip")
+    bot.reset()
+    cli(bot, "restore", file, "--yes")
+    assert "Tea,3" in bot.tool("telegram_read_attachment", path=f"mail/{id_}/bill.csv").text
+
+
 def test_permissions_lists_mail_only_once_it_is_connected(bot, servers):
     [before] = bot.chat("/permissions")
     assert "your mail" not in before and "mail_" not in before

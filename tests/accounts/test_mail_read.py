@@ -47,6 +47,28 @@ def test_a_person_who_asks_for_the_code_gets_it_in_that_turn_only(bot, code_mail
     assert "482913" not in bot.model.requests[-1].results[0]
 
 
+@pytest.mark.parametrize(
+    ("subtype", "content"),
+    [("plain", "Code: 482913"), ("html", '<p><a href="https://t.example/c/482913">Reset <b>password</b></a></p>')],
+)
+def test_a_text_attachment_with_a_code_is_stored_only_when_asked_for(bot, mailbox, subtype, content):
+    message = mail("Hello", "Attached.")
+    message.add_attachment(content, subtype=subtype, filename="message")
+    message.add_attachment("<p>Order 482913</p>", subtype=subtype, filename="receipt")
+    mailbox.put(message)
+    id_ = mailbox.ids()[0]
+    assert "holds a code or a sign-in link" in bot.tool("mail_read", id=id_).text
+    assert [key.rpartition("/")[2] for key in bot.objects() if "/mail/" in key] == ["receipt"]
+    assert f"mail/{id_}/message" in bot.tool("mail_read", id=id_, show_codes=True).text
+
+
+def test_no_listing_or_card_shows_a_subjects_code(bot, mailbox, code_mail):
+    mailbox.put(mail("482913", ""))
+    reply = use("mail_send", to="a@example.org", subject="Hi", body="Hi", reply_to=code_mail)
+    [card] = bot.chat("Answer", use("mail_search"), use("mail_search", query="4829"), reply)
+    assert "… is your Shop code" in card and "482913" not in bot.model.requests[-1].text
+
+
 def test_a_forwarded_request_is_not_the_persons(bot, code_mail):
     bot.model.will(use("mail_read", id=code_mail), "No.")
     bot.owner.say("What is my verification code?", forward_origin=FORWARD)
@@ -84,6 +106,11 @@ def test_by_hand_show_codes_needs_no_card(bot, code_mail):
         "Donne-moi le lien de réinitialisation",
         "Какой код подтверждения пришёл?",
         "验证码是多少",
+        "what code did Amazon send me",
+        "read me the code from the Amazon mail",
+        "Welchen Code hat Amazon geschickt?",
+        "¿Qué código me envió Amazon?",
+        "Quel code Amazon m'a envoyé ?",
     ],
 )
 def test_clear_requests(words):
@@ -105,6 +132,10 @@ def test_clear_requests(words):
         "¿Cuál es el código postal?",
         "Проверь код от Даны",
         "看看这段代码",
+        "Why do I get so many verification code mails?",
+        "Tell Dana I never got the verification code",
+        "Is this password reset link mail phishing?",
+        "what code did Dana push?",
     ],
 )
 def test_other_talk_of_codes_is_no_request(words):

@@ -57,6 +57,17 @@ def test_no_rule_and_no_yolo_waives_the_card_and_it_offers_none(bot, mailbox):
     assert [key["text"] for key in buttons_of(bot.sent()[-1])] == ["Approve", "Deny", "Edit", "Details"]
 
 
+def test_a_sub_agent_sends_nothing_unasked(bot, mailbox):
+    def reply(request):
+        return SEND if "</assignment>" in request.text and not request.results else "On it."
+
+    bot.configure("plugins", tool_groups={"subagents": True})
+    bot.chat("/yolo on")
+    bot.model.otherwise = reply
+    texts = bot.chat("Delegate it", use("agent_spawn", task="Write to Dana"))
+    assert any("At noon?" in each for each in texts) and not mailbox.smtp.deliveries
+
+
 def test_a_task_asks_whatever_it_was_given_and_its_card_waits_out_an_outage_of_lambda(bot, mailbox):
     set_(bot, "Write to Dana", mode="task", in_seconds=60, tools=["mail_send"])
     (outage := Outage(bot, "tool", 900)).begin()

@@ -80,10 +80,17 @@ def test_a_card_for_the_owner_holds_none_of_the_mail_calls_made_with_it(bot, bo)
 def test_the_owner_cannot_write_into_a_closed_chats_turn_through_edit(bot, bo):
     bot.configure("permissions", rules=[ASK_TIME])
     bot.chat("Time?", use("time_now"), by=bo)
-    press(bot, "Edit", by=bot.owner)
-    assert holders.CLOSED in str(bot.toasts() + bot.texts(bot.owner.id))
+    assert "Edit" not in [each["text"] for each in buttons_of(bot.sent(bot.owner.id)[-1])]
     press(bot, "Approve", "It is noon.", by=bot.owner)
     assert bot.texts(bo.id)[-1] == "It is noon."
+
+
+def test_edit_is_refused_on_a_card_from_before_the_chat_was_closed(bot, servers):
+    bot.configure("permissions", rules=[ASK_TIME])
+    bot.chat("Time?", use("time_now"), by=(bo := member(bot)))
+    servers.new_mailbox("bo").connect(bot, by=bo)
+    press(bot, "Edit", by=bot.owner)
+    assert holders.CLOSED in str(bot.toasts() + bot.texts(bot.owner.id))
 
 
 def test_a_member_answers_what_only_their_mail_made_a_question_and_so_does_their_task(bot, bo):
@@ -179,6 +186,25 @@ def test_the_owner_can_neither_read_change_nor_run_a_closed_chats_task(bot, bo):
     api("GET reminders/1/runs", 404)
     [run] = [each for each in api("GET conversations")["conversations"] if each["kind"] == "task"]
     assert WORD not in str([run, api("GET turns", conversation=run["id"]), api("GET spending")])
+
+
+def test_the_owner_sees_and_stops_a_closed_chats_task_without_its_words(bot, bo):
+    check = {"tool": "mail_search", "arguments": {"query": WORD}}
+    bot.chat("Daily", use("reminder_set", text=WORD, cron_expr="0 9 * * *", mode="task", check=check), "Set.", by=bo)
+    [listed] = bot.chat("/reminders")
+    assert "(private)" in listed and "Bo" in listed
+    assert "paused" in bot.press("Pause 1", bot.owner)[0] and not buttons_of(bot.sent(bot.owner.id)[-1])
+    assert "no reminder 1" in bot.chat("/reminders resume 1")[0]
+    assert WORD in bot.chat("/reminders resume 1", by=bo)[0]
+    assert "cancelled" in bot.chat("/reminders cancel 1")[0]
+    assert WORD not in str(bot.texts(bot.owner.id))
+
+
+def test_a_member_reads_unasked_in_a_marked_conversation_and_in_a_task(bot, bo):
+    read = use("mail_read", id=bo.mailbox.ids()[0])
+    bot.chat("Later", use("reminder_set", text="Look", in_seconds=600, mode="task"), "Set.", by=bo)
+    assert bot.chat("Mail?", SEARCH, read, use("mail_search", query="clear"), "One.", by=bo) == ["One."]
+    assert bot.wait(601, SEARCH, read, "Still one.") == ["Still one."] and "was clear" in told(bot)
 
 
 def test_the_owners_default_task_in_a_closed_chat_reads_nothing_of_it(bot, bo, mailbox):

@@ -73,6 +73,7 @@ class Decision:
     """The connection for which "read freely" would end such questions, if the owner has made no choice for it."""
     is_private: bool = False
     """Whether a question about the call goes to the member who made it, and to nobody else."""
+    is_in_closed_chat: bool = False
 
 
 def decide(

@@ -26,6 +26,8 @@ def decide_and_route(
     decision = decide(spec, arguments, context, policy_context, config)
     if spec is None or decision.verdict not in ("allow", "ask"):
         return decision
+    closed = config.holders.closed_to(config.access.owner_id)
+    decision = replace(decision, is_in_closed_chat=context.conversation.chat_id in closed)
     if context.caller.role is Role.OWNER:
         return replace(decision, approvers=()) if spec.account else decision
     private = replace(decision, is_private=True, approvers=(), may_stand=False)

@@ -41,10 +41,9 @@ def reminders(request: CommandRequest) -> CommandReply | str:
                     minutes,
                 )
             case _, [id_] if verb in LABELS:
+                closed = () if verb in ("pause", "cancel") else request.closed_chats()  # The owner pays for them.
                 return _change(
-                    request,
-                    verb,
-                    changes.changeable(id_, request.entry.caller, request.conversation, request.closed_chats()),
+                    request, verb, changes.changeable(id_, request.entry.caller, request.conversation, closed)
                 )
     except ToolError as error:
         raise UsageError(str(error)) from None
@@ -53,7 +52,9 @@ def reminders(request: CommandRequest) -> CommandReply | str:
 
 def _listing(request: CommandRequest, number: int) -> CommandReply | str:
     caller, here, closed = request.entry.caller, request.conversation, request.closed_chats()
-    visible = [each for each in store.live() if changes.is_visible(each, caller, here, closed)]
+    visible = [each for each in store.live() if changes.is_visible(each, caller, here)]
+    private = {each.id for each in visible if not changes.is_visible(each, caller, here, closed)}
+    visible = [_without_words(each) if each.id in private else each for each in visible]
     page = paging.page_of(visible, number, PAGE_SIZE)
     if not page.items:
         return tr("There are no reminders. To set one, just tell me.")
@@ -61,7 +62,9 @@ def _listing(request: CommandRequest, number: int) -> CommandReply | str:
     chats = chat_names.labels(elsewhere.values())
     places = {id_: "\n" + tr("Chat: {name}", name=chats[chat_id]) for id_, chat_id in elsewhere.items()}
     text = "\n\n".join(wording.summary(each, 100) + places.get(each.id, "") for each in page.items)
-    rows = (_row(each, _verbs(each)) for each in page.items if each.may_be_changed_by(caller))
+    rows = (
+        _row(each, _verbs(each, is_private=each.id in private)) for each in page.items if each.may_be_changed_by(caller)
+    )
     more = {tr("More"): f"/reminders page {page.number + 1}"} if page.has_next else {}
     return CommandReply(text, (*rows, more), keeps_buttons=True, is_plain=_are_plain(request, *page.items))
 
@@ -73,11 +76,18 @@ def _change(request: CommandRequest, verb: str, old: Reminder) -> CommandReply:
     if old.default_task_name and verb == "cancel":  # It would come back if it were cancelled.
         verb = "pause"
     new = changes.edit(old.id, changes.restored if verb == "restore" else changes.EDITS[verb])
-    verbs = _verbs(new)
+    if is_private := not changes.is_visible(new, request.entry.caller, request.conversation, request.closed_chats()):
+        new = _without_words(new)
+    verbs = _verbs(new, is_private=is_private)
     offered = [each for each in verbs if each in ("resume", "restore")] if request.entry.by_button else verbs
     spent = _row(new, [each for each in LABELS if each not in verbs])
     rows = (_row(new, offered),)
     return CommandReply(wording.summary(new), rows, spends=tuple(spent.values()), is_plain=_are_plain(request, new))
+
+
+def _without_words(reminder: Reminder) -> Reminder:
+    """Returns a closed chat's reminder as the owner sees it."""
+    return reminder.but(text=tr("(private)"), check=None)
 
 
 def _are_plain(request: CommandRequest, *shown: Reminder) -> bool:
@@ -85,13 +95,13 @@ def _are_plain(request: CommandRequest, *shown: Reminder) -> bool:
     return all(each.creator.user_id == request.entry.caller.user_id and not each.marked for each in shown)
 
 
-def _verbs(reminder: Reminder) -> list[str]:
-    """Returns what can be done to a reminder in its present state."""
+def _verbs(reminder: Reminder, *, is_private: bool) -> list[str]:
+    """Returns what can be done to a reminder in its present state. A closed chat's can only be stopped."""
     applies = {
-        "resume": reminder.status == "paused",
+        "resume": reminder.status == "paused" and not is_private,
         "pause": reminder.status == "active" and reminder.cron,
         "cancel": reminder.is_live and not reminder.default_task_name,
-        "restore": reminder.status == "cancelled" and not reminder.default_task_name,
+        "restore": reminder.status == "cancelled" and not reminder.default_task_name and not is_private,
     }
     return [verb for verb, is_offered in applies.items() if is_offered]
 

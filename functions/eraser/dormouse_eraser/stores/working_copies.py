@@ -10,6 +10,8 @@ from dormouse_eraser.stores.journals import scope_of_conversation
 
 OF_NO_CHAT = ("overflow", "live", "transcripts", "api", "nodes")
 """The folders of `results/` whose objects do not say whose they are. Each is a copy that has been handed on."""
+FETCHED_MAIL = b'"mail_thread": "{'
+"""Shows that a result holds mails as they were fetched. They are encoded, so they go whatever they say."""
 
 
 def clean_results(search: Search, cursor: str) -> Cursors:
@@ -65,4 +67,6 @@ def _clean_unowned(search: Search, key: str) -> None:
 
 
 def _holds(search: Search, key: str) -> bool:
-    return search.phrases.are_in((bucket.get(key) or b"").decode(errors="replace"))
+    data = bucket.get(key) or b""
+    is_fetched_mail = key.startswith("results/overflow/") and FETCHED_MAIL in data
+    return is_fetched_mail or search.phrases.are_in(data.decode(errors="replace"))

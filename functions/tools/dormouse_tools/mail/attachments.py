@@ -1,11 +1,14 @@
 """Stores a thread's attachments among the chat's files, where the document tools open them."""
 
+import html
+import re
 import time
 from pathlib import PurePosixPath
 
 from imapclient import IMAPClient
 
-from dormouse.formats import media_types
+from dormouse.accounts.masking import masked
+from dormouse.formats import media_types, text_encoding
 from dormouse.sdk import grants
 from dormouse.storage import bucket, chat_files
 from dormouse_tools.mail import sources
@@ -23,6 +26,9 @@ OTHERS_BYTES = MB // 2
 MAX_FILES, OTHERS_MAX_FILES = 50, 5
 SECONDS = 40
 """After this long no further download begins."""
+LIKE_A_BODY = ("text/plain", "text/html", "application/xhtml+xml")
+CHECKED_BYTES = 200_000
+"""How much of such a file is searched for codes."""
 
 
 class Attachments:
@@ -32,16 +38,18 @@ class Attachments:
         self._client, self._scope, self._deadline = client, scope, time.monotonic() + SECONDS
         self._room = {True: MAX_TOTAL_BYTES, False: OTHERS_BYTES}
 
-    def store(self, mail: MailId, body: Part, *, is_asked_for: bool) -> list[str]:
+    def store(self, mail: MailId, body: Part, *, is_asked_for: bool, shows_codes: bool) -> list[str]:
         """Stores what there is room for of a mail in the open folder, and returns a line for each attachment."""
         files = sorted((part for part in body.leaves() if part.is_file), key=lambda part: part.is_decoration)
         named = list(zip(files, _distinct_names(files), strict=True))
         listed = [(part, name) for part, name in named if is_asked_for or not part.is_decoration]
         most = MAX_FILES if is_asked_for else OTHERS_MAX_FILES
-        lines = [f"Attachment: {self._store(mail, part, name, is_asked_for)}" for part, name in listed[:most]]
+        lines = [
+            f"Attachment: {self._store(mail, part, name, is_asked_for, shows_codes)}" for part, name in listed[:most]
+        ]
         return lines + ([f"[{len(listed) - most} more attachments are not listed.]"] if len(listed) > most else [])
 
-    def _store(self, mail: MailId, part: Part, name: str, is_asked_for: bool) -> str:
+    def _store(self, mail: MailId, part: Part, name: str, is_asked_for: bool, shows_codes: bool) -> str:
         unstored = f"{name} ({part.type}, {_size(part.file_size)})"
         too_large = f"{unstored} is too large to open: the limit is {MAX_BYTES // MB} MB. A mail program can open it."
         if part.file_size > MAX_BYTES:
@@ -53,9 +61,22 @@ class Attachments:
         data = part.decoded(sources.section(self._client, mail.uid, part.section) or b"")
         if not 0 < len(data) <= MAX_BYTES:
             return too_large if data else f"{name} is empty."
+        if not shows_codes and _holds_code(part, name, data):
+            return f"{unstored} holds a code or a sign-in link: mail_read with this id and show_codes gets it."
         path = f"{FOLDER}/{mail}/{name}"
         bucket.put(chat_files.key_of(self._scope, path), data)
         return f"{path} ({part.type}, {_size(len(data))})"
+
+
+def _holds_code(part: Part, name: str, data: bytes) -> bool:
+    """Returns whether a text or HTML file has something to mask. No parser may run here, beside the passwords."""
+    if part.type not in LIKE_A_BODY and media_types.of_name(name) not in LIKE_A_BODY:
+        return False
+    text, _ = text_encoding.decode(data[:CHECKED_BYTES], part.parameters.get("charset", ""))
+    text = re.sub(r"""(?i)<a\s[^<>]{0,500}?href=["']?([^"'\s<>]++)[^<>]*+>""", r" \1 ", text)
+    text = re.sub(r"(?i)</?(p|div|br|td|h\d)\b[^<>]*+>", "\n", text)
+    text = html.unescape(re.sub(r"(?i)<(?!http)[^<>]*+>", "", text))
+    return masked(text) != text
 
 
 def _distinct_names(parts: list[Part]) -> list[str]:

@@ -102,8 +102,7 @@ class Listing:
         """Returns whether the mail's being found could confirm a guess: its subject has a code, or announces one."""
         if not self._may_be_a_guess:
             return False
-        with_code = f"{row.mail.subject}: 739154"
-        return masked(with_code) != with_code
+        return any(masked(each) != each for each in (row.mail.subject, f"{row.mail.subject}: 739154"))
 
 
 def _names(named: Iterable[Folder]) -> str:

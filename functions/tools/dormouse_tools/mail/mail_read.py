@@ -2,7 +2,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dormouse.accounts.masking import CODE_MASK, LINK_MASK, masked
+from dormouse.accounts.masking import for_card
 from dormouse.reading.mail.fetched_thread import FetchedMail, FetchedThread
 from dormouse.sdk import CallContext, Effect, Role, Sentence, ToolResult, tool, translatable
 from dormouse.text import shorten
@@ -25,9 +25,8 @@ def _preview(context: CallContext, id: str, full: bool = False, show_codes: bool
         envelope = opened.client.fetch([asked.uid], ["ENVELOPE"]).get(asked.uid, {}).get(b"ENVELOPE")
     if not envelope:
         raise mailbox.gone(asked)
-    words = (*envelopes.people(envelope.from_)[:1], masked(envelopes.text(envelope.subject)))
-    name = ": ".join(filter(None, words)).replace(CODE_MASK, "…").replace(LINK_MASK, "…")
-    return Preview(names={"id": name})
+    words = (*envelopes.people(envelope.from_)[:1], for_card(envelopes.text(envelope.subject)))
+    return Preview(names={"id": ": ".join(filter(None, words))})
 
 
 @tool(
@@ -62,12 +61,8 @@ def mail_read(
     asked = ids.parse(id)
     with mailbox.opened(context, mailbox.account_of(context, asked)) as opened:
         thread = threads.around(opened, asked)
-        fetched = _fetch(opened, thread, asked, context.conversation.scope)
-    wishes = {"is_full": full, "shows_codes": show_codes or context.asks_for_codes}
-    mails = [
-        each.model_copy(update=wishes if each.is_asked_for else {"shows_codes": context.asks_for_codes})
-        for each in fetched
-    ]
+        fetched = _fetch(opened, thread, asked, context, show_codes=show_codes)
+    mails = [each.model_copy(update={"is_full": full and each.is_asked_for}) for each in fetched]
     file = UnopenedFile(mail_thread=FetchedThread(mails=tuple(mails)).model_dump_json())
     lines = ["[Lines that begin with │ are a mail's own text.]"]
     if thread.left_out:
@@ -77,14 +72,17 @@ def mail_read(
     return ToolResult(text="\n".join([*lines, file.marker]), unopened=(file,))
 
 
-def _fetch(opened: Mailbox, thread: threads.Thread, asked: ids.MailId, scope: int) -> list[FetchedMail]:
+def _fetch(
+    opened: Mailbox, thread: threads.Thread, asked: ids.MailId, context: CallContext, *, show_codes: bool
+) -> list[FetchedMail]:
     """Fetches the mails folder by folder, beginning with the one that was asked for."""
-    files, fetched, folder = Attachments(opened.client, scope), {}, None
+    files, fetched, folder = Attachments(opened.client, context.conversation.scope), {}, None
     for member in sorted(thread.members, key=lambda each: (each.id != asked, each.folder.name)):
         if member.folder != folder:
             opened.select(folder := member.folder)
         room = TEXT_BYTES if member.id == asked else OTHERS_TEXT_BYTES // (len(thread.members) - 1)
-        if mail := _fetch_one(opened, member, files, room, is_asked_for=member.id == asked):
+        shows_codes = context.asks_for_codes or (show_codes and member.id == asked)
+        if mail := _fetch_one(opened, member, files, room, is_asked_for=member.id == asked, shows_codes=shows_codes):
             fetched[member] = mail
         elif member.id == asked:
             raise mailbox.gone(asked)
@@ -92,7 +90,7 @@ def _fetch(opened: Mailbox, thread: threads.Thread, asked: ids.MailId, scope: in
 
 
 def _fetch_one(
-    opened: Mailbox, member: threads.Member, files: Attachments, room: int, *, is_asked_for: bool
+    opened: Mailbox, member: threads.Member, files: Attachments, room: int, *, is_asked_for: bool, shows_codes: bool
 ) -> FetchedMail | None:
     """Returns a mail of the open folder, or None if it has just gone."""
     uid = member.id.uid
@@ -102,7 +100,7 @@ def _fetch_one(
     body, source = structure.of(facts[b"BODYSTRUCTURE"]), sources.Source(opened.client, uid, room)
     if (data := source.fetch(body, facts[b"RFC822.SIZE"])) is None:
         return None
-    notes = files.store(member.id, body, is_asked_for=is_asked_for)
+    notes = files.store(member.id, body, is_asked_for=is_asked_for, shows_codes=shows_codes)
     if source.is_cut:
         size = sum(part.file_size for part in body.leaves() if part.is_text) / attachments.MB
         way = "A mail program shows the rest." if is_asked_for else "mail_read with this id shows more."
@@ -115,4 +113,5 @@ def _fetch_one(
         notes=tuple(notes),
         is_asked_for=is_asked_for,
         is_draft=member.is_draft,
+        shows_codes=shows_codes,
     )

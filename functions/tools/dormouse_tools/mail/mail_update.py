@@ -9,6 +9,7 @@ from imapclient import FLAGGED, SEEN
 from pydantic import Field
 
 from dormouse.accounts import errors
+from dormouse.accounts.masking import for_card
 from dormouse.i18n import times, tr, tr_plural
 from dormouse.sdk import CallContext, Effect, Role, Sentence, ToolError, ToolResult, tool, translatable
 from dormouse.tools.wire import NotRunError, Preview
@@ -40,7 +41,7 @@ def preview(context: CallContext, ids: list[str], action: str, folder: str | Non
             outgoing = (folders.with_use(mailbox.folders, "sent"), folders.with_use(mailbox.folders, "drafts"))
             for source, uids in _by_folder(mailbox, own, to_change=False):
                 for each in summaries.fetch(mailbox, uids, is_outgoing=source in outgoing):
-                    subject = each.shown_subject(with_codes=context.asks_for_codes)
+                    subject = summaries.field(for_card(each.subject), summaries.SUBJECT_CHARS)
                     when = times.short_time(each.arrived, context.caller.timezone or "UTC")
                     lines[each.id] = " · ".join(filter(None, (each.correspondent, subject, when)))
     if not lines:

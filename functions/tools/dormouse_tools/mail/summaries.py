@@ -55,14 +55,11 @@ class Summary:
         people = [each for each in (self.envelope.to if self.is_outgoing else self.envelope.from_) or () if each.host]
         return _person(people[0]) + (f" +{len(people) - 1}" if people[1:] else "") if people else "?"
 
-    def shown_subject(self, *, with_codes: bool) -> str:
-        return field(self.subject if with_codes else masked(self.subject), SUBJECT_CHARS)
-
     def line(self, zone: ZoneInfo, place: str, *, with_codes: bool) -> str:
         """Returns the mail's line in a listing. `place` names its folder or account, where that is not plain."""
         when = f"{datetime.fromtimestamp(self.arrived, zone):%a %Y-%m-%d %H:%M}"
         who = f"to {self.correspondent}" if self.is_outgoing else self.correspondent
-        subject = self.shown_subject(with_codes=with_codes) or "(no subject)"
+        subject = field(self.subject if with_codes else masked(self.subject), SUBJECT_CHARS) or "(no subject)"
         marks = ", ".join([*self.marks, f"in {place}"] if place else self.marks)
         return " | ".join(filter(None, (str(self.id), when, who, subject, marks)))
 

@@ -10,11 +10,11 @@ ONE_TIME_CODE = (
     r"|launch|secure|approval) (\w{1,15} )?(pass ?code|code|pin|password|token)s?\b"
     r"|\b(otp|m?tan(?=[: ]{1,3}(für|ist|lautet|\d))|(\d|four|six|eight)[- ]digit (code|number|pin))\b"
     r"|\b(bestätigungs|sicherheits|verifizierungs|verifikations|anmelde|einmal|aktivierungs|authentifizierungs"
-    r"|freischalt|wiederherstellungs|login)-?(code|passwort|kennwort|pin)s?\b"
+    r"|freischalt|freigabe|wiederherstellungs|login)-?(code|passwort|kennwort|pin)s?\b"
     r"|\b(c[oó]digo|clave|contraseña|senha|codice) (de |di )?(verifica\w{0,4}|seguridad|segurança|sicurezza"
     r"|autentica\w{1,5}|activación|inicio de sesión|un solo uso|recuperación|temporal|únic[oa]|dinámica)"
     r"|\b(code|mot de passe) (de |d['’]|à )?(vérification|sécurité|connexion|validation|authentification|activation"
-    r"|usage unique|réinitialisation|temporaire|provisoire)"
+    r"|usage unique|confidentiel|réinitialisation|temporaire|provisoire)"
     r"|\b(код\w{0,2}|пароль) (для )?(подтверждения|входа|безопасности|авторизации|проверки"
     r"|активации|восстановления|сброса)"
     r"|\b(одноразов|проверочн|временн|секретн)\w{2,3} (код|пароль)|verificatiecode|beveiligingscode"
@@ -22,21 +22,24 @@ ONE_TIME_CODE = (
     r"|確認コード|인증 ?(번호|코드)"
 )
 """Names that mean a one-time code wherever they stand."""
-ANY_CODE = (
-    r"\b(pass ?codes?|codes?|pin|c[oó]digos?|clave|codice|код\w{0,2}|zugangscode)\b|代码|确认码|コード"
-    r"|\b(enter|type|eingeben|introduce|ingresa|saisissez|entrez|введите)\b|输入"
+CODE_LABEL = (
+    r"\b(pass ?codes?|codes?|pin|token|c[oó]digos?|clave|codice|код\w{0,2}|пин|пароль|zugangscode)\b"
+    r"|代码|确认码|密码|コード"
 )
+"""Names that mean a one-time code if digits follow at once."""
+ANY_CODE = rf"{CODE_LABEL}|\b(enter|type|use|eingeben|introduce|ingresa|usa|saisissez|entrez|введите)\b|输入"
 """Words that lead to a one-time code only in a mail about signing in."""
 YOUR_CODE = (
     r"\b(your|dein|ihr|tu|su|votre|ton|ваш|твой) ([\w.-]{1,20} ){0,2}([\w.]{1,20}-)?(code|c[oó]digo"
     r"|код)\b|[您你]的.{0,12}代码"
 )
+IS_YOUR_CODE = r"\bis your code\b"
 OTHER_THING = (
     r"\b(order|invoice|receipt|booking|reservation|reference|ref|tracking|ticket|case|customer|member(ship)?|policy"
     r"|pr|issue|commit"
     r"|flight|pnr|zip|postal|post ?code|phone|tel|fax|call|suite|box|room|promo\w{0,6}|discount|coupon|voucher|gift"
     r"|referral|door|gate|garage|lock ?box|key ?safe|keypad|alarm|locker|building|entrance|wi-?fi|meeting|webinar"
-    r"|conference|error|status|exit|source|product|sort|swift|tax|area|dress|pick-?up|collection|ending( in)?"
+    r"|conference|error|status|exit(s|ed)?|source|product|sort|swift|tax|area|dress|pick-?up|collection|ending( in)?"
     r"|(account|card|serial) (number|no)|id|bestell\w{0,9}|auftrag\w{0,8}|rechnung\w{0,8}|buchung\w{0,9}"
     r"|sendung\w{0,8}|kunden\w{0,8}|gutschein\w{0,5}|rabatt\w{0,5}|aktionscode|(haus)?tür\w{0,5}|abhol\w{0,6}|plz"
     r"|telefon\w{0,7}|pedido|factura|reserva|localizador|seguimiento|descuento|cupón|puerta|portal|reunión|teléfono"
@@ -54,7 +57,8 @@ OTHER_TOPIC = (
 )
 """Words of a mail whose plain "code" is for a trip, a meeting, a shop or a door."""
 SIGNING_IN = (
-    r"\b(sign(ing)?[- ]?(in|up)|log(ging)?[- ]?[io]n|verif(y|ication)|authenticat\w{1,3}|two[- ](factor|step)|2fa"
+    r"\b(sign(ing)?[- ]?(in|up)|log(ging)?[- ]?[io]n|verif(y|ication)|authenticat\w{1,3}|authori[sz]e"
+    r"|access code|acceder|two[- ](factor|step)|2fa"
     r"|confirm (your|this) (e-?mail|account|identity|address|payment|purchase)|password"
     r"|access your account|it['’]?s (really )?you"
     r"|an(zu)?meld\w{2,3}|verifizier\w{1,3}|bestätigen|passwort|iniciar sesión|inicio de sesión|verifica\w{0,4}"
@@ -62,8 +66,9 @@ SIGNING_IN = (
 )
 KEEP_SECRET = (
     r"\b(did(n['’]t| not) (request|ask|try|make|initiate|sign up|create)|was(n['’]t| not) you"
-    r"|(never|not|n['’]t) (share|forward) (it|this|the|your)|(expires?|valid|good) (\w{1,6} ){1,3}\d{1,3} (min|hour)"
-    r"|only be used once|nicht angefordert|\d (minuten|stunden) (lang )?gültig|no (has |lo )?solicit\w{2,4}"
+    r"|(never|not|n['’]t) (share|forward) (it|this|the|your)"
+    r"|(expires?|valid|good|works) (\w{1,6} ){1,3}\d{1,3} (min|hour)"
+    r"|only be used once|nicht angefordert|\d{1,3} (minuten|stunden) (lang )?gültig|no (has |lo )?solicit\w{2,4}"
     r"|no (lo )?compartas?|(caduca|expira|vence)\w{0,2} en \d|pas (demandé|à l['’]origine)|expire\w{0,2} dans \d"
     r"|valable \d{1,3} (min|heure)|не запрашивали|не сообщайте|действ\w{3,9} (в течение )?\d{1,3} (мин|час))"
     r"|don['’]t share|(分钟|小时)内?有效|勿.{0,6}(泄露|告诉|告知)|(不是|非)您?本人"
@@ -81,7 +86,8 @@ LINK_ACTION = (
     r"|\b(choose|pick) (a new|your) password|passwort vergessen"
     r"|\b(verify|confirm|activate|validate|recover|unlock) (\w{1,12} ){0,3}(e-?mail|account|identity|device"
     r"|registration|sign-?up|sign-?in|log-?in)|(confirm|verify) (that )?this is your e-?mail|link (below )?to (sign"
-    r"|log) ?in|enlace para iniciar|magic link|(sign|log)[- ]?in link|(verification|activation|reset) link"
+    r"|log) ?in|enlace para iniciar|magic link|verify now|(sign|log)[- ]?in link"
+    r"|(verification|activation|reset) link"
     r"|(passwort|kennwort) (\w{1,12} ){0,2}(zurück|ändern|festleg|vergeben)|neues (passwort|kennwort)|anmeldelink"
     r"|(\badresse|konto|e-mail|registrierung) (\w{1,12} ){0,2}(bestätig|aktivier|verifizier)"
     r"|(bestätigungs|aktivierungs)link"
@@ -96,13 +102,19 @@ LINK_ACTION = (
 )
 """What a password-reset, sign-in or verification link is said to do."""
 SIGN_IN_ACTION = (
-    r"\b((sign|log)[- ]?(me )?in|verify|an(zu)?melden|ein(zu)?loggen|inicia\w? sesión|connecte[rz]|войти|входа)\b|登录"
+    r"\b((sign|log)[- ]?(me )?in|verify|activate|an(zu)?melden|ein(zu)?loggen|inicia\w? sesión"
+    r"|connecte[rz]|войти|входа)\b|登录"
 )
 """What an ordinary link may do as well. It counts only beside `KEEP_SECRET`."""
+SIGN_IN_SUBJECT = (
+    r"\b((sign|log)(g?ing)?[- ]?in|password|passwort|kennwort|anmeld\w{2,3}|contraseña|iniciar sesión|mot de passe"
+    r"|connexion|reset|recover\w?|recupera\w?|парол\w|вход\w?|восстановлени\w)\b|登录|密码"
+)
+"""Words in the subject of a mail in which any personal link may sign its holder in."""
 LINK = r"\b(link|button|enlace|botón|lien|bouton|ссылк\w|кнопк\w)\b|链接"
 GIVEN_PASSWORD = (
-    r"\b(?:(?:temporary|one-time|initial) password|temporäres passwort"
-    r"|временный пароль)(?: is)?:[ *`]{0,4}([^\s*`]{6,40})"
+    r"(?:\b(?:temporary|one-time|initial|new|temporäres|neues|временный|новый) |(?m:^))"
+    r"(?:password|passwort|kennwort|contraseña|mot de passe|пароль)(?: ?:| (?:is|lautet):?)[ *`]{1,4}([^\s*`]{6,40})"
 )
 """A password that may have any characters."""
 ORDINARY_LINK = (
@@ -112,11 +124,13 @@ ORDINARY_LINK = (
 )
 SECRET_ADDRESS = (
     r"reset|recover|forgot|passw(or)?[dt]|magic|verif|activat|oobcode|onetime|otp|confirmation(?=token)"
+    r"|kennwort|motdepasse|restablecer|recuperar|reinitialis"
     r"|confirm(ation)?(email|mail|account|sign|regist)|(email|account|user|signup)confirm"
 )
 """What one part of such a link's path or query says, without its punctuation."""
 ADDRESS_WORDS = (
     r"reset|recovery?|forgot(ten)?|passw(or)?[dt](less)?|magic|verif(y|ication)|activat(e|ion)|oobcode|onetime|otp"
+    r"|kennwort|zurue?cksetzen|motdepasse|restablecer|recuperar|reinitialis(er|ation)"
     r"|confirm(ation)?|e?mail|account|users?|sign(up|in)|login|regist(er|ration)|token|code|key|link|address|change"
     r"|new|set|your|my|request|auth|device|identity|start|url|id|aspx?|php|html?|jsp|do"
 )
@@ -124,5 +138,6 @@ ADDRESS_WORDS = (
 SIGN_IN_ADDRESS = (
     r"(^|/)(wp-)?(log[-_]?in|sign[-_]?in|auth)(?![\w-])[^?]{0,60}"
     r"(\?(.{0,200}&)?\w{0,12}(token|code|key|otp)=|/[\w.-]{20})"
+    r"|^(?!.{0,200}unsub).{0,400}[?&#]\w{0,12}token\w{0,6}=\w"
 )
-"""The address of a sign-in page that carries its own proof."""
+"""The address of a sign-in page that carries its own proof, or any with a token."""

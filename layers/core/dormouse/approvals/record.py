@@ -82,6 +82,8 @@ class Approval(Record):
     """The ids of the users who may answer, beside the owner."""
     is_private: bool = False
     """Whether only the member who caused it may see and answer it, since it may show their mail or calendar."""
+    may_be_edited: bool = True
+    """Whether "Edit" is offered. Nobody else may write into a closed chat's turn."""
     grants: tuple[Rule, ...] = ()
     """The rules that "Always" adds to the owner's permissions."""
     task_grants: tuple[Rule, ...] = ()

@@ -157,7 +157,8 @@ def _choices(approval: Approval, *, to_owner: bool, is_cut: bool) -> tuple[list[
         wider[tr("Always")] = f"{command} always"
         if not is_same:
             notes.append(tr("“Always” covers {calls}.", calls=always))
-    more = {tr("Edit"): f"{command} edit", tr("Details"): f"{command} details"}
+    more = {tr("Edit"): f"{command} edit"} if approval.may_be_edited else {}
+    more[tr("Details")] = f"{command} details"
     if is_cut:
         more[tr("Show all")] = f"{command} show"
         notes.append(tr("That is not all of it: “Show all” sends the rest."))

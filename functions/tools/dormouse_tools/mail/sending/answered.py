@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from imapclient.imapclient import ANSWERED
 
+from dormouse.accounts.masking import for_card
 from dormouse.tools.wire import NotRunError
 from dormouse_tools.mail import envelopes, ids
 from dormouse_tools.mail.ids import MailId
@@ -51,7 +52,7 @@ def look_up(mailbox: Mailbox, mail: MailId) -> AnsweredMail:
     return AnsweredMail(
         id=mail,
         sender=", ".join(envelopes.people(envelope.from_)),
-        subject=envelopes.text(envelope.subject),
+        subject=for_card(envelopes.text(envelope.subject)),
         message_id="".join(own),
         references=(*thread[:1], *thread[1:][1 - MAX_REFERENCES :]),
     )
