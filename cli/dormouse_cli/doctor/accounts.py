@@ -1,13 +1,12 @@
 """The check of people's mail and calendar accounts. Their own functions log in, so no password leaves AWS."""
 
 from dormouse import clock
-from dormouse.accounts import store
+from dormouse.accounts import holders, store
 from dormouse.accounts.record import CalendarAccount, MailAccount
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.runtime import aws
 from dormouse.storage import config_table
-from dormouse.storage.table import Table
 from dormouse.tools.spec import function_name
 from dormouse.tools.wire import CallContext, Invocation, ToolResult
 from dormouse_cli.connection import Connection
@@ -19,10 +18,7 @@ CHECKERS = {"mail": ("mail_send", "dormouse_check_mail"), "calendar": ("calendar
 
 def accounts(connection: Connection) -> Findings:
     """Logs in to each account of the people whom the bot serves."""
-    access, prefix = config_table.read(Access, ACCESS), store.document_id(0).removesuffix("0")
-    ids = sorted(
-        int(item["id"].removeprefix(prefix)) for item in Table("config").scan() if item["id"].startswith(prefix)
-    )
+    access, ids = config_table.read(Access, ACCESS), holders.read().user_ids
     people = [Caller(user_id=id_, name="", role=access.role_of(id_, Conversation(chat_id=id_))) for id_ in ids]
     found = [
         (each, account) for each in people if each.role is not Role.STRANGER for account in store.read(each.user_id).all
