@@ -73,6 +73,33 @@ def test_what_is_no_address_or_comes_late_goes_to_the_model(bot):
     assert bot.chat("dana@gmail.com", "Three.") == ["Three."]
 
 
+def test_no_password_is_expected_once_the_question_or_the_form_is_over(bot, servers):
+    def passes():
+        return bot.chat("LH4711XY", "A booking.") == ["A booking."]
+
+    bot.chat("/connect mail")
+    bot.chat("Never mind", "Fine.")
+    assert passes()
+    bot.chat("/connect mail")
+    bot.skip(601)
+    assert passes()
+    bot.chat("/connect mail ada@proton.me")
+    assert passes()
+
+    bot.chat("/connect mail ada@gmail.com")
+    bot.chat("/connect mail")
+    bot.chat("Where do I find it?", "There.")
+    assert "looked like a password" in bot.chat(GOOGLE)[0]
+    servers.new_mailbox().connect(bot)
+    assert passes()
+
+
+def test_an_address_may_be_pasted_with_its_name(bot):
+    bot.chat("/connect mail")
+    for text in ("Ada Löwe <ada@gmail.com>", '/connect mail "Lovelace, Ada" <ada@gmail.com>'):
+        assert bot.chat(text)[0].startswith("The password for ada@gmail.com will go"), text
+
+
 def test_a_corrected_address_gets_a_new_form(bot):
     bot.chat("/connect mail")
     typed = bot.owner.say("adda@gmail.com")["message"]

@@ -62,10 +62,12 @@ def test_a_member_who_is_allowed_again_in_time_keeps_their_password(bot, bo):
 
 
 def test_a_new_stack_has_the_accounts_and_closed_chats_of_a_backup_but_no_password(bot, bo, mailbox, servers, tmp_path):
+    bot.chat("/connect calendar link")
     cli(bot, "backup", file := tmp_path / "bot.zip")
     bot.reset()
     servers.new_mailbox("cy").connect(bot, by=member(bot, 78, "Cy"))
     assert "accounts with no password: 2" in cli(bot, "restore", file, "--yes")
+    assert [each["id"] for each in bot.items("config") if each["id"].startswith("connecting:")] == ["connecting:78"]
     assert "No password is stored" in bot.tool("mail_search").text
     assert all("private" in bot.tool("memory_list", chat_id=id_).text for id_ in (77, 78))
     mailbox.connect(bot)

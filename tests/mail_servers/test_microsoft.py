@@ -13,8 +13,10 @@ from dormouse import clock, log
 from dormouse.accounts import imap, store
 from dormouse.accounts.errors import AccountError
 from dormouse.accounts.record import Server
+from dormouse.accounts.requests import Connect
+from dormouse.identity import Conversation
 from dormouse.runtime import aws
-from dormouse_accounts import microsoft_sign_in
+from dormouse_accounts import discovery, handler, microsoft_sign_in
 from dormouse_cli.connection import LOCAL_STACK, local_client
 from tests.support.accounts import microsoft_login, tls
 from tests.support.accounts.microsoft_login import MicrosoftLogin
@@ -51,7 +53,7 @@ def outlook(bot, stand_ins, login, monkeypatch):
     box.sign_in = lambda: microsoft_sign_in.sign_in(bot.owner.id, account, lambda *told: box.told.append(told))
     box.secret_name = store.secret_name(bot.owner.id, account)
     for name, value in bot.stack.functions.by_name[f"{LOCAL_STACK}_accounts"].environment.items():
-        if name.startswith("DORMOUSE_"):
+        if name.startswith(("DORMOUSE_", "TELEGRAM_")):
             monkeypatch.setenv(name, value)
     monkeypatch.setenv("DORMOUSE_MICROSOFT_LOGIN_URL", login.url)
     monkeypatch.setenv("DORMOUSE_MICROSOFT_CLIENT_ID", microsoft_login.CLIENT_ID)
@@ -116,6 +118,27 @@ def test_the_wait_ends_before_the_function_does(bot, outlook, login):
 def test_a_newer_sign_in_ends_the_wait(bot, outlook, login):
     login.polls = [lambda: store.note_sign_in(bot.owner.id, "newer")]
     assert_fails(bot, outlook, "no longer in use")
+
+
+def test_a_person_who_loses_access_during_the_wait_is_not_connected(bot, outlook, login):
+    bot.chat("/allow user 77")
+    login.polls = [lambda: bot.chat("/deny user 77") and None]
+    with pytest.raises(AccountError, match="no longer in use"):
+        microsoft_sign_in.sign_in(77, outlook.account(login="microsoft"), lambda *_: None)
+    assert store.read(77).mail == () and len(login.polled_at) == 1
+
+
+def test_connect_signs_in_and_confirms_in_the_chat(bot, outlook, login, monkeypatch):
+    smtp = Server(host=tls.HOST, port=outlook.smtp.port, starttls=True)
+    account = outlook.account(login="microsoft", provider="outlook", smtp=smtp)
+    monkeypatch.setattr(discovery, "account_for", lambda _: account)
+    to = Conversation(chat_id=bot.owner.id)
+    request = Connect(user_id=bot.owner.id, command_id="1", to=to, wanted="mail", address=outlook.address)
+    code, done = bot.after(lambda: handler.handler(request.model_dump(), None))
+    assert microsoft_login.USER_CODE in code and done.startswith(f"{outlook.address} is connected.")
+    assert "copy the ICS link" in bot.press("Connect the calendar")[0]
+    with bot.setting("ToolMailSendFunction", DORMOUSE_MICROSOFT_LOGIN_URL=login.url):
+        assert not bot.tool("mail_draft", **MAIL).is_error
 
 
 def test_no_code_is_shown_without_an_app_or_without_microsoft(bot, outlook, login, monkeypatch):

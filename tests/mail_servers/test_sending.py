@@ -151,6 +151,13 @@ def test_no_second_copy_is_saved_where_the_provider_saves_one(bot, mailbox):
     assert len(mailbox.smtp.deliveries) == 2 and not any("APPEND" in each for each in mailbox.proxy.commands)
 
 
+def test_gmail_gets_a_copy_of_what_another_relay_sent(bot, servers):
+    mailbox = servers.new_mailbox().connect(bot, provider="gmail")
+    mailbox.proxy.change_capabilities(adding=["X-GM-EXT-1"])
+    send(bot)
+    assert len(mailbox.messages("Gesendet")) == 1
+
+
 def test_a_copy_that_the_provider_saves_a_moment_later_is_waited_for(bot, mailbox):
     def save_after_the_first_look(line):
         if mailbox.smtp.deliveries and b"SEARCH" in line and looks.append(line) is None and len(looks) == 2:

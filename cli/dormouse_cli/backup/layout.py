@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from dormouse.configuration import connecting
 from dormouse.credentials import api_tokens, named_secrets
 from dormouse.mcp import server_status
 from dormouse.monitoring import problems
@@ -18,7 +19,8 @@ OWN_DOCUMENTS = (config_table.BOT, named_secrets.LISTING, api_tokens.TOKENS, pro
 
 A backup must not bring back a token that was revoked, nor say what is true of another stack.
 """
-TICKETS = "ticket:"
+OWN_PREFIXES = ("ticket:", connecting.PREFIX)
+"""One-time links, and who is connecting an account: with another bot, its message ids would mean other messages."""
 OWN_TABLES = ("nodes", "signins")
 """The tables that hold credentials, or point at them."""
 
@@ -65,4 +67,6 @@ def table_schemas() -> dict[str, TableSchema]:
 
 def is_stack_specific(kind: str, item: Item) -> bool:
     """Returns whether an item belongs to its stack alone, and so is neither saved nor replaced."""
-    return kind in OWN_TABLES or (kind == "config" and (item["id"] in OWN_DOCUMENTS or item["id"].startswith(TICKETS)))
+    return kind in OWN_TABLES or (
+        kind == "config" and (item["id"] in OWN_DOCUMENTS or item["id"].startswith(OWN_PREFIXES))
+    )

@@ -168,7 +168,7 @@ def _ask(connection: Connection, request: "Request", advice: str = "") -> "MailA
     answer: dict[str, Any] = connection.invoke(FUNCTION, request.model_dump())
     response = Response.model_validate(answer)
     if response.account is None:
-        raise click.ClickException(f"{sanitise(response.problem)}{advice} Nothing was saved.")
+        raise click.ClickException(f"{sanitise(response.problem)}\nNothing was saved.{advice}")
     return response.account
 
 

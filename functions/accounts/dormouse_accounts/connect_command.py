@@ -29,6 +29,7 @@ def answer(request: Connect) -> Response:
             return Response()
         {"mail": _mail, "calendar": _calendar, "link": _link}[request.wanted](request)
     except AccountError as error:
+        connecting.update(request.user_id, form_at=0)
         messages.send(request.to, log.scrub(str(error)))
     except Exception:
         logger.exception("A /connect failed")
@@ -63,7 +64,7 @@ def _find_servers(request: Connect) -> MailAccount:
     except discovery.NoServersError as error:
         command = f"/connect mail {request.address} imap HOST[:PORT] smtp HOST[:PORT] [user NAME]"
         advice = tr("Check the address, or name the servers, which your provider's help pages list:")
-        connecting.begin(request.user_id, "mail", awaits=True)
+        connecting.note_question(request.user_id, "mail")
         raise AccountError(f"{error} {advice}\n{command}") from None
 
 
@@ -72,7 +73,7 @@ def _sign_in(request: Connect, account: MailAccount) -> None:
         messages.send(request.to, risk)
         connecting.update(request.user_id, knows_risk=True)
     saved = microsoft_sign_in.sign_in(request.user_id, account, partial(messages.send, request.to))
-    connecting.update(request.user_id, active_at=0)
+    connecting.finish(request.user_id)
     messages.confirm(request.to, [saved])
 
 
@@ -94,6 +95,8 @@ def _calendar(request: Connect) -> None:
             "or use an iCal link.",
             name=request.address,
         )
+        connecting.note_question(request.user_id, "calendar")
+        connecting.update(request.user_id, form_at=0)
         messages.send(request.to, text, Button(text=tr("An iCal link"), callback_data=f"/connect calendar {LINK}"))
 
 
@@ -160,6 +163,7 @@ def _risk(request: Connect) -> str:
     if forms.role_in(request.to) is Role.OWNER or connecting.read(request.user_id).knows_risk:
         return ""
     return tr(
-        "Before you go on: whoever runs this bot's AWS account could reach your password or sign-in, "
-        "and this chat's history. Connect only if you trust them."
+        "Once you connect, I no longer show this chat to my owner, except for some requests for approval. "
+        "But whoever runs this bot's AWS account can still read everything, your password and mail included. "
+        "Connect only if you trust them."
     )

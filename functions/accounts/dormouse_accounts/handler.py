@@ -6,6 +6,7 @@ from typing import Any
 from dormouse import i18n, log
 from dormouse.accounts.errors import AccountError, LoginError
 from dormouse.accounts.requests import Connect, FindServers, Response, SaveAccount, SubmitForm
+from dormouse.configuration import connecting
 from dormouse_accounts import connect_command, discovery, saving, submitted_form
 
 
@@ -14,7 +15,9 @@ def _find_servers(request: FindServers) -> Response:
 
 
 def _save(request: SaveAccount) -> Response:
-    return Response(account=saving.save(request.user_id, request.account, request.secret))
+    account = saving.save(request.user_id, request.account, request.secret)
+    connecting.finish(request.user_id)
+    return Response(account=account)
 
 
 HANDLERS: dict[str, tuple[Any, Callable[[Any], Response]]] = {

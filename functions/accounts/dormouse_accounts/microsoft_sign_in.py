@@ -4,16 +4,18 @@ import time
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from pydantic import BaseModel, Field
 
 from dormouse import clock, log
-from dormouse.accounts import errors, imap, microsoft, smtp, store
+from dormouse.accounts import errors, forms, imap, microsoft, smtp, store
 from dormouse.accounts.errors import AccountError
 from dormouse.accounts.microsoft import RefusedError, Tokens, UnavailableError
 from dormouse.accounts.record import MailAccount
 from dormouse.credentials import parameter_store
 from dormouse.i18n import tr
+from dormouse.identity import Conversation, Role
 from dormouse.runtime import env_vars
 from dormouse.telegram.pieces import Button
 from dormouse_accounts import trial
@@ -53,11 +55,13 @@ def sign_in(user_id: int, account: MailAccount, tell: Tell) -> MailAccount:
         name=account.name,
     )
     tell(text, Button(text=tr("Sign in at Microsoft"), url=code.verification_uri))
-    tokens = _wait_for_tokens(client_id, code, lambda: store.read(user_id).latest_sign_in == attempt)
+    check_wanted = partial(_check_wanted, user_id, attempt, code)
+    tokens = _wait_for_tokens(client_id, code, check_wanted)
     if not 0 < len(tokens.refresh_token) <= parameter_store.MAX_LARGE_BYTES:
         raise AccountError(tr("Microsoft gave no lasting sign-in that I can store."))
     account = account.model_copy(update={"client_id": client_id, "signed_in_at": clock.now()})
     with imap.session(account, tokens.access_token, trial.SECONDS):
+        check_wanted()
         store.save(user_id, account, tokens.refresh_token)
     try:
         with smtp.session(account, tokens.access_token, trial.SECONDS):
@@ -65,6 +69,12 @@ def sign_in(user_id: int, account: MailAccount, tell: Tell) -> MailAccount:
     except AccountError as error:
         tell(f"{tr('I can read this mailbox, but not send from it.')} {log.scrub(str(error))}", None)
     return account
+
+
+def _check_wanted(user_id: int, attempt: str, code: DeviceCode) -> None:
+    """Raises an `AccountError` if the person has begun a newer sign-in, or has lost access."""
+    if store.read(user_id).latest_sign_in != attempt or forms.role_in(Conversation(chat_id=user_id)) is Role.STRANGER:
+        raise AccountError(tr("The code {code} is no longer in use.", code=code.user_code))
 
 
 def _client_id() -> str:
@@ -91,12 +101,11 @@ def _device_code(client_id: str) -> DeviceCode:
     return code
 
 
-def _wait_for_tokens(client_id: str, code: DeviceCode, is_latest: Callable[[], bool]) -> Tokens:
+def _wait_for_tokens(client_id: str, code: DeviceCode, check_wanted: Callable[[], None]) -> Tokens:
     interval, give_up_at = max(code.interval, 1), clock.now() + min(code.expires_in, WAIT_SECONDS)
     while clock.now() + interval < give_up_at:
         time.sleep(interval)
-        if not is_latest():
-            raise AccountError(tr("The code {code} is no longer in use.", code=code.user_code))
+        check_wanted()
         try:
             with suppress(UnavailableError):
                 return microsoft.request_tokens(client_id, grant_type=GRANT_TYPE, device_code=code.device_code)

@@ -2,7 +2,6 @@
 
 from itertools import count
 
-from dormouse import log
 from dormouse.accounts import store
 from dormouse.accounts.record import CalendarAccount, MailAccount
 from dormouse_accounts import trial
@@ -10,7 +9,7 @@ from dormouse_accounts import trial
 
 def save(user_id: int, account: MailAccount | CalendarAccount, secret: str) -> MailAccount | CalendarAccount:
     """Returns the account as it is stored, or raises an `AccountError`."""
-    log.conceal(secret)
+    store.conceal(secret)
     existing = store.read(user_id)
     store.check_room(existing, account.id)
     account = trial.tried(account, secret)

@@ -26,7 +26,6 @@ AnyAccount = MailAccount | CalendarAccount
 
 
 def submit(request: SubmitForm) -> Response:
-    log.conceal(request.secret)
     closed = Response(problem=tr("It was used, or has expired. Ask the bot for a new one."), is_form_closed=True)
     if (form := forms.find(request.token)) is None:
         return closed
@@ -98,7 +97,7 @@ def _finish(form: AccountForm, account: AnyAccount, secret: str, calendar: Calen
             saved.append(saving.save(form.user_id, calendar, secret))
     except AccountError as error:
         problem = log.scrub(str(error))
-    connecting.update(form.user_id, awaits=False, active_at=0)
+    connecting.finish(form.user_id)
     try:
         messages.confirm(form.to, saved, problem)
     except UnavailableError:  # The page says that it worked.

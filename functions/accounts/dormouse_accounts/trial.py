@@ -4,8 +4,8 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from typing import Literal
 
-from dormouse.accounts import imap, smtp
-from dormouse.accounts.errors import AccountError, NotTlsError
+from dormouse.accounts import errors, imap, smtp
+from dormouse.accounts.errors import AccountError, LoginError, NotTlsError
 from dormouse.accounts.record import CalendarAccount, MailAccount
 from dormouse.i18n import tr
 from dormouse.policy import links
@@ -21,7 +21,14 @@ def tried(account: MailAccount | CalendarAccount, secret: str) -> MailAccount | 
     """Returns the account as it worked, or raises an `AccountError`."""
     if isinstance(account, CalendarAccount):
         return _calendar(account, secret)
-    return _mail_server(_mail_server(account, secret, "imap", imap.session), secret, "smtp", smtp.session)
+    account = _mail_server(account, secret, "imap", imap.session)
+    try:
+        return _mail_server(account, secret, "smtp", smtp.session)
+    except LoginError as error:
+        text = tr(
+            "The password opens the mailbox, but {server} refused the login for sending.", server=account.smtp.authority
+        )
+        raise AccountError(errors.with_answer(text, error.answer)) from None
 
 
 def _mail_server(
@@ -48,7 +55,8 @@ def _calendar(account: CalendarAccount, secret: str) -> CalendarAccount:
         return account.model_copy(update={"name": account.name or _name_in(feed) or links.host_of(account.url)})
     with dav.session(account, secret, SECONDS) as client:
         if not dav.calendars(client):
-            raise AccountError(tr("The login works, but {name} has no calendar.", name=account.name))
+            text = tr("The login works, but {name} has no calendar. Create one there first.", name=account.name)
+            raise AccountError(text)
     return account
 
 

@@ -30,14 +30,14 @@ STARTTLS_PORTS = (25, 143, 587)
 def begin(request: CommandRequest, words: ConnectWords) -> CommandReply:
     user_id = request.entry.caller.user_id
     if words.has_more and words.target != LINK:
-        connecting.begin(user_id, words.kind, awaits=True)
+        connecting.note_question(user_id, words.kind)
         problem = tr(
             "I did not understand all of that, and have not kept it. "
             "If it held a password, delete your message and make a new password. It goes only into my form."
         )
         return CommandReply(f"{problem}\n\n{tr(USAGE[words.kind])}")
     if words.target in ("", NEW):
-        connecting.begin(user_id, words.kind, awaits=True)
+        connecting.note_question(user_id, words.kind)
         return _calendar_question(user_id) if words.kind == "calendar" else _mail_question()
     connect = requests.Connect(
         user_id=user_id,
@@ -47,7 +47,7 @@ def begin(request: CommandRequest, words: ConnectWords) -> CommandReply:
         user=words.options.get("user", ""),
         **(_mail(words) if words.kind == "mail" else _calendar(user_id, words.target)),
     )
-    connecting.begin(user_id, words.kind, awaits=False)
+    connecting.note_form(user_id, words.kind)
     requests.start(connect)
     warning = tr(
         "Anyone who has such a link can read the calendar, so I have not kept it. "

@@ -37,8 +37,8 @@ def take(context: UpdateContext, message: Message) -> bool:
         return True
     if progress.is_active(context.at) and _pass_on(context, message, progress.open_question(context.at)):
         return True
-    if progress.awaits:
-        connecting.update(context.caller.user_id, awaits=False)
+    if progress.asked_at:
+        connecting.update(context.caller.user_id, asked_at=0)
     return False
 
 
@@ -46,7 +46,7 @@ def take_edit(context: UpdateContext, message: Message) -> bool:
     """Returns whether an edit is of a withheld message. A corrected address counts as the answer."""
     if not context.conversation.is_private or message.message_id not in context.connecting.withheld:
         return False
-    if context.connecting.is_active(context.at) and connect_words.address_in(message.text or ""):
+    if connect_words.address_in(message.text or ""):
         _pass_on(context, message, context.connecting.kind)
     return True
 
@@ -58,7 +58,7 @@ def without_withheld_quote(context: UpdateContext, content: MessageContent) -> M
 
 def _pass_on(context: UpdateContext, message: Message, question: str | None) -> bool:
     text = (message.text or "").strip()
-    if answer := None if message.forward_origin else _answer_in(text, question):
+    if answer := None if message.forward_origin else _answer_in(connect_words.without_name(text), question):
         argument = str(answer)
     elif typed_passwords.is_in(text):
         argument = MARK

@@ -18,6 +18,7 @@ OPTIONS: dict[Kind, tuple[str, ...]] = {"mail": ("imap", "smtp", "user"), "calen
 LOCAL_PART = r"[^\s@<>()\[\],;:/\\\"]+"
 ADDRESS = re.compile(rf"{LOCAL_PART}@(?:[\w-]+\.)+(?:[^\W\d_]{{2,}}|xn--[\w-]+)")
 ADDRESS_AT_HOME = re.compile(rf"{LOCAL_PART}@[\w.-]+")
+WITH_NAME = re.compile(r'(?:"[^"<>@]{1,100}"|[^\s<>@]{1,50}(?: [^\s<>@]{1,50}){0,2}) ?<([^\s<>]+@[^\s<>]+)>')
 ACCOUNT_ID = re.compile(r"#[0-9a-f]{6}")
 URL = re.compile(r"https?://[^\s/@]+(?:/\S*)?|(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?(?:/\S*)?", re.IGNORECASE)
 ICAL_LINK = re.compile(r"webcals?://|[^/]*/\S*(?:\.ics\b|/ical\b|/published/|\?export\b)", re.IGNORECASE)
@@ -48,7 +49,7 @@ def parse(argument: str) -> ConnectWords | None:
         return None
     if len(words) == 1:
         return ConnectWords(kind)
-    _, first, *rest = words
+    first, *rest = without_name(" ".join(words[1:])).split(maxsplit=MAX_WORDS)
     if kind == "calendar" and _may_be_link(first) and "user" not in map(str.lower, rest):
         return ConnectWords(kind, LINK, has_more=True)
     options = {}
@@ -56,6 +57,11 @@ def parse(argument: str) -> ConnectWords | None:
         options[name], rest = rest[1], rest[2:]
     target = _target(kind, first, names_servers="imap" in options)
     return ConnectWords(kind, target, options, has_more=bool(rest) or not target)
+
+
+def without_name(text: str) -> str:
+    """Returns the address of `Name <a@b>`, as an address book copies it, and any other text as it is."""
+    return named[1] if (named := WITH_NAME.fullmatch(text)) else text
 
 
 def address_in(word: str) -> str:

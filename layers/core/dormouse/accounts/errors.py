@@ -54,6 +54,11 @@ def connection_failed(authority: str, error: BaseException) -> AccountError:
     return AccountError(tr("The connection to {server} broke. It may be down: try again later.", server=authority))
 
 
+def without_echo(answer: str, secret: str) -> str:
+    """Returns a server's answer to a login, or nothing if it repeats the secret."""
+    return "" if secret in answer else answer
+
+
 def with_answer(text: str, answer: str) -> str:
     """Returns a message with the start of the server's own words after it."""
     answer = shorten(" ".join(answer.split()), MAX_QUOTED)

@@ -78,6 +78,7 @@ def _log_in(client: IMAPClient, account: MailAccount, secret: str) -> None:
         raise
     except imaplib.IMAP4.error as error:
         answer = str(error).removeprefix("b'").removesuffix("'")
+        answer = errors.without_echo(answer, secret)
         if any(code in answer for code in TEMPORARY):
             text = tr("{server} takes no logins just now. Try again later.", server=account.imap.authority)
             raise AccountError(errors.with_answer(text, answer)) from None

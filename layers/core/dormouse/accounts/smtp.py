@@ -43,7 +43,7 @@ def session(account: MailAccount, secret: str, read_seconds: float = sockets.REA
             client = _GuardedSmtp(account, read_seconds)
             _log_in(client, account, secret)
         except smtplib.SMTPResponseException as error:
-            raise _refusal(account, error) from None
+            raise _refusal(account, error, errors.without_echo(answer_of(error), secret)) from None
         except OSError as error:
             cause = error.__context__ if isinstance(error.__context__, TimeoutError) else error
             raise errors.connection_failed(account.smtp.authority, cause) from None
@@ -110,10 +110,10 @@ def _microsoft_refusal(account: MailAccount, answer: str) -> AccountError:
     )
 
 
-def _refusal(account: MailAccount, error: smtplib.SMTPResponseException) -> AccountError:
+def _refusal(account: MailAccount, error: smtplib.SMTPResponseException, answer: str) -> AccountError:
     if isinstance(error, smtplib.SMTPAuthenticationError) and error.smtp_code >= PERMANENT:
         if account.login == "microsoft":
-            return _microsoft_refusal(account, answer_of(error))
-        return errors.login_refused(account, account.smtp.host, answer_of(error))
+            return _microsoft_refusal(account, answer)
+        return errors.login_refused(account, account.smtp.host, answer)
     text = tr("{server} takes no logins just now. Try again later.", server=account.smtp.authority)
-    return AccountError(errors.with_answer(text, answer_of(error)))
+    return AccountError(errors.with_answer(text, answer))

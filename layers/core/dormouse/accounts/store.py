@@ -19,6 +19,7 @@ from dormouse.tools.wire import CallContext, NotRunError
 
 MAX_ACCOUNTS = 10
 PREFIX = "accounts:"
+APP_PASSWORD_LETTERS = 16
 
 A = TypeVar("A", bound=Account)
 
@@ -62,9 +63,19 @@ def secret(user_id: int, account: MailAccount | CalendarAccount) -> str:
 
 def _stored_secret(user_id: int, account: MailAccount | CalendarAccount) -> str:
     # It is never cached, since a login with a replaced password can get an account locked.
-    if (value := parameter_store.read(secret_name(user_id, account), fresh=True)) is None:
+    if (value := parameter_store.read(secret_name(user_id, account), fresh=True, conceal=False)) is None:
         raise no_password(account)
+    conceal(value)
     return value
+
+
+def conceal(secret_value: str) -> None:
+    """Keeps a secret out of results and the log, unless it may be an ordinary word.
+
+    Blanking "password" in every mail, card and message would garble them, and so give the password away.
+    """
+    if not secret_value.isalpha() or len(secret_value) >= APP_PASSWORD_LETTERS:
+        log.conceal(secret_value)
 
 
 def _new_access_token(user_id: int, account: MailAccount) -> str:
@@ -106,10 +117,13 @@ def save(user_id: int, account: MailAccount | CalendarAccount, secret_value: str
         check_room(old, account.id)
         return _with_accounts(old, list(({each.id: each for each in old.all} | {account.id: account}).values()))
 
+    conceal(secret_value)
     # In this order, a crash leaves no account in an open chat, and no secret that /disconnect cannot find.
     holders.add(user_id)
     config_table.change(Accounts, document_id(user_id), with_account)
-    parameter_store.write(secret_name(user_id, account), secret_value, may_be_large=account.kind == "mail")
+    parameter_store.write(
+        secret_name(user_id, account), secret_value, may_be_large=account.kind == "mail", conceal=False
+    )
 
 
 def remove(user_id: int, account: MailAccount | CalendarAccount) -> None:

@@ -6,6 +6,7 @@ from dormouse import clock
 from dormouse.identity import Record
 from dormouse.storage import config_table
 
+PREFIX = "connecting:"
 ANSWER_SECONDS = 600
 FORM_MINUTES = 30
 """Long enough to turn on two-step verification, which an app password may need."""
@@ -17,10 +18,10 @@ class Connecting(Record):
     """One person's progress. This is a stored format, and holds nothing that they typed."""
 
     kind: Kind = "mail"
-    awaits: bool = False
-    """Whether their next message may be the account's address. Any other message ends that."""
-    active_at: int = 0
-    """When they were last asked for an address or given a form, or 0 once that has led to an account."""
+    asked_at: int = 0
+    """When they were asked for the account's address, or 0 once they have sent that or any other message."""
+    form_at: int = 0
+    """When they last asked for a form, or 0 once that has failed or led to an account."""
     withheld: tuple[int, ...] = ()
     """The latest messages that were kept from the model. Telegram may deliver one again, or quote it."""
     answered: str = ""
@@ -29,15 +30,15 @@ class Connecting(Record):
     """Whether they were told, as a member, what the owner could reach."""
 
     def open_question(self, at: int) -> str | None:
-        return self.kind if self.awaits and at <= self.active_at + ANSWER_SECONDS else None
+        return self.kind if at <= self.asked_at + ANSWER_SECONDS else None
 
     def is_active(self, at: int) -> bool:
         """Returns whether a question or a form may be open, so that a password could be typed by mistake."""
-        return at <= self.active_at + FORM_MINUTES * 60
+        return bool(self.open_question(at)) or at <= self.form_at + FORM_MINUTES * 60
 
 
 def document_id(user_id: int) -> str:
-    return f"connecting:{user_id}"
+    return f"{PREFIX}{user_id}"
 
 
 def read(user_id: int) -> Connecting:
@@ -48,6 +49,13 @@ def update(user_id: int, **fields: object) -> None:
     config_table.change(Connecting, document_id(user_id), lambda old: old.model_copy(update=fields))
 
 
-def begin(user_id: int, kind: Kind, *, awaits: bool) -> None:
-    """Notes that a person is connecting an account now."""
-    update(user_id, kind=kind, awaits=awaits, active_at=int(clock.now()))
+def note_question(user_id: int, kind: Kind) -> None:
+    update(user_id, kind=kind, asked_at=int(clock.now()))
+
+
+def note_form(user_id: int, kind: Kind) -> None:
+    update(user_id, kind=kind, asked_at=0, form_at=int(clock.now()))
+
+
+def finish(user_id: int) -> None:
+    update(user_id, asked_at=0, form_at=0)

@@ -88,9 +88,10 @@ def verify(name: str, matches: Callable[[str], bool]) -> bool:
     return is_known
 
 
-def write(name: str, value: str, *, may_be_large: bool = False) -> int:
+def write(name: str, value: str, *, may_be_large: bool = False, conceal: bool = True) -> int:
     """Stores a secret, and returns its version. With `may_be_large`, one over `MAX_BYTES` is stored and billed."""
-    log.conceal(value)
+    if conceal:
+        log.conceal(value)
     tier = {"Tier": "Intelligent-Tiering"} if may_be_large else {}
     ssm = aws.client("ssm")
     stored = ssm.put_parameter(Name=path(name), Value=encode(value), Type="SecureString", Overwrite=True, **tier)

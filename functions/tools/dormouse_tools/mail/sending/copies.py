@@ -5,7 +5,7 @@ from typing import Literal
 
 from imapclient.imapclient import DRAFT, SEEN
 
-from dormouse.accounts.providers import PROVIDERS
+from dormouse.accounts import providers
 from dormouse_tools.mail import folders
 from dormouse_tools.mail.folders import Folder
 from dormouse_tools.mail.ids import MailId
@@ -35,14 +35,22 @@ def save_draft(mailbox: Mailbox, message_id: str, data: bytes) -> MailId | None:
 
 def save_sent(mailbox: Mailbox, message_id: str, data: bytes) -> None:
     """Saves a copy of a mail that was sent, unless the provider does."""
-    provider = PROVIDERS.get(mailbox.account.provider)
-    if (provider and provider.saves_sent) or mailbox.client.has_capability("X-GM-EXT-1"):
+    if _provider_saves(mailbox):
         return
     for pause in (0, *PAUSES):
         time.sleep(pause)
         if find(mailbox, "sent", message_id):
             return
     mailbox.client.append(_folder(mailbox, "sent").name, data, [SEEN])
+
+
+def _provider_saves(mailbox: Mailbox) -> bool:
+    """Returns whether the SMTP server saves the copy in this mailbox. Another company's relay cannot."""
+    account = mailbox.account
+    if (provider := providers.PROVIDERS.get(account.provider)) is None:
+        return bool(mailbox.client.has_capability("X-GM-EXT-1"))
+    sender = providers.of_smtp_host(account.smtp.host)
+    return sender is not None and sender.saves_sent and sender.imap == provider.imap
 
 
 def _folder(mailbox: Mailbox, use: Use) -> Folder:
