@@ -128,6 +128,24 @@ def test_attachments_get_safe_distinct_names_and_attached_mails_are_masked(bot, 
     assert "inner" in bot.tool("telegram_read_attachment", path=f"mail/{id_}/a.pdf").text
 
 
+def test_a_text_file_that_is_attached_inline_is_a_file_too(bot, mailbox):
+    message = mail()
+    message.add_attachment("Buy tea", filename="notes.txt", disposition="inline")
+    mailbox.put(message)
+    [path] = re.findall(r"Attachment: (\S+)", read(bot, mailbox.ids()[0]))
+    assert "Buy tea" in bot.tool("telegram_read_attachment", path=path).text
+
+
+def test_when_time_is_short_only_the_mails_neighbours_and_the_newest_are_searched(mailbox, monkeypatch):
+    monkeypatch.setattr(threads, "SLICE", 5)
+    monkeypatch.setattr(threads, "FAR_SECONDS", 0)
+    places = {4: 0, 5: 1, 12: 2, 19: 3}
+    mailbox.put(*(reply(places[place]) if place in places else mail() for place in range(20)))
+    with imap.session(mailbox.account(), tls.PASSWORD) as client:
+        thread = threads.around(Mailbox(mailbox.account(), client), ids.parse(mailbox.ids()[4]))
+    assert [each.id.uid for each in thread.members] == [5, 6, 20] and not thread.is_complete
+
+
 def test_a_mail_that_is_only_a_file(bot, mailbox):
     mailbox.put(b'Subject: Scan\r\nContent-Type: application/pdf; name="=?utf-8?q?M=C3=A4rz.pdf?="\r\n\r\n%PDF')
     text = read(bot, mailbox.ids()[0])

@@ -73,6 +73,14 @@ def test_days_and_times_are_the_persons(bot, any_server):
     assert subjects(search(bot, since="0001-01-02", until="2026-05-07T15:00Z")) == ["first", "before"]
 
 
+def test_imported_mail_is_found_by_its_date_where_nothing_arrived_then(bot, any_server):
+    any_server.put(*(mail(f"m{n}", Date=MAY) for n in range(22)), mail("June", Date=MAY + timedelta(30)), mail("None"))
+    texts = pages(bot, until="2026-05-08")
+    assert [each for text in texts for each in subjects(text)] == [f"m{n}" for n in range(21, -1, -1)]
+    assert "unread, dated 2026-05-08" in texts[0]
+    assert search(bot, since="2026-05-09", until="2026-05-20").startswith("No mail matches.")
+
+
 def test_a_search_covers_filed_and_sent_mail_but_not_the_trash(bot, mailbox):
     for folder in ("INBOX", "Ablage", "Gesendet", "Papierkorb", "Werbung", "Entwürfe"):
         mailbox.put(mail(folder, "The landlord"), folder=folder)

@@ -48,6 +48,15 @@ def test_mail_that_is_read_moved_or_brought_back_is_not_new(bot, mailbox):
     assert next_run(bot) == [] and not bot.model.requests
 
 
+def test_mail_that_appears_with_an_old_time_of_arrival_is_new_once(bot, mailbox):
+    mailbox.put(mail("Old"), received=LAST_WEEK)
+    watch(bot)
+    bot.tool("mail_update", ids=mailbox.ids(), action="archive")
+    mailbox.put(mail("Late", Date=LAST_WEEK), received=LAST_WEEK)
+    assert next_run(bot, "Late.") == ["Late."] and subjects(change_shown(bot)) == ["Late"]
+    assert next_run(bot) == [] and len(bot.model.requests) == 1
+
+
 def test_an_outage_is_a_failed_check_and_more_than_a_page_after_it_is_all_reported(bot, servers, mailbox):
     servers.new_mailbox("work").connect(bot).put(mail("Old at work"))
     mailbox.put(mail("Old"))

@@ -123,6 +123,8 @@ class UndoOrRetry:
         """Returns a call as a card would put it. Only a chat is looked up: a time or a reminder may be gone by now."""
         here, spec = entry.conversation, self.tools.spec(call.name)
         held = with_sentences(call, spec) if spec else HeldCall(name=call.name, arguments=call.arguments)
+        if spec and spec.account:
+            held = held.model_copy(update={"names": undo_wording.in_place_of_ids(call)})
         if chat_id := call.arguments.get("chat_id"):
             context = CallContext(call_id=call.ref, conversation=here, caller=entry.caller)
             chat = await self.approvals.describe(HeldCall(name=call.name, arguments={"chat_id": chat_id}), context)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dormouse.i18n import tr, tr_plural, translatable
 from dormouse.text import shorten, well_formed
 from dormouse_agent.turn.exchange import Exchange
+from dormouse_agent.turn.open_calls import ToolCall
 
 QUOTED_CHARS = 80
 MAX_LISTED = 15
@@ -58,6 +59,16 @@ def consequences(exchange: Exchange, requests: int, agents: int, sentences: Mapp
     if ways_back := [tr(way) for way, tools in WAYS_BACK.items() if used.intersection(tools)]:
         paragraphs.append("\n".join(ways_back))
     return paragraphs
+
+
+def in_place_of_ids(call: ToolCall) -> dict[str, str]:
+    """Returns words for the ids in a call of a mail or calendar tool: its card's, if it had one."""
+    for held in call.approval.calls if call.approval else ():
+        if held.names and (held.name, held.arguments) == (call.name, call.arguments):
+            return held.names
+    if ids := call.arguments.get("ids"):
+        return {"ids": tr_plural("{count} mail", "{count} mails", len(ids) if isinstance(ids, list) else 1)}
+    return {"id": "…"} if "id" in call.arguments else {}
 
 
 def _listed(heading: str, sentences: list[str]) -> str:

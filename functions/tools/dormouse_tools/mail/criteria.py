@@ -17,6 +17,8 @@ Keys = list[str | bytes | date]
 
 DAY = 86_400
 END_OF_TIME = 2**33
+LATE = 2 * DAY
+"""A mail that arrives this long after its date was probably imported, and people know it by that date."""
 MAX_TERMS = 20
 SHORT_WORD = 4
 """A word of up to this length occurs by chance in a mail's technical headers, so those are not searched for it."""
@@ -35,6 +37,8 @@ class Criteria:
     since: int = 0
     until: int = END_OF_TIME
     unread: bool | None = None
+    written: tuple[date, date] | None = None
+    """The first and the last day that the Date header may have."""
     is_received: bool = False
     """Whether to leave out what the person wrote, where Gmail keeps it in one folder with the rest."""
 
@@ -46,11 +50,20 @@ class Criteria:
         words, senders = tuple(filter(str.isascii, self.words)), tuple(filter(str.isascii, self.senders))
         return replace(self, words=words, senders=senders)
 
+    def imported_later(self, zone: ZoneInfo) -> "Criteria":
+        """Returns the criteria for mail that is dated between the two times, and arrived days after them."""
+        first, last = (datetime.fromtimestamp(each, zone).date() for each in (self.since, self.until))
+        return replace(self, since=self.until + LATE, until=END_OF_TIME, written=(first, last))
+
     def header_keys(self) -> Keys:
         """Returns the keys for all but the words and the times."""
         keys: Keys = ["UNDELETED"]
         if self.unread is not None:
             keys.append("UNSEEN" if self.unread else "SEEN")
+        if self.written:
+            # Dovecot takes a mail with no Date header as written in 1970.
+            first, last = max(self.written[0], date(1971, 1, 1)), self.written[1]
+            keys += ["SENTSINCE", first, "SENTBEFORE", last + timedelta(1)]
         return keys + [key for word in self.senders for key in ("FROM", text(word))]
 
     def word_keys(self) -> Keys:

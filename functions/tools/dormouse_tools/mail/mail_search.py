@@ -1,12 +1,16 @@
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import Field
 
+from dormouse import clock
 from dormouse.accounts import store
+from dormouse.accounts.record import MailAccount
 from dormouse.formats import time_zones
 from dormouse.sdk import CallContext, Effect, Role, ToolError, tool, translatable
 from dormouse_tools.mail import account_search, criteria, listing, watching
 from dormouse_tools.mail.account_search import EVERYWHERE, Findings
+from dormouse_tools.mail.criteria import Criteria
 from dormouse_tools.mail.folder_search import Request
 from dormouse_tools.mail.mailbox import GRANTS, Mailbox
 
@@ -48,9 +52,24 @@ def mail_search(
     zone = time_zones.of(context.caller)
     wanted = criteria.parse(query or "", sender or "", since or "", until or "", unread, zone)
     where = (folder or "").strip() or (EVERYWHERE if wanted.words or wanted.senders else "inbox")
-    request = Request(wanted, listing.start_of(page or "", wanted), listing.PAGE + 1)
     if context.whole_chars:
-        return watching.snapshot(context, accounts, where, request)
+        return watching.snapshot(context, accounts, where, _request(wanted, page or ""))
+    text, has_hits = _search(context, accounts, where, wanted, page or "")
+    if not has_hits and wanted.until + criteria.LATE < clock.now():
+        imported, has_hits = _search(context, accounts, where, wanted.imported_later(zone), page or "")
+        return imported if has_hits else text
+    return text
+
+
+def _request(wanted: Criteria, page: str) -> Request:
+    return Request(wanted, listing.start_of(page, wanted), listing.PAGE + 1)
+
+
+def _search(
+    context: CallContext, accounts: Sequence[MailAccount], where: str, wanted: Criteria, page: str
+) -> tuple[str, bool]:
+    """Returns a page of results, and whether it shows any mail."""
+    request = _request(wanted, page)
     is_first = request.before == listing.start_of("", wanted)
 
     def search(mailbox: Mailbox) -> Findings:
@@ -65,4 +84,5 @@ def mail_search(
     ]
     if not (findings := [each for each in results if isinstance(each, Findings)]):
         raise ToolError("\n".join(failures))
-    return "\n".join([*failures, listing.Listing(context, wanted, findings).page(is_first=is_first)])
+    found = listing.Listing(context, wanted, findings)
+    return "\n".join([*failures, found.page(is_first=is_first)]), bool(found.shown(listing.PAGE))

@@ -30,7 +30,7 @@ FLAGS = {
 GONE = Outcome("Not found: already moved or deleted, perhaps by an earlier call. mail_search gives the new id", False)
 
 
-def preview(context: CallContext, ids: list[str], action: str, folder: str | None = None) -> Preview:
+def preview(context: CallContext, ids: list[str] | str, action: str, folder: str | None = None) -> Preview:
     """Names each mail by its sender and subject."""
     is_move, mails, lines = _action(action, folder) == "move", _parsed(ids), {}
     for own in _by_account(mails):
@@ -59,7 +59,9 @@ def preview(context: CallContext, ids: list[str], action: str, folder: str | Non
         Sentence(text=translatable("Flag {ids}"), when={"action": "flag"}),
         Sentence(text=translatable("Unflag {ids}"), when={"action": "unflag"}),
         Sentence(text=translatable("Mark {ids} as read"), when={"action": "mark_read"}),
+        Sentence(text=translatable("Mark {ids} as read"), when={"action": "mark read"}),
         Sentence(text=translatable("Mark {ids} as unread"), when={"action": "mark_unread"}),
+        Sentence(text=translatable("Mark {ids} as unread"), when={"action": "mark unread"}),
         translatable("Move or mark mail: {ids}"),
     ),
     effect=Effect.REPEATABLE,
@@ -75,7 +77,7 @@ def preview(context: CallContext, ids: list[str], action: str, folder: str | Non
 )
 def mail_update(
     context: CallContext,
-    ids: Annotated[list[str], Field(min_length=1, max_length=MAX_IDS)],
+    ids: Annotated[list[str], Field(min_length=1, max_length=MAX_IDS)] | str,
     action: Annotated[str, Field(description=ACTIONS, max_length=40)],
     folder: Annotated[str | None, Field(description="For move", max_length=500)] = None,
 ) -> ToolResult:
@@ -108,8 +110,8 @@ def _action(given: str, folder: str | None) -> str:
     return action
 
 
-def _parsed(given: list[str]) -> list[MailId]:
-    return list(dict.fromkeys(parse(each, "ids") for each in given))
+def _parsed(given: list[str] | str) -> list[MailId]:
+    return list(dict.fromkeys(parse(each, "ids") for each in ([given] if isinstance(given, str) else given)))
 
 
 def _by_account(mails: list[MailId]) -> list[list[MailId]]:
@@ -141,6 +143,8 @@ def _change(mailbox: Mailbox, source: Folder, uids: list[int], action: str, fold
             return changes.move(mailbox, uids, source, folders.find(mailbox.folders, folder))
         target = changes.folder_for(mailbox, "trash" if action == "trash" else "archive")
         return changes.move(mailbox, uids, source, target)
+    except ToolError as error:
+        return dict.fromkeys(uids, Outcome(f"Not moved. {error}".removesuffix("."), is_done=False))
     except imaplib.IMAP4.abort:
         raise
     except imaplib.IMAP4.error as error:

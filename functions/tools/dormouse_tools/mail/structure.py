@@ -50,7 +50,8 @@ class Part:
 
     @property
     def is_file(self) -> bool:
-        return not self.is_text or (self.type == CALENDAR and bool(self.name))
+        # Apple Mail attaches a text file as inline, so that only its name tells it from the mail's own text.
+        return not self.is_text or (self.type in (CALENDAR, *SHOWN_TYPES) and bool(self.name) and not self.is_mail_file)
 
     @property
     def is_decoration(self) -> bool:

@@ -15,7 +15,7 @@ from imapclient.response_types import Address, BodyData, Envelope
 from dormouse.accounts.masking import masked
 from dormouse.approvals.shown_text import one_line
 from dormouse.text import shorten
-from dormouse_tools.mail import envelopes
+from dormouse_tools.mail import criteria, envelopes
 from dormouse_tools.mail.ids import MailId
 from dormouse_tools.mail.mailbox import Mailbox
 
@@ -63,7 +63,10 @@ class Summary:
         when = f"{datetime.fromtimestamp(self.arrived, zone):%a %Y-%m-%d %H:%M}"
         who = f"to {self.correspondent}" if self.is_outgoing else self.correspondent
         subject = self.shown_subject(with_codes=with_codes) or "(no subject)"
-        marks = ", ".join([*self.marks, f"in {place}"] if place else self.marks)
+        written = self.envelope.date
+        is_late = written and written.date() <= criteria.day_of(self.arrived - criteria.LATE)
+        dated = [f"dated {written:%Y-%m-%d}"] if is_late else []
+        marks = ", ".join([*self.marks, *dated, *([f"in {place}"] if place else [])])
         return " | ".join(filter(None, (str(self.id), when, who, subject, marks)))
 
 

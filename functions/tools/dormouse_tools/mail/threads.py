@@ -15,8 +15,8 @@ from dormouse_tools.mail.mailbox import Mailbox, gone
 
 MAX_SHOWN = 20
 MAX_FOUND = 200
-SECONDS = 6
-"""After this long no further search begins."""
+NEAR_SECONDS, FAR_SECONDS = 6, 1.5
+"""After this long no further search begins: near the mail or among a folder's newest, and anywhere else."""
 SLICE = 2500
 """How many mails one search covers. A server without an index opens each of them."""
 IDS_PER_SEARCH = 20
@@ -110,12 +110,13 @@ class _Search:
 
     def by_headers(self) -> bool:
         """Searches near the mail and among the newest first, and again for each Message-ID that turns up."""
-        deadline, slices = time.monotonic() + SECONDS, self._slices()
+        began, slices = time.monotonic(), self._slices()
         while True:
             ids = self._ids()
             if not (pending := next((each for each in slices if not each.searched.issuperset(ids)), None)):
                 return True
-            if time.monotonic() > deadline or len(self.found) >= MAX_FOUND:
+            seconds = NEAR_SECONDS if self._is_near(pending) else FAR_SECONDS
+            if time.monotonic() - began > seconds or len(self.found) >= MAX_FOUND:
                 return False
             wanted = [each for each in ids if each not in pending.searched][:IDS_PER_SEARCH]
             pending.searched.update(wanted)
@@ -149,10 +150,13 @@ class _Search:
             count = self._client.folder_status(folder.name, ["MESSAGES"]).get(b"MESSAGES", 0)
             for depth, end in enumerate(range(count, 0, -SLICE)):
                 slices.append(_Slice(folder, max(end - SLICE + 1, 1), end, depth))
-        return sorted(slices, key=lambda each: 0 if self._holds_asked(each) else each.depth)
+        return sorted(slices, key=lambda each: 0 if self._is_near(each) else each.depth)
 
-    def _holds_asked(self, where: _Slice) -> bool:
-        return where.folder == self.asked.folder and 0 <= self.asked.position - where.first < SLICE
+    def _is_near(self, where: _Slice) -> bool:
+        """Returns whether a slice is its folder's newest, or holds the mail or those that came next to it."""
+        margin = SLICE // 5
+        holds_asked = where.first - margin <= self.asked.position <= where.last + margin
+        return not where.depth or (where.folder == self.asked.folder and holds_asked)
 
     def _select(self, folder: Folder) -> None:
         if folder != self._open:
