@@ -38,6 +38,8 @@ def found(bot, query, **place):
         ("am I free on Friday", "calendar_free"),
         ("find a free slot", "calendar_free"),
         ("add an event to my calendar", "calendar_create"),
+        ("book an appointment", "calendar_create"),
+        ("book a dentist appointment", "calendar_create"),
         ("add an appointment", "calendar_create"),
         ("schedule a meeting with Dana", "calendar_create"),
         ("move my meeting", "calendar_update"),

@@ -204,6 +204,7 @@ def test_a_server_as_strict_as_icloud_takes_every_change_from_a_new_process(bot,
     bot.stack.processes.kill("ToolCalendarFunction", idle_too=True)
     ok(bot, "update", id=id_, title="Retro")
     ok(bot, "delete", id=id_)
+    ok(bot, "delete", id=id_in(ok(bot, "create", title="Talk", start="2031-03-09T09:00")))
     assert not stored(calendar)
 
 

@@ -111,11 +111,13 @@ def test_an_events_text_cannot_forge_a_line_and_all_of_it_is_searched(bot, calen
     assert 'with "Dana Roy <dana@example.org>" (accepted)' in ok(bot, "events", **DAY, query="roy")
 
 
-def test_yahoo_is_not_asked_for_a_range(bot, servers):
+def test_yahoo_is_asked_for_all_time_since_it_misses_repeats_in_a_range_and_old_events_without_one(bot, servers):
     calendar = servers.new_calendar().connect(bot, provider="yahoo")
     calendar.put(weekly())
     empty = Response('<multistatus xmlns="DAV:"/>', 207, mimetype="text/xml")
-    calendar.server.on_request = lambda request: b"time-range" in body_of(request) and empty
+    calendar.server.on_request = lambda request: (
+        request.method == "REPORT" and b'start="1970' not in body_of(request) and empty
+    )
     assert len(listed(bot, since="2031-03-15")) == 3
 
 

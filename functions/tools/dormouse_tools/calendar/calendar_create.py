@@ -30,7 +30,7 @@ def _preview(context: CallContext, calendar: str = "", **arguments: Any) -> Prev
     because=translatable("it names attendees."),
     preview=_preview,
     sentence=translatable("Add {title} to the calendar: {start}"),
-    keywords="event appointment meeting schedule add new birthday recurring",
+    keywords="event appointment meeting schedule book add new birthday recurring",
     icon="📅",
 )
 def calendar_create(

@@ -7,9 +7,13 @@ from functools import cached_property
 from http import HTTPStatus
 from typing import NamedTuple
 from urllib.parse import urlsplit
-from xml.sax.saxutils import escape
 
+from caldav.calendarobjectresource import Event
+from caldav.collection import Calendar
 from caldav.davclient import DAVClient
+from caldav.elements.dav import GetEtag
+from caldav.lib.url import URL
+from caldav.search import CalDAVSearcher
 
 from dormouse.accounts import dav, store
 from dormouse.accounts.record import CalendarAccount
@@ -21,7 +25,8 @@ GRANTS = grants.table("config", "BatchGetItem", keys=("accounts:*",)) + grants.s
 LAYERS = ("calendar", "http")
 REQUEST_SECONDS = 12
 MAX_REMEMBERED = 5000
-WANTED = "<d:prop><d:getetag/><c:calendar-data/></d:prop>"
+ALL_TIME = (datetime(1970, 1, 1, tzinfo=UTC), datetime(2126, 1, 1, tzinfo=UTC))
+"""The range that caldav sends to servers which leave old events out of a query with none."""
 
 _homes: dict[CalendarAccount, dav.Home] = {}
 """Saves two requests on each call. The calendars themselves are listed anew, so that a new one counts at once."""
@@ -72,21 +77,21 @@ class Server:
 
     def files(self, calendar: dav.Calendar, start: datetime, end: datetime) -> list[StoredFile]:
         """Returns at least the events that touch a span. No server is asked to expand their repeats."""
-        first, last = (f"{each.astimezone(UTC):%Y%m%dT%H%M%SZ}" for each in (start - MARGIN, end + MARGIN))
-        if not self.is_provider("yahoo"):  # Its ranges miss repeats.
-            with suppress(dav.StatusError):  # One broken event can make a server fail at a range.
-                return self._query(calendar, f'<c:time-range start="{first}" end="{last}"/>')
-        return self._query(calendar, "")
+        if self.is_provider("yahoo"):  # It finds a series only by its first occurrence.
+            return self._query(calendar, *ALL_TIME)
+        with suppress(dav.StatusError):  # One broken event can make a server fail at a range.
+            return self._query(calendar, start - MARGIN, end + MARGIN)
+        return self._query(calendar, None, None)
 
     def find(self, calendar: dav.Calendar, event: str) -> StoredFile | None:
         """Returns an event by its part of an id. iCloud refuses a query by UID, so ids are made from URLs."""
         if url := _event_urls.get((calendar.url, event)):
             return self.read(calendar, url)
-        members = dav.properties(self._client, calendar.url, "d:getetag", depth=1)
+        members = dav.properties(self._client, calendar.url, GetEtag, depth=1)
         return next((self.read(calendar, each.url) for each in members if ids.of_event(each.url) == event), None)
 
     def read(self, calendar: dav.Calendar, url: str) -> StoredFile | None:
-        """Returns an event, if it exists. A GET would do, but compression on the way changes its ETag."""
+        """Returns an event, if it exists. `load()` sends a GET, whose ETag a proxy's compression changes."""
         try:
             return next((each for each in self._fetch(calendar, [url]) if each.text), None)
         except dav.StatusError as error:
@@ -95,40 +100,42 @@ class Server:
             raise
 
     def create(self, url: str, text: str) -> None:
-        self._put(url, text, {"If-None-Match": "*"})
+        with dav.explained(url):
+            Event(self._client_at(url), url).save(no_overwrite=True, raw_data=text.encode())
 
     def replace(self, old: StoredFile, text: str) -> None:
-        self._put(old.url, text, _if_unchanged(old))
+        with dav.explained(old.url):
+            event = Event(self._client_at(old.url), old.url, props={GetEtag.tag: _strong(old.etag)})
+            event.save(raw_data=text.encode())
 
     def delete(self, old: StoredFile) -> None:
-        dav.request(self._client, "DELETE", old.url, headers=_if_unchanged(old) | {"Schedule-Reply": "F"})
+        with dav.explained(old.url):
+            Event(self._client_at(old.url), old.url).delete(if_match=_strong(old.etag))
 
-    def _put(self, url: str, text: str, condition: dict[str, str]) -> None:
-        headers = {"Content-Type": "text/calendar; charset=utf-8", "Schedule-Reply": "F"}
-        dav.request(self._client, "PUT", url, text, headers | condition)
+    def _client_at(self, url: str) -> DAVClient:
+        """Returns the client, moved to a URL. caldav refuses one on another host, where iCloud keeps its calendars."""
+        self._client.url = URL.objectify(url)
+        return self._client
 
-    def _query(self, calendar: dav.Calendar, condition: str) -> list[StoredFile]:
-        events = f'<c:comp-filter name="VEVENT">{condition}</c:comp-filter>'
-        only = f'<c:filter><c:comp-filter name="VCALENDAR">{events}</c:comp-filter></c:filter>'
-        found = self._report(calendar, f"<c:calendar-query {dav.XMLNS}>{WANTED}{only}</c:calendar-query>")
-        if bare := [each.url for each in found if not each.text]:  # Some servers answer a query with URLs alone.
-            return [each for each in found if each.text] + self._fetch(calendar, bare)
-        return found
-
-    def _fetch(self, calendar: dav.Calendar, urls: list[str]) -> list[StoredFile]:
-        paths = "".join(f"<d:href>{escape(urlsplit(each).path)}</d:href>" for each in urls)
-        return self._report(calendar, f"<c:calendar-multiget {dav.XMLNS}>{WANTED}{paths}</c:calendar-multiget>")
-
-    def _report(self, calendar: dav.Calendar, body: str) -> list[StoredFile]:
-        found = [
-            StoredFile(each.url, each.text("d:getetag"), each.text("c:calendar-data"))
-            for each in dav.resources(self._client, "REPORT", calendar.url, body, depth=1)
+    def _query(self, calendar: dav.Calendar, start: datetime | None, end: datetime | None) -> list[StoredFile]:
+        """Sends caldav's query. Its `search()` would silently drop a broken event, whose time would then look free."""
+        query, _ = CalDAVSearcher(event=True, start=start, end=end).build_search_xml_query()
+        found = {
+            each.url: StoredFile(each.url, each.text("d:getetag"), each.text("c:calendar-data"))
+            for each in dav.resources(self._client, "REPORT", calendar.url, query, depth=1)
             if f"{each.url.rstrip('/')}/" != calendar.url
-        ]
+        }
         if len(_event_urls) > MAX_REMEMBERED:
             _event_urls.clear()
-        _event_urls.update({(calendar.url, ids.of_event(each.url)): each.url for each in found})
-        return found
+        _event_urls.update({(calendar.url, ids.of_event(url)): url for url in found})
+        whole = [each for each in found.values() if each.text]
+        bare = [each.url for each in found.values() if not each.text]  # Some servers answer with URLs alone.
+        return whole + self._fetch(calendar, bare) if bare else whole
+
+    def _fetch(self, calendar: dav.Calendar, urls: list[str]) -> list[StoredFile]:
+        with dav.explained(calendar.url):
+            found = Calendar(self._client_at(calendar.url), calendar.url).multiget(map(URL.objectify, urls))
+        return [StoredFile(str(each.url), each.etag or "", (each.raw_data or b"").decode()) for each in found]
 
 
 @contextmanager
@@ -137,6 +144,6 @@ def opened(user_id: int, account: CalendarAccount) -> Iterator[Server]:
         yield Server(account, client)
 
 
-def _if_unchanged(old: StoredFile) -> dict[str, str]:
-    """Returns the condition for a change. It is never `*`, which iCloud takes for its opposite."""
-    return {"If-Match": old.etag} if old.etag else {}
+def _strong(etag: str) -> str | None:
+    """Returns an ETag as a condition. With a weak one, caldav would overwrite whatever is there."""
+    return etag.removeprefix("W/") or None

@@ -1,4 +1,8 @@
-"""Finds the calendars of a CalDAV account, or fetches an iCal link. It needs the `calendar` and `http` layers."""
+"""Finds the calendars of a CalDAV account, or fetches an iCal link. It needs the `calendar` and `http` layers.
+
+caldav's `principal()` and `calendars()` are not used. They take only the first of several homes, do not tell which
+calendars are read-only, fail on a redirect to another host, and fail whole if the server forbids one property.
+"""
 
 import base64
 import re
@@ -6,11 +10,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urljoin
+from urllib.parse import quote, urljoin
 
 import httpx2
+from caldav import compatibility_hints
 from caldav.davclient import DAVClient
-from caldav.lib.error import DAVError
+from caldav.elements import cdav, dav as webdav
+from caldav.elements.base import BaseElement
+from caldav.lib.error import DAVError, RateLimitError
 from caldav.response import DAVResponse
 
 from dormouse.accounts import errors, sockets
@@ -27,11 +34,16 @@ SECONDS = 20
 MAX_REDIRECTS = 5
 REDIRECTS = (301, 302, 307, 308)
 NAMESPACES = {"d": "DAV:", "c": "urn:ietf:params:xml:ns:caldav"}
-XMLNS = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in NAMESPACES.items())
 NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 UNDER_COUNTRY = re.compile(r"\.(ac|com?|edu|gov?|net?|org?)\.[a-z]{2}$")
-OF_PRINCIPAL = ("c:calendar-home-set", "c:calendar-user-address-set")
-OF_CALENDAR = ("d:resourcetype", "d:displayname", "c:supported-calendar-component-set", "d:current-user-privilege-set")
+OF_PRINCIPAL = (cdav.CalendarHomeSet, cdav.CalendarUserAddressSet)
+OF_CALENDAR = (
+    webdav.ResourceType,
+    webdav.DisplayName,
+    cdav.SupportedCalendarComponentSet,
+    webdav.CurrentUserPrivilegeSet,
+)
+GMX_HOSTS = ("caldav.gmx.net", "caldav.gmx.com", "caldav.web.de")
 WRITING = ("d:all", "d:write", "d:write-content", "d:bind")
 
 
@@ -59,7 +71,7 @@ class Resource:
         return "".join(each.text or "" for each in self.find(name)).strip()
 
     def links(self, name: str) -> list[str]:
-        return [urljoin(self.url, each.text.strip()) for each in self.find(f"{name}/d:href") if each.text]
+        return [_absolute(self.url, each.text) for each in self.find(f"{name}/d:href") if each.text]
 
 
 @dataclass(frozen=True)
@@ -106,9 +118,12 @@ class _GuardedSession:
         if reply.status >= httpx2.codes.INTERNAL_SERVER_ERROR:
             raise _down(url, reply)
         self.last_url, body = url, _whole(reply)
-        if reply.media_type.endswith("xml"):  # One such character in one event would hide its whole calendar.
-            body = NOT_IN_XML.sub(b"", body)
-        kept = [(name, value) for name, value in reply.headers.multi_items() if name != "content-encoding"]
+        kept = {name: value for name, value in reply.headers.items() if name != "content-encoding"}
+        if method in ("PROPFIND", "REPORT") and httpx2.codes.is_success(reply.status):
+            if b"multistatus" not in body:
+                raise _unreadable(url)
+            body = NOT_IN_XML.sub(b"", body)  # One such character in one event would hide its whole calendar.
+            kept["content-type"] = "text/xml"  # Otherwise caldav takes broken XML for an empty answer.
         return httpx2.Response(reply.status, headers=kept, content=body, request=httpx2.Request(method, url))
 
     def close(self) -> None:
@@ -127,52 +142,64 @@ class _GuardedSession:
 
 @contextmanager
 def session(account: CalendarAccount, password: str, seconds: float = SECONDS) -> Iterator[DAVClient]:
-    """Yields a client for `request`. `seconds` is for each request."""
-    dav = DAVClient(account.url, enable_rfc6764=False, rate_limit_handle=False)
+    """Yields a client, which waits a little if a server asks it to, as GMX does. `seconds` is for each request."""
+    dav = DAVClient(
+        account.url,
+        headers={"Schedule-Reply": "F"},
+        # Without it, caldav searches for a new event's UID, which iCloud refuses. Our URLs are made from the UID.
+        features={"save.no-uid-conflict.if-none-match": {"support": "full"}},
+        enable_rfc6764=False,
+        rate_limit_handle=True,
+        rate_limit_default_sleep=2,
+        rate_limit_max_sleep=4,
+    )
     dav.session = _GuardedSession(account, password, seconds)
     yield dav
 
 
-def request(
-    dav: DAVClient, method: str, url: str, body: str = "", headers: Mapping[str, str] | None = None
-) -> DAVResponse:
-    """Sends a request. Whatever fails becomes an `AccountError`, which is a `StatusError` if the server answered."""
+@contextmanager
+def explained(url: str) -> Iterator[None]:
+    """Turns caldav's errors in requests to a URL into `StatusError`."""
     try:
-        response = dav.request(url, method, body, headers or {})
-        status, reason = response.status, response.reason
+        yield
+    except RateLimitError:
+        raise _refused(url, httpx2.codes.TOO_MANY_REQUESTS) from None
     except DAVError as error:
-        status, reason = getattr(error, "status", None) or httpx2.codes.TOO_MANY_REQUESTS, ""
+        raise (_refused(url, error.status) if error.status else _unreadable(url)) from None
     except SyntaxError:  # lxml's error is one.
-        raise StatusError(tr("{server} sent an answer that cannot be read.", server=_host(url)), 0) from None
-    if not httpx2.codes.is_success(status):
-        text = tr("{server} refused the request.", server=_host(url))
-        answer = f"HTTP {status} {reason or httpx2.codes.get_reason_phrase(status)}"
-        raise StatusError(errors.with_answer(text, answer), status)
+        raise _unreadable(url) from None
+
+
+def request(dav: DAVClient, method: str, url: str, body: str = "", **headers: str) -> DAVResponse:
+    """Sends a request. Whatever fails becomes an `AccountError`, which is a `StatusError` if the server answered."""
+    with explained(url):
+        response = dav.request(url, method, body, headers)
+    if not httpx2.codes.is_success(response.status):
+        raise _refused(url, response.status)
     return response
 
 
-def resources(dav: DAVClient, method: str, url: str, body: str, depth: int) -> list[Resource]:
-    """Sends a PROPFIND or a REPORT, and returns the resources in its answer."""
-    headers = {"Depth": str(depth), "Content-Type": "application/xml; charset=utf-8"}
-    tree = request(dav, method, url, f'<?xml version="1.0" encoding="utf-8"?>{body}', headers).tree
-    if tree is None or not tree.xpath("//d:multistatus", namespaces=NAMESPACES):
-        raise StatusError(tr("{server} sent an answer that cannot be read.", server=_host(url)), 0)
+def resources(dav: DAVClient, method: str, url: str, query: BaseElement, depth: int) -> list[Resource]:
+    """Sends a PROPFIND or a REPORT, and returns the resources in its answer, also those that the server forbids."""
+    tree = request(dav, method, url, str(query), Depth=str(depth)).tree
     return [
-        Resource(urljoin(dav.session.last_url, each.findtext("d:href", "", NAMESPACES).strip()), each)
+        Resource(_absolute(dav.session.last_url, each.findtext("d:href", "", NAMESPACES)), each)
         for each in tree.iterfind(".//d:response", NAMESPACES)
     ]
 
 
-def properties(dav: DAVClient, url: str, *names: str, depth: int = 0) -> list[Resource]:
+def properties(dav: DAVClient, url: str, *wanted: type[BaseElement], depth: int = 0) -> list[Resource]:
     """Returns a resource with these properties, and at a depth of 1 its members too."""
-    wanted = "".join(f"<{name}/>" for name in names)
-    return resources(dav, "PROPFIND", url, f"<d:propfind {XMLNS}><d:prop>{wanted}</d:prop></d:propfind>", depth)
+    return resources(dav, "PROPFIND", url, webdav.Propfind() + (webdav.Prop() + [each() for each in wanted]), depth)
 
 
 def find_home(dav: DAVClient) -> Home:
     """Finds an account's calendars from its URL, which may be a calendar's, a principal's or only the server's."""
-    url = dav.session.account.url
-    for start in (url, urljoin(url, "/.well-known/caldav")):
+    url, paths = dav.session.account.url, ["/.well-known/caldav"]
+    if _host(url) in GMX_HOSTS:  # Their well-known path leads to no calendars.
+        path = compatibility_hints.gmx["auto-connect.url"]["basepath"]
+        paths.insert(0, path.format(username=quote(dav.session.account.user, safe="@")))
+    for start in (url, *(urljoin(url, each) for each in paths)):
         with suppress(StatusError):
             if home := _home_from(dav, start):
                 return home
@@ -187,8 +214,8 @@ def calendars(dav: DAVClient, home: Home | None = None) -> list[Calendar]:
 
 def _home_from(dav: DAVClient, url: str) -> Home | None:
     # Radicale answers a question for the principal with a demand to log in, even where it needs no login.
-    principal = ("d:current-user-principal",) if dav.session.account.user else ()
-    for start in properties(dav, url, "d:resourcetype", *OF_PRINCIPAL, *principal)[:1]:
+    principal = (webdav.CurrentUserPrincipal,) if dav.session.account.user else ()
+    for start in properties(dav, url, webdav.ResourceType, *OF_PRINCIPAL, *principal)[:1]:
         if start.find("d:resourcetype/c:calendar"):
             return Home((start.url,))
         owners = [] if start.links("c:calendar-home-set") else start.links("d:current-user-principal")
@@ -239,6 +266,20 @@ def _whole(reply: client.Reply) -> bytes:
         text = tr("The calendar is larger than the limit of {size} MB.", size=client.MAX_BYTES // 2**20)
         raise StatusError(text, httpx2.codes.REQUEST_ENTITY_TOO_LARGE)
     return reply.body
+
+
+def _absolute(base: str, link: str) -> str:
+    """Returns the URL that a link in an answer means. Some servers leave spaces in it, which caldav refuses."""
+    return urljoin(base, link.strip()).replace(" ", "%20")
+
+
+def _refused(url: str, status: int) -> StatusError:
+    text = tr("{server} refused the request.", server=_host(url))
+    return StatusError(errors.with_answer(text, f"HTTP {status} {httpx2.codes.get_reason_phrase(status)}"), status)
+
+
+def _unreadable(url: str) -> StatusError:
+    return StatusError(tr("{server} sent an answer that cannot be read.", server=_host(url)), 0)
 
 
 def _down(url: str, reply: client.Reply) -> AccountError:
