@@ -1967,7 +1967,7 @@ Resources:
       Handler: dormouse_tools.shared_handler.handler
       Role: !GetAtt ToolCalendarRole.Arn
       MemorySize: !If [MemoryAtMost512, !Ref MaxMemory, 1024]
-      Timeout: 200
+      Timeout: 70
       Layers: [!Ref CalendarLayer, !Ref HttpLayer]
       Environment: {Variables: {DORMOUSE_SHARED_TOOLS: calendar.calendar_create calendar.calendar_delete calendar.calendar_events calendar.calendar_free calendar.calendar_update calendar.dormouse_check_calendar calendar.dormouse_read_agenda}}
 
@@ -1986,8 +1986,6 @@ Resources:
             Statement:
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["accounts:*"]}}}
               - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/calendar/*"}
-              - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem"], Resource: !GetAtt RemindersTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["meetings:*"]}}}
-              - {Effect: Allow, Action: ["lambda:InvokeFunction"], Resource: !Sub "arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_reminders"}
 
   ToolCalendarRemindFunction:
     Type: AWS::Serverless::Function

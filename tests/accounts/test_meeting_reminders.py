@@ -3,6 +3,7 @@
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from tests.accounts.test_life_cycle import cli
 from tests.support import inventory
 from tests.support.accounts.meetings import meeting, next_hour, remind, titles, until
 from tests.support.model import say, use
@@ -38,7 +39,7 @@ def test_the_sweep_asks_nothing_of_calendars_for_a_person_with_no_such_reminder(
     assert (bot.invocations("tool_calendar"), calendar.server.requests) == ([], [])
 
 
-def test_the_sweep_takes_up_a_reminder_whose_schedule_was_lost_as_in_a_restore(bot, calendar):
+def test_the_sweep_takes_up_a_reminder_whose_schedule_was_lost(bot, calendar):
     start = next_hour(bot)
     calendar.put(meeting("Review", start))
     remind(bot)
@@ -46,6 +47,23 @@ def test_the_sweep_takes_up_a_reminder_whose_schedule_was_lost_as_in_a_restore(b
     assert until(bot, start - 800) == []
     assert titles(bot.after(bot.sweep)) == ["Review"]
     assert len(bot.stack.scheduler.schedules) == 1
+
+
+def test_it_goes_on_after_a_restore_and_piles_nothing_up(bot, calendar, tmp_path):
+    remind(bot)
+    cli(bot, "backup", file := tmp_path / "bot.zip")
+    bot.reset()
+    start = next_hour(bot)
+    cli(bot, "restore", file, "--yes")
+    calendar.connect(bot).put(meeting("Review", start))
+    bot.after(bot.sweep)
+
+    def sizes_after_a_reading():
+        assert bot.wait(300) == []
+        return len(bot.stack.scheduler.schedules), [len(bot.items(each)) for each in ("reminders", "inbox", "messages")]
+
+    assert sizes_after_a_reading() == sizes_after_a_reading()
+    assert titles(until(bot, start - 900)) == ["Review"]
 
 
 def test_forgetting_a_title_takes_it_from_the_stored_events_and_ends_a_reminder_for_it(bot, calendar):

@@ -7,7 +7,9 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from dormouse import clock
 from tests.support import retention
+from tests.support.accounts.meetings import meeting
 from tests.support.leftovers import places_with
 from tests.support.model import say, text_of, use
 from tests.support.pauses import learn_rhythm, pause
@@ -19,7 +21,7 @@ UNKNOWN = "outcome of this call is unknown"
 WATCHED = {}
 """The address of the page that the check scenario watches, which is known only once the site runs."""
 MAIL = {}
-"""The mail scenario's `servers`, which the test gives it, and the `mailbox` of its current run."""
+"""The `servers` for mail and calendars, which the test gives, and the `mailbox` of the current run."""
 
 
 @dataclass(frozen=True)
@@ -293,6 +295,21 @@ def check_mailed_at_most_once(bot):
     assert len(MAIL["mailbox"].messages("Sent")) == sent
 
 
+def set_meeting_reminder(bot):
+    """Sets a reminder that is next due in five minutes, and adds a meeting that it has yet to find then."""
+    MAIL["servers"].reset()
+    calendar = MAIL["servers"].new_calendar().connect(bot)
+    bot.skip(301 - clock.now() % 300)
+    bot.after(lambda: bot.tool("calendar_remind", minutes=60))
+    calendar.put(meeting("Review", clock.now() + 3000))
+    bot.chat("Go", "Hello.")
+
+
+def check_still_reminding(bot):
+    [reminder] = [json.loads(item["body"]) for item in bot.items("reminders") if item["box"] == "reminder"]
+    assert reminder["status"] == "active" and reminder["due"] > clock.now() - 300
+
+
 SCENARIOS = {
     "plain": Scenario(lambda request: "Hello.", ["Hello."]),
     "pieces": Scenario(lambda request: "\n\n".join(PIECES), PIECES),
@@ -308,6 +325,9 @@ SCENARIOS = {
     "compaction": Scenario(compaction_model, ["Done."], check=check_compacted),
     "profile": Scenario(lambda request: "Hello.", ["Hello."], add_to_profile, check=check_profile),
     "pruning": Scenario(lambda request: "Done.", ["Done."], prune_and_go_on, let_things_grow_old, check_pruned),
+    "meeting": Scenario(
+        lambda request: "Hello.", ["⏰ Review"], lambda bot: bot.wait(300), set_meeting_reminder, check_still_reminding
+    ),
     "reminder": Scenario(
         after_calls([use("reminder_set", text="Stretch", in_seconds=900)], lambda request: "Set."),
         ["⏰ Reminder", "Set.", "⏰ Stretch"],

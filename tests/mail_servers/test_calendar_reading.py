@@ -71,6 +71,12 @@ def test_a_link_is_read_with_the_zones_and_oddities_of_other_programs(bot, serve
     ]
 
 
+@pytest.mark.parametrize("line_end", ["\r", "\n", "  \r\n"])
+def test_a_link_is_read_whatever_its_lines_end_with(bot, servers, line_end):
+    servers.new_calendar().connect_link(bot, weekly().replace("\r\n", line_end))
+    assert len(listed(bot)) == 4
+
+
 def test_a_broken_invitation_is_named_and_hides_nothing(bot, servers):
     start = "DTSTART:20300310T100000Z"
     broken = {
@@ -119,6 +125,21 @@ def test_yahoo_is_asked_for_all_time_since_it_misses_repeats_in_a_range_and_old_
         request.method == "REPORT" and b'start="1970' not in body_of(request) and empty
     )
     assert len(listed(bot, since="2031-03-15")) == 3
+
+
+def test_a_server_that_asks_for_a_pause_is_asked_again(bot, calendar):
+    calendar.put(event(*STAND_UP))
+    busy = [Response(status=429, headers={"Retry-After": "1"})]
+    calendar.server.on_request = lambda request: busy and busy.pop()
+    assert len(listed(bot)) == 1 and not busy
+
+
+def test_events_are_fetched_from_a_server_that_answers_a_query_with_urls_alone(bot, calendar):
+    calendar.put(event(*STAND_UP), "a b")
+    bare = answer_with("<getetag>1</getetag>")(f"/{calendar.user}/home/a b.ics")
+    calendar.server.on_request = lambda request: b"calendar-query" in body_of(request) and bare
+    [id_] = listed(bot).values()
+    assert "Retro" in ok(bot, "update", id=id_, title="Retro")
 
 
 def test_a_second_call_gives_the_same_text_with_two_requests_and_skips_task_lists(bot, calendar):
@@ -174,7 +195,9 @@ def test_calendars_may_be_on_another_server_of_the_same_site_only(bot, servers):
     home_at(other.url.replace("127.0.0.1", "localhost"))
     assert "to which I do not send the password" in save(bot, account).problem
     home_at(other.url)
-    assert save(bot, account).account and len(listed(bot)) == 1
+    assert save(bot, account).account
+    [id_] = listed(bot).values()
+    assert "Retro" in ok(bot, "update", id=id_, title="Retro")
 
 
 def test_a_calendar_that_is_shared_for_reading_says_so_and_refuses_changes(bot, calendar):

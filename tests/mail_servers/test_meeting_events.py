@@ -82,10 +82,10 @@ def test_it_comes_although_the_calendars_function_cannot_be_started_and_telegram
     remind(bot)
     down = json_response({"message": "No"}, 400, {"x-amzn-errortype": "InvalidRequestContentException"})
     bot.on_aws(lambda call: call.target.endswith("_tool_calendar"), lambda *_: down, times=10)
-    assert until(bot, start - 900) == []
+    assert until(bot, start - 1000) == []
     bot.expect("Unavailable")
     outage = bot.on_telegram("sendMessage", ApiError(502, "Bad Gateway"), times=100)
-    assert bot.wait(25) == []
+    assert until(bot, start - 900) == []
     outage.times = 0
     bot.skip(60)
     assert titles(bot.after(bot.sweep)) == ["Review"]

@@ -12,6 +12,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 from dormouse.log import logger
 from dormouse.reminders.changes import ScheduleRequest
 from dormouse.runtime import env_vars
+from dormouse_reminders import agenda_reading
 from dormouse_reminders.housekeeping import (
     arm_reminders,
     collect_dead_letters,
@@ -61,6 +62,8 @@ def handler(event: dict[str, Any], context: LambdaContext) -> None:
         scheduler.run_now(request.id, request.due)
     elif request.kind == "collect":
         collect_dead_letters.run()
+    elif request.kind == "read":
+        scheduler.arm_all(agenda_reading.run(request.id))
     elif request.id:
         scheduler.arm(request.id)
     elif request.kind == "arm":

@@ -1,11 +1,10 @@
 """Carries out a reminder that comes before a calendar's events.
 
 It is due every five minutes, to have the calendars read, and whenever one of its events is near. Before it sends
-anything it has them read once more. It never waits for that: the reader arms it again when it has ended.
+anything it has them read once more. It never waits for that: it is armed again when the reading has ended.
 """
 
 import hashlib
-import json
 from collections.abc import Sequence
 
 from botocore.exceptions import BotoCoreError, ClientError
@@ -24,8 +23,6 @@ from dormouse.reminders.record import BeforeMeetings, Reminder, Run
 from dormouse.runtime import aws
 from dormouse.telegram.errors import RefusedError
 from dormouse.telegram.pieces import split
-from dormouse.tools.spec import function_name
-from dormouse.tools.wire import CallContext, Invocation
 from dormouse_reminders import sending
 
 FRESH_SECONDS = 45
@@ -79,21 +76,13 @@ def _have_read(reminder: Reminder, caller: Caller, *, is_urgent: bool) -> Agenda
     def ask(old: Agenda) -> Agenda:
         if now - old.answered_at < FRESH_SECONDS:
             return old
-        asked_at = old.asked_at if now - old.asked_at < LOST_SECONDS else now
-        return old.but(asked_at=asked_at, waiting=tuple(sorted({*old.waiting, reminder.id})))
+        new = old.but(waiting=tuple(sorted({*old.waiting, reminder.id})))
+        return new if now - old.asked_at < LOST_SECONDS else new.but(asked_at=now, is_urgent=is_urgent)
 
     before, after = agenda.change(caller.user_id, ask)
     if after.asked_at != before.asked_at:
-        context = CallContext(call_id=f"agenda:{reminder.id}", conversation=reminder.conversation, caller=caller)
-        call = Invocation(
-            tool=agenda.READER,
-            arguments={"is_urgent": is_urgent},
-            context=context,
-            start_by=now + LOST_SECONDS,
-            overflow_url="",
-        )
         try:
-            aws.start_function(function_name("calendar", isolated=False), json.dumps(call.model_dump()))
+            aws.start_function("reminders", changes.ScheduleRequest(kind="read", id=reminder.id).model_dump_json())
         except (BotoCoreError, ClientError) as error:
             logger.warning("The calendars are not read this time", reminder=reminder.id, reason=str(error))
     return after

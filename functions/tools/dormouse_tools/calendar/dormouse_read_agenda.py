@@ -9,16 +9,12 @@ from dormouse.formats import time_zones
 from dormouse.policy import links
 from dormouse.reminders import agenda
 from dormouse.reminders.agenda import Meeting, Reading
-from dormouse.reminders.changes import ScheduleRequest
-from dormouse.runtime import aws
-from dormouse.sdk import CallContext, Effect, Role, grants, tool
-from dormouse.text import shorten, well_formed
+from dormouse.sdk import CallContext, Effect, Role, tool
+from dormouse.text import shorten
 from dormouse_tools.calendar import occurrences, server
 from dormouse_tools.calendar.occurrence import Occurrence
 
 LARGE_LINK_CHARS = 200_000
-LARGE_LINK_SECONDS = 1740
-"""A large link is fetched at every sixth call, and just before a reminder."""
 BEHIND_SECONDS = 900
 """How far back to read, so that an event which takes no time is seen to have begun."""
 MAX_BYTES = 300_000
@@ -33,29 +29,19 @@ CALL_HOSTS = re.compile(r"(^|\.)(zoom|meet|teams|webex|whereby|gotomeeting|chime
     role=Role.MEMBER,
     internal=True,
     function="calendar",
-    grants=server.GRANTS
-    + grants.table("reminders", "GetItem", "PutItem", keys=(f"{agenda.BOX}*",))
-    + grants.function("reminders"),
-    layers=("calendar", "http"),
-    timeout=200,
+    grants=server.GRANTS,
+    layers=server.LAYERS,
+    timeout=agenda.READER_SECONDS,
 )
-def dormouse_read_agenda(context: CallContext, is_urgent: bool = False) -> str:
-    """Bring the caller's agenda up to date. The reminders function starts it, and does not wait."""
-    user_id, accounts = context.caller.user_id, store.of_caller(context)
-    known = agenda.read(user_id).readings
-    readings = {account.id: known.get(account.id, Reading()) for account in accounts.calendars}
-    room = MAX_BYTES // max(len(readings), 1)
-    try:
-        for account in accounts.calendars:
-            old = readings[account.id]
-            if is_urgent or not old.is_large_link or clock.now() - old.read_at >= LARGE_LINK_SECONDS:
-                readings[account.id] = _failed(old, account.name)  # It stays so if reading crashes or takes too long.
-                only_this = accounts.model_copy(update={"calendars": (account,)})
-                new = _read(user_id, only_this, time_zones.of(context.caller), old)
-                readings[account.id] = new.model_copy(update={"meetings": _first_that_fit(new.meetings, room)})
-    finally:
-        _store(user_id, readings)
-    return "Read."
+def dormouse_read_agenda(context: CallContext, account_id: str, known: str) -> str:
+    """Return one account's coming events, for the reminders function. `known` and the result are a `Reading`."""
+    accounts = store.of_caller(context)
+    only_this = accounts.model_copy(
+        update={"calendars": tuple(each for each in accounts.calendars if each.id == account_id)}
+    )
+    new = _read(context.caller.user_id, only_this, time_zones.of(context.caller), Reading.model_validate_json(known))
+    room = MAX_BYTES // max(len(accounts.calendars), 1)
+    return new.model_copy(update={"meetings": _first_that_fit(new.meetings, room)}).model_dump_json()
 
 
 def _read(user_id: int, accounts: Accounts, zone: ZoneInfo, old: Reading) -> Reading:
@@ -71,12 +57,7 @@ def _read(user_id: int, accounts: Accounts, zone: ZoneInfo, old: Reading) -> Rea
         if is_all_unknown or any(failure.name.startswith(each.calendar) for failure in found.failures):
             meetings.setdefault(each.id, each)
     failure = found.failures[0]
-    return _failed(old, f"{failure.name}: {failure.reason}").model_copy(update={"meetings": tuple(meetings.values())})
-
-
-def _failed(old: Reading, problem: str) -> Reading:
-    changes = {"failing_since": old.failing_since or clock.now(), "problem": shorten(well_formed(problem), 600)}
-    return old.model_copy(update=changes)
+    return old.failed(f"{failure.name}: {failure.reason}").model_copy(update={"meetings": tuple(meetings.values())})
 
 
 def _meeting(event: Occurrence) -> Meeting:
@@ -110,12 +91,3 @@ def _first_that_fit(meetings: tuple[Meeting, ...], room: int) -> tuple[Meeting, 
         if each.start >= clock.now() - BEHIND_SECONDS and (room := room - len(each.model_dump_json().encode())) >= 0:
             kept.append(each)
     return tuple(kept)
-
-
-def _store(user_id: int, readings: dict[str, Reading]) -> None:
-    """Stores the readings, and has the reminders that wait for them armed."""
-    before, after = agenda.change(
-        user_id, lambda old: old.but(readings=readings, asked_at=0, answered_at=clock.now(), waiting=())
-    )
-    for id_ in before.waiting if after.meetings else ():
-        aws.start_function("reminders", ScheduleRequest(kind="arm", id=id_).model_dump_json())

@@ -11,6 +11,7 @@ from datetime import date, timedelta
 from dormouse.formats import time_zones
 
 FLAGS = re.IGNORECASE | re.MULTILINE
+LINE_END = re.compile(r"\r\n?")
 FOLD = re.compile(r"\n[ \t]")
 COMPONENT = re.compile(r"^BEGIN:(VEVENT|VTIMEZONE)[ \t]*\n", FLAGS)
 ALARM = re.compile(r"^BEGIN:VALARM[ \t]*\n(?:(?!BEGIN:|END:).*\n)*END:VALARM.*\n", FLAGS)
@@ -51,7 +52,8 @@ class EventText:
 
 def split(text: str) -> list[EventText]:
     """Returns the events of a file without their alarms, of which a broken one would spoil its event."""
-    head, *parts = COMPONENT.split(FOLD.sub("", text.replace("\r\n", "\n")) + "\n")
+    lines = FOLD.sub("", LINE_END.sub("\n", text)).split("\n")
+    head, *parts = COMPONENT.split("".join(f"{each.rstrip()}\n" for each in lines))
     zones, events = {}, defaultdict(list)
     for kind, rest in zip(parts[::2], parts[1::2], strict=True):
         body = ALARM.sub("", re.split(rf"^END:(?:{kind}|VCALENDAR)", rest, maxsplit=1, flags=FLAGS)[0])

@@ -15,7 +15,8 @@ from urllib.parse import quote, urljoin
 import httpx2
 from caldav import compatibility_hints
 from caldav.davclient import DAVClient
-from caldav.elements import cdav, dav as webdav
+from caldav.elements import cdav
+from caldav.elements import dav as webdav
 from caldav.elements.base import BaseElement
 from caldav.lib.error import DAVError, RateLimitError
 from caldav.response import DAVResponse

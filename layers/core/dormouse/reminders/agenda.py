@@ -10,10 +10,12 @@ from pydantic import Field
 from dormouse import clock
 from dormouse.identity import Record
 from dormouse.storage.table import ConflictError, Table, Value
+from dormouse.text import shorten, well_formed
 
 BOX = "meetings:"
 READER = "dormouse_read_agenda"
-"""The internal tool that brings an agenda up to date."""
+"""The internal tool that reads one account's coming events."""
+READER_SECONDS = 70
 MOST_MINUTES = 1440
 AHEAD_SECONDS = MOST_MINUTES * 60 + 12 * 3600
 KEPT_SECONDS = 2 * 86_400
@@ -41,6 +43,11 @@ class Reading(Record):
     failing_since: float = 0
     problem: str = ""
 
+    def failed(self, problem: str) -> "Reading":
+        """Returns a copy that has the same events, and is failing."""
+        changes = {"failing_since": self.failing_since or clock.now(), "problem": shorten(well_formed(problem), 600)}
+        return self.model_copy(update=changes)
+
 
 class Agenda(Record):
     """The readings of one person's accounts, and what has been sent about them."""
@@ -49,6 +56,8 @@ class Agenda(Record):
     """By the account's id."""
     asked_at: float = 0
     """When the reader was started, or 0 once it has ended."""
+    is_urgent: bool = False
+    """Whether it was started just before a reminder, so that large links are fetched too."""
     answered_at: float = 0
     waiting: tuple[int, ...] = ()
     """The reminders to arm again when the reader has ended."""

@@ -25,8 +25,8 @@ class ScheduleRequest(Record):
     """The event that the reminders function is invoked with."""
 
     v: Literal[1] = 1
-    kind: Literal["sweep", "arm", "fire", "run", "collect"]
-    """With "collect", it only empties the dead-letter queue."""
+    kind: Literal["sweep", "arm", "fire", "run", "collect", "read"]
+    """With "collect", it only empties the dead-letter queue. With "read", it updates a reminder's agenda."""
     id: int = 0
     """The reminder, or 0 for all that the request concerns."""
     due: int = 0

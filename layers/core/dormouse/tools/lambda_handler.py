@@ -79,7 +79,7 @@ def _run(tool: ToolDefinition, invocation: Invocation) -> ToolResult:
 
 def _log_crash(tool: ToolDefinition, error: Exception) -> None:
     """Logs an unexpected error. The owner reads the log, so words that may quote a mail or an event are left out."""
-    if tool.declaration.account:
+    if tool.declaration.account or tool.declaration.function == "calendar":
         frames = "".join(traceback.format_tb(error.__traceback__))
         logger.error("Tool crashed", exception_name=type(error).__name__, frames=frames)
     else:
