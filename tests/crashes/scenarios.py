@@ -303,6 +303,8 @@ def set_meeting_reminder(bot):
     bot.after(lambda: bot.tool("calendar_remind", minutes=60))
     calendar.put(meeting("Review", clock.now() + 3000))
     bot.chat("Go", "Hello.")
+    bot.telegram_calls.clear()
+    bot.model.requests.clear()
 
 
 def check_still_reminding(bot):

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from http import HTTPStatus
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from caldav.calendarobjectresource import Event
@@ -25,7 +25,7 @@ GRANTS = grants.table("config", "BatchGetItem", keys=("accounts:*",)) + grants.s
 LAYERS = ("calendar", "http")
 REQUEST_SECONDS = 12
 MAX_REMEMBERED = 5000
-ALL_TIME = (datetime(1970, 1, 1, tzinfo=UTC), datetime(2126, 1, 1, tzinfo=UTC))
+ALL_TIME = {"start": datetime(1970, 1, 1, tzinfo=UTC), "end": datetime(2126, 1, 1, tzinfo=UTC)}
 """The range that caldav sends to servers which leave old events out of a query with none."""
 
 _homes: dict[CalendarAccount, dav.Home] = {}
@@ -78,10 +78,10 @@ class Server:
     def files(self, calendar: dav.Calendar, start: datetime, end: datetime) -> list[StoredFile]:
         """Returns at least the events that touch a span. No server is asked to expand their repeats."""
         if self.is_provider("yahoo"):  # It finds a series only by its first occurrence.
-            return self._query(calendar, *ALL_TIME)
+            return self._query(calendar, **ALL_TIME)
         with suppress(dav.StatusError):  # One broken event can make a server fail at a range.
-            return self._query(calendar, start - MARGIN, end + MARGIN)
-        return self._query(calendar, None, None)
+            return self._query(calendar, start=start - MARGIN, end=end + MARGIN)
+        return self._query(calendar)
 
     def find(self, calendar: dav.Calendar, event: str) -> StoredFile | None:
         """Returns an event by its part of an id. iCloud refuses a query by UID, so ids are made from URLs."""
@@ -117,9 +117,9 @@ class Server:
         self._client.url = URL.objectify(url)
         return self._client
 
-    def _query(self, calendar: dav.Calendar, start: datetime | None, end: datetime | None) -> list[StoredFile]:
+    def _query(self, calendar: dav.Calendar, **span: Any) -> list[StoredFile]:
         """Sends caldav's query. Its `search()` would silently drop a broken event, whose time would then look free."""
-        query, _ = CalDAVSearcher(event=True, start=start, end=end).build_search_xml_query()
+        query, _ = CalDAVSearcher(event=True, **span).build_search_xml_query()  # type: ignore[no-untyped-call]
         found = {
             each.url: StoredFile(each.url, each.text("d:getetag"), each.text("c:calendar-data"))
             for each in dav.resources(self._client, "REPORT", calendar.url, query, depth=1)
@@ -134,7 +134,7 @@ class Server:
 
     def _fetch(self, calendar: dav.Calendar, urls: list[str]) -> list[StoredFile]:
         with dav.explained(calendar.url):
-            found = Calendar(self._client_at(calendar.url), calendar.url).multiget(map(URL.objectify, urls))
+            found: Any = Calendar(self._client_at(calendar.url), calendar.url).multiget(map(URL.objectify, urls))
         return [StoredFile(str(each.url), each.etag or "", (each.raw_data or b"").decode()) for each in found]
 
 

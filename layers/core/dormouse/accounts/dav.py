@@ -182,7 +182,7 @@ def request(dav: DAVClient, method: str, url: str, body: str = "", **headers: st
 
 def resources(dav: DAVClient, method: str, url: str, query: BaseElement, depth: int) -> list[Resource]:
     """Sends a PROPFIND or a REPORT, and returns the resources in its answer, also those that the server forbids."""
-    tree = request(dav, method, url, str(query), Depth=str(depth)).tree
+    tree: Any = request(dav, method, url, str(query), Depth=str(depth)).tree
     return [
         Resource(_absolute(dav.session.last_url, each.findtext("d:href", "", NAMESPACES)), each)
         for each in tree.iterfind(".//d:response", NAMESPACES)
@@ -198,8 +198,8 @@ def find_home(dav: DAVClient) -> Home:
     """Finds an account's calendars from its URL, which may be a calendar's, a principal's or only the server's."""
     url, paths = dav.session.account.url, ["/.well-known/caldav"]
     if _host(url) in GMX_HOSTS:  # Their well-known path leads to no calendars.
-        path = compatibility_hints.gmx["auto-connect.url"]["basepath"]
-        paths.insert(0, path.format(username=quote(dav.session.account.user, safe="@")))
+        hint: Any = compatibility_hints.gmx["auto-connect.url"]
+        paths.insert(0, hint["basepath"].format(username=quote(dav.session.account.user, safe="@")))
     for start in (url, *(urljoin(url, each) for each in paths)):
         with suppress(StatusError):
             if home := _home_from(dav, start):
