@@ -1,6 +1,7 @@
 """The layers' order, and what makes SAM build one again. tests/sam_deploy runs SAM on them."""
 
 import re
+from collections import Counter
 
 from dormouse_cli import project, template
 from dormouse_cli.generate import layer_resources
@@ -38,6 +39,17 @@ def test_a_shared_script_invalidates_the_layers_that_it_builds(tmp_path):
     assert changed_by("build_layer.py") == changed_by("Makefile") == set(layer_resources.names(root))
 
 
-def test_no_layer_has_awscrt():
-    pinned = "".join(path.read_text() for path in ROOT.glob("layers/*/requirements.txt"))
-    assert {"botocore", "awscrt"} & set(re.findall(r"(?m)^([\w-]+)==", pinned)) == {"botocore"}
+def pinned():
+    """Returns each name and version that a layer ships."""
+    text = "".join(path.read_text() for path in ROOT.glob("layers/*/requirements.txt"))
+    return set(re.findall(r"(?m)^([\w-]+)==(\S+)", text))
+
+
+def test_no_layer_has_a_package_that_changes_how_botocore_connects():
+    assert {"botocore", "awscrt", "urllib3-future"} & {name for name, _ in pinned()} == {"botocore"}
+
+
+def test_layers_that_ship_the_same_package_have_the_same_version():
+    """Lambda unpacks a function's layers into one folder, where two versions' files would mix."""
+    versions = Counter(name for name, _ in pinned())
+    assert [name for name, count in versions.items() if count > 1] == []
