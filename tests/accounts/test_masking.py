@@ -88,11 +88,18 @@ SECRET = [
     "Invite\nFinish setting up your account: https://app.example/invite/accept?token=«k2j4h5»",
     "Twitch\nEnter «902117» to finish.",
     "Hi\n«A8F2K1»",
+    "Ihr Zugang\nBitte geben Sie diese Ziffern ein:\n\n«904417»\n\n" + "Stadtwerke Bonn, Sitz in Bonn. " * 10,
+    "Your sign-in code\nEnter this code to sign in\n\n«2027»\n\nIt will expire in 15 minutes.",
+    "Twój kod\nKod weryfikacyjny: «118230»",
+    "Logga in\nAnge koden «552190» för att logga in.",
+    "Giriş\nDoğrulama kodunuz: «903112»",
+    f"Your account\nUse the link below to get back in. It works once.\n\nhttps://app.example/t/«{T}»",
 ]
 ORDINARY = [
     "Lunch\nSee you at «1230» in room «4012».",
     "Re: rent\nIt's «1450» from March.",
     "Budget «2027»\n",
+    "Adress\nVår postkod är «11455».",
     "Sale\nYour code: «SPRING25» gets you 25% off.",
     "Your parcel\nCollect it from the locker with code «482913».",
     "Crash\nIt exits with code «1603» on Windows.",

@@ -137,6 +137,8 @@ class Secrets:
             return True
         if not word.isdecimal():
             return False
+        if len(word) >= 6 and candidate.has_own_paragraph() and not self._has_other_topic:
+            return True  # That is how a code is set, in any language.
         if len(word) >= 6 and (self._delivers_code or (is_terse and re.search(words.ANY_CODE, self._lower))):
             return True
         return candidate.has_label(words.YOUR_CODE if self._has_other_topic else words.CODE_LABEL)
@@ -198,6 +200,8 @@ class _Candidate:
             return False
         if re.fullmatch(DOUBTFUL, self.found[0]):
             name = self.before[-1] if self.before else None
+            if self.found[0].isdecimal() and self.has_own_paragraph():
+                return any(each["one_time"] for each in self.before)
             return bool(
                 name and name["one_time"] and re.fullmatch(ANNOUNCED, self.text[name.end() : self.found.start()])
             )
@@ -236,6 +240,11 @@ class _Candidate:
         start, end = self.found.span()
         left, right = self.text[max(start - 40, 0) : start], self.text[end : end + 40]
         return bool(re.search(r"(\A|[\n|])[^\w\n]*\Z", left) and re.match(r"[^\w\n]*([\n|]|\Z)", right))
+
+    def has_own_paragraph(self) -> bool:
+        start, end = self.found.span()
+        left, right = self.text[max(start - 40, 0) : start], self.text[end : end + 40]
+        return bool(re.search(r"\n\s*\n[ *#`]*\Z", left) and re.match(r"[ *`]*(\n\s*\n|\s*\Z)", right))
 
     def _follows_its_name(self) -> bool:
         name = next((name for name in reversed(self.before) if not name["other"]), None)

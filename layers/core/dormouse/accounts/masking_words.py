@@ -24,7 +24,8 @@ ONE_TIME_CODE = (
 """Names that mean a one-time code wherever they stand."""
 CODE_LABEL = (
     r"\b(pass ?codes?|codes?|pin|token|c[oó]digos?|clave|codice|код\w{0,2}|пин|пароль|zugangscode)\b"
-    r"|代码|确认码|密码|コード"
+    r"|\b(?!post|rabatt|port)(\w{0,14}k[oó]d(e|en|u|unuz)?|\w{0,14}koodi(si)?|codul|mã|κωδικ\w{1,2}|קוד|رمز|कोड)(?!\w)"
+    r"|代码|确认码|密码|コード|코드|รหัส"
 )
 """Names that mean a one-time code if digits follow at once."""
 ANY_CODE = rf"{CODE_LABEL}|\b(enter|type|use|eingeben|introduce|ingresa|usa|saisissez|entrez|введите)\b|输入"
@@ -36,8 +37,8 @@ YOUR_CODE = (
 IS_YOUR_CODE = r"\bis your code\b"
 OTHER_THING = (
     r"\b(order|invoice|receipt|booking|reservation|reference|ref|tracking|ticket|case|customer|member(ship)?|policy"
-    r"|pr|issue|commit"
-    r"|flight|pnr|zip|postal|post ?code|phone|tel|fax|call|suite|box|room|promo\w{0,6}|discount|coupon|voucher|gift"
+    r"|pr|issue|commit|flight|pnr|zip|postal|post ?[ck]ode?|kod pocztowy"
+    r"|phone|tel|fax|call|suite|box|room|promo\w{0,6}|discount|coupon|voucher|gift"
     r"|referral|door|gate|garage|lock ?box|key ?safe|keypad|alarm|locker|building|entrance|wi-?fi|meeting|webinar"
     r"|conference|error|status|exit(s|ed)?|source|product|sort|swift|tax|area|dress|pick-?up|collection|ending( in)?"
     r"|(account|card|serial) (number|no)|id|bestell\w{0,9}|auftrag\w{0,8}|rechnung\w{0,8}|buchung\w{0,9}"
@@ -68,7 +69,8 @@ KEEP_SECRET = (
     r"\b(did(n['’]t| not) (request|ask|try|make|initiate|sign up|create)|was(n['’]t| not) you"
     r"|(never|not|n['’]t) (share|forward) (it|this|the|your)"
     r"|(expires?|valid|good|works) (\w{1,6} ){1,3}\d{1,3} (min|hour)"
-    r"|only be used once|nicht angefordert|\d{1,3} (minuten|stunden) (lang )?gültig|no (has |lo )?solicit\w{2,4}"
+    r"|only be used once|works (only )?once"
+    r"|nicht angefordert|\d{1,3} (minuten|stunden) (lang )?gültig|no (has |lo )?solicit\w{2,4}"
     r"|no (lo )?compartas?|(caduca|expira|vence)\w{0,2} en \d|pas (demandé|à l['’]origine)|expire\w{0,2} dans \d"
     r"|valable \d{1,3} (min|heure)|не запрашивали|не сообщайте|действ\w{3,9} (в течение )?\d{1,3} (мин|час))"
     r"|don['’]t share|(分钟|小时)内?有效|勿.{0,6}(泄露|告诉|告知)|(不是|非)您?本人"
@@ -102,7 +104,7 @@ LINK_ACTION = (
 )
 """What a password-reset, sign-in or verification link is said to do."""
 SIGN_IN_ACTION = (
-    r"\b((sign|log)[- ]?(me )?in|verify|activate|an(zu)?melden|ein(zu)?loggen|inicia\w? sesión"
+    r"\b((sign|log)[- ]?(me )?in|get back in|verify|activate|an(zu)?melden|ein(zu)?loggen|inicia\w? sesión"
     r"|connecte[rz]|войти|входа)\b|登录"
 )
 """What an ordinary link may do as well. It counts only beside `KEEP_SECRET`."""
