@@ -77,6 +77,12 @@ def test_a_link_is_read_whatever_its_lines_end_with(bot, servers, line_end):
     assert len(listed(bot)) == 4
 
 
+def test_a_link_may_be_folded_within_a_character(bot, servers):
+    data = at("Café mit Jürgen", "1000", "1100").encode().replace(b"\xc3\xa9", b"\xc3\r\n \xa9")
+    servers.new_calendar().connect_link(bot, data)
+    assert list(listed(bot, **DAY)) == ["Mon 03-10 10:00-11:00 Café mit Jürgen"]
+
+
 def test_a_broken_invitation_is_named_and_hides_nothing(bot, servers):
     start = "DTSTART:20300310T100000Z"
     broken = {

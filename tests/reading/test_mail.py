@@ -81,6 +81,11 @@ def test_an_invitation_is_given_in_the_zone_of_whoever_asks():
         assert "14:00 UTC = Tue 2026-03-03 23:00 Asia/Tokyo" in reader.read(data, zone="Asia/Tokyo").text
 
 
+def test_an_invitation_may_be_folded_within_a_character():
+    event = b"BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:Caf\xc3\r\n \xa9\nEND:VEVENT\nEND:VCALENDAR\n"
+    assert "[Event] Café" in body_of(raw(event, "text/calendar; charset=utf-8"))
+
+
 @pytest.mark.parametrize(
     ("data", "text"),
     [

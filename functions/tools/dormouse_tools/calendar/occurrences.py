@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dormouse.accounts import dav, store
 from dormouse.accounts.errors import AccountError
 from dormouse.accounts.record import Accounts, CalendarAccount
-from dormouse.formats import text_encoding
+from dormouse.reading.organizer import content_lines
 from dormouse_tools.calendar import event_texts, ids, occurrence, series, server
 from dormouse_tools.calendar.event_texts import EventText
 from dormouse_tools.calendar.ids import EventId
@@ -87,7 +87,7 @@ class _Reader:
                     self.found.failures.append(failure)
 
     def _read_link(self, account: CalendarAccount) -> None:
-        text, _ = text_encoding.decode(dav.fetch_link(account, store.secret(self._user_id, account)))
+        text = content_lines.text_of(dav.fetch_link(account, store.secret(self._user_id, account)))
         self.found.link_chars += len(text)
         name = one_line("".join(event_texts.values(text[:4096], "X-WR-CALNAME")[:1]), 60) or account.name
         # Google names a person's main calendar by their address.

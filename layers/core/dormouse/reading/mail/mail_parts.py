@@ -15,6 +15,7 @@ from email.message import Message
 from email.policy import Compat32
 
 from dormouse.formats import text_encoding
+from dormouse.reading.organizer import content_lines
 from dormouse.text import shorten
 
 MAX_HEADER_CHARS = 20_000
@@ -70,7 +71,10 @@ def _from_base64(written: str) -> bytes:
 
 def plain_text(part: Message) -> str:
     """Returns a text part with plain line ends, and with the lines joined that format=flowed has wrapped."""
-    text = re.sub(r"\r\n?", "\n", _decode(content(part), part.get_content_charset("")))
+    data = content(part)
+    if part.get_content_type() == "text/calendar":
+        data = content_lines.FOLD_IN_CHARACTER.sub(b"", data)
+    text = re.sub(r"\r\n?", "\n", _decode(data, part.get_content_charset("")))
     if str(part.get_param("format", "")).lower() != "flowed":
         return text
     return _unflowed(text, deletes_space=str(part.get_param("delsp", "")).lower() == "yes")
