@@ -56,7 +56,8 @@ def test_a_bedrock_id_has_the_models_price():
 def test_only_the_roles_that_may_read_the_key_may_call_the_model(parameters, policies):
     stack = template.Template(template.load(), "s", "", parameters)
     for id_, role in stack.resources("AWS::IAM::Role").items():
-        asks = "anthropic-key" in str(role) and id_ != "WebRole"
+        statements = [each for policy in role.get("Policies", []) for each in policy["PolicyDocument"]["Statement"]]
+        asks = id_ != "WebRole" and any("anthropic-key" in str(each) and "ssm:Get" in str(each) for each in statements)
         assert role.get("ManagedPolicyArns", [])[1:] == (policies if asks else []), id_
 
 

@@ -95,6 +95,8 @@ def test_no_read_only_tool_may_write_more_than_a_cache_or_a_sign_in():
             grants = found.tool.declaration.grants
             writable = [each.resource for each in grants if not all(map(reading.match, each.actions))]
             allowed = r"/history/|SigninsTable|/sign-ins/|_mcp_(stdio|keeper)$"
+            if "mail" in found.spec.name:  # Microsoft's refresh tokens, and the copies of attachments.
+                allowed += r"|/accounts/mail/\*$|/chats/\*/mail/\*$"
             assert [each for each in writable if not re.search(allowed, each)] == [], found.spec.name
             assert not {"new files", "export", "import", "canvas", "browser"} & set(found.spec.needs), found.spec.name
 

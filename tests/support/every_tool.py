@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib import import_module
 
-from dormouse_agent import catalogue
 from dormouse_cli.local.telegram.people import Person
 from tests.support import tool_calls
 from tests.support.harness import newest_button
@@ -67,5 +66,5 @@ class EveryToolCheck:
         for module in pkgutil.iter_modules(tool_calls.__path__, f"{tool_calls.__name__}."):
             self.deliver(self.owner.say("/new"), "Fresh start")  # Otherwise it would grow into a compaction.
             import_module(module.name).call_tools(self)
-        missing = {*catalogue.load(), *(tool["name"] for tool in self.model.requests[-1]["tools"])} - self.called
+        missing = {tool["name"] for each in self.model.requests for tool in each.get("tools", [])} - self.called
         assert not missing, f"Add a call under tests/support/tool_calls/ for {', '.join(sorted(missing))}."

@@ -167,6 +167,7 @@ def test_only_the_claim_link_makes_an_owner(bot):
     with bot.setting("WebhookFunction", DORMOUSE_OWNER_ID=""), bot.setting("ControlFunction", DORMOUSE_OWNER_ID=""):
         assert "no owner yet" in bot.chat("/start a-guess")[0]
         assert "You are now my owner" in bot.chat("/start the-claim-code")[0]
+    bot.stack.client("ssm").delete_parameter(Name=name)
 
 
 def test_an_update_that_comes_twice_counts_once_against_the_rate(bot):

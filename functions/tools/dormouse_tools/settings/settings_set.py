@@ -28,7 +28,7 @@ Text = Annotated[str | None, Field(max_length=200)]
     keywords=(
         "user preferences timezone travel travelling traveling trip abroad moved home mute disturb silent night "
         "reply answer german spanish russian chinese english french nickname called switch opus sonnet haiku "
-        "cheaper reasoning thinking harder less verbose progress shorter longer brief concise"
+        "cheaper reasoning thinking harder less verbose progress shorter longer brief concise update"
     ),
 )
 def settings_set(
