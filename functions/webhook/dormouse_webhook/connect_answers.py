@@ -3,6 +3,8 @@
 That is the address that they were asked for, and a password or an iCal link that belongs in the form.
 """
 
+import re
+
 from dormouse.accounts import connect_words
 from dormouse.accounts.connect_words import ConnectWords
 from dormouse.configuration import connecting
@@ -62,7 +64,7 @@ def _pass_on(context: UpdateContext, message: Message, question: str | None) -> 
         argument = str(answer)
     elif typed_passwords.is_in(text):
         argument = MARK
-    elif len(text.split()) == 1 and connect_words.ICAL_LINK.match(text):
+    elif len(text.split()) == 1 and re.match(connect_words.ICAL_LINK, text):
         argument = str(ConnectWords("calendar", connect_words.LINK, has_more=True))
     else:
         return False

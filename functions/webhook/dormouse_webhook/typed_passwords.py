@@ -5,37 +5,35 @@ import re
 from dormouse.accounts import connect_words
 
 MAX_CHARS = 300
-FOUR_GROUPS = re.compile(r"(?<![\w-])(?=([a-z]{4}(?:[\s-][a-z]{4}){3})(?![\w-]))", re.IGNORECASE)
+FOUR_GROUPS = r"(?i)(?<![\w-])(?=([a-z]{4}(?:[\s-][a-z]{4}){3})(?![\w-]))"
 """An app password as Google, Apple and Yahoo show it. So is "what does that mean"."""
-CONSONANTS = re.compile(r"[b-df-hj-np-tv-xz]{3}", re.IGNORECASE)
-LABELLED = re.compile(
-    r"(?:password|passwort|contraseña|пароль|密码)\W*(?:(?:is|ist|es|是)\W+)?(\S+)\s*$", re.IGNORECASE
-)
-LETTERS = re.compile(r"[A-Za-z]{16}")
-MIXED = re.compile(r"(?=.*[A-Za-z])(?=.*\d|.*[a-z][A-Z].*[a-z][A-Z])[!-~]{8,}")
+CONSONANTS = r"(?i)[b-df-hj-np-tv-xz]{3}"
+LABELLED = r"(?i)(?:password|passwort|contraseña|пароль|密码)\W*(?:(?:is|ist|es|是)\W+)?(\S+)\s*$"
+LETTERS = r"[A-Za-z]{16}"
+MIXED = r"(?=.*[A-Za-z])(?=.*\d|.*[a-z][A-Z].*[a-z][A-Z])[!-~]{8,}"
 
 
 def is_in(text: str) -> bool:
     """Returns whether a short message is a password, names one, or has an app password in it."""
     if len(text) > MAX_CHARS:
         return False
-    labelled = LABELLED.search(text)
+    labelled = re.search(LABELLED, text)
     return _is_one_word(labelled[1] if labelled else text) or any(
-        _is_random(groups, is_alone=groups == text) for groups in FOUR_GROUPS.findall(text)
+        _is_random(groups, is_alone=groups == text) for groups in re.findall(FOUR_GROUPS, text)
     )
 
 
 def _is_one_word(word: str) -> bool:
     if "://" in word or word.startswith("/") or connect_words.address_in(word):
         return False
-    return bool(MIXED.fullmatch(word) or (LETTERS.fullmatch(word) and not _count_common([word])))
+    return bool(re.fullmatch(MIXED, word) or (re.fullmatch(LETTERS, word) and not _count_common([word])))
 
 
 def _is_random(groups: str, *, is_alone: bool) -> bool:
     parts = re.split(r"[\s-]", groups)
     if is_alone or groups.count("-") == len(parts) - 1:
         return _count_common(parts) <= 1
-    return not _count_common(parts) and any(map(CONSONANTS.search, parts))
+    return not _count_common(parts) and any(re.search(CONSONANTS, each) for each in parts)
 
 
 def _count_common(words: list[str]) -> int:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from dormouse.configuration.connecting import Kind
+from dormouse.accounts.kinds import AccountKind
 from dormouse.credentials.redaction import MARK
 
 MAX_WORDS = 12
@@ -14,21 +14,22 @@ NEW, LINK = "new", "link"
 LINK_PROVIDERS = {"google": "gmail", "gmail": "gmail", "outlook": "outlook", "microsoft": "outlook"}
 """The words that name a calendar which has only a link, each with its provider's key."""
 
-OPTIONS: dict[Kind, tuple[str, ...]] = {"mail": ("imap", "smtp", "user"), "calendar": ("user",)}
+OPTIONS: dict[AccountKind, tuple[str, ...]] = {"mail": ("imap", "smtp", "user"), "calendar": ("user",)}
+# The patterns are compiled on first use, since every cold start of the webhook imports them.
 LOCAL_PART = r"[^\s@<>()\[\],;:/\\\"]+"
-ADDRESS = re.compile(rf"{LOCAL_PART}@(?:[\w-]+\.)+(?:[^\W\d_]{{2,}}|xn--[\w-]+)")
-ADDRESS_AT_HOME = re.compile(rf"{LOCAL_PART}@[\w.-]+")
-WITH_NAME = re.compile(r'(?:"[^"<>@]{1,100}"|[^\s<>@]{1,50}(?: [^\s<>@]{1,50}){0,2}) ?<([^\s<>]+@[^\s<>]+)>')
-ACCOUNT_ID = re.compile(r"#[0-9a-f]{6}")
-URL = re.compile(r"https?://[^\s/@]+(?:/\S*)?|(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?(?:/\S*)?", re.IGNORECASE)
-ICAL_LINK = re.compile(r"webcals?://|[^/]*/\S*(?:\.ics\b|/ical\b|/published/|\?export\b)", re.IGNORECASE)
+ADDRESS = rf"{LOCAL_PART}@(?:[\w-]+\.)+(?:[^\W\d_]{{2,}}|xn--[\w-]+)"
+ADDRESS_AT_HOME = rf"{LOCAL_PART}@[\w.-]+"
+WITH_NAME = r'(?:"[^"<>@]{1,100}"|[^\s<>@]{1,50}(?: [^\s<>@]{1,50}){0,2}) ?<([^\s<>]+@[^\s<>]+)>'
+ACCOUNT_ID = r"#[0-9a-f]{6}"
+URL = r"(?i)https?://[^\s/@]+(?:/\S*)?|(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?(?:/\S*)?"
+ICAL_LINK = r"(?i)webcals?://|[^/]*/\S*(?:\.ics\b|/ical\b|/published/|\?export\b)"
 
 
 @dataclass(frozen=True)
 class ConnectWords:
     """What a command names. Nothing in it is secret."""
 
-    kind: Kind
+    kind: AccountKind
     target: str = ""
     """An address, a URL, `NEW`, `LINK`, one of `LINK_PROVIDERS`, or `#` and the id of a mail account."""
     options: dict[str, str] = field(default_factory=dict)
@@ -61,18 +62,18 @@ def parse(argument: str) -> ConnectWords | None:
 
 def without_name(text: str) -> str:
     """Returns the address of `Name <a@b>`, as an address book copies it, and any other text as it is."""
-    return named[1] if (named := WITH_NAME.fullmatch(text)) else text
+    return named[1] if (named := re.fullmatch(WITH_NAME, text)) else text
 
 
 def address_in(word: str) -> str:
     """Returns the mail address that a word is, without the signs around it, or else nothing."""
     bare = word.strip('<>"“”«».,;').removeprefix("mailto:")
-    return bare if _is_value(bare) and ADDRESS.fullmatch(bare) else ""
+    return bare if _is_value(bare) and re.fullmatch(ADDRESS, bare) else ""
 
 
 def _may_be_link(word: str) -> bool:
     """Returns whether a word is an iCal link, or a URL with a query, which no CalDAV server has."""
-    return bool(ICAL_LINK.match(word) or ("/" in word and "?" in word))
+    return bool(re.match(ICAL_LINK, word) or ("/" in word and "?" in word))
 
 
 def _target(kind: str, word: str, *, names_servers: bool) -> str:
@@ -81,8 +82,8 @@ def _target(kind: str, word: str, *, names_servers: bool) -> str:
     if word.lower() == NEW or (kind == "calendar" and word.lower() in (LINK, *LINK_PROVIDERS)):
         return word.lower()
     if kind == "mail":
-        return word if names_servers and _is_value(word) and ADDRESS_AT_HOME.fullmatch(word) else ""
-    return word if len(word) <= MAX_URL and (ACCOUNT_ID.fullmatch(word) or URL.fullmatch(word)) else ""
+        return word if names_servers and _is_value(word) and re.fullmatch(ADDRESS_AT_HOME, word) else ""
+    return word if len(word) <= MAX_URL and (re.fullmatch(ACCOUNT_ID, word) or re.fullmatch(URL, word)) else ""
 
 
 def _is_value(word: str) -> bool:

@@ -3,11 +3,8 @@
 import hashlib
 from typing import Literal
 
+from dormouse.accounts.kinds import AccountKind, Requirement
 from dormouse.identity import Record
-
-AccountKind = Literal["mail", "calendar"]
-Requirement = Literal["mail", "calendar", "writable calendar"]
-"""What a person must have connected for a tool to be offered."""
 
 
 class Server(Record):

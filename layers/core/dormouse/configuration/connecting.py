@@ -1,8 +1,7 @@
 """Stores how far a person has come in connecting an account, which decides what their next message may be."""
 
-from typing import Literal
-
 from dormouse import clock
+from dormouse.accounts.kinds import AccountKind
 from dormouse.identity import Record
 from dormouse.storage import config_table
 
@@ -11,13 +10,11 @@ ANSWER_SECONDS = 600
 FORM_MINUTES = 30
 """Long enough to turn on two-step verification, which an app password may need."""
 
-Kind = Literal["mail", "calendar"]
-
 
 class Connecting(Record):
     """One person's progress. This is a stored format, and holds nothing that they typed."""
 
-    kind: Kind = "mail"
+    kind: AccountKind = "mail"
     asked_at: int = 0
     """When they were asked for the account's address, or 0 once they have sent that or any other message."""
     form_at: int = 0
@@ -49,11 +46,11 @@ def update(user_id: int, **fields: object) -> None:
     config_table.change(Connecting, document_id(user_id), lambda old: old.model_copy(update=fields))
 
 
-def note_question(user_id: int, kind: Kind) -> None:
+def note_question(user_id: int, kind: AccountKind) -> None:
     update(user_id, kind=kind, asked_at=int(clock.now()))
 
 
-def note_form(user_id: int, kind: Kind) -> None:
+def note_form(user_id: int, kind: AccountKind) -> None:
     update(user_id, kind=kind, asked_at=0, form_at=int(clock.now()))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import get_args
 
-from dormouse.accounts.record import AccountKind
+from dormouse.accounts.kinds import AccountKind
 from dormouse.formats import front_matter
 from dormouse.library import documents
 from dormouse.library.documents import LibraryError

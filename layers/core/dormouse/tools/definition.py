@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
-from dormouse.accounts.record import Requirement
+from dormouse.accounts.kinds import Requirement
 from dormouse.identity import Role
 from dormouse.text import shorten
 from dormouse.tools.grants import Grants

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 
 from pydantic import Field
 
-from dormouse.accounts.record import Requirement
+from dormouse.accounts.kinds import Requirement
 from dormouse.identity import Record, Role
 from dormouse.tools.handover import ChromiumNeed, Need, WorkspaceNeed
 from dormouse.tools.sentence import Sentence
