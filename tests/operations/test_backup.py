@@ -315,6 +315,49 @@ def test_a_restore_that_failed_says_so_leaves_no_parts_and_goes_on_when_run_agai
     assert written[bot.stack.template.name("JournalTable")] == 59
 
 
+@pytest.mark.parametrize("moment", range(4))
+def test_a_sweep_during_a_restore_fails_nothing_and_loses_no_default_task(
+    bot, cli, tmp_path, intercept, monkeypatch, moment
+):
+    bot.skip_to_morning()
+    for text in ("Water the plants", "Feed the cat"):
+        assert not bot.tool("reminder_set", text=text, cron_expr="0 9 1 6 *").is_error
+    bot.configure("seeds", listed=[])
+    cli("backup", file := tmp_path / "bot.zip")
+    bot.reset()
+    bot.skip_to_morning()
+    table, calls, one_at_a_time = bot.stack.template.name("RemindersTable"), [], threading.Lock()
+
+    def sweep_after(call, serve):
+        with one_at_a_time:
+            response = serve(call)
+            if call.body.get("TableName") == table or table in call.body.get("RequestItems", ()):
+                calls.append(call)
+                if len(calls) == moment + 1:
+                    assert not bot.invoke("reminders", {"kind": "sweep"}).failed
+            return response
+
+    monkeypatch.setattr(stores, "BATCH_WRITES", 1)
+    intercept("Scan", sweep_after)
+    intercept("BatchWriteItem", sweep_after)
+    cli("restore", file, "--yes")
+    assert len(calls) > moment
+    bot.after(bot.sweep)
+    assert not bot.tool("reminder_set", text="Call the vet", cron_expr="0 9 1 6 *").is_error
+    [listed] = bot.chat("/reminders")
+    for text in ("Water the plants", "Feed the cat", "self-reflection", "Call the vet"):
+        assert listed.count(text) == 1, listed
+
+
+def test_a_new_reminder_passes_over_an_id_that_a_backup_holds_beyond_its_counter(bot):
+    for text in ("Water the plants", "Feed the cat"):
+        bot.put_item("reminders", {"box": "counter", "id": 0, "v": 1, "last": 0})
+        assert not bot.tool("reminder_set", text=text, cron_expr="0 9 1 6 *").is_error
+    [listed] = bot.chat("/reminders")
+    assert "1: Water the plants" in listed
+    assert "2: Feed the cat" in listed
+
+
 def test_an_archive_that_is_emptied_during_a_restore_is_named(bot, cli, tmp_path, intercept):
     store_much(bot)
     cli("backup", file := tmp_path / "bot.zip")

@@ -1,6 +1,7 @@
 """Restores an archive into a stack. It writes before it deletes, and can be run again after an interruption."""
 
 import json
+import uuid
 from collections.abc import Iterator
 
 import click
@@ -14,6 +15,7 @@ from dormouse.configuration.access import ACCESS, Access
 from dormouse.credentials import named_secrets, parameter_store
 from dormouse.monitoring import queue_depth
 from dormouse.reminders import store as reminders
+from dormouse.reminders.default_tasks import SYNCED_DEFAULTS, SyncedDefaults
 from dormouse.retention import wording
 from dormouse.retention.progress import PROGRESS
 from dormouse.retention.progress import Progress as PruningProgress
@@ -50,7 +52,9 @@ def restore(archive: Archive) -> None:
     with archive.plain_errors(), Progress() as progress, Stores(progress.note) as stores:
         _write_files(archive, stores, progress)
         for kind, schema in layout.table_schemas().items():
-            if env_vars.table(kind).optional():
+            if kind == "reminders":
+                _replace_reminders(schema, archive, stores, progress)
+            elif env_vars.table(kind).optional():
                 _replace_table(kind, schema, archive, stores, progress)
             if kind == "config":
                 _put_off_pruning()
@@ -121,6 +125,17 @@ def _replace_table(kind: str, schema: layout.TableSchema, archive: Archive, stor
                     yield key
 
         stores.delete_items(kind, progress.counted(stale_keys(), f"Deleting from {kind}"))
+
+
+def _replace_reminders(schema: layout.TableSchema, archive: Archive, stores: Stores, progress: Progress) -> None:
+    """Replaces the reminders, while a sweep may be adding the default tasks.
+
+    The counter comes first, so that a new task gets no id of the backup's. The next sweep syncs the default tasks
+    again, since one that was added meanwhile may be gone.
+    """
+    stores.put_items("reminders", (item for item in archive.items("reminders") if item["box"] == reminders.COUNTER_BOX))
+    _replace_table("reminders", schema, archive, stores, progress)
+    config_table.change(SyncedDefaults, SYNCED_DEFAULTS, lambda _: SyncedDefaults(fingerprint=uuid.uuid4().hex))
 
 
 def _is_kept(kind: str, item: Item) -> bool:

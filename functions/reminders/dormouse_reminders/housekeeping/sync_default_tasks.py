@@ -8,20 +8,12 @@ from dormouse.configuration import preferences
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.configuration.owner import as_caller
 from dormouse.formats import time_zones
-from dormouse.identity import Caller, Conversation, Record
+from dormouse.identity import Caller, Conversation
 from dormouse.reminders import changes, store
-from dormouse.reminders.default_tasks import DEFAULT_TASKS, DefaultTask, DefaultTasks
+from dormouse.reminders.default_tasks import DEFAULT_TASKS, SYNCED_DEFAULTS, DefaultTask, DefaultTasks, SyncedDefaults
 from dormouse.reminders.record import Reminder
 from dormouse.storage import config_table
 from dormouse_reminders.scheduler import ReminderScheduler
-
-SYNCED_ID = "seeded"
-
-
-class SyncedDefaults(Record):
-    """The stored fingerprint of the configuration that the default tasks were last synced with."""
-
-    fingerprint: str = ""
 
 
 def run(scheduler: ReminderScheduler) -> None:
@@ -30,12 +22,13 @@ def run(scheduler: ReminderScheduler) -> None:
 
 def _reconcile() -> list[int]:
     """Creates, updates and cancels default tasks, and returns the ids of all that it touched."""
-    documents = config_table.Snapshot(ACCESS, DEFAULT_TASKS, SYNCED_ID)
+    documents = config_table.Snapshot(ACCESS, DEFAULT_TASKS, SYNCED_DEFAULTS)
     owner_id, wanted = documents.read(Access, ACCESS).owner_id, documents.read(DefaultTasks, DEFAULT_TASKS).wanted
     fingerprint = hashlib.sha256(
         repr((owner_id, [default.model_dump() for default in wanted.values()])).encode()
     ).hexdigest()
-    if owner_id is None or fingerprint == documents.read(SyncedDefaults, SYNCED_ID).fingerprint:
+    before, synced = documents.read(SyncedDefaults, SYNCED_DEFAULTS), SyncedDefaults(fingerprint=fingerprint)
+    if owner_id is None or before == synced:
         return []
     owner = as_caller(owner_id)
     touched = []
@@ -47,7 +40,8 @@ def _reconcile() -> list[int]:
         store.change(old.id, partial(_updated, new=new))
         touched.append(old.id)
     touched += [store.add(_build_task(default, owner)).id for default in wanted.values()]
-    config_table.change(SyncedDefaults, SYNCED_ID, lambda _: SyncedDefaults(fingerprint=fingerprint))
+    # If a restore has changed the fingerprint meanwhile, it has replaced the reminders too.
+    config_table.change(SyncedDefaults, SYNCED_DEFAULTS, lambda stored: synced if stored == before else stored)
     return touched
 
 

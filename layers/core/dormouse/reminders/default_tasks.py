@@ -5,6 +5,7 @@ from dormouse.llm import choices
 from dormouse.reminders.checks import Check
 
 DEFAULT_TASKS = "seeds"
+SYNCED_DEFAULTS = "seeded"
 MAX_DEFAULT_TASKS = 100
 
 
@@ -49,3 +50,9 @@ class DefaultTasks(Record):
             for name, task in {each.name: each for each in (REFLECTION, *self.listed)}.items()
             if task.enabled
         }
+
+
+class SyncedDefaults(Record):
+    """The stored fingerprint of the configuration that the default tasks were last synced with."""
+
+    fingerprint: str = ""

@@ -9,17 +9,26 @@ from dormouse.reminders.record import Reminder, Run
 from dormouse.storage.table import ConflictError, Item, Table
 
 BOX = "reminder"
+COUNTER_BOX = "counter"
 NEVER = 2**40
 KEPT_SECONDS = 90 * 86_400
 MAX_ATTEMPTS = 10
 
 
 def add(reminder: Reminder) -> Reminder:
-    """Stores a reminder under a new id, and returns it with that id."""
-    number = _table().update({"box": "counter", "id": 0}, "ADD #last :one", one=1)["last"]
-    _save(reminder := reminder.but(id=number), 0)
-    _mirror(reminder)
-    return reminder
+    """Stores a reminder under a new id, and returns it with that id.
+
+    An id can be taken although the counter has not given it out, since a backup and a restore take time.
+    """
+    for _ in range(MAX_ATTEMPTS):
+        number = _table().update({"box": COUNTER_BOX, "id": 0}, "ADD #last :one", one=1)["last"]
+        try:
+            _save(numbered := reminder.but(id=number), 0)
+        except ConflictError:
+            continue
+        _mirror(numbered)
+        return numbered
+    raise ConflictError("No free id for a reminder")
 
 
 def find(id_: int) -> Reminder | None:
