@@ -1781,9 +1781,20 @@ Resources:
       CompatibleArchitectures: [x86_64]
       RetentionPolicy: Delete
 
-  ChromiumLayer:
+  ChartsLayer:
     Type: AWS::Serverless::LayerVersion
     DependsOn: AppriseLayer
+    Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64, ContextPath: layers, ProjectRootDirectory: layers}
+    Properties:
+      LayerName: !Sub ${AWS::StackName}_charts
+      ContentUri: layers/charts
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [x86_64]
+      RetentionPolicy: Delete
+
+  ChromiumLayer:
+    Type: AWS::Serverless::LayerVersion
+    DependsOn: BeautifulsoupLayer
     Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64, ContextPath: layers, ProjectRootDirectory: layers}
     Properties:
       LayerName: !Sub ${AWS::StackName}_chromium
@@ -1794,7 +1805,7 @@ Resources:
 
   DocumentsLayer:
     Type: AWS::Serverless::LayerVersion
-    DependsOn: BeautifulsoupLayer
+    DependsOn: CalendarLayer
     Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64, ContextPath: layers, ProjectRootDirectory: layers}
     Properties:
       LayerName: !Sub ${AWS::StackName}_documents
@@ -1803,9 +1814,31 @@ Resources:
       CompatibleArchitectures: [x86_64]
       RetentionPolicy: Delete
 
+  DuckdbLayer:
+    Type: AWS::Serverless::LayerVersion
+    DependsOn: ChartsLayer
+    Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64, ContextPath: layers, ProjectRootDirectory: layers}
+    Properties:
+      LayerName: !Sub ${AWS::StackName}_duckdb
+      ContentUri: layers/duckdb
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [x86_64]
+      RetentionPolicy: Delete
+
+  FontsLayer:
+    Type: AWS::Serverless::LayerVersion
+    DependsOn: ChromiumLayer
+    Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64, ContextPath: layers, ProjectRootDirectory: layers}
+    Properties:
+      LayerName: !Sub ${AWS::StackName}_fonts
+      ContentUri: layers/fonts
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [x86_64]
+      RetentionPolicy: Delete
+
   HeicLayer:
     Type: AWS::Serverless::LayerVersion
-    DependsOn: CalendarLayer
+    DependsOn: DocumentsLayer
     Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64, ContextPath: layers, ProjectRootDirectory: layers}
     Properties:
       LayerName: !Sub ${AWS::StackName}_heic
@@ -1816,7 +1849,7 @@ Resources:
 
   HtmlLayer:
     Type: AWS::Serverless::LayerVersion
-    DependsOn: ChromiumLayer
+    DependsOn: DuckdbLayer
     Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64, ContextPath: layers, ProjectRootDirectory: layers}
     Properties:
       LayerName: !Sub ${AWS::StackName}_html
@@ -1827,7 +1860,7 @@ Resources:
 
   HttpLayer:
     Type: AWS::Serverless::LayerVersion
-    DependsOn: DocumentsLayer
+    DependsOn: FontsLayer
     Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64, ContextPath: layers, ProjectRootDirectory: layers}
     Properties:
       LayerName: !Sub ${AWS::StackName}_http
@@ -1909,6 +1942,17 @@ Resources:
     Properties:
       LayerName: !Sub ${AWS::StackName}_workspace
       ContentUri: layers/workspace
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [x86_64]
+      RetentionPolicy: Delete
+
+  WritingLayer:
+    Type: AWS::Serverless::LayerVersion
+    DependsOn: TextLayer
+    Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64, ContextPath: layers, ProjectRootDirectory: layers}
+    Properties:
+      LayerName: !Sub ${AWS::StackName}_writing
+      ContentUri: layers/writing
       CompatibleRuntimes: [python3.13]
       CompatibleArchitectures: [x86_64]
       RetentionPolicy: Delete
@@ -2071,9 +2115,32 @@ Resources:
               - {Effect: Allow, Action: ["s3:GetObject", "s3:PutObject"], Resource: !Sub "${Bucket.Arn}/results/broadcasts/*"}
               - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
 
-  ToolDatabaseGetRecentMessagesFunction:
+  ToolChartFunction:
     Type: AWS::Serverless::Function
     DependsOn: ToolCalendarFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_iso_chart
+      CodeUri: functions/tools
+      Handler: dormouse_tools.documents.chart.chart
+      Role: !GetAtt ToolChartIsolatedRole.Arn
+      MemorySize: !If [MemoryAtMost1536, !Ref MaxMemory, 1769]
+      Timeout: 150
+      Layers: [!Ref ChartsLayer, !Ref FontsLayer]
+      TenancyConfig: {TenantIsolationMode: PER_TENANT}
+      LoggingConfig: {LogGroup: !Ref IsolatedLogs}
+
+  ToolChartIsolatedRole:
+    Type: AWS::IAM::Role
+    DependsOn: ToolCalendarRole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref IsolatedLogsPolicy]
+
+  ToolDatabaseGetRecentMessagesFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ToolCalendarRemindFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_database_get_recent_messages
       CodeUri: functions/tools
@@ -2084,36 +2151,6 @@ Resources:
       Layers: [!Ref SqliteLayer, !Ref TextLayer]
 
   ToolDatabaseGetRecentMessagesRole:
-    Type: AWS::IAM::Role
-    DependsOn: ToolCalendarRole
-    Properties:
-      AssumeRolePolicyDocument:
-        Version: "2012-10-17"
-        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
-      ManagedPolicyArns: [!Ref LogsPolicy]
-      Policies:
-        - PolicyName: grants
-          PolicyDocument:
-            Version: "2012-10-17"
-            Statement:
-              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !GetAtt MessagesTable.Arn}
-              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${MessagesTable.Arn}/index/written"}
-              - {Effect: Allow, Action: ["s3:GetObject", "s3:PutObject"], Resource: !Sub "${Bucket.Arn}/history/*"}
-              - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
-
-  ToolDatabaseQueryFunction:
-    Type: AWS::Serverless::Function
-    DependsOn: ToolCalendarRemindFunction
-    Properties:
-      FunctionName: !Sub ${AWS::StackName}_tool_database_query
-      CodeUri: functions/tools
-      Handler: dormouse_tools.history.database_query.database_query
-      Role: !GetAtt ToolDatabaseQueryRole.Arn
-      MemorySize: !If [MemoryAtMost1536, !Ref MaxMemory, 1769]
-      Timeout: 60
-      Layers: [!Ref SqliteLayer, !Ref TextLayer]
-
-  ToolDatabaseQueryRole:
     Type: AWS::IAM::Role
     DependsOn: ToolCalendarRemindRole
     Properties:
@@ -2131,19 +2168,19 @@ Resources:
               - {Effect: Allow, Action: ["s3:GetObject", "s3:PutObject"], Resource: !Sub "${Bucket.Arn}/history/*"}
               - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
 
-  ToolDormouseIndexHistoryFunction:
+  ToolDatabaseQueryFunction:
     Type: AWS::Serverless::Function
     DependsOn: ToolCanvasFunction
     Properties:
-      FunctionName: !Sub ${AWS::StackName}_tool_dormouse_index_history
+      FunctionName: !Sub ${AWS::StackName}_tool_database_query
       CodeUri: functions/tools
-      Handler: dormouse_tools.history.dormouse_index_history.dormouse_index_history
-      Role: !GetAtt ToolDormouseIndexHistoryRole.Arn
+      Handler: dormouse_tools.history.database_query.database_query
+      Role: !GetAtt ToolDatabaseQueryRole.Arn
       MemorySize: !If [MemoryAtMost1536, !Ref MaxMemory, 1769]
-      Timeout: 240
+      Timeout: 60
       Layers: [!Ref SqliteLayer, !Ref TextLayer]
 
-  ToolDormouseIndexHistoryRole:
+  ToolDatabaseQueryRole:
     Type: AWS::IAM::Role
     DependsOn: ToolCanvasIsolatedRole
     Properties:
@@ -2161,9 +2198,62 @@ Resources:
               - {Effect: Allow, Action: ["s3:GetObject", "s3:PutObject"], Resource: !Sub "${Bucket.Arn}/history/*"}
               - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
 
-  ToolDormouseOpenFileFunction:
+  ToolDocumentCreateFunction:
     Type: AWS::Serverless::Function
     DependsOn: ToolChannelsFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_iso_document_create
+      CodeUri: functions/tools
+      Handler: dormouse_tools.documents.document_create.document_create
+      Role: !GetAtt ToolDocumentCreateIsolatedRole.Arn
+      MemorySize: !If [MemoryAtMost1536, !Ref MaxMemory, 1769]
+      Timeout: 150
+      Layers: [!Ref WritingLayer, !Ref FontsLayer]
+      TenancyConfig: {TenantIsolationMode: PER_TENANT}
+      LoggingConfig: {LogGroup: !Ref IsolatedLogs}
+
+  ToolDocumentCreateIsolatedRole:
+    Type: AWS::IAM::Role
+    DependsOn: ToolChannelsRole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref IsolatedLogsPolicy]
+
+  ToolDormouseIndexHistoryFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ToolChartFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_tool_dormouse_index_history
+      CodeUri: functions/tools
+      Handler: dormouse_tools.history.dormouse_index_history.dormouse_index_history
+      Role: !GetAtt ToolDormouseIndexHistoryRole.Arn
+      MemorySize: !If [MemoryAtMost1536, !Ref MaxMemory, 1769]
+      Timeout: 240
+      Layers: [!Ref SqliteLayer, !Ref TextLayer]
+
+  ToolDormouseIndexHistoryRole:
+    Type: AWS::IAM::Role
+    DependsOn: ToolChartIsolatedRole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !GetAtt MessagesTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${MessagesTable.Arn}/index/written"}
+              - {Effect: Allow, Action: ["s3:GetObject", "s3:PutObject"], Resource: !Sub "${Bucket.Arn}/history/*"}
+              - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
+
+  ToolDormouseOpenFileFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ToolDatabaseGetRecentMessagesFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_iso_dormouse_open_file
       CodeUri: functions/tools
@@ -2177,7 +2267,7 @@ Resources:
 
   ToolDormouseOpenFileIsolatedRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolChannelsRole
+    DependsOn: ToolDatabaseGetRecentMessagesRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2186,7 +2276,7 @@ Resources:
 
   ToolGatewayFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolDatabaseGetRecentMessagesFunction
+    DependsOn: ToolDatabaseQueryFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_gateway
       CodeUri: functions/tools
@@ -2197,7 +2287,7 @@ Resources:
 
   ToolGatewayRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolDatabaseGetRecentMessagesRole
+    DependsOn: ToolDatabaseQueryRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2217,7 +2307,7 @@ Resources:
 
   ToolHistorySearchFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolDatabaseQueryFunction
+    DependsOn: ToolDocumentCreateFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_history_search
       CodeUri: functions/tools
@@ -2229,7 +2319,7 @@ Resources:
 
   ToolHistorySearchRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolDatabaseQueryRole
+    DependsOn: ToolDocumentCreateIsolatedRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2679,9 +2769,78 @@ Resources:
               - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !Sub "arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:${AWS::StackName}_node_*"}
               - {Effect: Allow, Action: ["s3:PutObject"], Resource: !Sub "${Bucket.Arn}/chats/*/nodes/*"}
 
-  ToolReminderCancelFunction:
+  ToolPdfFieldsFunction:
     Type: AWS::Serverless::Function
     DependsOn: ToolMemoryReadFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_iso_pdf_fields
+      CodeUri: functions/tools
+      Handler: dormouse_tools.documents.pdf_fields.pdf_fields
+      Role: !GetAtt ToolPdfFieldsIsolatedRole.Arn
+      MemorySize: !If [MemoryAtMost1536, !Ref MaxMemory, 1769]
+      Timeout: 60
+      Layers: [!Ref DocumentsLayer]
+      TenancyConfig: {TenantIsolationMode: PER_TENANT}
+      LoggingConfig: {LogGroup: !Ref IsolatedLogs}
+
+  ToolPdfFieldsIsolatedRole:
+    Type: AWS::IAM::Role
+    DependsOn: ToolMemoryReadRole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref IsolatedLogsPolicy]
+
+  ToolPdfFillFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ToolMemorySearchFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_iso_pdf_fill
+      CodeUri: functions/tools
+      Handler: dormouse_tools.documents.pdf_fill.pdf_fill
+      Role: !GetAtt ToolPdfFillIsolatedRole.Arn
+      MemorySize: !If [MemoryAtMost1536, !Ref MaxMemory, 1769]
+      Timeout: 60
+      Layers: [!Ref DocumentsLayer, !Ref WritingLayer, !Ref FontsLayer]
+      TenancyConfig: {TenantIsolationMode: PER_TENANT}
+      LoggingConfig: {LogGroup: !Ref IsolatedLogs}
+
+  ToolPdfFillIsolatedRole:
+    Type: AWS::IAM::Role
+    DependsOn: ToolMemorySearchRole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref IsolatedLogsPolicy]
+
+  ToolPdfPagesFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ToolMemoryWriteFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_iso_pdf_pages
+      CodeUri: functions/tools
+      Handler: dormouse_tools.documents.pdf_pages.pdf_pages
+      Role: !GetAtt ToolPdfPagesIsolatedRole.Arn
+      MemorySize: !If [MemoryAtMost1536, !Ref MaxMemory, 1769]
+      Timeout: 100
+      Layers: [!Ref DocumentsLayer, !Ref HeicLayer]
+      TenancyConfig: {TenantIsolationMode: PER_TENANT}
+      LoggingConfig: {LogGroup: !Ref IsolatedLogs}
+
+  ToolPdfPagesIsolatedRole:
+    Type: AWS::IAM::Role
+    DependsOn: ToolMemoryWriteRole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref IsolatedLogsPolicy]
+
+  ToolReminderCancelFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ToolNodesFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_reminder_cancel
       CodeUri: functions/tools
@@ -2692,7 +2851,7 @@ Resources:
 
   ToolReminderCancelRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolMemoryReadRole
+    DependsOn: ToolNodesRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2710,7 +2869,7 @@ Resources:
 
   ToolReminderListFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolMemorySearchFunction
+    DependsOn: ToolPdfFieldsFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_reminder_list
       CodeUri: functions/tools
@@ -2721,7 +2880,7 @@ Resources:
 
   ToolReminderListRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolMemorySearchRole
+    DependsOn: ToolPdfFieldsIsolatedRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2736,7 +2895,7 @@ Resources:
 
   ToolReminderRunFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolMemoryWriteFunction
+    DependsOn: ToolPdfFillFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_reminder_run
       CodeUri: functions/tools
@@ -2747,7 +2906,7 @@ Resources:
 
   ToolReminderRunRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolMemoryWriteRole
+    DependsOn: ToolPdfFillIsolatedRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2763,7 +2922,7 @@ Resources:
 
   ToolReminderRunsFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolNodesFunction
+    DependsOn: ToolPdfPagesFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_reminder_runs
       CodeUri: functions/tools
@@ -2774,7 +2933,7 @@ Resources:
 
   ToolReminderRunsRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolNodesRole
+    DependsOn: ToolPdfPagesIsolatedRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -3030,9 +3189,33 @@ Resources:
               - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${LibraryTable.Arn}/index/listed"}
               - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem"], Resource: !GetAtt LibraryTable.Arn}
 
-  ToolTelegramAddReactionFunction:
+  ToolTableQueryFunction:
     Type: AWS::Serverless::Function
     DependsOn: ToolSettingsSetFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_iso_table_query
+      CodeUri: functions/tools
+      Handler: dormouse_tools.shared_handler.handler
+      Role: !GetAtt ToolTableQueryIsolatedRole.Arn
+      MemorySize: !If [MemoryAtMost1536, !Ref MaxMemory, 1769]
+      Timeout: 60
+      Layers: [!Ref DocumentsLayer, !Ref DuckdbLayer]
+      TenancyConfig: {TenantIsolationMode: PER_TENANT}
+      LoggingConfig: {LogGroup: !Ref IsolatedLogs}
+      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: documents.dormouse_save_rows documents.table_query}}
+
+  ToolTableQueryIsolatedRole:
+    Type: AWS::IAM::Role
+    DependsOn: ToolSettingsSetRole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref IsolatedLogsPolicy]
+
+  ToolTelegramAddReactionFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ToolSkillListFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_telegram_add_reaction
       CodeUri: functions/tools
@@ -3044,7 +3227,7 @@ Resources:
 
   ToolTelegramAddReactionRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolSettingsSetRole
+    DependsOn: ToolSkillListRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -3062,7 +3245,7 @@ Resources:
 
   ToolTelegramCreatePollFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolSkillListFunction
+    DependsOn: ToolSkillReadFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_telegram_create_poll
       CodeUri: functions/tools
@@ -3074,7 +3257,7 @@ Resources:
 
   ToolTelegramCreatePollRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolSkillListRole
+    DependsOn: ToolSkillReadRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -3091,7 +3274,7 @@ Resources:
 
   ToolTelegramDeleteMessageFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolSkillReadFunction
+    DependsOn: ToolSkillWriteFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_telegram_delete_message
       CodeUri: functions/tools
@@ -3103,7 +3286,7 @@ Resources:
 
   ToolTelegramDeleteMessageRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolSkillReadRole
+    DependsOn: ToolSkillWriteRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -3121,7 +3304,7 @@ Resources:
 
   ToolTelegramEditMessageFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolSkillWriteFunction
+    DependsOn: ToolTableQueryFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_telegram_edit_message
       CodeUri: functions/tools
@@ -3133,7 +3316,7 @@ Resources:
 
   ToolTelegramEditMessageRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolSkillWriteRole
+    DependsOn: ToolTableQueryIsolatedRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"

@@ -11,8 +11,15 @@ from pathlib import Path
 
 PYTHON = (3, 13)
 PLATFORMS = ("manylinux_2_34", "manylinux_2_28", "manylinux_2_27", "manylinux_2_26", "manylinux2014")
-UNUSED = ("zstandard/_cffi*.so", "icalendar/tests/**/*.*")
-"""Large files that are never loaded. A function and its layers may have 250 MiB, and the workspace's is near that."""
+UNUSED = (
+    "zstandard/_cffi*.so",
+    "icalendar/tests/**/*.*",
+    "numpy/**/tests/**/*.*",
+    "matplotlib/tests/**/*.*",
+    "fontTools/**/*.c",
+    "fontTools/**/*.so",  # Each has a twin in Python.
+)
+"""Large files that are not needed. A function and its layers may have 250 MiB, and some are near that."""
 
 
 def build(source: Path, target: Path) -> None:

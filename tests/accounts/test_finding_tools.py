@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from dormouse.tools.shipped_tools import ACCOUNT_TOOLS
 from dormouse_agent import catalogue
 from dormouse_agent.loop_tools.tool_matching import matching
 from tests.support.accounts.meetings import meeting
@@ -12,6 +11,8 @@ from tests.support.mcp_servers import ScriptedMcpServer, listed
 from tests.support.mcp_setup import push  # noqa: F401
 from tests.support.model import use
 from tests.support.samples import MENTION, allowed_group
+
+ACCOUNT_TOOLS = [name for name, spec in catalogue.load().items() if spec.account]
 
 
 def found(bot, query, **place):

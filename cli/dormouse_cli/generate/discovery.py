@@ -27,6 +27,8 @@ MEMORY = range(512, 3009)
 STORAGE = range(512, 10_241)
 OWNERS_TOOLS = "dormouse_tools.custom."
 SENTENCE = re.compile(r"(?=.{1,300}\Z)\S+( \S+){2,}\.")
+NEWER_FAMILIES = ("dormouse_tools.mail.", "dormouse_tools.calendar.", "dormouse_tools.documents.")
+"""The families that came after the first release, when an owner's tool could have any of their names."""
 NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z][a-z0-9]*)*")
 
 
@@ -66,19 +68,18 @@ def find_tools() -> list[DiscoveredTool]:
 
 
 def _without_clashes(found: list[DiscoveredTool]) -> list[DiscoveredTool]:
-    """Keeps the owner's tools apart from those for mail and calendars, whose names were free in earlier releases.
+    """Keeps the owner's tools apart from ours whose names were free in earlier releases.
 
     The owner's tool keeps its name. It gets another function, since ours may read passwords and are invoked by name.
     """
     owners_names = {each.spec.name for each in found if each.is_owners}
-    our_functions = {each.function for each in found if each.spec.account and not each.is_owners}
+    our_functions = {each.function for each in found if each.spec.gives_way}
 
     def spec_of(each: DiscoveredTool) -> ToolSpec:
         if each.is_owners and each.function in our_functions:
             function = function_name(f"own_{each.function}", isolated=each.spec.isolated)
             return each.spec.model_copy(update={"function": function})
-        gives_way = each.spec.account and not each.is_owners and each.spec.name in owners_names
-        return each.spec.renamed() if gives_way else each.spec
+        return each.spec.renamed() if each.spec.gives_way and each.spec.name in owners_names else each.spec
 
     return [replace(each, spec=spec_of(each)) for each in found]
 
@@ -163,8 +164,10 @@ def _spec(tool: Tool, has_function: bool) -> ToolSpec:
     function = function_name(tool.declaration.function or tool.name, isolated=tool.declaration.isolated)
     declared["function"] = function if has_function else None
     declared["harmless"] = _harmless(tool)
+    declared["gives_way"] = tool.function.__module__.startswith(NEWER_FAMILIES) and not tool.declaration.internal
     declared["has_preview"] = tool.declaration.preview is not None
-    declared["uses_telegram"] = all(each in tool.declaration.grants for each in grants.secret("bot-token"))
+    has_token = all(each in tool.declaration.grants for each in grants.secret("bot-token"))
+    declared["uses_telegram"] = has_token or "sent picture" in tool.declaration.needs
     return ToolSpec(
         name=tool.name,
         description=re.sub(r"(?<!\n)\n(?![\n-])", " ", inspect.getdoc(tool.function) or ""),

@@ -32,7 +32,7 @@ def out_of_date(root: Path) -> dict[Path, str]:
 def _shipped_names(tools: list[DiscoveredTool]) -> str:
     """Returns a module that lists our tools' names, for the functions that do not have the agent's catalogue."""
     ours = [each.spec for each in tools if not each.is_owners and not each.tool.declaration.internal]
-    sets = {"SHIPPED_TOOLS": ours, "ACCOUNT_TOOLS": [spec for spec in ours if spec.account]}
+    sets = {"SHIPPED_TOOLS": ours, "NEWER_TOOLS": [spec for spec in ours if spec.gives_way]}
     docstring = '"""The names of the tools that ship with Dormouse. `dormouse gen` writes this file."""'
     lines = {name: "".join(f'        "{spec.name}",\n' for spec in specs) for name, specs in sets.items()}
     return f"{docstring}\n" + "".join(f"\n{name} = frozenset(\n    {{\n{lines[name]}    }}\n)\n" for name in sets)

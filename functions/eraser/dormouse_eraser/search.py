@@ -13,6 +13,7 @@ from dormouse.storage import bucket, chat_files
 from dormouse.storage.table import ConflictError, Item, Table, Value
 from dormouse.text import shorten
 from dormouse.tools.handover import RENDERS
+from dormouse.tools.tool_names import BUILT_IN
 from dormouse_eraser.progress import Kind, Progress, Remark
 from dormouse_eraser.reach import Reach
 from dormouse_eraser.records import Scrubber
@@ -27,7 +28,8 @@ NAME_CHARS = 50
 SLACK_SECONDS = 60
 MAX_FILES = 10_000  # Their digests must fit the request's item. One beyond is found again at the removal.
 FILE_READERS = ("telegram_read_attachment", "image", "image_info")
-NEW_FILE = re.compile(rf"{RENDERS}[\w.()+-]*\w")
+FILE_MAKERS = ("render", "canvas", "browser", "chart", "document_create", "pdf_fill")
+NEW_FILE = re.compile(rf"(?:{RENDERS}|(?<=Saved as ){chat_files.EXPORTS}[0-9a-f]{{8}}/)[\w.()+-]*\w")
 
 
 @dataclass
@@ -116,13 +118,13 @@ class Search:
             is_asked_about = self.phrases.are_in(arguments) and tool == "image"  # The answer may only repeat it.
             if named and self.phrases.are_in(result) and not is_asked_about:
                 self.discard_file(scope, json.loads(named[1]).strip())
-        elif tool.startswith(("render", "canvas", "browser")):
+        elif tool.removeprefix(BUILT_IN).startswith(FILE_MAKERS):
             for path in NEW_FILE.findall(result):
                 self.discard_file(scope, path)
 
     def sender_of(self, scope: int, path: str) -> int | None:
         """Returns who sent a file to a member's group: None for the bot, and 0 if that is not known."""
-        if not self.reach.is_members_in_group or path.startswith((RENDERS, "exports/")):
+        if not self.reach.is_members_in_group or path.startswith((RENDERS, chat_files.EXPORTS)):
             return None
         number = re.match(r"attachments/(\d{1,12})-(.*)", path)
         chats = self.request_chats(scope) if number else ()

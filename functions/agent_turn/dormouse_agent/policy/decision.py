@@ -15,7 +15,7 @@ from dormouse.policy import links, wording
 from dormouse.policy.connections import Permission
 from dormouse.policy.rules import Permissions, Rule
 from dormouse.policy.targets import Target, targets_of
-from dormouse.tools.shipped_tools import ACCOUNT_TOOLS
+from dormouse.tools.shipped_tools import NEWER_TOOLS
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import CallContext
 from dormouse_agent.policy import connections, mcp_resources, workspace
@@ -306,7 +306,7 @@ class _RuleCheck:
     def _rules(self) -> list[Rule]:
         """The owner's rules about this tool and this caller."""
         rules = [rule for rule in self.permissions.rules if rule.is_about(self.spec, self.context.caller)]
-        if isinstance(self.spec, ConnectionTool) and self.spec.name in ACCOUNT_TOOLS:
+        if isinstance(self.spec, ConnectionTool) and self.spec.name in NEWER_TOOLS:
             # A rule names a server's tool in full, so one that allows this name was made for the built-in tool.
             return [rule for rule in rules if (rule.level, rule.tool) != ("allow", self.spec.name)]
         return rules

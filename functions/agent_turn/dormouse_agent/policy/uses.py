@@ -51,6 +51,7 @@ USES = (
         translatable("send things to this chat"),
         {"telegram_send_* telegram_reply_* telegram_create_poll telegram_add_reaction tts render_* forget": {}},
     ),
+    Use(translatable("make documents and charts"), {"table_query chart document_create pdf_*": {}}),
     Use(translatable("edit or delete messages"), {"telegram_edit_* telegram_delete_* telegram_stop_poll": {}}),
     Use(
         translatable("write to other chats"),

@@ -19,7 +19,7 @@ WAYS_BACK = {
     UNDO_MEMORY: ("memory_write", "memory_append"),
     ASK_TO_DELETE: (
         *("telegram_send_message", "telegram_reply_to_message", "telegram_send_document"),
-        *("telegram_send_memory_document", "telegram_send_photo"),
+        *("telegram_send_memory_document", "telegram_send_photo", "chart"),
     ),
     ASK_TO_CHANGE: (
         *("reminder_update", "reminder_cancel", "instruction_append", "instruction_rewrite", "skill_write"),

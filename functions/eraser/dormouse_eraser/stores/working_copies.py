@@ -10,8 +10,8 @@ from dormouse_eraser.stores.journals import scope_of_conversation
 
 OF_NO_CHAT = ("overflow", "live", "transcripts", "api", "nodes")
 """The folders of `results/` whose objects do not say whose they are. Each is a copy that has been handed on."""
-FETCHED_MAIL = b'"mail_thread": "{'
-"""Shows that a result holds mails as they were fetched. They are encoded, so they go whatever they say."""
+ENCODED = (b'"mail_thread": "{', b'"made": [{', b'"files": [{')
+"""Shows that a result holds fetched mails or new files. They are encoded, so they go whatever they say."""
 
 
 def clean_results(search: Search, cursor: str) -> Cursors:
@@ -68,5 +68,5 @@ def _clean_unowned(search: Search, key: str) -> None:
 
 def _holds(search: Search, key: str) -> bool:
     data = bucket.get(key) or b""
-    is_fetched_mail = key.startswith("results/overflow/") and FETCHED_MAIL in data
-    return is_fetched_mail or search.phrases.are_in(data.decode(errors="replace"))
+    is_encoded = key.startswith("results/overflow/") and any(mark in data for mark in ENCODED)
+    return is_encoded or search.phrases.are_in(data.decode(errors="replace"))

@@ -5,7 +5,7 @@ from pydantic import Field
 from dormouse.policy import links
 from dormouse.reading import members, paging, reader
 from dormouse.sdk import CallContext, Effect, Role, ToolResult, tool, translatable
-from dormouse_tools.attachments import handed_file
+from dormouse_tools.attachments import handed_file, long_tables
 
 
 @tool(
@@ -38,4 +38,6 @@ def telegram_read_attachment(
     """
     data, storage, zone = handed_file.load(context, path), context.handover.converted_text, context.caller.timezone
     result = reader.read(data, pages, offset, storage, member=member, encoding=encoding.strip(), zone=zone or "")
+    if not (pages or offset or member):
+        result = long_tables.summarised(result, data, zone or "", encoding.strip())
     return result.model_copy(update={"links": tuple(links.find(result.text))})

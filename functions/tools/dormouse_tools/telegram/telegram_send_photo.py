@@ -18,7 +18,7 @@ from dormouse_tools.telegram import chats, uploads
     layers=("telegram",),
     timeout=uploads.TOOL_SECONDS,
     icon="🖼️",
-    keywords="picture screenshot chart show",
+    keywords="picture screenshot show",
 )
 async def telegram_send_photo(
     context: CallContext,

@@ -13,7 +13,7 @@ MAX_BYTES = 50 * 2**20
     harmless="It adds a copy of a file to this chat's files, and replaces nothing.",
     needs=("disk", "export"),
     icon="📤",
-    keywords="share chart picture download",
+    keywords="share picture download",
 )
 def workspace_export(context: CallContext, path: WorkspacePath) -> ToolResult:
     """Copy a file of the workspace to this chat's files, for telegram_send_document or telegram_send_photo to send."""

@@ -8,7 +8,7 @@ from pydantic import Field
 from dormouse.configuration.plugins import McpServer
 from dormouse.identity import Record
 from dormouse.storage import bucket
-from dormouse.tools.shipped_tools import ACCOUNT_TOOLS, SHIPPED_TOOLS
+from dormouse.tools.shipped_tools import NEWER_TOOLS, SHIPPED_TOOLS
 from dormouse.tools.tool_names import MCP, mcp_tool_name
 
 MAX_NAME = 64
@@ -40,12 +40,12 @@ class ToolListing(Record):
 def prefixed(server: McpServer, tool: ListedTool) -> str | None:
     """Returns a tool's name with the owner's prefix, or None if that would be too long or pass for another tool.
 
-    It may have the name of a mail or calendar tool, which then takes another.
+    It may have the name of one of `NEWER_TOOLS`, which then takes another.
     """
     if server.tool_name_prefix is None:
         return tool.name
     name = server.tool_name_prefix + tool.name.removeprefix(mcp_tool_name(server.name, ""))
-    is_taken = name in SHIPPED_TOOLS and name not in ACCOUNT_TOOLS
+    is_taken = name in SHIPPED_TOOLS and name not in NEWER_TOOLS
     return None if len(name) > MAX_NAME or is_taken or name.startswith(f"{MCP}__") else name
 
 

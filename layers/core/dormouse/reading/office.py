@@ -44,26 +44,31 @@ def extract(data: bytes, member: str) -> bytes:
         module = "zip_listing" if data.startswith(file_types.ZIP) else file_types.reader_of(data)
         if module not in ("zip_listing", file_types.MAIL_READER):
             raise ToolError("member: only a zip file or a mail has files inside it.")
-        with _as_tool_errors():
+        with as_tool_errors():
             data = import_module(f"{__package__}.{module}").member(data, name)
     return data
 
 
-def pieces_of(data: bytes) -> Iterator[str]:
-    """Returns the text of a document that lies inside another. Fails only with a `ToolError`."""
-    return _OfficeSource(data, "", "").pieces()
+def pieces_of(data: bytes, pages: str = "") -> Iterator[str]:
+    """Returns a document's text, not yet redacted. Fails only with a `ToolError`."""
+    return _OfficeSource(data, pages, "").pieces()
+
+
+def reader_of(data: bytes) -> str:
+    """Returns the module that reads a document, or "" for plain text."""
+    return _zip_reader_of(data) if data.startswith(file_types.ZIP) else file_types.reader_of(data) or ""
 
 
 class _OfficeSource:
     """A document as a `conversion.Source` that fails only with a `ToolError`."""
 
     def __init__(self, data: bytes, pages: str, zone: str) -> None:
-        with _as_tool_errors():
+        with as_tool_errors():
             self._source = _open(data, pages, zone)
         self.heading = self._source.heading
 
     def pieces(self, position: str = "") -> Iterator[str]:
-        with _as_tool_errors():
+        with as_tool_errors():
             yield from self._source.pieces(position)
 
     def position(self) -> str | None:
@@ -71,7 +76,8 @@ class _OfficeSource:
 
 
 @contextmanager
-def _as_tool_errors() -> Iterator[None]:
+def as_tool_errors() -> Iterator[None]:
+    """Turns a parser's failure into a `ToolError` that calls the file damaged."""
     try:
         yield
     except (ToolError, MemoryError, ImportError):
@@ -86,7 +92,7 @@ def _as_tool_errors() -> Iterator[None]:
 
 def _open(data: bytes, pages: str, zone: str) -> Source:
     """Opens a file with its format's reader, which is imported only now."""
-    name = _zip_reader_of(data) if data.startswith(file_types.ZIP) else file_types.reader_of(data)
+    name = reader_of(data)
     options = {"zone": zone} if name in ("organizer.ics", file_types.MAIL_READER) else {}
     source: Source = import_module(f"{__package__}.{name}").source(data, pages, **options)
     return source

@@ -7,6 +7,7 @@ import json
 import subprocess
 import sys
 import warnings
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 from typing import Any, Literal
@@ -47,14 +48,21 @@ def extract(data: bytes, member: str) -> bytes:
     return _run(data, "office", "", 0, "extract", member)[1]
 
 
-def _run(stdin: bytes, *call: str | int) -> tuple[ToolResult, bytes]:
+def call(function: str, files: Sequence[bytes], *, seconds: int | None = None, **arguments: Any) -> ToolResult:
+    """Runs the function `package.module.name` in a child process, with the files as its first argument."""
+    header = json.dumps([[len(file) for file in files], arguments]).encode()
+    module, _, name = function.rpartition(".")
+    return _run(b"".join([header, b"\n", *files]), module, "", 0, "call", name, seconds=seconds)[0]
+
+
+def _run(stdin: bytes, *call: str | int, seconds: int | None = None) -> tuple[ToolResult, bytes]:
     """Calls `serve` in a child process. Returns its result, and what it wrote after that."""
     command = [sys.executable, "-P", "-c", START, json.dumps([sys.path, call])]
-    environment = env_vars.for_child_process()
+    environment, seconds = env_vars.for_child_process(), seconds or SECONDS
     try:
-        done = subprocess.run(command, input=stdin, capture_output=True, env=environment, timeout=SECONDS, check=False)
+        done = subprocess.run(command, input=stdin, capture_output=True, env=environment, timeout=seconds, check=False)
     except subprocess.TimeoutExpired:
-        raise ToolError(f"The file took over {SECONDS} s to read. Ask for a smaller part of it.") from None
+        raise ToolError(f"The file took over {seconds} s to read. Ask for a smaller part of it.") from None
     if done.returncode == 1:
         raise RuntimeError(done.stderr.decode(errors="replace")[-2000:])  # Our fault, such as a missing library.
     if done.returncode:
@@ -66,7 +74,7 @@ def _run(stdin: bytes, *call: str | int) -> tuple[ToolResult, bytes]:
     return result, rest
 
 
-def _memory_mb() -> int:
+def memory_mb() -> int:
     """Returns the parser's memory limit. It must be met before the function's, at which Lambda would end both."""
     most, allowed = MEMORY_BYTES // 2**20, env_vars.MEMORY_MB.optional()
     return min(most, allowed - PARENT_MB) if allowed else most
@@ -78,12 +86,12 @@ def serve(module: str, pages: str, offset: int, action: str = "read", *options: 
     What `convert` or `extract` returns follows that line. For `convert`, a `ConvertedText` follows the file.
     """
     warnings.simplefilter("ignore")
-    parser = import_module(f"{__package__}.{module}")
+    parser = import_module(module if action == "call" else f"{__package__}.{module}")
     with suppress(ImportError, ValueError):  # Only Linux enforces this.
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        limit = _memory_mb() * 2**20
+        limit = memory_mb() * 2**20
         resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
     result, rest = ToolResult(text=""), b""
     try:
@@ -92,6 +100,9 @@ def serve(module: str, pages: str, offset: int, action: str = "read", *options: 
             data = sys.stdin.buffer.read(file_size)
             text = ConvertedText.model_validate_json(sys.stdin.buffer.read())
             rest = parser.convert(data, text, pages, offset, zone).model_dump_json().encode()
+        elif action == "call":
+            sizes, arguments = json.loads(sys.stdin.buffer.readline())
+            result = getattr(parser, *options)([sys.stdin.buffer.read(size) for size in sizes], **arguments)
         elif action == "extract":
             rest = parser.extract(sys.stdin.buffer.read(), *options)
         else:

@@ -35,7 +35,7 @@ class TextSource:
     """A text file as a `conversion.Source`."""
 
     def __init__(self, data: bytes, encoding: str = "") -> None:
-        text, encoding = _decode_as(data, encoding) if encoding else decode(data)
+        text, encoding = decode_as(data, encoding) if encoding else decode(data)
         if not text.strip():
             raise ToolError("The file is empty, apart from white space.")
         lines = text.removesuffix("\n").count("\n") + 1
@@ -81,7 +81,7 @@ def check_is_text(text: str) -> None:
         raise ToolError(NOT_TEXT)
 
 
-def _decode_as(data: bytes, encoding: str) -> tuple[str, str]:
+def decode_as(data: bytes, encoding: str) -> tuple[str, str]:
     try:
         return _tidied(data.decode(encoding, "replace")), encoding
     except (LookupError, ValueError):

@@ -14,6 +14,8 @@ PREFIX = "chats/"
 WHOLE_KEY = re.compile(rf"{PREFIX}(-?[0-9]{{1,20}})/(.+)")
 CONVERTED = "results/converted/"
 """The prefix of the text that long files were converted to. The bucket keeps `results/` for a week."""
+EXPORTS = "exports/"
+"""The prefix of a file that a tool has made or copied. A folder of its own follows, so that it keeps its name."""
 MAX_PATH_LENGTH = 300
 MAX_NAME_LENGTH = 100
 

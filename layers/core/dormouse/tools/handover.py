@@ -14,8 +14,17 @@ from dormouse.network.rules import NetworkRules
 
 WorkspaceNeed = Literal["disk", "live", "import", "export", "git token"]
 ChromiumNeed = Literal["browser", "canvas", "upload", "new files"]
+DocumentNeed = Literal["files", "query", "made files", "sent picture"]
 Need = Literal[
-    WorkspaceNeed, ChromiumNeed, "file", "converted text", "web", "named secrets", "server secrets", "cheap model"
+    WorkspaceNeed,
+    ChromiumNeed,
+    DocumentNeed,
+    "file",
+    "converted text",
+    "web",
+    "named secrets",
+    "server secrets",
+    "cheap model",
 ]
 
 WORKSPACE = "/tmp/workspace"
@@ -97,6 +106,14 @@ class NewFile(Record):
     """The content, as base64."""
 
 
+class MadeFile(Record):
+    """A file that a tool made. The agent stores it in the chat, under this name in a folder of its choice."""
+
+    name: str = Field(pattern=r"^[^/.][^/]{0,199}$")
+    data: str = Field(repr=False)
+    """The content, as base64."""
+
+
 class Secrets(Record):
     """The secrets that one call may use."""
 
@@ -129,6 +146,9 @@ class Handover(Record):
     disk: DiskAccess | None = None
     live: LiveOutput | None = None
     chat_file: ChatFile | None = None
+    chat_files: tuple[ChatFile, ...] = ()
+    rows_url: str = Field(default="", repr=False)
+    """Where a query puts its rows, or where the tool that they are for gets them."""
     converted_text: ObjectAccess | None = None
     git_token: GitToken | None = None
     document: ObjectAccess | None = None

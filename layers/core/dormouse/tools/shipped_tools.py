@@ -38,11 +38,13 @@ SHIPPED_TOOLS = frozenset(
         "calendar_remind",
         "calendar_update",
         "canvas",
+        "chart",
         "check_approval_status",
         "database_get_recent_messages",
         "database_query",
         "delete_file",
         "diagnostics",
+        "document_create",
         "edit_file",
         "find_symbol",
         "forget",
@@ -78,6 +80,9 @@ SHIPPED_TOOLS = frozenset(
         "nodes",
         "notebook_edit",
         "notebook_read",
+        "pdf_fields",
+        "pdf_fill",
+        "pdf_pages",
         "read_file",
         "reminder_cancel",
         "reminder_list",
@@ -99,6 +104,7 @@ SHIPPED_TOOLS = frozenset(
         "skill_read",
         "skill_write",
         "stay_silent",
+        "table_query",
         "telegram_add_reaction",
         "telegram_create_poll",
         "telegram_delete_message",
@@ -125,7 +131,7 @@ SHIPPED_TOOLS = frozenset(
     }
 )
 
-ACCOUNT_TOOLS = frozenset(
+NEWER_TOOLS = frozenset(
     {
         "calendar_create",
         "calendar_delete",
@@ -133,10 +139,16 @@ ACCOUNT_TOOLS = frozenset(
         "calendar_free",
         "calendar_remind",
         "calendar_update",
+        "chart",
+        "document_create",
         "mail_draft",
         "mail_read",
         "mail_search",
         "mail_send",
         "mail_update",
+        "pdf_fields",
+        "pdf_fill",
+        "pdf_pages",
+        "table_query",
     }
 )

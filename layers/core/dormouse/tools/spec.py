@@ -8,7 +8,7 @@ from pydantic import Field
 
 from dormouse.accounts.kinds import Requirement
 from dormouse.identity import Record, Role
-from dormouse.tools.handover import ChromiumNeed, Need, WorkspaceNeed
+from dormouse.tools.handover import ChromiumNeed, DocumentNeed, Need, WorkspaceNeed
 from dormouse.tools.sentence import Sentence
 from dormouse.tools.tool_names import BUILT_IN, covers
 
@@ -140,10 +140,12 @@ class ToolSpec(Record):
     needs: tuple[Need, ...] = ()
     account: Requirement | None = None
     """What the person must have connected for it to be offered."""
+    gives_way: bool = False
+    """Whether it leaves its name to an owner's or a server's tool, since that name was free in a release."""
     has_preview: bool = False
     """Whether its function says what a call's ids stand for, before a card is shown."""
     uses_telegram: bool = False
-    """Whether its grants include the bot's token, so that it cannot work while Telegram is down."""
+    """Whether it sends with the bot's token, so that it cannot work while Telegram is down."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -153,11 +155,15 @@ class ToolSpec(Record):
     @property
     def declared_name(self) -> str:
         """The name by which its function knows it, even if it has given that up to another tool."""
-        return self.name.removeprefix(BUILT_IN) if self.account else self.name
+        return self.name.removeprefix(BUILT_IN) if self.gives_way else self.name
 
     def renamed(self) -> "ToolSpec":
-        """Returns a mail or calendar tool under the name that it has when another tool has its own."""
-        note = f"This is the built-in {self.name}, for the accounts of /connect. Use it where their tools name that."
+        """Returns a tool that gives way, under the name that it has when another tool has its own."""
+        note = f"This is the built-in {self.name}. Use it where results name that."
+        if self.account:
+            note = (
+                f"This is the built-in {self.name}, for the accounts of /connect. Use it where their tools name that."
+            )
         return self.model_copy(update={"name": BUILT_IN + self.name, "description": f"{self.description}\n{note}"})
 
     @property
@@ -169,6 +175,11 @@ class ToolSpec(Record):
     def runs_programs(self) -> bool:
         """Whether it works on the workspace or with Chromium."""
         return any(need in get_args(WorkspaceNeed) + get_args(ChromiumNeed) for need in self.needs)
+
+    @property
+    def works_on_documents(self) -> bool:
+        """Whether it queries or makes files of the chat."""
+        return any(need in get_args(DocumentNeed) for need in self.needs)
 
     def goes_by(self, pattern: str) -> bool:
         """Returns whether a name or pattern from the configuration covers this tool."""

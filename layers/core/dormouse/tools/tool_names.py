@@ -5,12 +5,12 @@ from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
 from dormouse.i18n import translatable
-from dormouse.tools.shipped_tools import ACCOUNT_TOOLS, SHIPPED_TOOLS
+from dormouse.tools.shipped_tools import NEWER_TOOLS, SHIPPED_TOOLS
 
 MCP = "mcp"
 """The prefix of MCP tools' names. As a resolved name, it stands for every tool of every MCP server."""
 BUILT_IN = "dormouse_"
-"""The prefix that a mail or calendar tool takes when an owner's or an MCP server's tool has its name."""
+"""The prefix that one of `NEWER_TOOLS` takes when an owner's or an MCP server's tool has its name."""
 HAMROH = "mcp__hamroh__"
 PRESETS = ("composio",)
 """Servers that another assistant has as a tool, and that can therefore be named before they are set up."""
@@ -88,7 +88,7 @@ class UnknownToolError(ValueError):
 def resolve(name: str, catalogue: Collection[str] = (), servers: Collection[str] = ()) -> tuple[str, ...]:
     """Returns what `name` stands for: our tools, or MCP names. Test a tool against the result with `covers`."""
     plain = name.removeprefix(HAMROH)
-    if plain in SHIPPED_TOOLS or plain in catalogue or plain.removeprefix(BUILT_IN) in ACCOUNT_TOOLS:
+    if plain in SHIPPED_TOOLS or plain in catalogue or plain.removeprefix(BUILT_IN) in NEWER_TOOLS:
         return (plain,)
     if plain in FOREIGN:
         return FOREIGN[plain]

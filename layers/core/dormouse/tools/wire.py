@@ -8,7 +8,7 @@ from pydantic import Field
 from dormouse.identity import Caller, Conversation, Record, Role
 from dormouse.money.prices import Usage
 from dormouse.telegram.pieces import Piece
-from dormouse.tools.handover import DiskChange, Handover, NewFile
+from dormouse.tools.handover import DiskChange, Handover, MadeFile, NewFile
 
 
 class ToolError(Exception):
@@ -164,6 +164,7 @@ class FileEffects(Record):
     """Whether the call did not run because a part of that disk is gone, as when another call has just merged it."""
     files: tuple[NewFile, ...] = ()
     """New files of this chat."""
+    made: tuple[MadeFile, ...] = ()
     unopened: tuple[UnopenedFile, ...] = ()
 
 

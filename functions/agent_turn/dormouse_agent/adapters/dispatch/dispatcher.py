@@ -21,6 +21,7 @@ from dormouse_agent.adapters.dispatch import (
     changed_settings,
     cheap_model_questions,
     chromium_invoker,
+    document_invoker,
     file_opener,
     file_text,
     handover_invoker,
@@ -146,6 +147,8 @@ class Dispatcher:
     def _invoker_of(self, spec: ToolSpec) -> Callable[..., Awaitable[ToolResult]]:
         if "new files" in spec.needs:
             return chromium_invoker.invoke
+        if spec.works_on_documents:
+            return document_invoker.invoke
         if spec.runs_programs:
             return self.workspace.invoke
         return handover_invoker.invoke if spec.needs else lambda_invoker.invoke

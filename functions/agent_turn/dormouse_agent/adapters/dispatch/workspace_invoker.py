@@ -88,7 +88,7 @@ def _handover_fields(spec: ToolSpec, arguments: dict[str, Any], context: CallCon
         key = chat_files.locate(context, path)
         return {"chat_file": ChatFile(path=key.split("/", 2)[-1], url=bucket.download_url(key, seconds))}
     if "export" in spec.needs:
-        path = f"exports/{uuid.uuid4().hex[:8]}/{chat_files.safe_name(path.rpartition('/')[2]) or 'file'}"
+        path = f"{chat_files.EXPORTS}{uuid.uuid4().hex[:8]}/{chat_files.safe_name(path.rpartition('/')[2]) or 'file'}"
         key = chat_files.key_of(context.conversation.scope, path)
         return {"chat_file": ChatFile(path=path, url=bucket.upload_url(key, seconds, once=True))}
     if "git token" in spec.needs and context.caller.role is Role.OWNER:

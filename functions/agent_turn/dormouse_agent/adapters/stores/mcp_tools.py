@@ -7,7 +7,7 @@ from dormouse.log import logger
 from dormouse.mcp import listing
 from dormouse.mcp.listing import ListedTool, ToolListing
 from dormouse.mcp.server_status import ServerChecks
-from dormouse.tools.shipped_tools import ACCOUNT_TOOLS
+from dormouse.tools.shipped_tools import NEWER_TOOLS
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.tool_names import mcp_tool_name
 from dormouse_agent import catalogue
@@ -40,7 +40,7 @@ async def tools_of(plugins: Plugins, checks: ServerChecks) -> dict[str, ToolSpec
     for (server, _), each in zip(listed, listings, strict=True):
         for tool in each.tools:
             name = listing.prefixed(server, tool)
-            is_taken = name in specs or (name in catalogue.load() and name not in ACCOUNT_TOOLS)
+            is_taken = name in specs or (name in catalogue.load() and name not in NEWER_TOOLS)
             name = tool.name if name is None or is_taken else name
             specs[name] = _spec(name, server, tool)
     return specs
@@ -49,7 +49,7 @@ async def tools_of(plugins: Plugins, checks: ServerChecks) -> dict[str, ToolSpec
 async def with_declared_tools(plugins: Plugins, checks: ServerChecks) -> dict[str, ToolSpec]:
     """Returns the catalogue's tools and the servers', by name.
 
-    A mail or calendar tool leaves its name to a server's tool. It also does while a server that may have such a tool is
+    One of `NEWER_TOOLS` leaves its name to a server's tool. It also does while a server that may have such a tool is
     off or not listed, so that a task which names that tool never reaches this one instead.
     """
     theirs = await tools_of(plugins, checks)
@@ -58,7 +58,7 @@ async def with_declared_tools(plugins: Plugins, checks: ServerChecks) -> dict[st
         each.tool_name_prefix for each in plugins.mcps if each.tool_name_prefix and each.name not in listed
     )
     ours = (
-        spec.renamed() if name in ACCOUNT_TOOLS and (name in theirs or name.startswith(reserved)) else spec
+        spec.renamed() if name in NEWER_TOOLS and (name in theirs or name.startswith(reserved)) else spec
         for name, spec in catalogue.load().items()
     )
     return {spec.name: spec for spec in ours} | theirs

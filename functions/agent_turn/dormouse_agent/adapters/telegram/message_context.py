@@ -37,6 +37,7 @@ MEASURE_SECONDS = 30
 CHATTER_LINES = 20
 CHATTER_SEARCHED = 100
 CHATTER_SECONDS = 86_400
+TABLE_EXTENSIONS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".fods", ".json", ".jsonl", ".ndjson")
 SPOKEN = ("voice", "audio", "video_note")
 PLAYLIST = re.compile("mpegurl|scpls", re.IGNORECASE)
 TOO_BIG = "You cannot open it: Telegram lets bots fetch files of 20 MB at most."
@@ -84,8 +85,9 @@ class TelegramMessageContext:
                 heard = replace(heard, is_outside=attachment.kind in ("audio", "document"))
                 await asyncio.to_thread(self._record_transcript, said, heard)
             return heard
-        is_document = attachment.kind == "document"
-        return FetchedFile(path, "Read it with telegram_read_attachment." if is_document else "You cannot watch video.")
+        if attachment.kind != "document":
+            return FetchedFile(path, "You cannot watch video.")
+        return FetchedFile(path, f"Read it with telegram_read_attachment. {_tools_for(attachment.name, data)}".strip())
 
     async def _open_photo(self, caller: Caller, path: str, ends_at: float) -> FetchedFile:
         context = CallContext(call_id=f"photo:{path}", conversation=self.conversation, caller=caller)
@@ -159,6 +161,15 @@ class TelegramMessageContext:
             text = f"{said.summary} {heard.transcript}"
             mark = {"marked": 1} if heard.is_outside else {}
             history.amend(self.conversation, said.message_id, text=text, transcript=heard.transcript or "", **mark)
+
+
+def _tools_for(name: str, data: bytes) -> str:
+    """Returns a sentence that names the further tools for a file, so that one `tool_search` loads them."""
+    if b"%PDF-" in data[:1024]:
+        return "tool_search loads table_query for sums, pdf_fields and pdf_fill for a form, pdf_pages for its pages."
+    if name.lower().endswith(TABLE_EXTENSIONS):
+        return "For sums, charts or a new sheet, tool_search loads table_query, chart and document_create."
+    return ""
 
 
 def _is_audio_file(attachment: Attachment, data: bytes) -> bool:

@@ -26,7 +26,8 @@ PART_OF_KEY = re.compile(r"[A-Za-z0-9+/]{40}|PRIVATE KEY")
 GARBLED = re.compile(r"[\0-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 
 
-def read(data: bytes, pages: str, offset: int) -> ToolResult:
+def open_document(data: bytes) -> Any:
+    """Opens a PDF with PDFium. Raises `ToolError` if it needs a password or is damaged."""
     try:
         document = pdfium.PdfDocument(data)
         document.init_forms()
@@ -34,6 +35,11 @@ def read(data: bytes, pages: str, offset: int) -> ToolResult:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise ToolError("The PDF is encrypted. Ask for a copy with no password.") from None
         raise ToolError("The PDF is damaged or cut short. Ask for it to be sent again.") from None
+    return document
+
+
+def read(data: bytes, pages: str, offset: int) -> ToolResult:
+    document = open_document(data)
     numbers = paging.parse_ranges(pages, len(document), "page")
     is_singled_out = bool(pages.strip()) and len(numbers) == 1
     text, images = "", list[Image]()
@@ -43,7 +49,7 @@ def read(data: bytes, pages: str, offset: int) -> ToolResult:
             with closing(document[number - 1]) as page:
                 found = reader.read(page, number)
                 words = _without_rest_of_key(found.text, document, number)
-                is_shown = (is_singled_out or _needs_picture(page, found)) and not (offset and index == 0)
+                is_shown = (is_singled_out or needs_picture(page, found)) and not (offset and index == 0)
                 note = _note(found)
                 if is_shown:
                     note = f": see picture {len(images) + 1}"
@@ -98,7 +104,7 @@ def _note(found: PageText) -> str:
     return ": invisible text, as from OCR, which may have errors" if found.is_recognised else ""
 
 
-def _needs_picture(page: Any, found: PageText) -> bool:
+def needs_picture(page: Any, found: PageText) -> bool:
     """Returns whether a page is a scan, a drawing, or text in a font that does not say which letters it draws."""
     if len(GARBLED.findall(found.drawn)) > len(found.drawn) / 5:
         return True

@@ -33,8 +33,8 @@ def string(value: Any) -> str:
 
 def describe(widget: Any) -> str:
     """Returns a field's label and value, or nothing for a button that holds no value."""
-    kind, flags, value = (_inherited(widget, key) for key in ("/FT", "/Ff", "/V"))
-    label = string(_inherited(widget, "/TU")) or string(_inherited(widget, "/T"))
+    kind, flags, value = (inherited(widget, key) for key in ("/FT", "/Ff", "/V"))
+    label = string(inherited(widget, "/TU")) or string(inherited(widget, "/T"))
     if len(label) > (most := MAX_LABEL if value or kind == "/Btn" else MAX_LABEL // 2):
         label = f"{label[: most // 2]}…{label[-most // 2 :]}"
     if kind == "/Btn":
@@ -42,14 +42,15 @@ def describe(widget: Any) -> str:
     if kind == "/Sig":
         return marks.labelled(f"Field {label}", _signature(value))
     values = [string(item.get_object()) for item in value] if isinstance(value, list) else [string(value)]
-    shown = dict(_options(widget)) if kind == "/Ch" else {}
+    shown = dict(options_of(widget)) if kind == "/Ch" else {}
     text = "; ".join(shown.get(item, item) for item in values)
     if text and (flags or 0) & PASSWORD:
         text = "a password, not shown"
     return marks.labelled(f"Field {label}", text) or f"[Empty field {label}]"
 
 
-def _inherited(widget: Any, key: str) -> Any:
+def inherited(widget: Any, key: str) -> Any:
+    """Returns a widget's own value at this key, or that of its nearest parent with one."""
     for _ in range(MAX_PARENTS):
         if (value := entry(widget, key)) is not None or widget is None:
             return value
@@ -57,9 +58,9 @@ def _inherited(widget: Any, key: str) -> Any:
     return None
 
 
-def _options(widget: Any) -> list[tuple[str, str]]:
+def options_of(widget: Any) -> list[tuple[str, str]]:
     """Returns each choice's stored value, and the text that is shown for it."""
-    options = [option.get_object() for option in _inherited(widget, "/Opt") or []]
+    options = [option.get_object() for option in inherited(widget, "/Opt") or []]
     pairs = [option if isinstance(option, list) else [option] for option in options]
     return [(string(pair[0].get_object()), string(pair[-1].get_object())) for pair in pairs if pair]
 
@@ -71,8 +72,8 @@ def _checkbox(widget: Any, label: str, value: Any) -> str:
     # A viewer draws the state in /AS. Programs that fill forms often set only the value.
     drawn, chosen = (string(state).removeprefix("/") for state in (entry(widget, "/AS"), value))
     is_ticked = drawn not in ("", "Off") or (chosen == own if own else not drawn and chosen not in ("", "Off"))
-    own = {str(index): shown for index, (_, shown) in enumerate(_options(widget))}.get(own, own)
-    is_one_of_several = (_inherited(widget, "/Ff") or 0) & RADIO or entry(widget, "/T") is None
+    own = {str(index): shown for index, (_, shown) in enumerate(options_of(widget))}.get(own, own)
+    is_one_of_several = (inherited(widget, "/Ff") or 0) & RADIO or entry(widget, "/T") is None
     name = f"{label} ({own})" if own and not own.isdigit() and is_one_of_several else label
     return marks.labelled(f"Field {name}", marks.checkbox(is_ticked))
 

@@ -1,0 +1,1 @@
+"""Draws rows as a chart."""

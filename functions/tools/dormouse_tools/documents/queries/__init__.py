@@ -1,0 +1,1 @@
+"""Runs SQL over the tables of files."""

@@ -1,0 +1,1 @@
+"""Writes each format that `document_create` makes."""

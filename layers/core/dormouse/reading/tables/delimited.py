@@ -1,0 +1,89 @@
+"""Splits a CSV or TSV file into cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from contextlib import suppress
+from itertools import islice
+
+from dormouse.reading.tables import numbers
+from dormouse.reading.tables.grid import Grid, Row, check_size
+from dormouse.tools.wire import ToolError
+
+DELIMITERS = "\t;|,"
+"""In order of preference. A comma comes last, since it is also common in numbers and sentences."""
+DECLARED = re.compile(r'"?sep=(.)"?\n')
+SAMPLE_CHARS, SAMPLE_ROWS = 200_000, 500
+MAX_CELL_CHARS = 1_000_000
+
+
+def grid(text: str) -> Grid:
+    """Returns the cells of a text with plain line ends."""
+    csv.field_size_limit(MAX_CELL_CHARS)
+    declared = DECLARED.match(text)
+    text = text[declared.end() :] if declared else text
+    delimiter = declared[1] if declared else delimiter_of(text)
+    check_size(text.count("\n"))
+    check_size(text.count(delimiter) // 2)  # Some may be inside quotes.
+    found = Grid([], delimiter=delimiter)
+    try:
+        found.rows = _rows(text, delimiter, is_strict=True)
+    except csv.Error:
+        found.rows, count = _rows_with_stray_quotes(text, delimiter)
+        if count:
+            found.notes.append(f"{count:,} lines have a quotation mark that is never closed, which was kept as text.")
+    return found
+
+
+def delimiter_of(text: str) -> str:
+    """Returns the delimiter that splits the most rows alike, or a tab if the file has only one column."""
+    sample = text[:SAMPLE_CHARS]
+    lines = [line for line in sample.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS] if line.strip()]
+
+    def score(delimiter: str) -> tuple[float, int]:
+        widths = Counter[int]()
+        with suppress(csv.Error):
+            widths.update(len(row) for row in islice(_reader(sample, delimiter, False), SAMPLE_ROWS) if len(row) > 1)
+        width, rows = max(widths.items(), key=lambda pair: pair[0] * pair[1], default=(0, 0))
+        # Decimal commas split every row but the header alike, so a comma must do better than that.
+        return (rows - 0.5 if delimiter == "," else rows), width
+
+    best = max(DELIMITERS, key=score)
+    is_one_amount = best == "," and "," not in "".join(lines[:1]) and all(map(numbers.form_of, lines[1:]))
+    if is_one_amount or (score(best)[0] < len(lines) / 4 and best not in lines[0]):
+        return "\t"
+    return best
+
+
+def _reader(text: str, delimiter: str, is_strict: bool) -> "csv._reader":  # type: ignore[name-defined]
+    lines = io.StringIO(text, newline="")
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ", strict=is_strict)
+
+
+def _rows(text: str, delimiter: str, *, is_strict: bool) -> list[Row]:
+    return list(_reader(text, delimiter, is_strict))
+
+
+def _rows_with_stray_quotes(text: str, delimiter: str) -> tuple[list[Row], int]:
+    """Returns the rows, and how many have an open quote. Such a quote would take all later rows into its cell."""
+    lines, rows, start, count = text.splitlines(keepends=True), list[Row](), 0, 0
+    while start < len(lines):
+        rest = (lines[index] for index in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
+        done = 0
+        with suppress(csv.Error):
+            for row in reader:
+                rows.append(list(row))
+                done = reader.line_num
+            break
+        line = lines[start + done].rstrip("\n")
+        if len(line) > MAX_CELL_CHARS:
+            raise ToolError(f"Line {start + done + 1:,} has over {MAX_CELL_CHARS:,} characters, which is the limit.")
+        if line.count('"') % 2:
+            rows.append([re.sub(r'^"(.*)"$', r"\1", cell) for cell in line.split(delimiter)])
+            count += 1
+        else:
+            rows += _rows(line, delimiter, is_strict=False)
+        start += done + 1
+    return rows, count
