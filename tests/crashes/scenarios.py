@@ -18,6 +18,7 @@ EFFECT = "The one message"
 PIECES = [letter * 4000 for letter in "abc"]
 SEND = use("telegram_send_message", text=EFFECT)
 UNKNOWN = "outcome of this call is unknown"
+QUERY = {"sql": "SELECT * FROM t", "files": ["attachments/1-costs.csv"]}
 WATCHED = {}
 """The address of the page that the check scenario watches, which is known only once the site runs."""
 MAIL = {}
@@ -57,6 +58,13 @@ def check_ran_at_most_once(bot):
     assert sent or UNKNOWN in model_history(bot) or "Not run" in model_history(bot), (
         "An effect was lost, and the model was not told."
     )
+
+
+def check_charted_at_most_once(bot):
+    photos = [message for message in bot.sent() if "photo" in message]
+    assert len(photos) <= 1, "A chart was sent twice."
+    assert photos or '"is_error": true' in model_history(bot), "A chart was lost, and the model was not told."
+    assert sum(key.endswith(".xlsx") for key in bot.objects()) <= 1, "A file was made twice."
 
 
 def require_approval(bot):
@@ -321,6 +329,15 @@ SCENARIOS = {
         check=lambda bot: check_all_answered(bot, 3),
     ),
     "unsafe": Scenario(after_calls([SEND], lambda request: "Done."), ["Done."], check=check_ran_at_most_once),
+    "documents": Scenario(
+        after_calls(
+            [use("chart", kind="bar", **QUERY), use("document_create", filename="a.xlsx", **QUERY)], lambda _: "Done."
+        ),
+        ["Done."],
+        prepare=lambda bot: bot.put_object(f"chats/{bot.owner.id}/{QUERY['files'][0]}", b"Item,Cost\nRent,900\n"),
+        check=check_charted_at_most_once,
+        tool_seconds=150,
+    ),
     "approval": Scenario(approval_model, ["🔐", "Done."], approve, require_approval, check_ran_at_most_once),
     "redraft": Scenario(redraft_model, ["🔐", "Done."], redraft, require_approval, check_replaced),
     "mail": Scenario(mail_model, ["🔐", "Done."], approve, connect_mailbox, check_mailed_at_most_once, 120),

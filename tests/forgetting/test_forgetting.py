@@ -154,6 +154,16 @@ def test_a_published_page_and_a_picture_made_from_the_text_go(bot):
     assert [key.partition("/")[0] for key in bot.objects() if not key.startswith("journal/")] == ["canvas"]
 
 
+def test_a_chart_and_a_document_made_from_the_text_go_with_the_rows_of_their_query(bot):
+    bot.put_object(f"chats/{bot.owner.id}/attachments/1-a.csv", f'Place,Rent\n"{ADDRESS}",900\n'.encode())
+    query = {"sql": "SELECT * FROM t", "files": ["attachments/1-a.csv"]}
+    made = say(use("chart", kind="bar", send=False, **query), use("document_create", filename="a.xlsx", **query))
+    bot.chat("Make", made, use("document_create", filename="cat.csv", content="Name\nTom"), "Done.")
+    forget(bot)
+    assert places_with(bot, WORD) == []
+    assert [key.rpartition("/")[2] for key in bot.objects() if not key.startswith("journal/")] == ["cat.csv"]
+
+
 def test_a_photo_whose_reading_gave_the_text_goes_and_the_model_no_longer_sees_it(bot):
     bot.model.will("A letter.")
     sent = bot.owner.send_photo(picture(kind="JPEG"))

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from dormouse.sdk import CallContext, Effect, ToolError, ToolResult, translatable
 from dormouse.text import well_formed
-from dormouse_tools.documents import chat_io, given_rows, rows
+from dormouse_tools.documents import file_results, given_rows, rows
 from dormouse_tools.documents.charts import drawing, series
 from dormouse_tools.documents.declarations import Files, QueryOptions, Sql, document_tool
 
@@ -40,4 +40,4 @@ def chart(
     plot = series.plot(kind, table)
     picture, remark = drawing.draw(plot, well_formed(title), context.caller.language)
     text = "\n".join(filter(None, (series.describe(plot), remark)))
-    return ToolResult(text=text, made=(chat_io.made(f"{title[:60].strip() or 'chart'}.png", picture),))
+    return ToolResult(text=text, made=(file_results.made(f"{title[:60].strip() or 'chart'}.png", picture),))

@@ -4,7 +4,7 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse.sdk import CallContext, Effect, ToolError, ToolResult, translatable
-from dormouse_tools.documents import chat_io, given_rows, rows
+from dormouse_tools.documents import file_results, given_rows, rows
 from dormouse_tools.documents.declarations import ONLY_ADDS, Filename, Files, QueryOptions, Sql, document_tool
 from dormouse_tools.documents.writers.content import Content
 
@@ -43,4 +43,4 @@ def document_create(
         raise ToolError("Give content, or sql and files.")
     given = Content.of(stem, content, rows.of_query(context) if sql else None, context)
     data, remark = import_module(f"{__package__}.writers.{WRITERS[extension]}").write(given)
-    return ToolResult(text=remark, made=(chat_io.made(f"{stem}.{extension}", data),))
+    return ToolResult(text=remark, made=(file_results.made(f"{stem}.{extension}", data),))

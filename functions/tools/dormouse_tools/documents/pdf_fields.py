@@ -4,7 +4,7 @@ from pydantic import Field
 
 from dormouse.reading import parser_process
 from dormouse.sdk import CallContext, Effect, ToolResult, translatable
-from dormouse_tools.documents import chat_io
+from dormouse_tools.documents import handed_files
 from dormouse_tools.documents.declarations import Path, document_tool
 
 
@@ -23,4 +23,4 @@ def pdf_fields(
     pages: Annotated[str, Field(max_length=200, coerce_numbers_to_str=True, description="Such as 1-2")] = "",
 ) -> ToolResult:
     """List a PDF form's fields for pdf_fill: name, kind, label, options and value."""
-    return parser_process.call(f"{__package__}.pdf.listing.describe", chat_io.load(context, [path]), pages=pages)
+    return parser_process.call(f"{__package__}.pdf.listing.describe", handed_files.load(context, [path]), pages=pages)

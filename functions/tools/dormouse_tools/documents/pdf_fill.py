@@ -4,7 +4,7 @@ from pydantic import Field
 
 from dormouse.reading import parser_process
 from dormouse.sdk import CallContext, Effect, ToolResult, translatable
-from dormouse_tools.documents import chat_io
+from dormouse_tools.documents import handed_files
 from dormouse_tools.documents.declarations import ONLY_ADDS, Filename, Path, document_tool
 
 MAX_VALUES = 1000
@@ -30,6 +30,6 @@ def pdf_fill(
     filename: Filename = "",
 ) -> ToolResult:
     """Fill in a PDF form, as a new file. Get the names from pdf_fields, and ask for what you do not know."""
-    name = chat_io.pdf_name(filename, f"{chat_io.stem_of(path).removesuffix('-filled')}-filled")
-    files = chat_io.load(context, [path])
+    name = handed_files.pdf_name(filename, f"{handed_files.stem_of(path).removesuffix('-filled')}-filled")
+    files = handed_files.load(context, [path])
     return parser_process.call(f"{__package__}.pdf.filling.fill", files, values=values, name=name)

@@ -4,7 +4,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from dormouse.reading import parser_process
 from dormouse.sdk import CallContext, Effect, ToolResult, translatable
-from dormouse_tools.documents import chat_io
+from dormouse_tools.documents import handed_files
 from dormouse_tools.documents.declarations import ONLY_ADDS, Filename, Path, document_tool
 
 MAX_PARTS = 100
@@ -46,10 +46,10 @@ def pdf_pages(
     paths = list(dict.fromkeys(part.path for part in parts))
     return parser_process.call(
         f"{__package__}.pdf.pages.assemble",
-        chat_io.load(context, paths),
+        handed_files.load(context, paths),
         seconds=SECONDS,
         paths=paths,
         parts=[part.model_dump() for part in parts],
-        name=chat_io.pdf_name(filename, chat_io.stem_of(paths[0]) + ("-merged" if len(paths) > 1 else "")),
+        name=handed_files.pdf_name(filename, handed_files.stem_of(paths[0]) + ("-merged" if len(paths) > 1 else "")),
         split=split,
     )

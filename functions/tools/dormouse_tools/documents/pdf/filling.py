@@ -13,7 +13,7 @@ from dormouse.reading.pdf.pdf_fields import PASSWORD, entry
 from dormouse.reading.tables.cells import text_of
 from dormouse.text import shorten, well_formed
 from dormouse.tools.wire import ToolError, ToolResult
-from dormouse_tools.documents import chat_io, fonts
+from dormouse_tools.documents import file_results, fonts
 from dormouse_tools.documents.pdf import appearances, fields, labels, listing, opening
 from dormouse_tools.documents.pdf.fields import Field
 
@@ -39,7 +39,7 @@ def fill(files: Sequence[bytes], values: dict[str, Given], name: str) -> ToolRes
             raise ToolError(redact("\n".join(["Nothing was filled.", *problems[:MAX_PROBLEMS]])))
         data = form.finish()
     text = " ".join(filter(None, (f"Fields filled: {len(values)}.", *form.notes, *opened.notes)))
-    return ToolResult(text=redact(text), made=(chat_io.made(name, data),))
+    return ToolResult(text=redact(text), made=(file_results.made(name, data),))
 
 
 class _Form:

@@ -15,7 +15,7 @@ from dormouse.formats import pictures
 from dormouse.reading import file_types, paging
 from dormouse.reading.pdf.pdf_fields import entry
 from dormouse.tools.wire import ToolError, ToolResult
-from dormouse_tools.documents import chat_io
+from dormouse_tools.documents import file_results
 from dormouse_tools.documents.pdf import opening
 
 MAX_FILES = 100
@@ -41,12 +41,12 @@ def assemble(
 ) -> ToolResult:
     sources, notes = dict[str, tuple[bytes, int]](), list[str]()
     for path, data in zip(paths, files, strict=True):
-        with chat_io.about(path):
+        with file_results.about(path):
             sources[path] = _as_pdf(data, notes)
     chosen = []
     for part in parts:
         data, count = sources[part["path"]]
-        with chat_io.about(part["path"]):
+        with file_results.about(part["path"]):
             chosen.append(Part(part["path"], data, list(_numbers(part["pages"], count)), part["rotate"]))
     if (total := sum(len(part.pages) for part in chosen)) > opening.MAX_PAGES:
         raise ToolError(f"parts: they have {total:,} pages, and the limit is {opening.MAX_PAGES:,}.")
@@ -58,9 +58,9 @@ def assemble(
     made, size = [], 0
     for number, group in enumerate(groups, 1):
         data = _joined(group)
-        if (size := size + len(data)) > chat_io.MAX_BYTES_TOGETHER:
-            raise ToolError(f"The files would have over {chat_io.MAX_BYTES_TOGETHER // 2**20} MB together.")
-        made.append(chat_io.made(f"{name[:-4]}-{number}.pdf" if len(groups) > 1 else name, data))
+        if (size := size + len(data)) > file_results.MAX_BYTES_TOGETHER:
+            raise ToolError(f"The files would have over {file_results.MAX_BYTES_TOGETHER // 2**20} MB together.")
+        made.append(file_results.made(f"{name[:-4]}-{number}.pdf" if len(groups) > 1 else name, data))
     counts = ", ".join(str(sum(len(part.pages) for part in group)) for group in groups)
     return ToolResult(text=" ".join([f"Pages: {counts}.", *dict.fromkeys(notes)]), made=tuple(made))
 
@@ -112,7 +112,7 @@ def _numbers(pages: str, count: int) -> Iterator[int]:
 def _joined(parts: list[Part]) -> bytes:
     writer, readers, field_names = PdfWriter(), dict[str, PdfReader](), set[str]()
     for part in parts:
-        with chat_io.about(part.path), opening.as_damage():
+        with file_results.about(part.path), opening.as_damage():
             if part.path not in readers:
                 reader = readers[part.path] = PdfReader(io.BytesIO(part.data))
                 own = {

@@ -31,6 +31,7 @@ NO_EXTENSIONS = dict.fromkeys(
 LOCKED = (
     "SET enable_external_access = false; SET disabled_filesystems = 'LocalFileSystem'; SET lock_configuration = true"
 )
+QUERY_START = re.compile(r"[\s(]*(?:pivot|select|from|with)\b", re.IGNORECASE)
 ONLY_SELECT = "sql: give one SELECT statement. The tables cannot be changed."
 TOO_MUCH = (
     "sql: the query needs more memory than it may have. Filter or group earlier, and check that a JOIN has an ON."
@@ -68,7 +69,6 @@ class Database:
         self._connection.execute("SET TimeZone = ?", [zone or "UTC"])
         self._connection.execute(LOCKED)
         timer = threading.Timer(SECONDS, self._connection.interrupt)
-        timer.daemon = True
         timer.start()
         try:
             with _as_tool_errors():
@@ -76,12 +76,12 @@ class Database:
                 return _fetched(self._connection.execute(sql), most_cells)
         finally:
             timer.cancel()
+            timer.join()  # DuckDB aborts the process if another thread still holds it at the exit.
 
     def _check(self, sql: str) -> None:
-        statements = self._connection.extract_statements(sql)
-        # DuckDB itself puts a statement before a PIVOT, which has no text.
-        is_one = bool(statements) and not any(each.query for each in statements[:-1])
-        if not is_one or statements[-1].type != duckdb.StatementType.SELECT:
+        types = [statement.type for statement in self._connection.extract_statements(sql)]
+        is_pivot = types == [duckdb.StatementType.MULTI] and QUERY_START.match(sql)  # DuckDB runs it in two steps.
+        if types != [duckdb.StatementType.SELECT] and not is_pivot:
             raise ToolError(ONLY_SELECT)
 
 

@@ -11,7 +11,7 @@ from dormouse.reading.tables.columns import Conventions
 from dormouse.reading.tables.grid import check_size
 from dormouse.text import shorten
 from dormouse.tools.wire import ToolError, ToolResult
-from dormouse_tools.documents import chat_io, rows
+from dormouse_tools.documents import file_results, rows
 from dormouse_tools.documents.queries.engine import MAX_COUNTED_ROWS, Database
 from dormouse_tools.documents.rows import ROWS_FOLLOW
 
@@ -54,7 +54,7 @@ def _answer(
     known = Conventions(options.get("decimal_mark"), options.get("date_order"), zone=zone)
     for number, (path, data) in enumerate(zip(paths, files, strict=True), 1):
         name, header_row = ("t", options.get("header_row")) if number == 1 else (f"t{number}", None)
-        with chat_io.about(path):
+        with file_results.about(path):
             loaded = tables.load(data, name, known, encoding=options.get("encoding", ""), header_row=header_row)
             check_size(cells := cells + sum(table.length * len(table.columns) for table in loaded))
         while loaded:

@@ -74,7 +74,7 @@ def find(rows: Sequence[Row], shape: Shape) -> int | None:
     for index, row in enumerate(rows[:SEARCHED_ROWS]):
         if filled(row) < max(shape.width * 0.6, min(shape.width - 1, 2), 1):
             continue
-        is_under_header = best is not None and filled(rows[best]) >= filled(row)
+        is_under_header = best is not None and filled(rows[best]) >= max(filled(row) - 1, 2)
         if not shape.is_labels(row) or (is_under_header and shape.matches(row)):
             if best is not None and filled(rows[best]) >= filled(row) - 1 and _is_data(row, shape):
                 break
@@ -110,7 +110,7 @@ def with_second_line(rows: Sequence[Row], header: int, shape: Shape) -> tuple[in
             pairs = zip_longest(own, rows[other], fillvalue="")
             # A cell that is merged over both lines is in both.
             is_part = any(theirs != "" and mine in ("", theirs) for mine, theirs in pairs) and rows[other] != own
-            is_data = other > header and shape.matches(rows[other]) and filled(own) >= filled(rows[other])
+            is_data = other > header and shape.matches(rows[other])
             if is_part and not is_data and not str(rows[other][0]).endswith(":"):
                 return min(header, other), max(header, other)
     return header, header

@@ -1,16 +1,11 @@
-"""Loads the chat's files that a call was handed, and hands back those that it made."""
+"""Loads the chat's files that a call was handed, and names a new file after one."""
 
-import base64
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from dormouse.sdk import CallContext, ToolError
 from dormouse.storage import chat_files
 from dormouse.tools import presigned_urls
-from dormouse.tools.handover import MadeFile
-
-MAX_BYTES = 20 * 2**20
-MAX_BYTES_TOGETHER = 50 * 2**20
+from dormouse_tools.documents.file_results import MAX_BYTES, MAX_BYTES_TOGETHER
 
 
 def load(context: CallContext, paths: Sequence[str]) -> list[bytes]:
@@ -27,23 +22,6 @@ def load(context: CallContext, paths: Sequence[str]) -> list[bytes]:
         if sum(map(len, files)) > MAX_BYTES_TOGETHER:
             raise ToolError(f"The files have over {MAX_BYTES_TOGETHER // 2**20} MB together, which is the limit.")
     return files
-
-
-@contextmanager
-def about(path: str) -> Iterator[None]:
-    """Puts a file's path before the message of a `ToolError`, since a call may name several."""
-    try:
-        yield
-    except ToolError as error:
-        raise ToolError(f"{path}: {error}") from None
-
-
-def made(name: str, data: bytes) -> MadeFile:
-    """Returns a file for the agent to store. It must be small enough for the other tools to open."""
-    if len(data) > MAX_BYTES:
-        size = f"{len(data) / 2**20:.1f} MB"
-        raise ToolError(f"The file would have {size}, and the limit is {MAX_BYTES // 2**20} MB. Make it in parts.")
-    return MadeFile(name=chat_files.safe_name(name).lstrip(".") or "file", data=base64.b64encode(data).decode())
 
 
 def stem_of(path: str) -> str:
