@@ -106,7 +106,7 @@ def main() -> int:
             growth = (peaks[3] - peaks[0]) / (peaks[2] - peaks[0])
             missed |= taken > TARGET_SECONDS or growth > 2.2
             memory = ", ".join(f"{peak:.0f}" for peak in peaks)
-            print(f"{name}, {len(data) / 10**6:.1f} MB: {taken:.2f} s; MB at 10, 50,000, 100,000, 200,000 rows: {memory}")
+            print(f"{name}, {len(data) / 10**6:.1f} MB: {taken:.2f} s; MB with 10 rows, ¼, ½ and all: {memory}")
     return int(missed)
 
 

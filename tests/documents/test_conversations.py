@@ -170,7 +170,7 @@ def test_receipts_turned_into_an_expense_sheet_and_one_pdf(bot):
         ),
         lambda request: f"{request.results[1].splitlines()[2]} {request.results[2].splitlines()[0]}",
     )
-    assert texts == [None, "27.3 [PDF. Pages: 2]"]
+    assert texts == [None, "27.30 [PDF. Pages: 2]"]
     name, data = sent_file(bot)
     assert (name, list(openpyxl.load_workbook(io.BytesIO(data)).active.values)[2][1:]) == (
         "Expenses.xlsx",

@@ -14,7 +14,7 @@ def test_the_rows_come_first_and_then_the_tables():
         COSTS, sql="select item, sum(cost) AS total, min(cost) / 3 AS third from t group by 1 order by 1;"
     ) == (
         "[2 rows]\nItem,total,third\nFood,0.20,0.0666666666666667\nRent,900.10,300.033333333333\n\n"
-        "t (attachments/1-file): 3 rows, 3 columns\nColumns: Month VARCHAR, Item VARCHAR, Cost DECIMAL(38,2)"
+        "t (attachments/1-file): 3 rows, 3 columns\nColumns: Month VARCHAR, Item VARCHAR, Cost DECIMAL(28,2)"
     )
     assert shown(COSTS, sql="FROM t WHERE cost IS NULL").startswith("[1 row]\nMonth,Item,Cost\nFeb,Rent,NULL\n")
 

@@ -112,7 +112,7 @@ def test_other_workbooks_give_them_too_and_keep_the_zeros_that_a_format_shows(na
 
 def test_what_is_left_out_is_quoted_with_its_row():
     _, notes = answer(lines(commas, CLEAN, ["Statement", ""], [f"Total,,{TOTAL}", "", "Printed today"]))
-    assert "t (attachments/1-file): 5 rows, 3 columns\nColumns: Date DATE, Payee VARCHAR, Amount DECIMAL(38,2)" in notes
+    assert "t (attachments/1-file): 5 rows, 3 columns\nColumns: Date DATE, Payee VARCHAR, Amount DECIMAL(28,2)" in notes
     assert 'above the header: row 1 "Statement"' in notes
     assert 'totals or balances: row 9 "Total | 1208.44"' in notes
     assert 'footers: row 11 "Printed today"' in notes
@@ -160,7 +160,7 @@ def test_subtotals_are_left_out_and_a_total_that_is_not_one_is_named():
         (["１,２００円", "▲300円"], ["1200", "-300"]),
         (["12,00 S", "5,00 H"], ["-12.00", "5.00"]),
         (["12.00", "5.00 CR"], ["12.00", "-5.00"]),
-        (["7.5%", "10%"], ["7.5", "10.0"]),
+        (["7.5%", "10%"], ["7.50", "10.00"]),
         (["1.5E-3", "2"], ["0.0015", "2.0000"]),
         (["0.125", "1.250"], ["0.125", "1.250"]),
         (["1.234.567", "1.234"], ["1234567", "1234"]),
@@ -208,13 +208,25 @@ def test_money_adds_up_exactly():
     text = "Payee;Betrag\n" + "".join(f"x;{german(amount)}\n" for amount in amounts)
     assert values(text, sql="SELECT sum(betrag) FROM t") == [(sum(amounts),)]
     noisy = documents.xlsx({"S": [["a", "b"], ["x", 0.1 + 0.2], ["y", 1000.1 - 1000], ["z", 19.99]]})
-    assert values(noisy, sql="SELECT sum(b), typeof(any_value(b)) FROM t") == [(Decimal("20.39"), "DECIMAL(38,2)")]
+    assert values(noisy, sql="SELECT sum(b), typeof(any_value(b)) FROM t") == [(Decimal("20.39"), "DECIMAL(28,2)")]
+
+
+def test_numbers_with_different_decimals_lose_none_where_they_meet():
+    files = "a,x\nk,29.95", "a,y\nk,30.0\nk,0.5", "a,z\nk,0.1234", "a,w\nk,30"
+    sql = "SELECT coalesce(x, y), coalesce(z, x), x = y, x = w, sum(x) OVER () = sum(w) OVER () FROM t, t2, t3, t4"
+    assert set(values(*files, sql=sql)) == {(Decimal("29.95"), Decimal("0.1234"), False, False, False)}
+    sql = "SELECT sum(x) FROM t UNION ALL SELECT sum(y) FROM t2 UNION ALL SELECT sum(w) FROM t4"
+    assert values(*files, sql=sql) == [(Decimal("29.95"),), (Decimal("30.5"),), (30,)]
+
+
+def test_an_empty_cell_of_a_table_with_one_column_is_a_row():
+    assert values('[{"a": 1}, {"a": null}, {"a": 2}]') == [(1,), (None,), (2,)]
 
 
 def test_a_cell_that_is_no_number_is_named_and_kept_beside_its_column():
     rows, notes = answer("Payee,Amount\nA,1.50\nB,pending\nC,2.00")
     assert rows.rows == [["A", Decimal("1.50"), None], ["B", None, "pending"], ["C", 2, None]]
-    assert '1 NULL for cells that are no number, such as "pending". Amount_text has those' in notes
+    assert '1 NULL for cells that are no number, such as "pending". See Amount_text' in notes
 
 
 def test_mixed_currencies_get_a_column_and_a_warning():

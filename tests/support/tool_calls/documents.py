@@ -19,7 +19,7 @@ def call_tools(check):
     check.call_in_order(
         (
             use("table_query", sql="SELECT sum(cost), now() > DATE '2020-01-01', now() FROM t", files=[SHEET]),
-            "900.3,true",
+            "900.30,true",
         ),
         (use("chart", kind="pie", **query), "Sent as message"),
         (use("document_create", filename="a.pdf", content="# `Costs`", **query), "Pages: 1."),

@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from dormouse.sdk import Role, tool
-from dormouse.storage.chat_files import MAX_NAME_LENGTH, MAX_PATH_LENGTH
 
 MAX_TABLE_FILES = 24
 ONLY_ADDS = "It only adds a new file to this chat's files."
@@ -19,8 +18,8 @@ def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-Path = Annotated[str, Field(max_length=MAX_PATH_LENGTH, description="A file of this chat")]
-Filename = Annotated[str, Field(max_length=MAX_NAME_LENGTH)]
+Path = Annotated[str, Field(description="A file of this chat")]
+Filename = Annotated[str, Field(max_length=100)]
 Sql = Annotated[str, Field(max_length=20_000, description="One DuckDB SELECT. The first file is t, the next t2")]
 Files = Annotated[
     list[str], Field(max_length=MAX_TABLE_FILES, description="Paths of this chat's files"), BeforeValidator(_as_list)

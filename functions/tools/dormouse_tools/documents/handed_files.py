@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from dormouse.sdk import CallContext, ToolError
-from dormouse.storage import chat_files
 from dormouse.tools import presigned_urls
 from dormouse_tools.documents.file_results import MAX_BYTES, MAX_BYTES_TOGETHER
 
@@ -13,6 +12,8 @@ def load(context: CallContext, paths: Sequence[str]) -> list[bytes]:
     urls, files = {file.path: file.url for file in context.handover.chat_files}, list[bytes]()
     for path in paths:
         if path not in urls or (data := presigned_urls.get(urls[path])) is None:
+            from dormouse.storage import chat_files  # It loads botocore.
+
             raise ToolError(chat_files.no_file(path).replace("this", "This", 1))
         if not data:
             raise ToolError(f"{path} is empty (0 bytes).")

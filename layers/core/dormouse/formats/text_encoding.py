@@ -20,6 +20,8 @@ WITH_MARK = {"utf-8-sig": ("utf-8",), "utf-16": ("utf-16-le", "utf-16-be"), "utf
 """For each codec that removes the mark, those that keep it."""
 # chardet judges by the first 16 kB, so it is not shown the middle of a long run of ASCII.
 LONG_ASCII = re.compile(rb"(?<![\t\n\r -~])((?:[\t\n\r -~]{4}){16})(?:[\t\n\r -~]{4})++")
+EXAMINED_BYTES = 2**18
+"""More than chardet looks at, so that the rest of a large file need not be shortened."""
 
 
 def decode(
@@ -31,9 +33,9 @@ def decode(
     """
     import chardet
 
-    codec = _codec_of(declared)
+    codec, start = _codec_of(declared), LONG_ASCII.sub(rb"\1", data[: 2**20])
     detected = chardet.detect(
-        LONG_ASCII.sub(rb"\1", data),
+        start if len(start) > EXAMINED_BYTES or len(data) <= 2**20 else LONG_ASCII.sub(rb"\1", data),
         include_encodings=UNICODE if codec else UNICODE + code_pages,
         no_match_encoding="ascii",
         compat_names=False,

@@ -3,6 +3,7 @@
 A small file can unpack to any size in more ways than can be checked beforehand, and PDFium cannot be interrupted.
 """
 
+import gc
 import json
 import subprocess
 import sys
@@ -101,6 +102,7 @@ def serve(module: str, pages: str, offset: int, action: str = "read", *options: 
             text = ConvertedText.model_validate_json(sys.stdin.buffer.read())
             rest = parser.convert(data, text, pages, offset, zone).model_dump_json().encode()
         elif action == "call":
+            gc.set_threshold(1_000_000)  # A table is millions of objects, which would be searched again and again.
             sizes, arguments = json.loads(sys.stdin.buffer.readline())
             result = getattr(parser, *options)([sys.stdin.buffer.read(size) for size in sizes], **arguments)
         elif action == "extract":

@@ -1,13 +1,13 @@
 """An in-memory DuckDB that holds the tables of one call, and can reach nothing else once they are loaded."""
 
-import csv
 import re
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime, time
 from decimal import Decimal
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,10 @@ import duckdb
 
 from dormouse.reading import parser_process
 from dormouse.reading.tables import numbers
+from dormouse.reading.tables.columns import Column
 from dormouse.reading.tables.tables import Table
-from dormouse.sdk import ToolError
 from dormouse.text import shorten
+from dormouse.tools.wire import ToolError
 from dormouse_tools.documents.rows import Rows, Value
 
 SECONDS = 15
@@ -30,6 +31,10 @@ NO_EXTENSIONS = dict.fromkeys(
 )
 LOCKED = (
     "SET enable_external_access = false; SET disabled_filesystems = 'LocalFileSystem'; SET lock_configuration = true"
+)
+CSV_FORMAT = (
+    "header = false, auto_detect = false, delim = ',', quote = '\"', escape = '\"', new_line = '\\n', "
+    "max_line_size = 8000000, buffer_size = 8388608"
 )
 QUERY_START = re.compile(r"[\s(]*(?:pivot|select|from|with)\b", re.IGNORECASE)
 ONLY_SELECT = "sql: give one SELECT statement. The tables cannot be changed."
@@ -52,21 +57,18 @@ class Database:
         columns = ", ".join(f"{_quoted(column.name)} {column.type}" for column in table.columns)
         self._connection.execute(f"CREATE TABLE {_quoted(table.name)} ({columns})")
         with tempfile.TemporaryDirectory() as folder, _as_tool_errors():
-            with (path := Path(folder, "table.csv")).open("w", encoding="utf-8", newline="") as file:
-                rows = zip(*(column.values for column in table.columns), strict=True)
-                csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(rows)
-            source = (
-                "read_csv($path, columns = $types, header = false, auto_detect = false, delim = ',', quote = '\"', "
-                "escape = '\"', new_line = '\\n', max_line_size = 8000000, buffer_size = 8388608)"
-            )
-            types = {f"c{index}": column.type for index, column in enumerate(table.columns)}
+            with (path := Path(folder, "table.csv")).open("w", encoding="utf-8", errors="replace", newline="") as file:
+                rows = map(",".join, zip(*map(_fields, table.columns), strict=True))
+                while lines := list(islice(rows, BATCH_ROWS)):
+                    file.write("\n".join(lines) + "\n")
+            types = ", ".join(f"c{index}: '{column.type}'" for index, column in enumerate(table.columns))
+            source = f"read_csv({_literal(str(path))}, columns = {{{types}}}, {CSV_FORMAT})"
             if table.length:
-                insert = f"INSERT INTO {_quoted(table.name)} SELECT * FROM {source}"
-                self._connection.execute(insert, {"path": str(path), "types": types})
+                self._connection.execute(f"INSERT INTO {_quoted(table.name)} SELECT * FROM {source}")
 
     def query(self, sql: str, most_cells: int, zone: str) -> tuple[Rows, int]:
         """Returns a query's first rows, and how many it has in all, up to `MAX_COUNTED_ROWS` and one more."""
-        self._connection.execute("SET TimeZone = ?", [zone or "UTC"])
+        self._connection.execute(f"SET TimeZone = {_literal(zone or 'UTC')}")
         self._connection.execute(LOCKED)
         timer = threading.Timer(SECONDS, self._connection.interrupt)
         timer.start()
@@ -83,6 +85,12 @@ class Database:
         is_pivot = types == [duckdb.StatementType.MULTI] and QUERY_START.match(sql)  # DuckDB runs it in two steps.
         if types != [duckdb.StatementType.SELECT] and not is_pivot:
             raise ToolError(ONLY_SELECT)
+
+
+def _fields(column: Column) -> Iterable[str]:
+    """Returns a column's values as the fields of a CSV file, in which an empty one is NULL."""
+    needs_quotes = column.type == "VARCHAR" and re.search('[",\r\n]', "".join(column.values))
+    return map(_quoted, column.values) if needs_quotes else column.values
 
 
 def _fetched(result: duckdb.DuckDBPyConnection, most_cells: int) -> tuple[Rows, int]:
@@ -129,3 +137,8 @@ def _as_tool_errors() -> Iterator[None]:
 
 def _quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
+
+
+def _literal(text: str) -> str:
+    """Returns a text in SQL. A bound parameter would have DuckDB import numpy, if that is installed."""
+    return "'" + text.replace("'", "''") + "'"

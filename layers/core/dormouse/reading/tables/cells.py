@@ -1,5 +1,6 @@
 """Tells what a single cell holds."""
 
+from decimal import Decimal
 from typing import Literal
 
 from dormouse.reading.tables import dates, numbers
@@ -26,4 +27,4 @@ def kind_of(cell: Cell) -> Kind:
 def text_of(cell: Cell) -> str:
     if isinstance(cell, bool):
         return str(cell).lower()
-    return numbers.written_out(cell) if isinstance(cell, float) else str(cell)
+    return numbers.written_out(cell) if isinstance(cell, float | Decimal) else str(cell)

@@ -1,20 +1,22 @@
 """Gives each column of a table a type and plain values, and says how it read whatever could be read in two ways."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time
-from itertools import islice, pairwise
+from itertools import filterfalse, islice, pairwise
 
 from dormouse.credentials.redaction import redact
 from dormouse.reading.tables.cells import MISSING, kind_of, text_of
 from dormouse.reading.tables.dates import ORDERS, DateColumn, Order
 from dormouse.reading.tables.grid import Cell
-from dormouse.reading.tables.numbers import NumberColumn
-from dormouse.text import shorten, well_formed
+from dormouse.reading.tables.numbers import NumberColumn, extent
+from dormouse.text import shorten
 
 SAMPLE_CELLS = 200
+LEAST_SORTED = 5
+"""How many different dates it takes for their being sorted to count as a sign."""
 LEAST_SHARE = 2 / 3
 """How much of a column must be numbers, or dates, for it to get that type."""
 MAX_EXACT_DECIMALS = 10
@@ -69,77 +71,83 @@ class _Cells:
     """A column's cells, with the reading of them as numbers or dates if that is what most are."""
 
     def __init__(self, name: str, cells: Sequence[Cell]) -> None:
-        self.name, self.cells = name, cells
-        self.tidied = {cell: _tidied(cell) if isinstance(cell, str) else cell for cell in dict.fromkeys(cells)}
-        self.distinct = dict.fromkeys(cell for cell in self.tidied.values() if cell not in MISSING)
-        step = len(cells) // SAMPLE_CELLS + 1
-        sample = [self.tidied[cell] for cell in cells[::step] if self.tidied[cell] not in MISSING]
-        kinds = Counter(map(kind_of, sample if len(sample) > 20 else [*sample, *islice(self.distinct, SAMPLE_CELLS)]))
+        self.name, self.cells = name, _tidied(cells)
+        self._present = len(cells) - sum(map(MISSING.__contains__, self.cells))
+        sample = islice(filterfalse(MISSING.__contains__, self.cells), 0, None, self._present // SAMPLE_CELLS + 1)
+        kinds = Counter(map(kind_of, sample))
         words = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name)
         is_dated = bool(DATE_NAME.search(name))
         self.is_id = bool(ID_NAME.search(words)) and not AMOUNT_NAME.search(words) and not is_dated
         self.dates: DateColumn | None = None
         self.numbers: NumberColumn | None = None
         if (kinds["date"] > kinds.total() / 2 and not self.is_id) or (is_dated and kinds["number"]):
-            column = DateColumn(self.distinct, may_be_compact=is_dated)
-            self.dates = column if self._are_most(column.values(ORDERS[0])) else None
+            column = DateColumn(dict.fromkeys(self.cells), may_be_compact=is_dated)
+            self.dates = column if self._are_most(self._dates(column, ORDERS[0])) else None
         if kinds["number"] > kinds.total() / 2 and not self.dates:
-            self.numbers = NumberColumn(self.distinct)
+            self.numbers = NumberColumn(self.cells)
 
-    def _are_most(self, readable: Collection[Cell]) -> bool:
-        if len(readable) == len(self.distinct):
-            return bool(readable)
-        present = [self.tidied[cell] for cell in self.cells if self.tidied[cell] not in MISSING]
-        return sum(map(readable.__contains__, present)) >= len(present) * LEAST_SHARE
+    def _are_most(self, values: list[str]) -> bool:
+        return len(values) - values.count("") >= self._present * LEAST_SHARE
 
-    def _mapped(self, values: dict[Cell, str]) -> list[str]:
-        by_cell = {cell: values.get(tidied, "") for cell, tidied in self.tidied.items()}
-        return list(map(by_cell.__getitem__, self.cells))
+    def _dates(self, dates: DateColumn, order: Order) -> list[str]:
+        return list(map(defaultdict(str, dates.values(order)).__getitem__, self.cells))
+
+    def _unread(self, values: list[str]) -> list[Cell]:
+        """Returns the cells that gave no value, with "" for the others, or nothing if all did."""
+        if len(values) - values.count("") == self._present:
+            return []
+        return ["" if value or cell in MISSING else cell for cell, value in zip(self.cells, values, strict=True)]
 
     def as_text(self, notes: Iterable[str] = ()) -> list[Column]:
-        stored = set(map(type, self.distinct))
+        stored = set(map(type, filterfalse(MISSING.__contains__, self.cells)))
         type_ = "BOOLEAN" if stored == {bool} else "TIME" if stored == {time} else "VARCHAR"
-        cells = self.tidied.values() if type_ == "VARCHAR" else self.distinct
-        return [Column(self.name, type_, self._mapped(_as_texts(cells)), notes=list(notes))]
+        cells = self.cells if type_ == "VARCHAR" else ["" if cell in MISSING else cell for cell in self.cells]
+        return [Column(self.name, type_, _as_texts(cells), notes=list(notes))]
 
-    def _with_rest(self, column: Column, values: dict[Cell, str], what: str) -> list[Column]:
+    def _with_rest(self, column: Column, what: str) -> list[Column]:
         """Returns a column, and beside it one with the cells that do not have its type."""
-        if len(values) == len(self.distinct):
+        if not (rest := _as_texts(self._unread(column.values))):
             return [column]
-        rest = _as_texts(cell for cell in self.distinct if cell not in values)
-        beside = Column(f"{self.name}_text", "VARCHAR", self._mapped(rest))
-        count, example = len(beside.values) - beside.values.count(""), shorten(next(iter(rest.values())), 40)
-        column.notes.append(
-            f'{count:,} NULL for cells that are no {what}, such as "{example}". {beside.name} has those'
-        )
+        beside = Column(f"{self.name}_text", "VARCHAR", rest)
+        count, example = len(rest) - rest.count(""), shorten(next(filter(None, rest), ""), 40)
+        column.notes.append(f'{count:,} NULL for cells that are no {what}, such as "{example}". See {beside.name}')
         return [column, beside]
 
     def as_numbers(self, numbers: NumberColumn, likely_mark: str) -> list[Column]:
         mark = numbers.decimal_marks[0] if len(numbers.decimal_marks) == 1 else likely_mark
         values = numbers.values(mark)
-        if not self._are_most(values) or self._are_ids(numbers, values):
+        digits, decimals = extent(values)
+        if not self._are_most(values) or digits > MAX_WHOLE_DIGITS or self._are_ids(numbers, values):
             return self.as_text()
-        parts = [value.partition(".") for value in values.values()]
-        if max(len(whole) for whole, _, _ in parts) > MAX_WHOLE_DIGITS:
-            return self.as_text()
-        decimals = max(len(fraction) for _, _, fraction in parts)
-        type_ = "DOUBLE" if decimals > MAX_EXACT_DECIMALS else f"DECIMAL(38,{decimals})" if decimals else "BIGINT"
-        column = Column(self.name, type_, self._mapped(values), notes=_number_notes(numbers, values))
-        columns = self._with_rest(column, values, "number")
+        type_ = "DOUBLE" if decimals > MAX_EXACT_DECIMALS else _exact_type(decimals)
+        column = Column(self.name, type_, values, notes=self._number_notes(numbers, values))
+        columns = self._with_rest(column, "number")
         units = sorted({form.unit for form in numbers.forms} - {""})
         if len(units) > 1:
-            columns.append(Column(f"{self.name}_unit", "VARCHAR", self._mapped(numbers.units())))
+            columns.append(Column(f"{self.name}_unit", "VARCHAR", numbers.units()))
             column.notes.append(f"It mixes {', '.join(units)}. Add up each {self.name}_unit apart")
         column.unit = units[0] if len(units) == 1 else ""
         return columns
 
-    def _are_ids(self, numbers: NumberColumn, values: dict[Cell, str]) -> bool:
+    def _number_notes(self, numbers: NumberColumn, values: list[str]) -> list[str]:
+        notes, row = [], numbers.ambiguous_row
+        reading = "" if row is None else f"{self.cells[row]} is read as {values[row]}"
+        if len(numbers.decimal_marks) > 1:
+            notes.append(f"Some numbers have a decimal point and some a decimal comma. {reading}".rstrip(". "))
+        elif row is not None and not numbers.decimal_marks:
+            other = "," if values[row] == numbers.values(".")[row] else "."
+            notes.append(f'Ambiguous: {reading}. If it means {numbers.values(other)[row]}, set decimal_mark "{other}"')
+        if any(form.side for form in numbers.forms):
+            notes.append(f"Amounts marked as a {numbers.negative_side} are negative")
+        return notes
+
+    def _are_ids(self, numbers: NumberColumn, values: list[str]) -> bool:
         """Returns whether whole numbers name things, as account, card and telephone numbers and postal codes do."""
-        if not all(form.is_bare for form in numbers.forms) or not all(map(str.isdigit, values.values())):
+        if not all(form.is_bare for form in numbers.forms):
             return False
-        lengths = set(map(len, values.values()))
-        has_zeros = any(value[0] == "0" and len(value) > 1 for value in values.values())
-        has_codes = any(re.search(r"\d", text_of(cell)) for cell in self.distinct if cell not in values)
+        lengths = set(map(len, values)) - {0}
+        has_zeros = re.search(r"\x000\d", "\0".join(["", *values]))
+        has_codes = any(re.search(r"\d", text_of(cell)) for cell in filter(None, self._unread(values)))
         if has_zeros or has_codes or max(lengths) >= CERTAIN_ID_DIGITS:
             return True
         if self.is_id:
@@ -148,25 +156,27 @@ class _Cells:
 
     def as_dates(self, dates: DateColumn, given: Order | None, likely: Order) -> list[Column]:
         order = dates.orders[0] if len(dates.orders) == 1 else given or self._sorted_order(dates) or likely
-        values, notes = dates.values(order), []
+        values, notes = self._dates(dates, order), []
         if len(dates.orders) > 1:
             notes.append(f"Some dates have the day first and some the month. Those that could be either are {order}")
         elif not dates.orders and (cell := dates.ambiguous_cell):
-            other = ORDERS[order == ORDERS[0]]
-            reading = f"{date.fromisoformat(values[cell][:10]).day} {date.fromisoformat(values[cell][:10]):%B}"
-            notes.append(f'Ambiguous: {cell} is read as {reading}, {order}. If that is wrong, set date_order "{other}"')
+            other = "month first" if order == "day first" else "day first"
+            day = date.fromisoformat(values[self.cells.index(cell)][:10])
+            reading = f"{cell} is read as {day.day} {day:%B}, {order}"
+            notes.append(f'Ambiguous: {reading}. If that is wrong, set date_order "{other}"')
         if dates.lacks_years:
             return self.as_text([f"Dates with no year, {order}, kept as text", *notes])
         if dates.zones:
             notes.append(f"Times are as written, without their zone ({', '.join(sorted(dates.zones)[:5])})")
-        column = Column(self.name, "TIMESTAMP" if dates.has_times else "DATE", self._mapped(values), notes=notes)
-        return self._with_rest(column, values, "date")
+        return self._with_rest(
+            Column(self.name, "TIMESTAMP" if dates.has_times else "DATE", values, notes=notes), "date"
+        )
 
     def _sorted_order(self, dates: DateColumn) -> Order | None:
         """Returns the order under which the rows are sorted by date, if they are under only one."""
-        if len(self.distinct) < 5 or not dates.ambiguous_cell:
+        if not dates.ambiguous_cell or len(set(self.cells)) < LEAST_SORTED:
             return None
-        fitting = [order for order in ORDERS if _is_sorted(list(filter(None, self._mapped(dates.values(order)))))]
+        fitting = [order for order in ORDERS if _is_sorted(list(filter(None, self._dates(dates, order))))]
         return fitting[0] if len(fitting) == 1 else None
 
 
@@ -190,9 +200,10 @@ def typed(names: Sequence[str], columns: Iterable[Sequence[Cell]], known: Conven
 def _likely_mark(columns: list[_Cells], known: Conventions) -> str:
     if marks := Counter(mark for each in columns if each.numbers for mark in each.numbers.decimal_marks):
         return marks.most_common(1)[0][0]
-    for numbers in (each.numbers for each in columns if each.numbers):
-        if (cell := numbers.ambiguous_cell) and numbers.units().get(cell, "%") != "%":  # Money has no third decimal.
-            return "," if "." in cell.strip(".").rpartition(". ")[2] else "."
+    for each in columns:
+        row = each.numbers.ambiguous_row if each.numbers else None
+        if each.numbers and row is not None and each.numbers.units()[row] not in ("", "%"):
+            return "," if re.search(r"\d\.\d", str(each.cells[row])) else "."  # Money seldom has a third decimal.
     return "," if known.delimiter == ";" or _has_dotted_dates(columns) else "."
 
 
@@ -205,38 +216,38 @@ def _likely_order(columns: list[_Cells], mark: str, known: Conventions) -> Order
 
 
 def _has_dotted_dates(columns: list[_Cells]) -> bool:
-    return any(re.match(r"\d\d?\.", str(next(iter(each.distinct)))) for each in columns if each.dates)
+    return any(re.match(r"\d\d?\.", str(next(filter(None, each.cells)))) for each in columns if each.dates)
 
 
-def _number_notes(numbers: NumberColumn, values: dict[Cell, str]) -> list[str]:
-    notes, cell = [], numbers.ambiguous_cell
-    if len(numbers.decimal_marks) > 1:
-        either = f"; {cell} is read as {values[cell]}" if cell else ""
-        notes.append(f"Some numbers have a decimal point and some a decimal comma{either}")
-    elif cell and not numbers.decimal_marks:
-        other = "," if values[cell] == numbers.values(".")[cell] else "."
-        reading, instead = values[cell], numbers.values(other)[cell]
-        notes.append(f'Ambiguous: {cell} is read as {reading}. If it means {instead}, set decimal_mark "{other}"')
-    if any(form.side for form in numbers.forms):
-        notes.append(f"Amounts marked as a {numbers.negative_side} are negative")
-    return notes
+def _exact_type(decimals: int) -> str:
+    """Returns the type of numbers with this many decimals.
+
+    Where two types meet and 38 digits hold not both, DuckDB drops decimals. So these leave room, and all money has two.
+    """
+    return f"DECIMAL({MAX_WHOLE_DIGITS + MAX_EXACT_DECIMALS},{max(decimals, 2)})" if decimals else "BIGINT"
 
 
 def _is_sorted(values: list[str]) -> bool:
     return all(a <= b for a, b in pairwise(values)) or all(a >= b for a, b in pairwise(values))
 
 
-def _tidied(text: str) -> str:
-    text = text.strip()
-    found = QUOTED_FOR_EXCEL.fullmatch(text) if text.startswith(('="', "'")) else None
-    return found[found.lastindex or 0] if found else text
+def _tidied(cells: Sequence[Cell]) -> list[Cell]:
+    types = set(map(type, cells))
+    if str not in types:
+        return list(cells)
+    stripped = [cell.strip() if type(cell) is str else cell for cell in cells]
+    joined = "\0" + "\0".join(stripped if len(types) == 1 else map(str, stripped))  # type: ignore[arg-type]
+    if '\0="' not in joined and "\0'" not in joined:
+        return stripped
+    quoted = (QUOTED_FOR_EXCEL.fullmatch(cell) if isinstance(cell, str) else None for cell in stripped)
+    return [found[found.lastindex or 0] if found else cell for cell, found in zip(stripped, quoted, strict=True)]
 
 
-def _as_texts(cells: Iterable[Cell]) -> dict[Cell, str]:
+def _as_texts(cells: Iterable[Cell]) -> list[str]:
     """Returns each cell's text, redacted now since a query could cut a secret into parts that are not recognised."""
-    texts = {cell: cell if isinstance(cell, str) else text_of(cell) for cell in cells}
-    joined = "\0".join(suspects := list(filter(MAY_BE_SECRET.search, texts.values())))
+    texts = [cell if type(cell) is str else text_of(cell) for cell in cells]
+    joined = "\0".join(suspects := list(filter(MAY_BE_SECRET.search, set(texts))))
     if redact(joined) != joined:
         redacted = {text: redact(text) for text in suspects}
-        texts = {cell: redacted.get(text, text) for cell, text in texts.items()}
-    return texts if all(map(str.isascii, texts.values())) else {cell: well_formed(text) for cell, text in texts.items()}
+        texts = [redacted.get(text, text) for text in texts]
+    return texts

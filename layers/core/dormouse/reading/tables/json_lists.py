@@ -4,15 +4,16 @@ import json
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
 from dormouse.reading.tables.grid import Cell, Grid, Row, check_size
 from dormouse.tools.wire import ToolError
 
 START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"]|-?[\d.]+\s*[,\]]))')
+CELL_TYPES = {str, int, bool, Decimal}
 MAX_DEPTH = 4
 """How deep objects are opened. What lies deeper stays JSON text."""
-MAX_EXPONENT = 40
 
 
 def grids(text: str) -> list[Grid]:
@@ -24,24 +25,17 @@ def grids(text: str) -> list[Grid]:
 
 
 def _documents(text: str) -> Iterator[Any]:
-    decoder, spaces = json.JSONDecoder(parse_float=_number, parse_constant=str, strict=False), re.compile(r"[\s,]*")
+    decoder, spaces = json.JSONDecoder(parse_float=Decimal, parse_constant=str, strict=False), re.compile(r"[\s,]*")
     end = len(text) - len(text.lstrip())
     while end < len(text):
         try:
             value, end = decoder.raw_decode(text, end)
         except json.JSONDecodeError as error:
             raise ToolError(f"The JSON is damaged or cut short at line {error.lineno:,}: {error.msg}.") from None
-        except ValueError:
+        except (ValueError, ArithmeticError):
             raise ToolError("The JSON has a number with thousands of digits.") from None
         end = found.end() if (found := spaces.match(text, end)) else end
         yield value
-
-
-def _number(text: str) -> Decimal | float | str:
-    """Returns a number exactly, unless it has as many digits as only a float's noise gives."""
-    if re.search(r"[eE][-+]?\d{3}", text) or abs((number := Decimal(text)).adjusted()) > MAX_EXPONENT:
-        return text
-    return float(text) if len(text.partition(".")[2]) > 12 else number
 
 
 def _lists(value: Any, name: str, depth: int) -> Iterator[tuple[str, list[Any]]]:
@@ -66,11 +60,19 @@ def _as_items(value: Any) -> list[Any]:
 def _grid(name: str, items: list[Any]) -> Grid:
     if all(isinstance(item, list) for item in items):
         return Grid([[_cell(value) for value in item] for item in items], name)
-    flat = [dict(_flattened(item if isinstance(item, dict) else {"value": item}, "", 1)) for item in items]
-    keys = list({key: None for item in flat for key in item})
+    flat = [item if _is_flat(item) else dict(_flattened(_as_object(item), "", 1)) for item in items]
+    keys = list(dict.fromkeys(chain.from_iterable(flat)))
     check_size(len(keys) * len(flat), len(keys))
     rows: list[Row] = [[item.get(key, "") for key in keys] for item in flat]
     return Grid([list(keys), *rows], name, is_clean=True)
+
+
+def _is_flat(item: Any) -> bool:
+    return type(item) is dict and CELL_TYPES.issuperset(map(type, item.values()))
+
+
+def _as_object(item: Any) -> dict[str, Any]:
+    return item if isinstance(item, dict) else {"value": item}
 
 
 def _flattened(item: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, Cell]]:
@@ -84,7 +86,5 @@ def _flattened(item: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[
 def _cell(value: Any) -> Cell:
     if isinstance(value, dict | list):
         return json.dumps(value, ensure_ascii=False, default=float)
-    if isinstance(value, str):
-        return value.replace("\0", "\ufffd")
     cell: Cell = "" if value is None else value
     return cell

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from dormouse.credentials.redaction import redact
 from dormouse.reading.tables import headers
 from dormouse.reading.tables.cells import kind_of, text_of
-from dormouse.reading.tables.grid import Cell, Grid, Row, check_size
+from dormouse.reading.tables.grid import Grid, Row, check_size
 from dormouse.reading.tables.headers import Shape, filled
 from dormouse.reading.tables.totals import Totals
 from dormouse.text import shorten
@@ -67,6 +67,10 @@ def _header_of(rows: Sequence[Row]) -> Row | None:
     return None
 
 
+def _without(indexes: list[int], others: list[int]) -> list[int]:
+    return list(filterfalse(set(others).__contains__, indexes))
+
+
 class _Table:
     """The rows of one table, from its title to its footer. `offset` counts the rows before it, if they have numbers."""
 
@@ -99,13 +103,14 @@ class _Table:
     def _without_remarks(self, start: int, header: list[Row]) -> list[int]:
         """Returns the indexes of the rows that are not empty, a repeat of the header, a heading or a footer."""
         rows, width = self._rows, self._shape.width
-        body = [index for index in range(start, len(rows)) if rows[index] not in header and filled(rows[index])]
+        counts = list(map(filled, rows))
+        body = [index for index in range(start, len(rows)) if counts[index] and rows[index] not in header]
         if not self._shape.kinds:
             return body
-        remarks = [index for index in body if filled(rows[index]) < width and self._is_remark(rows[index])]
+        remarks = [index for index in body if counts[index] < width and self._is_remark(rows[index])]
         remarks = sorted({*remarks, *self._footer(body)})
         self._note("Left out, as headings or footers", remarks)
-        return sorted(set(body) - set(remarks)) if remarks else body
+        return _without(body, remarks)
 
     def _is_remark(self, row: Row) -> bool:
         """Returns whether a row has no number or date where those belong, and words in their place or nothing else."""
@@ -129,14 +134,10 @@ class _Table:
         return filled(row) < self._shape.width and (has_words_for_date or not self._shape.matches(row))
 
     def _without_totals(self, body: list[int]) -> list[int]:
-        rows = [self._rows[index] for index in body]
-        distinct: list[set[Cell]] = [set(column) for column in zip(*rows, strict=True)]
-        if not rows:
-            return body
-        totals = Totals(rows, distinct, self._shape)
+        totals = Totals([self._rows[index] for index in body], self._shape)
         self._note("Left out, as totals or balances", found := [body[at] for at in totals.found])
         self._note("Kept, since it is not the sum of the rows above", [body[at] for at in totals.doubtful])
-        return sorted(set(body) - set(found)) if found else body
+        return _without(body, found)
 
     def _note_overlong(self, body: list[int], header: list[Row]) -> None:
         """Notes the rows of a CSV file in which a delimiter inside a cell may have moved the later cells."""

@@ -5,9 +5,9 @@ A column has far fewer patterns than values, so the grammar is applied to each p
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Sequence
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from dormouse.reading.tables.grid import Cell
@@ -32,13 +32,20 @@ DIGITS = {".": re.compile(GROUPED.format(",", ".")), ",": re.compile(GROUPED.for
 """The digits that are valid with each decimal mark. Groups of two are India's."""
 SIGNS = {"": False, "+": False, "-": True, "()": True, "(-)": True}
 """Whether a number is negative, by the signs around it."""
-PLAIN = str.maketrans(
+PLAIN = (
     dict(zip("\xa0\u202f\u2009\t\n\u2212\u2013\u2012\u2019\uffe5\u066b\u066c▲△", "     ---'¥.,--", strict=True))
     | {chr(code): chr(code - 0xFEE0) for code in range(0xFF04, 0xFF1A)}
     | {chr(zero + digit): str(digit) for zero in (0x660, 0x6F0, 0x966) for digit in range(10)}
-    | dict.fromkeys("\u200b\u200e\u200f\u202a\u202b\u202c\u061c")
+    | dict.fromkeys("\u200b\u200e\u200f\u202a\u202b\u202c\u061c", "")
 )
-PATTERN = str.maketrans("23456789", "11111111")
+"""The usual character for each other space, sign and digit."""
+NOT_PLAIN = re.compile(f"[{''.join(PLAIN)}]")
+PATTERN = bytes.maketrans(b"23456789", b"11111111")
+STORED_TYPES = (int, float, Decimal)
+STORED = "\1"
+"""What stands before the digits of a number that the file has as a number, and that is therefore never ambiguous."""
+NOISY = re.compile(rf"{STORED}(-?(?:(?=[\d.]{{16}})\d++\.\d{{5,}}+|\d[.\d]*+[eE][-+]?\d++))(?![^\0])")
+WHOLE_FLOAT = re.compile(rf"({STORED}-?\d++)\.0(?![^\0])")
 
 
 class Form(NamedTuple):
@@ -47,24 +54,41 @@ class Form(NamedTuple):
     digits: slice
     decimal_marks: str
     """Those with which it is a valid number."""
-    is_ambiguous: bool
+    is_ambiguous: bool = False
     """Whether its value depends on the decimal mark."""
-    is_negative: bool
-    unit: str
-    side: str
+    is_negative: bool = False
+    unit: str = ""
+    side: str = ""
     """`credit` or `debit`, if it is marked as one."""
-    has_power: bool
-    is_bare: bool
+    has_power: bool = False
+    is_bare: bool = False
     """Whether it has only digits, and perhaps a plus or spaces, as an account or telephone number has."""
+    is_stored: bool = False
 
 
 def form_of(text: str) -> Form | None:
-    return _form(text.translate(PLAIN).translate(PATTERN).strip()) if len(text) <= MAX_CHARS else None
+    return _form(_pattern(_plain(text)).strip()) if len(text) <= MAX_CHARS else None
+
+
+def _plain(text: str) -> str:
+    """Replaces the characters of `PLAIN`. On a whole column this is many times as fast as `str.translate`."""
+    while found := NOT_PLAIN.search(text):
+        text = text.replace(found[0], PLAIN[found[0]])
+    return text
+
+
+def _pattern(text: str) -> str:
+    return text.encode(errors="replace").translate(PATTERN).decode()
 
 
 @lru_cache(20_000)
 def _form(pattern: str) -> Form | None:
-    if not (found := NUMBER.fullmatch(pattern)) or not pattern[found.start("digits") : found.end("digits")].isascii():
+    if re.fullmatch(rf"{STORED}-?[01]+(?:\.[01]+)?", pattern):
+        is_negative = "-" in pattern
+        digits = slice(1 + is_negative, None)
+        return Form(digits, ".", is_negative=is_negative, is_bare=pattern[1:].isdigit(), is_stored=True)
+    found = NUMBER.fullmatch(pattern) if len(pattern) <= MAX_CHARS else None
+    if not found or not found["digits"].isascii():
         return None
     signs = "".join(found.group("before", "between", "after", "last")).replace(" ", "")
     marks = "".join(mark for mark, valid in DIGITS.items() if valid.fullmatch(found["digits"]))
@@ -84,13 +108,13 @@ def _form(pattern: str) -> Form | None:
 
 
 def is_stored_number(cell: Cell) -> bool:
-    return type(cell) in (int, float, Decimal)
+    return type(cell) in STORED_TYPES
 
 
 def written_out(number: int | float | Decimal) -> str:
     """Returns a stored number with no exponent. A float loses the noise of binary arithmetic, as in a spreadsheet."""
     if not isinstance(number, float):
-        return f"{number:f}" if isinstance(number, Decimal) else str(number)
+        return f"{number:f}" if isinstance(number, Decimal) and abs(number.adjusted()) < MAX_CHARS else str(number)
     rounded = round(number, 4)
     if rounded and abs(rounded - number) < 1e-9:
         number = rounded
@@ -101,30 +125,30 @@ def written_out(number: int | float | Decimal) -> str:
 
 
 class NumberColumn:
-    """A column's distinct cells, read as numbers."""
+    """A column's cells, read as numbers. It works on all of them as one text where it can, for speed."""
 
-    def __init__(self, cells: Collection[Cell]) -> None:
-        texts = [cell for cell in cells if isinstance(cell, str) and len(cell) <= MAX_CHARS]
-        joined = "\0".join(texts).translate(PLAIN)
-        plain, patterns = joined.split("\0"), joined.translate(PATTERN).split("\0")
+    def __init__(self, cells: Sequence[Cell]) -> None:
+        texts = [cell if type(cell) is str else f"{STORED}{cell}" for cell in cells]
+        if (joined := "\0".join(texts)).count("\0") >= len(texts):
+            joined = "\0".join(text.replace("\0", "?") for text in texts)
+        joined = _plain(joined)
+        if STORED in joined:
+            joined = NOISY.sub(lambda found: STORED + written_out(float(found[1])), joined)
+            joined = WHOLE_FLOAT.sub(r"\1", joined)
+        self._texts, patterns = joined.split("\0"), _pattern(joined).split("\0")
         forms = {pattern: _form(pattern) for pattern in set(patterns)}
-        self._written = [
-            (cell, text, form)
-            for cell, text, pattern in zip(texts, plain, patterns, strict=False)
-            if (form := forms[pattern])
-        ]
-        self._stored = [cell for cell in cells if isinstance(cell, int | float | Decimal) and is_stored_number(cell)]
+        self._forms = list(map(forms.__getitem__, patterns))
         self.forms = [form for form in forms.values() if form]
-        marks = Counter(form.decimal_marks for form in self.forms if len(form.decimal_marks) == 1)
-        self.decimal_marks = [mark for mark, _ in marks.most_common()]
+        marks = Counter(form.decimal_marks for form in self.forms if not form.is_stored)
+        self.decimal_marks = [mark for mark, _ in marks.most_common() if len(mark) == 1]
         """Those that some cell must have."""
 
-    @property
-    def ambiguous_cell(self) -> str:
-        """A cell whose value depends on the decimal mark, or ""."""
+    @cached_property
+    def ambiguous_row(self) -> int | None:
+        """The index of a cell whose value depends on the decimal mark."""
         if not any(form.is_ambiguous for form in self.forms):
-            return ""
-        return next(cell for cell, _, form in self._written if form.is_ambiguous)
+            return None
+        return next(index for index, form in enumerate(self._forms) if form and form.is_ambiguous)
 
     @property
     def negative_side(self) -> str:
@@ -133,20 +157,35 @@ class NumberColumn:
         has_signs = any(form.is_negative for form in self.forms)
         return "credit" if sides == {"credit", ""} and not has_signs else "debit"
 
-    def units(self) -> dict[Cell, str]:
-        return {cell: form.unit for cell, _, form in self._written if form.unit}
+    def units(self) -> list[str]:
+        return [form.unit if form else "" for form in self._forms]
 
-    def values(self, decimal_mark: str) -> dict[Cell, str]:
-        """Returns each number in plain digits, by its cell. A cell that cannot have this decimal mark has the other."""
-        values: dict[Cell, str] = {cell: written_out(cell) for cell in self._stored}
-        negative_side = self.negative_side
-        for cell, text, form in self._written:
-            digits = text[form.digits].replace(" ", "").replace("'", "")
-            if (decimal_mark if decimal_mark in form.decimal_marks else form.decimal_marks) == ".":
-                digits = digits.replace(",", "")
-            else:
-                digits = digits.replace(".", "").replace(",", ".")
-            if form.has_power:
-                digits = f"{Decimal(digits):f}"
-            values[cell] = f"-{digits}" if form.is_negative or form.side == negative_side else digits
-        return values
+    def values(self, decimal_mark: str) -> list[str]:
+        """Returns each cell's number in plain digits, or "". One that cannot have this decimal mark has the other."""
+        side = self.negative_side
+        signed = [
+            "" if not form else f"-{text[form.digits]}" if form.is_negative or form.side == side else text[form.digits]
+            for text, form in zip(self._texts, self._forms, strict=True)
+        ]
+        marks = {decimal_mark if decimal_mark in form.decimal_marks else form.decimal_marks for form in self.forms}
+        if len(marks) == 1 and not any(form.has_power for form in self.forms):
+            return _without_groups("\0".join(signed), marks.pop()).split("\0")
+        return [
+            _value(text, form, decimal_mark) if form else "" for text, form in zip(signed, self._forms, strict=True)
+        ]
+
+
+def extent(values: Sequence[str]) -> tuple[int, int]:
+    """Returns the most digits that plain numbers have before their point, and after it."""
+    parts = [pattern.lstrip("-").partition(".") for pattern in set(_pattern("\0".join(values)).split("\0"))]
+    return max(len(whole) for whole, _, _ in parts), max(len(fraction) for _, _, fraction in parts)
+
+
+def _without_groups(text: str, decimal_mark: str) -> str:
+    text = text.replace(" ", "").replace("'", "")
+    return text.replace(",", "") if decimal_mark == "." else text.replace(".", "").replace(",", ".")
+
+
+def _value(text: str, form: Form, decimal_mark: str) -> str:
+    digits = _without_groups(text, decimal_mark if decimal_mark in form.decimal_marks else form.decimal_marks)
+    return f"{Decimal(digits):f}" if form.has_power else digits

@@ -62,6 +62,7 @@ def load(
             continue
         check_size(cells := cells + sum(map(len, grid.rows)))
         blocks = sorted(layout.blocks(grid, None if found else header_row), key=lambda block: -len(block.rows))
+        grid.rows.clear()
         for block in blocks:
             table = _table(block, grid, replace(known, delimiter=grid.delimiter))
             table.notes[:0] = grid.notes if block is blocks[0] else []
@@ -79,7 +80,9 @@ def load(
 
 def _table(block: layout.Block, grid: Grid, known: Conventions) -> Table:
     cells = list(zip(*block.rows, strict=True)) or [()] * len(block.names)
-    used = [index for index, name in enumerate(block.names) if name or cells[index].count("") < len(block.rows)] or [0]
+    length = len(block.rows)
+    block.rows.clear()  # Frees their memory.
+    used = [index for index, name in enumerate(block.names) if name or cells[index].count("") < length] or [0]
     check_size(0, len(used))
     names = headers.unique([block.names[index] or f"column{index + 1}" for index in used])
     typed = columns.typed(names, (cells[index] for index in used), known)

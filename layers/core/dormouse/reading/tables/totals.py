@@ -1,9 +1,11 @@
 """Finds the rows of a table that hold totals or balances, which a sum would count twice."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
+from itertools import accumulate
+from operator import itemgetter
 
 from dormouse.reading.tables.cells import kind_of
 from dormouse.reading.tables.grid import Cell, Row
@@ -11,6 +13,7 @@ from dormouse.reading.tables.headers import Shape, filled
 from dormouse.reading.tables.numbers import NumberColumn
 
 LAST_ROWS = 5
+MAX_SUBTOTALS = 1000
 MAX_LABEL = 60
 TOTAL_WORDS = (
     r"(?:grand |sub[- ]?|sous[- ])?tota(?:ls?|le|les|ux|al|lt)|sum|summa|suma|soma|somme|average"
@@ -37,27 +40,28 @@ def _is_label(cell: Cell) -> bool:
 class Totals:
     """A search through a table's rows. A word alone is not enough, since Total is also a petrol station."""
 
-    def __init__(self, rows: Sequence[Row], distinct_cells: Sequence[Collection[Cell]], shape: Shape) -> None:
-        self._rows, self._distinct, self._shape = rows, distinct_cells, shape
-        self._labels = {cell for cells in distinct_cells for cell in cells if _is_label(cell)}
+    def __init__(self, rows: Sequence[Row], shape: Shape) -> None:
+        self._rows, self._shape = rows, shape
         self.found: list[int] = []
         self.doubtful: list[int] = []
         """The rows that are called a total, and are kept since nothing else says so."""
-        self._summed_until = 0
-        self._all: dict[int, Decimal] = {}
-        self._section: dict[int, Decimal] = {}
-        if "number" in shape.kinds.values():
+        if rows and "number" in shape.kinds.values():
             self._search()
 
     def _search(self) -> None:
-        for index, row in enumerate(self._rows):
-            is_labelled = not self._labels.isdisjoint(row)
-            if not is_labelled and index < len(self._rows) - LAST_ROWS:
-                continue
-            label = str(next(filter(self._labels.__contains__, row))) if is_labelled else ""
+        rows, shape = self._rows, self._shape
+        # A row's label may stand where its table has a running number, but that is nearly always the first column.
+        searched = [at for at in range(len(rows[0])) if at == 0 or shape.kinds.get(at) != "number"]
+        labels = {index: next(filter(_is_label, rows[index]), "") for index in range(len(rows))[-LAST_ROWS:]}
+        for at in reversed(searched):
+            column = list(map(itemgetter(at), rows))
+            if found := set(filter(_is_label, set(column))):
+                labels |= {index: cell for index, cell in enumerate(column) if cell in found}
+        for index in sorted(labels):
+            label = str(labels[index])
             if self._is_total(index, label) if label else self._is_unlabelled_total(index):
                 self.found.append(index)
-            elif TOTAL.fullmatch(label) and not self._has_date(row):
+            elif TOTAL.fullmatch(label) and not self._has_date(rows[index]):
                 self.doubtful.append(index)
 
     def _is_total(self, index: int, label: str) -> bool:
@@ -86,25 +90,19 @@ class Totals:
         return "date" in map(kind_of, row)
 
     @cached_property
-    def _numbers(self) -> dict[int, dict[Cell, str]]:
-        columns = {at: NumberColumn(self._distinct[at]) for at, kind in self._shape.kinds.items() if kind == "number"}
-        return {at: column.values((column.decimal_marks or ["."])[0]) for at, column in columns.items()}
+    def _running_sums(self) -> list[list[Decimal]]:
+        """For each column of numbers, the sum of the rows before each index."""
+        indexes = [at for at, kind in self._shape.kinds.items() if kind == "number" and at < len(self._rows[0])]
+        columns = (NumberColumn([row[at] for row in self._rows]) for at in indexes)
+        values = (column.values((column.decimal_marks or ["."])[0]) for column in columns)
+        return [list(accumulate((Decimal(value or 0) for value in each), initial=Decimal())) for each in values]
 
     def _adds_up(self, index: int, least_rows: int) -> bool:
-        """Returns whether one of a row's numbers is the sum of the rows above it, or of those since the last total."""
-        totals = set(self.found[-(index - self._summed_until + 1) :])
-        for above in range(self._summed_until, index):
-            if above in totals:
-                self._section = {}
-                continue
-            for at, value in self._values(above).items():
-                self._all[at] = self._all.get(at, 0) + value
-                self._section[at] = self._section.get(at, 0) + value
-        self._summed_until = index
-        sums = self._all, self._section
-        own = self._values(index).items()
-        return index >= least_rows and any(value and value == each.get(at) for at, value in own for each in sums)
-
-    def _values(self, index: int) -> dict[int, Decimal]:
-        row = self._rows[index]
-        return {at: Decimal(values[row[at]]) for at, values in self._numbers.items() if row[at] in values}
+        """Returns whether one of a row's numbers is the sum of the rows since the last total, or of all but totals."""
+        for sums in self._running_sums:
+            wanted = [sums[index] - sums[self.found[-1] + 1 if self.found else 0]]
+            if index >= len(self._rows) - LAST_ROWS or self.found[-1:] == [index - 1]:
+                wanted.append(sums[index] - sum(sums[at + 1] - sums[at] for at in self.found[-MAX_SUBTOTALS:]))
+            if index >= least_rows and (own := sums[index + 1] - sums[index]) and own in wanted:
+                return True
+        return False
