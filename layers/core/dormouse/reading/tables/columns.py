@@ -40,6 +40,7 @@ AMERICAN_ZONES = re.compile(
 """Where dates have the month first, and paper is US Letter."""
 QUOTED_FOR_EXCEL = re.compile(r'="([^"]*)"|\'([-+=@\d][^\']*)')
 """The two ways in which a CSV file tells a spreadsheet that a cell is text."""
+UNTIDY = re.compile(r"\0(?:[\s=']|(?<=\s\0))")
 MAY_BE_SECRET = re.compile(r"[A-Za-z_-][\w+/=.~-]{15}|://|PRIVATE KEY|[:=|] *\d{16}", re.ASCII)
 
 
@@ -72,9 +73,10 @@ class _Cells:
 
     def __init__(self, name: str, cells: Sequence[Cell]) -> None:
         self.name, self.cells = name, _tidied(cells)
-        self._present = len(cells) - sum(map(MISSING.__contains__, self.cells))
-        sample = islice(filterfalse(MISSING.__contains__, self.cells), 0, None, self._present // SAMPLE_CELLS + 1)
-        kinds = Counter(map(kind_of, sample))
+        filled = list(filter(None, self.cells)) or self.cells
+        kinds = Counter(filter(None, map(kind_of, filled[:: len(filled) // SAMPLE_CELLS + 1])))
+        if kinds.total() < SAMPLE_CELLS / 4:  # Zeros count too, and a sample of dashes says nothing.
+            kinds = Counter(map(kind_of, islice(filterfalse(MISSING.__contains__, self.cells), SAMPLE_CELLS)))
         words = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name)
         is_dated = bool(DATE_NAME.search(name))
         self.is_id = bool(ID_NAME.search(words)) and not AMOUNT_NAME.search(words) and not is_dated
@@ -87,19 +89,23 @@ class _Cells:
             self.numbers = NumberColumn(self.cells)
 
     def _are_most(self, values: list[str]) -> bool:
-        return len(values) - values.count("") >= self._present * LEAST_SHARE
+        read, unread = (len(each) - each.count("") for each in (values, self._unread(values)))
+        return read > 0 and read >= (read + unread) * LEAST_SHARE
 
     def _dates(self, dates: DateColumn, order: Order) -> list[str]:
         return list(map(defaultdict(str, dates.values(order)).__getitem__, self.cells))
 
     def _unread(self, values: list[str]) -> list[Cell]:
         """Returns the cells that gave no value, with "" for the others, or nothing if all did."""
-        if len(values) - values.count("") == self._present:
+        if "" not in values:
             return []
-        return ["" if value or cell in MISSING else cell for cell, value in zip(self.cells, values, strict=True)]
+        unread = ["" if value or cell in MISSING else cell for cell, value in zip(self.cells, values, strict=True)]
+        return unread if unread.count("") < len(unread) else []
 
     def as_text(self, notes: Iterable[str] = ()) -> list[Column]:
-        stored = set(map(type, filterfalse(MISSING.__contains__, self.cells)))
+        present = filterfalse(MISSING.__contains__, self.cells)
+        stored = set(map(type, islice(present, 1)))
+        stored |= set() if stored == {str} else set(map(type, present))
         type_ = "BOOLEAN" if stored == {bool} else "TIME" if stored == {time} else "VARCHAR"
         cells = self.cells if type_ == "VARCHAR" else ["" if cell in MISSING else cell for cell in self.cells]
         return [Column(self.name, type_, _as_texts(cells), notes=list(notes))]
@@ -231,13 +237,13 @@ def _is_sorted(values: list[str]) -> bool:
     return all(a <= b for a, b in pairwise(values)) or all(a >= b for a, b in pairwise(values))
 
 
-def _tidied(cells: Sequence[Cell]) -> list[Cell]:
-    types = set(map(type, cells))
-    if str not in types:
-        return list(cells)
+def _tidied(cells: Sequence[Cell]) -> Sequence[Cell]:
+    """Returns the cells without the white space or the quoting around their text. Most columns have none."""
+    joined = "\0" + "\0".join([cell for cell in cells if type(cell) is str]) + "\0"
+    if not UNTIDY.search(joined):
+        return cells
     stripped = [cell.strip() if type(cell) is str else cell for cell in cells]
-    joined = "\0" + "\0".join(stripped if len(types) == 1 else map(str, stripped))  # type: ignore[arg-type]
-    if '\0="' not in joined and "\0'" not in joined:
+    if '="' not in joined and "'" not in joined:
         return stripped
     quoted = (QUOTED_FOR_EXCEL.fullmatch(cell) if isinstance(cell, str) else None for cell in stripped)
     return [found[found.lastindex or 0] if found else cell for cell, found in zip(stripped, quoted, strict=True)]

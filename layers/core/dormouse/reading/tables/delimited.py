@@ -4,8 +4,10 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 from dormouse.reading.tables import numbers
 from dormouse.reading.tables.grid import Grid, Row, check_size
@@ -56,9 +58,13 @@ def delimiter_of(text: str) -> str:
     return best
 
 
-def _reader(text: str, delimiter: str, is_strict: bool) -> "csv._reader":  # type: ignore[name-defined]
-    lines = io.StringIO(text, newline="")
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ", strict=is_strict)
+def _reader(text: str, delimiter: str, is_strict: bool) -> Iterator[Any]:
+    return csv.reader(_lines(text), delimiter=delimiter, skipinitialspace=delimiter != " ", strict=is_strict)
+
+
+def _lines(text: str) -> Iterator[str]:
+    """Returns the lines with their ends. `StringIO` would take four bytes for each character."""
+    return io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline="")
 
 
 def _rows(text: str, delimiter: str, *, is_strict: bool) -> list[Row]:
@@ -67,7 +73,7 @@ def _rows(text: str, delimiter: str, *, is_strict: bool) -> list[Row]:
 
 def _rows_with_stray_quotes(text: str, delimiter: str) -> tuple[list[Row], int]:
     """Returns the rows, and how many have an open quote. Such a quote would take all later rows into its cell."""
-    lines, rows, start, count = text.splitlines(keepends=True), list[Row](), 0, 0
+    lines, rows, start, count = list(_lines(text)), list[Row](), 0, 0
     while start < len(lines):
         rest = (lines[index] for index in range(start, len(lines)))
         reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from dormouse.tools.wire import ToolError
 
-MAX_CELLS = 4_000_000
+MAX_CELLS = 3_000_000
 MAX_COLUMNS = 500
 TOO_MANY_CELLS = f"It has more than {MAX_CELLS:,} cells, which is the limit. Ask for a part of it."
 

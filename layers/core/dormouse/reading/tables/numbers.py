@@ -45,7 +45,7 @@ STORED_TYPES = (int, float, Decimal)
 STORED = "\1"
 """What stands before the digits of a number that the file has as a number, and that is therefore never ambiguous."""
 NOISY = re.compile(rf"{STORED}(-?(?:(?=[\d.]{{16}})\d++\.\d{{5,}}+|\d[.\d]*+[eE][-+]?\d++))(?![^\0])")
-WHOLE_FLOAT = re.compile(rf"({STORED}-?\d++)\.0(?![^\0])")
+"""Matches a stored number with an exponent, or with as many digits as only binary arithmetic gives."""
 
 
 class Form(NamedTuple):
@@ -133,8 +133,9 @@ class NumberColumn:
             joined = "\0".join(text.replace("\0", "?") for text in texts)
         joined = _plain(joined)
         if STORED in joined:
-            joined = NOISY.sub(lambda found: STORED + written_out(float(found[1])), joined)
-            joined = WHOLE_FLOAT.sub(r"\1", joined)
+            joined = f"{joined}\0".replace(".0\0", "\0")[:-1]
+            if "e" in joined or "E" in joined or re.search(r"\.\d{5}", joined):
+                joined = NOISY.sub(lambda found: STORED + written_out(float(found[1])), joined)
         self._texts, patterns = joined.split("\0"), _pattern(joined).split("\0")
         forms = {pattern: _form(pattern) for pattern in set(patterns)}
         self._forms = list(map(forms.__getitem__, patterns))

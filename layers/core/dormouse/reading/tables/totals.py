@@ -29,12 +29,16 @@ BALANCE_WORDS = (
 )
 TOTAL = re.compile(rf"\W*(?:{TOTAL_WORDS})\W*", re.IGNORECASE)
 BALANCE = re.compile(rf"\W*(?:{BALANCE_WORDS})(?: (?:on|as of|as at|at|am|vom|per|au|al)\b.*|[\W\d]*)", re.IGNORECASE)
-LABEL = re.compile(rf"\W*(?:{TOTAL_WORDS}|{BALANCE_WORDS})(?!\w)", re.IGNORECASE)
+LABEL = re.compile(rf"\W*(?:{TOTAL_WORDS}|{BALANCE_WORDS})(?!\w)")
 LABEL_ENDINGS = ("total", "Total", "TOTAL", "total:", "Total:", "Summe", "gesamt", "Ergebnis", "Итог", "计", "計")
 
 
 def _is_label(cell: Cell) -> bool:
-    return isinstance(cell, str) and len(cell) <= MAX_LABEL and bool(LABEL.match(cell) or cell.endswith(LABEL_ENDINGS))
+    return (
+        isinstance(cell, str)
+        and len(cell) <= MAX_LABEL
+        and bool(LABEL.match(cell.lower()) or cell.endswith(LABEL_ENDINGS))
+    )
 
 
 class Totals:

@@ -28,7 +28,8 @@ UNREPORTED = {
     ),
 }
 """What calamine does not report, and how a sheet's XML shows it."""
-CLUES = (b"</f>", b' t="e"', b' hidden="', b'"error"', b"table:visibility")
+CLUES = {"xl/": (b"</f>", b't="e"', b"hidden"), "con": (b'"error"', b"visibility")}
+"""The quicker searches that come first, by how the part's name starts."""
 PARTS = re.compile(r"xl/worksheets/[^/]+\.xml|(?:xl/)?styles\.xml|content\.xml")
 
 
@@ -77,7 +78,7 @@ def _facts(data: bytes) -> _Facts:
             while chunk := part.read(2**22):
                 facts.has_padding |= "worksheets" not in name and bool(PADDING_FORMAT.search(chunk))
                 facts.has_merges |= b"mergeCell " in chunk
-                if any(clue in chunk for clue in CLUES):
+                if any(clue in chunk for clue in CLUES.get(name[:3], ())):
                     facts.counts.update({what: len(re.findall(each, chunk)) for what, each in UNREPORTED.items()})
     return facts
 
