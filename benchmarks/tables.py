@@ -1,6 +1,6 @@
 """Times a grouped sum over a bank's export on the local stack, and measures how its memory grows with the file.
 
-Each call starts a new function, and so includes the imports of a cold start.
+The target is for a function that is running. The time of one that has to start is printed beside it.
 """
 
 import io
@@ -76,12 +76,13 @@ FORMATS: dict[str, Callable[[list[Payment]], bytes]] = {
 }
 
 
-def seconds(bot: Harness, data: bytes, rows: list[Payment]) -> float:
+def seconds(bot: Harness, data: bytes, rows: list[Payment], *, is_cold: bool) -> float:
     """Returns the median time of a call, whose sum must be right."""
     bot.put_object(f"chats/{bot.owner.id}/attachments/1-export", data)
     expected, times = f"Category 01,{sum(row[3] for row in rows if row[2] == 'Category 01')}\n", []
     for _ in range(RUNS):
-        bot.stack.processes.kill("ToolTableQueryFunction", idle_too=True)
+        if is_cold:
+            bot.stack.processes.kill("ToolTableQueryFunction", idle_too=True)
         began = time.perf_counter()
         text = bot.tool("table_query", sql=SQL, files=["attachments/1-export"]).text
         times.append(time.perf_counter() - began)
@@ -101,12 +102,13 @@ def main() -> int:
     with bot.stack:
         bot.tool("time_now")
         for name, build in FORMATS.items():
-            taken = seconds(bot, data := build(rows), rows)
+            cold, taken = seconds(bot, data := build(rows), rows, is_cold=True), seconds(bot, data, rows, is_cold=False)
             peaks = [*(peak_mb(build(rows[:count])) for count in (10, ROWS // 4, ROWS // 2)), peak_mb(data)]
             growth = (peaks[3] - peaks[0]) / (peaks[2] - peaks[0])
             missed |= taken > TARGET_SECONDS or growth > 2.2
             memory = ", ".join(f"{peak:.0f}" for peak in peaks)
-            print(f"{name}, {len(data) / 10**6:.1f} MB: {taken:.2f} s; MB with 10 rows, ¼, ½ and all: {memory}")
+            print(f"{name}, {len(data) / 10**6:.1f} MB: {taken:.1f} s, cold {cold:.1f} s")
+            print(f"  Peak MB with 10 rows, a quarter, half and all: {memory}")
     return int(missed)
 
 

@@ -207,7 +207,7 @@ def test_a_long_table_is_summarised_and_can_still_be_read_on_from_where_that_end
     for name, data in files.items():
         bot.put_object(f"chats/{bot.owner.id}/attachments/{name}", data)
     book, listing, prose = (bot.tool("telegram_read_attachment", path=f"attachments/{name}").text for name in files)
-    assert "t_all (All): 3,000 rows, 2 columns\nColumns: Number BIGINT, Name VARCHAR" in book
+    assert "t (All): 3,000 rows, 2 columns\nColumns: Number BIGINT, Name VARCHAR" in book
     assert "t: 3,000 rows, 2 columns" in listing
     assert ("table_query" in prose, len(prose) > 20_000) == (False, True)
     last, offset = re.search(r"Customer (\d+)\n\n\[There is more.*offset=(\d+)", book).groups()

@@ -86,6 +86,10 @@ STATEMENTS = {
         [{"date": str(day), "payee": payee, "amount": float(amount)} for day, payee, amount in PAYMENTS]
     ),
     "JSON Lines": lines(lambda day, payee, amount: f'{{"d": "{day}", "p": "{payee}", "a": {amount}}}', []),
+    "JSON from a chat": "```json\n" + json.dumps([list(map(str, each)) for each in PAYMENTS], indent=1) + "\n```\n",
+    "a spreadsheet's day numbers": lines(lambda day, *rest: commas((day - date(1899, 12, 30)).days, *rest), CLEAN),
+    "no-break spaces": lines(commas, CLEAN).replace(" ", "\xa0"),
+    "xlsx with a cover": documents.xlsx({"Cover": [["Statement"], ["2026 Q1"]], "S": [["a", "b", "c"], *PAYMENTS]}),
     "nested JSON": json.dumps(
         {
             "data": {

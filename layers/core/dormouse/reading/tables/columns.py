@@ -32,7 +32,7 @@ AMOUNT_NAME = re.compile(
     r"|saldo|stand\b|umsatz|importe|monto|montant|сумма|[金余][额額]",
     re.IGNORECASE,
 )
-DATE_NAME = re.compile(r"dat[aeou]|day|tag\b|fecha|posted|booked|valuta|дата|日", re.IGNORECASE)
+DATE_NAME = re.compile(r"date\b|datum|^data\b|^day$|(?:buchungs|valuta)tag|fecha|^valuta$|дата|日[付期]", re.IGNORECASE)
 AMERICAN_ZONES = re.compile(
     r"US/|America/(?:New_York|Chicago|Denver|Los_Angeles|Phoenix|Anchorage|Detroit|Boise|Indiana|Kentucky)"
     r"|Pacific/Honolulu|Asia/Manila"
@@ -78,7 +78,7 @@ class _Cells:
         if kinds.total() < SAMPLE_CELLS / 4:  # Zeros count too, and a sample of dashes says nothing.
             kinds = Counter(map(kind_of, islice(filterfalse(MISSING.__contains__, self.cells), SAMPLE_CELLS)))
         words = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name)
-        is_dated = bool(DATE_NAME.search(name))
+        is_dated = bool(DATE_NAME.search(words)) and not re.search("(?i)to.date|(?:candi|man|up)date", words)
         self.is_id = bool(ID_NAME.search(words)) and not AMOUNT_NAME.search(words) and not is_dated
         self.dates: DateColumn | None = None
         self.numbers: NumberColumn | None = None
@@ -251,7 +251,7 @@ def _tidied(cells: Sequence[Cell]) -> Sequence[Cell]:
 
 def _as_texts(cells: Iterable[Cell]) -> list[str]:
     """Returns each cell's text, redacted now since a query could cut a secret into parts that are not recognised."""
-    texts = [cell if type(cell) is str else text_of(cell) for cell in cells]
+    texts = [cell.replace("\xa0", " ") if type(cell) is str else text_of(cell) for cell in cells]
     joined = "\0".join(suspects := list(filter(MAY_BE_SECRET.search, set(texts))))
     if redact(joined) != joined:
         redacted = {text: redact(text) for text in suspects}

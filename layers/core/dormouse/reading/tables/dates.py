@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -50,6 +50,9 @@ DATES = [
     )
 ]
 COMPACT = re.compile(r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)")
+SERIALS = range(25_569, 73_051)
+"""The numbers by which a spreadsheet knows the days from 1970 to 2099."""
+DAY_ZERO = date(1899, 12, 30)
 WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 TIME = re.compile(
     r"(?:T|,? +(?:at )?)([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(\.\d{1,9})?)?(?:[ \u202f]?([AaPp])\.?[Mm]\.?)?"
@@ -79,6 +82,8 @@ def is_date(cell: Cell) -> bool:
 @lru_cache(50_000)
 def _readings(text: str, may_be_compact: bool) -> Readings | None:
     text = WEEKDAY.sub("", " ".join(text.lower().split()))
+    if may_be_compact and re.fullmatch("[0-9]{5}", text) and int(text) in SERIALS:
+        text = str(DAY_ZERO + timedelta(int(text)))
     patterns = [*DATES, COMPACT] if may_be_compact else DATES
     if not (found := next(filter(None, (pattern.fullmatch(text) for pattern in patterns)), None)):
         return None
@@ -107,7 +112,7 @@ def _time(found: re.Match[str]) -> str:
 
 
 class DateColumn:
-    """A column's distinct cells, read as dates. With `may_be_compact`, 20260304 is one."""
+    """A column's distinct cells, read as dates. With `may_be_compact`, 20260304 and a spreadsheet's 46085 are."""
 
     def __init__(self, cells: Collection[Cell], *, may_be_compact: bool) -> None:
         self._dates: dict[Cell, tuple[Readings, str]] = {}

@@ -56,8 +56,8 @@ def _of_text(data: bytes, encoding: str) -> list[Grid]:
     text, used = plain_text.decode_as(data, encoding) if encoding else plain_text.decode(data)
     if not text.strip():
         raise ToolError("It is empty, apart from white space.")
-    if json_lists.START.match(text):
-        found = json_lists.grids(text)
+    if json_lists.START.match(json_lists.AROUND.sub("", text[:5000])):
+        found = json_lists.grids(json_lists.AROUND.sub("", text))
     elif printed.RULE.search(text[:5000].replace("|-", "| -")):
         found = printed.grids([re.sub(r"(?m)^\| ?(.*?) ?\|[ \t]*$", r"| \1 |", text)], is_paged=False)
     else:

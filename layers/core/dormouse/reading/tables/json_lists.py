@@ -12,6 +12,8 @@ from dormouse.tools.wire import ToolError
 
 START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"]|-?[\d.]+\s*[,\]]))')
 CELL_TYPES = {str, int, bool, Decimal}
+AROUND = re.compile(r"\A(?:\s*+(?:```|//|#)[^\n]*+\n)+|\n```\s*\Z")
+"""Matches comments before the JSON, and the fence of one that was copied from a chat."""
 MAX_DEPTH = 4
 """How deep objects are opened. What lies deeper stays JSON text."""
 

@@ -66,16 +66,23 @@ def load(
         for block in blocks:
             table = _table(block, grid, replace(known, delimiter=grid.delimiter))
             table.notes[:0] = grid.notes if block is blocks[0] else []
-            suffix = "" if grid.is_printed else re.sub(r"\W+", "_", table.source.lower()).strip("_")[:30]
-            table.name = f"{name}_{suffix or len(found) + 1}" if found else name
+            table.name = "" if grid.is_printed else re.sub(r"\W+", "_", table.source.lower()).strip("_")[:30]
             found.append(table)
         if len(found) > MAX_TABLES:
             raise ToolError(f"It has more than {MAX_TABLES} sheets or tables, which is the limit.")
     if not found:
         raise ToolError("No table was found in it. telegram_read_attachment shows what it holds.")
-    for table, unique in zip(found, headers.unique([table.name for table in found]), strict=True):
+    if header_row is None:
+        found.sort(key=_is_only_notes)
+    wanted = [name, *(f"{name}_{table.name or number}" for number, table in enumerate(found[1:], 2))]
+    for table, unique in zip(found, headers.unique(wanted), strict=True):
         table.name = unique
     return found
+
+
+def _is_only_notes(table: Table) -> bool:
+    """Returns whether a table is a few lines of text, as on a workbook's cover sheet."""
+    return table.length < 20 and [column.type for column in table.columns] == ["VARCHAR"]
 
 
 def _table(block: layout.Block, grid: Grid, known: Conventions) -> Table:
