@@ -107,14 +107,14 @@ def test_no_text_is_small_cut_off_or_on_top_of_another(kind, data, monkeypatch):
     ],
 )
 def test_data_may_come_in_any_usual_shape(data):
-    plot = series.plot("bar", series.given(data))
+    plot = series.plot("bar", series.given(data)[0])
     assert (plot.xs, list(plot.series.values())) == (["Rent", "Food"], [[900, 300]])
 
 
 def test_rows_that_name_their_series_are_spread_out_and_a_pie_joins_its_smallest_slices():
     rows = [["Month", "Who", "km"], ["Jan", "Ann", 5], ["Jan", "Bob", 2], ["Feb", "Bob", 3]]
-    assert series.plot("line", series.given(rows)).series == {"Ann": [5, None], "Bob": [2, 3]}
-    pie = series.plot("pie", series.given({f"c{number}": -number / 10 for number in range(1, 11)}))
+    assert series.plot("line", series.given(rows)[0]).series == {"Ann": [5, None], "Bob": [2, 3]}
+    pie = series.plot("pie", series.given({f"c{number}": -number / 10 for number in range(1, 11)})[0])
     assert (pie.xs[0], pie.xs[-1], pie.series[""][-1]) == ("c10", "… (+3)", Decimal("0.6"))
     assert "drawn without their sign" in series.describe(pie)
 

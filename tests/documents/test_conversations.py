@@ -262,7 +262,7 @@ def test_a_servers_tool_keeps_its_name_and_ours_still_queries(bot, costs, push):
     push(theirs.entry(tool_name_prefix="table_", trusted=True))
     assert bot.tool("table_query").text.startswith("query got")
     assert "Rent,900.10" in bot.tool("dormouse_table_query", **QUERY).text
-    assert "Rent | 900.10" in bot.tool("chart", kind="bar", send=False, **QUERY).text
+    assert "Rent | 900.10" in bot.tool("chart", kind="bar", send="no", **QUERY).text
     assert photos(bot) == []
 
 

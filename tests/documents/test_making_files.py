@@ -89,6 +89,19 @@ def test_a_file_that_was_made_gives_its_rows_back_when_it_is_queried():
         ]
 
 
+def test_given_text_is_not_turned_into_another_number_unsaid():
+    rows = [["Cost", "Side", "Mobil"], ["1.200", "45.20 CR", "612 345 678"], ["300", "5.00", "612 345 679"]]
+    result = document_create.function(context(language="de"), "a.xlsx", rows)
+    assert list(openpyxl.load_workbook(io.BytesIO(file_of(result))).active.values)[1] == (
+        1200,
+        "45.20 CR",
+        "612 345 678",
+    )
+    assert "Cost: Ambiguous: 1.200 is read as 1200." in result.text
+    assert "1.200 45.20 CR 612 345 678\r\n300 5.00" in forms.page_texts(make("a.pdf", rows))[0]
+    assert events({"title": "(12)", "start": "2026-03-04"})[0]["summary"] == "(12)"
+
+
 def test_a_word_document_has_real_headings_lists_tables_and_links():
     document = docx.Document(io.BytesIO(make("a.docx", LETTER + "\x00\x0b")))
     heading, address, text, first, _, inner, *_ = document.paragraphs
@@ -171,9 +184,11 @@ def test_events_may_be_whole_days_or_in_another_zone():
         ("a.ics", {"title": "a", "start": "tomorrow"}, 'start: "tomorrow" is not a date'),
         ("a.ics", {"title": "a", "start": "2026-03-04 10:00", "end": "2026-03-04 09:00"}, "not be before the start"),
         ("a.ics", {"title": "a", "start": "2026-03-04", "repeat": "weekly"}, "give an RRULE"),
+        ("a.ics", {"title": "a", "start": "2026-03-04", "repeat": "FREQ=DAILY;INTERVAL=0"}, "give an RRULE"),
+        ("a.ics", {"title": "a", "start": "2026-03-04 09:00", "repeat": "FREQ=DAILY;UNTIL=99991231"}, "UNTIL must be"),
         ("a.ics", {"title": "a", "start": "2026-03-04", "guests": "Bob"}, "An event has no guests"),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_what_cannot_be_made_is_refused_with_the_cause(filename, content, said):
     with pytest.raises(ToolError, match=said):

@@ -57,6 +57,12 @@ def test_two_filled_copies_of_one_form_keep_their_own_values():
     assert all(forms.ink(forms.rendered(data, page), "name") for page in range(3))
 
 
+def test_a_page_that_is_taken_twice_shows_its_values_twice():
+    filled = file_of(filling.fill([forms.form()], {"Text1": "Ann"}, "a.pdf"))
+    data = file_of(assemble(("a", "1,1"), files={"a": filled}))
+    assert all(forms.ink(forms.rendered(data, page), "name") for page in range(2))
+
+
 def test_a_photo_stands_upright_on_a4_without_its_metadata():
     photo, exif = Image.new("RGB", (400, 300), "white"), Image.Exif()
     photo.paste("black", (0, 0, 200, 300))

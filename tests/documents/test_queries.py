@@ -63,6 +63,12 @@ def test_a_query_reaches_no_file_address_or_extension_and_changes_nothing(sql, t
     assert [path.name for path in tmp_path.iterdir()] == ["private.csv"]
 
 
+def test_values_that_python_cannot_hold_are_no_crash():
+    with pytest.raises(ToolError, match="out of range"):
+        shown(COSTS, sql="SELECT INTERVAL 3000000 YEAR")
+    assert values('[{"\\ud800": "\\ud800"}]') == [("?",)]
+
+
 def test_a_query_is_stopped_at_its_time(monkeypatch):
     monkeypatch.setattr(engine, "SECONDS", 0.2)
     with pytest.raises(ToolError, match=r"stopped after 0\.2 s"):

@@ -7,6 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from fpdf import FPDF
 
 from dormouse.reading.tables import grid
 from dormouse.sdk import ToolError
@@ -78,6 +79,10 @@ STATEMENTS = {
     ),
     "a footer": lines(commas, CLEAN, after=["", "Generated on 1 March 2026", "Number of transactions:,5"]),
     "a footer with no gap": lines(semicolons, GERMAN, after=["* noch nicht gebucht"]),
+    "a rule below the header": lines(commas, [*CLEAN, "********,********,********"]),
+    "a summary below": lines(commas, CLEAN, after=["", "STATEMENT SUMMARY :-", ",Debits,Credits", ",3,2"]),
+    "a total above": lines(commas, [*CLEAN, f",Total,{TOTAL}"]),
+    "each line saved as one cell": lines(lambda *each: '"' + commas(*each).replace('"', '""') + '"', CLEAN),
     "a repeated header": lines(lambda *each: f"{commas(*each)}\n{CLEAN[0]}", CLEAN),
     "a summary table above": lines(commas, CLEAN, ["Account,Currency,Balance", "Current,EUR,1208.44", ""]),
     "a web page named xls": lines(html_row, ["<html><h1>Bank</h1><table><tr><th>Date<th>Payee<th>Amount"]),
@@ -131,6 +136,9 @@ def test_what_is_left_out_is_quoted_with_its_row():
         "Company,Country,Revenue\nShell,UK,380\nTotal,France,260\nBP,UK,240",
         "Item,Price\nTotal Recall,5\nAlien,6\nSum of All Fears,7",
         "Name,City\nAnn,Rome\nBob,\nTotal,Oslo",
+        "Item,Due,Amount\nVenue,TBD,TBD\nBand,2026-03-01,800\nCake,2026-03-02,90\nCar,2026-03-05,200",
+        "Datum,Art,Text,Umsatz\n13.01.2026,Karte,A,-5\n14.01.2026,Übertrag,Sparplan,-500\n15.01.2026,Karte,B,-7",
+        "Date,Payee,Amount\n2026-01-01,New Balance,80.00\n2026-01-02,B,5.00\n,Total Wine & More,55.00",
         "Name\nAnn\nMüller, Bob\nCem\nDan\nEve",
         "Amount\n12,50\n3,10\n1.200,00",
         "Category,2024,2025\nRent,900,950\nFood,300,310",
@@ -146,10 +154,37 @@ def test_no_row_of_a_plain_table_is_taken_for_a_header_or_a_total(text):
     assert "Left out" not in notes
 
 
+@pytest.mark.parametrize(
+    "last", ["Monthly total (EUR),1250.60", "Gesamtkosten,1251", "Outgoings,1250.60", "Amount due,9"]
+)
+def test_a_total_is_left_out_under_a_longer_label_a_new_one_or_rounded(last):
+    text = f"Item,Cost\nRent,900\nFood,300.10\nBus,50.50\n{last}"
+    assert values(text, sql="SELECT sum(cost) FROM t") == [(Decimal("1250.60"),)]
+    assert len(values(text, keep_totals=True)) == 4
+
+
+def test_amounts_above_and_below_a_table_do_not_make_the_comma_its_delimiter():
+    text = lines(semicolons, GERMAN, ["Kontostand;2.854,80", "Saldo alt;1,00"], ["", "Alter Kontostand;1,00"])
+    assert values(text.replace("Rent, flat", "Rent flat"), sql="SELECT sum(betrag) FROM t") == [(TOTAL,)]
+
+
+def test_durations_add_up_and_a_workbook_with_several_currencies_says_so():
+    def build(book):
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Hours", "Card spend"])
+        for row, sign in enumerate("$€", 1):
+            sheet.write(row, 0, row * 0.75, book.add_format({"num_format": "[h]:mm"}))
+            sheet.write(row, 1, 12000, book.add_format({"num_format": f'"{sign}"0'}))
+
+    rows, notes = answer(workbook(build), sql='SELECT sum(epoch(hours)) / 3600, max(hours), sum("Card spend") FROM t')
+    assert rows.rows == [[54, "36:00:00", 24000]]
+    assert "Column 2 is formatted in $, €" in notes
+
+
 def test_subtotals_are_left_out_and_a_total_that_is_not_one_is_named():
     budget = "Item,Cost\nRent,900\nPower,100\nHome Total,1000\nBread,5\nTotal food,5\nGrand total,1005"
     assert values(budget, sql="SELECT sum(cost), count(*) FROM t") == [(1005, 3)]
-    assert "Kept, since it is not the sum" in answer("Firm,Land,Size\nShell,UK,38\nTotal,FR,26\nBP,UK,24")[1]
+    assert "Kept, but may be a total" in answer("Firm,Land,Size\nShell,UK,38\nTotal,FR,26\nBP,UK,24")[1]
 
 
 @pytest.mark.parametrize(
@@ -244,12 +279,15 @@ def test_mixed_currencies_get_a_column_and_a_warning():
         (["1.234", "12"], {}, "1.234", '1.234 is read as 1.234. If it means 1234, set decimal_mark ","'),
         (["1,234", "12"], {}, "1234", '1,234 is read as 1234. If it means 1.234, set decimal_mark ","'),
         (["1.234", "12"], {"delimiter": ";"}, "1234", "1.234 is read as 1234"),
+        (["$3.499", "$3.599"], {}, "3.499", "$3.499 is read as 3.499"),
         (["1.234 €", "12 €"], {}, "1234", "1.234 € is read as 1234"),
         (["1.234", "12"], {"decimal_mark": ","}, "1234", "1.234 is read as 1234"),
         (["03/04/2026", "05/04/2026"], {}, "2026-04-03", "03/04/2026 is read as 3 April, day first"),
         (["03/04/2026"], {"zone": "America/Chicago"}, "2026-03-04", "03/04/2026 is read as 4 March, month first"),
         (["03/04/2026"], {"date_order": "month first"}, "2026-03-04", 'set date_order "day first"'),
         ([f"{each}/26" for each in ("01/05", "01/09", "02/01", "02/07", "03/02")], {}, "2026-01-05", "month first"),
+        (["26-01-13", "26-01-14", "26-02-03"], {}, "2026-01-13", "26-01-13 is read as 2026-01-13, year first"),
+        (["26-01-13"], {"date_order": "year first"}, "2026-01-13", "year first"),
         (["03/04", "05/06"], {}, "03/04", "03/04 is read as 3 April"),
     ],
 )
@@ -352,21 +390,55 @@ def test_a_statement_in_a_pdf_is_one_table_over_its_pages(repeats_header):
             ("01/03/2026", "Balance brought forward", "", "", "1,000.00"),
             ("02/03/2026", "Card payment", "12.10", "", "987.90"),
             ("", "Corner Bakery, Leeds", "", "", ""),
-            ("", "Salary", "", "2,500.00", "3,487.90"),
+            ("03/03/2026", "Salary", "", "2,500.00", "3,487.90"),
             ("14/03/2026", "Direct debit", "", "", ""),
             ("", "Water board", "45.20", "", "3,442.70"),
         ],
-        [("15/03/2026", "Rent", "1,234.56", "", "2,208.14"), ("16/03/2026", "Bus", "2.00", "", "2,206.14")],
+        [("15/03/2026", "Rent", "1,234.56", "", "2,208.14"), ("", "Bus", "2.00", "", "2,206.14")],
         [("20/03/2026", "Refund", "", "0.30", "2,206.44"), ("", "Total", "1,293.86", "2,500.30", "")],
     ]
     rows, notes = answer(statement_pdf(pages, repeats_header=repeats_header), sql="SELECT * EXCLUDE balance FROM t")
     assert rows.rows[:3] == [
         [date(2026, 3, 2), "Card payment Corner Bakery, Leeds", Decimal("12.10"), None],
-        [date(2026, 3, 2), "Salary", None, 2500],
+        [date(2026, 3, 3), "Salary", None, 2500],
         [date(2026, 3, 14), "Direct debit Water board", Decimal("45.20"), None],
     ]
-    assert rows.column(1)[3:] == ["Rent", "Bus", "Refund"]
+    assert [(row[0].day, row[1]) for row in rows.rows[3:]] == [(15, "Rent"), (15, "Bus"), (20, "Refund")]
     assert '"Total | 1,293.86 | 2,500.30"' in notes
+
+
+@pytest.mark.parametrize("align", ["T", "M", "B"])
+def test_a_wrapped_cell_stays_with_its_amount_wherever_in_the_row_that_stands(align):
+    payees = ["Card payment to a marketplace with a very long name, for order 123-4567 of some day", "Shop", "Salary"]
+    expected = [(date(2026, 1, 13), payees[number % 3], Decimal(number) + Decimal("1.25")) for number in range(40)]
+    pdf = FPDF(unit="pt")
+    pdf.set_font("helvetica", size=9)
+    pdf.add_page()
+    rows = [("Date", "Payee", "Amount"), *([str(cell) for cell in row] for row in expected)]
+    with pdf.table(rows, v_align=align, borders_layout="NONE", padding=3, line_height=11, text_align=("L", "L", "R")):
+        pass
+    assert values(bytes(pdf.output())) == expected
+
+
+@pytest.mark.parametrize("is_one_page", [True, False])
+def test_the_sections_of_a_statement_become_a_column_since_they_give_the_sign(is_one_page):
+    header = ("Date", "Description", "Amount")
+    deposits = [("DEPOSITS",), header, ("01/14/2026", "Payroll", "2,000.00"), ("01/28/2026", "Refund", "10.00")]
+    withdrawals = [("WITHDRAWALS",), header, ("01/15/2026", "Rent", "900.00"), ("01/16/2026", "Power", "80.00")]
+    data = statement_pdf([deposits + withdrawals] if is_one_page else [deposits, withdrawals], header=())
+    sql = "SELECT section, sum(amount) FROM t GROUP BY 1 ORDER BY 1"
+    assert values(data, sql=sql) == [("DEPOSITS", 2010), ("WITHDRAWALS", 980)]
+
+
+def test_a_credit_mark_on_the_line_below_its_amount_counts():
+    rows = [
+        ("13/01/2026", "Shop", "45.20"),
+        ("14/01/2026", "Thank you", "500.00"),
+        ("", "", "CR"),
+        ("15/01/2026", "Bus", "3.00"),
+    ]
+    data = statement_pdf([rows], header=("Date", "Description", "Amount"))
+    assert values(data, sql="SELECT sum(amount) FROM t") == [(Decimal("-451.80"),)]
 
 
 def test_a_key_in_a_cell_is_redacted_before_a_query_can_cut_it_up():

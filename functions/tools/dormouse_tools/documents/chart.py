@@ -36,8 +36,8 @@ def chart(
     """
     if bool(sql) == (data is not None) or (files and not sql):
         raise ToolError("Give either sql and files, or data.")
-    table = rows.of_query(context) if data is None else series.given(data)
+    table, notes = (rows.of_query(context), []) if data is None else series.given(data, context.caller.language)
     plot = series.plot(kind, table)
     picture, remark = drawing.draw(plot, well_formed(title), context.caller.language)
-    text = "\n".join(filter(None, (series.describe(plot), remark)))
+    text = "\n".join(filter(None, (series.describe(plot), *notes, remark)))
     return ToolResult(text=text, made=(file_results.made(f"{title[:60].strip() or 'chart'}.png", picture),))

@@ -30,9 +30,11 @@ Files = Annotated[
 class Options(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    date_order: Literal["day first", "month first"] | None = None
+    date_order: Literal["day first", "month first", "year first"] | None = None
     decimal_mark: Literal[".", ","] | None = None
     header_row: Annotated[int | None, Field(ge=0, description="Of t. 0 is none")] = None
+    delimiter: Annotated[str, Field(pattern=r'^[^"\r\n]?$')] = ""
+    keep_totals: bool = False
     encoding: Annotated[str, Field(max_length=40)] = ""
 
 

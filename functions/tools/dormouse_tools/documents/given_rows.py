@@ -9,11 +9,9 @@ from decimal import Decimal
 from typing import Any
 
 from dormouse.reading.tables import columns, delimited, numbers
-from dormouse.reading.tables.cells import MISSING
-from dormouse.reading.tables.grid import Cell
 from dormouse.sdk import ToolError
 from dormouse.text import well_formed
-from dormouse_tools.documents.rows import Rows, Value
+from dormouse_tools.documents.rows import Rows, Value, plain, separators
 
 MAX_CELLS = 200_000
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?P<time>[ T]\d\d:\d\d(?::\d\d)?)?", re.ASCII)
@@ -32,30 +30,39 @@ def unpacked(given: Given) -> Given:
 
 
 def read(given: Given, argument: str) -> Rows:
-    """Returns the rows, of which the first is the header unless they are objects."""
+    """Returns the rows with each text as it is. The first is the header, unless they are objects."""
+    items: Sequence[Any] = [given] if isinstance(given, dict) else given
     if isinstance(given, str):
         text = given.strip().replace("\r\n", "\n")
-        return typed(delimited.grid(text).rows if text else [], argument)
-    items: Sequence[Any] = [given] if isinstance(given, dict) else given
-    if all(isinstance(item, list) for item in items):
-        return typed(items, argument)
-    if not all(isinstance(item, dict) for item in items):
+        items = delimited.grid(text).rows if text else []
+    elif all(isinstance(item, dict) for item in items):
+        keys = list({key: None for item in items for key in item})
+        _check_size(len(keys), len(items), argument)
+        items = [keys, *([item.get(key) for key in keys] for item in items)]
+    if not all(isinstance(item, list) for item in items):
         raise ToolError(f"{argument}: give every row as a list, or every row as an object.")
-    keys = list({key: None for item in items for key in item})
-    _check_size(len(keys), len(items), argument)
-    return typed([keys, *([item.get(key) for key in keys] for item in items)], argument)
-
-
-def typed(rows: Sequence[Sequence[Any]], argument: str, name: str = "") -> Rows:
-    """Returns a header and rows, with numbers and ISO dates typed where a column has them."""
-    if not (width := max(map(len, rows), default=0)):
+    if not (width := max(map(len, items), default=0)):
         raise ToolError(f"{argument}: it has no rows.")
-    _check_size(width, len(rows), argument)
-    header, *body = ([*map(_cell, row), *[""] * (width - len(row))] for row in rows)
-    table = Rows([str(cell) for cell in header], [], name)
-    read_columns = [_column(table, index, [row[index] for row in body]) for index in range(width)]
-    table.rows = list(map(list, zip(*read_columns, strict=True)))
-    return table
+    _check_size(width, len(items), argument)
+    header, *body = ([*map(_value, row), *[None] * (width - len(row))] for row in items)
+    return Rows(list(map(plain, header)), body)
+
+
+def typed(table: Rows, language: str | None) -> tuple[Rows, list[str]]:
+    """Returns the rows with numbers and ISO dates in place of their texts, and a note on each that is ambiguous."""
+    known, notes = columns.Conventions(decimal_mark=separators(language)[1]), list[str]()
+    result = Rows(table.header, [], table.name)
+    read_columns = []
+    for index, name in enumerate(table.header):
+        values = table.column(index)
+        if column := _as_numbers(name, values, known):
+            pairs = zip(values, column.values, strict=True)
+            values = [Decimal(number) if number and isinstance(value, str) else value for value, number in pairs]
+            notes += [f"{name}: {note.partition('. If')[0]}." for note in column.notes if note.startswith("Ambiguous")]
+            result.units |= {index: column.unit} if column.unit else {}
+        read_columns.append(list(map(_as_date, values)))
+    result.rows = list(map(list, zip(*read_columns, strict=True)))
+    return result, notes
 
 
 def _check_size(width: int, length: int, argument: str) -> None:
@@ -63,37 +70,28 @@ def _check_size(width: int, length: int, argument: str) -> None:
         raise ToolError(f"{argument}: it has {width * length:,} cells, and the limit is {MAX_CELLS:,}.")
 
 
-def _cell(value: Any) -> Cell:
+def _value(value: Any) -> Value:
     if isinstance(value, list | dict):
         value = json.dumps(value, ensure_ascii=False)
-    cell: Cell = "" if value is None else well_formed(value) if isinstance(value, str) else value
-    return cell
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, int | float) and (number := Decimal(numbers.written_out(value))).is_finite():
+        return number
+    return well_formed(str(value)) or None
 
 
-def _column(table: Rows, index: int, cells: list[Cell]) -> list[Value]:
-    """Types a column as one in a file is typed. A text that is no number keeps every character, as does `+49 170`."""
-    texts = [cell for cell in cells if isinstance(cell, str) and cell not in MISSING]
-    read, *beside = columns.typed([table.header[index]], [cells], columns.Conventions())
-    is_numeric = read.type.startswith(("BIGINT", "DECIMAL", "DOUBLE")) and not any(
-        column.name.endswith("_unit") for column in beside
-    )
-    if read.type == "BIGINT" and any(text.lstrip().startswith("+") for text in texts):
-        is_numeric = False
-    if is_numeric and read.unit:
-        table.units[index] = read.unit
-    return [
-        Decimal(number) if is_numeric and number and isinstance(cell, str) else _value(cell)
-        for cell, number in zip(cells, read.values, strict=True)
-    ]
+def _as_numbers(name: str, values: list[Value], known: columns.Conventions) -> columns.Column | None:
+    """Reads a column as one in a file is read, unless that would lose part of a text, as of `+49 170` or `5.00 CR`."""
+    forms = [(value, numbers.form_of(value)) for value in values if isinstance(value, str)]
+    if any(form and (form.side or (form.is_bare and text.lstrip().startswith("+"))) for text, form in forms):
+        return None
+    column, *beside = columns.typed([name], [["" if value is None else value for value in values]], known)
+    has_one_unit = not any(each.name.endswith("_unit") for each in beside)
+    return column if column.type.startswith(("BIGINT", "DECIMAL", "DOUBLE")) and has_one_unit else None
 
 
-def _value(cell: Cell) -> Value:
-    if isinstance(cell, bool):
-        return cell
-    if isinstance(cell, int | float):
-        number = Decimal(numbers.written_out(cell))
-        return number if number.is_finite() else str(cell)
-    if found := ISO_DATE.fullmatch(text := str(cell)):
+def _as_date(value: Value) -> Value:
+    if isinstance(value, str) and (found := ISO_DATE.fullmatch(value)):
         with suppress(ValueError):
-            return datetime.fromisoformat(text) if found["time"] else date.fromisoformat(text)
-    return text or None
+            return datetime.fromisoformat(value) if found["time"] else date.fromisoformat(value)
+    return value

@@ -84,10 +84,13 @@ def plain(value: Value) -> str:
     return "" if value is None else str(value)
 
 
+def separators(language: str | None) -> str:
+    return SEPARATORS.get((language or "").partition("-")[0], ",.")
+
+
 def for_reader(number: Decimal | float, decimals: int, language: str | None, *, is_grouped: bool = True) -> str:
     """Returns a number as it is written in a language."""
-    marks = SEPARATORS.get((language or "").partition("-")[0], ",.")
-    return f"{number:{',' if is_grouped else ''}.{decimals}f}".translate(str.maketrans(",.", marks))
+    return f"{number:{',' if is_grouped else ''}.{decimals}f}".translate(str.maketrans(",.", separators(language)))
 
 
 def as_texts(table: Rows, language: str | None) -> Sequence[list[str]]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 MERGED_CELL = "[merged with above]"
+HEIGHTS = "\ue7ff\ue7fe"
+"""What stands between a PDF table's line and its place on the page, for a query. The model never sees it."""
 SIMPLE = re.compile(r"[-+\u2212]?\d+|[^\W\d_]+")
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from botocore.exceptions import BotoCoreError, ClientError
+from pydantic import TypeAdapter
 
 from dormouse import clock
 from dormouse.log import logger, scrub
@@ -46,7 +47,7 @@ async def invoke(
     except (BotoCoreError, ClientError):
         logger.exception("A call's files could not be read or stored", tool=spec.name)
         return ToolResult.own_error(UNAVAILABLE)
-    if "sent picture" in spec.needs and call.made and arguments.get("send") not in (False, "false"):
+    if "sent picture" in spec.needs and call.made and TypeAdapter(bool).validate_python(arguments.get("send", True)):
         return await call.send_picture(result)
     return result
 

@@ -1,5 +1,6 @@
 """Arranges rows as a chart's labels and series, and refuses what could not be read on a phone."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -33,8 +34,8 @@ class Plot:
     notes: list[str] = field(default_factory=list)
 
 
-def given(data: given_rows.Given) -> Rows:
-    """Returns the rows of the `data` argument, which may lack a header, or be one object of labels and numbers."""
+def given(data: given_rows.Given, language: str | None = None) -> tuple[Rows, list[str]]:
+    """Returns the rows of the `data` argument, and notes on them. It may lack a header, or be one object."""
     data = given_rows.unpacked(data)
     if isinstance(data, dict):
         lists = [value for value in data.values() if isinstance(value, list)]
@@ -43,7 +44,7 @@ def given(data: given_rows.Given) -> Rows:
         data = [list(data), *map(list, zip(*lists, strict=True))] if lists else [["", ""], *map(list, data.items())]
     elif isinstance(data, list) and data and isinstance(first := data[0], list) and _lacks_header(first, data[1:]):
         data = [[""] * len(first), *data]
-    return given_rows.read(data, "data")
+    return given_rows.typed(given_rows.read(data, "data"), language)
 
 
 def _lacks_header(first: list[object], rest: object) -> bool:
@@ -139,7 +140,10 @@ def _as_slices(found: Plot) -> Plot:
         raise ToolError("A pie needs values that are all above zero or all below. Filter them, or draw bars.")
     if signs == {False}:
         found.notes.append("All values are negative, and are drawn without their sign.")
-    slices = sorted(((abs(value), x) for value, x in zip(values, found.xs, strict=True) if value), key=lambda s: -s[0])
+    sums = defaultdict[Value, Decimal](Decimal)
+    for x, value in zip(found.xs, values, strict=True):
+        sums[x] += abs(value or Decimal())
+    slices = sorted(((value, x) for x, value in sums.items() if value), key=lambda pair: -pair[0])
     if len(slices) > MAX_SLICES:
         rest = slices[MAX_SLICES - 1 :]
         slices[MAX_SLICES - 1 :] = [(sum((value for value, _ in rest), Decimal()), f"… (+{len(rest)})")]

@@ -123,7 +123,10 @@ def _joined(parts: list[Part]) -> bytes:
                     reader.add_form_topname(f"file{len(readers)}")
                 field_names |= own
             start = len(writer.pages)
-            writer.append(readers[part.path], pages=[number - 1 for number in part.pages])
+            indexes = [number - 1 for number in part.pages]
+            # Given a page twice at once, pypdf would put its fields on only one of the copies.
+            for each in [indexes] if len(set(indexes)) == len(indexes) else [[index] for index in indexes]:
+                writer.append(readers[part.path], pages=each)
             for page in writer.pages[start:]:
                 page.rotation = (page.rotation + part.rotate) % 360
     with opening.as_damage():

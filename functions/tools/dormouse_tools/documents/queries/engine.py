@@ -15,6 +15,7 @@ import duckdb
 
 from dormouse.reading import parser_process
 from dormouse.reading.tables import numbers
+from dormouse.reading.tables.cells import text_of
 from dormouse.reading.tables.columns import Column
 from dormouse.reading.tables.tables import Table
 from dormouse.text import shorten
@@ -117,7 +118,7 @@ def _value(value: Any) -> Value:
         return value.replace(tzinfo=None)
     if isinstance(value, Sequence) and not isinstance(value, bytes):
         return ", ".join(str(_value(item)) for item in value)
-    return str(value)
+    return text_of(value)
 
 
 @contextmanager
@@ -128,6 +129,8 @@ def _as_tool_errors() -> Iterator[None]:
         raise ToolError(f"sql: the query was stopped after {SECONDS} s. Check that each JOIN has an ON.") from None
     except (duckdb.OutOfMemoryException, MemoryError):
         raise ToolError(TOO_MUCH) from None
+    except OverflowError:
+        raise ToolError("sql: a date or an interval in the result is out of range.") from None
     except duckdb.PermissionException:
         raise ToolError("sql: it can read only the tables of `files`, and no other file, URL or extension.") from None
     except duckdb.Error as error:

@@ -3,13 +3,14 @@
 import csv
 import io
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from dormouse.credentials.redaction import redact
 from dormouse.reading.tables import tables
 from dormouse.reading.tables.columns import Conventions
 from dormouse.reading.tables.grid import check_size
-from dormouse.text import shorten
+from dormouse.text import shorten, well_formed
 from dormouse.tools.wire import ToolError, ToolResult
 from dormouse_tools.documents import file_results, rows
 from dormouse_tools.documents.queries.engine import MAX_COUNTED_ROWS, Database
@@ -51,11 +52,11 @@ def _answer(
     files: Sequence[bytes], most_cells: int, *, sql: str, paths: list[str], zone: str, options: dict[str, Any]
 ) -> tuple[rows.Rows, int, str]:
     database, descriptions, cells = Database(), list[str](), 0
-    known = Conventions(options.get("decimal_mark"), options.get("date_order"), zone=zone)
+    known = Conventions(**options, zone=zone)
     for number, (path, data) in enumerate(zip(paths, files, strict=True), 1):
-        name, header_row = ("t", options.get("header_row")) if number == 1 else (f"t{number}", None)
         with file_results.about(path):
-            loaded = tables.load(data, name, known, encoding=options.get("encoding", ""), header_row=header_row)
+            loaded = tables.load(data, "t" if number == 1 else f"t{number}", known)
+            known = replace(known, header_row=None)
             check_size(cells := cells + sum(table.length * len(table.columns) for table in loaded))
         while loaded:
             database.add(table := loaded.pop(0))
@@ -63,7 +64,7 @@ def _answer(
             del table
     described = _fitted(descriptions, sql)
     try:
-        return *database.query(sql, most_cells, zone), described
+        return *database.query(well_formed(sql), most_cells, zone), described
     except ToolError as error:
         raise ToolError(redact(f"{error}\n\n{described}")) from None
 

@@ -1,15 +1,16 @@
 """What a document is made from, as text and tables for a page or as rows for a sheet."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from dormouse.reading.tables.cells import kind_of
 from dormouse.reading.tables.columns import AMERICAN_ZONES
 from dormouse.sdk import CallContext, ToolError
 from dormouse.text import well_formed
 from dormouse_tools.documents import given_rows, rows
 from dormouse_tools.documents.rows import Rows
 from dormouse_tools.documents.writers import markdown
-from dormouse_tools.documents.writers.markdown import Block, Span, Table
+from dormouse_tools.documents.writers.markdown import Align, Block, Span, Table
 
 MAX_CHARS = 300_000
 MAX_PAGE_CELLS = 20_000
@@ -43,6 +44,14 @@ class Content:
         return bool(AMERICAN_ZONES.match(self.context.caller.timezone or ""))
 
     def sheets(self) -> tuple[list[Rows], str]:
+        """Returns the tables with typed cells, and remarks on what was left out or is ambiguous."""
+        tables, remark = self.tables()
+        if self.queried:
+            return tables, remark
+        read = [given_rows.typed(table, self.context.caller.language) for table in tables]
+        return [table for table, _ in read], " ".join([remark, *(note for _, notes in read for note in notes)]).strip()
+
+    def tables(self) -> tuple[list[Rows], str]:
         """Returns the tables, each named by the heading above it, and a remark if other text is left out."""
         if self.queried:
             if self.given:
@@ -53,7 +62,7 @@ class Content:
         for block in blocks:
             if isinstance(block, Table):
                 texts = [[markdown.text_of(cell) for cell in row] for row in block.rows]
-                found.append(given_rows.typed(texts, "content", heading))
+                found.append(replace(given_rows.read(texts, "content"), name=heading))
                 heading = ""
             elif block.heading:
                 heading = markdown.text_of(block.spans)
@@ -78,10 +87,14 @@ class Content:
         return blocks
 
     def _as_block(self, table: Rows) -> Table:
-        header = [f"{name} ({table.units[at]})" if at in table.units else name for at, name in enumerate(table.header)]
-        texts = [header, *rows.as_texts(table, self.context.caller.language)]
+        texts = [table.header, *rows.as_texts(table, self.context.caller.language)]
         cells = [[[Span(CONTROLS.sub(" ", text))] for text in row] for row in texts]
-        return Table(cells, ["right" if table.is_numeric(index) else "left" for index in range(len(header))])
+        return Table(cells, [_align(table, index) for index in range(len(table.header))])
+
+
+def _align(table: Rows, index: int) -> Align:
+    kinds = {kind_of(value) for value in table.column(index) if value is not None}
+    return "right" if kinds - {""} == {"number"} else "left"
 
 
 def _check_size(sizes: list[tuple[int, int]]) -> None:

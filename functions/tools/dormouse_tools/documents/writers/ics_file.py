@@ -1,8 +1,8 @@
 """Writes rows as the events of an iCalendar file, which any calendar imports."""
 
 import hashlib
+import re
 from datetime import UTC, date, datetime, timedelta
-from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 from dateutil.rrule import rrulestr
@@ -42,7 +42,7 @@ def write(content: Content) -> tuple[bytes, str]:
 
 
 def _fields(content: Content) -> list[dict[str, Value]]:
-    tables, _ = content.sheets()
+    tables, _ = content.tables()
     found = []
     for table in tables:
         names = [SYNONYMS.get(name.strip().lower(), name.strip().lower()) for name in table.header]
@@ -71,8 +71,8 @@ def _event(fields: dict[str, Value], zone: ZoneInfo) -> Event:
     event.add("dtend", _end(start, fields.get("end"), zone))
     if rule := plain(fields.get("repeat")):
         event.add("rrule", _rule(rule, start))
-    if (minutes := fields.get("reminder_minutes")) is not None:
-        if not isinstance(minutes, Decimal) or not 0 <= minutes <= MAX_REMINDER_MINUTES:
+    if minutes := plain(fields.get("reminder_minutes")):
+        if not re.fullmatch("[0-9]{1,6}", minutes) or int(minutes) > MAX_REMINDER_MINUTES:
             raise ToolError(f"reminder_minutes: give a number from 0 to {MAX_REMINDER_MINUTES}.")
         event.add_component(alarm := Alarm())
         alarm.add("action", "DISPLAY")
@@ -114,9 +114,11 @@ def _rule(text: str, start: date) -> vRecur:
         rrulestr(f"RRULE:{text.splitlines()[0]}", ignoretz=True)
     except (ValueError, TypeError, IndexError):
         rule = None
-    if not rule or not text.isprintable():
+    if not rule or not text.isprintable() or re.search("(?:INTERVAL|COUNT)=[-0]", text):
         raise ToolError("repeat: give an RRULE, such as FREQ=WEEKLY;BYDAY=MO;COUNT=10.")
     for until in rule.get("UNTIL", ()):
+        if not FIRST_YEAR < until.year < LAST_YEAR:
+            raise ToolError(f"repeat: UNTIL must be between {FIRST_YEAR} and {LAST_YEAR}. Leave it out for no end.")
         if not isinstance(start, datetime):
             rule["UNTIL"] = [date(until.year, until.month, until.day)]
         elif not isinstance(until, datetime):

@@ -45,17 +45,27 @@ class Table:
     page: int
 
 
-def write(lines: list[Line], page: int, earlier: list[Table]) -> str:
-    """Returns a block's text. A table that goes on from one in `earlier` keeps its columns; any other joins them."""
+def write(lines: list[Line], page: int, earlier: list[Table], *, marks_heights: bool = False) -> str:
+    """Returns a block's text. A table that goes on from one in `earlier` keeps its columns; any other joins them.
+
+    With `marks_heights`, each of a table's lines ends with its highest and lowest baseline, after `marks.HEIGHTS`.
+    """
     lines = _side_by_side(lines)
     margin = min((line[0].left for line in lines if not line[0].is_inserted), default=0)
     written, done = [], 0
     for start, end in _stretches(lines):
         written += [_plain(line, margin) for line in lines[done:start]]
         if rows := _rows(lines[start:end], page, earlier):
+            if marks_heights:
+                rows[start - end :] = map(_with_heights, rows[start - end :], lines[start:end])
             written += ["", *rows] if written and written[-1].startswith("|") else rows
         done = end if rows else start
     return "\n".join(written + [_plain(line, margin) for line in lines[done:]])
+
+
+def _with_heights(row: str, line: Line) -> str:
+    baselines = [cell.baseline for cell in line]
+    return f"{row}{marks.HEIGHTS}{max(baselines):.1f} {min(baselines):.1f}"
 
 
 def _side_by_side(lines: list[Line]) -> list[Line]:

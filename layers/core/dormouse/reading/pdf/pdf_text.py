@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from contextlib import closing, suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pypdfium2 as pdfium
@@ -39,8 +39,9 @@ class PageText(NamedTuple):
 class TextReader:
     """Reads a PDF's pages. It remembers their tables, since one may go on over the page."""
 
-    def __init__(self, data: bytes, document: Any) -> None:
+    def __init__(self, data: bytes, document: Any, *, marks_heights: bool = False) -> None:
         self._data, self._document = data, document
+        self._write = partial(pdf_tables.write, marks_heights=marks_heights)
         self._tables: list[pdf_tables.Table] = []
         self._last = 0
 
@@ -80,7 +81,7 @@ class TextReader:
         words = pdf_words.words(main, degrees, marked, drawn)
         rows = pdf_words.rows(words, [(box.turned(degrees), text) for box, text in inserted + headings if text])
         blocks = pdf_columns.in_reading_order(pdf_cells.split(rows, drawn))
-        parts = ["\n\n".join(pdf_tables.write(block, number, self._tables) for block in blocks), *turned]
+        parts = ["\n\n".join(self._write(block, number, self._tables) for block in blocks), *turned]
         if is_too_long:
             parts.append(f"[Over {MAX_CHARS:,} characters: columns and marks are not shown]\n{plain}")
         parts += [_comment(comment, rows, degrees) for comment in comments]

@@ -1,5 +1,6 @@
 """Tells what a single cell holds."""
 
+from datetime import timedelta
 from decimal import Decimal
 from typing import Literal
 
@@ -27,4 +28,7 @@ def kind_of(cell: Cell) -> Kind:
 def text_of(cell: Cell) -> str:
     if isinstance(cell, bool):
         return str(cell).lower()
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(round(abs(cell).total_seconds()), 60)
+        return f"{'-' if cell.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return numbers.written_out(cell) if isinstance(cell, float | Decimal) else str(cell)

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import date, time
+from datetime import date, time, timedelta
 from itertools import filterfalse, islice, pairwise
 
 from dormouse.credentials.redaction import redact
@@ -21,15 +21,16 @@ LEAST_SHARE = 2 / 3
 """How much of a column must be numbers, or dates, for it to get that type."""
 MAX_EXACT_DECIMALS = 10
 MAX_WHOLE_DIGITS = 18
+OTHER_TYPES: dict[type, str] = {bool: "BOOLEAN", time: "TIME", timedelta: "INTERVAL"}
 ID_DIGITS, NAMED_ID_DIGITS, CERTAIN_ID_DIGITS = 10, 5, 16
 ID_NAME = re.compile(
     r"\b(?:ids?|no|nr|num|number|ref|tel|zip|plz|cp|ean|upc|sku)\b|code|account|konto|cuenta|iban|card|karte|phone"
-    r"|telefon|mobile|postal|refer[ei]n|nummer|n[uú]mero|version|номер|сч[её]т|телефон|[号號]|#",
+    r"|telefon|mobil|handy|postal|refer[ei]n|nummer|n[uú]mero|version|номер|сч[её]т|телефон|[号號]|#",
     re.IGNORECASE,
 )
 AMOUNT_NAME = re.compile(
     r"amount|balance|total|price|cost|value|revenue|sales|debit|credit|population|bytes|number of|no\.? of|betrag"
-    r"|saldo|stand\b|umsatz|importe|monto|montant|сумма|[金余][额額]",
+    r"|spen[dt]|\bfees?\b|limit|payment|income|\bsum\b|saldo|stand\b|umsatz|importe|monto|montant|сумма|[金余][额額]",
     re.IGNORECASE,
 )
 DATE_NAME = re.compile(r"date\b|datum|^data\b|^day$|(?:buchungs|valuta)tag|fecha|^valuta$|дата|日[付期]", re.IGNORECASE)
@@ -59,11 +60,14 @@ class Column:
 
 @dataclass(frozen=True)
 class Conventions:
-    """What is known of how a file writes numbers and dates. It decides only where a column's own cells do not."""
+    """What is known of how a file is written. A column's own cells overrule the decimal mark and the date order."""
 
     decimal_mark: str | None = None
     date_order: Order | None = None
     delimiter: str = ""
+    encoding: str = ""
+    header_row: int | None = None
+    keep_totals: bool = False
     zone: str = ""
     """The time zone of whoever asks."""
 
@@ -106,7 +110,7 @@ class _Cells:
         present = filterfalse(MISSING.__contains__, self.cells)
         stored = set(map(type, islice(present, 1)))
         stored |= set() if stored == {str} else set(map(type, present))
-        type_ = "BOOLEAN" if stored == {bool} else "TIME" if stored == {time} else "VARCHAR"
+        type_ = OTHER_TYPES.get(stored.pop(), "VARCHAR") if len(stored) == 1 else "VARCHAR"
         cells = self.cells if type_ == "VARCHAR" else ["" if cell in MISSING else cell for cell in self.cells]
         return [Column(self.name, type_, _as_texts(cells), notes=list(notes))]
 
@@ -157,26 +161,36 @@ class _Cells:
         if has_zeros or has_codes or max(lengths) >= CERTAIN_ID_DIGITS:
             return True
         if self.is_id:
-            return max(lengths) >= NAMED_ID_DIGITS
+            return min(lengths) >= NAMED_ID_DIGITS or max(lengths) >= ID_DIGITS
         return min(lengths) >= ID_DIGITS and not AMOUNT_NAME.search(self.name)
 
     def as_dates(self, dates: DateColumn, given: Order | None, likely: Order) -> list[Column]:
-        order = dates.orders[0] if len(dates.orders) == 1 else given or self._sorted_order(dates) or likely
+        order = self._order(dates, given, likely)
         values, notes = self._dates(dates, order), []
-        if len(dates.orders) > 1:
+        if order == "year first":
+            first, day = next((cell, value) for cell, value in zip(self.cells, values, strict=True) if value)
+            notes.append(f"Ambiguous: {first} is read as {day}, year first. If that is wrong, set date_order")
+        elif len(dates.orders) > 1:
             notes.append(f"Some dates have the day first and some the month. Those that could be either are {order}")
         elif not dates.orders and (cell := dates.ambiguous_cell):
             other = "month first" if order == "day first" else "day first"
-            day = date.fromisoformat(values[self.cells.index(cell)][:10])
-            reading = f"{cell} is read as {day.day} {day:%B}, {order}"
+            read = date.fromisoformat(values[self.cells.index(cell)][:10])
+            reading = f"{cell} is read as {read.day} {read:%B}, {order}"
             notes.append(f'Ambiguous: {reading}. If that is wrong, set date_order "{other}"')
         if dates.lacks_years:
-            return self.as_text([f"Dates with no year, {order}, kept as text", *notes])
+            return self.as_text(["Kept as text, since these dates lack a year or a day", *notes])
         if dates.zones:
             notes.append(f"Times are as written, without their zone ({', '.join(sorted(dates.zones)[:5])})")
         return self._with_rest(
             Column(self.name, "TIMESTAMP" if dates.has_times else "DATE", values, notes=notes), "date"
         )
+
+    def _order(self, dates: DateColumn, given: Order | None, likely: Order) -> Order:
+        if (given == "year first" and dates.may_be_year_first) or (given is None and dates.is_likely_year_first):
+            return "year first"
+        if len(dates.orders) == 1:
+            return dates.orders[0]
+        return given if given in ORDERS else self._sorted_order(dates) or likely
 
     def _sorted_order(self, dates: DateColumn) -> Order | None:
         """Returns the order under which the rows are sorted by date, if they are under only one."""
@@ -190,7 +204,8 @@ def typed(names: Sequence[str], columns: Iterable[Sequence[Cell]], known: Conven
     """Returns the typed columns of a table. One may get another beside it, for its units or its unreadable cells."""
     read = [_Cells(name, cells) for name, cells in zip(names, columns, strict=True)]
     mark = known.decimal_mark or _likely_mark(read, known)
-    orders = Counter(order for each in read if each.dates for order in each.dates.orders)
+    dated = [each.dates for each in read if each.dates]
+    orders = Counter(order for each in dated if not each.is_likely_year_first for order in each.orders)
     order = known.date_order or (orders.most_common(1)[0][0] if orders else None)
     likely_order = _likely_order(read, mark, known)
     result = []
@@ -208,7 +223,7 @@ def _likely_mark(columns: list[_Cells], known: Conventions) -> str:
         return marks.most_common(1)[0][0]
     for each in columns:
         row = each.numbers.ambiguous_row if each.numbers else None
-        if each.numbers and row is not None and each.numbers.units()[row] not in ("", "%"):
+        if each.numbers and row is not None and each.numbers.units()[row] not in ("", "%", "$"):
             return "," if re.search(r"\d\.\d", str(each.cells[row])) else "."  # Money seldom has a third decimal.
     return "," if known.delimiter == ";" or _has_dotted_dates(columns) else "."
 

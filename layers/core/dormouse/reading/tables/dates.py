@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from dormouse.reading.tables.grid import Cell
 
-Order = Literal["day first", "month first"]
+Order = Literal["day first", "month first", "year first"]
 ORDERS: tuple[Order, ...] = ("day first", "month first")
 MAX_CHARS = 50
 LAST_SHORT_YEAR = 49
@@ -66,10 +66,12 @@ class Readings(NamedTuple):
     day_first: str
     month_first: str
     has_year: bool
+    year_first: str = ""
+    """Its reading as 26-03-04, if it has three pairs of digits."""
 
     def under(self, order: Order) -> str:
         """Returns the date under this order if it is one, and otherwise under the other."""
-        wanted = self.day_first if order == "day first" else self.month_first
+        wanted = {"day first": self.day_first, "month first": self.month_first, "year first": self.year_first}[order]
         return wanted or self.day_first or self.month_first
 
 
@@ -94,7 +96,9 @@ def _readings(text: str, may_be_compact: bool) -> Readings | None:
     else:
         only = _iso(year, parts.get("month") or MONTH_BY_NAME.get(parts["name"], "0"), parts["day"])
         both = only, only
-    return Readings(*both, has_year=bool(parts.get("year"))) if any(both) else None
+    is_pairs = "first" in parts and len(year) == len(parts["first"]) == 2
+    year_first = _iso(parts["first"], parts["second"], year) if is_pairs else ""
+    return Readings(*both, bool(parts.get("year")), year_first) if any(both) else None
 
 
 def _iso(year: str, month: str, day: str) -> str:
@@ -130,6 +134,10 @@ class DateColumn:
         days = {readings for readings, _ in self._dates.values()}
         self.lacks_years = not all(readings.has_year for readings in days)
         self.has_times = any(time not in ("", " 00:00:00") for _, time in self._dates.values())
+        self.may_be_year_first = bool(days) and all(each.year_first for each in days)
+        years = {each.year_first[:4] for each in days}, {each.under(ORDERS[0])[:4] for each in days}
+        self.is_likely_year_first = self.may_be_year_first and len(years[0]) * 3 <= len(years[1])
+        """Whether the last pair of digits would give far more different years than the first."""
         misfits = sum(not each.month_first for each in days), sum(not each.day_first for each in days)
         self.orders = [order for count, order in sorted(zip(misfits, ORDERS, strict=True), reverse=True) if count]
         """Those that some cell must have."""

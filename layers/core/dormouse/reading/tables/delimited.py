@@ -16,16 +16,25 @@ from dormouse.tools.wire import ToolError
 DELIMITERS = "\t;|,"
 """In order of preference. A comma comes last, since it is also common in numbers and sentences."""
 DECLARED = re.compile(r'"?sep=(.)"?\n')
+QUOTED_LINE = re.compile(r'^"((?:[^"\n]++|"")*+)";*$', re.MULTILINE)
+"""Matches a line of a file that Excel opened with the wrong delimiter, and saved again as one cell."""
 SAMPLE_CHARS, SAMPLE_ROWS = 200_000, 500
 MAX_CELL_CHARS = 1_000_000
 
 
-def grid(text: str) -> Grid:
+def grid(text: str, delimiter: str = "") -> Grid:
     """Returns the cells of a text with plain line ends."""
     csv.field_size_limit(MAX_CELL_CHARS)
     declared = DECLARED.match(text)
     text = text[declared.end() :] if declared else text
-    delimiter = declared[1] if declared else delimiter_of(text)
+    start = text[:SAMPLE_CHARS]
+    if (
+        len(QUOTED_LINE.findall(start)) > start.count("\n") / 2
+        and ',""' in start
+        and '","' not in start.replace('""', "")
+    ):
+        text = QUOTED_LINE.sub(lambda line: line[1].replace('""', '"'), text)
+    delimiter = delimiter or (declared[1] if declared else delimiter_of(text))
     check_size(text.count("\n"))
     check_size(text.count(delimiter) // 2)  # Some may be inside quotes.
     found = Grid([], delimiter=delimiter)
@@ -51,7 +60,9 @@ def delimiter_of(text: str) -> str:
         # Decimal commas split every row but the header alike, so a comma must do better than that.
         return (rows - 0.5 if delimiter == "," else rows), width
 
-    best = max(DELIMITERS, key=score)
+    best, other = max(DELIMITERS, key=score), max(DELIMITERS.replace(",", ""), key=score)
+    if score(other)[0] >= score(best)[0] * 0.6 and score(other)[1] > score(best)[1]:
+        best = other  # The lines above and below a table have amounts too.
     is_one_amount = best == "," and "," not in "".join(lines[:1]) and all(map(numbers.form_of, lines[1:]))
     if is_one_amount or (score(best)[0] < len(lines) / 4 and best not in lines[0]):
         return "\t"

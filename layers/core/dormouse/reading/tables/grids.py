@@ -17,7 +17,7 @@ SHEET_LINE = re.compile(r"\[Sheet \d+: (.*)\]\n")
 ROW_LINE = re.compile(r"(\d+)(?:-(\d+) \(each\))?(?: \(hidden\))?: (.*)", re.DOTALL)
 
 
-def of(data: bytes, encoding: str = "") -> list[Grid]:
+def of(data: bytes, encoding: str, delimiter: str) -> list[Grid]:
     """Returns a file's grids, the main one first."""
     kind = file_types.of(data)
     if kind == "picture":
@@ -27,7 +27,7 @@ def of(data: bytes, encoding: str = "") -> list[Grid]:
     if kind == "pdf":
         return _of_pdf(data)
     if kind == "text" and not file_types.reader_of(data):
-        return _of_text(data, encoding)
+        return _of_text(data, encoding, delimiter)
     with office.as_tool_errors():
         if is_workbook(data):
             from dormouse.reading.tables import workbooks
@@ -52,7 +52,7 @@ def is_workbook(data: bytes) -> bool:
     return reader in WORKBOOK_READERS
 
 
-def _of_text(data: bytes, encoding: str) -> list[Grid]:
+def _of_text(data: bytes, encoding: str, delimiter: str) -> list[Grid]:
     text, used = plain_text.decode_as(data, encoding) if encoding else plain_text.decode(data)
     if not text.strip():
         raise ToolError("It is empty, apart from white space.")
@@ -61,7 +61,7 @@ def _of_text(data: bytes, encoding: str) -> list[Grid]:
     elif printed.RULE.search(text[:5000].replace("|-", "| -")):
         found = printed.grids([re.sub(r"(?m)^\| ?(.*?) ?\|[ \t]*$", r"| \1 |", text)], is_paged=False)
     else:
-        found = [delimited.grid(text)]
+        found = [delimited.grid(text, delimiter)]
     if found and "guess" in used:
         found[0].notes.append(f"Read as {used}. If letters look wrong, set encoding.")
     return found
@@ -76,7 +76,7 @@ def _of_pdf(data: bytes) -> list[Grid]:
         raise ToolError(
             f"It has {len(document):,} pages, and the limit is {MAX_PDF_PAGES}. pdf_pages takes out a part."
         )
-    reader, texts, scans, is_recognised = TextReader(data, document), [], [], False
+    reader, texts, scans, is_recognised = TextReader(data, document, marks_heights=True), [], [], False
     for number in range(1, len(document) + 1):
         with office.as_tool_errors(), closing(document[number - 1]) as page:
             read = reader.read(page, number)

@@ -9,6 +9,7 @@ from statistics import median_high
 from dormouse.credentials.redaction import redact
 from dormouse.reading.tables.cells import Kind, kind_of, text_of
 from dormouse.reading.tables.grid import Row
+from dormouse.text import well_formed
 
 SEARCHED_ROWS = 60
 SAMPLE_ROWS = 300
@@ -99,7 +100,7 @@ def _is_better(rows: Sequence[Row], later: int, earlier: int, shape: Shape) -> b
         is_next = later == earlier + 1 and filled(rows[earlier]) >= shape.width
         return filled(rows[later]) > filled(rows[earlier]) and not (is_next and len(shape.kinds) < 2)
     is_apart = not all(map(filled, rows[earlier:later])) or str(rows[earlier][0]).endswith(":")
-    return is_apart or len(shape.kinds) > 1
+    return is_apart or len(shape.kinds) == shape.width == 2
 
 
 def with_second_line(rows: Sequence[Row], header: int, shape: Shape) -> tuple[int, int]:
@@ -124,7 +125,7 @@ def names(lines: Sequence[Row], count: int) -> list[str]:
         for index in range(1, count):
             upper[index] = upper[index] or (upper[index - 1] if lower[index] and lower[index - 1] else "")
     joined = (" ".join(dict.fromkeys(filter(None, (line[index] for line in padded)))) for index in range(count))
-    return [redact(name)[:MAX_NAME] for name in joined]
+    return [well_formed(redact(name)[:MAX_NAME]).replace("\0", "") for name in joined]
 
 
 def unique(wanted: Sequence[str]) -> list[str]:

@@ -1,5 +1,7 @@
 """Separates a grid's data from its titles, headers, totals and footers, and says what was left out."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import filterfalse, pairwise
@@ -16,6 +18,9 @@ from dormouse.tools.wire import ToolError
 MAX_FOOTER_ROWS = 10
 MAX_TABLES = 20
 QUOTED_ROWS = 6
+SUMMARY = re.compile(r"(?i)[\w ]{0,20}(?:summary|zusammenfassung|resumen|récapitulatif)\W*")
+RULE = re.compile(r"\s*(?:[-*=_~]{3,}\s*)?")
+"""Matches an empty cell, and one that only draws a line."""
 
 
 @dataclass
@@ -27,18 +32,21 @@ class Block:
     notes: list[str] = field(default_factory=list)
 
 
-def blocks(grid: Grid, header_row: int | None = None) -> Iterator[Block]:
+def blocks(grid: Grid, header_row: int | None, *, keeps_totals: bool) -> Iterator[Block]:
     """Yields the tables that stand below one another in a grid. `header_row` counts from 1, and 0 is none."""
     if header_row is not None and header_row > len(grid.rows):
         raise ToolError(f"header_row: there are only {len(grid.rows):,} rows.")
     if grid.is_clean:
         yield Block(headers.names(grid.rows[:1], len(grid.rows[0])), grid.rows[1:])
         return
+    for row in (*grid.rows[: headers.SEARCHED_ROWS], *grid.rows[-headers.SEARCHED_ROWS :]):
+        if all(isinstance(cell, str) and RULE.fullmatch(cell) for cell in row):
+            row[:] = [""] * len(row)
     starts = [0] if header_row is not None else _starts(grid.rows)
     for start, end in zip(starts, [*starts[1:], len(grid.rows)], strict=True):
         rows = grid.rows[start:end]
         if any(map(filled, rows)):
-            yield _Table(rows, None if grid.is_printed else start).block(header_row)
+            yield _Table(rows, None if grid.is_printed else start).block(header_row, keeps_totals)
 
 
 def _starts(rows: Sequence[Row]) -> list[int]:
@@ -78,8 +86,9 @@ class _Table:
         self._rows, self._offset = rows, offset
         self._shape = Shape.of(rows)
         self._notes: list[str] = []
+        self._headings: list[int] = []
 
-    def block(self, header_row: int | None) -> Block:
+    def block(self, header_row: int | None, keeps_totals: bool) -> Block:
         rows = self._rows
         if header_row is None:
             found = headers.find(rows, self._shape)
@@ -97,8 +106,21 @@ class _Table:
         for index in body:
             if len(rows[index]) < count:
                 rows[index] += [""] * (count - len(rows[index]))
-        body = self._without_totals(body)
-        return Block(headers.names(header, count), [rows[index] for index in body], self._notes)
+        body, names = body if keeps_totals else self._without_totals(body), headers.names(header, count)
+        if self._add_sections(body):
+            names.append("section")
+        return Block(names, [rows[index] for index in body], self._notes)
+
+    def _add_sections(self, body: list[int]) -> bool:
+        """Adds to each row the heading above it, such as Deposits or Withdrawals, if there are several."""
+        above = [index for index in self._headings if body and index < body[-1]]
+        names = ["", *(next(cell for cell in self._rows[index] if cell != "") for index in above)]
+        if not above or len({names[bisect_left(above, index)] for index in body}) < 2:
+            return False
+        for index in body:
+            self._rows[index].append(names[bisect_left(above, index)])
+        self._notes.append("The column section has the heading above each row. An amount's sign may depend on it.")
+        return True
 
     def _without_remarks(self, start: int, header: list[Row]) -> list[int]:
         """Returns the indexes of the rows that are not empty, a repeat of the header, a heading or a footer."""
@@ -108,6 +130,7 @@ class _Table:
         if not self._shape.kinds:
             return body
         remarks = [index for index in body if counts[index] < width and self._is_remark(rows[index])]
+        self._headings = [index for index in remarks if counts[index] == 1]
         remarks = sorted({*remarks, *self._footer(body)})
         self._note("Left out, as headings or footers", remarks)
         return _without(body, remarks)
@@ -121,8 +144,15 @@ class _Table:
         return has_misplaced_words and (filled(row) == 1 or self._shape.date_column is not None)
 
     def _footer(self, body: list[int]) -> list[int]:
-        """Returns the last rows, if an empty row sets them apart and none looks like the others."""
+        """Returns the last rows, if they are headed as a summary, or set apart and unlike the others."""
         for count in range(min(MAX_FOOTER_ROWS, len(body) - 1), 0, -1):
+            first = self._rows[body[-count]]
+            if (
+                filled(first) == 1
+                and SUMMARY.fullmatch("".join(map(str, first)))
+                and self._shape.date_column is not None
+            ):
+                return [index for index in body[-count:] if "date" not in map(kind_of, self._rows[index])]
             is_apart = body[-count] > body[-count - 1] + 1
             if is_apart and all(self._is_unlike_data(self._rows[index]) for index in body[-count:]):
                 return body[-count:]
@@ -136,7 +166,7 @@ class _Table:
     def _without_totals(self, body: list[int]) -> list[int]:
         totals = Totals([self._rows[index] for index in body], self._shape)
         self._note("Left out, as totals or balances", found := [body[at] for at in totals.found])
-        self._note("Kept, since it is not the sum of the rows above", [body[at] for at in totals.doubtful])
+        self._note("Kept, but may be a total that a sum should leave out", [body[at] for at in totals.doubtful])
         return _without(body, found)
 
     def _note_overlong(self, body: list[int], header: list[Row]) -> None:

@@ -23,9 +23,9 @@ CURRENCY = (
 )
 NUMBER = re.compile(
     rf"(?P<before>[-+( ]*+)(?P<unit>{CURRENCY})?(?P<between>[-+( ]*+)"
-    r"(?P<digits>[.,]?\d++(?:[.,' ]\d++)*+)(?P<power>[eE][-+]\d{1,2})?(?:[.,]--?)?"
+    r"(?P<digits>[.,]?\d++(?:[.,' ]\d++)*+)(?P<power>[eE][-+]\d{1,2})?(?:[.,/]--?)?"
     rf"(?P<after>[-+) ]*+)(?P<unit_after>{CURRENCY}|%)?(?P<last>[-+) ]*+)"
-    r"(?P<side>(?i:[cd]r\.?|db)|(?:(?<=[.,]\d\d )|(?<=[.,]\d\d))[CDHS])?"
+    r"(?P<side>(?i:[cd]r\.?|db|od)|(?:(?<=[.,]\d\d )|(?<=[.,]\d\d))[CDHS])?"
 )
 GROUPED = r"(?:\d*|[1-9]\d{{0,2}}(?P<gap>[{0}' ])(?:\d{{2,3}}(?P=gap))*\d{{3}})(?:[{1}]\d+)?"
 DIGITS = {".": re.compile(GROUPED.format(",", ".")), ",": re.compile(GROUPED.format(".", ","))}

@@ -19,7 +19,7 @@ def describe(files: Sequence[bytes], zone: str, encoding: str) -> ToolResult:
     is_text = file_types.of(data) == "text" and not file_types.reader_of(data)
     if not is_text and not grids.is_workbook(data) and not office.reader_of(data).startswith("sheets."):
         return ToolResult(text="")
-    found = tables.load(data, "t", Conventions(zone=zone), encoding=encoding)
+    found = tables.load(data, "t", Conventions(encoding=encoding, zone=zone))
     if sum(table.length for table in found) < LEAST_ROWS or (is_text and not _is_regular(found[0])):
         return ToolResult(text="")
     share = max(MAX_CHARS // len(found), 300)

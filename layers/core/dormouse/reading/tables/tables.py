@@ -8,7 +8,7 @@ from dormouse.credentials.redaction import redact
 from dormouse.reading.tables import columns, grids, headers, layout
 from dormouse.reading.tables.columns import Column, Conventions
 from dormouse.reading.tables.grid import Grid, check_size
-from dormouse.text import shorten
+from dormouse.text import shorten, well_formed
 from dormouse.tools.wire import ToolError
 
 MAX_TABLES = 100
@@ -51,17 +51,16 @@ class Table:
         return "\n".join(lines)
 
 
-def load(
-    data: bytes, name: str, known: Conventions, *, encoding: str = "", header_row: int | None = None
-) -> list[Table]:
+def load(data: bytes, name: str, known: Conventions) -> list[Table]:
     """Returns a file's tables. The main one gets `name`, and the others that with their sheet's name or a number."""
     found: list[Table] = []
     cells = 0
-    for grid in grids.of(data, encoding):
+    for grid in grids.of(data, known.encoding, known.delimiter):
         if not any(map(headers.filled, grid.rows)):
             continue
         check_size(cells := cells + sum(map(len, grid.rows)))
-        blocks = sorted(layout.blocks(grid, None if found else header_row), key=lambda block: -len(block.rows))
+        blocks = list(layout.blocks(grid, None if found else known.header_row, keeps_totals=known.keep_totals))
+        blocks.sort(key=lambda block: -len(block.rows))
         grid.rows.clear()
         for block in blocks:
             table = _table(block, grid, replace(known, delimiter=grid.delimiter))
@@ -72,7 +71,7 @@ def load(
             raise ToolError(f"It has more than {MAX_TABLES} sheets or tables, which is the limit.")
     if not found:
         raise ToolError("No table was found in it. telegram_read_attachment shows what it holds.")
-    if header_row is None:
+    if known.header_row is None:
         found.sort(key=_is_only_notes)
     wanted = [name, *(f"{name}_{table.name or number}" for number, table in enumerate(found[1:], 2))]
     for table, unique in zip(found, headers.unique(wanted), strict=True):
@@ -98,7 +97,7 @@ def _table(block: layout.Block, grid: Grid, known: Conventions) -> Table:
     if grid.is_printed and typed[0].type == "DATE" and "" in typed[0].values:
         typed[0].notes.append(f"{typed[0].values.count(''):,} rows had no date, and were given the one above")
         typed[0].values = list(accumulate(typed[0].values, _own_or_above))
-    return Table("", redact(grid.name)[: headers.MAX_NAME], typed, block.notes)
+    return Table("", well_formed(redact(grid.name)[: headers.MAX_NAME]), typed, block.notes)
 
 
 def _own_or_above(above: str, own: str) -> str:

@@ -13,6 +13,7 @@ from dormouse.reading.tables.headers import Shape, filled
 from dormouse.reading.tables.numbers import NumberColumn
 
 LAST_ROWS = 5
+SEARCHED_BACK = 50
 MAX_SUBTOTALS = 1000
 MAX_LABEL = 60
 TOTAL_WORDS = (
@@ -22,23 +23,27 @@ TOTAL_WORDS = (
 )
 BALANCE_WORDS = (
     r"(?:opening|closing|beginning|starting|start|ending|end|previous|new|final) balance"
-    r"|(?:balance )?(?:brought|carried) (?:forward|over)|balance (?:forward|[bc]/[fd])"
+    r"|(?:balance )?(?:brought|carried) (?:forward|over)|balance (?:forward|[bc]/[fd]|(?:to|from) \w+ page)"
     r"|(?:anfangs|end|schluss|eröffnungs)(?:saldo|bestand)|(?:alter |neuer )?kontostand|(?:alter|neuer) saldo"
     r"|übertrag|saldo (?:inicial|final|anterior|iniziale|finale)|(?:ancien|nouveau) solde|(?:begin|eind)saldo"
     r"|(?:входящий|исходящий) остаток|остаток на (?:начало|конец)(?: периода)?|期[初末]余额|繰越"
 )
-TOTAL = re.compile(rf"\W*(?:{TOTAL_WORDS})\W*", re.IGNORECASE)
+TOTAL = re.compile(rf"\W*(?:{TOTAL_WORDS}|balance|saldo|solde|(?:amount|balance) due)\W*", re.IGNORECASE)
 BALANCE = re.compile(rf"\W*(?:{BALANCE_WORDS})(?: (?:on|as of|as at|at|am|vom|per|au|al)\b.*|[\W\d]*)", re.IGNORECASE)
-LABEL = re.compile(rf"\W*(?:{TOTAL_WORDS}|{BALANCE_WORDS})(?!\w)")
-LABEL_ENDINGS = ("total", "Total", "TOTAL", "total:", "Total:", "Summe", "gesamt", "Ergebnis", "Итог", "计", "計")
+ALSO_A_PAYMENT = re.compile(r"new balance|final balance|übertrag", re.IGNORECASE)
+"""The words for a balance that are also a shop, or what a payment is called."""
+STEMS = re.compile(
+    r"tota|sum|som|gesamt|ergebnis|balance|sald|sold|stand|due|trag|forward|over|average|razem|celkem|toplam|yhteen"
+    r"|net|összes|i alt|[^\0-\u024f]"
+)
+"""A quick test that every label passes."""
+LABEL = re.compile(rf"(?<!\w)(?:{TOTAL_WORDS})(?!\w)|^net$|gesamt|summe\b|ergebnis\b|[合总總小総][计計]")
 
 
 def _is_label(cell: Cell) -> bool:
-    return (
-        isinstance(cell, str)
-        and len(cell) <= MAX_LABEL
-        and bool(LABEL.match(cell.lower()) or cell.endswith(LABEL_ENDINGS))
-    )
+    if not isinstance(cell, str) or len(cell) > MAX_LABEL or not STEMS.search(text := cell.lower()):
+        return False
+    return bool(LABEL.search(text) or TOTAL.fullmatch(text) or BALANCE.fullmatch(text))
 
 
 class Totals:
@@ -48,7 +53,7 @@ class Totals:
         self._rows, self._shape = rows, shape
         self.found: list[int] = []
         self.doubtful: list[int] = []
-        """The rows that are called a total, and are kept since nothing else says so."""
+        """The rows that are kept, although their label or their number is that of a total."""
         if rows and "number" in shape.kinds.values():
             self._search()
 
@@ -65,30 +70,42 @@ class Totals:
             label = str(labels[index])
             if self._is_total(index, label) if label else self._is_unlabelled_total(index):
                 self.found.append(index)
-            elif TOTAL.fullmatch(label) and not self._has_date(rows[index]):
+            elif not self._has_date(rows[index]) and (label or self._is_sum_of_all(index)):
                 self.doubtful.append(index)
 
     def _is_total(self, index: int, label: str) -> bool:
-        row = self._rows[index]
+        row, shape = self._rows[index], self._shape
+        is_alone = sum(kind_of(cell) == "text" for cell in row) == 1
+        is_sparse, is_last = filled(row) < shape.width, index == len(self._rows) - 1
         if BALANCE.fullmatch(label):
-            return True
-        is_last = index >= len(self._rows) - LAST_ROWS
+            is_outer = (index == 0 or is_last or "forward" in label.lower()) and not ALSO_A_PAYMENT.match(label)
+            return is_sparse or (is_alone and (is_outer or not self._has_date(row)))
         if self._has_date(row):
-            return (is_last or filled(row) < self._shape.width) and self._adds_up(index, least_rows=2)
-        texts = sum(kind_of(cell) == "text" for cell in row)
-        is_sparse = filled(row) < self._shape.width
-        if self._shape.date_column is not None and (is_last or TOTAL.fullmatch(label)) and (is_sparse or texts == 1):
+            return (is_sparse or index >= len(self._rows) - LAST_ROWS) and self._adds_up(
+                index, 2, is_alone, is_exact=True
+            )
+        if index == 0 and is_alone and any(0 != sums[1] == sums[-1] - sums[1] for sums in self._running_sums):
             return True
-        follows_total = bool(self.found) and self.found[-1] == index - 1
-        if TOTAL.fullmatch(label) and texts == 1 and (is_sparse or follows_total or index == len(self._rows) - 1):
+        stands_out = shape.date_column is not None or is_last or self.found[-1:] == [index - 1]
+        if TOTAL.fullmatch(label) and (is_sparse or (is_alone and stands_out)):
             return True
-        return self._adds_up(index, least_rows=1)
+        return self._adds_up(index, 1, is_alone)
 
     def _is_unlabelled_total(self, index: int) -> bool:
-        row, shape = self._rows[index], self._shape
-        lacks_date = shape.date_column is not None and not self._has_date(row)
-        lacks_words = filled(row) < shape.width and "text" not in map(kind_of, row) and not self._has_date(row)
-        return (lacks_date or lacks_words) and self._adds_up(index, least_rows=2)
+        row, shape, above = self._rows[index], self._shape, self._rows[max(index - SEARCHED_BACK, 0) : index]
+        if self._has_date(row):
+            return False
+        if shape.date_column is not None:  # A date may also be written only once for a day.
+            dated = (self._has_date(each) or any(map(_is_label, each)) for each in above)
+            return all(dated) and self._adds_up(index, 2, True, is_exact=True)
+        if filled(row) < shape.width and "text" not in map(kind_of, row):
+            return self._adds_up(index, 2, True, is_exact=True)
+        return index >= 3 and self._is_sum_of_all(index)
+
+    def _is_sum_of_all(self, index: int) -> bool:
+        """Returns whether the last row's numbers are all the sums of the rows above, as under a label that is new."""
+        is_last = index == len(self._rows) - 1
+        return is_last and self._adds_up(index, 2, False, is_exact=True)
 
     def _has_date(self, row: Row) -> bool:
         return "date" in map(kind_of, row)
@@ -101,12 +118,22 @@ class Totals:
         values = (column.values((column.decimal_marks or ["."])[0]) for column in columns)
         return [list(accumulate((Decimal(value or 0) for value in each), initial=Decimal())) for each in values]
 
-    def _adds_up(self, index: int, least_rows: int) -> bool:
-        """Returns whether one of a row's numbers is the sum of the rows since the last total, or of all but totals."""
-        for sums in self._running_sums:
-            wanted = [sums[index] - sums[self.found[-1] + 1 if self.found else 0]]
-            if index >= len(self._rows) - LAST_ROWS or self.found[-1:] == [index - 1]:
-                wanted.append(sums[index] - sum(sums[at + 1] - sums[at] for at in self.found[-MAX_SUBTOTALS:]))
-            if index >= least_rows and (own := sums[index + 1] - sums[index]) and own in wanted:
-                return True
-        return False
+    def _adds_up(self, index: int, least_rows: int, is_one_enough: bool, *, is_exact: bool = False) -> bool:
+        """Returns whether one of a row's numbers, or else each, is a sum of rows above it."""
+        columns = [sums for sums in self._running_sums if sums[index + 1] != sums[index]]
+        fits = [self._is_sum(sums, index, is_exact) for sums in columns]
+        return index >= least_rows and any(fits) and (is_one_enough or all(fits))
+
+    def _is_sum(self, sums: list[Decimal], index: int, is_exact: bool) -> bool:
+        """Returns whether a number is the sum since the last total, or of all but totals.
+
+        Unless `is_exact`, it may be rounded, or be the sum of only the last few rows.
+        """
+        own, start = sums[index + 1] - sums[index], self.found[-1] + 1 if self.found else 0
+        wanted = [sums[index] - sums[start]]
+        if index >= len(self._rows) - LAST_ROWS or start == index:
+            wanted.append(sums[index] - sum(sums[at + 1] - sums[at] for at in self.found[-MAX_SUBTOTALS:]))
+        if own in wanted or is_exact:
+            return own in wanted
+        is_rounded = abs(own) >= 100 and own == int(own) and any(abs(own - each) < 1 for each in wanted)
+        return is_rounded or sums[index] - own in sums[max(start, index - SEARCHED_BACK) : max(index - 1, 0)]

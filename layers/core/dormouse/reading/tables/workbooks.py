@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
@@ -12,12 +12,15 @@ from typing import Any
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from dormouse.reading import file_types, office, zip_files
+from dormouse.reading.tables import numbers
 from dormouse.reading.tables.grid import Grid, Row, check_size
 from dormouse.tools.wire import ToolError
 
 FORMATTED_ROWS = 200
 """How many of a sheet's first rows are searched for a number format that shows leading zeros."""
 PADDING_FORMAT = re.compile(rb'formatCode="0{2,}[";]|min-integer-digits="(?:[2-9]|\d\d)"|\x00\x000{3,}')
+CURRENCY_FORMAT = re.compile(r'(?:formatCode="[^"]*?|office:currency=")(€|£|¥|₹|(?<!\[)\$|(?-i:[A-Z]{3}))'.encode())
+ShownRows = list[tuple[int, list[str]]]
 UNREPORTED = {
     "formulas have no saved result, and are NULL. Saving the file in a spreadsheet program calculates them": (
         rb"</f>(?:<v ?/>|<v></v>)?</c>"
@@ -40,6 +43,7 @@ class _Facts:
     has_padding: bool = False
     has_merges: bool = False
     """Whether it may have merged cells. calamine does not report those of an ods file."""
+    currencies: set[bytes] = field(default_factory=set)
     counts: Counter[str] = field(default_factory=Counter)
 
 
@@ -63,8 +67,10 @@ def grids(data: bytes) -> list[Grid]:
             grid.notes.append("The sheet is hidden.")
         if facts.has_merges:
             _fill_merged(grid.rows, sheet.merged_cell_ranges or ())
-        if facts.has_padding:
-            _restore_zeros(grid.rows, _shown_rows(data, number))
+        if facts.has_padding or len(facts.currencies) > 1:
+            shown = list(_shown_rows(data, number))
+            _restore_zeros(grid.rows, shown)
+            grid.notes += _mixed_currencies(shown)
         found.append(grid)
     for grid in found[:1]:
         grid.notes += [f"In this workbook, {count:,} {what}." for what, count in facts.counts.items() if count]
@@ -76,7 +82,9 @@ def _facts(data: bytes) -> _Facts:
     for name in filter(PARTS.fullmatch, archive.namelist()):
         with archive.open(name) as part:
             while chunk := part.read(2**22):
-                facts.has_padding |= "worksheets" not in name and bool(PADDING_FORMAT.search(chunk))
+                if "worksheets" not in name:
+                    facts.has_padding |= bool(PADDING_FORMAT.search(chunk))
+                    facts.currencies.update(CURRENCY_FORMAT.findall(chunk))
                 facts.has_merges |= b"mergeCell " in chunk
                 if any(clue in chunk for clue in CLUES.get(name[:3], ())):
                     facts.counts.update({what: len(re.findall(each, chunk)) for what, each in UNREPORTED.items()})
@@ -98,7 +106,7 @@ def _shown_rows(data: bytes, sheet: int) -> Iterator[tuple[int, list[str]]]:
             yield int(found[1]) - 1, next(csv.reader(io.StringIO(found[2])), [])
 
 
-def _restore_zeros(rows: list[Row], shown: Iterator[tuple[int, list[str]]]) -> None:
+def _restore_zeros(rows: list[Row], shown: ShownRows) -> None:
     """Writes whole numbers as text in each column whose format shows one with leading zeros, as for a postal code."""
     widths = {
         column: len(text)
@@ -110,3 +118,16 @@ def _restore_zeros(rows: list[Row], shown: Iterator[tuple[int, list[str]]]) -> N
         for row in rows:
             if isinstance(cell := row[column], int | float) and cell == int(cell):
                 row[column] = f"{int(cell):0{width}}"
+
+
+def _mixed_currencies(shown: ShownRows) -> list[str]:
+    units = defaultdict[int, set[str]](set)
+    for _, texts in shown:
+        for column, form in enumerate(map(numbers.form_of, texts), 1):
+            units[column] |= {form.unit} if form and form.unit not in ("", "%") else set()
+    return [
+        f"Column {column} is formatted in {', '.join(sorted(found))}, and a sum would mix them. Only reading the file "
+        "shows which row has which."
+        for column, found in units.items()
+        if len(found) > 1
+    ]
