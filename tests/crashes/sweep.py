@@ -135,7 +135,7 @@ def check(bot, scenario, point):
     if point:
         bot.skip(300)
         bot.after(bot.sweep)
-    texts = [text for text in bot.texts() if any(text.startswith(reply) for reply in scenario.replies)]
+    texts = [text for text in bot.texts() if text and text.startswith(tuple(scenario.replies))]
     notices = [text for text in texts if FIRST_RESULT in text]
     assert len(notices) <= (1 if point else 0), "A notice was repeated, or had no cause."
     texts = [text for text in texts if text not in notices]

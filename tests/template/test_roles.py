@@ -15,7 +15,21 @@ NAMES = {id_: function["FunctionName"].removeprefix("s_") for id_, function in F
 ROLES = Roles(STACK)
 ISOLATED = {id_ for id_, function in FUNCTIONS.items() if "TenancyConfig" in function}
 PAGE = (template.default_path().parent / "docs/safety.md").read_text()
-PARSERS = {f"s-{name}Layer" for name in ("Documents", "Heic", "Pictures", "Html", "Chromium", "Workspace", "Wasm")}
+PARSERS = {
+    f"s-{name}Layer"
+    for name in (
+        "Documents",
+        "Heic",
+        "Pictures",
+        "Html",
+        "Charts",
+        "Chromium",
+        "Duckdb",
+        "Writing",
+        "Workspace",
+        "Wasm",
+    )
+}
 CONFIG = STACK.arn("ConfigTable")
 SECRETS = f"arn:aws:ssm:{template.REGION}:{template.ACCOUNT}:parameter/dormouse/s/"
 

@@ -15,7 +15,7 @@ from tests.support import custom_tool
 
 LAYERS = template.default_path().with_name("layers")
 WITHOUT_POSIX = """
-import asyncio, mcp, os, signal, subprocess, sys  # These choose by the real platform.
+import asyncio, mcp, numpy, os, signal, subprocess, sys  # These choose by the real platform.
 for name in ("fcntl", "grp", "pty", "pwd", "resource", "termios", "tty"):
     sys.modules[name] = None
 for name in ("fork", "geteuid", "getpgid", "getuid", "killpg", "mkfifo", "setsid", "uname", "O_NOFOLLOW", "O_NONBLOCK"):

@@ -34,7 +34,7 @@ def _as_parts(value: Any) -> Any:
     layers=("documents", "heic"),
     timeout=100,
     icon="📄",
-    keywords="combine join extract scan",
+    keywords="combine join extract",
 )
 def pdf_pages(
     context: CallContext,

@@ -8,7 +8,9 @@ from dormouse_tools.render import drawing
 Side = Annotated[int, Field(ge=200, le=4000)]
 
 
-@drawing.drawing_tool(sentence=translatable("Draw a picture from HTML"), keywords="table diagram draw image png svg")
+@drawing.drawing_tool(
+    sentence=translatable("Draw a picture from HTML"), keywords="chart graph plot table diagram draw image png svg"
+)
 async def render_html(
     context: CallContext,
     html: Annotated[str, Field(min_length=1, max_length=drawing.MAX_HTML)],
