@@ -84,6 +84,7 @@ def run(bot, scenario, point=None):
         _inject_crash(bot, scenario, point, deaths)
     scenario.act(bot)
     bot.settle()
+    bot.remove_traps()  # One that was not reached would kill during the check.
     return bool(deaths)
 
 

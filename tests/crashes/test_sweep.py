@@ -27,7 +27,7 @@ def test_the_promises_hold_wherever_a_function_dies(bot, servers, name):
                 print(f"Not reached: {point}")
             sweep.check(bot, scenario, point)
         except AssertionError as error:
-            broken.append(f"{point}: {str(error).partition(chr(10))[0]} {[text[:30] for text in bot.texts()]}")
+            broken.append(f"{point}: {str(error).partition(chr(10))[0]} {[str(text)[:30] for text in bot.texts()]}")
     bot.reset()
     print(f"{name}: died at {reached} of {len(chosen)} points")
     assert not broken, "\n".join(broken)

@@ -298,6 +298,11 @@ def test_an_ambiguous_column_is_named_with_the_reading_that_was_used(cells, opti
     assert said in notes
 
 
+def test_one_day_of_each_month_over_years_is_not_taken_for_a_year():
+    cells = [f"25/{month:02}/{year}" for year in range(21, 26) for month in (1, 7)]
+    assert column(cells)[0][:3] == ["2021-01-25", "2021-07-25", "2022-01-25"]
+
+
 def test_one_cell_settles_its_column_whatever_is_asked_for_and_another_column_decides_a_guess():
     found, notes = column(["03/04/2026", "03/25/2026"], date_order="day first")
     assert (found, "Ambiguous" in notes) == (["2026-03-04", "2026-03-25"], False)

@@ -296,6 +296,9 @@ class Harness:
         self._telegram_traps.append(trap := Trap(matches, respond, skip, times))
         return trap
 
+    def remove_traps(self):
+        self._aws_traps, self._telegram_traps = [], []
+
     def kill(self, logical_id="AgentFunction"):
         assert self.stack.processes.kill(logical_id), f"{logical_id} was not running."
 
@@ -314,7 +317,7 @@ class Harness:
         return [problem for problem in found if not any(word in problem for word in self._expected)]
 
     def reset(self):
-        self._aws_traps, self._telegram_traps = [], []
+        self.remove_traps()
         self.model.open_gates()
         self.stack.functions.quota = 10
         self.settle()
@@ -359,7 +362,7 @@ class Harness:
 
     def _forget_calls(self):
         self.aws_calls, self.telegram_calls, self._sent, self._denied, self._expected = [], [], [], [], []
-        self._aws_traps, self._telegram_traps = [], []
+        self.remove_traps()
         self.pings, self.serve_ping = [], lambda call, serve: serve(call)
         self.logs.clear()
         self.stack.logs.events.clear()

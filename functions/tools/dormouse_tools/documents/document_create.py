@@ -19,7 +19,7 @@ WRITERS = {"xlsx": "xlsx_file", "csv": "csv_file", "docx": "docx_file", "pdf": "
     layers=("writing", "fonts"),
     timeout=150,
     icon="📄",
-    keywords="spreadsheet excel sheet word letter report invoice export convert invite",
+    keywords="spreadsheet excel sheet word letter report invoice export invite",
 )
 def document_create(
     context: CallContext,

@@ -12,7 +12,7 @@ from dormouse_tools.documents.queries import calls
     layers=("documents", "duckdb"),
     result_chars=30_000,
     icon="🧮",
-    keywords="spreadsheet excel sheet bank statement export transactions sum total count average filter group "
+    keywords="spreadsheet excel sheet statement export transactions sum total average filter group "
     "reconcile analyse spending expenses pivot",
 )
 def table_query(context: CallContext, sql: Sql, files: Files, options: QueryOptions = None) -> str:

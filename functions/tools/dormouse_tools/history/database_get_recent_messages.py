@@ -52,7 +52,7 @@ def database_get_recent_messages(
     ).fetchall()
     zone = time_zones.of(context.caller)
     lines = [
-        tsv.line((*row[:2], str(datetime.fromisoformat(row[2]).replace(tzinfo=UTC).astimezone(zone)), *row[3:-1]))
+        tsv.line((*row[:2], str(datetime.fromisoformat(str(row[2])).replace(tzinfo=UTC).astimezone(zone)), *row[3:-1]))
         for row in reversed(rows)
     ] or ["[No rows.]"]
     return ToolResult(text="\n".join([tsv.line(HEADER), *lines, *view.notes]), outside=any(row[-1] for row in rows))

@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta
-from itertools import filterfalse, islice, pairwise
+from itertools import filterfalse, islice
 
 from dormouse.credentials.redaction import redact
 from dormouse.reading.tables.cells import MISSING, kind_of, text_of
-from dormouse.reading.tables.dates import ORDERS, DateColumn, Order
+from dormouse.reading.tables.dates import ORDERS, DateColumn, Order, is_sorted
 from dormouse.reading.tables.grid import Cell
 from dormouse.reading.tables.numbers import NumberColumn, extent
 from dormouse.text import shorten
@@ -33,7 +33,9 @@ AMOUNT_NAME = re.compile(
     r"|spen[dt]|\bfees?\b|limit|payment|income|\bsum\b|saldo|stand\b|umsatz|importe|monto|montant|сумма|[金余][额額]",
     re.IGNORECASE,
 )
-DATE_NAME = re.compile(r"date\b|datum|^data\b|^day$|(?:buchungs|valuta)tag|fecha|^valuta$|дата|日[付期]", re.IGNORECASE)
+DATE_NAME = re.compile(
+    r"(?<!to.)\bdate\b|datum|^data\b|^day$|(?:buchungs|valuta)tag|fecha|^valuta$|дата|日[付期]", re.IGNORECASE
+)
 AMERICAN_ZONES = re.compile(
     r"US/|America/(?:New_York|Chicago|Denver|Los_Angeles|Phoenix|Anchorage|Detroit|Boise|Indiana|Kentucky)"
     r"|Pacific/Honolulu|Asia/Manila"
@@ -82,7 +84,7 @@ class _Cells:
         if kinds.total() < SAMPLE_CELLS / 4:  # Zeros count too, and a sample of dashes says nothing.
             kinds = Counter(map(kind_of, islice(filterfalse(MISSING.__contains__, self.cells), SAMPLE_CELLS)))
         words = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name)
-        is_dated = bool(DATE_NAME.search(words)) and not re.search("(?i)to.date|(?:candi|man|up)date", words)
+        is_dated = bool(DATE_NAME.search(words))
         self.is_id = bool(ID_NAME.search(words)) and not AMOUNT_NAME.search(words) and not is_dated
         self.dates: DateColumn | None = None
         self.numbers: NumberColumn | None = None
@@ -196,7 +198,7 @@ class _Cells:
         """Returns the order under which the rows are sorted by date, if they are under only one."""
         if not dates.ambiguous_cell or len(set(self.cells)) < LEAST_SORTED:
             return None
-        fitting = [order for order in ORDERS if _is_sorted(list(filter(None, self._dates(dates, order))))]
+        fitting = [order for order in ORDERS if is_sorted(list(filter(None, self._dates(dates, order))))]
         return fitting[0] if len(fitting) == 1 else None
 
 
@@ -246,10 +248,6 @@ def _exact_type(decimals: int) -> str:
     Where two types meet and 38 digits hold not both, DuckDB drops decimals. So these leave room, and all money has two.
     """
     return f"DECIMAL({MAX_WHOLE_DIGITS + MAX_EXACT_DECIMALS},{max(decimals, 2)})" if decimals else "BIGINT"
-
-
-def _is_sorted(values: list[str]) -> bool:
-    return all(a <= b for a, b in pairwise(values)) or all(a >= b for a, b in pairwise(values))
 
 
 def _tidied(cells: Sequence[Cell]) -> Sequence[Cell]:

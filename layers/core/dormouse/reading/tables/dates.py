@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from datetime import date, datetime, timedelta
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from dormouse.reading.tables.grid import Cell
@@ -101,6 +102,10 @@ def _readings(text: str, may_be_compact: bool) -> Readings | None:
     return Readings(*both, bool(parts.get("year")), year_first) if any(both) else None
 
 
+def is_sorted(values: list[str]) -> bool:
+    return all(a <= b for a, b in pairwise(values)) or all(a >= b for a, b in pairwise(values))
+
+
 def _iso(year: str, month: str, day: str) -> str:
     century = 0 if len(year) == 4 else 2000 if int(year) <= LAST_SHORT_YEAR else 1900
     try:
@@ -135,12 +140,16 @@ class DateColumn:
         self.lacks_years = not all(readings.has_year for readings in days)
         self.has_times = any(time not in ("", " 00:00:00") for _, time in self._dates.values())
         self.may_be_year_first = bool(days) and all(each.year_first for each in days)
-        years = {each.year_first[:4] for each in days}, {each.under(ORDERS[0])[:4] for each in days}
-        self.is_likely_year_first = self.may_be_year_first and len(years[0]) * 3 <= len(years[1])
-        """Whether the last pair of digits would give far more different years than the first."""
+        self.is_likely_year_first = self.may_be_year_first and self._fits_only_year_first()
         misfits = sum(not each.month_first for each in days), sum(not each.day_first for each in days)
         self.orders = [order for count, order in sorted(zip(misfits, ORDERS, strict=True), reverse=True) if count]
         """Those that some cell must have."""
+
+    def _fits_only_year_first(self) -> bool:
+        """Returns whether the rows are sorted only with the year first, and then span far fewer years."""
+        own, usual = ([each.under(order) for each, _ in self._dates.values()] for order in ("year first", "day first"))
+        has_fewer_years = len({day[:4] for day in own}) * 3 <= len({day[:4] for day in usual})
+        return has_fewer_years and is_sorted(own) and not is_sorted(usual)
 
     @property
     def ambiguous_cell(self) -> str:

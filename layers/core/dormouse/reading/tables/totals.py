@@ -78,18 +78,19 @@ class Totals:
         is_alone = sum(kind_of(cell) == "text" for cell in row) == 1
         is_sparse, is_last = filled(row) < shape.width, index == len(self._rows) - 1
         if BALANCE.fullmatch(label):
-            is_outer = (index == 0 or is_last or "forward" in label.lower()) and not ALSO_A_PAYMENT.match(label)
+            is_outer = index == 0 or is_last or "forward" in label.lower()
+            if ALSO_A_PAYMENT.match(label) and self._has_date(row):
+                return is_sparse and is_outer
             return is_sparse or (is_alone and (is_outer or not self._has_date(row)))
         if self._has_date(row):
-            return (is_sparse or index >= len(self._rows) - LAST_ROWS) and self._adds_up(
-                index, 2, is_alone, is_exact=True
-            )
-        if index == 0 and is_alone and any(0 != sums[1] == sums[-1] - sums[1] for sums in self._running_sums):
+            is_set_apart = is_sparse or index >= len(self._rows) - LAST_ROWS
+            return is_set_apart and self._adds_up(index, least_rows=2, is_one_enough=is_alone, is_exact=True)
+        if index == 0 and is_alone and any(sums[1] and sums[-1] == 2 * sums[1] for sums in self._running_sums):
             return True
         stands_out = shape.date_column is not None or is_last or self.found[-1:] == [index - 1]
         if TOTAL.fullmatch(label) and (is_sparse or (is_alone and stands_out)):
             return True
-        return self._adds_up(index, 1, is_alone)
+        return self._adds_up(index, least_rows=1, is_one_enough=is_alone)
 
     def _is_unlabelled_total(self, index: int) -> bool:
         row, shape, above = self._rows[index], self._shape, self._rows[max(index - SEARCHED_BACK, 0) : index]
@@ -97,15 +98,15 @@ class Totals:
             return False
         if shape.date_column is not None:  # A date may also be written only once for a day.
             dated = (self._has_date(each) or any(map(_is_label, each)) for each in above)
-            return all(dated) and self._adds_up(index, 2, True, is_exact=True)
+            return all(dated) and self._adds_up(index, least_rows=2, is_one_enough=True, is_exact=True)
         if filled(row) < shape.width and "text" not in map(kind_of, row):
-            return self._adds_up(index, 2, True, is_exact=True)
+            return self._adds_up(index, least_rows=2, is_one_enough=True, is_exact=True)
         return index >= 3 and self._is_sum_of_all(index)
 
     def _is_sum_of_all(self, index: int) -> bool:
         """Returns whether the last row's numbers are all the sums of the rows above, as under a label that is new."""
         is_last = index == len(self._rows) - 1
-        return is_last and self._adds_up(index, 2, False, is_exact=True)
+        return is_last and self._adds_up(index, least_rows=2, is_one_enough=False, is_exact=True)
 
     def _has_date(self, row: Row) -> bool:
         return "date" in map(kind_of, row)
@@ -118,7 +119,7 @@ class Totals:
         values = (column.values((column.decimal_marks or ["."])[0]) for column in columns)
         return [list(accumulate((Decimal(value or 0) for value in each), initial=Decimal())) for each in values]
 
-    def _adds_up(self, index: int, least_rows: int, is_one_enough: bool, *, is_exact: bool = False) -> bool:
+    def _adds_up(self, index: int, *, least_rows: int, is_one_enough: bool, is_exact: bool = False) -> bool:
         """Returns whether one of a row's numbers, or else each, is a sum of rows above it."""
         columns = [sums for sums in self._running_sums if sums[index + 1] != sums[index]]
         fits = [self._is_sum(sums, index, is_exact) for sums in columns]
