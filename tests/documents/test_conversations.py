@@ -215,6 +215,17 @@ def test_a_long_table_is_summarised_and_can_still_be_read_on_from_where_that_end
     assert following.splitlines()[1].endswith(f",Customer {int(last) + 1}")
 
 
+def test_a_long_statement_in_a_pdf_points_to_the_query_and_a_table_past_the_limit_warns_of_sums(bot):
+    page = [("13/03/2026", f"A payment with a long name, number {number}", "9.00", "", "1.00") for number in range(40)]
+    bot.put_object(f"chats/{bot.owner.id}/attachments/a.pdf", statement_pdf([page] * 12))
+    bot.put_object(f"chats/{bot.owner.id}/attachments/a.csv", b"1,2\n" * 3_100_000)
+    statement, huge = (
+        bot.tool("telegram_read_attachment", path=f"attachments/a.{kind}").text for kind in ("pdf", "csv")
+    )
+    assert statement.splitlines()[1].startswith("[table_query runs SQL over all rows")
+    assert huge.splitlines()[1] == "[It is too large for table_query too. Give no total from a part of it.]"
+
+
 def test_a_query_becomes_a_file_whole_and_only_what_opened_a_file_marks_the_chat(bot, costs):
     sql = "SELECT t.*, range AS n, DATE '2026-03-04' AS day FROM t, range(4000) ORDER BY n, cost"
     result = bot.tool("document_create", filename="All.csv", sql=sql, files=COSTS)

@@ -78,13 +78,14 @@ def grids(data: bytes) -> list[Grid]:
 
 
 def _facts(data: bytes) -> _Facts:
-    archive, facts = zip_files.open_document(data), _Facts()
+    archive, facts, cells = zip_files.open_document(data), _Facts(), 0
     for name in filter(PARTS.fullmatch, archive.namelist()):
         with archive.open(name) as part:
             while chunk := part.read(2**22):
                 if "worksheets" not in name:
                     facts.has_padding |= bool(PADDING_FORMAT.search(chunk))
                     facts.currencies.update(CURRENCY_FORMAT.findall(chunk))
+                check_size(cells := cells + chunk.count(b"</c>"))  # Before calamine spends seconds on them.
                 facts.has_merges |= b"mergeCell " in chunk
                 if any(clue in chunk for clue in CLUES.get(name[:3], ())):
                     facts.counts.update({what: len(re.findall(each, chunk)) for what, each in UNREPORTED.items()})
