@@ -130,7 +130,8 @@ def test_slow_previews_share_one_steps_time_and_the_model_is_told_to_call_again(
     calls = [use("mail_send", **LUNCH | {"to": f"p{n}@example.org"}) for n in range(20)]
     bot.chat("Send", say(*calls), "Some wait.")
     results = bot.model.requests[-1].results
-    assert results[0].startswith("Pending") and "Call it again" in results[-1]
+    # Previews run side by side, so the first call's may start after others have used the time up.
+    assert any(each.startswith("Pending") for each in results) and "Call it again" in results[-1]
     assert len(bot.invocations(FUNCTION)) < 10
 
 

@@ -82,6 +82,15 @@ def test_a_query_is_stopped_at_its_memory_and_the_function_goes_on(bot):
         assert (result.is_error, "needs more memory" in result.text) == (True, True), result.text
 
 
+def test_no_room_for_the_timer_counts_as_no_memory(monkeypatch):
+    def refuse(_):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr(engine.threading.Timer, "start", refuse)
+    with pytest.raises(MemoryError):
+        shown(COSTS)
+
+
 def test_rows_for_a_file_are_never_cut(monkeypatch):
     monkeypatch.setattr(queries, "MAX_SAVED_CELLS", 10)
     assert len(values(COSTS, sql="FROM range(10)")) == 10

@@ -72,7 +72,10 @@ class Database:
         self._connection.execute(f"SET TimeZone = {_literal(zone or 'UTC')}")
         self._connection.execute(LOCKED)
         timer = threading.Timer(SECONDS, self._connection.interrupt)
-        timer.start()
+        try:
+            timer.start()
+        except RuntimeError:  # The tables have left no memory for a thread.
+            raise MemoryError from None
         try:
             with _as_tool_errors():
                 self._check(sql)
