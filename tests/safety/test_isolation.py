@@ -12,6 +12,7 @@ from dormouse.tools.wire import ToolResult
 from dormouse_cli.connection import LOCAL_STACK, Connection, local_client
 from dormouse_cli.local.server import json_response
 from tests.support import documents
+from tests.support.harness import wait_until
 from tests.support.model import KEY, use
 from tests.support.terminal import run
 
@@ -115,6 +116,8 @@ def test_what_an_isolated_function_logs_or_raises_never_reaches_a_chat(bot, tmp_
     bot.on_aws(is_fetch, crash)
     bot.on_aws(is_fetch, lambda *_: json_response({"text": PLANTED, "is_error": True, "internal_error": True}))
     bot.tool("web_fetch", url=bot.site.url)
+    # A line gets its time when it is read from the function, which may be after the answer.
+    wait_until(lambda: any("An isolated tool failed" in each["message"] for each in list(bot.stack.logs.events)))
     bot.skip(300)
     [notice] = bot.after(bot.sweep)
     assert "agent: An isolated tool failed" in notice
