@@ -120,6 +120,14 @@ def test_a_draft_needs_no_card_and_no_preview_and_its_folder_is_made(bot, mailbo
     assert len(bot.invocations(FUNCTION)) == 2
 
 
+def test_a_document_that_the_bot_made_can_be_attached(bot, mailbox):
+    path = bot.tool("document_create", filename="Costs.xlsx", content="Item,Cost\nRent,900").text.split()[2]
+    bot.chat("Mail it", use("mail_send", **LUNCH, attachments=[path]))
+    approve(bot)
+    [attached] = mailbox.smtp.deliveries[0].message.iter_attachments()
+    assert (attached.get_filename(), attached.get_content()) == ("Costs.xlsx", bot.objects()[f"chats/1001/{path}"])
+
+
 def test_slow_previews_share_one_steps_time_and_the_model_is_told_to_call_again(bot, mailbox):
     def slowly(call, serve):
         response = serve(call)

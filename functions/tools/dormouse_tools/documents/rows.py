@@ -1,6 +1,7 @@
 """Rows of typed values, as a query gives them and as a chart or a document takes them."""
 
 import json
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
@@ -82,6 +83,14 @@ def plain(value: Value) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return "" if value is None else str(value)
+
+
+def width_of(text: str) -> int:
+    """Returns the length of a text's longest line, in which a Chinese or Japanese character counts twice."""
+    lines = text.splitlines() or [""]
+    if text.isascii():
+        return max(map(len, lines))
+    return max(sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in line) for line in lines)
 
 
 def separators(language: str | None) -> str:

@@ -5,7 +5,6 @@ import logging
 import math
 import re
 import textwrap
-import unicodedata
 import warnings
 from collections.abc import Sequence
 from datetime import date, datetime
@@ -23,7 +22,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from dormouse.text import shorten
 from dormouse_tools.documents import fonts
 from dormouse_tools.documents.charts.series import Plot
-from dormouse_tools.documents.rows import Value, for_reader, plain
+from dormouse_tools.documents.rows import Value, for_reader, plain, width_of
 
 WIDTH, DPI = 5.4, 200
 """Inches, and pixels to each. That gives 1,080 pixels, on which 13 points are as large as a chat's own text."""
@@ -77,13 +76,9 @@ def _family(font: fonts.Font) -> str:
     return next(each.name for each in known if each.index == font.index)
 
 
-def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in text)
-
-
 def _wrapped(text: str, width: int, lines: int) -> str:
     text = "".join(each for each in " ".join(text[:500].split()) if not fonts.is_invisible(each))
-    characters = max(width * len(text) // max(_width(text), 1), 1)
+    characters = max(width * len(text) // max(width_of(text), 1), 1)
     wrapped = textwrap.wrap(text, characters)
     if len(wrapped) > lines:
         wrapped[lines - 1 :] = [shorten(" ".join(wrapped[lines - 1 :]), characters)]
@@ -116,7 +111,7 @@ class _Chart:
         numbers = [self._number(value) for value in self._values]
         fit = max(map(len, numbers), default=0) * len(labels) * count <= AXIS_CHARS + 4
         is_timeline = all(isinstance(x, date) or PERIOD.fullmatch(plain(x)) for x in plot.xs) and len(labels) > 16
-        is_upright = is_timeline or (fit and max(map(_width, labels)) * len(labels) <= AXIS_CHARS)
+        is_upright = is_timeline or (fit and max(map(width_of, labels)) * len(labels) <= AXIS_CHARS)
         thickness = 0.8 / count
         for index, values in enumerate(plot.series.values()):
             places = [place - 0.4 + thickness * (index + 0.5) for place in range(len(labels))]
@@ -146,7 +141,7 @@ class _Chart:
         axes.set_xlabel(_wrapped(self._plot.y_name, 30, 2) if self._plot.y_name else "")
         lengths = [0.0, *_floats(self._values)]
         low, high = min(lengths), max(lengths)
-        inches = WIDTH - 0.2 - 0.1 * max(_width(line) for label in wrapped for line in label.splitlines())
+        inches = WIDTH - 0.2 - 0.1 * max(width_of(line) for label in wrapped for line in label.splitlines())
         share = min((0.1 * max(map(len, numbers), default=0) + 0.1) / inches, 0.4)
         room = ((high - low) or 1) * share / (1 - share * ((low < 0) + (high > 0 or low == 0)))
         axes.set_xlim(low - room if low < 0 else 0, high + room if high > 0 or low == 0 else 0)
@@ -241,13 +236,13 @@ class _Chart:
     def _label_axis(self, labels: list[str]) -> None:
         """Shows as many of the labels as fit side by side."""
         wrapped = [_wrapped(label, 11, 2) for label in labels]
-        widest = max(_width(line) for label in wrapped for line in label.splitlines())
+        widest = max(width_of(line) for label in wrapped for line in label.splitlines())
         step = math.ceil(len(labels) / max((AXIS_CHARS + 6) // (widest + 1), 1))
         self._axes.set_xticks(range(0, len(labels), step), wrapped[::step])
 
     def _legend(self, names: list[str], most_columns: int = 3) -> None:
         if names:
-            widest = max(_width(line) for name in names for line in name.splitlines())
+            widest = max(width_of(line) for name in names for line in name.splitlines())
             columns = max(min(46 // (widest + 5), most_columns), 1)
             handles = [Patch(color=colour) for colour in COLOURS[: len(names)]]
             self.figure.legend(handles, names, loc="outside lower center", ncols=columns, handlelength=1)

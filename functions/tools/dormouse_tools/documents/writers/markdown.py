@@ -1,7 +1,6 @@
 """Parses Markdown into paragraphs and tables, which the docx and PDF writers both lay out."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,6 +11,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from dormouse.reading.tables.cells import kind_of
 from dormouse.sdk import ToolError
+from dormouse_tools.documents.rows import width_of
 
 MAX_DEPTH = 40
 MAX_COLUMN_CHARS = 40
@@ -65,14 +65,6 @@ Block = Paragraph | Table
 
 def text_of(spans: Sequence[Span]) -> str:
     return "".join(span.text for span in spans)
-
-
-def width_of(text: str) -> int:
-    """Returns the length of a text's longest line, in which a Chinese or Japanese character counts twice."""
-    lines = text.splitlines() or [""]
-    if text.isascii():
-        return max(map(len, lines))
-    return max(sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in line) for line in lines)
 
 
 def blocks(text: str) -> list[Block]:

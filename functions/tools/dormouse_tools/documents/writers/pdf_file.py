@@ -8,6 +8,7 @@ from fpdf.errors import FPDFException
 from dormouse.sdk import ToolError
 from dormouse_tools.documents import fonts
 from dormouse_tools.documents.pdf_canvas import CODE, TEXT, Canvas
+from dormouse_tools.documents.rows import width_of
 from dormouse_tools.documents.writers import markdown
 from dormouse_tools.documents.writers.content import Content, is_wide
 from dormouse_tools.documents.writers.markdown import Block, Paragraph, Span, Table
@@ -138,10 +139,7 @@ class _Document(Canvas):
 def _unbroken(block: Table) -> list[int]:
     """Returns the characters that each column needs so that no word, date or number is broken."""
     columns = zip(*([markdown.text_of(cell) for cell in row] for row in block.rows), strict=True)
-    return [
-        min(max((markdown.width_of(word) for text in each for word in text.split()), default=1), 20) + 2
-        for each in columns
-    ]
+    return [min(max((width_of(word) for text in each for word in text.split()), default=1), 20) + 2 for each in columns]
 
 
 def _least_chars(block: Table) -> int:

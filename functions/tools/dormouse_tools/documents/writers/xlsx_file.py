@@ -13,9 +13,8 @@ from dormouse.formats import csv_files
 from dormouse.reading.tables import headers
 from dormouse.sdk import ToolError
 from dormouse_tools.documents import rows
-from dormouse_tools.documents.rows import Rows, Value
+from dormouse_tools.documents.rows import Rows, Value, width_of
 from dormouse_tools.documents.writers.content import Content
-from dormouse_tools.documents.writers.markdown import width_of
 
 MAX_SHEETS = 100
 MAX_COLUMNS = 16_384
