@@ -1,7 +1,11 @@
 """The card of a mail, what can and cannot happen to it, and deaths around the send."""
 
+import threading
+
 import pytest
 
+from dormouse_agent.stages.run_tools import MAX_PARALLEL
+from dormouse_agent.turn import card_previews
 from tests.crashes.scenarios import UNKNOWN
 from tests.outages.services import Outage, pass_time
 from tests.reminders.test_reminders import set_
@@ -129,18 +133,21 @@ def test_a_document_that_the_bot_made_can_be_attached(bot, mailbox):
 
 
 def test_slow_previews_share_one_steps_time_and_the_model_is_told_to_call_again(bot, mailbox):
+    # The clock moves only when all that run side by side have started, so their order does not matter.
+    all_served = threading.Barrier(MAX_PARALLEL, action=lambda: bot.skip(card_previews.START_SECONDS), timeout=60)
+
     def slowly(call, serve):
         response = serve(call)
-        bot.skip(4)
+        all_served.wait()
         return response
 
-    bot.on_aws(lambda call: call.target.endswith(FUNCTION), slowly, times=50)
+    bot.on_aws(lambda call: call.target.endswith(FUNCTION), slowly, times=MAX_PARALLEL)
     calls = [use("mail_send", **LUNCH | {"to": f"p{n}@example.org"}) for n in range(20)]
     bot.chat("Send", say(*calls), "Some wait.")
     results = bot.model.requests[-1].results
-    # Previews run side by side, so the first call's may start after others have used the time up.
-    assert any(each.startswith("Pending") for each in results) and "Call it again" in results[-1]
-    assert len(bot.invocations(FUNCTION)) < 10
+    assert all(each.startswith("Pending") for each in results[:MAX_PARALLEL])
+    assert all("Call it again" in each for each in results[MAX_PARALLEL:])
+    assert len(bot.invocations(FUNCTION)) == MAX_PARALLEL
 
 
 def test_a_server_that_is_down_is_tried_once_for_each_call_and_its_words_mark_the_conversation(bot, mailbox):
