@@ -187,6 +187,7 @@ Globals:
         DORMOUSE_NODES_TABLE: !Ref NodesTable
         DORMOUSE_SPENDING_TABLE: !Ref SpendingTable
         DORMOUSE_SIGNINS_TABLE: !Ref SigninsTable
+        DORMOUSE_HOUSEHOLD_TABLE: !Ref HouseholdTable
         DORMOUSE_DAILY_BUDGET_USD: !Ref DailyBudgetUsd
         DORMOUSE_MONTHLY_BUDGET_USD: !Ref MonthlyBudgetUsd
         DORMOUSE_OWNER_ID: !Ref OwnerId
@@ -420,6 +421,21 @@ Resources:
         - {AttributeName: id, AttributeType: S}
       KeySchema:
         - {AttributeName: chat, KeyType: HASH}
+        - {AttributeName: id, KeyType: RANGE}
+
+  HouseholdTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
+      AttributeDefinitions:
+        - {AttributeName: box, AttributeType: S}
+        - {AttributeName: id, AttributeType: S}
+      KeySchema:
+        - {AttributeName: box, KeyType: HASH}
         - {AttributeName: id, KeyType: RANGE}
 
   SigninsTable:
@@ -1021,6 +1037,21 @@ Resources:
               - Effect: Allow
                 Action: ["ssm:DeleteParameter"]
                 Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/events/*
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:DeleteItem", "dynamodb:Query"]
+                Resource: !GetAtt HouseholdTable.Arn
+              # For /skills. An isolated function fetches and opens what is to be installed.
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:DeleteItem", "dynamodb:Query"]
+                Resource: !GetAtt LibraryTable.Arn
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${LibraryTable.Arn}/index/listed"}
+              - {Effect: Allow, Action: ["s3:GetObject", "s3:PutObject"], Resource: !Sub "${Bucket.Arn}/results/skills/*"}
+              - Effect: Allow
+                Action: ["lambda:InvokeFunction"]
+                Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_iso_dormouse_open_skill
+              - Effect: Allow
+                Action: ["ssm:GetParameter"]
+                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/named/PROXY_PASSWORD
               # For /retention, which counts what would go.
               - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${MessagesTable.Arn}/index/written"}
               - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
@@ -1098,7 +1129,7 @@ Resources:
                 Resource: !GetAtt RemindersTable.Arn
               - Effect: Allow
                 Action: ["dynamodb:Scan", "dynamodb:UpdateItem"]
-                Resource: [!GetAtt AgentsTable.Arn, !GetAtt NodesTable.Arn]
+                Resource: [!GetAtt AgentsTable.Arn, !GetAtt NodesTable.Arn, !GetAtt HouseholdTable.Arn]
               - {Effect: Allow, Action: ["s3:ListBucket"], Resource: !GetAtt Bucket.Arn}
               - {Effect: Allow, Action: ["s3:GetObject", "s3:PutObject"], Resource: !Sub "${Bucket.Arn}/journal/*"}
               - Effect: Allow
@@ -1540,6 +1571,12 @@ Resources:
                 Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:UpdateItem"]
                 Resource: !GetAtt AgentsTable.Arn
               - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt SpendingTable.Arn}
+              - Effect: Allow
+                Action: ["dynamodb:GetItem"]
+                Resource: !GetAtt HouseholdTable.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["consent:*"]
               - {Effect: Allow, Action: ["dynamodb:UpdateItem"], Resource: !GetAtt ApprovalsTable.Arn}
               - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${ApprovalsTable.Arn}/index/waiting"}
 
@@ -1701,7 +1738,7 @@ Resources:
       Timezone: !Ref Timezone
       TelegramApiUrl: !Ref TelegramApiUrl
       WebhookUrl: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/telegram
-      Menu: "ccd51617af44"  # gen:menu
+      Menu: "a8708a2d5ab8"  # gen:menu
 
   Webhook:
     Type: Custom::TelegramWebhook
@@ -2274,9 +2311,32 @@ Resources:
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       ManagedPolicyArns: [!Ref IsolatedLogsPolicy]
 
-  ToolGatewayFunction:
+  ToolDormouseOpenSkillFunction:
     Type: AWS::Serverless::Function
     DependsOn: ToolDatabaseQueryFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_iso_dormouse_open_skill
+      CodeUri: functions/tools
+      Handler: dormouse_tools.skills.dormouse_open_skill.dormouse_open_skill
+      Role: !GetAtt ToolDormouseOpenSkillIsolatedRole.Arn
+      MemorySize: !If [MemoryAtMost512, !Ref MaxMemory, 1024]
+      Timeout: 25
+      Layers: [!Ref HttpLayer, !Ref TextLayer]
+      TenancyConfig: {TenantIsolationMode: PER_TENANT}
+      LoggingConfig: {LogGroup: !Ref IsolatedLogs}
+
+  ToolDormouseOpenSkillIsolatedRole:
+    Type: AWS::IAM::Role
+    DependsOn: ToolDatabaseQueryRole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref IsolatedLogsPolicy]
+
+  ToolGatewayFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ToolDocumentCreateFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_gateway
       CodeUri: functions/tools
@@ -2287,7 +2347,7 @@ Resources:
 
   ToolGatewayRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolDatabaseQueryRole
+    DependsOn: ToolDocumentCreateIsolatedRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2307,7 +2367,7 @@ Resources:
 
   ToolHistorySearchFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolDocumentCreateFunction
+    DependsOn: ToolDormouseIndexHistoryFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_history_search
       CodeUri: functions/tools
@@ -2319,7 +2379,7 @@ Resources:
 
   ToolHistorySearchRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolDocumentCreateIsolatedRole
+    DependsOn: ToolDormouseIndexHistoryRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2337,7 +2397,7 @@ Resources:
 
   ToolHttpRequestFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolDormouseIndexHistoryFunction
+    DependsOn: ToolDormouseOpenFileFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_iso_http_request
       CodeUri: functions/tools
@@ -2351,7 +2411,7 @@ Resources:
 
   ToolHttpRequestIsolatedRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolDormouseIndexHistoryRole
+    DependsOn: ToolDormouseOpenFileIsolatedRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2360,7 +2420,7 @@ Resources:
 
   ToolImageFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolDormouseOpenFileFunction
+    DependsOn: ToolDormouseOpenSkillFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_iso_image
       CodeUri: functions/tools
@@ -2374,7 +2434,7 @@ Resources:
 
   ToolImageIsolatedRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolDormouseOpenFileIsolatedRole
+    DependsOn: ToolDormouseOpenSkillIsolatedRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2482,9 +2542,42 @@ Resources:
             Statement:
               - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem"], Resource: !GetAtt LibraryTable.Arn}
 
-  ToolMailReadFunction:
+  ToolListsFunction:
     Type: AWS::Serverless::Function
     DependsOn: ToolImageInfoFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_tool_lists
+      CodeUri: functions/tools
+      Handler: dormouse_tools.shared_handler.handler
+      Role: !GetAtt ToolListsRole.Arn
+      MemorySize: 512
+      Timeout: 30
+      Layers: [!Ref TelegramLayer]
+      Environment: {Variables: {DORMOUSE_SHARED_TOOLS: household.list_add household.list_share household.list_show household.list_update}}
+
+  ToolListsRole:
+    Type: AWS::IAM::Role
+    DependsOn: ToolImageInfoIsolatedRole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:DeleteItem", "dynamodb:Query"], Resource: !GetAtt HouseholdTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["lists:*"]}}}
+              - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt HouseholdTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["consent:*"]}}}
+              - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !GetAtt MessagesTable.Arn}
+              - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/bot-token"}
+              - {Effect: Allow, Action: ["dynamodb:UpdateItem"], Resource: !GetAtt MessagesTable.Arn}
+
+  ToolMailReadFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ToolInstructionAppendFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_mail_read
       CodeUri: functions/tools
@@ -2497,7 +2590,7 @@ Resources:
 
   ToolMailReadRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolImageInfoIsolatedRole
+    DependsOn: ToolInstructionAppendRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2514,7 +2607,7 @@ Resources:
 
   ToolMailSendFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolInstructionAppendFunction
+    DependsOn: ToolInstructionReadFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_mail_send
       CodeUri: functions/tools
@@ -2527,7 +2620,7 @@ Resources:
 
   ToolMailSendRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolInstructionAppendRole
+    DependsOn: ToolInstructionReadRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2545,7 +2638,7 @@ Resources:
 
   ToolMcpFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolInstructionReadFunction
+    DependsOn: ToolInstructionRewriteFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_mcp
       CodeUri: functions/tools
@@ -2558,7 +2651,7 @@ Resources:
 
   ToolMcpRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolInstructionReadRole
+    DependsOn: ToolInstructionRewriteRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -2577,7 +2670,7 @@ Resources:
 
   ToolMemoryAppendFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolInstructionRewriteFunction
+    DependsOn: ToolListsFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_memory_append
       CodeUri: functions/tools
@@ -2589,7 +2682,7 @@ Resources:
 
   ToolMemoryAppendRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolInstructionRewriteRole
+    DependsOn: ToolListsRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -3115,6 +3208,7 @@ Resources:
       Role: !GetAtt ToolSkillListRole.Arn
       MemorySize: 512
       Timeout: 10
+      Layers: [!Ref TextLayer]
 
   ToolSkillListRole:
     Type: AWS::IAM::Role
@@ -3142,6 +3236,7 @@ Resources:
       Role: !GetAtt ToolSkillReadRole.Arn
       MemorySize: 512
       Timeout: 10
+      Layers: [!Ref TextLayer]
 
   ToolSkillReadRole:
     Type: AWS::IAM::Role
@@ -3536,9 +3631,42 @@ Resources:
               - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt MessagesTable.Arn}
               - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/bot-token"}
 
-  ToolTimeNowFunction:
+  ToolTellPersonFunction:
     Type: AWS::Serverless::Function
     DependsOn: ToolTelegramSendMemoryDocumentFunction
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_tool_tell_person
+      CodeUri: functions/tools
+      Handler: dormouse_tools.household.tell_person.tell_person
+      Role: !GetAtt ToolTellPersonRole.Arn
+      MemorySize: 512
+      Timeout: 30
+      Layers: [!Ref TelegramLayer]
+
+  ToolTellPersonRole:
+    Type: AWS::IAM::Role
+    DependsOn: ToolTelegramSendMemoryDocumentRole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref LogsPolicy]
+      Policies:
+        - PolicyName: grants
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:Query"], Resource: !GetAtt HouseholdTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["consent:*", "outbox:*"]}}}
+              - {Effect: Allow, Action: ["dynamodb:PutItem", "dynamodb:UpdateItem"], Resource: !GetAtt RemindersTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${RemindersTable.Arn}/index/due"}
+              - {Effect: Allow, Action: ["lambda:InvokeFunction"], Resource: !Sub "arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_reminders"}
+              - {Effect: Allow, Action: ["ssm:GetParameter"], Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/bot-token"}
+              - {Effect: Allow, Action: ["dynamodb:UpdateItem"], Resource: !GetAtt MessagesTable.Arn}
+
+  ToolTimeNowFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ToolTelegramSendMessageFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_time_now
       CodeUri: functions/tools
@@ -3549,7 +3677,7 @@ Resources:
 
   ToolTimeNowRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolTelegramSendMemoryDocumentRole
+    DependsOn: ToolTelegramSendMessageRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -3558,7 +3686,7 @@ Resources:
 
   ToolTtsFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolTelegramSendMessageFunction
+    DependsOn: ToolTelegramSendPhotoFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_tts
       CodeUri: functions/tools
@@ -3570,7 +3698,7 @@ Resources:
 
   ToolTtsRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolTelegramSendMessageRole
+    DependsOn: ToolTelegramSendPhotoRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -3588,7 +3716,7 @@ Resources:
 
   ToolWebFetchFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolTelegramSendPhotoFunction
+    DependsOn: ToolTelegramStopPollFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_iso_web_fetch
       CodeUri: functions/tools
@@ -3602,7 +3730,7 @@ Resources:
 
   ToolWebFetchIsolatedRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolTelegramSendPhotoRole
+    DependsOn: ToolTelegramStopPollRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -3611,7 +3739,7 @@ Resources:
 
   ToolWebSearchFunction:
     Type: AWS::Serverless::Function
-    DependsOn: ToolTelegramStopPollFunction
+    DependsOn: ToolTellPersonFunction
     Properties:
       FunctionName: !Sub ${AWS::StackName}_tool_web_search
       CodeUri: functions/tools
@@ -3623,7 +3751,7 @@ Resources:
 
   ToolWebSearchRole:
     Type: AWS::IAM::Role
-    DependsOn: ToolTelegramStopPollRole
+    DependsOn: ToolTellPersonRole
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"

@@ -12,6 +12,7 @@ from dormouse_cli.commands.gen import gen
 from dormouse_cli.commands.home import pull, push
 from dormouse_cli.commands.local import local
 from dormouse_cli.commands.logs import logs
+from dormouse_cli.commands.moving import export, import_
 from dormouse_cli.commands.node import node
 from dormouse_cli.commands.sam_local import sam_local
 from dormouse_cli.commands.secret import secret
@@ -28,7 +29,9 @@ from dormouse_cli.commands.trace import trace
         destroy,
         doctor,
         event,
+        export,
         gen,
+        import_,
         local,
         logs,
         node,

@@ -77,7 +77,14 @@ class Home:
     def pull(self, *flags, status=0):
         return self._run("pull", flags, status)
 
+    def move_in(self, *flags, status=0):
+        return self._run("import", flags, status)
+
+    def export(self, status=0):
+        return self._run("export", (), status)
+
     def _run(self, command, flags, status):
-        done = CliRunner().invoke(main, [command, str(self.root), "--port", self._port, *flags], catch_exceptions=False)
+        place = ["--markdown", str(self.root)] if command == "export" else [str(self.root)]
+        done = CliRunner().invoke(main, [command, *place, "--port", self._port, *flags], catch_exceptions=False)
         assert done.exit_code == status, done.output
         return done.output.strip()

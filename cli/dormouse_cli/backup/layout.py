@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from dormouse.configuration import connecting
 from dormouse.credentials import api_tokens, named_secrets
+from dormouse.household import invitations
 from dormouse.mcp import server_status
 from dormouse.monitoring import problems
 from dormouse.storage import chat_files, config_table
@@ -14,7 +15,14 @@ DERIVED_FILES = ("history/", chat_files.CONVERTED)
 """The prefixes of the files that are built again from other data when next needed."""
 OWN_FILES = ("browser/", "mcp/")
 """The prefixes of cookies, which are credentials, and of the tool lists that this stack's checks point at."""
-OWN_DOCUMENTS = (config_table.BOT, named_secrets.LISTING, api_tokens.TOKENS, problems.SWEEP_STATE, server_status.CHECKS)
+OWN_DOCUMENTS = (
+    config_table.BOT,
+    named_secrets.LISTING,
+    api_tokens.TOKENS,
+    problems.SWEEP_STATE,
+    server_status.CHECKS,
+    invitations.INVITATIONS,
+)
 """The config documents that stay with their stack.
 
 A backup must not bring back a token that was revoked, nor say what is true of another stack.

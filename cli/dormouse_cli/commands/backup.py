@@ -1,15 +1,13 @@
 """The `dormouse backup` and `dormouse restore` commands."""
 
 import contextlib
-import signal
-import threading
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from dormouse_cli.commands.failures import saying_on_failure
 from dormouse_cli.commands.options import stack_options
 from dormouse_cli.connection import Connection
 
@@ -25,7 +23,7 @@ def backup(file: Path, port: int | None, stack: str | None) -> None:
     from dormouse_cli.backup import save_stack
 
     connection = Connection.to(port, stack)
-    with _saying_on_failure("No backup was made, and no file was changed."), connection.attached():
+    with saying_on_failure("No backup was made, and no file was changed."), connection.attached():
         manifest = save_stack.save(file)
     click.echo(f"Saved {_contents(manifest)} to {file} ({file.stat().st_size / 1e6:,.1f} MB).")
 
@@ -53,27 +51,11 @@ def restore(file: Path, yes: bool, check: bool, port: int | None, stack: str | N
                 if not yes and restore_stack.is_in_use():
                     click.confirm(f"{connection.stack} is in use. Replace all that it has stored (--yes)?", abort=True)
                 restore_stack.check_stack(opened)
-                unfinished.enter_context(_saying_on_failure("The restore is not complete. Run it again."))
+                unfinished.enter_context(saying_on_failure("The restore is not complete. Run it again."))
                 restore_stack.restore(opened)
                 advice = [*mcp_servers.revoke_outdated(), *restore_stack.advice(opened)]
         connection.invoke("reminders", ScheduleRequest(kind="arm").model_dump())
     click.echo("\n".join([f"Restored {what}.", *advice]))
-
-
-@contextlib.contextmanager
-def _saying_on_failure(outcome: str) -> Iterator[None]:
-    """Adds to any error what it leaves behind. SIGTERM stops the work as Ctrl-C does, so that it is cleaned up."""
-    gets_signals = threading.current_thread() is threading.main_thread()
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler) if gets_signals else None
-    try:
-        yield
-    except click.ClickException as error:
-        raise click.ClickException(f"{error.message}\n{outcome}") from None
-    except KeyboardInterrupt:
-        raise click.ClickException(f"Interrupted. {outcome}") from None
-    finally:
-        if before is not None:
-            signal.signal(signal.SIGTERM, before)
 
 
 def _contents(manifest: "Manifest") -> str:

@@ -27,7 +27,7 @@ MEMORY = range(512, 3009)
 STORAGE = range(512, 10_241)
 OWNERS_TOOLS = "dormouse_tools.custom."
 SENTENCE = re.compile(r"(?=.{1,300}\Z)\S+( \S+){2,}\.")
-NEWER_FAMILIES = ("dormouse_tools.mail.", "dormouse_tools.calendar.", "dormouse_tools.documents.")
+NEWER_FAMILIES = tuple(f"dormouse_tools.{family}." for family in ("mail", "calendar", "documents", "household"))
 """The families that came after the first release, when an owner's tool could have any of their names."""
 NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z][a-z0-9]*)*")
 
@@ -109,7 +109,7 @@ def _check(tool: Tool, module_name: str) -> None:
         f"its storage must be {STORAGE.start} to {STORAGE.stop - 1} MB": declared.storage in STORAGE,
         "if it is isolated, it can have no grants": not (declared.isolated and declared.grants),
         "its subjects, `unless` and `harmless` must name its parameters": {
-            *(filter(None, (*harmless.when, harmless.if_made_here)) if harmless else ()),
+            *(filter(None, (*harmless.when, *harmless.if_said, harmless.if_made_here)) if harmless else ()),
             *declared.unless,
             *(name for subject in declared.subjects for name in subject.followed_by),
             *(subject.argument.partition(".")[0] for subject in declared.subjects if subject.kind != "page"),

@@ -33,6 +33,7 @@ def render(specs: Iterable[ToolSpec]) -> str:
 
 def _covered_calls(spec: ToolSpec, harmless: Harmless) -> str:
     conditions = [_condition(name, values) for name, values in harmless.when.items()]
+    conditions += [f"`{name}` has only what the person has just written" for name in harmless.if_said]
     either = ["made by a task or a sub-agent"] if harmless.only_in_jobs else []
     if harmless.if_made_here:
         either.append(f"`{harmless.if_made_here}` is one that this conversation made unasked")
@@ -44,7 +45,7 @@ def _covered_calls(spec: ToolSpec, harmless: Harmless) -> str:
     return text[0].upper() + text[1:]
 
 
-def _condition(name: str, values: tuple[str | None, ...]) -> str:
+def _condition(name: str, values: tuple[str | bool | None, ...]) -> str:
     named = " or ".join(f"`{value}`" for value in values if value)
     if not named:
         return f"no `{name}`"

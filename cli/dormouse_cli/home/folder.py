@@ -81,16 +81,16 @@ class Folder:
         count = 0
         for directory, folders, names in os.walk(self.root / top, onerror=refuse):
             here = Path(directory).relative_to(self.root)
-            folders[:] = sorted(name for name in folders if not _is_ignored(name))
+            folders[:] = sorted(name for name in folders if not is_ignored(name))
             if link := next((name for name in folders if Path(directory, name).is_symlink()), None):
                 raise HomeError(f"{(here / link).as_posix()}: it is a link to a folder. Copy the folder here.")
             if (count := count + len(names)) > MAX_FILES:
                 raise HomeError(f"{top}: there are over {MAX_FILES:,} files in it.")
-            yield from ((here / name).as_posix() for name in sorted(names) if not _is_ignored(name))
+            yield from ((here / name).as_posix() for name in sorted(names) if not is_ignored(name))
 
     def reason_not_to_write(self, path: str) -> str | None:
         """Returns why a new file at this path would not be read back as it was written, or None."""
-        if any(map(_is_ignored, path.split("/"))):
+        if any(map(is_ignored, path.split("/"))):
             return "a file of that name is never pushed"
         file = self._file(path)
         # Such as Cat.md and cat.md, on a disk that takes them for one.
@@ -123,5 +123,5 @@ class Folder:
         return file
 
 
-def _is_ignored(name: str) -> bool:
+def is_ignored(name: str) -> bool:
     return any(fnmatch(name, pattern) for pattern in IGNORED)

@@ -37,6 +37,12 @@ class InstructionsPart(Part):
 class SkillsPart(Part):
     """Syncs `skills/`, with one unit for each skill's folder."""
 
+    def __init__(self) -> None:
+        self._warnings: list[str] = []
+
+    def finish(self, folder: Folder) -> list[str]:
+        return self._warnings
+
     def in_folder(self, folder: Folder) -> dict[str, Unit]:
         found: dict[str, dict[str, bytes]] = {}
         for path in folder.walk("skills"):
@@ -65,6 +71,7 @@ class SkillsPart(Part):
         try:
             if new:
                 skills.write(new.value, expected)
+                self._warnings += [f"{name}: {warning}" for warning in new.value.warnings]
             else:
                 skills.remove(name.removeprefix("skills/"), expected)
         except StaleError:

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dormouse.tools.wire import ToolError
+from dormouse_cli.home import ignored
 from dormouse_cli.home.access import AccessPart
 from dormouse_cli.home.agents import AgentsPart
 from dormouse_cli.home.channels import ChannelsPart
+from dormouse_cli.home.document import DocumentPart
 from dormouse_cli.home.folder import Folder, HomeError
+from dormouse_cli.home.hooks import FILE as HOOKS_FILE
 from dormouse_cli.home.hooks import HooksPart
 from dormouse_cli.home.library import InstructionsPart, SkillsPart
 from dormouse_cli.home.memories import MemoriesPart
@@ -73,6 +76,12 @@ class Sync:
         """Makes the changes, and yields lines for the owner as it goes."""
         folder, parts = Folder(self.root), [kind() for kind in PARTS]
         state = SyncState(folder)
+        if self.pushes and (
+            remark := ignored.remark(
+                folder, {HOOKS_FILE, *(each.file for each in parts if isinstance(each, DocumentPart))}
+            )
+        ):
+            yield remark
         try:
             pairs = [pair for part in parts for pair in _compare(part, folder)]
         except HomeError as error:

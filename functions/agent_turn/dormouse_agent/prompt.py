@@ -17,7 +17,7 @@ FEATURES: tuple[Feature, ...] = ("thinking", "deferral", "caching", "long cachin
 """What we ask of a model server until it says that it lacks one."""
 
 IF_NEEDED = "If a request needs one, say so: the owner can turn it on with /tools."
-LEAST_GROUPED = 3
+LEAST_GROUPED = 2
 BASE = Path(__file__).with_name("system_prompt.md").read_text(encoding="utf-8").strip()
 
 
@@ -33,6 +33,8 @@ class Prompt:
     """The index of skills, with a line on each."""
     instructions: str = ""
     effort: Effort = USUAL_EFFORT
+    household: Collection[str] = ()
+    """The names of the household, the owner's first, if this is the private chat of one of several."""
     loaded: Collection[str] | None = None
     """The tools that need no `tool_search`, if not the everyday ones."""
 
@@ -52,6 +54,10 @@ class Prompt:
             text += f"\n- Load these with tool_search first: {_grouped(deferred)}"
         if self.groups_off:
             text += f"\n- These tool groups are off: {', '.join(self.groups_off)}. {IF_NEEDED}"
+        if self.household:
+            text += f"\n- The household, owner first: {', '.join(self.household)}. Each has a private chat with you."
+            if "tell_person" in self.catalogue:
+                text += " Tell or remind another with tell_person."
         if self.skills and "skill_read" in self.catalogue:
             text += f"\n\n# Skills\nBefore work that one covers, read it with skill_read.\n{self.skills}"
         if self.instructions.strip():

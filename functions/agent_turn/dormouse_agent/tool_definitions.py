@@ -9,7 +9,14 @@ from dormouse.tools.spec import ToolSpec
 from dormouse_agent import catalogue
 from dormouse_agent.turn.steps import Block
 
-OBVIOUS = (("additionalProperties", False), ("minLength", 1), ("minimum", 0), ("minimum", 1), ("exclusiveMinimum", 0))
+OBVIOUS = (
+    ("additionalProperties", False),
+    ("minLength", 1),
+    ("minimum", 0),
+    ("minimum", 1),
+    ("exclusiveMinimum", 0),
+    ("maxItems", 20),
+)
 OUT_OF_REACH = 1_000_000
 EXPLAINED_BY = {"reminder_update": "reminder_set"}
 """Everyday tools whose description refers to another's for the parameters that the two share."""

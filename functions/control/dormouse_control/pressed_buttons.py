@@ -13,7 +13,22 @@ from dormouse.telegram.pieces import CLOSE, SPENT, Button, Keyboard
 from dormouse_control.command_io import CommandReply
 
 DESTRUCTIVE = frozenset(
-    {"cancel", "confirm", "delete", "deny", "disconnect", "pause", "remove", "revoke", "rm", "trust", "undo"}
+    {
+        "block",
+        "cancel",
+        "confirm",
+        "delete",
+        "deny",
+        "disable",
+        "disconnect",
+        "leave",
+        "pause",
+        "remove",
+        "revoke",
+        "rm",
+        "trust",
+        "undo",
+    }
 )
 """The commands and subcommands that remove or stop something, or that cannot be taken back."""
 TICK = Button(text="✓", callback_data=SPENT)

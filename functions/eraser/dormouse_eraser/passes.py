@@ -5,7 +5,17 @@ from functools import partial
 
 from dormouse_eraser.reach import Reach
 from dormouse_eraser.search import Cursors, Search
-from dormouse_eraser.stores import files, journals, memory, messages, names, settings, waiting_work, working_copies
+from dormouse_eraser.stores import (
+    files,
+    household,
+    journals,
+    memory,
+    messages,
+    names,
+    settings,
+    waiting_work,
+    working_copies,
+)
 
 Store = Callable[[Search, str], Cursors]
 
@@ -56,4 +66,5 @@ def _stores(reach: Reach) -> list[Store]:
         *each(working_copies.clean_pages),
         working_copies.clean_browsers,
         working_copies.clean_results,
+        household.clean,
     ]

@@ -11,6 +11,7 @@ Kind = Literal[
     "journal",
     "calls",
     "reminders",
+    "lists",
     "files",
     "workspace",
     "instructions",

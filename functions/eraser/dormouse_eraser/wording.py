@@ -30,6 +30,7 @@ STORES: dict[Kind, str] = {
     "journal": translatable("Steps of conversations, with their summaries"),
     "calls": translatable("Tool records"),
     "reminders": translatable("Reminders and tasks (such a task is paused)"),
+    "lists": translatable("Lists"),
     "files": translatable("Files (deleted whole)"),
     "workspace": translatable("Workspace files (deleted whole, unless plain text)"),
     "instructions": translatable("Your instructions, with their versions and copies"),

@@ -26,11 +26,11 @@ def of(reminders: Sequence[Reminder]) -> list[list[Reminder]]:
 
 
 def _of_chat(reminders: list[Reminder]) -> Iterator[list[Reminder]]:
-    plain = [each for each in reminders if each.mode == "message" and not each.meetings]
+    plain = list(filter(_can_share_a_message, reminders))
     if len(plain) <= MAX_SINGLE:
         yield from ([each] for each in reminders)
         return
-    yield from ([each] for each in reminders if each.mode == "task" or each.meetings)
+    yield from ([each] for each in reminders if not _can_share_a_message(each))
     batch: list[Reminder] = []
     room = LIST_UNITS
     for reminder in plain:
@@ -41,3 +41,7 @@ def _of_chat(reminders: list[Reminder]) -> Iterator[list[Reminder]]:
         batch.append(reminder)
         room -= size
     yield batch
+
+
+def _can_share_a_message(reminder: Reminder) -> bool:
+    return reminder.mode == "message" and not reminder.meetings and not reminder.sender

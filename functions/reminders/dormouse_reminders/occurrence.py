@@ -17,7 +17,7 @@ from dormouse.reminders.record import Reminder, Run, run_name
 from dormouse.storage import config_table, scopes
 from dormouse.telegram.errors import RefusedError
 from dormouse.telegram.pieces import Piece, keyboard, split
-from dormouse_reminders import meetings, sending
+from dormouse_reminders import meetings, passed_on, sending
 
 LATE_SECONDS = 150
 MAX_RUN_SECONDS = 6 * 3600
@@ -39,7 +39,8 @@ def carry_out(reminder: Reminder, due: int, access: Access, kind: CheckKind = "d
     run = store.find_run(reminder.id, due) or _run(reminder, due, access, kind)
     if run.outcome == "sent":
         to, zone = reminder.conversation, reminder.zone
-        sent_reminders.note(to, reminder.id, reminder.text, at=run.at, zone=zone, outside=reminder.marked)
+        text = f"Passed on from {reminder.sender.name}: {reminder.text}" if reminder.sender else reminder.text
+        sent_reminders.note(to, reminder.id, text, at=run.at, zone=zone, outside=reminder.marked)
 
 
 def send_as_list(reminders: Sequence[Reminder], access: Access) -> None:
@@ -67,6 +68,11 @@ def _run(reminder: Reminder, due: int, access: Access, kind: CheckKind) -> Run:
     if caller is None:
         store.change(reminder.id, lambda old: old.but(status="paused") if old.is_live else None)
         run = Run(due=due, at=clock.now(), outcome="failed", text="Its creator no longer has access.")
+        if reminder.sender:
+            passed_on.tell_undelivered(reminder)
+    elif reminder.sender and not passed_on.is_wanted(reminder, access):
+        store.change(reminder.id, lambda old: old.but(status="cancelled"))
+        run = Run(due=due, at=clock.now(), outcome="skipped", text="Messages from its sender are stopped.")
     else:
         run = _start_task(reminder, due, caller, kind) if reminder.mode == "task" else _send_reminder(reminder, due)
     if run.outcome == "started" and reminder.check:  # It becomes a run only if the check finds a change.
@@ -91,24 +97,34 @@ def _list_text(reminders: Sequence[Reminder]) -> str:
 
 
 def _text_of(reminder: Reminder, due: int, gap: str) -> str:
+    text = f"{passed_on.heading(reminder.sender)}\n{reminder.text}" if reminder.sender else f"⏰ {reminder.text}"
     if clock.now() - due > LATE_SECONDS:
-        late = tr("Late: this was due on {time}.", time=times.format_time(due, reminder.zone))
-        return f"⏰ {reminder.text}{gap}{late}"
-    return f"⏰ {reminder.text}"
+        return text + gap + tr("Late: this was due on {time}.", time=times.format_time(due, reminder.zone))
+    return text
+
+
+def _buttons(reminder: Reminder) -> list[dict[str, str]]:
+    snoozes = {tr(label): f"/reminders snooze {reminder.id} {minutes}" for label, minutes in SNOOZES.items()}
+    buttons = [(tr("Done"), "/reminders done"), *snoozes.items()]
+    rows = [dict(buttons[:2]), dict(buttons[2:])]
+    if sender := reminder.sender:
+        return [*(rows if sender.is_timed else ()), passed_on.stop_row(sender)]
+    return rows
 
 
 def _send_reminder(reminder: Reminder, due: int) -> Run:
     with i18n.language(_language_of(reminder.creator)):
-        text = _text_of(reminder, due, "\n\n")
-        snoozes = {tr(label): f"/reminders snooze {reminder.id} {minutes}" for label, minutes in SNOOZES.items()}
-        buttons = [(tr("Done"), "/reminders done"), *snoozes.items()]
+        text, rows = _text_of(reminder, due, "\n\n"), _buttons(reminder)
+    to = passed_on.destination(reminder) if reminder.sender else reminder.conversation
     *pieces, last = split(text)  # Telegram counts an emoji twice.
     try:
-        for piece in (*pieces, last.model_copy(update={"buttons": keyboard([dict(buttons[:2]), dict(buttons[2:])])})):
+        for piece in (*pieces, last.model_copy(update={"buttons": keyboard(rows)})):
             with sent_mark.applied(marked=reminder.marked):
-                sending.send(reminder.conversation, piece)
+                sending.send(to, piece)
     except RefusedError as error:
         store.change(reminder.id, lambda old: old.counting(failed=True))
+        if reminder.sender:
+            passed_on.tell_undelivered(reminder)
         return Run(due=due, at=clock.now(), outcome="failed", text=f"Telegram refused: {error}")
     if reminder.failures:
         store.change(reminder.id, lambda old: old.counting(failed=False))

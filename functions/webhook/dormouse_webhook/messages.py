@@ -31,12 +31,13 @@ def on_message(update_id: int, message: Message) -> None:
     if _came_before_link(context, message):
         return None
     content = message_content.read(message, context.bot, context.caller.timezone)
-    command = None if content.forwarded_from or message.is_by_machine else parse_command(message.text or "")
+    command = None if content.forwarded_from or message.is_by_machine else _command_in(message)
     if command and (command.bot or context.bot.username).lower() != context.bot.username.lower():
         return None
     if command:
-        text = connect_answers.without_secrets(command) or message.text or ""
-        content = MessageContent(message_id=message.message_id, text=redact(text))  # With no marks.
+        text = connect_answers.without_secrets(command) or message.text or message.caption or ""
+        file = content.attachment or (content.about and content.about.attachment) if command.name == "skills" else None
+        content = MessageContent(message_id=message.message_id, text=redact(text), attachment=file)  # With no marks.
     if not context.is_served:
         return _refuse_message(context, message, command, content)
     if command:
@@ -48,6 +49,12 @@ def on_message(update_id: int, message: Message) -> None:
         _accept_message(context, message, content)
     context.record_contacts()
     return _ask_for_zone(context, command)
+
+
+def _command_in(message: Message) -> Command | None:
+    """Returns the command that a message is. Only /skills, which takes a file, can be a caption."""
+    caption = parse_command(message.caption or "")
+    return caption if caption and caption.name == "skills" else parse_command(message.text or "")
 
 
 def _ask_for_zone(context: UpdateContext, command: Command | None) -> None:
@@ -94,12 +101,14 @@ def _accept_message(context: UpdateContext, message: Message, content: MessageCo
 def _refuse_message(context: UpdateContext, message: Message, command: Command | None, content: MessageContent) -> None:
     """Handles a message from a sender or chat that is not served.
 
-    Nothing that a stranger says is stored. Only a claim of ownership and the owner's own commands get through.
+    Nothing that a stranger says is stored. Only a claim of ownership, an invitation and the owner's own commands get
+    through.
     """
     logger.info("Not served", user_id=context.caller.user_id, chat_id=message.chat.id)
     is_owner, is_private = context.caller.role is Role.OWNER, context.conversation.is_private
     is_claim = is_private and context.access.owner_id is None and command is not None and command.name == "start"
-    if command and (is_claim or (is_owner and command.name not in ("stop", "new", *QUEUED))):
+    is_invited = is_private and command is not None and command.name == "start" and context.is_invited(command.argument)
+    if command and (is_claim or is_invited or (is_owner and command.name not in ("stop", "new", *QUEUED))):
         context.send_command(command, content)
     elif is_owner and message_content.mentions(message, context.bot):
         context.notify("group")

@@ -6,7 +6,7 @@ from dormouse import i18n
 from dormouse.i18n import tr, translatable
 from dormouse.messaging import history
 from dormouse.messaging.entry import MessageContent
-from dormouse.telegram.menu import Command, parse_command
+from dormouse.telegram.menu import TICKS, Command, parse_command
 from dormouse.telegram.pieces import CLOSE, SPENT, Button
 from dormouse_webhook import message_content
 from dormouse_webhook.interactions import quote_own_message
@@ -40,7 +40,8 @@ def on_callback_query(update_id: int, query: CallbackQuery, arrived_at: float) -
         if tap.may_be_too_soon:  # Delivered again, it would pass for a later tap.
             return _toast(TOO_SOON, language)
         raise
-    if tap.is_too_soon():
+    # Each tick edits its list, whose other items stay in their places. Only the box that was just ticked is new.
+    if not (query.data or "").startswith(TICKS[0]) and tap.is_too_soon():
         return _toast(TOO_SOON, context.caller.language)
     if query.data == SPENT:
         return _toast(DONE_ALREADY, context.caller.language)

@@ -4,6 +4,7 @@ from dormouse.messaging.inbox import REMEMBER_SECONDS
 from dormouse.storage import config_table
 
 MEMBER_MESSAGES_PER_MINUTE = 20
+TICKS_PER_MINUTE = 100
 
 
 def minute_of(update_id: int, sent_at: int | None) -> int:
@@ -25,3 +26,9 @@ def admit(user_id: int, minute: int, update_id: int) -> bool:
     return earlier < MEMBER_MESSAGES_PER_MINUTE and config_table.admit(
         counter, str(number), 2 * MEMBER_MESSAGES_PER_MINUTE, lasts=REMEMBER_SECONDS
     )
+
+
+def admit_tick(user_id: int, minute: int, update_id: int) -> bool:
+    """Counts a tap on a list's item, which has a rate of its own. Past that, it counts as a message."""
+    counter = f"rate:ticks:{user_id}:{minute}"
+    return config_table.admit(counter, str(abs(update_id)), TICKS_PER_MINUTE, lasts=REMEMBER_SECONDS)

@@ -5,13 +5,14 @@ from typing import Any
 from dormouse import clock
 from dormouse.configuration import connecting, contacts, first_contact, owner, preferences
 from dormouse.configuration.access import ACCESS, HELD, Access, HeldConversations
+from dormouse.household import invitations
 from dormouse.identity import Caller, Conversation, Record, Role
 from dormouse.messaging import history, inbox
 from dormouse.messaging.entry import CommandWakeUp, InboxEntry, MessageContent, Notice
 from dormouse.messaging.inbox import REMEMBER_SECONDS, Inbox
 from dormouse.runtime import aws
 from dormouse.storage import config_table
-from dormouse.telegram.menu import QUEUED, Command
+from dormouse.telegram.menu import QUEUED, TICKS, Command
 from dormouse.telegram.pieces import Keyboard
 from dormouse.telegram.plain_messages import PlainMessage
 from dormouse_webhook import message_content, sender_rate
@@ -68,6 +69,10 @@ class UpdateContext:
         is_heard = self.conversation.is_private or self.chat.listens or message_content.mentions(message, self.bot)
         return is_heard and not message.is_by_machine
 
+    def is_invited(self, code: str) -> bool:
+        """Returns whether this is the code of an invitation that the sender can use."""
+        return self.caller.user_id not in self.access.denied and invitations.is_open(code, self._id)
+
     def send_to_agent(self, kind: str, content: MessageContent, **fields: Any) -> bool:
         """Adds an entry to the conversation's inbox, and wakes the agent unless the bot is paused.
 
@@ -93,7 +98,9 @@ class UpdateContext:
         if command.name in QUEUED:
             self.send_to_agent("queued command", entry.said)
             return
-        if command.name != "stop" and not self._is_within_rate():
+        if command.name != "stop" and not self._is_within_rate(
+            is_tick=bool(buttons) and content.text.startswith(TICKS)
+        ):
             return
         if command.name in ("stop", "new"):
             # A running turn watches its inbox, so these two reach it without waiting for it.
@@ -156,11 +163,13 @@ class UpdateContext:
     def _start_control(self) -> None:
         aws.start_function("control", CommandWakeUp(chat_id=self.conversation.chat_id).model_dump_json())
 
-    def _is_within_rate(self) -> bool:
+    def _is_within_rate(self, *, is_tick: bool = False) -> bool:
         """Counts this update, and returns whether its sender is within the rate limit."""
         if self.caller.role is Role.OWNER:
             return True
         minute = sender_rate.minute_of(int(self._id), self._sent_at)
+        if is_tick and sender_rate.admit_tick(self.caller.user_id, minute, int(self._id)):
+            return True
         if sender_rate.admit(self.caller.user_id, minute, int(self._id)):
             return True
         if self.caller.role is Role.MEMBER:

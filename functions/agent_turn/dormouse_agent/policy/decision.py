@@ -47,6 +47,8 @@ class PolicyContext:
     """The sites that people have named."""
     granted: Sequence[Rule] = ()
     """What a person has allowed for this task."""
+    own_words: str = ""
+    """What the caller has written in this turn, without quotations."""
     is_approved: bool = False
     is_yolo: bool = False
     is_dry_run: bool = False
@@ -112,7 +114,7 @@ def _why_unavailable(spec: ToolSpec, context: CallContext, config: PolicyConfig)
     if spec.name not in PUBLIC_READS and context.conversation.chat_id in config.holders.closed_to(
         context.caller.user_id
     ):
-        return "this chat's person has connected mail or a calendar, so another's task can use only the web here."
+        return "this chat is private to its person, so another's task can use only the web here."
     if spec.name not in config.offered:
         return f"this agent was not given {spec.name}."
     if not config.access.role_of(context.caller.user_id, context.conversation).covers(context.caller.role):
@@ -341,7 +343,8 @@ class _RuleCheck:
         if self.spec.effect is Effect.READ_ONLY:
             return False
         harmless, is_job = self.spec.harmless, bool(self.context.conversation.job)
-        return harmless is None or not harmless.covers(self.arguments, self.context.seen, is_job=is_job)
+        seen, said = self.context.seen, self.policy_context.own_words
+        return harmless is None or not harmless.covers(self.arguments, seen, is_job=is_job, said=said)
 
     @property
     def _is_waived(self) -> bool:

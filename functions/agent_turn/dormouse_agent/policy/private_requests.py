@@ -1,4 +1,4 @@
-"""Says who is asked about a call that may show a person's mail or calendar."""
+"""Says who is asked about a call: a member answers for what touches only their own data."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,6 +10,9 @@ from dormouse.tools.wire import CallContext
 from dormouse_agent import catalogue
 from dormouse_agent.policy.decision import Decision, PolicyConfig, PolicyContext, decide
 
+OWN_IN_A_GROUP = ("reminder_cancel", "reminder_update", "list_add", "list_update")
+"""The tools whose calls a member also answers for in a group: they reach only what that member can change by a tap."""
+
 
 def decide_and_route(
     spec: ToolSpec | None,
@@ -20,8 +23,9 @@ def decide_and_route(
 ) -> Decision:
     """Returns the policy's decision, with any question going to the caller alone if it is theirs to answer.
 
-    So it is for a tool that uses an account. In a member's closed chat, it also is for a call that they could make
-    unasked with no outside content in view, since its arguments may quote a mail.
+    So it is for a tool that uses an account. In a member's private chat, it also is for deleting their memory, and for
+    a call that they could make unasked with no outside content in view. What a rule of the owner's asks about, and what
+    gives a task more rights or money, goes to the owner.
     """
     decision = decide(spec, arguments, context, policy_context, config)
     if spec is None or decision.verdict not in ("allow", "ask"):
@@ -33,10 +37,11 @@ def decide_and_route(
     private = replace(decision, is_private=True, approvers=(), may_stand=False)
     if spec.account:
         return private
-    if context.conversation.chat_id not in config.holders.user_ids:
+    if not context.conversation.is_private and spec.name not in OWN_IN_A_GROUP:
         return decision
     unmarked = context.model_copy(update={"marked": False})
-    if decide(spec, _without_account_tools(spec, arguments), unmarked, policy_context, config).verdict != "allow":
+    as_usual = spec.model_copy(update={"asks": "never"}) if spec.name == "memory_forget" else spec
+    if decide(as_usual, _without_account_tools(spec, arguments), unmarked, policy_context, config).verdict != "allow":
         return decision
     return replace(private, task_grants=())  # A grant could also cover calls that are the owner's to approve.
 

@@ -57,6 +57,8 @@ USES = (
         translatable("write to other chats"),
         {"telegram_send_message": {"chat_id": OTHER_CHAT}, "message_send broadcast_message": {}},
     ),
+    Use(translatable("keep lists"), {"list_add list_show list_update": {}}),
+    Use(translatable("share lists and pass messages on"), {"list_share tell_person": {}}),
     Use(translatable("read your mail"), {"mail_search mail_read": {}}),
     Use(translatable("sort your mail"), {"mail_update": {}}),
     Use(translatable("save drafts"), {"mail_draft": {}}),

@@ -16,7 +16,7 @@ from dormouse.telegram.pieces import Piece, Span, split
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import CallContext, ToolResult
 from dormouse_agent.policy.decision import PolicyContext
-from dormouse_agent.turn import card_previews, code_requests, effects, retried_calls
+from dormouse_agent.turn import card_previews, code_requests, effects, own_words, retried_calls
 from dormouse_agent.turn.approval_requests import CheckedCall
 from dormouse_agent.turn.ask_approval import AskApproval
 from dormouse_agent.turn.loop import Work
@@ -119,7 +119,9 @@ class RunTools:
     async def _check(self, state: State, turn: Turn) -> list[CheckedCall]:
         """Returns each open call with the policy's decision on it."""
         calls = [(call, self._context(call, state, turn)) for call in state.calls.open]
-        decisions = await self.tools.decide(calls, PolicyContext(state.trust.links, state.trust.sites, turn.granted))
+        said = "\n".join(own_words.in_turn(state)) if state.trust.marked else ""
+        known = PolicyContext(state.trust.links, state.trust.sites, turn.granted, said)
+        decisions = await self.tools.decide(calls, known)
         specs = [self.tools.spec(call.name) for call, _ in calls]
         return [
             CheckedCall(call, spec, context, retried_calls.reviewed(decision, call, spec, state))

@@ -6,15 +6,11 @@ A request that is missed costs one tap on a card, so the patterns take only clea
 import re
 
 from dormouse.accounts import masking_words
-from dormouse.messaging.block_keys import key_of
+from dormouse_agent.turn import own_words
 from dormouse_agent.turn.state import State
 
 MAX_CHARS = 400
 """A longer message is likely to hold pasted text."""
-NOT_OWN = (
-    r'(?s)<(reply_to|quote|forwarded|sent)\b.*?</\1>|<attachment type="(?!voice").*?</attachment>|<[^>]*>'
-    r"|```.*?```|(?m:^(?:>|&gt;)[^\n]*)"
-)
 LINK = (
     r"\b(reset|magic|sign[- ]?in|log[- ]?in|verification|verify|confirmation|activation|password)[- ]link"
     r"|\blink to (reset|verify|confirm my|activate|(sign|log) ?in)|(anmelde|bestätigungs|aktivierungs|passwort)-?link"
@@ -61,15 +57,7 @@ DECLINES = (
 
 def in_turn(state: State) -> bool:
     """Returns whether the person asks for one in the open turn. A job has no person who could."""
-    if state.job or state.compaction:
-        return False
-    messages = state.history.messages[state.history.turn_start :]
-    blocks = [block for message in messages if message["role"] == "user" for block in message["content"]]
-    # A button's words are the model's.
-    said = [block for block in blocks if block.get("text", "").startswith(("<msg ", "<edit "))]
-    return any(
-        is_request(re.sub(NOT_OWN, " ", block["text"])) for block in said if key_of(block) not in state.trust.outside
-    )
+    return any(map(is_request, own_words.in_turn(state)))
 
 
 def is_request(words: str) -> bool:

@@ -118,6 +118,9 @@ class TurnConfig(Protocol):
     def shows_profile(self) -> bool:
         """Whether this conversation is shown a person's profile."""
 
+    def skills_for(self, text: str) -> dict[str, str]:
+        """Returns a line on each skill that may fit a message, by its name, among those that the prompt leaves out."""
+
     def serves(self, caller: Caller) -> bool:
         """Returns whether the bot is running, and this person may still use it here."""
 

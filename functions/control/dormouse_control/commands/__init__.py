@@ -8,6 +8,7 @@ from importlib import import_module
 from dormouse.identity import Role
 from dormouse.messaging.entry import InboxEntry
 from dormouse.telegram.menu import COMMANDS, FOR_OWNER, parse_command
+from dormouse_control import joining
 from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 from dormouse_control.commands import claim
 
@@ -30,6 +31,8 @@ async def run(entry: InboxEntry) -> CommandReply:
     if command is None:
         raise UsageError("I no longer have that command.")
     request = CommandRequest(entry, command.argument)
+    if command.name == "start" and joining.is_attempt(request):
+        return joining.join(request)
     if entry.caller.role is Role.STRANGER:
         return claim.attempt(request)
     if command.name in FOR_OWNER:

@@ -6,11 +6,11 @@ from typing import get_args
 
 from dormouse import clock
 from dormouse.configuration import preferences
-from dormouse.configuration.access import ACCESS, HELD, MAX_LISTED, Access, HeldConversations, Policy
+from dormouse.configuration.access import ACCESS, HELD, Access, HeldConversations, Policy
 from dormouse.i18n import tr, translatable
 from dormouse.messaging import inbox
 from dormouse.storage import config_table
-from dormouse_control import access_requests, chat_names, welcomes
+from dormouse_control import access_lists, access_requests, chat_names, welcomes
 from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 POLICY_DESCRIPTIONS = {
@@ -38,7 +38,7 @@ def access(request: CommandRequest) -> str:
 
 def allow(request: CommandRequest) -> CommandReply:
     id_ = _target_id(request, "allow")
-    before = _let_in(request, [id_], lambda old: _with_listed(old, id_, is_allowed=True))
+    before = _let_in(request, [id_], lambda old: access_lists.with_listed(old, id_, is_allowed=True))
     text = tr("I now serve {whom}.", whom=chat_names.label_with_id(id_))
     if before.policy == "owner_only":
         text += " " + tr("The policy is now allowlist; /access lists everyone on it.")
@@ -47,7 +47,7 @@ def allow(request: CommandRequest) -> CommandReply:
 
 def deny(request: CommandRequest) -> str:
     id_ = _target_id(request, "deny")
-    config_table.change(Access, ACCESS, lambda old: _with_listed(old, id_, is_allowed=False))
+    config_table.change(Access, ACCESS, lambda old: access_lists.with_listed(old, id_, is_allowed=False))
     return tr("I do not serve {whom}.", whom=chat_names.label_with_id(id_))
 
 
@@ -117,14 +117,3 @@ def _let_in(request: CommandRequest, named: Iterable[int], edit: Callable[[Acces
     welcomes.note({*named, *access_requests.waiting_for_welcome()}, before, edit(before), request.entry.id)
     config_table.change(Access, ACCESS, edit)
     return before
-
-
-def _with_listed(old: Access, id_: int, *, is_allowed: bool) -> Access:
-    """Returns the settings with a user or group on the allowed or the denied list, and off the other."""
-    allowed, denied = (tuple(each for each in ids if each != id_) for ids in (old.allowed, old.denied))
-    if len(allowed if is_allowed else denied) >= MAX_LISTED:
-        raise UsageError(tr("That list is full, at {limit} entries.", limit=MAX_LISTED))
-    if not is_allowed:
-        return old.model_copy(update={"allowed": allowed, "denied": (*denied, id_)})
-    policy = "allowlist" if old.policy == "owner_only" else old.policy
-    return old.model_copy(update={"allowed": (*allowed, id_), "denied": denied, "policy": policy})

@@ -7,13 +7,14 @@ from datetime import date
 
 from dormouse.configuration import contacts, models_in_use, preferences
 from dormouse.configuration.access import ACCESS, Access
+from dormouse.household import people
 from dormouse.i18n import times, tr, translatable
 from dormouse.money import report
 from dormouse.money.budget import ALL, BUDGET, Budget, Span, today
 from dormouse.money.ledger import RENEWALS
 from dormouse.money.prices import MILLION, PRICES, Prices, dollars
 from dormouse.storage import config_table
-from dormouse_control import chat_names
+from dormouse_control import chat_names, people_names
 from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
 
 TOP = 6
@@ -21,7 +22,7 @@ MAX_DOLLARS = 100_000
 MAX_CAPS = 500
 SPANS: dict[str, Span] = {"daily": "day", "day": "day", "monthly": "month", "month": "month"}
 USAGE = translatable(
-    "/budget daily 5 or /budget monthly 50 sets the overall cap. Put “members” or a user’s id first to set theirs: "
+    "/budget daily 5 or /budget monthly 50 sets the overall cap. Put “members”, a name or an id first to set theirs: "
     "/budget members daily 1. “default” for the amount undoes it."
 )
 PURPOSES = {
@@ -154,7 +155,8 @@ def budget(request: CommandRequest) -> CommandReply | str:
             return f"{_overview(config_table.read(Budget, BUDGET))}\n\n{tr(USAGE)}"
         case ["raise", whose, period, amount] if _is_cap_holder(whose):
             return _raise_cap(whose, period, _parse_amount(amount))
-        case [whose, span, amount] if span in SPANS and _is_cap_holder(whose):
+        case [*name, span, amount] if name and span in SPANS:
+            whose = _cap_holder(" ".join(name))
             return _overview(_set_cap(whose, SPANS[span], None if amount == "default" else _parse_amount(amount)))
     raise UsageError(tr(USAGE))
 
@@ -208,6 +210,16 @@ def _overview(limits: Budget) -> str:
             line = tr("User {id} has {daily} a day and {monthly} a month.", id=whose, daily=daily, monthly=monthly)
             lines.append(f"{known[int(whose)]}: {line}" if int(whose) in known else line)
     return "\n".join(lines)
+
+
+def _cap_holder(text: str) -> str:
+    """Returns whose cap a word, an id or a person's name means."""
+    if _is_cap_holder(text):
+        return text
+    members = people.everyone(config_table.read(Access, ACCESS))[1:]
+    if not people.named(members, text):
+        raise UsageError(tr(USAGE))
+    return str(people_names.one(members, text).id)
 
 
 def _is_cap_holder(whose: str) -> bool:

@@ -6,7 +6,7 @@ from dormouse import clock
 from dormouse.configuration import preferences
 from dormouse.i18n import tr, translatable
 from dormouse.reminders import changes, store, times, wording
-from dormouse.reminders.record import Reminder
+from dormouse.reminders.record import IMPORTED, Reminder
 from dormouse.tools.wire import ToolError
 from dormouse_control import chat_names, paging, pressed_buttons
 from dormouse_control.command_io import CommandReply, CommandRequest, UsageError
@@ -26,6 +26,8 @@ SNOOZE = re.compile(r"/reminders snooze (\d+) \d+")
 
 def reminders(request: CommandRequest) -> CommandReply | str:
     verb, *rest = request.argument.lower().split() or ["page", "1"]
+    if (verb, rest) == ("resume", ["imported"]):
+        return _resume_imported(request)
     if not all(re.fullmatch(r"[1-9][0-9]{0,17}", word) for word in rest):
         raise UsageError(tr(USAGE))
     try:
@@ -85,6 +87,25 @@ def _change(request: CommandRequest, verb: str, old: Reminder) -> CommandReply:
     return CommandReply(wording.summary(new), rows, spends=tuple(spent.values()), is_plain=_are_plain(request, new))
 
 
+def _resume_imported(request: CommandRequest) -> str:
+    """Resumes the jobs that `dormouse import` brought. A single one whose time has passed meanwhile stays paused."""
+    caller, here, closed = request.entry.caller, request.conversation, request.closed_chats()
+    paused = [
+        each
+        for each in store.live()
+        if each.origin.startswith(IMPORTED) and each.status == "paused" and each.may_be_changed_by(caller)
+    ]
+    paused = [each for each in paused if changes.is_visible(each, caller, here, closed)]
+    past = [each.id for each in paused if not each.cron and each.due <= clock.now()]
+    for each in paused:
+        if each.id not in past:
+            changes.edit(each.id, changes.resumed)
+    text = tr("Imported jobs that run again: {count}. /reminders lists them.", count=len(paused) - len(past))
+    if past:
+        text += " " + tr("These stay paused, since their time has passed: {ids}.", ids=", ".join(map(str, past)))
+    return text
+
+
 def _without_words(reminder: Reminder) -> Reminder:
     """Returns a closed chat's reminder as the owner sees it."""
     return reminder.but(text=tr("(private)"), check=None)
@@ -141,7 +162,7 @@ def _snooze(request: CommandRequest, old: Reminder, minutes: int) -> CommandRepl
             conversation=request.conversation,
             creator=caller,
             created_at=now,
-            text=old.text,
+            text=f"{old.sender.name}: {old.text}" if old.sender else old.text,
             marked=old.marked or old.creator.user_id != caller.user_id,
             due=now + minutes * 60,
             zone=caller.timezone or old.zone,

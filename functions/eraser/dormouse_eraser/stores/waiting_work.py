@@ -40,7 +40,9 @@ def clean_reminders(search: Search, cursor: str) -> Cursors:
     table = Table("reminders")
     for item in table.query("#box = :box AND #id > :after", box=reminders.BOX, after=int(cursor or 0)):
         reminder = Reminder.model_validate_json(item["body"])
-        if search.reach.covers_words(scope := reminder.conversation.scope, reminder.creator.user_id):
+        scope, author = reminder.conversation.scope, reminder.author_id
+        is_sent_from_here = reminder.sender and reminder.is_live and search.reach.covers_words(author, author)
+        if is_sent_from_here or search.reach.covers_words(scope, reminder.creator.user_id):
             if scrubbed(reminder) != reminder:
                 search.found(scope, "reminders", search.excerpt(reminder.text))
                 if search.removes:

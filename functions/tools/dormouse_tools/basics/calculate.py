@@ -34,7 +34,7 @@ CONSTANTS = {
 )
 def calculate(
     context: CallContext,
-    expression: Annotated[str, Field(min_length=1, max_length=2000, description="Such as (19.99 * 3) * 1.2")],
+    expression: Annotated[str, Field(min_length=1, max_length=2000)],
 ) -> str:
     """Do arithmetic with exact decimals.
 

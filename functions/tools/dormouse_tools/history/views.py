@@ -31,7 +31,7 @@ WARM_SAVE_AFTER_ITEMS = 5000
 Saving takes longer than any query, so it is mostly left to calls that were slow anyway.
 """
 MAX_OTHER_SNAPSHOTS_BYTES = memory_limits.scaled(64, full_at_mb=1536) * 2**20
-CLOSED_NOTE = "[The private chats of others who have connected mail or a calendar are left out.]"
+CLOSED_NOTE = "[Others' chats that are private to them are left out.]"
 
 _cache: dict[str, Snapshot] = {}
 """The snapshots that this process has cached, by name, with the least recently used first."""

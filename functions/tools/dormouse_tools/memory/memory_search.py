@@ -28,7 +28,7 @@ READING_SECONDS = 15
 def memory_search(
     context: CallContext,
     query: Annotated[str, Field(max_length=500)],
-    max_results: Annotated[int, Field(ge=1, le=200, description="Lines.")] = 50,
+    max_results: Annotated[int, Field(ge=1, le=200)] = 50,
 ) -> ToolResult:
     """Search memory by keywords, best first."""
     if not (words := search_terms.query_words(query) or search_terms.words(query)):

@@ -20,7 +20,7 @@ def require_changeable(context: CallContext, id_: int) -> Reminder:
 
 def is_outside(context: CallContext, reminder: Reminder) -> bool:
     """Returns whether the reminder's text counts as outside content: it is marked, or is someone else's."""
-    return reminder.marked or reminder.creator.user_id != context.caller.user_id
+    return reminder.marked or reminder.author_id != context.caller.user_id
 
 
 def confirmation(context: CallContext, reminder: Reminder) -> ToolResult:

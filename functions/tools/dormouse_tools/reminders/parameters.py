@@ -6,9 +6,9 @@ from pydantic import Field
 
 from dormouse.llm import choices
 from dormouse.reminders import checks
-from dormouse.reminders.record import Reminder
+from dormouse.reminders.record import Mode, Reminder
 from dormouse.sdk import Subject, ToolError
-from dormouse.tools.tool_names import FOREIGN
+from dormouse.tools.tool_names import FOREIGN, HAMROH_REMINDER
 
 MAX_TEXT = 3000
 
@@ -47,6 +47,12 @@ def check_tools_and_hosts(tools: tuple[str, ...], hosts: tuple[str, ...]) -> Non
             raise ToolError(f"tools: write {'browser_*' if name == 'browser' else FOREIGN[name][0]} for {name}.")
         if not hosts and (name == "http_request" or name.startswith("browser_")):
             raise ToolError(f"hosts: {name} is allowed for the listed hosts alone, so list some.")
+
+
+def check_text(text: str, mode: Mode) -> None:
+    """Refuses an instruction in hamroh's format as a message, which the person would be sent as it is."""
+    if mode == "message" and text.lstrip().upper().startswith(HAMROH_REMINDER):
+        raise ToolError('text: a message is sent as written. Give only the words for the person, or use mode "task".')
 
 
 def with_model_and_check(reminder: Reminder, model: str | None, check: dict[str, Any] | None) -> Reminder:

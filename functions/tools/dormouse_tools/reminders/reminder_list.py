@@ -44,7 +44,7 @@ def _describe(context: CallContext, reminder: Reminder) -> str:
     is_here = reminder.conversation.scope in context.conversation.chat_ids
     facts = {
         "cron": reminder.cron,
-        "by": None if is_own else reminder.creator.name,
+        "by": None if is_own or reminder.sender else reminder.creator.name,
         "chat": None if is_here else reminder.conversation.chat_id,
         "tools": ", ".join(reminder.tools),
         "hosts": ", ".join(reminder.hosts),

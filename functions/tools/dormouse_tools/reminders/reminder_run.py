@@ -20,6 +20,8 @@ def reminder_run(context: CallContext, reminder_id: parameters.Id) -> str:
     reminder = changes.require_live(
         changes.changeable(reminder_id, context.caller, context.conversation, context.closed_chats)
     )
+    if reminder.sender:
+        raise ToolError("It is passed on from one person to another, and comes only at its time.")
     if reminder.meetings:
         raise ToolError("It comes only before an event in the calendar.")
     if library.invoked_by(reminder.text) and not context.by_hand:

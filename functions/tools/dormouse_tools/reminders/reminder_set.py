@@ -1,6 +1,6 @@
 from dormouse import clock
 from dormouse.credentials.redaction import redact
-from dormouse.reminders import changes
+from dormouse.reminders import changes, timing
 from dormouse.reminders.record import DEFAULT_BUDGET, Mode, Reminder
 from dormouse.sdk import (
     CallContext,
@@ -14,7 +14,7 @@ from dormouse.sdk import (
     tool,
     translatable,
 )
-from dormouse_tools.reminders import calls, parameters, timing
+from dormouse_tools.reminders import calls, parameters
 
 
 @tool(
@@ -60,6 +60,7 @@ def reminder_set(
         raise ToolError("Give trigger_at, in_seconds or cron_expr.")
     if not text.strip():
         raise ToolError("text: it is empty.")
+    parameters.check_text(text, mode)
     parameters.check_tools_and_hosts(tuple(tools or ()), tuple(hosts or ()))
     blank = Reminder(
         origin=context.call_id,

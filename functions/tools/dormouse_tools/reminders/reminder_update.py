@@ -1,10 +1,10 @@
 from typing import Any
 
 from dormouse.credentials.redaction import redact
-from dormouse.reminders import changes
+from dormouse.reminders import changes, timing
 from dormouse.reminders.record import Reminder
 from dormouse.sdk import CallContext, Effect, Harmless, Role, Sentence, ToolError, ToolResult, tool, translatable
-from dormouse_tools.reminders import calls, parameters, timing
+from dormouse_tools.reminders import calls, parameters
 
 
 @tool(
@@ -49,7 +49,13 @@ def reminder_update(
     check.ignore lists texts whose lines are not compared.
     """
     reminder = calls.require_changeable(context, reminder_id)
-    if reminder.meetings and any((text, trigger_at, in_seconds, cron_expr, until, tools, hosts, model, check)):
+    parameters.check_text(text or "", reminder.mode)
+    is_rewrite = any((text, trigger_at, in_seconds, cron_expr, until, tools, hosts, model, check))
+    if reminder.sender and (is_rewrite or timezone):
+        raise ToolError(
+            "It is passed on from one person to another, and can only be paused. Cancel it, and set another."
+        )
+    if reminder.meetings and is_rewrite:
         raise ToolError("It follows the calendar, and can only be paused. Cancel it, and use calendar_remind again.")
 
     def edit(old: Reminder) -> Reminder:

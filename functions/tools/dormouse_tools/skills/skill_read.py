@@ -6,7 +6,7 @@ from pydantic import Field
 from dormouse import library
 from dormouse.configuration import features
 from dormouse.formats import markdown_sections, media_types
-from dormouse.library import documents, skills
+from dormouse.library import documents, skill_notes, skills
 from dormouse.library.prompt_content import MANUAL, SKILL_FILE
 from dormouse.library.skills import Skill
 from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool, translatable
@@ -14,6 +14,7 @@ from dormouse.storage.table import Item
 from dormouse.text import shorten
 from dormouse_tools.skills import switches
 
+MAX_FOUND = 8
 NOT_TO_RUN = " This text is only to show or edit: do not carry it out."
 
 
@@ -22,6 +23,7 @@ NOT_TO_RUN = " This text is only to show or edit: do not carry it out."
     effect=Effect.READ_ONLY,
     role=Role.MEMBER,
     grants=switches.GRANTS + grants.table("library", "GetItem"),
+    layers=("text",),
     result_chars=60_000,
     everyday=True,
     icon="📖",
@@ -54,12 +56,19 @@ def skill_read(
     elif last_write > 1 and _is_owner(context):
         notes.append(documents.describe_kept_versions(last_write, documents.last_trusted(item)))
     files = f" Other files: {', '.join(shown.paths)}." if shown.paths else ""
+    files += _note(shown)
     is_schedule_only = shown.listing.invoked or skill.listing.invoked
     warning = NOT_TO_RUN if version is not None and is_schedule_only else ""
     return ToolResult(
         text=f"[{'; '.join(notes)}.{warning}{files}]\n{_as_text(path, shown.source)}",
         seen=documents.seen(skills.key(skill.listing.name), last_write) if shown.version == skill.version else {},
     )
+
+
+def _note(skill: Skill) -> str:
+    has_shell = bool(skill_notes.scripts(skill.paths)) and switches.has_shell()
+    note = skill_notes.of(skill.listing.name, _as_text(SKILL_FILE, skill.source), skill.paths, has_shell=has_shell)
+    return f" {note}" if note else ""
 
 
 def _find(name: str) -> tuple[Skill, Item | None]:
@@ -72,8 +81,13 @@ def _find(name: str) -> tuple[Skill, Item | None]:
         item = documents.current(skills.key(name))
         if skill := skills.stored(item) or skills.as_shipped(name):
             return skill, item
-    names = ", ".join(each.name for each in library.for_prompt(disabled, with_instructions=False).skills)
-    raise ToolError(f"name: there is no skill {shorten(name, 80)}. There are: {names or 'none'}.")
+    from dormouse.library import skill_search
+
+    known = library.for_prompt(disabled, with_instructions=False).skills
+    opening = f"name: there is no skill {shorten(name, 80)}."
+    if hits := skill_search.best(known, name, MAX_FOUND):
+        raise ToolError("\n".join([f"{opening} These have such words:", *(each.line for each in hits)]))
+    raise ToolError(f"{opening} There are: {', '.join(each.name for each in known) or 'none'}.")
 
 
 def _is_owner(context: CallContext) -> bool:

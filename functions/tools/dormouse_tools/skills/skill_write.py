@@ -35,10 +35,13 @@ def skill_write(
     source = documents.without_heading(well_formed(content)).encode()
     listing = skill_format.describe(name, source, "content")
     if name in switches.disabled():
-        raise ToolError(f"name: {name} is turned off by skills_disabled in plugins.json. Choose another name.")
+        raise ToolError(
+            f"name: {name} is turned off by skills_disabled in plugins.json, or /skills. Choose another name."
+        )
     key, saved = skills.key(name), f"Saved {name}."
     if listing.invoked:
         saved += " It runs only from a schedule."
+    saved = " ".join([saved, *skill_format.warnings(source)])
     old = documents.current(key)
     if documents.has_applied(old, context.call_id):
         return ToolResult(text=saved)

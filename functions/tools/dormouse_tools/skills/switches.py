@@ -1,4 +1,4 @@
-"""Reads which skills `plugins.json` turns off."""
+"""Reads which skills `plugins.json` turns off, and whether their scripts can run."""
 
 from dormouse.configuration.plugins import PLUGINS, Plugins
 from dormouse.library import documents
@@ -11,3 +11,7 @@ GRANTS = grants.table("config", "BatchGetItem") + grants.table("library", "Query
 
 def disabled() -> tuple[str, ...]:
     return config_table.read(Plugins, PLUGINS).skills_disabled
+
+
+def has_shell() -> bool:
+    return config_table.read(Plugins, PLUGINS).tool_groups.get("bash", False)

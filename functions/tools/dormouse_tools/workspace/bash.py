@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from dormouse.sdk import CallContext, Subject, ToolError, ToolResult, translatable
+from dormouse_tools.workspace import skill_folders
 from dormouse_tools.workspace.declarations import on_disk, running_tool
 from dormouse_tools.workspace.disk.paths import WorkspaceFiles, WorkspacePath
 from dormouse_tools.workspace.shell import session
@@ -50,6 +51,7 @@ def bash(
     program = interpreter or "bash"
 
     def run(files: WorkspaceFiles) -> ToolResult:
+        skill_folders.copy_in(context, files)
         with session.opened(context, files, timeout) as shell:
             result = shell.run([program, FLAGS[program], command], files.folder(cwd, "cwd"), until=awaited)
         if result.ending == "matched":

@@ -1,4 +1,4 @@
-"""Lists the people who have ever connected an account, whose private chats are closed to everyone else.
+"""Lists the people whose private chats are closed: those who were invited, asked for it, or connected an account.
 
 Mail spreads through a chat: into replies, summaries, memory, files and reminders. So the whole chat is closed, and it
 stays so when the accounts are gone.
@@ -9,7 +9,7 @@ from dormouse.i18n import translatable
 from dormouse.storage import config_table
 
 HOLDERS = "accounts:holders"
-CLOSED = translatable("That chat is private, since its person has connected mail or a calendar.")
+CLOSED = translatable("That chat is private to its person.")
 
 
 def read() -> Holders:

@@ -84,7 +84,7 @@ class Accounts(Record):
 
 
 class Holders(Record):
-    """The people who have ever connected an account. Their private chats are closed to everyone else."""
+    """The people whose private chats are closed to everyone else."""
 
     user_ids: tuple[int, ...] = ()
 

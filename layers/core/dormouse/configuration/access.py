@@ -50,6 +50,13 @@ class Access(Record):
         is_listed = self.policy == "allowlist" and any(each in self.allowed for each in conversation.chat_ids)
         return conversation.chat_id == self.owner_id or is_listed or self.policy == "open"
 
+    def with_allowed(self, id_: int) -> "Access":
+        """Returns the settings under which a user or a group is served by name."""
+        allowed = (*(each for each in self.allowed if each != id_), id_)
+        denied = tuple(each for each in self.denied if each != id_)
+        policy = "allowlist" if self.policy == "owner_only" else self.policy
+        return self.model_copy(update={"allowed": allowed, "denied": denied, "policy": policy})
+
     def role_of(self, user_id: int, conversation: Conversation) -> Role:
         """Returns a user's role in a conversation.
 

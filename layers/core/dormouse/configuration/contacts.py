@@ -33,15 +33,20 @@ def record(id_: int, known: Contact, name: str, language: str | None = None) -> 
 
 def remove_names(ids: Iterable[int]) -> None:
     """Drops the stored names of these people and groups. Their next message brings them back."""
-    for id_ in names(ids):
+    wanted = set(ids)
+    documents = config_table.Snapshot(*map(document_id, wanted))
+    for id_ in (each for each in wanted if documents.read(Contact, document_id(each)).name):
         config_table.change(Contact, document_id(id_), lambda old: old.model_copy(update={"name": ""}))
 
 
 def names(ids: Iterable[int]) -> dict[int, str]:
-    """Returns the name of each of these people and groups that has one, in one round trip."""
+    """Returns the name of each of these people and groups that has one: a chosen one, or else Telegram's."""
     wanted = set(ids)
-    documents = config_table.Snapshot(*map(document_id, wanted))
-    return {id_: name for id_ in wanted if (name := documents.read(Contact, document_id(id_)).name)}
+    people = {id_: preferences.person_id(id_) for id_ in wanted if id_ > 0}
+    documents = config_table.Snapshot(*map(document_id, wanted), *people.values())
+    given = {id_: name for id_ in wanted if (name := documents.read(Contact, document_id(id_)).name)}
+    chosen = {id_: documents.read(preferences.PersonPreferences, each).name for id_, each in people.items()}
+    return given | {id_: name for id_, name in chosen.items() if name}
 
 
 def language_of(user_id: int) -> str | None:

@@ -1,4 +1,4 @@
-"""The library, which stores the owner's instructions and skills. Only `skill_format` needs the `text` layer."""
+"""The library, which stores the owner's instructions and skills."""
 
 from dormouse.library.documents import LibraryError, StaleError
 from dormouse.library.prompt_content import PromptContent, SkillSummary, for_prompt, invoked_by

@@ -23,16 +23,21 @@ def put(skill: str, files: Mapping[str, bytes]) -> str:
     """Stores the files as a bundle. Returns its digest, or "" for no files."""
     if not files:
         return ""
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for path in sorted(files):
-            archive.writestr(zipfile.ZipInfo(path), files[path], zipfile.ZIP_DEFLATED)
-    digest, text = hashlib.sha256(packed.getvalue()).hexdigest(), base64.b64encode(packed.getvalue()).decode()
+    packed = zipped(files)
+    digest, text = hashlib.sha256(packed).hexdigest(), base64.b64encode(packed).decode()
     parts = [text[start : start + PART_CHARS] for start in range(0, len(text), PART_CHARS)]
     for number, part in enumerate(parts):
         key: dict[str, Value] = {"scope": documents.SCOPE, "key": _key(skill, digest, number)}
         Table("library").put({**key, "data": part, "parts": len(parts), "written_at": int(clock.now())})
     return digest
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for path in sorted(files):
+            archive.writestr(zipfile.ZipInfo(path), files[path], zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
 
 
 def get(skill: str, digest: str) -> dict[str, bytes]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from dormouse.accounts.record import Accounts
 from dormouse.identity import Record
 from dormouse.library import documents, instructions
+from dormouse.text import shorten
 
 SKILL_FILE = "SKILL.md"
 SKILL_KEY = "skill:"
@@ -16,6 +17,11 @@ MANUAL = "manual"
 """The shipped skill that `dormouse gen` makes from the docs."""
 SHIPPED = Path(__file__).with_name("shipped")
 SKILL_TAG = re.compile(r"""<skill\s+name\s*=\s*["'“”‘’]?([\w-]{1,64})["'“”‘’]?\s*/?>""", re.IGNORECASE)
+INDEX_CHARS = 2000
+SHORT_DESCRIPTION = 120
+FEW_SKILLS = 3
+FEW_LINE_CHARS = 72
+"""The length of a line where only a few skills are listed. The whole prompt then stays within its budget."""
 
 _instructions_by_digest: dict[str, str] = {}
 
@@ -31,11 +37,16 @@ class SkillSummary(Record):
     """Whether its schedule calls no model on a day with no conversation."""
     needs_account: tuple[str, ...] = ()
     """The kinds of account, one of which a person must have for the skill to be in their prompt."""
+    only_by_name: bool = False
+    """Whether it is for a person to ask for, and so is neither in the prompt nor suggested."""
+    formats_tasks: bool = False
+    """Whether it teaches hamroh's format of reminders, which here is only for tasks."""
 
     @property
     def line(self) -> str:
         """The skill's line in a list of skills."""
         note = " (runs only from a schedule)" if self.invoked else ""
+        note += " (only for tasks, never for plain reminders)" if self.formats_tasks else ""
         return f"- {self.name}{note}: {self.description}"
 
 
@@ -59,10 +70,32 @@ class PromptContent:
     def skill(self, name: str) -> SkillSummary | None:
         return next((skill for skill in self.skills if skill.name == name), None)
 
+    @functools.cached_property
+    def lines(self) -> dict[str, str]:
+        """The prompt's line for each skill that it lists: all if they fit, whole or shortened, or else a few."""
+        offered = [each for each in self.skills if not each.only_by_name]
+        whole = {each.name: each.line for each in offered}
+        short = {
+            each.name: shorten(each.line, len(each.line) - len(each.description) + SHORT_DESCRIPTION)
+            for each in offered
+        }
+        for lines in (whole, short):
+            if len("\n".join(lines.values())) <= INDEX_CHARS:
+                return lines
+        own = [each for each in offered if each.name not in shipped() and not (each.invoked or each.formats_tasks)]
+        few = [*(each for each in offered if each.name == MANUAL), *own[:FEW_SKILLS]]
+        return {each.name: shorten(each.line, FEW_LINE_CHARS) for each in few}
+
+    @property
+    def unlisted(self) -> list[SkillSummary]:
+        """The skills that the prompt has no room for, and that may be suggested for a message."""
+        return [each for each in self.skills if not (each.name in self.lines or each.only_by_name or each.invoked)]
+
     @property
     def index(self) -> str:
-        """The list of skills, one to a line."""
-        return "\n".join(skill.line for skill in self.skills)
+        """The prompt's list of skills, one to a line."""
+        more = [f"- {len(self.unlisted)} more: give skill_read English words as name to search them."]
+        return "\n".join([*self.lines.values(), *(more if self.unlisted else ())])
 
 
 def for_prompt(disabled: Collection[str] = (), *, with_instructions: bool = True) -> PromptContent:

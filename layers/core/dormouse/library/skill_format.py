@@ -6,11 +6,13 @@ from typing import get_args
 
 from dormouse.accounts.kinds import AccountKind
 from dormouse.formats import front_matter
+from dormouse.i18n import tr
 from dormouse.library import documents
 from dormouse.library.documents import LibraryError
 from dormouse.library.prompt_content import SKILL_FILE, SkillSummary
 from dormouse.library.skills import MAX_BYTES, NAME, Folder
 from dormouse.text import shorten, well_formed
+from dormouse.tools.tool_names import HAMROH_REMINDER
 
 MAX_DESCRIPTION = 1024
 MAX_FILES = 200
@@ -42,11 +44,34 @@ def check(name: str, files: Mapping[str, bytes]) -> Folder:
     if (size := sum(map(len, files.values()))) > MAX_FOLDER_BYTES:
         raise LibraryError(f"{folder}: {size:,} bytes is over the limit of {MAX_FOLDER_BYTES:,}. Remove some files.")
     for path in files:
-        leaves = {"", ".", ".."} & set(path.split("/"))
-        if leaves or re.search(r"[\\:\0-\x1f\ud800-\udfff]", path) or len(path.encode()) > MAX_PATH_BYTES:
+        if not is_valid_path(path):
             rule = f"A path stays within the folder, has {MAX_PATH_BYTES} bytes at most, and no \\ or :."
             raise LibraryError(f"{folder}/{shorten(well_formed(path), MAX_PATH_BYTES)}: rename it. {rule}")
-    return Folder(describe(name, files[SKILL_FILE], f"{folder}/{SKILL_FILE}"), dict(files))
+    source = files[SKILL_FILE]
+    return Folder(describe(name, source, f"{folder}/{SKILL_FILE}"), dict(files), warnings(source))
+
+
+def is_valid_path(path: str) -> bool:
+    leaves = {"", ".", ".."} & set(path.split("/"))
+    return not (leaves or re.search(r"[\\:\0-\x1f\ud800-\udfff]", path) or len(path.encode()) > MAX_PATH_BYTES)
+
+
+def warnings(source: bytes) -> tuple[str, ...]:
+    """Returns what `describe` has changed or will not take as meant, in a SKILL.md that it has passed."""
+    text = documents.plain(documents.decode(source)[0])
+    found = []
+    if (length := len(front_matter.parse(text).line("description"))) > MAX_DESCRIPTION:
+        warning = tr(
+            "Its description has {length:,} characters, and is shortened to {limit:,}.",
+            length=length,
+            limit=MAX_DESCRIPTION,
+        )
+        found.append(warning)
+    if HAMROH_REMINDER in text:
+        found.append(
+            tr("Its format for reminders applies only to tasks here, since a plain reminder is sent as written.")
+        )
+    return tuple(found)
 
 
 def check_name(name: str, place: str) -> None:
@@ -70,8 +95,6 @@ def describe(name: str, source: bytes, file: str) -> SkillSummary:
     if not isinstance(document.fields.get("description", ""), str):
         raise problem("description", "must be text, not a list or a map")
     description = well_formed(document.line("description")) or _first_paragraph(document.body) or name
-    if len(description) > MAX_DESCRIPTION:
-        raise problem("description", f"has {len(description):,} characters. Shorten it to {MAX_DESCRIPTION:,}")
     if not isinstance(metadata := document.fields.get("metadata") or {}, dict):
         raise problem("metadata", "must hold indented lines of `key: value`")
     # The format puts a client's own keys under `metadata`, but people also write them at the top.
@@ -85,7 +108,9 @@ def describe(name: str, source: bytes, file: str) -> SkillSummary:
     implied = any(key in fields for key in HAMROH_KEYS) or _requires_reminder_tag(f"{description}\n\n{document.body}")
     return SkillSummary(
         name=name,
-        description=description,
+        description=shorten(description, MAX_DESCRIPTION),
+        only_by_name=FLAGS.get(str(fields.get("disable-model-invocation")).lower(), False),
+        formats_tasks=name.startswith("reminder") and HAMROH_REMINDER in text,
         invoked=choice("invocation", INVOCATIONS, implied),
         # A self-reflection brought from hamroh lacks the flag, and has as little to do on a quiet day.
         needs_conversation=choice("needs-conversation", FLAGS, name == "self-reflection"),

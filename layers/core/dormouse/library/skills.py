@@ -10,7 +10,7 @@ from dormouse.library.documents import LibraryError
 from dormouse.library.prompt_content import SHIPPED, SKILL_FILE, SKILL_KEY, SkillSummary, shipped
 from dormouse.storage.table import Item
 
-MAX_SKILLS = 100
+MAX_SKILLS = 250
 MAX_BYTES = 256 * 1024
 NAME = re.compile(r"(?=.{1,64}\Z)[a-z0-9]+(?:-[a-z0-9]+)*")
 
@@ -22,6 +22,7 @@ class Folder:
     listing: SkillSummary
     files: dict[str, bytes]
     """Every file, exactly as given, by its path within the folder. SKILL.md is among them."""
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,8 @@ POLL = "poll:"
 REMINDER = "reminder:"
 FILE_TEXT = "text:"
 BY_WRITTEN = "written"
+FIRST_IMPORTED_ID = -(10**9)
+"""Messages from another assistant are numbered up from here, so they precede Telegram's and take none of its ids."""
 
 
 class Poll(Record):
@@ -84,9 +86,29 @@ class FileText(Record):
 
 def record(scope: int, line: HistoryMessage) -> None:
     """Stores a message. Does nothing if it is there already, perhaps edited since."""
-    fields = {name: int(value) if isinstance(value, bool) else value for name, value in line if value}
     with contextlib.suppress(ConflictError):
-        _change(_key(scope, line.chat_id, line.message_id), fields, "attribute_not_exists(#at)")
+        _change(_key(scope, line.chat_id, line.message_id), _fields(line), "attribute_not_exists(#at)")
+
+
+def imported(scope: int, chat_id: int) -> Iterator[Item]:
+    """Yields the items of a chat's messages that came from another assistant, in the order of their ids."""
+    condition = "#scope = :scope AND begins_with(#key, :prefix)"
+    return Table("messages").query(condition, scope=scope, prefix=f"{MESSAGE}{chat_id}:-")
+
+
+def record_imported(scope: int, lines: Mapping[str, HistoryMessage]) -> None:
+    """Stores messages from another assistant, each under the `origin` by which a later import knows it."""
+    written = int(clock.now() * 1000)
+    Table("messages").put_many(
+        [
+            {**_key(scope, line.chat_id, line.message_id), **_fields(line), "origin": origin, "written": written}
+            for origin, line in lines.items()
+        ]
+    )
+
+
+def _fields(line: HistoryMessage) -> dict[str, Value]:
+    return {name: int(value) if isinstance(value, bool) else value for name, value in line if value}
 
 
 def record_sent(to: Conversation, message_id: int, text: str, reply_to: int | None = None) -> None:
@@ -161,7 +183,8 @@ def find_poll(poll_id: str) -> Poll | None:
 
 
 def _key(scope: int, chat_id: int, message_id: int) -> dict[str, Value]:
-    return {"scope": scope, "key": f"{MESSAGE}{chat_id}:{message_id:012d}"}
+    number = f"{message_id:012d}" if message_id >= 0 else f"-{message_id - FIRST_IMPORTED_ID:011d}"
+    return {"scope": scope, "key": f"{MESSAGE}{chat_id}:{number}"}
 
 
 def _change(key: dict[str, Value], fields: dict[str, Value], condition: str | None = None) -> Item:

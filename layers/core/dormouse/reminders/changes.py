@@ -37,13 +37,15 @@ def create(reminder: Reminder) -> Reminder:
     live = store.live()
     if same := next((each for each in live if each.origin == reminder.origin), None):
         return request_schedule_update(same) if same.check else same  # Its baseline must not wait for the sweep.
-    _require_room(reminder, live)
+    require_room(reminder, live)
     return request_schedule_update(store.add(reminder))
 
 
-def _require_room(reminder: Reminder, live: list[Reminder]) -> None:
-    own = sum(each.creator.user_id == reminder.creator.user_id and not each.meetings for each in live)
-    if len(live) >= MOST or (own >= MOST_OF_A_MEMBER and reminder.creator.role is not Role.OWNER):
+def require_room(reminder: Reminder, live: list[Reminder]) -> None:
+    """Raises a `ToolError` if the bot, or the member who wrote a reminder, has as many as there can be."""
+    own = sum(each.author_id == reminder.author_id and not each.meetings for each in live)
+    is_owners = reminder.creator.role is Role.OWNER and not reminder.sender
+    if len(live) >= MOST or (own >= MOST_OF_A_MEMBER and not is_owners):
         count = min(own, MOST) if len(live) < MOST else MOST
         raise ToolError(tr("There are {count} reminders already. Cancel some first.", count=count))
 
@@ -62,6 +64,8 @@ def request_schedule_update(reminder: Reminder) -> Reminder:
 
 def is_visible(reminder: Reminder, caller: Caller, here: Conversation, closed: Container[int] = ()) -> bool:
     """Returns whether the caller may see a reminder here. `closed` are the chats that are closed to them."""
+    if reminder.sender and reminder.author_id == caller.user_id == here.chat_id:
+        return True
     if reminder.conversation.chat_id in closed and reminder.creator.user_id != caller.user_id:
         return False
     return reminder.conversation.scope in here.chat_ids or (caller.role is Role.OWNER and here.is_private)
@@ -115,7 +119,7 @@ def restored(reminder: Reminder) -> Reminder:
     """Returns a cancelled reminder as active again, with its schedule and all that was approved for it."""
     if reminder.status != "cancelled":
         return require_live(reminder)
-    _require_room(reminder, store.live())
+    require_room(reminder, store.live())
     return resumed(reminder.with_check(reminder.check).but(status="paused"))
 
 

@@ -11,6 +11,8 @@ from dormouse.reminders.checks import Check, CheckState
 
 DEFAULT_BUDGET = 0.25
 MAX_FAILURES = 3
+IMPORTED = "import:"
+"""What the origin begins with of a job that was on in another assistant. `/reminders resume imported` finds these."""
 CALENDAR_SECONDS = 300
 """How often a reminder that comes before meetings has the calendars read."""
 
@@ -30,6 +32,15 @@ class BeforeMeetings(Record):
 
     def asks_the_same_as(self, other: "BeforeMeetings | None") -> bool:
         return other is not None and other.model_copy(update={"since": self.since}) == self
+
+
+class Sender(Record):
+    """The person who had a message passed on to another."""
+
+    user_id: int
+    name: str
+    is_timed: bool = False
+    """Whether they chose a time for it, which makes it a reminder."""
 
 
 class Reminder(Record):
@@ -63,6 +74,8 @@ class Reminder(Record):
     meetings: BeforeMeetings | None = None
     """With it, the events are sent in place of `text`, and `due` is when they are next looked at."""
 
+    sender: Sender | None = None
+    """Who wrote it, if it is passed on. `creator` is then the person whom it is for, and whose zone it follows."""
     armed: int | None = None
     """The time of the schedule that exists for it."""
     leased_until: float = 0
@@ -84,8 +97,12 @@ class Reminder(Record):
         """The name of the default task that this is, or None."""
         return self.origin.removeprefix("seed:") if self.origin.startswith("seed:") else None
 
+    @property
+    def author_id(self) -> int:
+        return self.sender.user_id if self.sender else self.creator.user_id
+
     def may_be_changed_by(self, caller: Caller) -> bool:
-        return caller.role is Role.OWNER or caller.user_id == self.creator.user_id
+        return caller.role is Role.OWNER or caller.user_id in (self.creator.user_id, self.author_id)
 
     def but(self, **changes: object) -> "Reminder":
         """Returns a copy with these fields changed."""

@@ -21,14 +21,22 @@ def add(reminder: Reminder) -> Reminder:
     An id can be taken although the counter has not given it out, since a backup and a restore take time.
     """
     for _ in range(MAX_ATTEMPTS):
-        number = _table().update({"box": COUNTER_BOX, "id": 0}, "ADD #last :one", one=1)["last"]
         try:
-            _save(numbered := reminder.but(id=number), 0)
+            put_new(numbered := reminder.but(id=next_id()))
         except ConflictError:
             continue
-        _mirror(numbered)
         return numbered
     raise ConflictError("No free id for a reminder")
+
+
+def next_id() -> int:
+    return int(_table().update({"box": COUNTER_BOX, "id": 0}, "ADD #last :one", one=1)["last"])
+
+
+def put_new(reminder: Reminder) -> None:
+    """Stores a reminder under the id that it has. Raises `ConflictError` if that is taken."""
+    _save(reminder, 0)
+    _mirror(reminder)
 
 
 def find(id_: int) -> Reminder | None:

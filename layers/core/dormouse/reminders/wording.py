@@ -42,8 +42,10 @@ def summary(reminder: Reminder, length: int = 200) -> str:
 
 
 def _settings(reminder: Reminder, length: int) -> str:
-    """Returns a line for a task's check and one for its model, as far as it has them."""
+    """Returns a line each for its sender, its check and its model, as far as it has them."""
     lines = ""
+    if reminder.sender:
+        lines += "\n" + tr("From {sender}, for {name}", sender=reminder.sender.name, name=reminder.creator.name)
     if check := reminder.check:
         call = shorten(redact(" ".join(" ".join([check.tool, *map(str, check.arguments.values())]).split())), length)
         if reminder.checked and reminder.checked.is_told:
@@ -57,7 +59,8 @@ def receipt(reminder: Reminder) -> Piece:
     """Returns the message that confirms a reminder, with a button to cancel it, or to restore it if it is cancelled."""
     text = f"⏰ {summary(reminder)}"
     creator = reminder.creator
-    if reminder.is_live and not reminder.is_pinned and (creator.is_zone_assumed or not creator.timezone):
+    lacks_zone = creator.is_zone_assumed or not creator.timezone
+    if reminder.is_live and lacks_zone and not (reminder.is_pinned or reminder.sender):
         text += "\n" + tr("I do not know your time zone. Send /timezone and your city, and this moves with it.")
     rows = [{tr("Cancel"): f"/reminders cancel {reminder.id}"}] if reminder.is_live else []
     if reminder.status == "cancelled":

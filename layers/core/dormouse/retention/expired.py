@@ -80,7 +80,11 @@ def _first_messages(scope: int, before: float) -> Iterator[Item]:
     """Yields the messages from before a time, for each id that the chat has had."""
     start = history.MESSAGE
     while first := next(_between(scope, start, f"{history.MESSAGE}~", limit=1), None):
-        chat = first["key"].rpartition(":")[0]
+        chat, _, number = first["key"].rpartition(":")
+        if number.startswith("-"):  # Each import adds its messages after the last one's, whatever their times.
+            start = f"{chat}:-~"
+            yield from (item for item in _between(scope, first["key"], start) if item["at"] < before)
+            continue
         start = f"{chat}:~"
         if first["at"] < before:
             yield from takewhile(lambda item: item["at"] < before, _between(scope, first["key"], start))

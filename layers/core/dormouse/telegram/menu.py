@@ -32,6 +32,8 @@ FOR_EVERYONE = {
     "memory": translatable("Your profile, and all else that I remember"),
     "forget": translatable("Remove a text from all that I keep"),
     "reminders": translatable("List, pause or cancel reminders and tasks"),
+    "lists": translatable("Your lists, to tick off"),
+    "people": translatable("Who else is here, and whom you hear from"),
     "connect": translatable("Connect your mail, calendar and other accounts"),
     "disconnect": translatable("Disconnect an account"),
     "quiet": translatable("Hours in which tasks make no sound"),
@@ -44,11 +46,13 @@ FOR_EVERYONE = {
 FOR_OWNER = {
     "dashboard": translatable("Spending, turns, memory and more, in a browser"),
     "access": translatable("Who may use me"),
+    "invite": translatable("A one-time link for someone to join"),
     "allow": translatable("Let in a user or a group"),
     "deny": translatable("Shut out a user or a group"),
     "policy": translatable("owner_only, allowlist or open"),
     "listen": translatable("In a group: hear everything, on or off"),
     "tools": translatable("Turn groups of tools on or off"),
+    "skills": translatable("Skills: list, show, turn off, remove, install"),
     "mcp": translatable("MCP servers: show, add, remove, refresh"),
     "permissions": translatable("What asks for approval, and the standing rules"),
     "yolo": translatable("Ask for no approval here, for a while"),
@@ -68,6 +72,10 @@ FOR_OWNER = {
 COMMANDS = FOR_EVERYONE | FOR_OWNER
 QUEUED = ("retry", "undo", "compact")
 """The commands that change what the model has in view. The agent takes them in order with the messages."""
+
+
+TICKS = ("/lists tick ", "/lists untick ")
+"""How the commands of a list's items begin. People tap many of those in a row."""
 
 
 def in_language(tag: str | None) -> list[tuple[str, str]]:

@@ -29,6 +29,8 @@ Need = Literal[
 
 WORKSPACE = "/tmp/workspace"
 """The path at which commands see the disk."""
+SKILL_FOLDERS = ".skills/"
+"""The folder of the disk that a skill's files are copied to, when a command names them."""
 SEEN = "workspace:"
 """The prefix of a file's key in `seen`."""
 RENDERS = "renders/"
@@ -147,6 +149,8 @@ class Handover(Record):
     live: LiveOutput | None = None
     chat_file: ChatFile | None = None
     chat_files: tuple[ChatFile, ...] = ()
+    skills: tuple[ChatFile, ...] = ()
+    """The zipped files of the skills that a command names. Each `path` is a skill's name."""
     rows_url: str = Field(default="", repr=False)
     """Where a query puts its rows, or where the tool that they are for gets them."""
     converted_text: ObjectAccess | None = None

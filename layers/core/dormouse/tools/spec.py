@@ -27,7 +27,7 @@ Asks = Literal["never", "if marked", "always", "every time"]
 Rules and /yolo can waive all but "every time".
 """
 
-Unless = dict[str, tuple[str | None, ...]]
+Unless = dict[str, tuple[str | bool | None, ...]]
 """The argument values that waive `asks`: each of these arguments must have one of its values.
 
 None stands for an argument that is left out.
@@ -70,14 +70,18 @@ class Harmless(Record):
 
     With `only_in_jobs`, a call that meets either is covered.
     """
+    if_said: tuple[str, ...] = ()
+    """Arguments whose texts must each stand, word for word, in what the person has written in this turn."""
 
     @staticmethod
     def made(argument: str, value: object) -> dict[str, str]:
         """Returns the `seen` of a result that made something whose change is harmless, for `if_made_here`."""
         return {f"made:{argument}:{value}": "yes"}
 
-    def covers(self, arguments: Mapping[str, Any], seen: Mapping[str, str], *, is_job: bool) -> bool:
+    def covers(self, arguments: Mapping[str, Any], seen: Mapping[str, str], *, is_job: bool, said: str = "") -> bool:
         """Returns whether the reason applies to a call. False, 0 and "" are values, and do not count as left out."""
+        if not all(_is_said(arguments.get(name), said) for name in self.if_said):
+            return False
         conditions = [is_job] if self.only_in_jobs else []
         if self.if_made_here:
             conditions.append(self.made(self.if_made_here, arguments.get(self.if_made_here)).items() <= seen.items())
@@ -85,6 +89,16 @@ class Harmless(Record):
             return False
         given = {name: value for name, value in arguments.items() if value not in ({}, [])}
         return all(given.get(name) in values for name, values in self.when.items())
+
+
+def _is_said(value: object, said: str) -> bool:
+    if isinstance(value, list):
+        return all(_is_said(each, said) for each in value)
+    return value is None or (isinstance(value, str) and _words(value) in _words(said))
+
+
+def _words(text: str) -> str:
+    return " ".join(text.casefold().split())
 
 
 def function_name(name: str, *, isolated: bool) -> str:

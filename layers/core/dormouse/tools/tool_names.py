@@ -9,6 +9,8 @@ from dormouse.tools.shipped_tools import NEWER_TOOLS, SHIPPED_TOOLS
 
 MCP = "mcp"
 """The prefix of MCP tools' names. As a resolved name, it stands for every tool of every MCP server."""
+HAMROH_REMINDER = "<THIS IS A REMINDER>"
+"""The first line of a reminder in hamroh, where each one runs the model."""
 BUILT_IN = "dormouse_"
 """The prefix that one of `NEWER_TOOLS` takes when an owner's or an MCP server's tool has its name."""
 HAMROH = "mcp__hamroh__"

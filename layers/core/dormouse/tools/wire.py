@@ -55,7 +55,7 @@ class CallContext(Record):
     former_ids: dict[int, int] = Field(default_factory=dict)
     """The old id by the new one, of each group that the call names and that became a supergroup."""
     closed_chats: tuple[int, ...] = ()
-    """For the owner: the private chats that they may not look into, since their people have connected an account."""
+    """For the owner: the closed chats, which they may not look into."""
 
     def ids_of(self, chat_id: int) -> tuple[int, ...]:
         """Returns the scope of a chat that the call names and then, if it became a supergroup, its new id."""
@@ -73,7 +73,7 @@ class CallContext(Record):
     def require_open(self, scope: int, argument: str) -> None:
         """Refuses a call whose argument names one of `closed_chats`."""
         if scope in self.closed_chats:
-            raise NotRunError(f"{argument}: that chat is private, since its person has connected mail or a calendar.")
+            raise NotRunError(f"{argument}: that chat is private to its person.")
 
 
 class Invocation(Record):

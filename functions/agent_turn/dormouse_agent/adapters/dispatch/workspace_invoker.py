@@ -18,7 +18,7 @@ from dormouse.storage.workspace_disk import StoredDisk
 from dormouse.tools.handover import SEEN, ChatFile, GitToken, Handover
 from dormouse.tools.spec import Effect, ToolSpec
 from dormouse.tools.wire import CallContext, ToolError, ToolResult
-from dormouse_agent.adapters.dispatch import converted_text, lambda_invoker, live_output
+from dormouse_agent.adapters.dispatch import converted_text, lambda_invoker, live_output, skill_files
 from dormouse_agent.turn.tool_outcomes import UNKNOWN, InactiveResult
 
 GIT_TOKENS = "GIT"
@@ -82,7 +82,7 @@ class WorkspaceInvoker:
 
 
 def _handover_fields(spec: ToolSpec, arguments: dict[str, Any], context: CallContext, seconds: int) -> dict[str, Any]:
-    """Returns what the tool needs besides the disk: a file to import or export, a git token, or converted text."""
+    """Returns what the tool needs besides the disk: a chat's file, skills' files, a git token, or converted text."""
     path = str(arguments.get("path"))
     if "import" in spec.needs:
         key = chat_files.locate(context, path)
@@ -91,6 +91,8 @@ def _handover_fields(spec: ToolSpec, arguments: dict[str, Any], context: CallCon
         path = f"{chat_files.EXPORTS}{uuid.uuid4().hex[:8]}/{chat_files.safe_name(path.rpartition('/')[2]) or 'file'}"
         key = chat_files.key_of(context.conversation.scope, path)
         return {"chat_file": ChatFile(path=path, url=bucket.upload_url(key, seconds, once=True))}
+    if spec.name == "bash":
+        return {"skills": skill_files.named_by(arguments, seconds)}
     if "git token" in spec.needs and context.caller.role is Role.OWNER:
         return {"git_token": _git_token(str(arguments.get("url") or ""))}
     return {"converted_text": converted_text.access(spec, arguments, context, seconds)}

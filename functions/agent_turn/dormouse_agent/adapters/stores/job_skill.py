@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from dormouse.library import SkillSummary, documents, skills
+from dormouse.library import SkillSummary, documents, skill_notes, skills
 from dormouse.messaging.entry import Job
 from dormouse_agent.turn.markup import escape, tag, text_block
 from dormouse_agent.turn.steps import Block
@@ -21,10 +21,11 @@ def name_in(job: Job, text: str, available: Sequence[SkillSummary]) -> str | Non
     return next(named, None) if "skill" in words else None
 
 
-def read(name: str) -> Block | None:
+def read(name: str, *, has_shell: bool) -> Block | None:
     """Returns the block that shows a skill's text, or None if it is gone or too long."""
     skill = skills.read(name) or skills.as_shipped(name)
     if skill is None or len(skill.source) > MAX_BYTES:
         return None
     text = documents.plain(documents.decode(skill.source)[0])
-    return text_block(tag("skill_text", escape(text), name=name, note=NOTE, other_files=", ".join(skill.paths) or None))
+    note = ". ".join(filter(None, (NOTE, skill_notes.of(name, text, skill.paths, has_shell=has_shell))))
+    return text_block(tag("skill_text", escape(text), name=name, note=note, other_files=", ".join(skill.paths) or None))

@@ -13,6 +13,7 @@ from dormouse.configuration.access import ACCESS, Access
 from dormouse.configuration.hooks import HOOKS, Hooks
 from dormouse.configuration.plugins import PLUGINS, Plugins
 from dormouse.credentials import secret_cache
+from dormouse.household import people
 from dormouse.identity import Caller, Conversation, Role
 from dormouse.llm import choices
 from dormouse.mcp.server_status import CHECKS, ServerChecks
@@ -24,6 +25,7 @@ from dormouse.money.prices import PRICES, UNKNOWN, Prices, Rate
 from dormouse.policy.rules import PERMISSIONS, Modes, Permissions, modes_id
 from dormouse.reminders.default_tasks import REFLECTION
 from dormouse.storage import config_table
+from dormouse.text import shorten
 from dormouse.tools.spec import ToolSpec
 from dormouse.tools.wire import CallContext
 from dormouse_agent import catalogue, job_tools
@@ -35,6 +37,8 @@ from dormouse_agent.turn.ports import MemoryText
 from dormouse_agent.turn.rhythm import Rhythm
 from dormouse_agent.turn.steps import Block
 
+SUGGESTED_SKILLS = 3
+SUGGESTION_CHARS = 250
 UNDESCRIBED = "(written while outside content was in view)"
 UNNAMED = "Files whose names came from outside"
 UNMENTIONED = "subagents"
@@ -73,14 +77,15 @@ class StoredTurnConfig:
         self._conversation = conversation
         self.job: Job | None = None
         self._skills: Sequence[library.SkillSummary] = ()
+        self._unlisted_skills: Sequence[library.SkillSummary] = ()
 
     async def reload(self) -> None:
         chat_id = preferences.chat_id(self._conversation.chat_id)
-        people = {preferences.person_id(self._conversation.chat_id), self._owners_id}
+        persons = {preferences.person_id(self._conversation.chat_id), self._owners_id}
         accounts = account_store.document_id(self._conversation.chat_id)
         common = ACCESS, preferences.GENERAL, PLUGINS, CHECKS, BUDGET, PRICES, HOOKS, HOLDERS, accounts
         documents, _, content, self.sent_reminders = await asyncio.gather(
-            asyncio.to_thread(config_table.Snapshot, *common, chat_id, *people),
+            asyncio.to_thread(config_table.Snapshot, *common, chat_id, *persons),
             self.reload_memory(),
             asyncio.to_thread(library.for_prompt),
             asyncio.to_thread(lambda: [] if self._conversation.job else sent_reminders.latest(self._conversation)),
@@ -93,7 +98,7 @@ class StoredTurnConfig:
         self.holders = documents.read(Holders, HOLDERS)
         self.budget, self.prices = documents.read(Budget, BUDGET), documents.read(Prices, PRICES)
         StoredTurnConfig._owners_id = owners = preferences.person_id(self.access.owner_id or 0)
-        if owners in people:
+        if owners in persons:
             self.owners_zone = documents.read(preferences.PersonPreferences, owners).zone
         else:
             self.owners_zone = (await asyncio.to_thread(config_table.read, preferences.PersonPreferences, owners)).zone
@@ -101,7 +106,7 @@ class StoredTurnConfig:
         specs = self.tools.values()
         known = {UNMENTIONED, *(group for group, is_on in plugins.tool_groups.items() if is_on)}
         content = content.without(plugins.skills_disabled).usable_with(self.accounts)
-        self._skills = content.skills
+        self._skills, self._unlisted_skills = content.skills, content.unlisted
         self.prompt = Prompt(
             model=self.chat.model(self.general),
             effort=self.chat.effort or choices.USUAL_EFFORT,
@@ -109,8 +114,15 @@ class StoredTurnConfig:
             groups_off=sorted({spec.group for spec in specs if spec.group and spec.group not in known}),
             skills=content.index,
             instructions=content.instructions,
+            household=await self._household(),
         )
         self.narrow_to(self.job)
+
+    async def _household(self) -> list[str]:
+        ids = people.ids(self.access)
+        if len(ids) < 2 or self._conversation.chat_id not in ids:
+            return []
+        return [each.label for each in await asyncio.to_thread(people.everyone, self.access)]
 
     async def reload_memory(self) -> None:
         self.memory_files = files = await asyncio.to_thread(memory.index, self._conversation.scope)
@@ -200,7 +212,17 @@ class StoredTurnConfig:
         context = CallContext(call_id=f"skill:{entry.id}", conversation=entry.conversation, caller=entry.caller)
         rules = PolicyConfig(self.permissions, self.plugins, self.access, job_tools.offered(job, self.prompt.catalogue))
         decision = decide(self.tools.get("skill_read"), {"name": name}, context, PolicyContext(), rules)
-        return await asyncio.to_thread(job_skill.read, name) if decision.verdict == "allow" else None
+        if decision.verdict != "allow":
+            return None
+        return await asyncio.to_thread(job_skill.read, name, has_shell="bash" in self.prompt.catalogue)
+
+    def skills_for(self, text: str) -> dict[str, str]:
+        if not self._unlisted_skills or "skill_read" not in self.prompt.catalogue:
+            return {}
+        from dormouse.library import skill_search
+
+        hits = skill_search.best(self._unlisted_skills, text, SUGGESTED_SKILLS, is_guess=True)
+        return {each.name: shorten(each.line, SUGGESTION_CHARS) for each in hits}
 
     async def reload_rules(self) -> None:
         """Reads access, permissions and the tools' switches again.

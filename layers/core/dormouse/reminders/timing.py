@@ -4,7 +4,7 @@ from dormouse import clock, i18n
 from dormouse.formats.time_zones import UnknownZoneError, find_zone
 from dormouse.reminders import changes, times
 from dormouse.reminders.record import Reminder
-from dormouse.sdk import ToolError
+from dormouse.tools.wire import ToolError
 
 
 def with_schedule(

@@ -1,0 +1,1 @@
+"""`dormouse import` and `export`: moving in from another assistant, and moving out to plain files."""

@@ -1,0 +1,1 @@
+"""Lists, and messages to the household."""
