@@ -1738,7 +1738,7 @@ Resources:
       Timezone: !Ref Timezone
       TelegramApiUrl: !Ref TelegramApiUrl
       WebhookUrl: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/telegram
-      Menu: "a8708a2d5ab8"  # gen:menu
+      Menu: "da6b8c8b7e78"  # gen:menu
 
   Webhook:
     Type: Custom::TelegramWebhook

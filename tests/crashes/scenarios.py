@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from dormouse import clock
-from tests.support import retention
+from tests.support import household, retention
 from tests.support.accounts.meetings import meeting
 from tests.support.leftovers import places_with
 from tests.support.model import say, text_of, use
@@ -320,6 +320,16 @@ def check_still_reminding(bot):
     assert reminder["status"] == "active" and reminder["due"] > clock.now() - 300
 
 
+def set_up_household(bot):
+    household.agree(bot, bot.owner, household.joined(bot, 77, "Sam"))
+
+
+def check_listed_and_told_once(bot):
+    [stored] = [json.loads(item["body"]) for item in bot.items("household") if item["box"].startswith("lists:")]
+    assert [item["text"] for item in stored["items"]] == ["milk"]
+    assert sum(item["box"] == "reminder" for item in bot.items("reminders")) == 1, "A message was passed on twice."
+
+
 SCENARIOS = {
     "plain": Scenario(lambda request: "Hello.", ["Hello."]),
     "pieces": Scenario(lambda request: "\n\n".join(PIECES), PIECES),
@@ -352,6 +362,17 @@ SCENARIOS = {
         ["⏰ Reminder", "Set.", "⏰ Stretch"],
         remind,
         check=check_reminded,
+    ),
+    "household": Scenario(
+        after_calls(
+            [use("list_add", list="shopping", items=["milk"]), use("tell_person", to="Sam", text="Hi", in_seconds=900)],
+            lambda request: "Done.",
+        ),
+        ["📝 shopping", "⏰ Reminder", "Done.", "⏰ A reminder from Ada"],
+        remind,
+        set_up_household,
+        check_listed_and_told_once,
+        tool_seconds=30,
     ),
     "trip": Scenario(
         after_calls([use("settings_set", timezone="Tokyo", until="1 hour")], lambda request: "Done."),

@@ -8,7 +8,7 @@ import pytest
 from dormouse import clock
 from dormouse.messaging import history
 from dormouse_cli.moving.planning import jobs
-from tests.support import inventory, other_homes
+from tests.support import inventory, other_homes, retention
 from tests.support.household import call
 from tests.support.other_homes import GROUP, OWNER, SAM, SECRETS, skill
 
@@ -50,7 +50,6 @@ def test_openclaw_moves_in_once_and_with_no_secret(bot, home):
     plan = home.move_in("--dry-run")
     assert "Nothing was changed. --yes" in home.move_in(status=1) and everything(bot) == empty
     report = home.move_in("--yes")
-    open("/tmp/report1.txt", "w").write(report)
     assert report.startswith(plan.partition("\nAfterwards:")[0])
     stored = everything(bot)
     assert not [secret for secret in SECRETS if secret in report + repr(stored)]
@@ -108,6 +107,7 @@ def test_openclaw_moves_in_once_and_with_no_secret(bot, home):
     ):
         assert what in report, what
 
+    stored = everything(bot)
     assert home.move_in("--yes").endswith("There is nothing new to bring.") and everything(bot) == stored
 
 
@@ -148,7 +148,6 @@ def test_the_history_is_searched_and_recalled_by_its_own_people_and_takes_no_id_
 
 def test_hamroh_brings_its_database(bot, checkout):
     report = other_homes.hamroh(checkout).move_in("--yes")
-    open("/tmp/report2.txt", "w").write(report)
     digest, stretch, sams = tasks(bot)
     assert (digest["text"], digest["zone"], stretch["cron"], stretch["zone"]) == (
         "Send the digest.",
@@ -167,7 +166,6 @@ def test_hamroh_brings_its_database(bot, checkout):
 
 def test_hermes_moves_in(bot, home):
     report = other_homes.hermes(home).move_in("--yes")
-    open("/tmp/report3.txt", "w").write(report)
     assert not [secret for secret in SECRETS if secret in report + repr(everything(bot))]
     assert memories(bot)["memories/hermes/MEMORY.md"] == "The boiler is a Vaillant.\n\nBins go out on Monday.\n"
     assert memories(bot)["memories/profile.md"] == "Ada is vegetarian.\n\nShe rows.\n"
@@ -266,7 +264,7 @@ def test_retention_holds_for_imported_messages(bot, checkout):
     bot.chat("Hello", "Hi.")
     bot.configure("retention", days={"history": 30})
     assert clock.now() > 1_772_359_200 + 30 * 86_400
-    bot.answer_of("pruning", {})
+    retention.prune(bot, after_days=1)
     assert said(bot, OWNER) == [] and "Hello" in repr(bot.items("messages"))
     assert "older than what /retention keeps" in checkout.move_in("--yes") and said(bot, OWNER) == []
 

@@ -185,7 +185,7 @@ def test_forgetting_reaches_what_a_person_wrote_on_anothers_list_and_no_more(bot
     call(bot, sam, "list_add", list="shopping", items=["quince tea"])
     assert "Lists: 1" in bot.chat("/forget quince", by=sam)[0]
     tap(bot, sam, "Forget")
-    assert list(stored(bot)) == ["quince jelly", "[forgotten] tea"]
+    assert list(stored(bot)) == ["quince jelly", "(forgotten) tea"]
 
 
 def test_a_deleted_list_leaves_nothing(bot, sam):

@@ -53,7 +53,8 @@ def test_a_zip_is_shown_and_installed_only_after_a_tap(bot):
     assert bot.tool("skill_read", name="tides").is_error
     assert bot.press("Read all of it") == ["📖 tides"]
     assert bot.press("Install") == [
-        "Installed tides. It applies from the next message. Its scripts need the workspace, which is off: /tools bash on."
+        "Installed tides. It applies from the next message. "
+        "Its scripts need the workspace, which is off: /tools bash on."
     ]
     text = bot.tool("skill_read", name="tides").text
     assert "Run /tmp/workspace/.skills/tides/scripts/tide.py." in text and "turn it on with /tools bash on" in text
@@ -61,7 +62,7 @@ def test_a_zip_is_shown_and_installed_only_after_a_tap(bot):
 
 
 def test_a_link_with_several_skills_needs_a_name_and_a_stale_preview_replaces_nothing(bot):
-    url = bot.site.serve("/all.zip", zipped({"r/a/tides/SKILL.md": TIDES, "r/b/SKILL.md": "Other"}), "application/zip")
+    url = bot.site.at("/all.zip", zipped({"r/a/tides/SKILL.md": TIDES, "r/b/SKILL.md": "Other"}), "application/zip")
     assert "It holds several skills: tides, b." in bot.chat(f"/skills install {url}")[0]
     bot.chat(f"/skills install {url} tides")
     bot.tool("skill_write", name="tides", content="My own.")
@@ -76,13 +77,13 @@ def test_a_reply_to_a_file_installs_it_and_a_large_one_arrives_whole(bot):
     bot.model.will("A zip.")
     update = bot.owner.send_file(zipped({"SKILL.md": TIDES, "map.png": picture}), "tides.zip")
     bot.settle()
-    assert "map.png (2,048.0 kB)" in bot.chat("/skills install", reply_to=update["message"])[0]
+    assert "map.png (2,048.0 kB)" in bot.chat("/skills install", reply_to=update["message"]["message_id"])[0]
     bot.press("Install")
     assert "2,048,000 bytes" in bot.tool("skill_read", name="tides", file="map.png").text
 
 
 def test_what_is_no_skill_is_refused_with_the_reason(bot):
-    page = bot.site.serve("/page", b"<!doctype html><p>Hi", "text/html")
+    page = bot.site.at("/page", b"<!doctype html><p>Hi", "text/html")
     assert "That is no skill" in bot.chat(f"/skills install {page}")[0]
     assert "HTTP 404" in bot.chat(f"/skills install {page}s")[0]
     assert "it has no text" in upload(bot, {"a/SKILL.md": ""})[0]
@@ -90,7 +91,7 @@ def test_what_is_no_skill_is_refused_with_the_reason(bot):
 
 
 def test_a_link_goes_through_the_owners_proxy_settings(bot):
-    bot.configure("web", proxy={"url": "http://127.0.0.1:9", "user": "ada"})
+    bot.configure("web", proxy={"host": "127.0.0.1", "port": 9, "user": "ada"})
     assert "must set the secret PROXY_PASSWORD" in bot.chat("/skills install https://skills.invalid/a.zip")[0]
 
 

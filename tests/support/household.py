@@ -19,8 +19,9 @@ def call(bot, by, tool, place=None, /, **arguments):
 
 
 def calls(bot, by, *uses, place=None):
-    text = "@dormouse_local_bot go" if place else "Go"
-    bot.chat(text, say(*uses), "Done.", by=by, **(place or {}))
+    """Has the model make calls in a fresh conversation, which nothing has marked. Returns their results."""
+    bot.chat("/new", by=by, **(place or {}))
+    bot.chat("@dormouse_local_bot go" if place else "Please do that now", say(*uses), "Done.", by=by, **(place or {}))
     return bot.model.requests[-1].results
 
 

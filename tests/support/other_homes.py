@@ -162,7 +162,8 @@ def openclaw(home):
                 ),
                 (
                     "user",
-                    f"System: [10:01] Exec done\n\n[Telegram Sam id:{SAM} 2026-03-01 10:02 UTC] I bought Ada a theremin",
+                    "System: [10:01] Exec done\n\n"
+                    f"[Telegram Sam id:{SAM} 2026-03-01 10:02 UTC] I bought Ada a theremin",
                 ),
                 ("assistant", "The theremin is our secret."),
                 ("user", "Read HEARTBEAT.md if it exists. If nothing needs attention, reply HEARTBEAT_OK."),
@@ -198,7 +199,8 @@ def openclaw_with_databases(home):
         cron_job_scratch=[{"job_id": "2", "content": "- Water the ferns"}],
         auth=[{"key": IN_ENV}],
     )
-    metadata = f'Conversation info (untrusted metadata):\n```json\n{{"message_id": "4", "sender_id": "{SAM}", "sender": "Sam"}}\n```\n\n'
+    facts = json.dumps({"message_id": "4", "sender_id": str(SAM), "sender": "Sam"})
+    metadata = f"Conversation info (untrusted metadata):\n```json\n{facts}\n```\n\n"
     plain, packed, sams = map(
         json.dumps, events(("user", "Plain ferns"), ("assistant", "Packed ferns"), ("user", metadata + "Sam's ferns"))
     )
@@ -254,7 +256,8 @@ def hermes(home):
     ]
     home.write(
         {
-            "config.yaml": f"timezone: Europe/Madrid\nmodel:\n  default: gpt-x\n  api_key: {GATEWAY}\ntelegram:\n  allow_from: {OWNER},{SAM}\n"
+            "config.yaml": f"timezone: Europe/Madrid\nmodel:\n  default: gpt-x\n  api_key: {GATEWAY}\n"
+            f"telegram:\n  allow_from: {OWNER},{SAM}\n"
             "mcp_servers:\n  time:\n    command: uvx\n    args: [mcp-server-time]\n    env:\n      KEY: ${MY_KEY}\n",
             ".env": f"TELEGRAM_ALLOWED_USERS=99\nKEY={IN_ENV}",
             "auth.json": {"key": IN_ENV},

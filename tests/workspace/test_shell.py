@@ -14,6 +14,7 @@ from dormouse_cli.local.sandbox import confinement, egress_proxy
 from dormouse_cli.local.server import Server, json_response
 from dormouse_tools.workspace.shell.output import Output, readable
 from tests.support.harness import wait_until
+from tests.support.home import Home
 from tests.support.model import use
 from tests.support.workspace import FUNCTION, enable_workspace, force_cold_start, sh
 
@@ -230,3 +231,17 @@ def test_a_relocated_program_keeps_its_size():
         relocated(b"a/stand-in/x:/stand-in/y\0b", "/stand-in", "binary", "/new")
         == b"a/new/x:/new/y" + b"\0" * 11 + b"b"
     )
+
+
+def test_a_skills_script_runs_as_it_is_stored(bot, tmp_path):
+    script = "#!/bin/sh\r\necho high tide\r\n"
+    files = {"skills/tides/SKILL.md": "Run scripts/tide.sh.", "skills/tides/scripts/tide.sh": script}
+    Home(tmp_path, bot.stack.url.rpartition(":")[2]).write(files).push()
+    assert "its files are in /tmp/workspace/.skills/tides/" in bot.tool("skill_read", name="tides").text
+    assert (
+        sh(bot, "/tmp/workspace/.skills/tides/scripts/tide.sh; echo 'echo changed' > .skills/*/scripts/*")
+        == "high tide"
+    )
+    assert sh(bot, "sh scripts/tide.sh", cwd=".skills/tides") == "high tide"
+    bot.chat("/skills disable tides")
+    assert "No such file" in sh(bot, "rm -r .skills") + sh(bot, "ls .skills/tides")

@@ -51,6 +51,13 @@ class Call:
 
     def item_keys(self, resource: str, attribute: str | None) -> list[str]:
         """Returns this attribute's value in each item of a table that the call names, as `item_key` does for one."""
+        if self.operation == "Query":
+            names, values = (
+                self.body.get("ExpressionAttributeNames", {}),
+                self.body.get("ExpressionAttributeValues", {}),
+            )
+            equal = re.findall(r"([#\w]+) *= *(:\w+)", self.body.get("KeyConditionExpression", ""))
+            return [_key_of({names.get(name, name): values.get(value) for name, value in equal}, attribute)]
         if self.operation != "BatchGetItem":
             return [self.item_key(attribute)]
         items = self.body.get("RequestItems", {}).get(resource.rpartition("/")[2], {}).get("Keys") or [None]

@@ -20,7 +20,7 @@ from dormouse_cli.moving.reading.values import SECRET_NAME
 
 KIND: Kind = "MCP servers"
 PROGRAMS = ("npx", "npm", "uvx", "uv")
-SECRET_FLAGS = ("-k", "-H", "--header")
+SECRET_FLAGS = ("-k", "-H", "--header", "-e", "--env")
 PLAIN_VALUE = re.compile(
     r"(?i)|true|false|[0-9]{1,5}|debug|info|warn|warning|error|production|stdio|(application|text)/[\w/, +-]+"
 )

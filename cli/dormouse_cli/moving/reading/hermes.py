@@ -34,7 +34,7 @@ def read(reader: Reader) -> None:
     jobs = [values.mapping(each) for each in (listed if isinstance(listed, list) else values.listing(listed, "jobs"))]
     for place, job in enumerate(jobs, 1):
         id_ = values.text(job, "id") or str(place)
-        with reader.trying("Jobs", name := values.text(job, "name") or id_):
+        with reader.trying("Jobs", name := values.text(job, "name") or f"Job {id_}"):
             found.jobs.append(_job(id_, name, job))
     reader.add_skills(source.in_home("skills"))
     _leave_stock_skills(reader, {name for job in jobs for name in _skills_of(job)})

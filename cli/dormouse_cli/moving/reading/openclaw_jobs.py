@@ -21,7 +21,7 @@ def read(reader: Reader, settings: dict[str, Any], agent: str, workspace: str | 
     file = reader.text("Jobs", joined(workspace, "HEARTBEAT.md")) if workspace is not None else None
     checklist = file.text if file else ""
     for id_, job in stored.items():
-        name = values.text(job, "name") or id_
+        name = values.text(job, "name") or f"Job {id_}"
         with reader.trying("Jobs", name):
             is_main = values.text(job, "agentId") in ("", agent)
             if values.text(job, "payload", "kind") == "heartbeat":

@@ -63,20 +63,21 @@ class Reader:
             elif note := self.text("Memory", path, f"{to}/{path.removeprefix(folder + '/')}"):
                 self.found.memories.append(note)
 
-    def add_skills(self, folder: str, depth: int = 0) -> None:
+    def add_skills(self, folder: str, depth: int = 0, *, is_in_skill: bool = False) -> None:
         """Adds each folder under this one that has a SKILL.md. One inside another is a skill of its own."""
         for path in self.source.children(folder) if depth < MAX_SKILL_DEPTH else ():
             if is_hidden(path) or STALE.search(path):
                 continue
             if reason := self.source.refusal(path):
-                self.source.used.add(path)
-                self.found.leave("Skills", path, reason)
+                if not is_in_skill:  # Or else that skill's note names it.
+                    self.source.used.add(path)
+                    self.found.leave("Skills", path, reason)
             elif main := self._main_file(path):
                 with self.trying("Skills", path):
                     self.found.skills.append(self._skill(path, main))
-            elif self.source.is_folder(path) and not self.source.children(path):
+            elif self.source.is_folder(path) and not (is_in_skill or self.source.children(path)):
                 self.found.leave("Skills", path, "The folder is empty. If it is a git submodule, check that out.")
-            self.add_skills(path, depth + 1)
+            self.add_skills(path, depth + 1, is_in_skill=is_in_skill or path in self.source.used)
 
     def _main_file(self, folder: str) -> str | None:
         return next(
