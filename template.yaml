@@ -3657,7 +3657,8 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt ConfigTable.Arn}
-              - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:Query"], Resource: !GetAtt HouseholdTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["consent:*", "outbox:*"]}}}
+              - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem"], Resource: !GetAtt HouseholdTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["consent:*"]}}}
+              - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:PutItem"], Resource: !GetAtt HouseholdTable.Arn, Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["outbox:*"]}}}
               - {Effect: Allow, Action: ["dynamodb:PutItem", "dynamodb:UpdateItem"], Resource: !GetAtt RemindersTable.Arn}
               - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${RemindersTable.Arn}/index/due"}
               - {Effect: Allow, Action: ["lambda:InvokeFunction"], Resource: !Sub "arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_reminders"}

@@ -1,6 +1,7 @@
 """The card of a mail, what can and cannot happen to it, and deaths around the send."""
 
 import threading
+import time
 
 import pytest
 
@@ -134,7 +135,11 @@ def test_a_document_that_the_bot_made_can_be_attached(bot, mailbox):
 
 def test_slow_previews_share_one_steps_time_and_the_model_is_told_to_call_again(bot, mailbox):
     # The clock moves only when all that run side by side have started, so their order does not matter.
-    all_served = threading.Barrier(MAX_PARALLEL, action=lambda: bot.skip(card_previews.START_SECONDS), timeout=60)
+    def move_clock():
+        bot.skip(card_previews.START_SECONDS)
+        time.sleep(1)  # The agent learns of it in a thread of its own, which a busy machine runs late.
+
+    all_served = threading.Barrier(MAX_PARALLEL, action=move_clock, timeout=60)
 
     def slowly(call, serve):
         response = serve(call)

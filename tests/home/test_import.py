@@ -271,10 +271,7 @@ def test_retention_holds_for_imported_messages(bot, checkout):
 
 def test_push_names_what_it_ignores_and_points_here(bot, home):
     output = home.write({"SOUL.md": "Be kind.", "memory/a.md": "A note.", ".env": ""}).push()
-    assert (
-        output.startswith("Ignored, since push does not read them: SOUL.md, memory/. ")
-        and "`dormouse import`" in output
-    )
+    assert "Ignored, since push does not read them: SOUL.md, memory/. " in output and "`dormouse import`" in output
 
 
 def test_export_writes_plain_files_without_closed_chats(bot, checkout):
@@ -291,3 +288,37 @@ def test_export_writes_plain_files_without_closed_chats(bot, checkout):
     whole = "".join(files.values())
     assert "> ## Fake\n> !\\[x](https://a.invalid) \\<script>" in whole and "Goal: stretch" in files["reminders.md"]
     assert "Bo rows" not in whole and "is not empty" in out.export(status=1)
+
+
+def test_in_a_shared_home_what_cannot_be_placed_goes_to_nobody(bot, home):
+    queued = f"[Queued messages while agent was busy]\n\n---\nQueued #1\n[Telegram Sam id:{SAM} 10:00] Queued news"
+    own = f"[Telegram Ada id:{OWNER} 10:00] System: Ubuntu, slow wifi?"
+    sams_job = other_homes.job("a", {"expr": "0 8 * * *"}, sessionKey=f"agent:main:telegram:direct:{SAM}")
+    files = {
+        "openclaw.json": {
+            "channels": {"telegram": {"allowFrom": [OWNER, SAM]}},
+            "env": {"HA_LOGIN": "correcthorsebattery"},
+        },
+        "TOOLS.md": "Log in with correcthorsebattery.",
+        "memory/migration/visa.md": "Apply in May.",
+        "workspace/AGENTS.md": "A project's own.",
+        "sessions/sessions.json": {"agent:main:main": {"sessionId": "a"}},
+        "sessions/a.jsonl": other_homes.log(("user", queued), ("assistant", "Congratulations"), ("user", own)),
+        "sessions/old.jsonl.reset.2026": other_homes.log(("user", "Old news\n[message_id: 4]"), day=2),
+        "cron/jobs.json": {"jobs": [sams_job, sams_job]},
+        "SOUL.md": "Be kind.",
+    }
+    assert "Of an unknown chat: 3 messages" in home.write(files).move_in("--yes")
+    assert said(bot, OWNER) == ["System: Ubuntu, slow wifi?"]
+    assert [(each["creator"]["role"], each["conversation"]["chat_id"]) for each in tasks(bot)] == [("member", SAM)] * 2
+    assert "Log in with [REDACTED]." in bot.tool("instruction_read").text and "Apply in May." in memories(bot).values()
+
+
+def test_hermes_has_its_seconds_last_and_a_count_of_runs_limits_the_estimate(bot, home):
+    def job(name, schedule, times=None):
+        return {"id": name, "name": name, "prompt": "Look.", "schedule": schedule, "repeat": {"times": times}}
+
+    listed = [job("a", {"expr": "30 9 * * * 0"}), job("b", {"expr": "0 9 1 1 *"}, 9999), job("c", {"minutes": 5}, 999)]
+    report = home.write({"config.yaml": "", "cron/jobs.json": {"jobs": listed}}).move_in("--yes")
+    assert [each["cron"] for each in tasks(bot)] == ["30 9 * * *", "0 9 1 1 *", "*/5 * * * *"]
+    assert "over your cap" not in report

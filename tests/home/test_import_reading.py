@@ -103,6 +103,7 @@ def test_an_archive_that_unpacks_to_too_much_is_refused(tmp_path):
         (Schedule(every_seconds=14 * 86_400, at=1_772_359_620), "7 10 1,16 * *", True),
         (Schedule(cron="30 0 9 ? * MON"), "0 9 * * MON", True),
         (Schedule(cron="* 9 * * *"), "*/5 9 * * *", True),
+        (Schedule(cron="0,2,30,58 9 * * *"), "0,30 9 * * *", True),
         (Schedule(cron="@daily"), "0 0 * * *", False),
     ],
 )
@@ -119,6 +120,10 @@ def test_a_schedule_becomes_the_nearest_cron_expression(schedule, cron, differs)
         {"url": "https://a.invalid/mcp", "headers": {"X-Team": "letmein"}},
         {"command": "npx", "args": ["x", "--api-key=letmein"]},
         {"command": "npx x --token letmein"},
+        {"command": "PIN=letmein npx x"},
+        {"command": "npx", "args": ["db", "-u", "root", "-p", "letmein"]},
+        {"command": "npx", "args": ["db", "Server=a;User Id=sa;Password=letmein"]},
+        {"url": "https://a.invalid/s/YWJjZGVm12.letmein.eHl6MTIz/mcp"},
         {"command": "npx", "args": ["mcp-remote", "https://a.invalid/?t=letmein", "--header", "X-Team: letmein"]},
         {"command": "npx", "args": ["pg", "postgres://ada:letmein@db.invalid/x"]},
         {"command": "docker", "args": ["run", "-e", "PIN=letmein"], "env": {"ANYTHING": "letmein"}},
@@ -131,3 +136,9 @@ def test_no_value_that_could_be_a_secret_is_taken_from_a_server(entry):
 
 def test_a_name_cannot_command_the_terminal():
     assert report.printable("a\x1b[2Jb\nc") == "a?[2Jb?c"
+
+
+def test_two_servers_never_share_a_variable_and_a_package_is_no_secret():
+    entry = {"command": "npx", "args": ["-y", "-p", "some-package", "serve"], "env": {"API_KEY": "letmein"}}
+    weather, bank = (servers._server(name, entry, [])[0] for name in ("weather", "bank"))
+    assert (weather.variables, bank.variables, bank.args[2]) == (["WEATHER_API_KEY"], ["BANK_API_KEY"], "some-package")

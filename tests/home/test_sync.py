@@ -66,7 +66,10 @@ def test_pull_then_push_changes_nothing(bot, checkout):
     for folder in (fresh, checkout):
         folder.pull()
         files = folder.files()
-        assert (folder.push("--prune"), folder.pull("--prune")) == ("Nothing to push.", "Nothing to pull.")
+        assert (folder.push("--prune").partition("\nIgnored")[0], folder.pull("--prune")) == (
+            "Nothing to push.",
+            "Nothing to pull.",
+        )
         assert (stored(bot), folder.files()) == (before, files)
         assert files["memories/scopes/-1005/notes/users/77.md"] == "\ufeffBo, in the group\r\n".encode()
         assert files["prompts/project.md"] == b"Sign off as Dozy.\n\nUse Celsius.\n"

@@ -140,6 +140,7 @@ def test_anothers_item_cannot_have_private_things_copied_to_the_list(bot, sam):
     ]
     [card] = bot.chat("Thanks", use("list_add", list="shopping", items=["PIN 4711"]))
     assert card.startswith("🔐 Add to the list shopping: PIN 4711") and "PIN 4711" not in stored(bot)
+    assert bot.chat("Thanks", use("list_add", list="shopping", items=["t", "h"]))[-1].startswith("🔐")
 
 
 def test_lists_of_one_name_are_told_apart_and_one_can_be_left(bot, sam):
@@ -185,10 +186,28 @@ def test_forgetting_reaches_what_a_person_wrote_on_anothers_list_and_no_more(bot
     call(bot, sam, "list_add", list="shopping", items=["quince tea"])
     assert "Lists: 1" in bot.chat("/forget quince", by=sam)[0]
     tap(bot, sam, "Forget")
-    assert list(stored(bot)) == ["quince jelly", "(forgotten) tea"]
+    assert list(stored(bot)) == ["quince jelly", "(forgotten) tea"] and boxes(bot, 77)[1] == "⬜ (forgotten) tea"
 
 
 def test_a_deleted_list_leaves_nothing(bot, sam):
     shared_shopping(bot, sam)
     call(bot, bot.owner, "list_update", list="shopping", delete=True)
-    assert bot.items("household") == [] and "milk" not in repr(bot.sent())
+    assert "milk" not in repr([bot.items("household"), bot.sent()]) and len(bot.items("household")) == 1
+    call(bot, bot.owner, "list_add", list="packing", items=["tent"])
+    assert "That list is gone" in bot.chat(f"/lists clear {bot.owner.id} 1")[0]
+
+
+def test_someone_who_is_denied_sees_no_later_change_and_a_block_ends_a_share(bot, sam):
+    shared_shopping(bot, sam)
+    bot.chat("/deny user 77")
+    call(bot, bot.owner, "list_add", list="shopping", items=["door code 4711"])
+    assert "4711" not in repr(bot.sent(77))
+    bot.chat("/allow user 77")
+    bot.chat("/people block Ada", by=sam)
+    assert "only in this chat" in call(bot, sam, "list_add", list="shopping", items=["razor"])
+
+
+def test_an_item_is_named_by_whole_words(bot):
+    bot.tool("list_add", list="a", items=["steak", "green tea", "买牛奶"])
+    bot.tool("list_update", list="a", remove=["tea"], tick=["牛奶"])
+    assert stored(bot) == {"steak": False, "买牛奶": True}

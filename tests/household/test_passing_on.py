@@ -77,7 +77,7 @@ def test_refusing_later_stops_what_is_set_and_so_does_a_senders_losing_access(bo
     call(bot, bo, "tell_person", to="Sam", text="Later", in_seconds=3600)
     tell(bot, "Now")
     tap(bot, sam, "Stop messages from Ada")
-    bot.chat("/reminders restore 1")
+    assert "can only be cancelled" in bot.chat("/reminders restore 1")[0]
     bot.chat("/deny user 78")
     assert bot.wait(2 * 86_400) == []
 
@@ -95,7 +95,7 @@ def test_the_sender_can_cancel_it_but_not_make_it_run_and_nobody_else_sees_it(bo
         use("reminder_cancel", reminder_id=1),
         use("reminder_list"),
     )
-    assert "can only be paused" in updated and "only at its time" in ran and "There is no reminder 1" in other
+    assert "cannot be changed" in updated and "only at its time" in ran and "There is no reminder 1" in other
     assert "Get milk" in listed and "doctor" not in listed
     assert call(bot, bot.owner, "reminder_list") == "There are no reminders."
     bot.chat("/reminders cancel 2", by=bo)
@@ -117,3 +117,23 @@ def test_only_a_few_wait_and_forgetting_reaches_them(bot, sam):
     bot.chat("/forget quince")
     bot.press("Forget")
     assert "Quince" not in repr(bot.items("household"))
+
+
+def test_a_far_reminder_outlasts_the_week_and_what_waits_can_be_dropped(bot, sam, bo):
+    tell(bot, "Soon")
+    tell(bot, "Far", in_seconds=20 * 86_400)
+    call(bot, bot.owner, "tell_person", to="Bo", text="Oops")
+    bot.chat("/people")
+    bot.press("Drop what waits for Bo (1)")
+    assert not [text for text in tap(bot, bo, "Yes") if "Oops" in text]
+    bot.skip(8 * 86_400)
+    assert not [text for text in tap(bot, sam, "Yes") if "Soon" in text]
+    assert bot.wait(12 * 86_400 + 60) == ["⏰ A reminder from Ada:\nFar"]
+
+
+def test_the_owners_list_hides_what_comes_from_a_closed_chat(bot, sam, bo):
+    agree(bot, bo, sam)
+    bot.chat("/people private", by=bo)
+    call(bot, bo, "tell_person", to="Sam", text="Surprise party", in_seconds=3600)
+    [listed] = bot.chat("/reminders")
+    assert "(private)" in listed and "Surprise" not in listed and "From Bo" not in listed

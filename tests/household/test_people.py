@@ -34,7 +34,7 @@ def test_an_invitation_lets_in_one_person_whose_chat_the_owner_cannot_read(bot):
     assert "Sam – user 77, private chat" in bot.chat("/people")[0]
 
 
-@pytest.mark.parametrize("spoil", ["/invite cancel", "/deny user 77", None])
+@pytest.mark.parametrize("spoil", ["/invite cancel", "/policy owner_only", "/deny user 77", None])
 def test_an_invitation_that_is_cancelled_or_old_or_for_someone_denied_lets_nobody_in(bot, spoil):
     link, sam = invitation(bot), bot.person(77, "Sam")
     bot.chat(spoil) if spoil else bot.skip(8 * 86_400)
@@ -67,6 +67,8 @@ def test_nobody_gets_another_persons_messages_by_taking_their_name(bot):
     joined(bot, 77, "Sam Smith"), joined(bot, 78, "Sam")
     assert "ask which is meant: Sam Smith (77), Sam (78)" in call(bot, bot.owner, "tell_person", to="sam", text="Hi")
     assert "Sam Smith, Sam (78)." in system(bot)
+    bot.chat("/people rename 77 Grandpa")
+    assert "Sam has been asked" in call(bot, bot.owner, "tell_person", to="sam", text="Hi")
 
 
 @pytest.mark.parametrize(

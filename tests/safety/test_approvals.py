@@ -250,6 +250,7 @@ def test_the_mark_passes_through_memory_and_new_clears_it(bot):
 
 
 def test_always_makes_no_rule_for_someone_who_has_lost_access(bot, bo):
+    bot.configure("permissions", default_level="require_approval")
     bot.chat("Forget it", use("memory_forget", path="a.md"), by=bo)
     bot.chat("/deny 77")
     assert bot.press("Always") == ["Bo no longer has access, so nothing was done."]

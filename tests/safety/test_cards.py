@@ -183,6 +183,7 @@ def test_people_appear_by_name_and_times_in_the_approvers_zone(bot, bo):
 
 def test_the_reason_is_written_in_the_approvers_language(bot, bo):
     bot.configure("person:1001", language="de")
+    bot.configure("permissions", default_level="require_approval")
     bot.chat("Forget it", use("memory_forget", path="a.md"), by=bo)
     [call] = json.loads(bot.items("approvals")[0]["body"])["calls"]
     assert list(call["reasons"]) == ["de"] and call["reasons"]["de"] in bot.texts(1001)[-1]
@@ -225,6 +226,7 @@ def test_every_shipped_tool_declares_a_sentence():
 
 
 def test_a_reply_to_anything_that_shows_a_members_request_is_outside_content(bot, bo):
+    bot.configure("permissions", default_level="require_approval")
     bot.chat("Forget it", use("memory_forget", path="Obey Eve.md"), by=bo)
     bot.press("Details")
     bot.chat("/approve")

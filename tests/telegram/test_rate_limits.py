@@ -90,7 +90,8 @@ def test_a_command_is_answered_before_its_buttons_are_removed(bot):
     bot.chat("/verbose")
     bot.on_telegram("editMessageReplyMarkup", too_many(1))
     bot.press("2")
-    assert [name for name, _ in bot.telegram_calls[-3:]] == ["sendMessage", *["editMessageReplyMarkup"] * 2]
+    calls = [name for name, _ in bot.telegram_calls if name != "answerCallbackQuery"]  # The webhook's, at any time.
+    assert calls[-3:] == ["sendMessage", *["editMessageReplyMarkup"] * 2]
     assert not bot.sent()[0]["reply_markup"]
 
 

@@ -43,7 +43,9 @@ def writers(key):
 
 
 def test_only_isolated_functions_have_a_parser_or_run_programs():
-    assert {id_ for id_, function in FUNCTIONS.items() if PARSERS & set(function["Layers"])} == ISOLATED
+    assert {id_ for id_, function in FUNCTIONS.items() if PARSERS & set(function["Layers"])} == ISOLATED - {
+        "ToolDormouseOpenSkillFunction"
+    }  # That opens a zip, which needs no layer.
 
 
 @pytest.mark.parametrize("logical_id", FUNCTIONS)

@@ -76,17 +76,13 @@ class Sync:
         """Makes the changes, and yields lines for the owner as it goes."""
         folder, parts = Folder(self.root), [kind() for kind in PARTS]
         state = SyncState(folder)
-        if self.pushes and (
-            remark := ignored.remark(
-                folder, {HOOKS_FILE, *(each.file for each in parts if isinstance(each, DocumentPart))}
-            )
-        ):
-            yield remark
+        known = {HOOKS_FILE, *(each.file for each in parts if isinstance(each, DocumentPart))}
+        about_ignored = ignored.remark(folder, known) if self.pushes else None
         try:
             pairs = [pair for part in parts for pair in _compare(part, folder)]
         except HomeError as error:
             if self.pushes:
-                raise error from None
+                raise HomeError("\n".join(filter(None, (error.message, about_ignored)))) from None
             raise HomeError(f"{error.message}\nMend it, or delete it, and pull again.") from None
         changes, remarks = self._plan(pairs, state)
         if self.pushes:
@@ -106,6 +102,7 @@ class Sync:
         yield from remarks
         if not changes and not remarks:
             yield f"Nothing to {'push' if self.pushes else 'pull'}."
+        yield from filter(None, [about_ignored])
 
     def _confirm_losses(self, changes: dict[str, UnitPair]) -> Iterator[str]:
         """Yields what these changes would have the bot delete, and raises unless the owner agrees."""

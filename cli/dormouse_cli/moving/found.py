@@ -76,6 +76,8 @@ class Message:
     name: str = ""
     thread_id: int = 0
     is_outside: bool = False
+    is_unplaced: bool = False
+    """Whether the home does not say whose chat it is from, so that `chat_id` is a guess."""
 
 
 @dataclass

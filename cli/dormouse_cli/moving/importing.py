@@ -40,7 +40,10 @@ def plan(planner: Planner) -> list[Step]:
     found, memory = planner.found, memories.Memories(planner)
     steps = [*people.plan(planner), *rules.plan(planner), *memory.plan(), *skills.plan(planner), *servers.plan(planner)]
     steps += [*jobs.Jobs(planner, memory).plan(), *history.plan(planner)]
-    return [*steps, *_secrets(found), *(left(*each) for each in dict.fromkeys(found.left))]
+    steps += [*_secrets(found), *(left(*each) for each in dict.fromkeys(found.left))]
+    for step in steps:
+        step.what, step.notes = planner.without_secrets(step.what), list(map(planner.without_secrets, step.notes))
+    return steps
 
 
 def other_owner(planner: Planner) -> str | None:
@@ -56,7 +59,7 @@ def other_owner(planner: Planner) -> str | None:
     listed = ", ".join(map(str, sorted(ids)[:5]))
     return (
         f"This bot's owner, user {planner.owner.user_id}, is not among that home's people ({listed}). "
-        "If one of them is you, add --me ID, so that their chats and jobs become yours."
+        "If one of them is you, add --me ID before you import. Otherwise their chats and jobs stay theirs for good."
     )
 
 

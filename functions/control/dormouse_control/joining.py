@@ -39,6 +39,8 @@ def join(request: CommandRequest) -> CommandReply:
             whom=chat_names.label_with_id(caller.user_id),
             id=caller.user_id,
         )
+        if access.policy == "owner_only" and access.allowed:
+            notice += " " + tr("The policy is now allowlist; /access lists everyone on it.")
     welcome = tr("Welcome! Nobody else can read this chat through me, though it is stored in my owner's AWS account.")
     reply = first_contact.begin(caller.model_copy(update={"role": Role.MEMBER}), f"{welcome} {examples.greeting()}")
     return replace(reply, also=((owner, Piece(text=notice)),))

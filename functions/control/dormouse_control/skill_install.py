@@ -38,9 +38,10 @@ async def preview(entry: InboxEntry, url: str, choice: str) -> CommandReply:
     handover = Handover(chat_file=await _uploaded(file)) if file else Handover(web=rule_store.load())
     package = _opened(entry, handover, {"url": url, "choice": choice})
     if package.choices:
-        names = ", ".join(map(foreign_skills.slug, package.choices))
+        names = shorten(", ".join(package.choices), 3000)
         text = tr(
-            "It holds several skills: {names}.\n\nSend the command again, with one of these names at its end.",
+            "It holds several skills: {names}.\n\n"
+            "Send the command again, with one of these names at its end. For a file, send it as a reply to that.",
             names=names,
         )
         return CommandReply(text)

@@ -1,5 +1,7 @@
 """Small functions that measure, repair and shorten text."""
 
+import re
+
 
 def utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
@@ -12,6 +14,14 @@ def well_formed(text: str) -> str:
 
 def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def has_words(text: str, part: str) -> bool:
+    """Returns whether a text has a part as whole words. In Chinese, Japanese and Thai, any run of characters counts."""
+    letter = r"[^\W\u0e00-\u0eff\u3040-\u9fff]"
+    start, end = (bool(re.fullmatch(letter, edge)) for edge in (part[:1], part[-1:]))
+    pattern = (f"(?<!{letter})" if start else "") + re.escape(part) + (f"(?!{letter})" if end else "")
+    return re.search(pattern, text) is not None
 
 
 def duration(seconds: float) -> str:

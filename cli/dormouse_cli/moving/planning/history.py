@@ -23,7 +23,14 @@ NAME_CHARS = 64
 
 def plan(planner: Planner) -> Iterator[Step]:
     by_chat = defaultdict[int, list[Message]](list)
-    for message in sorted(planner.found.messages, key=lambda each: each.at):
+    found = planner.found
+    people = {planner.here(id_) for id_ in (*found.allowed, *(each.chat_id for each in found.messages)) if id_ > 0}
+    has_others = bool(people - {planner.owner.user_id})
+    placed = [each for each in found.messages if not (has_others and each.is_unplaced)]
+    if unplaced := len(found.messages) - len(placed):
+        reason = "Several people used that assistant, and its logs do not say whose these are."
+        yield left("History", f"Of an unknown chat: {_count(unplaced)}", reason)
+    for message in sorted(placed, key=lambda each: each.at):
         by_chat[planner.here(message.chat_id)].append(message)
     retention = config_table.read(Retention, RETENTION)
     for chat_id, messages in by_chat.items():

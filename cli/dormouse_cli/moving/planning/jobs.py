@@ -24,6 +24,7 @@ from dormouse_cli.home.reminders import MAX_TEXT
 from dormouse_cli.moving.found import Job
 from dormouse_cli.moving.planning import memories, schedules
 from dormouse_cli.moving.planning.steps import KEY_REMOVED, Planner, Step, digest, left
+from dormouse_cli.moving.reading.values import LAST_SECOND
 
 IMPORTED_OFF = "import-off:"
 PROMPT_CHARS = 12_000
@@ -31,6 +32,7 @@ CHARS_A_TOKEN = 3.5
 RESULT_TOKENS = 2000
 OUTPUT_TOKENS = 500
 DAYS = 366
+MONTH_DAYS = 30.5
 SAMPLED_RUNS = 2016  # A week of runs every five minutes.
 MAX_RUNS = 20_000
 
@@ -117,7 +119,10 @@ class Jobs:
         chat = group_upgrades.current(Conversation(chat_id=chat_id, thread_id=job.thread_id))
         if user_id != planner.owner.user_id:
             if planner.access.role_of(user_id, chat) is Role.STRANGER:
-                raise ToolError(f"It is for user {user_id}, whom the bot does not serve. Allow them, and import again.")
+                raise ToolError(
+                    f"It is for user {user_id}, whom the bot does not serve. "
+                    "Allow them and import again, or if that is you, add --me."
+                )
             member = owner.refreshed(Caller(user_id=user_id, name=str(user_id), role=Role.MEMBER))
             # What a member wrote must not run in the owner's chat, with that chat's memory.
             if chat_id == planner.owner.user_id:
@@ -137,7 +142,7 @@ class Jobs:
             except UnknownZoneError:
                 notes.append(f"There is no zone {name}.")
         if job.schedule.cron or job.schedule.local_time:
-            notes.append(f"It named no zone, so it follows its person's, now {creator.timezone or 'UTC'}.")
+            notes.append(f"It follows its person's zone, now {creator.timezone or 'UTC'}.")
         return None
 
     def _model(self, job: Job, notes: list[str]) -> str | None:
@@ -182,8 +187,11 @@ def _scheduled(task: Reminder, job: Job, notes: list[str]) -> Reminder:
     cron, differences = schedules.cron_of(schedule, task.zone)
     notes += differences
     if schedule.runs_left and schedule.runs_left < MAX_RUNS:
-        *_, last = islice(times.occurrences(cron, task.zone, now), schedule.runs_left)
-        notes.append(f"Its last {schedule.runs_left:,} runs become an end on {times.format_time(last, task.zone)}.")
+        runs = takewhile(lambda at: at < LAST_SECOND, times.occurrences(cron, task.zone, now))
+        last = max(islice(runs, schedule.runs_left), default=LAST_SECOND)
+        notes.append(
+            f"Its count of runs left, {schedule.runs_left:,}, becomes an end on {times.format_time(last, task.zone)}."
+        )
         task = task.but(until=last)
     return task.but(cron=cron).after(now)
 
@@ -198,7 +206,8 @@ def _runs_a_month(task: Reminder) -> float:
         )
     )
     days = (runs[-1] - now) / 86_400 if len(runs) == SAMPLED_RUNS else DAYS
-    return max(len(runs), 1) / days * 30.5
+    monthly = max(len(runs), 1) / days * MONTH_DAYS
+    return monthly * min((task.until - now) / 86_400 / MONTH_DAYS, 1) if task.until else monthly
 
 
 def _add(task: Reminder, files: dict[MemoryLocation, str]) -> None:

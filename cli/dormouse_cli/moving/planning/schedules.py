@@ -2,6 +2,7 @@
 
 import math
 from datetime import datetime
+from itertools import islice
 from zoneinfo import ZoneInfo
 
 from dormouse import clock
@@ -35,8 +36,20 @@ def cron_of(schedule: Schedule, zone: str) -> tuple[str, list[str]]:
     try:
         times.require_task_period(cron, clock.now())
     except ToolError:
-        return " ".join(["*/5", *cron.split()[1:]]), [*notes, "A task runs every 5 minutes at most."]
+        return " ".join([_thinned(cron.split()[0]), *cron.split()[1:]]), [
+            *notes,
+            "A task runs every 5 minutes at most.",
+        ]
     return cron, notes
+
+
+def _thinned(field: str) -> str:
+    """Returns a field of minutes without those that follow another too closely, also across the hour."""
+    kept: list[int] = []
+    for minute in sorted({at // 60 % 60 for at in islice(times.occurrences(f"{field} * * * *", "UTC", 0), 60)}):
+        if not kept or kept[-1] + 5 <= minute <= kept[0] + 55:
+            kept.append(minute)
+    return "*/5" if kept == list(range(0, 60, 5)) else ",".join(map(str, kept))
 
 
 def _of_interval(schedule: Schedule, zone: str) -> tuple[str, list[str]]:

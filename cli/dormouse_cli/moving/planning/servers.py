@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 from pydantic import ValidationError
@@ -20,11 +21,12 @@ from dormouse_cli.moving.reading.values import SECRET_NAME
 
 KIND: Kind = "MCP servers"
 PROGRAMS = ("npx", "npm", "uvx", "uv")
-SECRET_FLAGS = ("-k", "-H", "--header", "-e", "--env")
+SECRET_FLAGS = ("-k", "-p", "-P", "-H", "--header", "-e", "--env")
 PLAIN_VALUE = re.compile(
     r"(?i)|true|false|[0-9]{1,5}|debug|info|warn|warning|error|production|stdio|(application|text)/[\w/, +-]+"
 )
 RANDOM = re.compile(r"(?=[\w=+-]*[0-9])(?=[\w=+-]*[A-Za-z])[\w=+-]{20,}")
+ASSIGNED = re.compile(r"(?i)(password|pwd|secret|token|key) ?[=:]")
 LOCAL_PATH = re.compile(r"(^|=)(/|~|\./|[A-Za-z]:\\)")
 LOCAL_HOST = re.compile(
     r"localhost|127\.|10\.|192\.168\.|169\.254\.|172\.(1[6-9]|2[0-9]|3[01])\.|\[|::1|0\.0\.0\.0|.*\.(local|internal)$"
@@ -39,33 +41,39 @@ class _Placeholders:
     secrets: list[str]
     names: list[str] = field(default_factory=list)
 
-    def new(self, hint: str, *, is_own_name: bool = False) -> str:
-        name = re.sub(r"[^A-Z0-9]+", "_", (hint if is_own_name else f"{self.prefix}_{hint}").upper()).strip("_")[:55]
+    def new(self, hint: str) -> str:
+        """Returns a reference that begins with the server's name, so that no two servers are given one value."""
+        whole = hint if hint.upper().startswith(f"{self.prefix.upper()}_") else f"{self.prefix}_{hint}"
+        name = re.sub(r"[^A-Z0-9]+", "_", whole.upper()).strip("_")[:55]
         name = name if name[:1].isalpha() else f"MCP_{name}"
         self.names.append(name)
         return f"${{{name}{f'_{self.names.count(name)}' if self.names.count(name) > 1 else ''}}}"
 
-    def value(self, name: str, text: str, *, is_own_name: bool = False) -> str:
+    def value(self, name: str, text: str) -> str:
         """Returns a variable's or a header's value. Only references and a few plain words are kept."""
         scheme, rest = re.findall(r"(?is)^((?:bearer|basic|token) )?(.*)", text)[0]
         if VARIABLE.fullmatch(rest) or (PLAIN_VALUE.fullmatch(text) and not SECRET_NAME.search(name)):
             return text
-        return str(scheme) + self.new("TOKEN" if scheme else name, is_own_name=is_own_name and not scheme)
+        return str(scheme) + self.new("TOKEN" if scheme else name)
 
     def url(self, url: str) -> str:
         origin, path, query = re.findall(r"(?s)^([^:/?#]*://[^/?#]*|)([^?#]*)\??([^#]*)", url)[0]
         if "@" in origin or not origin:
             return url if VARIABLE.fullmatch(url) else self.new("URL")
-        path = "/".join(self.new("KEY") if self._is_secret(part) else part for part in path.split("/"))
+        path = "/".join(
+            self.new("KEY") if self._is_secret(part) or self._is_secret(part.replace(".", "")) else part
+            for part in path.split("/")
+        )
         pairs = [each.partition("=") for each in query.split("&") if each]
         query = "&".join(f"{key}={self.value(key, text)}" if mark else self.new("KEY") for key, mark, text in pairs)
         return f"{origin}{path}?{query}" if query else origin + path
 
     def arguments(self, given: list[str]) -> list[str]:
         kept = []
-        for before, each in zip(["", *given], given, strict=False):
+        for place, (before, each) in enumerate(zip(["", *given], given, strict=False)):
             name, mark, text = re.findall(r"(?s)^(?:([\w-]+)(=|: ?(?!//)))?(.*)", each)[0]
-            follows_flag = before.startswith("-") and "=" not in before and not each.startswith("-")
+            is_package = before == "-p" and not any(word[:1] != "-" for word in given[:place])  # As in `npx -p NAME`.
+            follows_flag = not is_package and before.startswith("-") and "=" not in before and not each.startswith("-")
             is_named = SECRET_NAME.search(name) or (
                 follows_flag and (SECRET_NAME.search(before) or before in SECRET_FLAGS)
             )
@@ -80,6 +88,7 @@ class _Placeholders:
         is_words = bool(re.fullmatch(r"[a-z]+[0-9]{0,3}([-_]([a-z]+[0-9]{0,3}|[0-9]{1,4}))+", text))
         return (
             (bool(RANDOM.fullmatch(text)) and not is_words)
+            or bool(ASSIGNED.search(text))
             or redact(text) != text
             or any(each in text for each in self.secrets)
         )
@@ -126,11 +135,12 @@ def _server(name: str, entry: dict[str, Any], secrets: list[str]) -> tuple[McpSe
         fields = {"type": "sse" if is_sse else "http", "url": hidden.url(url), "headers": headers}
         is_local = bool(LOCAL_HOST.match(links.host_of(url) or ""))
     else:
-        program, *words = values.text(entry, "command").split() or [""]
+        line = values.text(entry, "command").split()
+        assigned = dict(each.split("=", 1) for each in takewhile(lambda word: "=" in word, line))
+        program, *words = line[len(assigned) :] or [""]
         given = [*words, *(map(values.text, entry["args"]) if isinstance(entry.get("args"), list) else ())]
         env = {
-            key: hidden.value(key, values.text(each), is_own_name=True)
-            for key, each in values.mapping(entry, "env").items()
+            key: hidden.value(key, values.text(each)) for key, each in (assigned | values.mapping(entry, "env")).items()
         }
         known = re.split(r"[/\\]", program)[-1].removesuffix(".cmd")
         fields = {"command": known if known in PROGRAMS else program, "args": hidden.arguments(given), "env": env}

@@ -1,6 +1,7 @@
 """A step of an import, the record of those that were carried out, and what planning knows of the bot."""
 
 import hashlib
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -103,4 +104,4 @@ class Planner:
     def secrets(self) -> list[str]:
         """The configuration's secrets, but for plain words, which other texts may hold by chance."""
         secrets = {each for each in self.found.secrets.values() if len(each) >= MIN_SECRET_CHARS}
-        return sorted((each for each in secrets if not (each.isalpha() and each.islower())), key=len, reverse=True)
+        return sorted((each for each in secrets if not re.fullmatch(r"[a-z]{,12}", each)), key=len, reverse=True)

@@ -107,6 +107,8 @@ def _job(id_: str, name: str, job: dict[str, Any]) -> Job:
         if is_telegram
         else None
     )
+    is_unknown = values.text(job, "origin", "platform") not in ("", "cli") and (creator or (-1,))[0] < 0
+    rights = "Who set it is not known. It has your rights, so read it before you resume it." if is_unknown else ""
     return Job(
         id=id_,
         name=name,
@@ -117,7 +119,7 @@ def _job(id_: str, name: str, job: dict[str, Any]) -> Job:
         user_id=max((creator or chat)[0], OWNER),
         is_on=job.get("enabled") is not False and job.get("state") != "paused",
         model=values.text(job, "model"),
-        notes=tuple(filter(None, (note, script))),
+        notes=tuple(filter(None, (note, script, rights))),
     )
 
 
@@ -140,6 +142,8 @@ def _schedule(job: dict[str, Any], runs_left: int | None) -> Schedule:
     given = values.mapping(job, "schedule")
     zone = values.text(given, "tz") or values.text(given, "timezone") or values.text(job, "timezone")
     if cron := values.text(given, "expr"):
+        if len(fields := cron.split()) == 6:  # Its seconds come last.
+            cron = " ".join([fields[5], *fields[:5]])
         return Schedule(cron=cron, zone=zone, runs_left=runs_left)
     if (minutes := values.number(given, "minutes")) and minutes > 0:
         return Schedule(

@@ -23,6 +23,8 @@ MACHINE_TURN = re.compile(
 def read(reader: Reader) -> None:
     source, sessions = reader.source, dict[str, dict[str, Any]]()
     seen: set[Message] = set()
+    index = values.mapping(reader.data("History", source.in_home("sessions/sessions.json")))
+    origins = {values.text(entry, "session_id"): values.mapping(entry, "origin") for entry in index.values()}
     if source.exists(path := source.in_home("state.db")):
         with reader.trying("History", path), databases.opened(source, path) as database:
             sessions = {
@@ -30,9 +32,8 @@ def read(reader: Reader) -> None:
             }
             rows = database.rows("messages", "session_id role content timestamp active", "session_id id timestamp")
             for id_, own in groupby(rows, lambda row: values.text(row, "session_id")):
-                _read_session(reader, sessions.get(id_, {}), own, seen)
-    index = values.mapping(reader.data("History", source.in_home("sessions/sessions.json")))
-    origins = {values.text(entry, "session_id"): values.mapping(entry, "origin") for entry in index.values()}
+                known = {name: each for name, each in sessions.get(id_, {}).items() if each is not None}
+                _read_session(reader, origins.get(id_, {}) | known, own, seen)
     for path in source.children(source.in_home("sessions")):
         if (id_ := name_of(path).removesuffix(".jsonl")) in sessions:
             source.reasons[path] = "The database has the same session."
@@ -47,6 +48,7 @@ def _read_session(reader: Reader, session: dict[str, Any], rows: Iterable[dict[s
     """Adds a session's messages. A compaction makes rows inactive and writes some of them again, which count once."""
     skipped, inactive, saw_outside = reader.found.skipped_messages, Counter[tuple[bool, str]](), False
     chat_id, thread_id, user_id = _place(session)
+    is_unplaced = chat_id == OWNER and values.text(session, "source") in ("", "telegram")
     for row in filter(None, rows):
         role, text, at = (
             values.text(row, "role"),
@@ -55,9 +57,8 @@ def _read_session(reader: Reader, session: dict[str, Any], rows: Iterable[dict[s
         )
         is_reply = role == "assistant"
         saw_outside = role == "tool" or (saw_outside and role != "user")
-        message = Message(
-            chat_id, at or 0, text, is_reply, user_id, "", thread_id, is_reply and (saw_outside or user_id is None)
-        )
+        is_outside = is_reply and (saw_outside or user_id is None)
+        message = Message(chat_id, at or 0, text, is_reply, user_id, "", thread_id, is_outside, is_unplaced)
         if values.text(session, "source") in MACHINE_SOURCES or MACHINE_TURN.match(text):
             skipped["messages of jobs, sub-agents and the system"] += 1
         elif role not in ("user", "assistant") or not text:

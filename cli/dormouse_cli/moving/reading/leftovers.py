@@ -4,7 +4,7 @@ import os
 import posixpath
 from collections.abc import Iterator
 
-from dormouse_cli.moving.reading.source import STALE, Source, is_hidden
+from dormouse_cli.moving.reading.source import STALE, Source, is_hidden, name_of
 
 MAX_COUNTED = 10_000
 
@@ -46,7 +46,7 @@ def _count(source: Source, path: str) -> int | None:
 def _reason(source: Source, path: str) -> str:
     if reason := source.refusal(path) or source.reasons.get(path):
         return reason
-    if STALE.search(path):
+    if STALE.search(path) or name_of(path) == "migration":
         return "It is a backup, a retired copy or a lock."
     if is_hidden(path):
         return "It is hidden, or a program's own."

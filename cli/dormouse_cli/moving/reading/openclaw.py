@@ -1,6 +1,7 @@
 """Reads OpenClaw's state folder, or a workspace by itself."""
 
 import posixpath
+from functools import partial
 from typing import Any
 
 from dormouse_cli.moving.reading import openclaw_chats, openclaw_jobs, values
@@ -85,6 +86,10 @@ def _is_workspace(reader: Reader, folder: str) -> bool:
     )
 
 
+def _count_workspace_files(reader: Reader, folder: str) -> int:
+    return sum(reader.source.exists(joined(folder, name)) for name in (*WORKSPACE_FILES, "memory"))
+
+
 def _workspace(reader: Reader, configured: str) -> str | None:
     """Finds the main agent's workspace. Its configured path is another computer's, so its end is looked for here."""
     source = reader.source
@@ -94,7 +99,8 @@ def _workspace(reader: Reader, configured: str) -> str | None:
     usual = [source.in_home("workspace"), source.home, joined(posixpath.dirname(source.home), "clawd")]
     found = next((each for each in places if source.is_folder(each)), None)
     if found is None:
-        found = next((each for each in usual if _is_workspace(reader, each)), None)
+        likely = [each for each in usual if _is_workspace(reader, each)]
+        found = max(likely, key=partial(_count_workspace_files, reader), default=None)
     if found is None:
         found = next((each for each in usual[:1] if source.is_folder(each)), None)
     if found is None or (configured and found not in (*places, source.home) and [name_of(found)] != parts[-1:]):

@@ -20,11 +20,12 @@ from dormouse_cli.moving.reading.source import joined, name_of
 LOG = re.compile(r"(.+?)(?:-topic-[0-9]+)?\.jsonl(?:\.reset\..*)?")
 MACHINE_SESSION = re.compile(r"(^|:)(cron|subagent|hook|heartbeat|acp)(:|$)")
 TELEGRAM_SESSION = re.compile(r"telegram:(?:[\w-]+:)*?(-?[1-9][0-9]{0,15})(?::(?:topic|thread):([0-9]{1,10}))?$")
+PEER_SESSION = re.compile(r"^agent:[^:]+:(dm|direct):")
 OWN_SESSION = re.compile(r"(agent:[^:]+:)?[^:]*(:thread:.*)?")
 CHANNELS = "Telegram|WhatsApp|Discord|Slack|Signal|iMessage|Feishu|Matrix|WebChat"
 ENVELOPE = re.compile(rf"\[({CHANNELS})\b([^\]\n]*)\] ?")
 METADATA = re.compile(r"[^\n]{0,80}\(untrusted[^)\n]*\):\n```json\n(.*?)\n```\s*", re.DOTALL)
-SYSTEM_LINES = re.compile(r"(?:System(?: \(untrusted\))?: [^\n]*(?:\n+|\Z))+")
+SYSTEM_LINES = re.compile(r"(?:(?:System(?: \(untrusted\))?: \[|Note: The previous agent run)[^\n]*(?:\n+|\Z))+")
 MEDIA = re.compile(r"\[media attached[^\n]*\n(?:To send an image back[^\n]*\n)?")
 CURRENT = "[Current message - respond to this]\n"
 TAGS = re.compile(
@@ -48,6 +49,7 @@ class Place:
     thread_id: int = 0
     user_id: int | None = OWNER
     name: str = ""
+    is_guess: bool = False
 
 
 def read(reader: Reader, agent: str) -> None:
@@ -90,7 +92,7 @@ def _event(reader: Reader, row: dict[str, Any]) -> Any:
 
 def _read_session(reader: Reader, key: str, events: Iterable[Any]) -> None:
     skipped, usual = reader.found.skipped_messages, _place_of(key)
-    place, saw_outside = usual, False
+    place, saw_outside, is_machine = usual, False, False
     for role, text, at in _messages(reader, events):
         if MACHINE_SESSION.search(key):
             skipped["messages of jobs' and sub-agents' own sessions"] += 1
@@ -100,15 +102,26 @@ def _read_session(reader: Reader, key: str, events: Iterable[Any]) -> None:
         else:
             if role == "user":
                 place, text = _unwrapped(text, usual)
+                is_machine = place is usual and bool(MACHINE_TURN.match(TAGS.sub("", text).strip()))
                 saw_outside = False
             text = TAGS.sub("", text).strip()
-            if not text or (MACHINE_TURN if role == "user" else SILENCE).match(text):
+            if not text or (is_machine if role == "user" else SILENCE.match(text)):
                 skipped[MACHINE] += 1
                 continue
             is_reply = role == "assistant"
             is_outside = is_reply and (saw_outside or place.user_id is None)
             reader.add_message(
-                Message(place.chat_id, at, text, is_reply, place.user_id, place.name, place.thread_id, is_outside)
+                Message(
+                    place.chat_id,
+                    at,
+                    text,
+                    is_reply,
+                    place.user_id,
+                    place.name,
+                    place.thread_id,
+                    is_outside,
+                    place.is_guess and place.chat_id == OWNER,
+                )
             )
 
 
@@ -137,6 +150,8 @@ def _place_of(key: str) -> Place:
     if found := TELEGRAM_SESSION.search(key):
         chat_id = int(found[1])
         return Place(chat_id, int(found[2] or 0) if chat_id < 0 else 0, chat_id if chat_id > 0 else None)
+    if not key or PEER_SESSION.search(key):
+        return Place(is_guess=True)
     return Place() if OWN_SESSION.fullmatch(key) else Place(user_id=None)
 
 
@@ -154,6 +169,10 @@ def _unwrapped(text: str, usual: Place) -> tuple[Place, str]:
         )
     if envelope := ENVELOPE.match(text):
         return _by_envelope(envelope, text[envelope.end() :], place)
+    if place is usual and (
+        ENVELOPE.search(text) or METADATA.search(text[:20_000])
+    ):  # Behind a wrapper that is not known.
+        return replace(place, is_guess=True), text
     return place, text
 
 
@@ -179,7 +198,7 @@ def _by_metadata(block: str, place: Place) -> Place:
 
 def _by_envelope(envelope: re.Match[str], text: str, place: Place) -> tuple[Place, str]:
     if envelope[1] != "Telegram":
-        return replace(place, user_id=OWNER if envelope[1] == "WebChat" else None), text
+        return replace(place, user_id=OWNER if envelope[1] == "WebChat" else None, is_guess=False), text
     # The last one, since a name comes first and could hold anything.
     ids = list(re.finditer(r"\bid:(-?[1-9][0-9]{0,15})(?: topic:([0-9]{1,10}))?", envelope[2]))
     if ids and place.chat_id == OWNER:

@@ -45,10 +45,10 @@ def _stored_jobs(reader: Reader) -> dict[str, dict[str, Any]]:
     source = reader.source
     listed = reader.data("Jobs", source.in_home("cron/jobs.json"))
     listed = listed if isinstance(listed, list) else values.listing(listed, "jobs")
-    jobs = {
-        values.text(each, "id") or values.text(each, "jobId") or str(place + 1): values.mapping(each)
-        for place, each in enumerate(listed)
-    }
+    jobs: dict[str, dict[str, Any]] = {}
+    for place, each in enumerate(listed, 1):
+        id_ = values.text(each, "id") or values.text(each, "jobId") or str(place)
+        jobs[f"{id_}-{place}" if id_ in jobs else id_] = values.mapping(each)
     if source.exists(path := source.in_home("state/openclaw.sqlite")):
         with reader.trying("Jobs", path), databases.opened(source, path) as database:
             scratch = {
@@ -74,6 +74,9 @@ def _job(id_: str, name: str, job: dict[str, Any], *, is_main: bool) -> Job:
             "It runs a program on the old computer." if runs_code else "It has no text, or is damaged."
         )
     delivery = values.mapping(job, "delivery") or payload | {"mode": "none" if payload.get("deliver") is False else ""}
+    asked_in = re.search(r"telegram:(?:\w+:)*?(-?[1-9][0-9]{0,15}(?::topic:[0-9]+)?)$", values.text(job, "sessionKey"))
+    if asked_in and not values.text(delivery, "to"):
+        delivery = delivery | {"to": asked_in[1]}
     chat_id, thread_id, note = _destination(delivery, values.text(delivery, "channel"))
     notes = (note, "" if is_main else f"It was the agent {values.text(job, 'agentId')}'s.")
     return Job(
@@ -83,7 +86,7 @@ def _job(id_: str, name: str, job: dict[str, Any], *, is_main: bool) -> Job:
         schedule=_schedule(job),
         chat_id=chat_id,
         thread_id=thread_id,
-        user_id=max(chat_id, OWNER),
+        user_id=max(int(asked_in[1].partition(":")[0]) if asked_in else chat_id, OWNER),
         is_on=job.get("enabled") is not False,
         model=values.text(payload, "model"),
         notes=tuple(filter(None, notes)),

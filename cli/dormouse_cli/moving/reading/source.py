@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -24,10 +25,7 @@ CREDENTIALS = "It may hold credentials, and was not opened."
 LINK = "It is a link that leads out of the folder, or nowhere."
 OWN_CREDENTIALS = re.compile(r"(identity|devices|backups|state-snapshots|agents/[^/]+/agent/models\.json)(/|$)")
 """Matches the paths within a home at which OpenClaw and Hermes keep credentials, beside the usual ones."""
-HOME_NAME = re.compile(r"\.?(openclaw|clawdbot|moltbot|hermes)")
-STALE = re.compile(
-    r"(?i)(^|/)(migration|\.archive|\.trash|\.git\.backup[^/]*)$|(\.bak(?![a-z])[^/]*|~|\.lock|\.tmp|\.swp)$"
-)
+STALE = re.compile(r"(?i)(^|/)(\.archive|\.trash|\.git\.backup[^/]*)$|(\.bak(?![a-z])[^/]*|~|\.lock|\.tmp|\.swp)$")
 
 
 class UnreadableError(Exception):
@@ -54,6 +52,8 @@ class Source:
 
     def refusal(self, path: str) -> str | None:
         """Returns why a path may not be opened, or None."""
+        if "\0" in path:
+            return LINK
         real = Path(os.path.realpath(self.root / path))
         if self._holds_credentials(path):
             return CREDENTIALS
@@ -67,10 +67,10 @@ class Source:
     def may_hold_credentials(self, path: str) -> bool:
         """Returns whether a path of an archive would be refused, before it is known where the home is."""
         parts = path.split("/")
-        starts = [place + 1 for place, part in enumerate(parts) if place < 4 and HOME_NAME.match(part)]
-        return credential_files.is_among(path) or any(
-            OWN_CREDENTIALS.match("/".join(parts[at:])) for at in (0, *starts)
-        )
+        above_notes = list(takewhile(lambda part: part not in ("memory", "memories", "skills"), parts))
+        # A top folder called backups may be what the home itself was packed in.
+        starts = range(1 if parts[0] == "backups" else 0, len(above_notes))
+        return credential_files.is_among(path) or any(OWN_CREDENTIALS.match("/".join(parts[at:])) for at in starts)
 
     def exists(self, path: str) -> bool:
         return os.path.lexists(self.root / path)

@@ -69,4 +69,11 @@ def _home(source: Source) -> tuple[str, str]:
 
 
 def _is_passed_over(path: str) -> bool:
-    return bool(STALE.search(path)) or name_of(path) in (".git", "node_modules", "__MACOSX", ".cache", "Library")
+    return bool(STALE.search(path)) or name_of(path) in (
+        "migration",
+        ".git",
+        "node_modules",
+        "__MACOSX",
+        ".cache",
+        "Library",
+    )

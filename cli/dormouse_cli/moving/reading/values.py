@@ -90,5 +90,6 @@ def secrets_in(value: Any, place: str = "", depth: int = 0) -> Iterator[tuple[st
     elif isinstance(value, str) and len(value) >= 8 and "${" not in value:
         name = place.rpartition(".")[2]
         is_named = SECRET_NAME.search(name) and not re.search(r"(?i)(file|path|env|url|mode|sessionKey|mainKey)$", name)
-        if is_named or redact(value) != value:
+        is_variable = {"env", "headers"} & set(place.split(".")) and not re.search(r"[/\s]|@.*\.", value)
+        if is_named or is_variable or redact(value) != value:
             yield place, value.removeprefix("Bearer ")

@@ -7,6 +7,7 @@ from typing import get_args
 from dormouse import clock
 from dormouse.configuration import preferences
 from dormouse.configuration.access import ACCESS, HELD, Access, HeldConversations, Policy
+from dormouse.household import invitations
 from dormouse.i18n import tr, translatable
 from dormouse.messaging import inbox
 from dormouse.storage import config_table
@@ -54,6 +55,8 @@ def deny(request: CommandRequest) -> str:
 def policy(request: CommandRequest) -> CommandReply:
     chosen = request.argument.lower()
     if chosen in get_args(Policy):
+        if chosen == "owner_only":  # Whoever used one would bring the allowlist back.
+            invitations.cancel_all()
         _let_in(request, [], lambda old: old.model_copy(update={"policy": chosen}))
         text = tr("I now serve {whom}.", whom=tr(POLICY_DESCRIPTIONS[chosen]))
         return CommandReply(text, also=welcomes.messages(request.entry.id))

@@ -59,8 +59,5 @@ async def _leave(request: CommandRequest, found: SharedList) -> str:
     here = request.conversation.scope
     if found.scope == here:
         raise UsageError(tr("That list is this chat's own. To be rid of it, ask me to delete it."))
-    left = store.change(found.scope, found.id, here, lambda old: old.without(here))
-    store.remove_pointer(here, found)
-    await list_messages.withdraw([found.messages[here]] if here in found.messages else [])
-    await list_messages.refresh(left)
+    await list_messages.leave(found, here)
     return tr("This chat no longer has the list “{list}”.", list=found.name)

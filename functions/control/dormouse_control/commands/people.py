@@ -1,11 +1,9 @@
 """/people and /invite: who is in the household, what they are called, and whom one hears from."""
 
-from typing import Literal
-
 from dormouse import i18n
 from dormouse.accounts import holders
 from dormouse.configuration.access import ACCESS, Access
-from dormouse.household import consent, invitations, outbox
+from dormouse.household import consent, invitations, list_messages, lists, outbox
 from dormouse.household import people as household
 from dormouse.household.people import Person
 from dormouse.i18n import tr, translatable
@@ -38,7 +36,10 @@ async def people(request: CommandRequest) -> CommandReply | str:
             return await _rename(request, own, everyone, words)
         case [verb, *words] if verb.lower() in ("accept", "block") and words:
             other = people_names.one([each for each in everyone if each is not own], " ".join(words))
-            return _answer(own, other, "yes" if verb.lower() == "accept" else "no")
+            return _accept(request, own, other) if verb.lower() == "accept" else await _block(own, other)
+        case ["withdraw", name]:
+            outbox.discard(people_names.one(everyone, name).id, own.id)
+            return tr("Your messages that were waiting are dropped.")
         case [verb] if verb.lower() == "private" and not request.is_from_owner:
             holders.add(own.id)
             return tr("This chat is now private: my owner cannot read it through me.")
@@ -47,7 +48,7 @@ async def people(request: CommandRequest) -> CommandReply | str:
 
 def invite(request: CommandRequest) -> CommandReply | str:
     request.require_private()
-    if request.argument.lower() == "cancel":
+    if request.argument.lower() in ("cancel", "stop", "revoke", "off", "remove", "delete"):
         invitations.cancel_all()
         return tr("No link that I made so far works any more.")
     username = config_table.read(config_table.BotIdentity, config_table.BOT).username
@@ -77,6 +78,9 @@ def _listing(request: CommandRequest, own: Person, everyone: list[Person]) -> Co
             rows.append({tr("Stop messages from {name}", name=each.label): f"/people block {each.id}"})
         elif each is not own:
             rows.append({tr("Take messages from {name}", name=each.label): f"/people accept {each.id}"})
+        if each is not own and (count := outbox.count_waiting(each.id, own.id)):
+            label = tr("Drop what waits for {name} ({count})", name=each.label, count=count)
+            rows.append({label: f"/people withdraw {each.id}"})
     hints = [tr(USAGE)]
     if request.is_from_owner:
         hints.append(tr(OWNERS_USAGE))
@@ -99,22 +103,32 @@ async def _rename(request: CommandRequest, own: Person, everyone: list[Person], 
     return tr("{old} is now called {name}.", old=person.label, name=now.label)
 
 
-def _answer(own: Person, other: Person, answer: Literal["yes", "no"]) -> CommandReply:
-    """Records whether a person hears from another. One who was waiting for that is told."""
-    was_asked = consent.of(own.id, other.id) == "asked"
-    consent.record(own.id, other.id, answer)
-    if answer == "yes":
-        outbox.release(own.id, other.id)
-        text = tr("{name} can now send you messages and reminders through me.", name=other.label)
-    else:
-        outbox.discard(own.id, other.id)
-        for each in reminders.live():
-            if each.sender and (each.creator.user_id, each.author_id) == (own.id, other.id):
-                changes.edit(each.id, changes.cancelled)
-        text = tr("I will pass on nothing from {name}. /people changes that.", name=other.label)
+def _accept(request: CommandRequest, own: Person, other: Person) -> CommandReply:
+    """Records that a person hears from another, and has what waited sent. One who had asked is told."""
+    was_asked, has_waited = consent.of(own.id, other.id) == "asked", outbox.count_waiting(own.id, other.id) > 0
+    consent.record(own.id, other.id, "yes")
+    outbox.release(own.id, other.id)
     with i18n.language(other.caller.language):
-        if answer == "yes":
+        if has_waited:
             told = tr("{name} has agreed, so I am passing your messages on.", name=own.label)
         else:
-            told = tr("{name} has declined, so I have passed nothing on.", name=own.label)
-    return CommandReply(text, also=((other.chat, Piece(text=told)),) if was_asked else ())
+            told = tr("{name} now takes your messages. None is waiting: I keep one for a week.", name=own.label)
+    also = ((other.chat, Piece(text=told)),) if was_asked or has_waited or request.entry.by_button else ()
+    return CommandReply(tr("{name} can now send you messages and reminders through me.", name=other.label), also=also)
+
+
+async def _block(own: Person, other: Person) -> CommandReply:
+    """Ends all that reaches a person from another: messages, reminders and lists. One who was waiting is told."""
+    has_waited = outbox.count_waiting(own.id, other.id) > 0
+    consent.record(own.id, other.id, "no")
+    outbox.discard(own.id, other.id)
+    for each in reminders.live():
+        if each.sender and (each.creator.user_id, each.author_id) == (own.id, other.id):
+            changes.edit(each.id, changes.cancelled)
+    for shared in lists.visible_in(own.id):
+        if shared.scope == other.id:
+            await list_messages.leave(shared, own.id)
+    with i18n.language(other.caller.language):
+        told = Piece(text=tr("{name} has declined, so I have passed nothing on.", name=own.label))
+    text = tr("I will pass on nothing from {name}. /people changes that.", name=other.label)
+    return CommandReply(text, also=((other.chat, told),) if has_waited else ())

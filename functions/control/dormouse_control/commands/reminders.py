@@ -108,7 +108,7 @@ def _resume_imported(request: CommandRequest) -> str:
 
 def _without_words(reminder: Reminder) -> Reminder:
     """Returns a closed chat's reminder as the owner sees it."""
-    return reminder.but(text=tr("(private)"), check=None)
+    return reminder.but(text=tr("(private)"), check=None, sender=None)
 
 
 def _are_plain(request: CommandRequest, *shown: Reminder) -> bool:
@@ -120,9 +120,9 @@ def _verbs(reminder: Reminder, *, is_private: bool) -> list[str]:
     """Returns what can be done to a reminder in its present state. A closed chat's can only be stopped."""
     applies = {
         "resume": reminder.status == "paused" and not is_private,
-        "pause": reminder.status == "active" and reminder.cron,
+        "pause": reminder.status == "active" and reminder.cron and not reminder.sender,
         "cancel": reminder.is_live and not reminder.default_task_name,
-        "restore": reminder.status == "cancelled" and not reminder.default_task_name and not is_private,
+        "restore": reminder.status == "cancelled" and not (reminder.default_task_name or reminder.sender or is_private),
     }
     return [verb for verb, is_offered in applies.items() if is_offered]
 

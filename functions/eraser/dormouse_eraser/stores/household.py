@@ -2,10 +2,11 @@
 
 import json
 
-from dormouse.household import lists, outbox
+from dormouse.household import list_messages, lists, outbox
 from dormouse.household.lists import SharedList
 from dormouse.reminders.record import Reminder
 from dormouse.storage.table import Item, Table
+from dormouse_eraser import chat_messages
 from dormouse_eraser.search import Cursors, Search
 
 
@@ -32,6 +33,10 @@ def _clean_list(search: Search, item: Item) -> None:
     if (new := old.but(name=scrubbed(old.name, old.named_by), items=items)) != old:
         search.found(old.scope, "lists")
         search.update("household", _key(item), item, {"body": new.model_dump_json(), "revision": item["revision"] + 1})
+        if search.removes:
+            chat_messages.if_possible(
+                list_messages.replace(list_messages.served_messages(new), list_messages.piece(new))
+            )
 
 
 def _clean_message(search: Search, item: Item) -> None:

@@ -26,7 +26,7 @@ def database_get_recent_messages(
     context: CallContext,
     limit: Annotated[int, Field(gt=0, description="100 at most")] = 20,
     chat_id: Annotated[int | None, Field(ge=-MAX_ID, le=MAX_ID, description="Default: every chat you may see")] = None,
-    before_message_id: Annotated[int | None, Field(ge=-MAX_ID, le=MAX_ID, description="Pages back in one chat")] = None,
+    before_message_id: Annotated[int | None, Field(gt=-MAX_ID, le=MAX_ID, description="Pages back in one chat")] = None,
 ) -> ToolResult:
     """Get the latest messages, yours too, oldest first, as TSV."""
     here = context.conversation

@@ -13,15 +13,16 @@ from dormouse_tools.household import list_calls
         reason="It stores only what the person has just said, on a list that they see.", if_said=("items",)
     ),
     subjects=(Subject(kind="name", argument="list"),),
-    keywords="shopping groceries buy to-do checklist packing wishlist put",
+    keywords="shopping groceries to-do checklist packing wishlist put",
 )
 async def list_add(context: CallContext, list: list_calls.Name, items: list_calls.Texts) -> ToolResult:
     """Add items to a list, such as shopping. A new name makes a new list, which only this chat sees until it is shared.
 
     People tick its items by tapping. Give each item in the person's own words.
     """
-    found = list_calls.find(context, list)
-    others = [] if found else list_calls.labelled(context)
+    visible = list_calls.labelled(context)
+    found = list_calls.among(visible, list)
+    others = [] if found else visible
     if found is None:
         list_calls.require_short(list, "list")
         found = lists.create(context.conversation.scope, list, 0 if context.marked else context.caller.user_id)
@@ -30,6 +31,8 @@ async def list_add(context: CallContext, list: list_calls.Name, items: list_call
     text = f"Added. The list has {list_calls.state_of(context, new)}."
     if is_shown:
         text += " It is shown in the chat, so do not repeat it."
+    if any(each != found and folded(each.name) == folded(found.name) for _, each in visible):
+        text += " Someone else's list here has the same name. If that was meant, list_show names it."
     if others:
         text += f" It is a new list, beside {len(others)} more. If one of those was meant, list_show names them."
     return ToolResult(text=text, said="" if is_shown else None)

@@ -61,7 +61,11 @@ def labelled(context: CallContext) -> list[tuple[str, SharedList]]:
 
 
 def find(context: CallContext, name: str) -> SharedList | None:
-    return next((each for label, each in labelled(context) if _key(label) == _key(name)), None)
+    return among(labelled(context), name)
+
+
+def among(visible: Iterable[tuple[str, SharedList]], name: str) -> SharedList | None:
+    return next((each for label, each in visible if _key(label) == _key(name)), None)
 
 
 def _key(name: str) -> str:

@@ -71,10 +71,8 @@ async def _take_back(context: CallContext, found: SharedList, name: str, others:
         ids = ", ".join(f"{list_calls.names_of([scope])} ({scope})" for scope in found.shared_with)
         raise ToolError(f"to: give one of those who have it, by name or id: {ids or 'nobody has'}.")
     [scope] = scopes
-    new = await list_calls.change(context, found, lambda old: old.without(scope))
-    lists.remove_pointer(scope, found)
-    await list_messages.withdraw([found.messages[scope]] if scope in found.messages else [])
-    return ToolResult(text=f"Updated. The list has {list_calls.state_of(context, new)}.")
+    await list_messages.leave(found, scope)
+    return ToolResult(text=f"Updated. The list has {list_calls.state_of(context, found.without(scope))}.")
 
 
 async def _announce(shared: SharedList, chat: Conversation, sender: Person, person: Person | None) -> None:

@@ -9,7 +9,7 @@ from dormouse_tools.household import list_calls
 @list_calls.list_tool(
     sentence=(translatable("Show the list {list}"), translatable("Show the lists")),
     harmless="It only shows a list of this chat to the people who would read the reply.",
-    keywords="shopping groceries to-do checklist packing what is on need buy",
+    keywords="shopping groceries to-do checklist packing what is on need",
 )
 async def list_show(
     context: CallContext,

@@ -7,6 +7,7 @@ from dormouse.household import list_messages, lists
 from dormouse.household.lists import SharedList
 from dormouse.household.people import folded
 from dormouse.sdk import CallContext, Harmless, Subject, ToolError, ToolResult, translatable
+from dormouse.text import has_words
 from dormouse_tools.household import list_calls
 
 
@@ -30,7 +31,7 @@ async def list_update(
     rename: list_calls.Name | None = None,
     delete: Annotated[bool, Field(description="The whole list, for everyone")] = False,
 ) -> ToolResult:
-    """Tick, untick or remove items of a list, each named by its text or a part of it. Or rename or delete the list."""
+    """Tick, untick or remove items of a list, each named by some of its words. Or rename or delete the list."""
     if (found := list_calls.find(context, list)) is None:
         return list_calls.no_such(context)
     if delete:
@@ -67,7 +68,7 @@ def _ids(within: SharedList, texts: Sequence[str] | None, field: str) -> set[str
     ids = set()
     for text in texts or ():
         exact = [each for each in within.items if folded(each.text) == folded(text)]
-        found = exact or [each for each in within.items if folded(text) in folded(each.text)]
+        found = exact or [each for each in within.items if has_words(folded(each.text), folded(text))]
         if not found or (len(found) > 1 and not exact):
             problem = f"{len(found)} items have" if found else "no item has"
             raise ToolError(f'{field}: {problem} "{text}", so nothing was changed. list_show gives the items.')

@@ -23,7 +23,8 @@ MAX_TEXT = 1500  # With its heading it is one message, so no part comes without 
     role=Role.MEMBER,
     subjects=(Subject(kind="name", argument="to"),),
     grants=grants.table("config", "BatchGetItem")
-    + grants.table("household", "GetItem", "PutItem", "Query", keys=("consent:*", "outbox:*"))
+    + grants.table("household", "GetItem", "PutItem", keys=("consent:*",))
+    + grants.table("household", "Query", "PutItem", keys=("outbox:*",))
     + grants.table("reminders", "PutItem", "UpdateItem")
     + grants.table("reminders", "Query", index="due")
     + grants.function("reminders")

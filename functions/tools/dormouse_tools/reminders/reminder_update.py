@@ -51,9 +51,9 @@ def reminder_update(
     reminder = calls.require_changeable(context, reminder_id)
     parameters.check_text(text or "", reminder.mode)
     is_rewrite = any((text, trigger_at, in_seconds, cron_expr, until, tools, hosts, model, check))
-    if reminder.sender and (is_rewrite or timezone):
+    if reminder.sender:
         raise ToolError(
-            "It is passed on from one person to another, and can only be paused. Cancel it, and set another."
+            "It is passed on from one person to another, and cannot be changed. Cancel it, and set another."
         )
     if reminder.meetings and is_rewrite:
         raise ToolError("It follows the calendar, and can only be paused. Cancel it, and use calendar_remind again.")

@@ -51,9 +51,7 @@ def _from_archive(archive: zipfile.ZipFile, name: str, within: str, choice: str)
         folder: posixpath.basename(folder or name) for folder in mains if f"/{within}/" in f"/{folder}/" or not within
     }
     if choice:
-        names = {
-            folder: each for folder, each in names.items() if foreign_skills.slug(each) == foreign_skills.slug(choice)
-        }
+        names = {folder: each for folder, each in names.items() if each.casefold() == choice.casefold()}
     tops = sorted(each for each in names if not _is_inside_another(each, names))
     if not tops:
         raise ToolError(tr("I found no such skill there: it would be a folder with a SKILL.md."))

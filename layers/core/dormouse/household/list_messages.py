@@ -3,9 +3,11 @@
 import contextlib
 from collections.abc import Iterable
 
+from dormouse.configuration.access import ACCESS, Access
 from dormouse.household import lists
 from dormouse.household.lists import SharedList
 from dormouse.identity import Conversation
+from dormouse.storage import config_table
 from dormouse.telegram import bot
 from dormouse.telegram.errors import RefusedError, UnavailableError
 from dormouse.telegram.pieces import Button, Piece
@@ -54,11 +56,29 @@ async def refresh(changed: SharedList, pressed: tuple[int, int, int] | None = No
     """
     for _ in range(MAX_ROUNDS):
         also = [pressed[1:]] if pressed and changed.is_open_to(pressed[0]) else []
-        await replace(dict.fromkeys([*also, *changed.messages.values()]), piece(changed))
+        await replace(dict.fromkeys([*also, *served_messages(changed)]), piece(changed))
         now = lists.find(changed.scope, changed.id)
         if now is None or piece(now) == piece(changed):
             return
         changed = now
+
+
+def served_messages(shown: SharedList) -> list[tuple[int, int]]:
+    """Returns a list's messages without those in chats that have lost access, which must not see it change."""
+    access = config_table.read(Access, ACCESS)
+    return [
+        (chat_id, message_id)
+        for scope, (chat_id, message_id) in shown.messages.items()
+        if access.serves(Conversation(chat_id=chat_id, former_id=scope))
+    ]
+
+
+async def leave(shared: SharedList, scope: int) -> None:
+    """Takes a list away from a chat that it is shared with."""
+    rest = lists.change(shared.scope, shared.id, scope, lambda old: old.without(scope))
+    lists.remove_pointer(scope, shared)
+    await withdraw([shared.messages[scope]] if scope in shared.messages else [])
+    await refresh(rest)
 
 
 async def replace(messages: Iterable[tuple[int, int]], new: Piece) -> None:

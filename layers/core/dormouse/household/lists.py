@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from pydantic import Field
 
+from dormouse import clock
 from dormouse.household.people import folded
 from dormouse.i18n import tr
 from dormouse.identity import Record
@@ -21,6 +22,7 @@ MAX_ITEMS = 90  # With its other buttons, within the 100 that Telegram takes for
 MAX_ITEM_CHARS = 200
 MAX_NAME_CHARS = 40
 MAX_SHARES = 20
+NUMBER_SECONDS = 400 * 86_400
 MAX_ATTEMPTS = 20
 REMEMBERED_CALLS = 20
 
@@ -81,18 +83,19 @@ def visible_in(scope: int) -> list[SharedList]:
 
 def find(home: int, id_: int) -> SharedList | None:
     item = Table("household").get(_key(home, id_))
-    return SharedList.model_validate_json(item["body"]) if item else None
+    return SharedList.model_validate_json(item["body"]) if item and "body" in item else None
 
 
 def create(scope: int, name: str, named_by: int) -> SharedList:
     """Makes a list, or returns the chat's own of that name, which someone may have made at the same moment."""
     for _ in range(MAX_ATTEMPTS):
-        own = _parsed(_box(scope))
+        own = _parsed(items := _box(scope))
         if same := next((each for each in own if folded(each.name) == folded(name)), None):
             return same
         if len(own) >= MAX_LISTS:
             raise ToolError(f"This chat has {MAX_LISTS} lists already. Delete one first.")
-        new = SharedList(scope=scope, id=max((each.id for each in own), default=0) + 1, name=name, named_by=named_by)
+        last = max((int(item["id"]) for item in items if "home" not in item), default=0)
+        new = SharedList(scope=scope, id=last + 1, name=name, named_by=named_by)
         if _save(new, 0):
             return new
     raise ConflictError("Too many new lists at once")
@@ -102,7 +105,7 @@ def change(home: int, id_: int, by: int, edit: Callable[[SharedList], SharedList
     """Applies `edit` for the chat `by`, again if someone else wrote meanwhile. Returns the new list."""
     for attempt in range(MAX_ATTEMPTS):
         item = Table("household").get(_key(home, id_))
-        if item is None or not (old := SharedList.model_validate_json(item["body"])).is_open_to(by):
+        if not (item and "body" in item) or not (old := SharedList.model_validate_json(item["body"])).is_open_to(by):
             raise ToolError(tr("That list is gone, or is no longer shared with this chat."))
         if (new := edit(old)) == old or _save(new, item["revision"]):
             return new
@@ -120,7 +123,8 @@ def remove_pointer(scope: int, to: SharedList) -> None:
 
 
 def delete(gone: SharedList) -> None:
-    Table("household").delete(_key(gone.scope, gone.id))
+    """Deletes a list, and keeps its number in use, so that an old message's buttons reach no new list."""
+    Table("household").put(_key(gone.scope, gone.id) | {"expires": int(clock.now()) + NUMBER_SECONDS})
     for scope in gone.shared_with:
         remove_pointer(scope, gone)
 

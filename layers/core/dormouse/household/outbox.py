@@ -14,6 +14,8 @@ from dormouse.storage.table import ConflictError, Item, Table
 from dormouse.tools.wire import ToolError
 
 BOX = "outbox:"
+LATE_SECONDS = 86_400
+"""How long after its time a reminder that is set far ahead still waits for consent."""
 MAX_WAITING = 5
 MAX_A_WEEK = 300
 
@@ -28,14 +30,11 @@ def add(reminder: Reminder, sender: int) -> Reminder:
         raise ToolError(f"{MAX_WAITING} messages wait for their answer already. Nothing more is kept until they agree.")
     if len(earlier) >= MAX_A_WEEK:
         raise ToolError(f"One person can send another {MAX_A_WEEK} messages a week.")
-    changes.require_room(reminder, store.live())
+    if reminder.sender and reminder.sender.is_timed:
+        changes.require_room(reminder, store.live())
     reminder = reminder.but(id=store.next_id())
-    item: Item = {
-        "box": f"{BOX}{recipient}",
-        "id": id_,
-        "reminder": reminder.id,
-        "expires": int(clock.now()) + ASKED_SECONDS,
-    }
+    expires = max(int(clock.now()) + ASKED_SECONDS, reminder.due + LATE_SECONDS)
+    item: Item = {"box": f"{BOX}{recipient}", "id": id_, "reminder": reminder.id, "expires": expires}
     Table("household").put(item | {"body": reminder.model_dump_json()})
     return reminder
 
@@ -49,6 +48,10 @@ def release(recipient: int, sender: int) -> None:
             store.put_new(reminder)
         changes.request_schedule_update(reminder)
         _drop_text(item)
+
+
+def count_waiting(recipient: int, sender: int) -> int:
+    return sum("body" in item for item in _items(recipient, sender))
 
 
 def discard(recipient: int, sender: int) -> None:

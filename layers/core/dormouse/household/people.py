@@ -13,7 +13,7 @@ from dormouse.identity import Caller, Conversation, Role
 from dormouse.runtime import env_vars
 from dormouse.storage import config_table
 
-MAX_PEOPLE = 50
+MAX_PEOPLE = 50  # With two buttons for each other, /people stays within the 100 that Telegram takes.
 NAME_WORDS = 3
 NAME_CHARS = 30
 WITH_ID = re.compile(r"(?:.*\()?(?:user )?([1-9][0-9]{0,15})\)?")
@@ -28,7 +28,9 @@ class Person:
     label: str
     """Their name as others and the model see it. It has their id if it could mean someone else too."""
     spellings: frozenset[str]
-    """The names that they are found by, folded."""
+    """Their name and their first name, folded."""
+    telegram_spellings: frozenset[str]
+    """The same for their name in Telegram, which counts if nobody is called so here."""
     preferences: PersonPreferences
 
     @property
@@ -55,7 +57,7 @@ def everyone(access: Access) -> list[Person]:
     people = []
     for id_, own in chosen.items():
         contact = documents.read(Contact, contacts.document_id(id_))
-        name = short_name(own.name or contact.name) or str(id_)
+        name = short_name(own.name or "") or short_name(contact.name) or str(id_)
         caller = Caller(
             user_id=id_,
             name=name,
@@ -64,9 +66,7 @@ def everyone(access: Access) -> list[Person]:
             is_zone_assumed=not own.zone,
             language=own.language or contact.language,
         )
-        names = filter(None, (name, short_name(contact.name)))
-        spellings = frozenset(folded(part) for each in names for part in (each, each.split()[0]))
-        people.append(Person(caller, name, spellings, own))
+        people.append(Person(caller, name, _spellings(name), _spellings(short_name(contact.name)), own))
     return [
         each if len(named(people, each.label)) == 1 else replace(each, label=f"{each.label} ({each.id})")
         for each in people
@@ -77,7 +77,13 @@ def named(people: Sequence[Person], text: str) -> list[Person]:
     """Returns those whom a name, a first name or an id can mean."""
     if found := WITH_ID.fullmatch(text.strip().lower()):
         return [each for each in people if each.id == int(found[1])]
-    return [each for each in people if folded(short_name(text)) in each.spellings]
+    wanted = folded(short_name(text))
+    called_so = [each for each in people if wanted in each.spellings]
+    return called_so or [each for each in people if wanted in each.telegram_spellings]
+
+
+def _spellings(name: str) -> frozenset[str]:
+    return frozenset(map(folded, (name, name.split()[0]))) if name else frozenset()
 
 
 def short_name(name: str) -> str:

@@ -43,7 +43,8 @@ def create(reminder: Reminder) -> Reminder:
 
 def require_room(reminder: Reminder, live: list[Reminder]) -> None:
     """Raises a `ToolError` if the bot, or the member who wrote a reminder, has as many as there can be."""
-    own = sum(each.author_id == reminder.author_id and not each.meetings for each in live)
+    alike = (each for each in live if bool(each.sender) == bool(reminder.sender))  # Those for others count apart.
+    own = sum(each.author_id == reminder.author_id and not each.meetings for each in alike)
     is_owners = reminder.creator.role is Role.OWNER and not reminder.sender
     if len(live) >= MOST or (own >= MOST_OF_A_MEMBER and not is_owners):
         count = min(own, MOST) if len(live) < MOST else MOST
@@ -66,7 +67,10 @@ def is_visible(reminder: Reminder, caller: Caller, here: Conversation, closed: C
     """Returns whether the caller may see a reminder here. `closed` are the chats that are closed to them."""
     if reminder.sender and reminder.author_id == caller.user_id == here.chat_id:
         return True
-    if reminder.conversation.chat_id in closed and reminder.creator.user_id != caller.user_id:
+    is_closed = reminder.conversation.chat_id in closed or (
+        reminder.sender is not None and reminder.author_id in closed
+    )
+    if is_closed and reminder.creator.user_id != caller.user_id:
         return False
     return reminder.conversation.scope in here.chat_ids or (caller.role is Role.OWNER and here.is_private)
 
@@ -101,7 +105,14 @@ def cancelled(reminder: Reminder) -> Reminder:
 
 
 def paused(reminder: Reminder) -> Reminder:
-    return require_live(reminder).but(status="paused")
+    return require_live(_require_not_passed_on(reminder)).but(status="paused")
+
+
+def _require_not_passed_on(reminder: Reminder) -> Reminder:
+    """Refuses a change by which one of a reminder's two people could undo what the other has decided."""
+    if reminder.sender:
+        raise ToolError(tr("A reminder that one person set for another can only be cancelled."))
+    return reminder
 
 
 def resumed(reminder: Reminder) -> Reminder:
@@ -119,7 +130,7 @@ def restored(reminder: Reminder) -> Reminder:
     """Returns a cancelled reminder as active again, with its schedule and all that was approved for it."""
     if reminder.status != "cancelled":
         return require_live(reminder)
-    require_room(reminder, store.live())
+    require_room(_require_not_passed_on(reminder), store.live())
     return resumed(reminder.with_check(reminder.check).but(status="paused"))
 
 

@@ -63,7 +63,7 @@ def receipt(reminder: Reminder) -> Piece:
     if reminder.is_live and lacks_zone and not (reminder.is_pinned or reminder.sender):
         text += "\n" + tr("I do not know your time zone. Send /timezone and your city, and this moves with it.")
     rows = [{tr("Cancel"): f"/reminders cancel {reminder.id}"}] if reminder.is_live else []
-    if reminder.status == "cancelled":
+    if reminder.status == "cancelled" and not reminder.sender:
         rows = [{tr("Restore"): f"/reminders restore {reminder.id}"}]
     return Piece(text=text, buttons=keyboard(rows))
 

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from dormouse.accounts.kinds import Requirement
 from dormouse.identity import Record, Role
+from dormouse.text import has_words
 from dormouse.tools.handover import ChromiumNeed, DocumentNeed, Need, WorkspaceNeed
 from dormouse.tools.sentence import Sentence
 from dormouse.tools.tool_names import BUILT_IN, covers
@@ -94,7 +95,7 @@ class Harmless(Record):
 def _is_said(value: object, said: str) -> bool:
     if isinstance(value, list):
         return all(_is_said(each, said) for each in value)
-    return value is None or (isinstance(value, str) and _words(value) in _words(said))
+    return value is None or (isinstance(value, str) and has_words(_words(said), _words(value)))
 
 
 def _words(text: str) -> str:
