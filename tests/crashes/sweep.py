@@ -79,6 +79,7 @@ def run(bot, scenario, point=None):
     bot.expect("function gave no result")
     scenario.prepare(bot)
     bot.aws_calls.clear()
+    bot.telegram_calls.clear()
     bot.model.otherwise, deaths = scenario.model, []
     if point:
         _inject_crash(bot, scenario, point, deaths)
@@ -162,5 +163,5 @@ def _may_repeat(point):
     if point is None:
         return 0
     # Between a send and its record lie the writes to the chat's history, and any that run beside them.
-    senders = ("AgentFunction", "RemindersFunction", "EraserFunction")
+    senders = ("AgentFunction", "RemindersFunction", "EraserFunction", "ToolListsFunction")
     return int(point.is_after if point.site[0] == "Telegram" else point.site[0] in senders)
