@@ -14,8 +14,9 @@ import pytest
 from dormouse_cli.local.telegram.people import Person
 from tests.sam_deploy.conftest import ROOT, TOOLS
 from tests.sam_deploy.deployment import Deployment
-from tests.support import custom_tool, terminal
+from tests.support import custom_tool, other_homes, terminal
 from tests.support.harness import newest_button, wait_until
+from tests.support.home import Home
 from tests.support.model import KEY, Model, StreamGate, say, use
 from tests.support.terminal import RunningCli
 
@@ -191,6 +192,11 @@ def test_the_wheel_deploys_and_the_git_install_upgrades(programs, ministack, bui
         dormouse("git", "tool", "memory_forget", '{"path": "cat.md"}')
         dormouse("git", "restore", "bot.zip", "--yes")
         assert "Tom" in dormouse("git", "tool", "memory_read", '{"path": "cat.md"}').stdout
+
+        old = other_homes.openclaw_with_databases(Home(tmp_path / "old"))
+        assert "/reminders resume imported" in dormouse("git", "import", str(old.root), "--yes").stdout
+        dormouse("git", "export", "--markdown", str(tmp_path / "out"))
+        assert b"> Packed ferns" in b"".join(Home(tmp_path / "out").files().values())
 
         dormouse("git", "destroy", "--delete-data", "--yes")
         assert not telegram_state.webhook

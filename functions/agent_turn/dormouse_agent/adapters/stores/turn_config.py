@@ -37,6 +37,8 @@ from dormouse_agent.turn.ports import MemoryText
 from dormouse_agent.turn.rhythm import Rhythm
 from dormouse_agent.turn.steps import Block
 
+MAX_NAMED = 12
+"""The largest household whose names are worth their place in every request."""
 SUGGESTED_SKILLS = 3
 SUGGESTION_CHARS = 250
 UNDESCRIBED = "(written while outside content was in view)"
@@ -72,6 +74,8 @@ class StoredTurnConfig:
     job_mentions: tuple[str, ...] = ()
     _owners_id = preferences.person_id(0)
     """The id of the owner's preferences as this process last saw it, so that they are fetched with the rest."""
+    _last_access: Access | None = None
+    """The same for the access settings, which say whose names to fetch."""
 
     def __init__(self, conversation: Conversation) -> None:
         self._conversation = conversation
@@ -84,13 +88,17 @@ class StoredTurnConfig:
         persons = {preferences.person_id(self._conversation.chat_id), self._owners_id}
         accounts = account_store.document_id(self._conversation.chat_id)
         common = ACCESS, preferences.GENERAL, PLUGINS, CHECKS, BUDGET, PRICES, HOOKS, HOLDERS, accounts
-        documents, _, content, self.sent_reminders = await asyncio.gather(
+        assumed = self._last_access
+        documents, _, content, self.sent_reminders, household = await asyncio.gather(
             asyncio.to_thread(config_table.Snapshot, *common, chat_id, *persons),
             self.reload_memory(),
             asyncio.to_thread(library.for_prompt),
             asyncio.to_thread(lambda: [] if self._conversation.job else sent_reminders.latest(self._conversation)),
+            self._household(assumed),
         )
         self.access, self.chat = documents.read(Access, ACCESS), documents.read(preferences.ChatPreferences, chat_id)
+        if self.access != assumed:
+            StoredTurnConfig._last_access, household = self.access, await self._household(self.access)
         self.general = documents.read(preferences.BotPreferences, preferences.GENERAL)
         secret_cache.reload(self.general.reloaded_at)
         self.plugins = plugins = documents.read(Plugins, PLUGINS)
@@ -114,15 +122,15 @@ class StoredTurnConfig:
             groups_off=sorted({spec.group for spec in specs if spec.group and spec.group not in known}),
             skills=content.index,
             instructions=content.instructions,
-            household=await self._household(),
+            household=household,
         )
         self.narrow_to(self.job)
 
-    async def _household(self) -> list[str]:
-        ids = people.ids(self.access)
-        if len(ids) < 2 or self._conversation.chat_id not in ids:
+    async def _household(self, access: Access | None) -> list[str]:
+        ids = people.ids(access) if access else []
+        if access is None or not 1 < len(ids) <= MAX_NAMED or self._conversation.chat_id not in ids:
             return []
-        return [each.label for each in await asyncio.to_thread(people.everyone, self.access)]
+        return [each.label for each in await asyncio.to_thread(people.everyone, access)]
 
     async def reload_memory(self) -> None:
         self.memory_files = files = await asyncio.to_thread(memory.index, self._conversation.scope)
