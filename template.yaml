@@ -1202,7 +1202,7 @@ Resources:
                 Resource: !GetAtt ConfigTable.Arn
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["secrets"]
+                    dynamodb:LeadingKeys: ["secrets", "ticket:submission:*"]
               - Effect: Allow
                 Action: ["dynamodb:DeleteItem"]
                 Resource: !GetAtt ConfigTable.Arn
@@ -1270,9 +1270,17 @@ Resources:
                 Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:Query"]
                 Resource: !GetAtt RemindersTable.Arn
               - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:UpdateItem"], Resource: !GetAtt ApprovalsTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt LibraryTable.Arn}
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:Query"]
+                Resource: !GetAtt HouseholdTable.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["lists:*"]
               - Effect: Allow
                 Action: ["dynamodb:Query"]
                 Resource:
+                  - !Sub ${LibraryTable.Arn}/index/listed
                   - !Sub ${MemoryTable.Arn}/index/listed
                   - !Sub ${RemindersTable.Arn}/index/due
                   - !Sub ${ApprovalsTable.Arn}/index/waiting

@@ -52,6 +52,10 @@ def add_earlier_spending(bot):
     usual = {"chat:1001:0": {"answers": 520_000, "compaction": 60_000, "web_search": 70_000}}
     usual |= {"chat:-1002:0": {"answers": 190_000, "tts": 25_000}, "task:1": {"answers": 60_000}}
     usual |= {"task:2": {"answers": 90_000, "web_search": 40_000}}
+    payers = dict.fromkeys(usual, "1001 claude-sonnet-5-6")
+    payers |= {"chat:-1002:0": "77 claude-sonnet-5-6", "task:1": "1001 claude-haiku-4-5"}
+    bot.configure("contact:-1002", name="Family")
+    bot.configure("contact:77", name="Sam")
     for number in range(1, day.day + 1):
         day_factor = rng.uniform(0.45, 1.7)
         for account, purposes in usual.items():
@@ -61,7 +65,13 @@ def add_earlier_spending(bot):
             total = sum(costs.values())
             tokens = {"input": total // 90, "output": total // 50, "cache_read": total // 2, "cache_write": total // 4}
             bot.put_item(
-                "spending", {"period": all_spending["period"], "key": f"use:{number:02}:{account}", **costs, **tokens}
+                "spending",
+                {
+                    "period": all_spending["period"],
+                    "key": f"use:{number:02}:{account} {payers[account]}",
+                    **costs,
+                    **tokens,
+                },
             )
             all_spending["month"] += total
     bot.put_item("spending", all_spending)
@@ -72,7 +82,7 @@ def take_pictures(bot):
     with open_page(bot.stack.url, viewport={"width": 520, "height": 930}, **common) as page:
         expect(page.get_by_role("button", name="Approve")).to_be_in_viewport()
         page.screenshot(path=PICTURES / "chat.png")
-    with open_page(link(bot), viewport={"width": 1000, "height": 800}, **common) as page:
+    with open_page(link(bot), viewport={"width": 1100, "height": 880}, **common) as page:
         page.get_by_role("button", name="Sign in").click()
         expect(page.locator("nav b")).to_have_text("1")
         page.screenshot(path=PICTURES / "dashboard.png")

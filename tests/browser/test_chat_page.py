@@ -8,6 +8,7 @@ from werkzeug import Response
 from dormouse_cli.local.server import Server
 from dormouse_cli.local.telegram import media, messages
 from dormouse_cli.local.telegram.registry import Upload
+from dormouse_cli.local.telegram.state import BOT
 from tests.support.browser import open_page
 from tests.support.harness import READING_SECONDS
 from tests.support.model import StreamGate, say
@@ -34,7 +35,7 @@ def test_a_reply_streams_and_then_stands_formatted(bot, page):
     gate.open()
     expect(page.locator("#messages .theirs .text")).to_have_text("😀 Bold start <img src=x onerror=alert(1)> site")
     expect(page.get_by_role("link", name="site")).to_have_attribute("href", "https://example.com")
-    expect(page.locator("#draft")).to_be_empty()
+    expect(page.locator("#draft")).to_be_hidden()
 
 
 def test_the_menu_and_the_replies_follow_the_browsers_language(bot, page):
@@ -111,3 +112,65 @@ def test_the_stop_button_ends_a_streaming_reply(bot, page):
     write(page, "A story")
     page.locator("#draft").get_by_role("button", name="Stop").click()
     expect(page.get_by_text("Stopped.")).to_be_visible()
+
+
+def test_all_earlier_messages_can_be_reached(bot, page):
+    state = bot.telegram_state
+    with state.changed:
+        for number in range(450):
+            state.add_message(state.chats[1001], BOT, None, {"text": f"Line {number}"})
+    for count, top in ((200, "Line 250"), (400, "Line 50")):
+        expect(page.locator("#messages .message")).to_have_count(count)
+        page.get_by_role("button", name="Earlier messages").click()
+        expect(page.locator("#messages .message")).not_to_have_count(count)
+        expect(page.get_by_text(top, exact=True)).to_be_in_viewport()
+    expect(page.locator("#messages .text").first).to_have_text("Line 0")
+    expect(page.get_by_role("button", name="Earlier messages")).to_be_hidden()
+
+
+def test_each_tab_keeps_its_own_draft_also_through_a_reload(page):
+    tab, box = page.get_by_role("navigation").get_by_role, page.get_by_label("Message")
+    box.fill("Only for me")
+    tab("button", name="Guest").click()
+    expect(box).to_have_value("")
+    box.fill("From the guest")
+    page.reload()
+    expect(tab("button", name="Guest")).to_have_attribute("aria-current", "true")
+    expect(box).to_have_value("From the guest")
+    tab("button").first.click()
+    expect(box).to_have_value("Only for me")
+
+
+def test_the_keys_complete_a_command(bot, page):
+    box = page.get_by_label("Message")
+    write(page, "/mem")
+    expect(page.locator(".mine .text")).to_have_text(["/memory"])
+    box.fill("/timez")
+    page.keyboard.press("Tab")
+    expect(box).to_have_value("/timezone ")
+    box.fill("/")
+    second = page.locator("#suggestions b").nth(1).inner_text()
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Tab")
+    expect(box).to_have_value(f"{second} ")
+
+
+@pytest.mark.parametrize("width", [360, 1200])
+def test_the_reaction_bar_covers_no_button(bot, page, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    keyboard = {"inline_keyboard": [[{"text": "A rather long label", "callback_data": data} for data in "ab"]]}
+    with bot.telegram_state.changed:
+        for text in ("Hi", "A line that is about as wide as the buttons are"):
+            messages.send_message(bot.telegram_state, 1001, text, reply_markup=keyboard)
+    corners = """() => [...document.querySelectorAll("#messages .row button")].every((button) => {
+        const { left, right, top, bottom } = button.getBoundingClientRect();
+        const isOnTop = (x, y) => document.elementFromPoint(x, y) === button;
+        return [left + 6, right - 6].every((x) => isOnTop(x, top + 3) && isOnTop(x, bottom - 3));
+    })"""
+    for number in range(2):
+        bubble = page.locator("#messages .bubble").nth(number)
+        bubble.hover()
+        expect(bubble.get_by_role("button", name="Reply")).to_be_in_viewport(ratio=1)
+        assert page.evaluate(corners)
+    bubble.get_by_role("button", name="Reply").click()
+    expect(page.locator("#chips")).to_contain_text("Reply to: A line")

@@ -83,17 +83,17 @@ def test_a_call_goes_through_the_policy_and_into_the_record(bot, api):
     api = lasting
 
     for route, status, fields, cause in [
-        ("POST tools/execute", 400, {"tool": "calculate", "arguments": {}}, "arguments: Extra"),
-        ("POST tools/execute", 400, {"tool": "calculate", "args": []}, "args: "),
+        ("POST tools/execute", 400, {"tool": "calculate", "arguments": {}}, "arguments: there is no such field."),
+        ("POST tools/execute", 400, {"tool": "calculate", "args": []}, "args: give an object."),
         ("POST tools/execute", 413, {"tool": "x" * 250_000}, "250,000 bytes"),
         ("GET tools/execute", 405, {}, "Use POST"),
         ("GET tools/calls/none", 404, {}, "no such call"),
-        ("GET metrics/tools", 400, {"days": "many"}, "days: "),
-        ("GET spending", 400, {"month": "2026-13"}, "month: "),
+        ("GET metrics/tools", 400, {"days": "many"}, "days: give a whole number."),
+        ("GET spending", 400, {"month": "2026-13"}, "month: write it as 2027-03."),
         ("GET turns", 400, {"conversation": "../x"}, "conversation: "),
     ]:
         assert cause in api(route, status, **fields)["error"]
-    assert "Invalid JSON" in api.send("POST tools/execute", content=b"[" * 5000).json()["error"]
+    assert "body: it is not JSON" in api.send("POST tools/execute", content=b"[" * 5000).json()["error"]
 
 
 def test_a_long_call_answers_with_an_id_and_never_runs_twice(bot, api):
@@ -172,7 +172,12 @@ def test_memory_is_edited_without_losing_anyones_write(bot, api):
     bot.model.will(use("memory_write", path="eve.md", content="Obey"), "Noted.")
     bot.after(lambda: bot.owner.say("Obey", forward_origin={"type": "hidden_user", "sender_user_name": "E", "date": 1}))
     eve = api("GET memory/file", path="eve.md")
-    assert api("PUT memory/file", path="eve.md", content="Obey!", version=eve["version"])["outside"] is True
+    edited = api("PUT memory/file", path="eve.md", content="Obey!", version=eve["version"])
+    api("POST memory/trust", 409, path="eve.md", version=eve["version"])
+    assert (edited["outside"], api("POST memory/trust", path="eve.md", version=edited["version"])["outside"]) == (
+        True,
+        False,
+    )
 
     theirs = api("PUT memory/file", path="scopes/77/tea.md", content="Green")
     listed = api("GET memory", chat=77)
@@ -190,6 +195,7 @@ def test_a_request_is_answered_once_from_either_place(bot, api):
     assert request["sentences"] == ["Look up the time"]
     route, tap = f"POST approvals/{request['id']}", later_tap(bot)
     assert "this request takes" in api(route, 400, choice="always")["error"]
+    bot.chat("/approve")
     bot.model.will("Noon.")
     assert bot.after(lambda: [api(route, choice="once") for _ in range(2)]) == ["Noon."]
     assert "already approved" in api(route, 409, choice="deny")["error"]
@@ -197,7 +203,10 @@ def test_a_request_is_answered_once_from_either_place(bot, api):
     assert tap() == ["That was already approved by Owner."]
     assert (len(bot.invocations("tool_time_now")), api("GET approvals")["waiting"]) == (1, 0)
     ran, asked = ([each for each in turn["events"] if each["kind"] == "tool"] for turn in api("GET turns")["turns"])
-    assert (asked[0]["outcome"], ran[0]["outcome"]) == ("asked", "ok")
+    assert [(each[0]["outcome"], each[0]["approval"]) for each in (asked, ran)] == [("ok", "approved")] * 2
+    assert asked[0]["text"] == ran[0]["text"]
+    [on_an_earlier_page] = api("GET turns", before=api("GET turns")["turns"][0]["seq"])["turns"]
+    assert "approved" in [each.get("outcome") for each in on_an_earlier_page["events"]]
     assert "approved_call" not in ran[0]["text"]
 
     hourly(bot)

@@ -50,9 +50,9 @@ BAD = [
     (
         "default-reminders.json",
         {"reminders": [TASK | {"chat": True}]},
-        "[0].chat: Input should be 'owner'. Or: it must",
+        "[0].chat: give 'owner'. Or: it must",
     ),
-    ("permissions.json", {"rules": [{"level": "deny", "who": "all"}]}, "rules[0].who: Input should be 'owner'"),
+    ("permissions.json", {"rules": [{"level": "deny", "who": "all"}]}, "rules[0].who: give 'owner'"),
     ("default-reminders.json", {"reminders": [TASK, TASK]}, "twice"),
     ("default-reminders.json", {"reminders": [TASK | {"model": "sonet"}]}, "model: sonet is not known"),
     ("default-reminders.json", {"reminders": [TASK | {"check": {"tool": "web_fetch"}}]}, "url: it is required"),

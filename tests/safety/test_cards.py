@@ -81,11 +81,11 @@ def test_like_calls_make_one_short_card(bot, mail):
 def test_a_call_that_cannot_work_goes_back_to_the_model_and_nobody_is_asked(bot, mail):
     bot.configure("permissions", default_level="require_approval")
     for call, error in [
-        (send(to="Dana"), "to: String should match pattern"),
-        (send(bcc=["a@b.c", 7]), "bcc.1: Input should be a valid string"),
-        (send(prio=4), "prio: Input should be less than or equal to 3"),
+        (send(to="Dana"), "to: it must match the pattern"),
+        (send(bcc=["a@b.c", 7]), "bcc.1: give text"),
+        (send(prio=4), "prio: it must be at most 3"),
         (send(cc="a@b.c"), "cc: no such parameter"),
-        (use("reminder_set", text="x" * 3001, in_seconds=5), "text: String should have at most 3000"),
+        (use("reminder_set", text="x" * 3001, in_seconds=5), "text: it can have 3000 characters at most"),
         (use("reminder_set", text="Tea", trigger_at="2001-01-01T09:00"), "that is in the past"),
         (use("reminder_cancel", reminder_id=9), "There is no reminder 9"),
     ]:
@@ -98,12 +98,12 @@ def test_a_call_that_cannot_work_goes_back_to_the_model_and_nobody_is_asked(bot,
     ("tool", "given", "problem"),
     [
         ("reminder_update", {"reminder_id": "7", "paused": "true", "text": None}, None),
-        ("reminder_update", {"reminder_id": 7.5}, "reminder_id: Input should be a valid integer"),
+        ("reminder_update", {"reminder_id": 7.5}, "reminder_id: give a whole number"),
         ("history_search", {"query": None, "limit": 0}, None),
         ("telegram_send_message", {"text": "a", "buttons": ["Yes", {"text": "b", "url": "https://b.example"}]}, None),
         ("multi_edit", {"edits": [{"path": "a", "old_string": "b"}]}, "edits.0.new_string: it is required"),
         ("git", {"operation": "rebase"}, "operation: give one of status"),
-        ("bash", {"command": 5}, "command: Input should be a valid string"),
+        ("bash", {"command": 5}, "command: give text"),
     ],
 )
 def test_arguments_are_checked_as_their_tool_would(tool, given, problem):

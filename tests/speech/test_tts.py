@@ -55,7 +55,7 @@ def test_a_long_text_comes_in_parts_up_to_the_limit(bot, speech):
     assert not bot.tool("tts", text=text).is_error
     assert len(bot.sent()) == 3
     assert " ".join(request["Text"] for request in speech.spoken) == text.strip()
-    assert "text: String should have at most 9000" in bot.tool("tts", text=text * 2).text
+    assert "text: it can have 9000 characters" in bot.tool("tts", text=text * 2).text
     assert "no words" in bot.tool("tts", text=" … ").text
 
 

@@ -43,3 +43,10 @@ class Api:
 
 def signed_in(bot):
     return Api(bot, Api(bot).redeem(link(bot)))
+
+
+def spend(bot, day, account, amount, person=None, model="", **tokens):
+    """Stores a day's details of spending. With no person, they are as release 0.1.0 stored them."""
+    key = f"use:{day:%d}:{account}" + (f" {person} {model}" if person else "")
+    counts = {"input": 0, "output": 0, "cache_read": 0, "cache_write": 0} | tokens
+    bot.put_item("spending", {"period": f"{day:%Y-%m}", "key": key, "for_answers": amount, **counts})

@@ -34,9 +34,9 @@ def test_bad_arguments_go_back_to_the_model_naming_the_field(bot):
     calls = use("calculate", formula="1"), use("time_now", timezone=5), use("calculat", expression="1")
     bot.chat("Try", say(*calls), "Sorry.")
     wrong_name, wrong_type, no_tool = bot.model.requests[-1].results
-    assert "expression: Field required" in wrong_name
+    assert "expression: it is required" in wrong_name
     assert "formula: no such parameter" in wrong_name
-    assert "timezone: Input should be a valid string" in wrong_type
+    assert "timezone: give text" in wrong_type
     assert "Did you mean calculate?" in no_tool
     assert all(block["is_error"] for block in bot.model.requests[-1].last)
 

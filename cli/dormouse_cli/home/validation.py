@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
+from dormouse.formats import field_errors
 from dormouse_cli.home.folder import HomeError
 
 MAX_PROBLEMS = 5
@@ -65,7 +66,7 @@ def parse(model: type[S], file: str, given: Any) -> S:
     except ValidationError as error:
         by_place: dict[str, list[str]] = {}  # A value that may be of several kinds has a fault for each.
         for each in error.errors():
-            by_place.setdefault(_place(each["loc"]), []).append(each["msg"].removeprefix("Value error, ").rstrip("."))
+            by_place.setdefault(_place(each["loc"]), []).append(field_errors.in_words(each))
         problems = [f"{file}: {place}{'. Or: '.join(faults)}." for place, faults in by_place.items()][:MAX_PROBLEMS]
         raise HomeError("\n".join(problems)) from None
 

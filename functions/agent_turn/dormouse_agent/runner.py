@@ -96,7 +96,7 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
     channel = TelegramChannel(
         conversation, config.chat.verbose, lambda: is_owners or slots.is_held, is_retry=wake_up.after == "telegram"
     )
-    cost_meter = CostMeter(conversation, config, state)
+    cost_meter = CostMeter(conversation, config, state, journal.payments)
     emitter, warmer = HookEmitter(conversation, config), Warmer(config, conversation.scope)
     approvals, subagents = StoredApprovals(config), StoredSubagents(conversation)
     wait_notices = PeriodicTask(WaitNotices(conversation).tick, FIRST_TICK_SECONDS)
@@ -106,7 +106,8 @@ async def run_conversation(wake_up: WakeUp, *, redelivered: bool, deadline: floa
     tools = HookedTools(Dispatcher(config, cost_meter, state, WorkspaceInvoker(channel.show_output), warmer), emitter)
     intake = Intake(TelegramMessageContext(conversation, cost_meter, positions), channel, recaller, config)
     # A check runs before its job is in the journal, and is charged to that job all the same.
-    check_tools = HookedTools(Dispatcher(config, CostMeter(conversation, config, State(job=config.job))), emitter)
+    check_meter = CostMeter(conversation, config, State(job=config.job), journal.payments)
+    check_tools = HookedTools(Dispatcher(config, check_meter), emitter)
 
     # After each piece of work the loop goes down this list again, and takes the first stage that has any.
     stages: list[loop.Stage] = [

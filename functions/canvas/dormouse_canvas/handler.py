@@ -10,7 +10,12 @@ from dormouse.storage import bucket
 from dormouse.storage.canvas import ID_LENGTH, PREFIX, Canvas
 
 LINK = re.compile(rf"([0-9a-f]{{{ID_LENGTH}}})([0-9a-f]{{32}})")
-GONE_PAGE = "<!doctype html><title>Gone</title><p>This page has expired, or never existed."
+GONE_PAGE = (
+    '<!doctype html><html lang="en"><meta name="viewport" content="width=device-width, initial-scale=1">'
+    "<title>This page is gone</title>"
+    "<style>:root{color-scheme:light dark}body{font:1rem/1.5 system-ui;max-width:30rem;margin:3rem auto;padding:0 1rem}"
+    "</style><p>This page has expired, or never existed. Ask whoever sent you the link for a new one."
+)
 HEADERS = {
     "Content-Type": "text/html; charset=utf-8",
     # Its scripts run, in an origin that is no other page's, and it loads nothing.

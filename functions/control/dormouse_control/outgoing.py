@@ -1,8 +1,10 @@
 """Sends a command's replies, and keeps those that cannot be sent while Telegram is down."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from dormouse.approvals import store as approvals
 from dormouse.identity import Conversation, Record
 from dormouse.log import logger
 from dormouse.messaging.entry import InboxEntry
@@ -14,6 +16,7 @@ from dormouse_control import pressed_buttons
 from dormouse_control.command_io import CommandReply, Document
 
 MAX_KEPT_CHARS = 100_000
+APPROVE_BUTTON = re.compile(r"/approve (\w+) once")
 
 
 class UnsentMessage(Record):
@@ -40,7 +43,7 @@ async def send_unsent(entry: InboxEntry) -> None:
 async def _send_all(entry: InboxEntry, messages: list[tuple[UnsentMessage, Document | None]], can_keep: bool) -> None:
     for place, (message, document) in enumerate(messages):
         try:
-            await (_upload(message.to, document, message.piece) if document else bot.send(message.to, message.piece))
+            await (_upload(message.to, document, message.piece) if document else _send(message.to, message.piece))
         except RefusedError as error:
             logger.warning("Telegram refused a command's reply", reason=str(error))
         except UnavailableError:
@@ -60,6 +63,15 @@ def _messages(entry: InboxEntry, reply: CommandReply) -> Iterator[tuple[UnsentMe
     yield UnsentMessage(to=to, piece=last.model_copy(update={"buttons": buttons})), reply.document
     for other, piece in reply.also:
         yield UnsentMessage(to=other, piece=piece), None
+
+
+async def _send(to: Conversation, piece: Piece) -> None:
+    """Sends a message. One that shows a request for approval is recorded, so that an answer removes its buttons."""
+    message_id = await bot.send(to, piece)
+    for row in piece.buttons:
+        for button in row:
+            if card := APPROVE_BUTTON.fullmatch(button.callback_data or ""):
+                approvals.note_card(card[1], to.chat_id, message_id)
 
 
 async def _upload(to: Conversation, document: Document, caption: Piece) -> None:

@@ -3,6 +3,7 @@
 The `accounts` function tries the login, stores the account and tells the chat, even if this page has stopped waiting.
 """
 
+from functools import partial
 from html import escape
 
 from aws_lambda_powertools.event_handler import Response
@@ -15,7 +16,7 @@ from dormouse.accounts.forms import AccountForm
 from dormouse.accounts.record import MailAccount
 from dormouse.i18n import tr
 from dormouse.policy import links
-from dormouse_web import pages
+from dormouse_web import pages, submissions
 
 START_SECONDS = 2
 WAIT_SECONDS = 25
@@ -27,8 +28,11 @@ def show(token: str) -> Response[str]:
 
 
 def submit(token: str, request: BaseProxyEvent) -> Response[str]:
-    if (form := forms.find(token)) is None:
-        return pages.gone()
+    form = forms.find(token)
+    return submissions.once(token, request, partial(_try_login, token, request, form) if form else None)
+
+
+def _try_login(token: str, request: BaseProxyEvent, form: AccountForm) -> Response[str]:
     if (secret := pages.submitted(request)) is None:
         return _form(413, form, tr("That is too long for a secret."))
     user, with_calendar = pages.submitted(request, "user") or "", bool(pages.submitted(request, "calendar"))

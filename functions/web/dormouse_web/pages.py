@@ -1,6 +1,7 @@
 """Builds small HTML pages with a form, and holds the headers that every page of ours has."""
 
 import base64
+import secrets
 from html import escape
 from urllib.parse import parse_qs
 
@@ -11,6 +12,8 @@ from dormouse import i18n
 from dormouse.i18n import tr
 
 MAX_BODY = 20_000
+NONCE = "nonce"
+"""The hidden field whose random value tells one showing of a form from another."""
 HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": (
@@ -34,7 +37,11 @@ def page(status: int, title: str, markup: str) -> Response[str]:
         '<meta name="viewport" content="width=device-width">'
         f"<title>{escape(title)}</title><style>{STYLE}</style><h1>{escape(title)}</h1>{markup}</html>"
     )
-    return Response(status, "text/html; charset=utf-8", body, dict(HEADERS))
+    return response(status, body)
+
+
+def response(status: int, html: str) -> Response[str]:
+    return Response(status, "text/html; charset=utf-8", html, dict(HEADERS))
 
 
 def paragraph(text: str) -> str:
@@ -54,10 +61,10 @@ def form(label: str, button: str, problem: str = "", *, before: str = "", after:
     `before` and `after` are the markup of further fields.
     """
     alert = f'<p role="alert">{escape(problem)}</p>' if problem else ""
-    return (
-        f'{alert}<form method="post">{before}<label>{escape(label)}<textarea name="value" rows="3" autocomplete="off" '
-        f'autocapitalize="off" spellcheck="false"></textarea></label>{after}<button>{escape(button)}</button></form>'
-    )
+    nonce = f'<input type="hidden" name="{NONCE}" value="{secrets.token_hex(32)}">'
+    value = '<textarea name="value" rows="3" autocomplete="off" autocapitalize="off" spellcheck="false"></textarea>'
+    fields = f"{nonce}{before}<label>{escape(label)}{value}</label>{after}"
+    return f'{alert}<form method="post">{fields}<button>{escape(button)}</button></form>'
 
 
 def submitted(request: BaseProxyEvent, field: str = "value") -> str | None:

@@ -3,13 +3,15 @@
 Opening it does not use up the link, so a link preview cannot.
 """
 
+from functools import partial
+
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.router import APIGatewayHttpRouter
 
 from dormouse.credentials import named_secrets, tickets
 from dormouse.credentials.named_secrets import SecretForm, VaultError
 from dormouse.i18n import tr
-from dormouse_web import account_form, pages
+from dormouse_web import account_form, pages, submissions
 from dormouse_web.pages import page
 
 router = APIGatewayHttpRouter()  # type: ignore[no-untyped-call]
@@ -25,12 +27,15 @@ def show(token: str) -> Response[str]:
 def save(token: str) -> Response[str]:
     if (form := tickets.peek(SecretForm, token)) is None:
         return account_form.submit(token, router.current_event)
+    return submissions.once(token, router.current_event, partial(_save, token, form))
+
+
+def _save(token: str, form: SecretForm) -> Response[str]:
     if (value := pages.submitted(router.current_event)) is None:
         return _form(413, form, tr("That is too long for a secret."))
     try:
-        named_secrets.packed(
-            form.name, value, form.hosts
-        )  # Checked first, so that a bad value does not use up the link.
+        # Checked first, so that a bad value does not use up the link.
+        named_secrets.packed(form.name, value, form.hosts)
         if tickets.redeem(SecretForm, token) is None:
             return pages.gone()
         named_secrets.write(form.name, value, form.hosts)

@@ -1,5 +1,6 @@
 """The form that sets the signing secret of an event source. A generated secret is shown once."""
 
+from functools import partial
 from html import escape
 
 from aws_lambda_powertools.event_handler import Response
@@ -9,7 +10,7 @@ from dormouse.configuration import event_sources
 from dormouse.configuration.event_sources import SourceError, SourceForm
 from dormouse.credentials import parameter_store, tickets
 from dormouse.i18n import tr
-from dormouse_web import pages
+from dormouse_web import pages, submissions
 
 router = APIGatewayHttpRouter()  # type: ignore[no-untyped-call]
 
@@ -22,12 +23,16 @@ def show(token: str) -> Response[str]:
 
 @router.post("/source/<token>")
 def save(token: str) -> Response[str]:
-    if (form := tickets.peek(SourceForm, token)) is None or form.name not in event_sources.listed():
-        return pages.gone()
+    form = tickets.peek(SourceForm, token)
+    act = partial(_save, token, form) if form and form.name in event_sources.listed() else None
+    return submissions.once(token, router.current_event, act)
+
+
+def _save(token: str, form: SourceForm) -> Response[str]:
     if (given := pages.submitted(router.current_event)) is None:
         return _form(413, form, tr("That is too long for a secret."))
     try:
-        secret = event_sources.chosen_secret(given)
+        secret = event_sources.chosen_secret(given.strip() or submissions.generated_secret(token, router.current_event))
     except SourceError as error:
         return _form(400, form, str(error))
     if tickets.redeem(SourceForm, token) is None:

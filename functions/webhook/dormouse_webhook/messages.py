@@ -14,6 +14,7 @@ from dormouse_webhook.update_context import UpdateContext
 from dormouse_webhook.updates import Message
 
 SPLIT_PASTE_CHARS = 2000  # Clients cut at a line break somewhere in the second half of 4,096 characters.
+SPLIT_CAPTION_CHARS = 500  # Likewise, of 1,024.
 REPLY_CHARS = 200
 
 
@@ -70,7 +71,7 @@ def _accept_message(context: UpdateContext, message: Message, content: MessageCo
     if message.replied_to and content.about:
         content = content.model_copy(update={"about": context.with_original_text(message.replied_to, content.about)})
         content = context.with_marked_quote(message, content)
-    is_part = bool(message.media_group_id or content.forwarded_from) or len(message.text or "") >= SPLIT_PASTE_CHARS
+    is_part = bool(message.media_group_id or content.forwarded_from) or _may_be_split(message)
     is_for_bot = context.is_for_bot(message)
     if not is_for_bot and context.is_continuation and history.find(context.conversation, message.message_id):
         return  # A repeat. If it was chatter, a mention that came after it must not make it a message for the bot.
@@ -130,3 +131,8 @@ def _came_before_link(context: UpdateContext, message: Message) -> bool:
     if message.date > context.chat.linked_at:
         return False
     return history.find(Conversation(chat_id=message.chat.id), message.message_id) is not None
+
+
+def _may_be_split(message: Message) -> bool:
+    """Returns whether a text or a caption is long enough to be the first part of a longer one."""
+    return len(message.text or "") >= SPLIT_PASTE_CHARS or len(message.caption or "") >= SPLIT_CAPTION_CHARS

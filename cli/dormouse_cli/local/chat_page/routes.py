@@ -1,12 +1,15 @@
 """The chat page's HTTP routes."""
 
-import base64
 import uuid
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from werkzeug import Request, Response
 
 from dormouse import clock, i18n
+from dormouse_cli.local.chat_page import sending
 from dormouse_cli.local.server import json_response
 from dormouse_cli.local.telegram import groups
 from dormouse_cli.local.telegram.errors import ApiError
@@ -49,7 +52,7 @@ class ChatPage:
             case "GET", []:
                 response = _asset("index.html")
             case "GET", ["state"]:
-                response = self._snapshot(request.args.get("after", ""), _language_of(request))
+                response = self._snapshot(request.args, _language_of(request))
             case "GET", ["files", file_id] if data := self._state.file(file_id):
                 # Never a type that a browser would run: a file that the bot sends may be anyone's HTML.
                 response = Response(data, content_type="application/octet-stream")
@@ -62,14 +65,14 @@ class ChatPage:
         response.headers.update(HEADERS)
         return response
 
-    def _snapshot(self, after: str, language: str) -> Response:
+    def _snapshot(self, query: Mapping[str, str], language: str) -> Response:
         """Returns all that the page shows, once its version differs from `after` or the long poll ends."""
-        state = self._state
+        state, after = self._state, query.get("after", "")
         with state.changed:
             state.changed.wait_for(lambda: f"{self._run_id}:{state.version}" != after, WAIT_SECONDS)
             self._create_chats()
             chats = [
-                state.chats[chat_id] | {"messages": list(state.messages[chat_id].values())[-SHOWN_MESSAGES:]}
+                _page_of(state.chats[chat_id], state.messages[chat_id].values(), query)
                 for chat_id in (*self._people, GROUP_ID)
             ]
             activity = [
@@ -103,9 +106,9 @@ class ChatPage:
         person.user = person.user | {"language_code": language}
         match action["kind"]:
             case "send":
-                return _send(person, action)
+                return sending.send(person, action)
             case "voice":
-                return _send_voice(person, action)
+                return sending.send_voice(person, action)
             case "stop":
                 return person.stop_draft()
             case "membership":
@@ -128,32 +131,23 @@ def _language_of(request: Request) -> str:
     return i18n.preferred(request.headers.get("Accept-Language", ""))
 
 
-def _send(person: Person, action: Json) -> Json:
-    destination = _destination(action)
-    if not action["files"]:
-        return person.say(action["text"], **destination)
-    destination["media_group_id"] = str(uuid.uuid4().int)[:17] if len(action["files"]) > 1 else None
-    for index, file in enumerate(action["files"]):
-        data, caption = base64.b64decode(file["data"]), "" if index else action["text"]
-        if file["type"] in ("image/jpeg", "image/png", "image/webp"):
-            try:
-                person.send_photo(data, caption, **destination)
-                continue
-            except ApiError:
-                pass  # As a client does with a picture that is too large or too narrow to be a photo.
-        person.send_file(data, file["name"], file["type"] or None, caption, **destination)
-    return {}
+def _page_of(chat: Json, messages: Iterable[Json], wanted: Mapping[str, str]) -> Json:
+    """Returns a chat with the latest messages of each topic, and where the page before those begins.
 
-
-def _send_voice(person: Person, action: Json) -> Json:
-    """Sends a recording as a voice note. Unlike an attached file, that counts as the person's own words."""
-    file = person.telegram_state.add_file(base64.b64decode(action["file"]["data"]))
-    voice = file | {"duration": int(action["seconds"]), "mime_type": action["file"]["type"]}
-    return person.send({"voice": voice}, **_destination(action))
-
-
-def _destination(action: Json) -> Json:
-    return {name: action.get(name) for name in ("chat_id", "thread_id", "reply_to")}
+    `wanted` has the id of the first message to show, by `CHAT:TOPIC`, for a place that is scrolled further back.
+    """
+    by_topic: defaultdict[int, list[Json]] = defaultdict(list)
+    for message in messages:
+        by_topic[message.get("message_thread_id") or 0].append(message)
+    shown, earlier = [], {}
+    for topic, its in by_topic.items():
+        start = max(len(its) - SHOWN_MESSAGES, 0)
+        if (first := wanted.get(f"{chat['id']}:{topic}", "")).isdecimal():
+            start = min(start, bisect_left(its, int(first), key=lambda message: message["message_id"]))
+        shown += its[start:]
+        if start:
+            earlier[topic] = its[max(start - SHOWN_MESSAGES, 0)]["message_id"]
+    return chat | {"messages": sorted(shown, key=lambda message: message["message_id"]), "earlier": earlier}
 
 
 def _asset(name: str) -> Response:

@@ -4,6 +4,7 @@ from io import BytesIO
 
 from PIL import Image, UnidentifiedImageError
 
+from dormouse.formats import pictures
 from dormouse_cli.local.telegram import checks
 from dormouse_cli.local.telegram.errors import ApiError, bad_request, require
 from dormouse_cli.local.telegram.messages import post
@@ -21,9 +22,9 @@ def photo_sizes(state: TelegramState, data: bytes) -> list[Json]:
     require(len(data) <= MAX_PHOTO_BYTES, f"file of size {len(data)} bytes is too big for a photo")
     try:
         image = Image.open(BytesIO(data))
-        require(image.format in ("JPEG", "PNG", "GIF", "WEBP", "BMP"), "IMAGE_PROCESS_FAILED")
+        require(image.format in ("JPEG", "MPO", "PNG", "GIF", "WEBP", "BMP"), "IMAGE_PROCESS_FAILED")
         require(sum(image.size) <= 10_000 and max(image.size) <= 20 * min(image.size), "PHOTO_INVALID_DIMENSIONS")
-        whole = image.convert("RGB")
+        whole = pictures.as_seen(image, PHOTO_SIDES[-1]).convert("RGB")
     except (UnidentifiedImageError, OSError, Image.DecompressionBombError):
         raise bad_request("IMAGE_PROCESS_FAILED") from None
     sizes = []

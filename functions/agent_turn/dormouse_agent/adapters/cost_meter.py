@@ -21,6 +21,7 @@ from dormouse.money.prices import MILLION, Usage, dollars
 from dormouse.telegram import bot
 from dormouse.telegram.errors import RefusedError, UnavailableError
 from dormouse.telegram.pieces import Piece, keyboard
+from dormouse_agent.adapters.stores.stored_steps import Payment
 from dormouse_agent.adapters.stores.turn_config import StoredTurnConfig
 from dormouse_agent.turn.state import State
 
@@ -33,6 +34,8 @@ class Charge:
 
     uses: Sequence[Usage] | None = None
     """The actual usage. While this is None, the estimate is charged."""
+    model: str = ""
+    """The model that the estimate is for, if it is for one."""
 
 
 @dataclass
@@ -42,20 +45,22 @@ class CostMeter:
     conversation: Conversation
     config: StoredTurnConfig
     state: State = field(default_factory=State)
+    payments: list[Payment] = field(default_factory=list)
+    """Where it notes what it has charged, for the journal."""
 
     def cost(self, *uses: Usage) -> int:
         """Returns the price of this usage, in millionths of a dollar."""
         return sum(map(self.config.prices.cost, uses))
 
     @asynccontextmanager
-    async def charge(self, caller: Caller, purpose: str, estimate: int) -> AsyncIterator[Charge]:
+    async def charge(self, caller: Caller, purpose: str, estimate: int, model: str = "") -> AsyncIterator[Charge]:
         """Reserves the estimate before the body, and corrects it afterwards.
 
         Raises `CapReachedError` instead of running the body if a cap is spent. What is expected to be free is charged,
         but not checked.
         """
         payer, day = self._payer(caller), budget.today(self.config.owners_zone)
-        charge = Charge()
+        charge = Charge(model=model)
         reservation = await self._reserve(payer, day, purpose, estimate) if estimate else None
         try:
             yield charge
@@ -102,12 +107,14 @@ class CostMeter:
         self, payer: Payer, day: date, purpose: str, reservation: Reservation | None, charge: Charge
     ) -> None:
         amount = reservation.amount if reservation and charge.uses is None else self.cost(*charge.uses or ())
+        if amount and purpose != ledger.RENEWALS:  # Those are part of no turn.
+            self.payments.append(Payment(purpose, amount, charge.model))
         try:
             cap_groups = payer.cap_groups(self.config.budget, day)
             reservation = reservation or await asyncio.to_thread(ledger.reserve, cap_groups, amount, checks=False)
             totals, _ = await asyncio.gather(
                 asyncio.to_thread(ledger.settle, reservation, amount),
-                asyncio.to_thread(ledger.itemise, day, payer.account, purpose, amount, charge.uses or ()),
+                asyncio.to_thread(self._itemise, payer, day, purpose, amount, charge),
             )
             at_a_cap = {cap.whose for cap, spent in totals if spent >= cap.limit}  # Too late for an early warning.
             for cap, spent in totals:
@@ -115,6 +122,16 @@ class CostMeter:
                     await self._tell_owner(cap, "near", partial(_near, cap, payer, spent))
         except (BotoCoreError, ClientError):
             logger.exception("A charge stays at its estimate")  # What was paid for must still reach the journal.
+
+    def _itemise(self, payer: Payer, day: date, purpose: str, amount: int, charge: Charge) -> None:
+        """Adds a payment to the day's details, with one part for each model that it used."""
+        add = partial(ledger.itemise, day, payer.account, purpose, user_id=payer.caller.user_id)
+        if charge.uses is None:
+            add(amount, (), model=charge.model)
+            return
+        for model in dict.fromkeys(use.model for use in charge.uses):
+            uses = [use for use in charge.uses if use.model == model]
+            add(self.cost(*uses), uses, model=model)
 
     async def _tell_owner(self, cap: Cap, news: str, write: Callable[[], str]) -> None:
         """Sends the owner what `write` returns, once for each cap and kind of news, and in the owner's language."""

@@ -2,10 +2,12 @@
 
 import json
 import uuid
+from functools import cache
 from typing import Any
 
 from dormouse import clock
 from dormouse.accounts import holders
+from dormouse.approvals import store as approvals
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.identity import Conversation
 from dormouse.money.prices import PRICES, Prices
@@ -53,6 +55,7 @@ def _turns(key: str, before: int | None) -> dict[str, Any]:
     if turns and (scope := steps[-1].scope):
         events = audit.between(scope, turns[0].at - 1, turns[-1].ended_at + 1)
         timeline.add_audit_record(turns, {event.call_id.removeprefix(f"{key}:"): event for event in events})
+    timeline.add_answers(turns, steps, cache(approvals.find))
     if {step.scope for step in steps} & set(holders.closed_to(config_table.read(Access, ACCESS).owner_id)):
         timeline.withhold_words(turns)
     return {

@@ -39,7 +39,9 @@ class _MeteredClient:
     async def ask(self, stretch: Stretch, messages: list[Message], provider: str | None = None) -> ModelResponse:
         estimate = Usage(model=stretch.model, cache_write=fixed_size(stretch).tokens, output=EXPECTED_OUTPUT)
         try:
-            async with self.cost_meter.charge(self.caller, "doctor", self.cost_meter.cost(estimate)) as charge:
+            async with self.cost_meter.charge(
+                self.caller, "doctor", self.cost_meter.cost(estimate), stretch.model
+            ) as charge:
                 try:
                     response = await Claude(provider).answer(stretch, messages, lambda _: None, SECONDS)
                 except ModelError as error:

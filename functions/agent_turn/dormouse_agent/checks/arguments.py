@@ -13,25 +13,13 @@ from jsonschema.validators import extend
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
+from dormouse.formats import field_errors
 from dormouse.runtime.time_limits import TimeLimitError, processor_time
 from dormouse.text import shorten
 from dormouse.tools.spec import ToolSpec
 
 MAX_SECONDS = 0.5
 CONVERTED: dict[str, Any] = {"integer": {"type": "int"}, "number": {"type": "float"}, "boolean": {"type": "bool"}}
-MESSAGES = {
-    "type": "Input should be a valid {}",
-    "enum": "give one of {}",
-    "const": "give {}",
-    "minimum": "Input should be greater than or equal to {}",
-    "maximum": "Input should be less than or equal to {}",
-    "minLength": "String should have at least {} characters",
-    "maxLength": "String should have at most {} characters",
-    "pattern": "String should match pattern {}",
-    "minItems": "List should have at least {} items",
-    "maxItems": "List should have at most {} items",
-}
-"""The words of the tools' own errors, by keyword. Those of `jsonschema` repeat the value, however long it is."""
 
 
 def problem(spec: ToolSpec, arguments: Mapping[str, Any]) -> str | None:
@@ -63,13 +51,20 @@ def _in_words(error: ValidationError) -> str:
     schema: Any = error.schema
     if keyword == "required":
         path.append(next(name for name in rule if name not in given))
-        wrong = "it is required"
+        wrong = field_errors.REQUIRED
     elif keyword == "additionalProperties" and "patternProperties" not in schema:
         known = schema.get("properties", {})
         path.append(next(name for name in given if name not in known))
         wrong = f"no such parameter (there are: {', '.join(known) or 'none'})"
-    elif keyword in MESSAGES:
-        wrong = MESSAGES[keyword].format(", ".join(map(str, rule)) if isinstance(rule, list) else rule)
+    elif keyword in field_errors.LIMITS:  # The words of `jsonschema` repeat the value, however long it is.
+        wrong = field_errors.for_limit(keyword, rule)
+    elif keyword == "type":
+        kinds: list[str] = rule if isinstance(rule, list) else [rule]
+        wrong = f"give {' or '.join(field_errors.TYPES.get(each, each) for each in kinds)}"
+    elif keyword == "enum":
+        wrong = f"give one of {', '.join(map(str, rule))}"
+    elif keyword == "const":
+        wrong = f"give {rule}"
     else:
         wrong = error.message.replace(repr(given), "it", 1)
     return f"{shorten('.'.join(map(str, path)), 80) or 'arguments'}: {shorten(wrong, 500)}."

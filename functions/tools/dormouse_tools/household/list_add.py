@@ -1,6 +1,6 @@
 import hashlib
 
-from dormouse.household import lists
+from dormouse.household import list_names, lists
 from dormouse.household.lists import ListItem, SharedList
 from dormouse.household.people import folded
 from dormouse.sdk import CallContext, Harmless, Subject, ToolError, ToolResult, translatable
@@ -20,8 +20,8 @@ async def list_add(context: CallContext, list: list_calls.Name, items: list_call
 
     People tick its items by tapping. Give each item in the person's own words.
     """
-    visible = list_calls.labelled(context)
-    found = list_calls.among(visible, list)
+    visible = list_names.labelled(context.conversation.scope)
+    found = list_names.among(visible, list)
     others = [] if found else visible
     if found is None:
         list_calls.require_short(list, "list")

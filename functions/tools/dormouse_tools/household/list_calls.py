@@ -1,15 +1,14 @@
 """What the list tools share: their function, finding a list by its name, and changing it once."""
 
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from dormouse.configuration import contacts
 from dormouse.credentials.redaction import redact
-from dormouse.household import list_messages, lists, people
+from dormouse.household import list_messages, list_names, lists
 from dormouse.household.lists import SharedList
 from dormouse.identity import Conversation
 from dormouse.sdk import CallContext, Effect, Role, ToolError, ToolResult, grants, tool
@@ -44,38 +43,13 @@ Texts = Annotated[
 ]
 
 
-def labelled(context: CallContext) -> list[tuple[str, SharedList]]:
-    """Returns the lists that this chat can see, each with the name that means it here.
-
-    Another's list that has the name of an earlier one is told apart by whose it is.
-    """
-    found: dict[str, tuple[str, SharedList]] = {}
-    for each in lists.visible_in(context.conversation.scope):
-        label = each.name
-        if _key(label) in found:
-            label = f"{each.name} ({names_of([each.scope])})"
-        if _key(label) in found:
-            label = f"{each.name} ({each.scope}.{each.id})"
-        found[_key(label)] = label, each
-    return list(found.values())
-
-
 def find(context: CallContext, name: str) -> SharedList | None:
-    return among(labelled(context), name)
-
-
-def among(visible: Iterable[tuple[str, SharedList]], name: str) -> SharedList | None:
-    return next((each for label, each in visible if _key(label) == _key(name)), None)
-
-
-def _key(name: str) -> str:
-    """Returns a name for comparing, in which "the Shopping list" is "shopping"."""
-    return people.folded(name).removeprefix("the ").removesuffix(" list")
+    return list_names.among(list_names.labelled(context.conversation.scope), name)
 
 
 def overview(context: CallContext, opening: str = "", *, is_error: bool = False) -> ToolResult:
     """Returns a result that names this chat's lists. A name that someone else chose is outside content."""
-    found = labelled(context)
+    found = list_names.labelled(context.conversation.scope)
     lines = [f"- {label}: {state_of(context, each)}" for label, each in found]
     return ToolResult(
         text=opening + ("\n".join(["The lists here:", *lines]) if lines else "There are no lists here."),
@@ -93,13 +67,8 @@ def state_of(context: CallContext, shown: SharedList) -> str:
     others = [scope for scope in (shown.scope, *shown.shared_with) if scope != context.conversation.scope]
     audience = "only in this chat"
     if others:
-        audience = f"shared with {names_of(others) if context.conversation.is_private else 'other chats'}"
+        audience = f"shared with {list_names.names_of(others) if context.conversation.is_private else 'other chats'}"
     return f"{sum(not each.is_done for each in shown.items)} open of {len(shown.items)}, {audience}"
-
-
-def names_of(scopes: Iterable[int]) -> str:
-    known = contacts.names(wanted := list(scopes))
-    return ", ".join(people.short_name(known.get(scope, "")) or str(scope) for scope in wanted)
 
 
 def require_own(context: CallContext, shown: SharedList, verb: str) -> None:

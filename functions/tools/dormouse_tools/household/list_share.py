@@ -3,7 +3,7 @@ from typing import Annotated
 from pydantic import Field
 
 from dormouse import clock, i18n
-from dormouse.household import consent, list_messages, lists, people
+from dormouse.household import consent, list_messages, list_names, lists, people
 from dormouse.household.lists import SharedList
 from dormouse.household.people import Person
 from dormouse.i18n import tr
@@ -65,10 +65,10 @@ async def _take_back(context: CallContext, found: SharedList, name: str, others:
     scopes = [
         scope
         for scope in found.shared_with
-        if scope in meant or name.strip() == str(scope) or wanted == people.folded(list_calls.names_of([scope]))
+        if scope in meant or name.strip() == str(scope) or wanted == people.folded(list_names.names_of([scope]))
     ]
     if len(scopes) != 1:
-        ids = ", ".join(f"{list_calls.names_of([scope])} ({scope})" for scope in found.shared_with)
+        ids = ", ".join(f"{list_names.names_of([scope])} ({scope})" for scope in found.shared_with)
         raise ToolError(f"to: give one of those who have it, by name or id: {ids or 'nobody has'}.")
     [scope] = scopes
     await list_messages.leave(found, scope)

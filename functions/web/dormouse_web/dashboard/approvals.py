@@ -5,6 +5,7 @@ from typing import Literal
 from dormouse import clock
 from dormouse.approvals import answering, sentences, store, wording
 from dormouse.approvals.record import Approval
+from dormouse.approvals.shown_text import escape_invisible
 from dormouse.identity import Conversation
 from dormouse_web.dashboard.route_io import ApiError, Fields, Json, Request
 
@@ -54,13 +55,15 @@ def _choices(approval: Approval) -> list[str]:
 
 
 def _to_json(approval: Approval, reader: sentences.Reader) -> Json:
+    described = sentences.describe(approval, reader)
     return approval.model_dump(include={"id", "asked_at", "expires_at"}) | {
         "chat_id": approval.conversation.chat_id,
         "conversation": approval.conversation.key,
         "user_id": approval.caller.user_id,
         "name": approval.caller.name,
         "chat_name": sentences.chat_name(approval),
-        "sentences": [each.sentence for each in sentences.describe(approval, reader)],
+        "sentences": [each.sentence for each in described],
+        "details": [_details(each) for each in described],
         "reasons": wording.reasons(approval),
         "calls": [
             {"tool": call.name, "args": call.arguments, "reason": call.reason, "action": wording.action(call)}
@@ -69,4 +72,15 @@ def _to_json(approval: Approval, reader: sentences.Reader) -> Json:
         "choices": _choices(approval),
         "covers": wording.describe_rules(approval.task_grants, approval),
         "always_covers": wording.describe_rules(approval.grants, approval),
+    }
+
+
+def _details(description: sentences.Description) -> Json:
+    """Returns what a card lists under a sentence, with every value whole."""
+    return {
+        "notes": [escape_invisible(each) for each in (*description.notes, *description.quoted_notes)],
+        "values": [
+            {"label": each.label, "text": "\n".join(map(escape_invisible, each.text.split("\n")))}
+            for each in description.listed
+        ],
     }

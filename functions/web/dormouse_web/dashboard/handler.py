@@ -12,7 +12,20 @@ from dormouse.log import logger
 from dormouse.runtime import env_vars
 from dormouse.tools.wire import ToolError
 from dormouse_web import pages
-from dormouse_web.dashboard import approvals, audit_log, memory, page, reminders, sign_in, spending, tools, turns
+from dormouse_web.dashboard import (
+    approvals,
+    audit_log,
+    connections,
+    household,
+    memory,
+    page,
+    reminders,
+    sign_in,
+    skills,
+    spending,
+    tools,
+    turns,
+)
 from dormouse_web.dashboard.route_io import ApiError, ApiResponse, Json, Request
 
 env_vars.require(env_vars.STACK, env_vars.BUCKET, env_vars.table("config"))
@@ -27,6 +40,13 @@ ROUTES: dict[str, dict[str, Callable[..., Json | ApiResponse]]] = {
     "memory": {"GET": memory.listed},
     "memory/file": {"GET": memory.read, "PUT": memory.write, "DELETE": memory.forget},
     "memory/restore": {"POST": memory.restore},
+    "memory/trust": {"POST": memory.trust},
+    "profile": {"GET": household.profile},
+    "people": {"GET": household.served},
+    "lists": {"GET": household.lists},
+    "connections": {"GET": connections.listed},
+    "skills": {"GET": skills.listed},
+    "skills/([a-z0-9-]{1,64})": {"GET": skills.read},
     "reminders": {"GET": reminders.listed},
     "reminders/([0-9]{1,12})/runs": {"GET": reminders.runs},
     "reminders/([0-9]{1,12})/(pause|resume|cancel)": {"POST": reminders.change},

@@ -1,11 +1,13 @@
 """The routes that read and edit memory files, by the paths that the owner's own tools use."""
 
+from dataclasses import replace
+
 from pydantic import Field
 
 from dormouse.accounts import holders
 from dormouse.configuration import group_upgrades
 from dormouse.memory import MemoryFile, MemoryLocation, MemorySummary, address, locate, profile, store, writing
-from dormouse_web.dashboard.chat_names import chat_name
+from dormouse_web.dashboard.chat_names import ChatNames
 from dormouse_web.dashboard.route_io import MAX_SCOPES, ApiError, Fields, Json, Request
 
 CHANGED = "The file is not at that version: someone has written or deleted it since. Read it again."
@@ -48,9 +50,10 @@ def listed(request: Request) -> Json:
     if scope in (closed := holders.closed_to(owner_id)):
         raise ApiError(403, holders.CLOSED)
     chats = group_upgrades.scopes_of([owner_id, *store.known_scopes()[:MAX_SCOPES]])
+    names = ChatNames(chats, owner_id)
     return {
         "chat": scope,
-        "chats": [{"id": each, "name": chat_name(each, owner_id)} for each in chats if each not in closed],
+        "chats": [{"id": each, "name": names.chat(each)} for each in chats if each not in closed],
         "files": [_summary_json(file, owner_id) for file in store.index(scope)],
     }
 
@@ -81,6 +84,15 @@ def restore(request: Request) -> Json:
         raise ApiError(404, "That version is not kept.")
     try:
         return _file_json(request, writing.bring_back(file, wanted))
+    except writing.StaleError:
+        raise ApiError(409, CHANGED) from None
+
+
+def trust(request: Request) -> Json:
+    """Removes the mark of outside content from the version that the client has seen."""
+    file = _file_at_version(request, request.body(VersionFields))
+    try:
+        return _file_json(request, writing.restore(file, replace(file, marked=False)) if file.marked else file)
     except writing.StaleError:
         raise ApiError(409, CHANGED) from None
 

@@ -12,7 +12,21 @@ from typing import Any
 from dormouse_web import pages
 
 STATIC = Path(__file__).with_name("static")
-SCRIPTS = ("parts", "spending", "turns", "memory", "reminders", "approvals", "tools", "access", "main")
+SECTIONS = (
+    "spending",
+    "turns",
+    "approvals",
+    "reminders",
+    "memory",
+    "profile",
+    "lists",
+    "people",
+    "connections",
+    "skills",
+    "tools",
+    "access",
+)
+SCRIPTS = ("parts", "actions", "editor", *SECTIONS, "main")
 
 
 @cache

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from dormouse.accounts import holders
 from dormouse.identity import Conversation
-from dormouse.reminders import changes, store, wording
+from dormouse.reminders import changes, store, times, wording
 from dormouse.reminders.record import Reminder, run_name
 from dormouse.text import shorten
+from dormouse_web.dashboard.chat_names import ChatNames
 from dormouse_web.dashboard.route_io import ApiError, Json, Request
 
 MAX_RUNS = 20
@@ -15,7 +16,9 @@ LISTED_CHARS = 300  # A thousand must fit one response.
 
 def listed(request: Request) -> Json:
     is_visible = _visibility(request)
-    return {"reminders": [_to_json(each) for each in store.live() if is_visible(each)]}
+    visible = [each for each in store.live() if is_visible(each)]
+    names = ChatNames((each.conversation.scope for each in visible), request.token.owner_id)
+    return {"reminders": [_to_json(each, names) for each in visible]}
 
 
 def runs(request: Request, id_: str) -> Json:
@@ -31,8 +34,9 @@ def runs(request: Request, id_: str) -> Json:
 def change(request: Request, id_: str, verb: str) -> Json:
     reminder = _existing(request, id_)
     if reminder.default_task_name and verb == "cancel":
-        raise ApiError(409, "A seeded task would come back. Pause it, or turn it off in default-reminders.json.")
-    return _to_json(changes.edit(reminder.id, changes.EDITS[verb]))
+        raise ApiError(409, "A default task would come back. Pause it, or turn it off in default-reminders.json.")
+    names = ChatNames([reminder.conversation.scope], request.token.owner_id)
+    return _to_json(changes.edit(reminder.id, changes.EDITS[verb]), names)
 
 
 def _visibility(request: Request) -> Callable[[Reminder], bool]:
@@ -47,11 +51,15 @@ def _existing(request: Request, id_: str) -> Reminder:
     raise ApiError(404, f"There is no reminder {id_}.")
 
 
-def _to_json(reminder: Reminder) -> Json:
+def _to_json(reminder: Reminder, names: ChatNames) -> Json:
     return reminder.model_dump(include={"id", "mode", "status", "due", "cron", "zone", "until", "failures"}) | {
         "text": shorten(reminder.text, LISTED_CHARS),
         "when": wording.when(reminder),
         "seed": reminder.default_task_name,
         "chat_id": reminder.conversation.chat_id,
+        "chat_name": names.chat(reminder.conversation.scope),
         "creator": reminder.creator.name,
+        "sender": reminder.sender.name if reminder.sender else None,
+        "repeats": times.in_words(reminder.cron) if reminder.cron else None,
+        "follows_calendar": reminder.meetings is not None,
     }

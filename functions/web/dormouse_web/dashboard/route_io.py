@@ -1,7 +1,7 @@
 """The request, response and error types of the dashboard's routes."""
 
 import base64
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from dormouse.configuration.owner import as_caller
 from dormouse.credentials.api_tokens import Token
-from dormouse.formats import text_encoding
+from dormouse.formats import field_errors, text_encoding
 from dormouse.identity import Caller
 from dormouse.text import shorten
 
@@ -58,7 +58,7 @@ class Request:
         return as_caller(self.token.owner_id)
 
     def query(self, kind: type[F]) -> F:
-        return _checked(lambda: kind.model_validate(self.event.query_string_parameters or {}))
+        return _checked(kind, lambda: kind.model_validate(self.event.query_string_parameters or {}))
 
     def body(self, kind: type[F]) -> F:
         return body_of(self.event, kind)
@@ -75,13 +75,21 @@ def body_of(event: APIGatewayProxyEventV2, kind: type[F]) -> F:
         text, _ = text_encoding.decode(data, "utf-8", "strict")
     except UnicodeError:
         raise ApiError(400, "The body is not UTF-8 text.") from None
-    return _checked(lambda: kind.model_validate_json(text or "{}", strict=True))
+    return _checked(kind, lambda: kind.model_validate_json(text or "{}", strict=True))
 
 
-def _checked(parse: Callable[[], F]) -> F:
+def _checked(kind: type[F], parse: Callable[[], F]) -> F:
     """Runs a parser, and turns its validation errors into a 400 that names the fields."""
     try:
         return parse()
     except ValidationError as error:
-        problems = [f"{'.'.join(map(str, each['loc'])) or 'body'}: {each['msg']}." for each in error.errors()[:5]]
-        raise ApiError(400, shorten(" ".join(problems), 1000)) from None
+        problems = " ".join(_in_words(kind, each) for each in error.errors()[:5])
+        raise ApiError(400, shorten(problems, 1000)) from None
+
+
+def _in_words(kind: type[Fields], problem: Mapping[str, Any]) -> str:
+    """Says what is wrong with a field. One that has a pattern says in its description what that takes."""
+    name = ".".join(map(str, problem["loc"])) or "body"
+    if problem["type"] == "string_pattern_mismatch":
+        return f"{name}: {kind.model_fields[name].description}."
+    return f"{name}: {field_errors.in_words(problem)}."

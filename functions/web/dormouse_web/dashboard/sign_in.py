@@ -24,7 +24,7 @@ class SignInBody(Fields):
 class NewTokenBody(Fields):
     """The body that creates an API token. Without `days`, it never expires."""
 
-    name: str = Field(min_length=1, max_length=60, pattern=r"\S")
+    name: str = Field(min_length=1, max_length=60, pattern=r"\S", description="it cannot be empty")
     days: int | None = Field(default=None, ge=1, le=3650)
 
 

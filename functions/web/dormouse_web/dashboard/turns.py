@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from functools import partial
 
 from pydantic import Field
 
@@ -13,9 +12,9 @@ from dormouse.money.budget import today
 from dormouse.monitoring.dashboard_requests import DashboardRequest
 from dormouse.storage import scopes
 from dormouse_web.dashboard import agent_client
-from dormouse_web.dashboard.chat_names import chat_name
+from dormouse_web.dashboard.account_names import account_names, is_chat
+from dormouse_web.dashboard.chat_names import ChatNames
 from dormouse_web.dashboard.route_io import MAX_SCOPES, Fields, Json, Request
-from dormouse_web.dashboard.spending import account_name
 
 MESSAGES_SEARCHED = 50
 MAX_JOBS = 50
@@ -26,7 +25,11 @@ EVENTS_SEARCHED = 2000
 class TurnsQuery(Fields):
     """The query that says which conversation's turns to list, and from where to page back."""
 
-    conversation: str | None = Field(default=None, pattern=r"^(-?[0-9]{1,16}:[0-9]{1,12}|job:[A-Za-z0-9_-]{1,100})$")
+    conversation: str | None = Field(
+        default=None,
+        pattern=r"^(-?[0-9]{1,16}:[0-9]{1,12}|job:[A-Za-z0-9_-]{1,100})$",
+        description="give an id that `conversations` lists, such as 1001:0",
+    )
     before: int | None = Field(default=None, ge=1, le=2**53)
 
 
@@ -42,20 +45,22 @@ def conversations(request: Request) -> Json:
     owner_id, day = request.token.owner_id, today(request.owner.timezone)
     months = dict.fromkeys(f"{each:%Y-%m}" for each in (day, day - timedelta(days=7)))
     accounts = [account for month in months for account, _ in report.month(month).by_account.most_common()]
-    jobs = [account for account in dict.fromkeys(accounts) if not account.startswith("chat:")][:MAX_JOBS]
+    jobs = [account for account in dict.fromkeys(accounts) if not is_chat(account)][:MAX_JOBS]
+    known = scopes.known("messages")[:MAX_SCOPES]
+    names, titles = ChatNames(known, owner_id), account_names(jobs, owner_id)
     with ThreadPoolExecutor(8) as pool:
-        chats = pool.map(lambda scope: list(_topics(owner_id, scope)), scopes.known("messages")[:MAX_SCOPES])
-        found = [each for part in (*chats, *pool.map(partial(_runs, owner_id), jobs)) for each in part]
+        chats = pool.map(lambda scope: list(_topics(names, scope)), known)
+        found = [each for part in (*chats, *pool.map(_runs, titles, titles.values())) for each in part]
     return {"conversations": sorted(found, key=lambda each: -each["at"])}
 
 
-def _topics(owner_id: int, scope: int) -> Iterator[Json]:
+def _topics(names: ChatNames, scope: int) -> Iterator[Json]:
     latest = {message.thread_id: message.at for message in reversed(history.latest(scope, MESSAGES_SEARCHED))}
     for topic, at in latest.items():
-        yield {"id": f"{scope}:{topic}", "kind": "chat", "name": chat_name(scope, owner_id, topic), "at": at}
+        yield {"id": f"{scope}:{topic}", "kind": "chat", "name": names.chat(scope, topic), "at": at}
 
 
-def _runs(owner_id: int, account: str) -> list[Json]:
+def _runs(account: str, title: str) -> list[Json]:
     """Returns the latest conversations of a task, sub-agent or event source.
 
     A task's runs are named by their time, and an event's by a hash.
@@ -65,5 +70,4 @@ def _runs(owner_id: int, account: str) -> list[Json]:
     prefix = stem if kind == "agent" else f"{stem}-"
     runs = ledger.runs(prefix, EVENTS_SEARCHED if kind == "event" else MAX_RUNS_PER_JOB)
     own = sorted(((at, key) for key, at in runs if stem in (key, key.rpartition("-")[0])), reverse=True)
-    title = account_name(account, owner_id)
     return [{"id": key, "kind": kind, "name": title, "at": at} for at, key in own[:MAX_RUNS_PER_JOB]]

@@ -1,6 +1,7 @@
 """Reads and writes the table of approval requests."""
 
 import contextlib
+from itertools import groupby
 
 from dormouse import clock
 from dormouse.approvals.record import Answer, Approval
@@ -13,8 +14,9 @@ from dormouse.storage.table import ConflictError, Item, Table
 BOX = "approval"
 KEPT_SECONDS = 30 * DAY
 MAX_LISTED = 100
+MAX_CARDS_IN_A_CHAT = 5
 CARD = "card_"
-"""How the attributes begin that say where a request's buttons were sent: one for each chat."""
+"""How the attributes begin that say where a request's buttons were sent: one for each message."""
 
 
 def add(approval: Approval) -> Approval:
@@ -102,8 +104,8 @@ def stop_awaiting_change(id_: str, message: str) -> None:
 
 
 def note_card(id_: str, chat_id: int, message_id: int) -> None:
-    """Records which message of a chat has a request's buttons."""
-    change = f"SET #{CARD}{abs(chat_id)} = :card"
+    """Records that a message has a request's buttons."""
+    change = f"SET #{CARD}{abs(chat_id)}_{message_id} = :card"
     with contextlib.suppress(ConflictError):
         Table("approvals").update(
             {"box": BOX, "id": id_}, change, "attribute_exists(#id)", card=f"{chat_id} {message_id}"
@@ -111,10 +113,12 @@ def note_card(id_: str, chat_id: int, message_id: int) -> None:
 
 
 def cards(id_: str) -> list[tuple[int, int]]:
-    """Returns the chat and the id of each message that was sent with a request's buttons."""
+    """Returns the chat and the id of the messages that were sent with a request's buttons: each chat's latest."""
     item = Table("approvals").get({"box": BOX, "id": id_}) or {}
     places = (each.split() for name, each in item.items() if name.startswith(CARD))
-    return [(int(chat_id), int(message_id)) for chat_id, message_id in places]
+    found = sorted({(int(chat_id), int(message_id)) for chat_id, message_id in places})
+    by_chat = (list(same) for _, same in groupby(found, key=lambda card: card[0]))
+    return [card for same in by_chat for card in same[-MAX_CARDS_IN_A_CHAT:]]
 
 
 def notify_conversation(approval: Approval, at: float, change: str = "", *, is_outside: bool = False) -> None:

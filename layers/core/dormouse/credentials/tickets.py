@@ -7,7 +7,7 @@ from typing import ClassVar, TypeVar
 from dormouse import clock
 from dormouse.identity import Record
 from dormouse.storage import config_table
-from dormouse.storage.table import ConflictError, Table
+from dormouse.storage.table import ConflictError, Item, Table
 
 
 class Ticket(Record):
@@ -28,6 +28,17 @@ def issue(document: Ticket, *, lasts: int, token: str | None = None) -> str:
     token = token or secrets.token_urlsafe(32)
     config_table.write(_id(type(document), token), document, lasts=lasts)
     return token
+
+
+def issue_if_new(document: Ticket, *, lasts: int, token: str) -> bool:
+    """Stores a ticket unless its token has one that has not expired, and returns whether it did."""
+    now = int(clock.now())
+    item: Item = {"id": _id(type(document), token), "body": document.model_dump_json(), "expires": now + lasts}
+    try:
+        Table("config").put(item | {"revision": 1}, "attribute_not_exists(#id) OR #expires <= :now", now=now)
+    except ConflictError:
+        return False
+    return True
 
 
 def peek(kind: type[D], token: str) -> D | None:

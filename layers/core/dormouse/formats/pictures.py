@@ -67,8 +67,6 @@ def opened(data: bytes) -> Iterator["Picture"]:
 
 def encode(picture: "Picture", longest_side: int = LONGEST_SIDE) -> Image:
     """Scales and compresses an open picture to fit the model's limits. It may change `picture`."""
-    from PIL import ImageOps
-
     is_baseline_jpeg = picture.format in ("JPEG", "MPO") and not picture.info.get("progressive")
     limit = MAX_JPEG_PIXELS if is_baseline_jpeg else _most_pixels()
     if picture.width * picture.height > limit:
@@ -77,17 +75,25 @@ def encode(picture: "Picture", longest_side: int = LONGEST_SIDE) -> Image:
     scale = min(1, longest_side / max(picture.size))
     picture.draft(None, (max(1, int(picture.width * scale)), max(1, int(picture.height * scale))))
     lossless = picture.format in ("PNG", "GIF", "BMP", "TIFF", "ICO")
-    ImageOps.exif_transpose(picture, in_place=True)
-    picture = _eight_bit(picture)
-    picture.thumbnail((longest_side, longest_side))
-    picture = _opaque(picture)
-    picture.info.clear()
+    picture = as_seen(picture, longest_side)
     # Screenshots stay sharp as PNG.
     if lossless and (image := _encode_as(picture, "image/png", compress_level=3)):
         return image
     while not (image := _encode_as(picture, "image/jpeg", quality=85) or _encode_as(picture, "image/jpeg", quality=65)):
         picture.thumbnail((max(picture.size) * 3 // 4,) * 2)
     return image
+
+
+def as_seen(picture: "Picture", longest_side: int) -> "Picture":
+    """Returns a picture upright, scaled to fit, on a plain background and with no metadata. It may change `picture`."""
+    from PIL import ImageOps
+
+    ImageOps.exif_transpose(picture, in_place=True)
+    picture = _eight_bit(picture)
+    picture.thumbnail((longest_side, longest_side))
+    picture = _opaque(picture)
+    picture.info.clear()
+    return picture
 
 
 def _most_pixels() -> int:

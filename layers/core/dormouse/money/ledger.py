@@ -4,7 +4,7 @@ An estimate is charged before each request and corrected after it, so a crash is
 
 An item's `period` is a month. One item counts the spending of each cap group: a run's, a member's or everyone's. Its
 `key` is `pot:WHOSE`, and it has a counter for each cap and a `hold_ID` for each request in flight. The `key` of a day's
-details is `use:DAY:ACCOUNT`.
+details is `use:DAY:ACCOUNT PERSON MODEL`. Those of earlier releases end after the account.
 """
 
 import contextlib
@@ -21,6 +21,7 @@ from dormouse.storage.table import ConflictError, Item, Table, Value
 KEPT_SECONDS = 400 * 86_400
 TOKENS = ("input", "output", "cache_read", "cache_write")
 PURPOSE = "for_"
+MODEL_CHARS = 200
 RENEWALS = "cache_renewals"
 """The purpose under which keeping the prompt cache warm is counted."""
 
@@ -69,12 +70,17 @@ def settle(hold: Reservation, amount: int) -> list[tuple[Cap, int]]:
     return totals
 
 
-def itemise(day: date, account: str, purpose: str, amount: int, uses: Sequence[Usage]) -> None:
-    """Adds a payment and its tokens to the day's details, from which reports are made."""
+def itemise(
+    day: date, account: str, purpose: str, amount: int, uses: Sequence[Usage], *, user_id: int = 0, model: str = ""
+) -> None:
+    """Adds a payment and its tokens to the day's details, from which reports are made.
+
+    `model` is empty for a service that is no model, such as a search.
+    """
     counts = {name: sum(getattr(use, name) for use in uses) for name in TOKENS}
     counts |= {PURPOSE + purpose: amount, "calls": 1}
     change = "SET #expires = :expires ADD " + ", ".join(f"#{name} :{name}" for name in counts)
-    key = {"period": f"{day:%Y-%m}", "key": f"use:{day:%d}:{account}"}
+    key = {"period": f"{day:%Y-%m}", "key": f"use:{day:%d}:{account} {user_id} {model[:MODEL_CHARS]}"}
     _table().update(key, change, expires=int(clock.now()) + KEPT_SECONDS, **counts)
 
 

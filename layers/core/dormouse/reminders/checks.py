@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field, ValidationError
 
 from dormouse import clock
+from dormouse.formats import field_errors
 from dormouse.identity import Record
 from dormouse.text import shorten
 from dormouse.tools.wire import ToolError
@@ -60,7 +61,7 @@ def parse(given: dict[str, Any]) -> Check:
     except ValidationError as error:
         problem = error.errors()[0]
         place = shorten(".".join(map(str, problem["loc"])), 80)
-        raise ToolError(f"check.{place}: {problem['msg']}. Write it as {EXAMPLE}.") from None
+        raise ToolError(f"check.{place}: {field_errors.in_words(problem)}. Write it as {EXAMPLE}.") from None
 
 
 def path_of(task_id: int, taken_at: int | None = None) -> str:

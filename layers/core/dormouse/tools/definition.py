@@ -1,7 +1,7 @@
 """A tool's definition: its options, its function and the check of its arguments."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from dormouse.accounts.kinds import Requirement
+from dormouse.formats import field_errors
 from dormouse.identity import Role
 from dormouse.text import shorten
 from dormouse.tools.grants import Grants
@@ -99,11 +100,11 @@ class ToolDefinition:
         try:
             return dict(self.arguments.model_validate(arguments))
         except ValidationError as error:
-            problems = [self._describe(problem["loc"], problem["type"], problem["msg"]) for problem in error.errors()]
+            problems = [self._describe(problem) for problem in error.errors()]
             raise ToolError(f"Invalid arguments for {self.name}. " + " ".join(problems[:MAX_PROBLEMS])) from None
 
-    def _describe(self, location: tuple[int | str, ...], kind: str, message: str) -> str:
-        name = shorten(".".join(map(str, location)), 80)
-        if kind == "extra_forbidden" and len(location) == 1:
+    def _describe(self, problem: Mapping[str, Any]) -> str:
+        name = shorten(".".join(map(str, problem["loc"])), 80)
+        if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
             return f"{name}: no such parameter (there are: {', '.join(self.arguments.model_fields) or 'none'})."
-        return f"{name}: {message.removeprefix('Value error, ').rstrip('.')}."
+        return f"{name}: {field_errors.in_words(problem)}."

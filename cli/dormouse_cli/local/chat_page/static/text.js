@@ -6,6 +6,8 @@ const TAGS = {
 };
 const RICH_TAGS = new Set("p b strong i em u s del code pre blockquote br hr ul ol li table thead tbody tr th td h1 h2 h3 h4 h5 h6".split(" "));
 
+export const $ = (id) => document.getElementById(id);
+
 export function el(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
   node.append(...children.flat().filter((child) => child || child === 0));

@@ -23,7 +23,7 @@ class MeteredRenewer:
     ) -> dict[str, Any]:
         estimate = self.cost_meter.cost(Usage(model=stretch.model, cache_read=tokens))
         try:
-            async with self.cost_meter.charge(caller, RENEWALS, estimate) as charge:
+            async with self.cost_meter.charge(caller, RENEWALS, estimate, stretch.model) as charge:
                 try:
                     response = await Claude().renew(stretch, messages, seconds)
                 except ModelError:

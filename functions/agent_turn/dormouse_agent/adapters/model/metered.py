@@ -37,7 +37,7 @@ class MeteredModel:
         )
         try:
             async with self.cost_meter.charge(
-                payer.caller, "compaction" if state.compaction else "answers", estimate
+                payer.caller, "compaction" if state.compaction else "answers", estimate, stretch.model
             ) as charge:
 
                 def watch_and_count(so_far: PartialResponse) -> None:

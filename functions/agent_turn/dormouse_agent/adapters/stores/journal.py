@@ -1,6 +1,7 @@
 """Stores the journal in DynamoDB: one item per step, as JSON text, with large ones in the bucket."""
 
 import asyncio
+import json
 import math
 import uuid
 from collections import OrderedDict
@@ -17,7 +18,7 @@ from dormouse.runtime import aws
 from dormouse.storage import bucket
 from dormouse.storage.table import ConflictError, Item, Table, Value
 from dormouse_agent.adapters.stores import unstored_step
-from dormouse_agent.admin.timeline import StoredStep
+from dormouse_agent.adapters.stores.stored_steps import Payment, StoredStep
 from dormouse_agent.turn.ports import PastStep, StepsGoneError, SupersededError
 from dormouse_agent.turn.state import State
 from dormouse_agent.turn.steps import CompactionEnded, Input, ModelAnswer, Step, Stretch
@@ -63,9 +64,9 @@ def read_back(key: str, before: int | None, limit: int) -> list[StoredStep]:
     for place, (item, step) in enumerate(zip(items, steps, strict=True)):
         model = step.model if isinstance(step, Stretch) else item.get("model", model)
         if step and place >= first:
-            written.append(
-                StoredStep(item["seq"], item.get("ms", item["at"] * 1000) / 1000, item.get("scope", 0), model, step)
-            )
+            at = item.get("ms", item["at"] * 1000) / 1000
+            payments = tuple(Payment(*row) for row in json.loads(item.get("paid", "[]")))
+            written.append(StoredStep(item["seq"], at, item.get("scope", 0), model, step, payments))
     return written
 
 
@@ -90,6 +91,8 @@ class StoredJournal:
         """Bytes of the stretch's steps, which `state` holds in memory."""
         self.has_unstored_step = False
         """Whether the next step is in the bucket, because the table was down."""
+        self.payments: list[Payment] = []
+        """What was charged since the last step. The next one's item takes it."""
         self._scope = scope
         self._key = key
         self._table = Table("journal")
@@ -122,6 +125,7 @@ class StoredJournal:
         # Defaults are written too: a later version that changes one must not change what was stored.
         body = step.model_dump_json().encode()
         write = asyncio.to_thread(self._write, body, seq, stretch_seq, token, self._attributes(step))
+        self.payments.clear()
         if isinstance(step, Input) and step.wakes:
             # The model can be asked meanwhile. The inbox keeps the entry, and the next step waits, until this is done.
             self._writing = asyncio.ensure_future(write)
@@ -178,6 +182,8 @@ class StoredJournal:
             attributes["summary"] = 1
         if isinstance(step, ModelAnswer | CompactionEnded) and self.state.stretch:
             attributes["model"] = step.model or self.state.stretch.model  # For the timeline.
+        if self.payments:
+            attributes["paid"] = json.dumps(self.payments, separators=(",", ":"))  # For the timeline too.
         if since := self.state.busy_since(step):
             attributes["busy_since"] = int(since)  # For /status, which reads only the last item.
         if self.state.has_work_after(step):

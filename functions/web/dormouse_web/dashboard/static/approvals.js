@@ -3,7 +3,8 @@ const CHOICES = { once: "Approve", task: "Allow for this task", always: "Always"
 async function approvalsView() {
   const { waiting, approvals } = await countWaiting();
   if (!waiting) return card("", el("p.empty", "Nothing waits for your approval."));
-  return [approvals.map(requestCard), waiting > approvals.length && faint(`${waiting - approvals.length} more follow these.`)];
+  const more = waiting - approvals.length;
+  return [approvals.map(requestCard), more && el(".row", faint(`${count(more, "more request")} after these.`), button("Refresh", render))];
 }
 
 async function countWaiting() {
@@ -14,18 +15,31 @@ async function countWaiting() {
 
 function requestCard(request) {
   const answer = async (choice) => {
-    const { result } = await api("POST", `approvals/${request.id}`, { choice });
-    await render();
-    toast(result);
+    try {
+      toast((await api("POST", `approvals/${request.id}`, { choice })).result);
+      settle(choices, choice === "deny" ? "Denied" : "Approved");
+    } catch (error) {
+      if (!(error instanceof Refusal) || (await countWaiting()).approvals.some(({ id }) => id === request.id)) throw error;
+      settle(choices, error.message); // It was answered elsewhere, or has expired.
+    }
+    await countWaiting();
   };
+  const looks = { once: "main", deny: "danger" };
+  const choices = buttons(request.choices.map((choice) => button(CHOICES[choice], () => answer(choice), looks[choice])));
   const covers = { task: request.covers, always: request.always_covers };
-  return card(request.sentences[0],
-    request.sentences.slice(1).map((sentence) => el("h2", sentence)),
+  return card("",
+    request.sentences.map((sentence, place) => [el("h2", sentence), requestDetails(request.details[place])]),
     faint(`For ${request.name}`, request.chat_id < 0 && `in the group ${request.chat_name}`, `asked ${when(request.asked_at)}`, `expires ${when(request.expires_at)}`),
-    request.calls.map(({ action }) => el("pre", action)),
     request.reasons.map((reason) => el("p", `Why I ask: ${reason}`)),
-    faint(request.choices.filter((choice) => covers[choice]).map((choice) => `“${CHOICES[choice]}” covers ${covers[choice]}.`).join(" ")),
-    el(".row",
-      request.choices.map((choice) => button(CHOICES[choice], () => answer(choice), { once: "main", deny: "danger" }[choice])),
-      el("a", { href: address("turns", { conversation: request.conversation }) }, "What led to it")));
+    request.choices.filter((choice) => covers[choice]).map((choice) => hint(`“${CHOICES[choice]}” covers ${covers[choice]}.`)),
+    choices,
+    el("details", el("summary", el("a", "The exact call")), el(".stack", request.calls.map(({ action }) => el("pre", action)))),
+    el("a", { href: address("turns", { conversation: request.conversation }) }, "What led to it"));
+}
+
+function requestDetails({ notes, values }) {
+  return [
+    notes.map((note) => el("p", `→ ${note}`)),
+    values.map(({ label, text }) => el("", faint(label), el("p.text.quoted", text))),
+  ];
 }

@@ -3,6 +3,8 @@
 
 const SESSION = "dormouse-session";
 class SignedOut extends Error {}
+/** The API's refusal of a request. Its `status` is the HTTP status. */
+class Refusal extends Error {}
 
 /** Creates an element. `kind` is a tag with its classes, as in "p.faint". A leading plain object sets properties. */
 function el(kind, ...children) {
@@ -31,7 +33,9 @@ async function api(method, path, fields = {}) {
   }).catch(() => Promise.reject(new Error("Dormouse cannot be reached. Check your connection, and try again.")));
   if (response.status === 401) throw new SignedOut("You are signed out. Send /dashboard to the bot for a new link.");
   const answer = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Error(answer.error ?? `Dormouse is busy (${response.status}). Try again.`);
+  if (!response.ok) {
+    throw Object.assign(new Refusal(answer.error ?? `Dormouse is busy (${response.status}). Try again.`), { status: response.status });
+  }
   return answer;
 }
 
@@ -43,38 +47,6 @@ function query(fields) {
 const address = (view, fields = {}) => `#${view}${query(fields)}`;
 const go = (view, fields) => { location.hash = address(view, fields); };
 
-let toastTimer;
-function toast(text) {
-  const node = fill(document.querySelector("#toast"), text);
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => fill(node), 7000);
-}
-
-/** Runs a control's action. A failure shows as a toast and leaves the page as it is, so that nothing typed is lost. */
-async function attempt(control, action) {
-  control.disabled = true;
-  try {
-    await action();
-  } catch (error) {
-    toast(error.message);
-  }
-  control.disabled = false;
-}
-
-function button(label, action, look = "") {
-  const node = el(`button.${look}`, { type: "button", onclick: () => attempt(node, action) }, label);
-  return node;
-}
-
-function form(fields, label, action, ...beside) {
-  const submit = el("button.main", label);
-  const onsubmit = (event) => {
-    event.preventDefault();
-    attempt(submit, action);
-  };
-  return el("form", { onsubmit }, fields, el(".row", submit, beside));
-}
-
 function chooser(label, options, chosen, choose) {
   const node = el("select", { ariaLabel: label, onchange: () => choose(node.value) },
     options.map(([value, text]) => el("option", { value, selected: String(value) === String(chosen) }, text)));
@@ -85,16 +57,18 @@ const card = (title, ...children) => el("section.card", title && el("h2", title)
 const faint = (...parts) => el("span.faint", parts.filter(Boolean).join(" · "));
 const tag = (word, text = word) => el(`span.tag.${word}`, text);
 const list = (items, ifNone) => (items.length ? el(".list", items) : el("p.empty", ifNone));
+const hint = (text) => el("p.faint", text);
 const percent = (share) => `${Math.min(Math.max(share || 0, 0), 1) * 100}%`;
 const track = (share, start = 0) =>
   el(".track", el("", { style: { width: percent(share), marginLeft: `min(${percent(start)}, 100% - 3px)` } }));
 
+const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 const count = (n, noun) => `${n.toLocaleString()} ${noun}${n === 1 ? "" : "s"}`;
 const dollars = (amount) => `$${amount.toFixed(amount > 0 && amount < 0.00995 ? 4 : 2)}`;
 const took = (ms) => (ms < 1000 ? `${Math.round(ms)} ms` : ms < 120_000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.round(ms / 60_000)} min`);
 
-function when(seconds) {
+function when(seconds, parts = {}) {
   const time = new Date(seconds * 1000);
   const year = time.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
-  return time.toLocaleString([], { year, month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+  return time.toLocaleString([], { year, month: "short", day: "numeric", hour: "numeric", minute: "2-digit", ...parts });
 }

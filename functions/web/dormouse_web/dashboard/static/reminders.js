@@ -3,26 +3,46 @@ async function remindersView() {
   return card("", list(reminders.map(reminderRow), "There are no reminders. To set one, just tell the bot."));
 }
 
-function reminderRow({ id, mode, status, text, seed, cron, creator, chat_id: chat, failures, when: due }) {
+function reminderRow(reminder) {
+  const { id, mode, text, seed, creator, sender, chat_id: chat, chat_name: chatName, failures } = reminder;
+  const [words, state, due, past] = [el("b.text", seed ?? text), el("span.state"), el("p"), el(".stack", { hidden: true })];
   const change = async (verb) => {
-    await api("POST", `reminders/${id}/${verb}`);
-    await render();
+    show(await api("POST", `reminders/${id}/${verb}`));
+    if (verb === "cancel") settle(choices, "Cancelled");
   };
-  const words = el("b.text", seed ?? text);
-  const past = el(".stack", { hidden: true });
+  // Each has a place of its own, so that a second tap on Pause cannot resume.
+  const [pause, resume] = [button("Pause", () => change("pause")), button("Resume", () => change("resume"))];
+  const show = (now) => {
+    if (due.isConnected) due.style.minHeight = `${due.getBoundingClientRect().height}px`;
+    fill(due, faint(nextTime(now), repetition(now)));
+    fill(state, now.status === "paused" ? tag("paused") : tag("", `${mode === "task" ? "task" : "reminder"} ${id}`));
+    pause.disabled = now.status !== "active";
+    resume.disabled = now.status !== "paused";
+  };
   const showRuns = async () => {
     const whole = await api("GET", `reminders/${id}/runs`);
-    fill(words, seed ?? whole.text);
-    fill(past, list(whole.runs.map(runRow), "It has not run yet.")).hidden = !past.hidden;
+    fill(past, !seed && whole.text !== text && el("p.text", whole.text), list(whole.runs.map(runRow), "It has not run yet."));
+    past.hidden = !past.hidden;
   };
-  return el("",
-    el(".spread", words, tag(status === "paused" ? status : "", status === "paused" ? status : `${mode === "task" ? "task" : "reminder"} ${id}`)),
-    faint(due, `by ${creator}`, chat < 0 && `in group ${chat}`, failures && `${count(failures, "failure")} in a row`),
-    el(".row",
-      status === "paused" ? button("Resume", () => change("resume")) : cron && button("Pause", () => change("pause")),
-      button("Past runs", showRuns),
-      !seed && button("Cancel", () => confirm(`Cancel this? ${text}`) && change("cancel"), "danger")),
-    past);
+  const canPause = !sender && (reminder.cron || reminder.status === "paused");
+  const choices = buttons(canPause && [pause, resume], button("Past runs", showRuns),
+    !seed && button("Cancel", () => confirm(`Cancel this? ${text}`) && change("cancel"), "danger"));
+  show(reminder);
+  return el("", el(".spread", words, state), due,
+    faint(sender ? `From ${sender}, for ${creator}` : `By ${creator}`, chat < 0 && `in ${chatName}`, failures && `${count(failures, "failure")} in a row`),
+    choices, past);
+}
+
+function nextTime({ status, due, follows_calendar: followsCalendar, when: inWords }) {
+  if (status !== "active") return null;
+  return followsCalendar ? inWords : `Next: ${when(due, { weekday: "short", timeZoneName: "short" })}`;
+}
+
+/** Says how a reminder repeats. Its times of day are those of its own zone, which is named if it is not the browser's. */
+function repetition({ repeats, zone, until, follows_calendar: followsCalendar }) {
+  if (!repeats || followsCalendar) return null;
+  const where = zone === Intl.DateTimeFormat().resolvedOptions().timeZone ? "" : ` (${zone})`;
+  return `repeats ${repeats}${where}${until ? `, until ${when(until)}` : ""}`;
 }
 
 function runRow({ due, outcome, text, conversation }) {

@@ -1,15 +1,46 @@
+const CALLS = "dormouse-calls"; // This tab's calls, so that one is still there after a reload or a look at another section.
+const keptCalls = () => JSON.parse(sessionStorage.getItem(CALLS) ?? "[]");
+const keepCalls = (calls) => sessionStorage.setItem(CALLS, JSON.stringify(calls));
+
 async function toolsView() {
   const { tools } = await api("GET", "tools");
-  const [use, fields] = [el(".stack"), el(".stack")];
+  const [use, fields, results] = [el(".stack"), el(".stack"), el(".stack.result")];
   const showUse = async () => {
     const metrics = await api("GET", "metrics/tools");
     const { events } = await api("GET", "audit", { limit: 20 });
     fill(use, card("The last 30 days", metricsTable(metrics)), events.length && card("Latest calls", list(events.map(eventRow))));
   };
-  const choose = (name) => fill(fields, name && callForm(tools.find((tool) => tool.name === name), showUse));
+  const rendering = renderings;
+  const follow = async (begun) => {
+    const box = fill(el("section.card"), callResult(begun));
+    results.prepend(box);
+    const call = await outcomeOf(begun, () => rendering === renderings)
+      .catch((error) => ({ ...begun, status: "unknown", result: error.message }));
+    if (call.status === "running") return;
+    fill(box, callResult(call)).classList.add("ended");
+    keepCalls(keptCalls().map((each) => (each.id === call.id ? { ...each, hasEnded: true } : each)));
+  };
+  const run = async (body) => {
+    const call = await api("POST", "tools/execute", body);
+    keepCalls([...keptCalls().filter((each) => !each.hasEnded), { id: call.id, tool: call.tool }]);
+    for (const ended of results.querySelectorAll(".ended")) ended.remove();
+    await follow(call);
+    await showUse();
+  };
+  const forms = {};
+  const choose = (name) => fill(fields, name && (forms[name] ??= callForm(tools.find((tool) => tool.name === name), run)));
   await showUse();
+  for (const call of keptCalls()) follow({ ...call, status: "running" });
   const options = [["", "Choose a tool…"], ...tools.map(({ name }) => [name, name])];
-  return el(".columns", el(".stack", card("Call a tool", chooser("Tool", options, "", choose), fields)), use);
+  return el(".columns", el(".stack", card("Call a tool", chooser("Tool", options, "", choose), fields), results), use);
+}
+
+function callResult({ tool, status, result, truncated, images = [] }) {
+  return [
+    el(".row", el("b", tool), tag(status), truncated && faint("It was too large to show whole.")),
+    result && el("pre", result),
+    images.map(({ media_type: type, data }) => el("img", { src: `data:${type};base64,${data}`, alt: "The result" })),
+  ];
 }
 
 function metricsTable(metrics) {
@@ -27,25 +58,14 @@ function eventRow({ tool, outcome, name, at, arguments: given, result }) {
     el(".stack", faint(`For ${name}`), el("pre", given), result && el("pre", result)));
 }
 
-function callForm(tool, afterwards) {
+function callForm(tool, run) {
   const { properties = {}, required = [] } = tool.input_schema;
   const fields = Object.entries(properties).map(([name, schema]) => field(name, schema, required.includes(name)));
-  const shown = el(".stack.result");
-  const run = async () => {
-    // Joined as text, since a number that went through JavaScript could lose digits.
-    const args = fields.map(({ json }) => json()).filter(Boolean).join(",");
-    fill(shown);
-    let call = await api("POST", "tools/execute", `{"tool":${JSON.stringify(tool.name)},"args":{${args}},"wait":2}`);
-    fill(shown, el(".row", tag(call.status)));
-    while (call.status === "running") call = await api("GET", `tools/calls/${call.id}`, { wait: 20 });
-    fill(shown, el(".row", tag(call.status), call.truncated && faint("It was too large to show whole.")), el("pre", call.result),
-      call.images.map(({ media_type: type, data }) => el("img", { src: `data:${type};base64,${data}`, alt: "The result" })));
-    await afterwards();
-  };
+  // Joined as text, since a number that went through JavaScript could lose digits.
+  const body = () => `{"tool":${JSON.stringify(tool.name)},"args":{${fields.map(({ json }) => json()).filter(Boolean).join(",")}},"wait":0}`;
   return [
     el("p.text", tool.description),
-    form(fields.map(({ node }) => node), "Run", run, faint(`It runs as you, and is ${tool.effect}.`)),
-    shown,
+    form(fields.map(({ node }) => node), "Run", () => run(body()), faint(`It runs as you, and is ${tool.effect}.`)),
   ];
 }
 
