@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 import dormouse_tools.basics
 from dormouse_cli import template
+from dormouse_cli.generate import manual
 from dormouse_cli.main import main
 
 TOOL = '''
@@ -40,7 +41,7 @@ def clone(tmp_path, monkeypatch):
     monkeypatch.setattr(template, "default_path", lambda: tmp_path / "template.yaml")
     monkeypatch.setattr(dormouse_tools.basics, "__path__", [*dormouse_tools.basics.__path__, str(tmp_path)])
     yield tmp_path
-    for name in ("dice_roll", "dice_shake"):
+    for name in ("dice_roll", "dice_shake", "get_2fa"):
         sys.modules.pop(f"dormouse_tools.basics.{name}", None)
 
 
@@ -102,3 +103,20 @@ def test_tools_that_share_a_function_get_one_with_the_most_that_any_needs(clone)
     statements = stack.properties("ToolDiceRole")["Policies"][0]["PolicyDocument"]["Statement"]
     assert [each["Action"] for each in statements] == [["dynamodb:Query"], ["dynamodb:GetItem"]]
     assert "ToolDiceRollFunction" not in template.load()["Resources"]
+
+
+def test_a_refused_name_is_told_the_rule_that_it_breaks(clone):
+    (clone / "get_2fa.py").write_text(TOOL.format(timeout=7).replace("dice_roll", "get_2fa"))
+    assert "with a letter first and after each _" in gen().output
+
+
+@pytest.mark.parametrize(
+    ("page", "words"),
+    [("overview.md", "README.md has no heading with the anchor #old"), ("gone.md", "There is no page gone.md")],
+)
+def test_a_section_to_leave_out_of_the_manual_must_exist(clone, monkeypatch, page, words):
+    (clone / "README.md").write_text("# Dormouse\n\n## New\n")
+    (clone / "docs/questions.md").write_text("# Questions\n\n| Question |\n")
+    monkeypatch.setattr(manual, "LEFT_OUT_SECTIONS", {page: ("old",)})
+    refused = gen()
+    assert (refused.exit_code, words in refused.output) == (1, True)

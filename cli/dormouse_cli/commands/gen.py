@@ -6,7 +6,10 @@ import click
 @click.command()
 @click.option("--check", is_flag=True, help="Write nothing, and fail if a file is out of date.")
 def gen(check: bool) -> None:
-    """Derive the catalogue, the template's tools and the tool reference from the tools, and the bot's manual."""
+    """In a clone, write the files that are derived from the tools and the docs.
+
+    They are the catalogue, the template's tools, the tool reference and the bot's manual.
+    """
     from dormouse_cli import template
     from dormouse_cli.generate import files, manual
     from dormouse_cli.generate.discovery import DeclarationError
@@ -16,7 +19,7 @@ def gen(check: bool) -> None:
         raise click.ClickException("This command works in a clone, installed with `pip install -e .`.")
     try:
         stale = files.out_of_date(root)
-    except DeclarationError as error:
+    except (DeclarationError, manual.MissingSectionError) as error:
         raise click.ClickException(str(error)) from None
     leftovers = manual.leftovers(root)
     names = ", ".join(path.relative_to(root).as_posix() for path in (*stale, *leftovers))

@@ -100,7 +100,8 @@ def _check(tool: Tool, module_name: str) -> None:
     asks_by_default = declared.effect is not Effect.READ_ONLY and not harmless
     rules = {
         f"its file must be called {tool.name}.py": module_name == tool.name,
-        f"its name, and its function's, must be {MAX_NAME} lower-case letters, digits or _ at most": all(
+        f"its name, and its function's, must be up to {MAX_NAME} lower-case letters, digits and _, "
+        "with a letter first and after each _": all(
             len(name) <= MAX_NAME and NAME.fullmatch(name) for name in (tool.name, declared.function or tool.name)
         ),
         "it needs a docstring, which the model reads": tool.function.__doc__,

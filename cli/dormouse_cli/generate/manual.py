@@ -19,6 +19,7 @@ LEFT_OUT_SECTIONS = {
     "safety.md": ("roles",),
     "speech.md": ("in-tests",),
 }
+CORRECT_THE_LIST = "Correct LEFT_OUT_SECTIONS in cli/dormouse_cli/generate/manual.py."
 HEAD = f"""\
 ---
 name: {MANUAL}
@@ -33,6 +34,10 @@ LINK_OR_CODE = re.compile(r"^ *```.*?^ *```|`[^`\n]*`|\[([^\]]+)\]\(([^)\s]+)\)"
 NOT_TEXT = re.compile(r"^<!--.*?-->\n|^<p>.*?</p>\n\n(?:\*[^\n]*\*\n\n)?", re.MULTILINE | re.DOTALL)
 
 
+class MissingSectionError(Exception):
+    """A section that is to be left out of the manual is not in the docs."""
+
+
 def render(root: Path, generated: Mapping[Path, str]) -> dict[Path, str]:
     """Returns the text of each of the manual's files, or nothing where the docs are absent, as in an installed package.
 
@@ -42,6 +47,8 @@ def render(root: Path, generated: Mapping[Path, str]) -> dict[Path, str]:
         return {}
     sources = {path.name: path for path in sorted(root.glob("docs/*.md")) if path.name not in LEFT_OUT_PAGES}
     sources[OVERVIEW] = root / "README.md"
+    if gone := sorted(LEFT_OUT_SECTIONS.keys() - sources.keys()):
+        raise MissingSectionError(f"There is no page {gone[0]}. {CORRECT_THE_LIST}")
     pages = {name: _for_users(name, generated.get(path) or path.read_text("utf-8")) for name, path in sources.items()}
     index = pages.pop(INDEX)
     table = _with_own_links(index[index.index("\n| ") :], INDEX, pages)
@@ -61,7 +68,10 @@ def leftovers(root: Path) -> list[Path]:
 
 def _for_users(name: str, text: str) -> str:
     for anchor in LEFT_OUT_SECTIONS.get(name, ()):
-        start, end = markdown_sections.spans(text).get(anchor, (0, 0))
+        if anchor not in (sections := markdown_sections.spans(text)):
+            page = "README.md" if name == OVERVIEW else f"docs/{name}"
+            raise MissingSectionError(f"{page} has no heading with the anchor #{anchor}. {CORRECT_THE_LIST}")
+        start, end = sections[anchor]
         text = text[:start] + text[end:]
     return NOT_TEXT.sub("", text).rstrip() + "\n"
 
