@@ -14,6 +14,7 @@ from dormouse_cli.template import REGION
 DEFAULT_PORT = 8650
 LOCAL_STACK = "dormouse-local"
 LONGEST_CALL_SECONDS = 310
+NOT_FOUND = "ResourceNotFoundException"
 NO_ACCOUNT = {
     "AWS_ACCESS_KEY_ID": "local",
     "AWS_SECRET_ACCESS_KEY": "local",
@@ -133,7 +134,10 @@ class Connection:
         advice = "See whether `dormouse local` is still running." if self.endpoint else "Check your network."
         match error:
             case exceptions.EndpointConnectionError() if self.endpoint:
-                return f"Nothing answers at {self.endpoint}. Start `dormouse local`."
+                return (
+                    f"Nothing answers at {self.endpoint}. Start `dormouse local`, or give --port N if it runs on "
+                    "another port. For a bot on AWS, give --stack NAME (by default, `deploy` names it dormouse)."
+                )
             case exceptions.ReadTimeoutError() | exceptions.ConnectTimeoutError():
                 return f"The stack {self.stack} did not answer in time. {advice}"
             case (
@@ -146,9 +150,30 @@ class Connection:
                 return f"AWS is throttling the stack {self.stack} ({error.operation_name}). Try again in a few minutes."
             case exceptions.ClientError() if aws.error_code(error) == "InsufficientStorage":
                 return str(error.response["Error"]["Message"])
+            case exceptions.ClientError() if aws.error_code(error) == NOT_FOUND and (missing := self._missing_stack()):
+                return missing
             case exceptions.ClientError():
                 return f"A request to the stack {self.stack} failed: {error}"
         return f"Could not reach the stack {self.stack}: {error}"
+
+    def _missing_stack(self) -> str | None:
+        """Says that there is no such deployed stack, if it lacks even the function that every release has."""
+        from botocore.exceptions import BotoCoreError, ClientError
+
+        if self.endpoint:
+            return None
+        with contextlib.suppress(BotoCoreError, ClientError):
+            functions = self.client("lambda")
+            try:
+                functions.get_function_configuration(FunctionName=f"{self.stack}_control")
+            except functions.exceptions.ResourceNotFoundException:
+                account = self.client("sts").get_caller_identity()["Account"]
+                return f"{no_such_stack(self.stack, account, functions.meta.region_name)} Check --stack and --region."
+        return None
+
+
+def no_such_stack(name: str, account: str, region: str) -> str:
+    return f"There is no stack {name} in account {account}, {region}."
 
 
 def _set_environment(wanted: dict[str, str]) -> None:

@@ -1,5 +1,7 @@
 """The `dormouse` command's entry point."""
 
+import sys
+
 import click
 
 from dormouse_cli.commands.backup import backup, restore
@@ -48,3 +50,14 @@ from dormouse_cli.commands.trace import trace
 @click.version_option(package_name="dormouse-bot")
 def main() -> None:
     """Dormouse: a personal AI assistant that lives in Telegram and sleeps in your AWS account."""
+
+
+def _describe_in_full(group: click.Group) -> None:
+    """Lists each command with the whole first sentence of its help, which click would cut off at the line's end."""
+    for command in group.commands.values():
+        command.short_help = command.get_short_help_str(limit=sys.maxsize)
+        if isinstance(command, click.Group):
+            _describe_in_full(command)
+
+
+_describe_in_full(main)

@@ -11,6 +11,7 @@ from dormouse.runtime import env_vars
 from dormouse_cli.connection import LOCAL_STACK, Connection
 from dormouse_cli.doctor import bot as bot_checks
 from dormouse_cli.doctor import telegram_live
+from dormouse_cli.doctor import tools as tool_checks
 from dormouse_cli.local.aws.functions import Outcome
 from dormouse_cli.local.sandbox import confinement
 from dormouse_cli.local.telegram.errors import ApiError, bad_request
@@ -146,3 +147,24 @@ def test_live_holds_against_the_stand_ins_and_names_what_differs(bot, cli):
     bot.model.will(use("tool_search", query="poll"), Failure(400, "Invalid `signature` in `thinking` block"))
     rows = json.loads(cli("doctor", "--live", "--json", status=1))
     assert [row["text"].split()[1] for row in rows if row["status"] == "failed"] == ["edit", "table", "thinking"]
+
+
+def test_the_progress_of_tools_has_a_total(bot, cli, monkeypatch):
+    monkeypatch.setattr(bot.stack.functions, "runtime", lambda function, event: Outcome(b"{}"))
+    monkeypatch.setattr("dormouse_cli.progress.PIPE_SECONDS", 0)
+    assert "Starting the tools' functions: 1 of " in cli("doctor", "tools")
+
+
+def test_the_isolated_roles_that_pass_share_a_line_and_each_failure_has_its_own(monkeypatch):
+    names = ("iso_bash", "iso_browser", "iso_chart", "iso_dice")
+    functions = {name: {"Role": f"role/{name}", "TenancyConfig": {}} for name in names}
+    iam = SimpleNamespace(
+        list_attached_role_policies=lambda **_: {"AttachedPolicies": [{"PolicyName": "IsolatedLogsPolicy"}]},
+        list_role_policies=lambda RoleName: {"PolicyNames": ["ByHand"] if RoleName in names[:2] else []},
+    )
+    monkeypatch.setattr(tool_checks, "aws", SimpleNamespace(client=lambda service: iam))
+    for listing in ("_functions", "_declared"):
+        monkeypatch.setattr(tool_checks, listing, lambda: functions)
+    findings = list(tool_checks._isolation())
+    assert [finding.status for finding in findings] == ["failed", "failed", "ok"]
+    assert "2 of 4 isolated functions" in findings[-1].text

@@ -25,7 +25,7 @@ def backup(file: Path, port: int | None, stack: str | None) -> None:
     connection = Connection.to(port, stack)
     with saying_on_failure("No backup was made, and no file was changed."), connection.attached():
         manifest = save_stack.save(file)
-    click.echo(f"Saved {_contents(manifest)} to {file} ({file.stat().st_size / 1e6:,.1f} MB).")
+    click.echo(f"Saved {_contents(manifest)} to {file} ({_size(file.stat().st_size)}).")
 
 
 @click.command()
@@ -56,6 +56,10 @@ def restore(file: Path, yes: bool, check: bool, port: int | None, stack: str | N
                 advice = [*mcp_servers.revoke_outdated(), *restore_stack.advice(opened)]
         connection.invoke("reminders", ScheduleRequest(kind="arm").model_dump())
     click.echo("\n".join([f"Restored {what}.", *advice]))
+
+
+def _size(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{max(size // 1000, 1)} kB"
 
 
 def _contents(manifest: "Manifest") -> str:

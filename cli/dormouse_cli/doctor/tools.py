@@ -17,7 +17,7 @@ from dormouse_cli import template
 from dormouse_cli.connection import Connection
 from dormouse_cli.doctor.finding import Findings, failed, ok, warning
 from dormouse_cli.local.sandbox import confinement
-from dormouse_cli.progress import counted
+from dormouse_cli.progress import Progress
 
 TOOL_PREFIXES = ("tool_", "iso_")
 MAX_WORKERS = 3  # A new account has ten executions, and the bot may be at work.
@@ -53,8 +53,9 @@ def tools(connection: Connection) -> Findings:
     present = {name: each for name, each in _functions().items() if name.startswith(TOOL_PREFIXES)}
     if missing := sorted(name for name in _declared().keys() - present.keys() if name.startswith(TOOL_PREFIXES)):
         yield failed(f"These functions are missing: {', '.join(missing)}.", "Run `dormouse deploy` to upgrade.")
-    with ThreadPoolExecutor(MAX_WORKERS) as pool:
-        faults = dict(zip(present, counted(pool.map(_fault, present.values()), "tools"), strict=True))
+    with ThreadPoolExecutor(MAX_WORKERS) as pool, Progress() as progress:
+        started = progress.counted(pool.map(_fault, present.values()), "Starting the tools' functions", len(present))
+        faults = dict(zip(present, started, strict=True))
     # Each inactive function has now been asked once, so Lambda reactivates them all at the same time.
     give_up_at = clock.now() + aws.REACTIVATION_SECONDS
     for name in faults:
@@ -125,12 +126,15 @@ def _isolation() -> Findings:
 
     Code that we did not write may get at its function's role.
     """
-    iam, present = aws.client("iam"), _functions()
-    for name in (name for name, each in _declared().items() if "TenancyConfig" in each and name in present):
+    iam, present, passed = aws.client("iam"), _functions(), []
+    isolated = [name for name, each in _declared().items() if "TenancyConfig" in each and name in present]
+    for name in isolated:
         role = present[name]["Role"].rpartition("/")[2]
         attached = iam.list_attached_role_policies(RoleName=role)["AttachedPolicies"]
         extra = [each["PolicyName"] for each in attached if "LogsPolicy" not in each["PolicyName"]]
         if extra := [*extra, *iam.list_role_policies(RoleName=role)["PolicyNames"]]:
             yield failed(f"The role of {name} has more than logs: {', '.join(extra)}.", f"Take these off {role}.")
         else:
-            yield ok(f"The role of {name} can only write logs.")
+            passed.append(name)
+    if passed:
+        yield ok(f"The roles of {len(passed)} of {len(isolated)} isolated functions can only write logs.")
