@@ -9,9 +9,6 @@ import click
 from dormouse_cli.commands.options import region_option, tools_option
 
 MAX_STACK_NAME = 28
-RECOVERY_NOTE = (
-    "Before you delete a table, turn its point-in-time recovery off. Otherwise DynamoDB keeps a backup for 35 days."
-)
 
 
 def _stack_name(context: click.Context, option: click.Parameter, name: str) -> str:
@@ -37,8 +34,15 @@ def account_options(command: Callable[..., None]) -> Callable[..., None]:
 @tools_option
 @click.option("--no-tools", is_flag=True, help="Remove your own tools.")
 @click.option("--take-over", is_flag=True, help="Use the bot although it is serving something else.")
+@click.option("--verbose", is_flag=True, help="Print SAM's output, which otherwise goes only to a log file.")
 def deploy(
-    stack: str, settings: tuple[str, ...], rotate: tuple[str, ...], tools: Path | None, no_tools: bool, take_over: bool
+    stack: str,
+    settings: tuple[str, ...],
+    rotate: tuple[str, ...],
+    tools: Path | None,
+    no_tools: bool,
+    take_over: bool,
+    verbose: bool,
 ) -> None:
     """Put the bot into your AWS account, or upgrade it there.
 
@@ -56,7 +60,7 @@ def deploy(
     given = parameters.parse(settings)
     sam.require()
     with plain_errors():
-        deployed = Deployment(account := Account(stack), given, rotate, tools, no_tools, take_over).run()
+        deployed = Deployment(account := Account(stack), given, rotate, tools, no_tools, take_over, verbose).run()
     for note in provider_notes(Connection(stack, None), deployed.parameters):
         click.echo(note, err=True)
     if given.get("AlarmEmail"):
@@ -70,35 +74,16 @@ def deploy(
 
 @click.command()
 @account_options
-@click.option("--delete-data", is_flag=True, help="Also delete the tables, the bucket and every secret, for good.")
+@click.option(
+    "--delete-data",
+    is_flag=True,
+    help="Also delete the tables, the bucket and every secret, for good. It works after the stack is deleted too.",
+)
 @click.option("--yes", is_flag=True, help="Do not ask.")
 def destroy(stack: str, delete_data: bool, yes: bool) -> None:
     """Delete a deployed bot. Its data is kept, unless you say otherwise."""
-    from dormouse_cli.deploy import cleanup
-    from dormouse_cli.deploy.account import DATA, NEVER_WORKED, Account, plain_errors
-    from dormouse_cli.deploy.deployment import require_dormouse_stack
-    from dormouse_cli.progress import step
+    from dormouse_cli.deploy import removal
+    from dormouse_cli.deploy.account import Account, plain_errors
 
     with plain_errors():
-        account = Account(stack)
-        if (existing := account.settled()) is None:
-            raise click.ClickException(f"There is no stack {stack} in account {account.id}, {account.region}.")
-        require_dormouse_stack(stack, existing)
-        data = {} if existing.status in NEVER_WORKED else account.resources(*DATA)
-        buckets_with_code = cleanup.uploads(account)
-        consequence = "All its data is deleted too" if delete_data else "Its tables and bucket are kept"
-        if not yes:
-            click.echo(
-                f"{consequence}, and a new stack starts empty. To move on with them, run `dormouse backup` first."
-            )
-            click.confirm(f"Delete {stack} in account {account.id}, {account.region}?", abort=True)
-        step("Deleting")
-        account.delete()
-        if delete_data:
-            kept = account.erase(data)
-        else:
-            kept = [*(f"{kind[5:]} {name}" for name, kind in data.items()), *account.secrets()]
-        cleanup.delete_all(account, buckets_with_code)
-    click.echo("\n  ".join([f"Deleted {stack}. Kept:", *kept, "SAM's own bucket, which other stacks may use"]))
-    if data and not delete_data:
-        click.echo(RECOVERY_NOTE)
+        removal.destroy(Account(stack), delete_data, yes)

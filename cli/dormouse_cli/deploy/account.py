@@ -21,7 +21,8 @@ Such a stack holds no data, and can only be deleted.
 """
 POLL_SECONDS = 2
 TABLE = "AWS::DynamoDB::Table"
-DATA = (TABLE, "AWS::S3::Bucket")
+BUCKET = "AWS::S3::Bucket"
+DATA = (TABLE, BUCKET)
 
 
 @dataclass(frozen=True)

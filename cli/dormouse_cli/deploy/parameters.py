@@ -44,13 +44,13 @@ def gather(given: Parameters, before: Mapping[str, str] | None, rotate: Collecti
     default_values = defaults()
     changes = (options.parameters() if before is None else {}) | given
     if before is not None:
-        changes |= {name: _ask(name) for name in map(SECRETS.__getitem__, rotate)}
+        changes |= {name: ask(name) for name in map(SECRETS.__getitem__, rotate)}
     effective = default_values | dict(before or {}) | changes
     providers = {effective["ModelProvider"], effective["FallbackProvider"]}
     if "claude-on-aws" in providers and not effective["AnthropicWorkspaceId"]:
         changes["AnthropicWorkspaceId"] = click.prompt("Claude on AWS workspace id (wrkspc_…)").strip()
     if before is None:
-        changes["BotToken"] = changes.get("BotToken") or _ask("BotToken")
+        changes["BotToken"] = changes.get("BotToken") or ask("BotToken")
         if "anthropic" not in providers or not (_needs_key(effective) or "AnthropicApiKey" in changes):
             changes["AnthropicApiKey"] = NO_KEY
     if (
@@ -58,7 +58,7 @@ def gather(given: Parameters, before: Mapping[str, str] | None, rotate: Collecti
         and "AnthropicApiKey" not in changes
         and (before is None or not _needs_key(default_values | dict(before)))
     ):
-        changes["AnthropicApiKey"] = _ask("AnthropicApiKey")
+        changes["AnthropicApiKey"] = ask("AnthropicApiKey")
     sized = concurrency(quota)
     if all(effective[name] == default_values[name] and name not in given for name in sized):
         changes |= sized
@@ -74,9 +74,14 @@ def checked(changes: Parameters, others: Mapping[str, str]) -> Parameters:
     return options.with_iana_zone(changes)
 
 
+def uses_key(parameters: Parameters) -> bool:
+    """Returns whether a model is called at `AnthropicBaseUrl`, and not through AWS."""
+    return "anthropic" in (parameters["ModelProvider"], parameters["FallbackProvider"])
+
+
 def _needs_key(parameters: Parameters) -> bool:
-    providers = parameters["ModelProvider"], parameters["FallbackProvider"]
-    return "anthropic" in providers and parameters["AnthropicBaseUrl"].rstrip("/") == ANTHROPIC_URL
+    """Returns whether a key is known to be needed. Any other server than Anthropic's has to be tried."""
+    return uses_key(parameters) and parameters["AnthropicBaseUrl"].rstrip("/") == ANTHROPIC_URL
 
 
 def concurrency(quota: int) -> Parameters:
@@ -88,8 +93,12 @@ def concurrency(quota: int) -> Parameters:
     return {"PeopleConcurrency": str(people), "JobConcurrency": str(jobs)}
 
 
-def _ask(name: str) -> str:
+def ask(name: str) -> str:
+    """Asks for a secret parameter, or reads it as a line of standard input."""
     try:
         return str(click.prompt(QUESTIONS[name], hide_input=True, err=True)).strip()
     except click.Abort:
-        raise click.ClickException(f"Nothing was deployed: {name} is needed.") from None
+        raise click.ClickException(
+            f"Nothing was deployed: {name} is needed. Type it at a terminal, or give it on standard input. "
+            f"A first deployment also takes it from {options.variable_for(name)}."
+        ) from None

@@ -1,5 +1,6 @@
 """Running the SAM CLI."""
 
+import contextlib
 import os
 import shutil
 import subprocess
@@ -10,6 +11,9 @@ from pathlib import Path
 
 import click
 import yaml
+
+from dormouse_cli.deploy.sam_log import SamLog
+from dormouse_cli.deploy.sign_of_life import sign_of_life
 
 PROGRAMS = {
     "sam": "the SAM CLI (`uv tool install aws-sam-cli`, or `pipx install aws-sam-cli`)",
@@ -50,12 +54,12 @@ def folder_of(stack: str) -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dormouse" / stack
 
 
-def build(source: Path, folder: Path) -> None:
-    if not _run(folder, "build", "--template-file", source, "--cached", "--parallel", *_folder_options(folder)):
-        raise click.ClickException("The build failed, as SAM says above. Nothing was deployed.")
+def build(source: Path, folder: Path, log: SamLog) -> None:
+    if not _run(folder, log, "build", "--template-file", source, "--cached", "--parallel", *_folder_options(folder)):
+        raise log.failure("The build failed. Nothing was deployed.")
 
 
-def deploy(folder: Path, stack: str, region: str, parameters: Mapping[str, str]) -> bool:
+def deploy(folder: Path, stack: str, region: str, parameters: Mapping[str, str], log: SamLog) -> bool:
     """Runs `sam deploy`, and returns whether it worked.
 
     Parameters go in a private file that lasts as long as SAM runs: anyone can read a command line.
@@ -64,6 +68,7 @@ def deploy(folder: Path, stack: str, region: str, parameters: Mapping[str, str])
         (file := Path(private, "parameters.yaml")).write_text(yaml.safe_dump(dict(parameters)), encoding="utf-8")
         return _run(
             folder,
+            log,
             *("deploy", "--template-file", folder / "build/template.yaml", "--stack-name", stack, "--region", region),
             *("--capabilities", "CAPABILITY_IAM", "--resolve-s3", "--s3-prefix", stack),
             *("--no-confirm-changeset", "--no-fail-on-empty-changeset"),
@@ -75,20 +80,38 @@ def _folder_options(folder: Path) -> tuple[str | Path, ...]:
     return "--build-dir", folder / "build", "--cache-dir", folder / "cache"
 
 
-def _run(folder: Path, *arguments: str | Path) -> bool:
-    command = [shutil.which("sam") or "sam", *arguments]
-    process = subprocess.run(
-        command, cwd=folder, env=_environment(), stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False
-    )
+def _run(folder: Path, log: SamLog, *arguments: str | Path) -> bool:
+    """Runs SAM, and returns whether it worked. It gets no input, so the arguments must leave it nothing to ask."""
+    with (
+        contextlib.nullcontext() if log.verbose else sign_of_life(),
+        subprocess.Popen(
+            [shutil.which("sam") or "sam", *arguments],
+            cwd=folder,
+            env=_environment(),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        ) as process,
+    ):
+        assert process.stdout
+        try:
+            log.record(process.stdout)
+        except BaseException:
+            process.kill()
+            raise
     return not process.returncode
 
 
 def _environment() -> dict[str, str]:
     """Returns SAM's environment.
 
-    SAM looks for a Python on PATH even to copy a function, and reads what the build prints as UTF-8.
+    SAM looks for a Python on PATH even to copy a function, and reads what the build prints as UTF-8. Its debug output
+    is turned off, since that shows the secret parameters.
     """
     python = find_python()
     assert python
     path = os.pathsep.join([os.environ.get("PATH", os.defpath), str(python.parent)])
-    return os.environ | {PYTHON_VARIABLE: str(python), "PATH": path, "PYTHONUTF8": "1"}
+    output = {"PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1", "SAM_DEBUG": "false"}
+    return os.environ | {PYTHON_VARIABLE: str(python), "PATH": path} | output
