@@ -4,7 +4,7 @@ BIN := .venv/bin
 export UV := $(CURDIR)/.tools/uv/bin/uv
 export UV_PYTHON_DOWNLOADS := never
 
-.PHONY: run test lint check-crashes check-outages check-browser check-workspace check-mcp check-mail check-screen check-model check-speech check-runtime check-deployment benchmark benchmark-recall chromium programs translations lock
+.PHONY: run test lint check-crashes check-outages check-browser check-workspace check-mcp check-mail check-screen check-model check-speech check-runtime check-deployment check-sam check-installed benchmark benchmark-recall chromium programs translations lock
 
 run: .venv/.installed
 	$(BIN)/dormouse local $(ARGS)
@@ -62,8 +62,15 @@ check-runtime: .venv/.installed .tools/sam/.installed .tools/runtime/.installed
 	$(BIN)/pytest -v --durations=5 tests/runtime
 
 # Builds with SAM and deploys into an emulator. Needs python3.13 on PATH.
-check-deployment: .venv/.installed .tools/sam/.installed .tools/ministack/.installed
-	$(BIN)/pytest -v --durations=5 tests/sam_deploy
+check-deployment: check-sam check-installed
+
+# Its two halves, which can run side by side: SAM alone, and `dormouse deploy`.
+BY_DORMOUSE := tests/sam_deploy/test_installed.py tests/sam_deploy/test_new_account.py
+check-sam: .venv/.installed .tools/sam/.installed .tools/ministack/.installed
+	$(BIN)/pytest -v --durations=5 tests/sam_deploy $(addprefix --ignore=,$(BY_DORMOUSE))
+
+check-installed: .venv/.installed .tools/sam/.installed .tools/ministack/.installed
+	$(BIN)/pytest -v --durations=5 $(BY_DORMOUSE)
 
 # Every point of the crash sweep, of which `make test` takes a few.
 check-crashes: .venv/.installed

@@ -16,7 +16,7 @@ concurrency:
 jobs:
   checks:
     runs-on: ubuntu-24.04
-    timeout-minutes: 90  # A run takes about 35 to 60 minutes.
+    timeout-minutes: 90  # A run takes about 40 minutes on two cores.
     steps:
       - uses: actions/checkout@v6
         with:

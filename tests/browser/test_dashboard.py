@@ -177,7 +177,9 @@ def test_the_profile_lists_people_connections_and_skills_are_there(bot, mailbox,
 
 def test_a_running_call_outlasts_another_tool_a_reload_and_a_lost_connection(bot, page):
     may_end = threading.Event()
-    bot.on_aws(lambda call: call.target.endswith("_tool_calculate"), lambda call, serve: may_end.wait(60) and serve())
+    bot.on_aws(
+        lambda call: call.target.endswith("_tool_calculate"), lambda call, serve: may_end.wait(60) and serve(call)
+    )
     open_section(page, "Tools")
     page.get_by_label("Tool", exact=True).select_option("calculate")
     page.get_by_label("expression").fill("6*7")
@@ -198,7 +200,7 @@ def test_a_running_call_outlasts_another_tool_a_reload_and_a_lost_connection(bot
 
 
 def test_an_expired_page_fits_a_phone(bot):
-    url = re.search(r"http\S+[0-9a-f]{64}", bot.tool("canvas", html="<p>Hello</p>").text)[0]
+    url = bot.tool("canvas", action="publish", name="plan", html="<p>Hello</p>").text.split()[-1]
     bot.skip(8 * 86_400)
     with open_page(url, **PHONE) as page:
         expect(page.locator("p")).to_contain_text("has expired")

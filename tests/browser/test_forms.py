@@ -22,7 +22,7 @@ def submit_twice(bot, page):
         return call.operation == "PutItem" and "ticket:submission:" in str(call.body)
 
     def hold_first(call, serve):
-        answer = serve()
+        answer = serve(call)
         (has_second if is_at_work.is_set() else is_at_work).set()
         has_second.wait(30)
         return answer

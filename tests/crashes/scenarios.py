@@ -8,8 +8,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from dormouse import clock
+from dormouse_cli.speech.probe import silent_voice_note
+from tests.memory.test_skills_command import TIDES, upload
 from tests.support import household, retention
+from tests.support.accounts.calendar_calls import MARCH
 from tests.support.accounts.meetings import meeting
+from tests.support.harness import buttons_of
 from tests.support.leftovers import places_with
 from tests.support.model import say, text_of, use
 from tests.support.pauses import learn_rhythm, pause
@@ -330,6 +334,45 @@ def check_listed_and_told_once(bot):
     assert sum(item["box"] == "reminder" for item in bot.items("reminders")) == 1, "A message was passed on twice."
 
 
+def connect_calendar(bot):
+    MAIL["servers"].reset()
+    MAIL["servers"].new_calendar().connect(bot)
+
+
+def check_one_event(bot):
+    assert bot.tool("calendar_events", **MARCH).text.count('"Dentist"') == 1, "An event was lost or made twice."
+
+
+def speak(bot):
+    bot.stack.speech.transcript = "Buy milk"
+    bot.owner.send({"voice": bot.telegram_state.add_file(silent_voice_note()) | {"duration": 1}})
+    bot.settle()
+    bot.owner.say("Go")
+
+
+def voice_model(request):
+    return "Hello." if ">Go</msg>" in request.text else "Noted."
+
+
+def check_heard_once(bot):
+    assert model_history(bot).count("<transcript>Buy milk") == 1, "A voice note was lost or heard twice."
+
+
+def install_skill(bot):
+    upload(bot, {"tides/SKILL.md": TIDES, "tides/scripts/tide.py": "print(1)"})
+    if not any(key["text"] == "Install" for message in bot.sent() for key in buttons_of(message)):
+        assert bot.texts(), "The file got no answer."
+        upload(bot, {"tides/SKILL.md": TIDES, "tides/scripts/tide.py": "print(1)"})
+    bot.press("Install")
+    bot.owner.say("Go")
+
+
+def check_installed_once(bot):
+    assert any(text.startswith("Installed tides") for text in bot.texts())
+    assert "print(1)" in bot.tool("skill_read", name="tides", file="scripts/tide.py").text
+    assert [item["version"] for item in bot.items("library") if item["key"] == "skill:tides"] == [1]
+
+
 SCENARIOS = {
     "plain": Scenario(lambda request: "Hello.", ["Hello."]),
     "pieces": Scenario(lambda request: "\n\n".join(PIECES), PIECES),
@@ -392,6 +435,15 @@ SCENARIOS = {
         talk_and_send,
         check_taken_back,
     ),
+    "event": Scenario(
+        after_calls([use("calendar_create", title="Dentist", start="2031-03-10T14:00")], lambda request: "Done."),
+        ["Done."],
+        prepare=connect_calendar,
+        check=check_one_event,
+        tool_seconds=120,
+    ),
+    "voice": Scenario(voice_model, ["Noted.", "Hello."], speak, check=check_heard_once),
+    "skill": Scenario(lambda request: "Hello.", ["Hello."], install_skill, check=check_installed_once),
     "forget": Scenario(lambda request: "Hello.", ["Hello.", "🧽 Forgotten"], forget, tell_a_secret, check_forgotten),
 }
 

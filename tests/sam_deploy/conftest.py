@@ -3,6 +3,8 @@
 None of our own runner takes part.
 """
 
+import contextlib
+import fcntl
 import hashlib
 import json
 import os
@@ -76,13 +78,15 @@ def sam(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def built(sam):
-    """Runs `sam build`, unless the last build was of these very sources. check-runtime shares it."""
+    """Runs `sam build`, unless the last build was of these very sources. Checks that run side by side share it."""
     stamp, digest = BUILD / "sources.sha256", _digest_of_sources()
-    if not (stamp.exists() and stamp.read_text() == digest):
-        stamp.unlink(missing_ok=True)
-        BUILD.mkdir(exist_ok=True)
-        sam.run("sam", "build", "--build-dir", sam.built, "--cache-dir", BUILD / "cache")
-        stamp.write_text(digest)
+    BUILD.mkdir(exist_ok=True)
+    with (BUILD / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (stamp.exists() and stamp.read_text() == digest):
+            stamp.unlink(missing_ok=True)
+            sam.run("sam", "build", "--build-dir", sam.built, "--cache-dir", BUILD / "cache")
+            stamp.write_text(digest)
 
 
 def _digest_of_sources():
@@ -93,23 +97,31 @@ def _digest_of_sources():
     return digest.hexdigest()
 
 
-@pytest.fixture(scope="session")
-def ministack(sam):
-    """Runs ministack on SAM's port, and gives the `Sam`."""
+@contextlib.contextmanager
+def running_ministack(sam, **more):
+    """Runs ministack on SAM's port, under the limits in `limits.json` of SAM's folder."""
     settings = {"BIND_HOST": "127.0.0.1", "GATEWAY_PORT": str(sam.port), "SFTP_ENABLED": "0", "IOT_MTLS_ENABLED": "0"}
+    (limits := sam.folder / "limits.json").write_text("{}")
+    command = [TOOLS / "ministack/bin/python", "-P", Path(__file__).with_name("run_ministack.py"), limits]
     with (sam.folder / "ministack.log").open("w") as log:
-        environment = sam.environment | settings | {"AUTH": "true", "TMPDIR": str(sam.folder)}
-        process = subprocess.Popen([TOOLS / "ministack/bin/ministack"], env=environment, stdout=log, stderr=log)
+        environment = sam.environment | settings | {"TMPDIR": str(sam.folder)} | more
+        process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
 
     def is_up():
-        try:
+        assert process.poll() is None, (sam.folder / "ministack.log").read_text()
+        with contextlib.suppress(httpx.TransportError):
             return httpx.get(f"{sam.endpoint}/_ministack/health", trust_env=False).is_success
-        except httpx.TransportError:
-            return False
 
     try:
         wait_until(is_up, "ministack")
-        yield sam
+        yield
     finally:
         process.terminate()
         process.wait()
+
+
+@pytest.fixture(scope="session")
+def ministack(sam):
+    """Runs ministack with IAM enforced, and gives the `Sam`."""
+    with running_ministack(sam, AUTH="true"):
+        yield sam

@@ -70,8 +70,14 @@ def test_a_guided_deployment_is_claimed_talked_to_updated_and_deleted(deployment
     assert deployment.model.requests[-1]["model"] == "claude-opus-5-6"
     assert not deployment.model.rejections
 
+    deployment.answer_of("agent", {"tool": "reminder_set", "arguments": {"text": "Tea", "in_seconds": 3000}})
+    scheduler = sam.client("scheduler")
+    wait_until(
+        lambda: scheduler.list_schedules(GroupName="dormouse", NamePrefix="reminder-")["Schedules"], "a schedule"
+    )
     swept = sam.client("lambda").invoke(FunctionName="dormouse_reminders", Payload=b'{"v": 1, "kind": "sweep"}')
     assert "FunctionError" not in swept, swept["Payload"].read()
+    assert not re.findall(".*AccessDenied.*", (sam.folder / "ministack.log").read_text())
 
     sam.client("cloudformation").delete_stack(StackName="dormouse")
     wait_until(lambda: not deployment.parameters("dormouse"), "the secrets to be deleted")

@@ -22,6 +22,8 @@ from tests.support.terminal import RunningCli
 
 UV = TOOLS / "uv/bin/uv"
 STACK = "installed"
+SECTIONS = ("metrics/tools", "spending", "conversations", "memory", "reminders", "approvals")
+SECTIONS += ("profile", "people", "lists", "connections", "skills")
 WITH_A_LIBRARY = '''
 import click
 
@@ -88,7 +90,7 @@ def use_the_dashboard(deployment, owner, api_id):
         web.headers["Authorization"] = f"Bearer {token}"
         answer = web.post("api/tools/execute", json={"tool": "word_count", "args": {"text": "a"}}).json()
         wait_until(lambda: web.get(f"api/tools/calls/{answer['id']}?wait=20").json().get("result") == "1", "the call")
-        for route in ("metrics/tools", "spending", "conversations", "memory", "reminders", "approvals"):
+        for route in SECTIONS:
             assert web.get(f"api/{route}").status_code == 200
 
 

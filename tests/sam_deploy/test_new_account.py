@@ -8,11 +8,8 @@ import json
 import os
 import re
 import shutil
-import subprocess
-from pathlib import Path
 
 import click
-import httpx
 import pytest
 
 from dormouse_cli import project, template
@@ -23,8 +20,7 @@ from dormouse_cli.local.store import Store
 from dormouse_cli.local.telegram.api import BotApi
 from dormouse_cli.local.telegram.state import TelegramState
 from dormouse_cli.main import main
-from tests.sam_deploy.conftest import ROOT, TOOLS, Sam
-from tests.support.harness import wait_until
+from tests.sam_deploy.conftest import ROOT, TOOLS, Sam, running_ministack
 
 RESOURCES = """
 Resources:
@@ -112,28 +108,6 @@ class Account:
         return {each["Key"] for each in (*listed.get("Versions", ()), *listed.get("DeleteMarkers", ()))}
 
 
-@contextlib.contextmanager
-def limited_ministack(sam):
-    settings = {"BIND_HOST": "127.0.0.1", "GATEWAY_PORT": str(sam.port), "SFTP_ENABLED": "0", "IOT_MTLS_ENABLED": "0"}
-    script = Path(__file__).with_name("limited_ministack.py")
-    command = [TOOLS / "ministack/bin/python", "-P", script, sam.folder / "limits.json"]
-    with (sam.folder / "ministack.log").open("w") as log:
-        environment = sam.environment | settings | {"TMPDIR": str(sam.folder)}
-        process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
-
-    def is_up():
-        assert process.poll() is None, (sam.folder / "ministack.log").read_text()
-        with contextlib.suppress(httpx.TransportError):
-            return httpx.get(f"{sam.endpoint}/_ministack/health", trust_env=False).is_success
-
-    try:
-        wait_until(is_up, "ministack")
-        yield
-    finally:
-        process.terminate()
-        process.wait()
-
-
 @pytest.fixture
 def account(tmp_path, monkeypatch, capfd):
     (folder := tmp_path / "with a spåce").mkdir()
@@ -144,7 +118,7 @@ def account(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(folder)
     monkeypatch.setattr("tempfile.tempdir", str(folder))
     sam_cli.folder_of("small").mkdir(parents=True)
-    with limited_ministack(sam), contextlib.closing(Server(BotApi(telegram_state))) as telegram:
+    with running_ministack(sam), contextlib.closing(Server(BotApi(telegram_state))) as telegram:
         account = Account(sam, telegram.url, capfd)
         monkeypatch.setattr(project, "assemble", account.assemble)
         monkeypatch.setattr(

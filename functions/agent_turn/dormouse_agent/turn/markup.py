@@ -37,11 +37,10 @@ def is_persons_message(block: Block) -> bool:
     return bool(block.get("text", "").startswith(("<msg ", "<button_press ")))
 
 
-def words_of(content: Sequence[Block], *, notices: bool = False) -> str:
+def words_of(content: Sequence[Block]) -> str:
     """Returns the text of blocks without our markup. A person's own `<` was escaped, so every tag is ours."""
     markup = "\n".join(block.get("text") or f"[{block['type']}]" for block in content)
-    if not notices:
-        markup = re.sub(r"<(notice|chatter|reply_to|quote|last_run)\b.*?</\1>", "", markup, flags=re.DOTALL)
+    markup = re.sub(r"<(notice|chatter|reply_to|quote|last_run)\b.*?</\1>", "", markup, flags=re.DOTALL)
     markup = re.sub(r'<attachment type="(\w+)"[^>]*>', r"[\1] ", markup)
     text = re.sub(r"<[^>]*>", "", markup)
     return text.replace("&lt;", "<").replace("&amp;lt;", "&lt;")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from dormouse.accounts import holders
-from dormouse.identity import Conversation
+from dormouse.identity import Conversation, Role
 from dormouse.reminders import changes, store, times, wording
 from dormouse.reminders.record import Reminder, run_name
 from dormouse.text import shorten
@@ -59,6 +59,7 @@ def _to_json(reminder: Reminder, names: ChatNames) -> Json:
         "chat_id": reminder.conversation.chat_id,
         "chat_name": names.chat(reminder.conversation.scope),
         "creator": reminder.creator.name,
+        "is_own": reminder.creator.role is Role.OWNER,
         "sender": reminder.sender.name if reminder.sender else None,
         "repeats": times.in_words(reminder.cron) if reminder.cron else None,
         "follows_calendar": reminder.meetings is not None,

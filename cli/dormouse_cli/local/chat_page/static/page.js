@@ -93,4 +93,11 @@ $("stop").onclick = () => actor()("stop");
 $("enlarged").onclick = (event) => { event.stopPropagation(); $("enlarged").classList.toggle("whole"); };
 $("viewer").onclick = () => $("viewer").close();
 
+// When the box grows, as with an attachment, the messages keep their distance from it.
+let height = $("scroller").clientHeight;
+new ResizeObserver(() => {
+  $("scroller").scrollTop += Math.max(height - $("scroller").clientHeight, 0);
+  height = $("scroller").clientHeight;
+}).observe($("scroller"));
+
 follow(render);

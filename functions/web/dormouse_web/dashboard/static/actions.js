@@ -26,6 +26,7 @@ function ignoreSecondTap(event) {
 }
 
 document.querySelector("main").addEventListener("click", ignoreSecondTap, { capture: true });
+document.querySelector("#toast").onclick = () => toast("");
 addEventListener("input", () => { lastTap = null; });
 
 /**

@@ -71,8 +71,7 @@ function editor(file, { title, isNamedHere = false, onCreated = () => {}, onDele
     fill(conflict, conflictCard(stored, text.value, buttons(
       button("Save mine instead", () => save(stored), "main"),
       button(stored.version ? "Keep the stored one" : "Leave it deleted", () => adopt(stored, text.value)))));
-    conflict.scrollIntoView({ block: "nearest" });
-    toast("Not saved: the file has changed meanwhile.");
+    toast("Not saved: the file has changed meanwhile. Both versions are shown below.");
   };
 
   const remove = button("Delete", forget, "danger");

@@ -4,7 +4,7 @@ async function remindersView() {
 }
 
 function reminderRow(reminder) {
-  const { id, mode, text, seed, creator, sender, chat_id: chat, chat_name: chatName, failures } = reminder;
+  const { id, mode, text, seed, creator, sender, is_own: isOwn, chat_id: chat, chat_name: chatName, failures } = reminder;
   const [words, state, due, past] = [el("b.text", seed ?? text), el("span.state"), el("p"), el(".stack", { hidden: true })];
   const change = async (verb) => {
     show(await api("POST", `reminders/${id}/${verb}`));
@@ -14,7 +14,7 @@ function reminderRow(reminder) {
   const [pause, resume] = [button("Pause", () => change("pause")), button("Resume", () => change("resume"))];
   const show = (now) => {
     if (due.isConnected) due.style.minHeight = `${due.getBoundingClientRect().height}px`;
-    fill(due, faint(nextTime(now), repetition(now)));
+    fill(due, faint(nextTime(now) ?? capitalised(now.status), repetition(now)));
     fill(state, now.status === "paused" ? tag("paused") : tag("", `${mode === "task" ? "task" : "reminder"} ${id}`));
     pause.disabled = now.status !== "active";
     resume.disabled = now.status !== "paused";
@@ -29,7 +29,7 @@ function reminderRow(reminder) {
     !seed && button("Cancel", () => confirm(`Cancel this? ${text}`) && change("cancel"), "danger"));
   show(reminder);
   return el("", el(".spread", words, state), due,
-    faint(sender ? `From ${sender}, for ${creator}` : `By ${creator}`, chat < 0 && `in ${chatName}`, failures && `${count(failures, "failure")} in a row`),
+    faint(sender ? `From ${sender}, for ${creator}` : !seed && `By ${isOwn ? "you" : creator}`, chat < 0 && `in ${chatName}`, failures && `${count(failures, "failure")} in a row`),
     choices, past);
 }
 

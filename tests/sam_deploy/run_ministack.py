@@ -1,6 +1,7 @@
-"""Runs ministack with the refusals of a new account or a lesser region: `python limited_ministack.py LIMITS.json`.
+"""Runs ministack, corrected where it differs from AWS: `python run_ministack.py LIMITS.json`.
 
-The file is read at each request, and may hold `max_memory` and `has_tenant_isolation`.
+It has the refusals of a new account or a lesser region. The file is read at each request, and may hold `max_memory` and
+`has_tenant_isolation`. And it checks a role against the same ARNs as AWS does.
 """
 
 import json
@@ -8,6 +9,7 @@ import sys
 from pathlib import Path
 
 from ministack.app import main
+from ministack.core import iam_actions
 from ministack.services.cloudformation import provisioners
 
 LIMITS = Path(sys.argv.pop())
@@ -31,7 +33,21 @@ def checked(handler, place_of_properties):
     return check_and_run
 
 
+def with_arns_as_on_aws(extract):
+    """Wraps the function that names a request's resource. ministack's own puts every schedule in the default group."""
+
+    def extract_and_correct(service, method, path, headers, body, query, *place):
+        arn = extract(service, method, path, headers, body, query, *place)
+        if service == "scheduler":
+            given = query.get("groupName") or json.loads(body or "{}").get("GroupName", "default")
+            return arn.replace(":schedule/default/", f":schedule/{given[0] if isinstance(given, list) else given}/")
+        return f"{arn}:log-stream:" if headers.get("x-amz-target", "").endswith(".FilterLogEvents") else arn
+
+    return extract_and_correct
+
+
 if __name__ == "__main__":
+    iam_actions.extract_resource_arn = with_arns_as_on_aws(iam_actions.extract_resource_arn)
     handlers = provisioners._RESOURCE_HANDLERS["AWS::Lambda::Function"]
     handlers |= {"create": checked(handlers["create"], 1), "update": checked(handlers["update"], 2)}
     main()
