@@ -177,7 +177,7 @@ def test_one_mistake_refuses_the_whole_push_and_says_where_and_what_would_be_rig
         ("plugins.json", '{\n "mcps": [],\n}', "line ", "no comma"),
         ("access.json", "", "empty"),
         ("access.json", {"policy": "alowlist"}, "policy", "'owner_only', 'allowlist' or 'open'"),
-        ("access.json", {"allowed_users": ["@bo"]}, "allowed_users[0]", "integer"),
+        ("access.json", {"allowed_users": ["@bo"]}, "allowed_users[0]", "whole number"),
         ("access.json", {"allowed_users": [True]}, "allowed_users[0]", "not true or false"),
         ("skills/packing/SKILL.md", "---\nname: paking\n---\nText", "line 2", "must be packing"),
         (CAT, "---\nname: cat\ntags: [a\n---\nText", "line 4", "front matter"),
@@ -243,3 +243,18 @@ def test_a_memory_that_the_bot_forgot_is_called_removed_and_a_broken_file_says_h
     bot.tool("memory_forget", path="cat.md")
     assert "memories/cat.md was removed from the bot" in home.push()
     assert "or delete it" in home.write({"web.json": "{"}).pull(status=1)
+
+
+def test_a_closed_chats_memory_is_neither_pulled_nor_pushed_even_from_an_earlier_folder(bot, checkout):
+    bos, left_out = (
+        "memories/notes/users/77.md",
+        "Left out the memory of the chats that are private to their people: 1.",
+    )
+    checkout.push()
+    bot.chat("/people private", by=bot.person(77, "Bo"))
+    before, fresh = bot.items("memory"), checkout.sibling("fresh")
+    assert left_out in fresh.pull() and CAT in fresh.files() and b"Bo rows" not in b"".join(fresh.files().values())
+    assert left_out in checkout.write({bos: "Bo owes Ada money."}).push("--force")
+    (checkout.root / bos).unlink()
+    checkout.push("--force", "--prune")
+    assert bot.items("memory") == before

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from dormouse import memory
+from dormouse.accounts import holders
 from dormouse.configuration import group_upgrades
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.library import documents
@@ -18,11 +19,17 @@ CLAIM = "Open its claim link first or, for a local stack, set DORMOUSE_OWNER_ID.
 
 
 class MemoriesPart(Part):
-    """Syncs `memories/`, with one unit for each memory."""
+    """Syncs `memories/`, with one unit for each memory.
+
+    A closed chat's memory is a unit on neither side, so no flag and no earlier sync can reach it.
+    """
 
     def __init__(self) -> None:
         self._owner = config_table.read(Access, ACCESS).owner_id or 0
         self._scope_of = cache(group_upgrades.scope_of)
+        self._closed = set(holders.closed_to(self._owner))
+        self._closed_in_folder: set[int] = set()
+        self._closed_in_bot: set[int] = set()
 
     def in_folder(self, folder: Folder) -> dict[str, Unit]:
         units: dict[str, Unit] = {}
@@ -32,7 +39,11 @@ class MemoriesPart(Part):
             data = folder.read(path, memory.MAX_BYTES) or b""
             content = documents.checked_text(path, data, memory.MAX_BYTES)
             try:
-                name = memory.address(memory.locate(path, self._owner, scope_of=self._scope_of), self._owner)
+                place = memory.locate(path, self._owner, scope_of=self._scope_of)
+                if place.scope in self._closed:
+                    self._closed_in_folder.add(place.scope)
+                    continue
+                name = memory.address(place, self._owner)
                 writing.check(content)
             except ToolError as error:
                 raise HomeError(
@@ -44,13 +55,20 @@ class MemoriesPart(Part):
         return units
 
     def in_bot(self) -> dict[str, Unit]:
-        stored = {memory.address(f.place, self._owner): f for s in memory.known_scopes() for f in memory.files(s)}
+        scopes = memory.known_scopes()
+        self._closed_in_bot = self._closed.intersection(scopes)
+        files = (file for scope in scopes if scope not in self._closed for file in memory.files(scope))
+        stored = {memory.address(file.place, self._owner): file for file in files}
         return {
             name: Unit(
                 digest_of(documents.plain(file.content)), {name: file.content.encode()}, file.content, file.version
             )
             for name, file in stored.items()
         }
+
+    def left_out(self, *, pushes: bool) -> str | None:
+        chats = self._closed_in_folder if pushes else self._closed_in_folder | self._closed_in_bot
+        return f"Left out the memory of the chats that are private to their people: {len(chats):,}." if chats else None
 
     def check_can_store(self, units: Mapping[str, Unit]) -> None:
         counts, sizes = Counter[int](), Counter[int]()

@@ -42,6 +42,10 @@ class Part(ABC):
     def in_bot(self) -> dict[str, Unit]:
         """Returns the bot's units by name."""
 
+    def left_out(self, *, pushes: bool) -> str | None:
+        """Returns a line about what `in_folder` and `in_bot` have passed over, if anything."""
+        return None
+
     def is_blank(self, unit: Unit) -> bool:
         """Returns whether a unit says no more than its absence would."""
         return False

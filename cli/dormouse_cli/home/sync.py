@@ -102,7 +102,7 @@ class Sync:
         yield from remarks
         if not changes and not remarks:
             yield f"Nothing to {'push' if self.pushes else 'pull'}."
-        yield from filter(None, [about_ignored])
+        yield from filter(None, [*(part.left_out(pushes=self.pushes) for part in parts), about_ignored])
 
     def _confirm_losses(self, changes: dict[str, UnitPair]) -> Iterator[str]:
         """Yields what these changes would have the bot delete, and raises unless the owner agrees."""
