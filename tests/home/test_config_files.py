@@ -134,3 +134,11 @@ def test_a_task_with_no_zone_is_in_the_owners_unless_it_was_pushed_in_utc(bot, h
     [listed] = bot.chat("/reminders")
     assert re.search(r": a\n.* 09:00 \(UTC\)", listed)
     assert re.search(r": b\n.* 09:00 \(Europe/Berlin\)", listed)
+
+
+def test_the_built_in_task_says_what_it_is_and_is_not_counted_as_the_persons_reminder(bot, home):
+    home.write({"default-reminders.json": {"reminders": [{"name": "self-reflection", "enabled": True}]}}).push()
+    bot.settle()
+    assert "moved with you" not in bot.chat("/timezone Tokyo")[0]
+    [listed] = bot.chat("/reminders")
+    assert "20:00 (Asia/Tokyo)" in listed and "Built in: " in listed and "You can pause it." in listed

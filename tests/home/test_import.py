@@ -4,9 +4,12 @@ import json
 import shutil
 
 import pytest
+from click.testing import CliRunner
 
 from dormouse import clock
 from dormouse.messaging import history
+from dormouse_cli import secret_input
+from dormouse_cli.main import main
 from dormouse_cli.moving.planning import jobs
 from tests.support import inventory, other_homes, retention
 from tests.support.household import call
@@ -127,9 +130,8 @@ def test_jobs_arrive_paused_in_their_zones_and_one_command_resumes_them(bot, hom
     assert "brief → paused; " in report and " a month" in report and "/reminders resume imported" in report
     assert bot.wait(4000) == []
     [reply] = bot.chat("/reminders resume imported")
-    assert (
-        reply
-        == "Imported jobs that run again: 4. /reminders lists them. These stay paused, since their time has passed: 3."
+    assert reply.startswith(
+        "Imported jobs that run again: 4. /reminders lists them. These stay paused, since their time has passed: 3."
     )
     assert [each["status"] for each in tasks(bot)] == ["active", "active", "paused", "paused", "active", "active"]
     assert not bot.model.requests
@@ -150,7 +152,7 @@ def test_hamroh_brings_its_database(bot, checkout):
     report = other_homes.hamroh(checkout).move_in("--yes")
     digest, stretch, sams = tasks(bot)
     assert (digest["text"], digest["zone"], stretch["cron"], stretch["zone"]) == (
-        "Send the digest.",
+        "digest:\n\nSend the digest.",
         "UTC",
         "0 7 * * *",
         "UTC",
@@ -176,7 +178,7 @@ def test_hermes_moves_in(bot, home):
     often, thrice = tasks(bot)
     assert (often["cron"], often["text"]) == (
         "*/5 * * * *",
-        "Follow the skill notes.\n\nLook.",
+        "Often:\n\nFollow the skill notes.\n\nLook.",
     ) and "over your cap of $50.00" in report
     assert (thrice["creator"]["user_id"], thrice["zone"], (thrice["until"] - thrice["due"] + 3600) // 86_400) == (
         SAM,
@@ -259,6 +261,76 @@ def test_an_owner_who_had_another_id_is_told_and_can_say_so(bot, home):
     assert said(bot, OWNER) == ["Hello"]
 
 
+def known_as(home, *ids):
+    """Writes a home in which each of these people has a message and a job."""
+    lines = {f"sessions/{id_}.jsonl": other_homes.log(("user", f"[Telegram A id:{id_} 10:00] Hi")) for id_ in ids}
+    listed = [
+        other_homes.job(f"of {id_}", {"expr": "0 8 * * *"}, sessionKey=f"agent:main:telegram:{id_}") for id_ in ids
+    ]
+    settings = {"channels": {"telegram": {"allowFrom": list(ids)}}}
+    return home.write({"openclaw.json": settings, "cron/jobs.json": {"jobs": listed}, **lines})
+
+
+def at_a_terminal(bot, home, monkeypatch, typed):
+    monkeypatch.setattr(secret_input, "is_terminal", lambda: True)
+    return CliRunner().invoke(main, ["import", str(home.root), "--port", bot.stack.url.rpartition(":")[2]], typed)
+
+
+def test_yes_refuses_until_the_owner_says_who_they_were(bot, home):
+    empty = everything(bot)
+    assert "--me ID or --none-is-me" in known_as(home, 555).move_in("--yes", status=1)
+    assert "User 556 is not among" in home.move_in("--yes", "--me", "556", status=1)
+    assert everything(bot) == empty
+
+
+@pytest.mark.parametrize(
+    ("ids", "question", "answer"), [((555,), "Is 555 you?", "y"), ((555, 666), "Which of 555, 666 is you?", "555")]
+)
+def test_a_terminal_asks_who_the_owner_was_and_no_is_no_error(bot, home, monkeypatch, ids, question, answer):
+    declined = at_a_terminal(bot, known_as(home, *ids), monkeypatch, f"{answer}\nn\n").output
+    assert question in declined and declined.endswith("Nothing was changed.\n") and "Error" not in declined
+    assert not tasks(bot)
+    assert at_a_terminal(bot, home, monkeypatch, f"{answer}\ny\n").exit_code == 0
+    assert said(bot, OWNER) == ["Hi"] and tasks(bot)[0]["creator"]["user_id"] == OWNER
+
+
+def test_a_later_me_doubles_nothing_and_says_what_stays_the_others(bot, home):
+    known_as(home, 555).move_in("--yes", "--none-is-me")
+    report = home.move_in("--yes", "--me", "555")
+    assert "you, the owner" not in report and said(bot, OWNER) == []
+    assert all(each in report for each in ("/deny user 555", "/reminders cancel 1", "/retention delete 555"))
+    bot.chat("/retention delete 555")
+    bot.press("Yes, delete")
+    retention.prune(bot, after_days=1)
+    home.move_in("--yes", "--me", "555")
+    assert (said(bot, OWNER), said(bot, 555)) == (["Hi"], [])
+
+
+def test_the_plan_says_that_a_skill_needs_shell_commands(bot, home):
+    needs = "---\nname: gh\ndescription: GitHub.\nmetadata: {openclaw: {requires: {bins: [gh]}}}\n---\nRun gh.\n"
+    home.write(
+        {"openclaw.json": "{}", "workspace/skills/gh/SKILL.md": needs, "workspace/skills/a/SKILL.md": skill("a")}
+    )
+    plan = home.move_in("--dry-run")
+    assert plan.count("cannot do while shell commands are off") == 1 and "/tools bash on" in plan
+    bot.configure("plugins", tool_groups={"bash": True})
+    assert "shell commands" not in home.move_in("--dry-run")
+
+
+def test_a_heartbeat_keeps_its_name_and_its_cost_is_not_hidden(bot, home):
+    report = home.write({"openclaw.json": "{}", "workspace/HEARTBEAT.md": "- Water the ferns"}).move_in("--yes")
+    assert "is for “The heartbeat”. Ask the bot to run it less often, or on the small model" in report
+    assert (
+        "calls the model, which costs money. Runs in the next 24 hours: 48."
+        in bot.chat("/reminders resume imported")[0]
+    )
+    [listed] = bot.chat("/reminders")
+    assert (
+        "Task 1: The heartbeat\n" in listed and "It repeats every 30 minutes" in listed and "stay_silent" not in listed
+    )
+    assert not bot.tool("reminder_update", reminder_id=1, model="small", cron_expr="0 */2 * * *").is_error
+
+
 def test_retention_holds_for_imported_messages(bot, checkout):
     other_homes.hamroh(checkout).move_in("--yes")
     bot.chat("Hello", "Hi.")
@@ -322,3 +394,10 @@ def test_hermes_has_its_seconds_last_and_a_count_of_runs_limits_the_estimate(bot
     report = home.write({"config.yaml": "", "cron/jobs.json": {"jobs": listed}}).move_in("--yes")
     assert [each["cron"] for each in tasks(bot)] == ["30 9 * * *", "0 9 1 1 *", "*/5 * * * *"]
     assert "over your cap" not in report
+
+
+def test_a_closed_chat_still_gets_its_memory(bot, checkout):
+    bot.chat(f"/allow user {SAM}")
+    bot.chat("/people private", by=bot.person(SAM, "Sam"))
+    other_homes.hamroh(checkout).move_in("--yes")
+    assert "Bo rows." in memories(bot, SAM)["memories/notes/users/77.md"]

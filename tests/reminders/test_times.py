@@ -60,3 +60,16 @@ def test_cron_agrees_with_zoneinfo_around_every_change(name):
 def test_a_bad_cron_names_its_fault(cron, words):
     with pytest.raises(ToolError, match=words):
         times.normalise_cron(cron)
+
+
+@pytest.mark.parametrize(
+    ("cron", "words"),
+    [
+        ("*/30 * * * *", "every 30 minutes"),
+        ("0 */2 * * *", "every 2 hours"),
+        ("0 */12 * * *", "at 00:00, 12:00 every day"),
+        ("*/15 8-17 * * 1-5", "every 15 minutes from 08:00 to 17:45 from Monday to Friday"),
+    ],
+)
+def test_an_interval_is_put_in_plain_words(cron, words):
+    assert times.in_words(cron) == words

@@ -187,7 +187,8 @@ def openclaw(home):
 
 
 def openclaw_with_databases(home):
-    home.write({"openclaw.json": "{}", "SOUL.md": "Be kind.", "HEARTBEAT.md": "# Nothing\n<!-- yet -->\n- [ ]\n"})
+    settings = {"channels": {"telegram": {"allowFrom": [OWNER]}}}
+    home.write({"openclaw.json": settings, "SOUL.md": "Be kind.", "HEARTBEAT.md": "# Nothing\n<!-- yet -->\n- [ ]\n"})
     beat = {"name": "Heartbeat", "schedule": {"kind": "every", "everyMs": 1_800_000}, "payload": {"kind": "heartbeat"}}
     database(
         home.root / "state/openclaw.sqlite",

@@ -1,10 +1,10 @@
 """The `dormouse import` and `dormouse export` commands."""
 
-import sys
 from pathlib import Path
 
 import click
 
+from dormouse_cli import secret_input
 from dormouse_cli.commands.failures import saying_on_failure
 from dormouse_cli.commands.options import stack_options
 from dormouse_cli.connection import Connection
@@ -17,16 +17,27 @@ from dormouse_cli.connection import Connection
 @click.option(
     "--me", metavar="ID", type=click.IntRange(1), help="Your Telegram id there, if it is not this bot's owner's."
 )
+@click.option("--none-is-me", is_flag=True, help="Go on although you are none of the people whom it knew.")
 @stack_options
-def import_(path: Path, dry_run: bool, yes: bool, me: int | None, port: int | None, stack: str | None) -> None:
+def import_(
+    path: Path, dry_run: bool, yes: bool, me: int | None, none_is_me: bool, port: int | None, stack: str | None
+) -> None:
     """Move in from OpenClaw, Hermes or hamroh: a folder, or a zip or tar archive of one."""
-    from dormouse_cli.moving import importing, report
+    from dormouse_cli.moving import importing, owner_id, report
     from dormouse_cli.moving.planning.steps import Planner
 
+    if me and none_is_me:
+        raise click.UsageError("Give --me or --none-is-me, and not both.")
     connection, found = Connection.to(port, stack), importing.read(path)
+    may_ask = not (yes or dry_run) and secret_input.is_terminal()
     with connection.attached():
-        steps = importing.plan(planner := Planner(found, me))
-        warning = importing.other_owner(planner)
+        planner = Planner(found, me)
+        importing.require_owner(planner)
+        candidates = [] if none_is_me else owner_id.candidates(planner)
+        if candidates and may_ask:
+            planner.old_id, candidates = owner_id.ask(candidates), []
+        steps = importing.plan(planner)
+    warning = owner_id.warning(planner, candidates) if candidates else None
     click.echo("\n".join([f"The plan for moving in from {found.system}:", *report.plan(steps), ""]))
     click.echo("\n".join(filter(None, (report.totals(steps, is_done=False), warning))))
     has_work = any(step.apply for step in steps)
@@ -36,8 +47,14 @@ def import_(path: Path, dry_run: bool, yes: bool, me: int | None, port: int | No
             "\n".join([*(["Afterwards:"] if advice else []), *advice, "This was a dry run. Nothing was changed."])
         )
         return
-    if has_work and not (yes or (sys.stdin.isatty() and click.confirm("Go on?"))):
-        raise click.ClickException("Nothing was changed. --yes carries out the plan.")
+    if has_work and candidates:
+        raise click.ClickException("Nothing was changed. Say who you are there, with --me ID or --none-is-me.")
+    if has_work and not yes:
+        if not may_ask:
+            raise click.ClickException("Nothing was changed. --yes carries out the plan.")
+        if not click.confirm("Go on?"):
+            click.echo("Nothing was changed.")
+            raise click.exceptions.Exit(1)
     with (
         saying_on_failure("The import is not complete. Run it again, and it goes on from there."),
         connection.attached(),

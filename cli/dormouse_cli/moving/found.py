@@ -60,6 +60,8 @@ class Job:
     """Who set it."""
     is_on: bool = True
     model: str = ""
+    title: str = ""
+    """The name that it had there, if any. `name` is made up where it had none."""
     notes: tuple[str, ...] = ()
 
 

@@ -33,10 +33,13 @@ def read(path: Path) -> Found:
     return found
 
 
-def plan(planner: Planner) -> list[Step]:
-    """Returns the steps in the order in which to carry them out: a job comes after its chat, its skill and its text."""
+def require_owner(planner: Planner) -> None:
     if planner.access.owner_id is None:
         raise click.ClickException(f"The bot has no owner yet, so the memory would be nobody's. {CLAIM}")
+
+
+def plan(planner: Planner) -> list[Step]:
+    """Returns the steps in the order in which to carry them out: a job comes after its chat, its skill and its text."""
     found, memory = planner.found, memories.Memories(planner)
     steps = [*people.plan(planner), *rules.plan(planner), *memory.plan(), *skills.plan(planner), *servers.plan(planner)]
     steps += [*jobs.Jobs(planner, memory).plan(), *history.plan(planner)]
@@ -44,23 +47,6 @@ def plan(planner: Planner) -> list[Step]:
     for step in steps:
         step.what, step.notes = planner.without_secrets(step.what), list(map(planner.without_secrets, step.notes))
     return steps
-
-
-def other_owner(planner: Planner) -> str | None:
-    """Returns a warning if the home knows people, and the bot's owner is not among them."""
-    found = planner.found
-    ids = {
-        id_
-        for id_ in (*(each.chat_id for each in found.messages), *(found.allowed if found.system != "hamroh" else ()))
-        if id_ > 0
-    }
-    if planner.old_id or not ids or planner.owner.user_id in ids:
-        return None
-    listed = ", ".join(map(str, sorted(ids)[:5]))
-    return (
-        f"This bot's owner, user {planner.owner.user_id}, is not among that home's people ({listed}). "
-        "If one of them is you, add --me ID before you import. Otherwise their chats and jobs stay theirs for good."
-    )
 
 
 def carry_out(steps: list[Step]) -> list[Step]:

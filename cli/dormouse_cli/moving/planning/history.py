@@ -51,14 +51,23 @@ def _chat(planner: Planner, chat_id: int, messages: list[Message], retention: Re
     stored = {item.get("origin"): item["message_id"] for item in history.imported(scope, chat_id)}
     cutoff, repeats, new = retention.cutoffs(scope, clock.now(), 0).history, Counter[object](), {}
     kept = [each for each in messages if each.at >= cutoff]
+    elsewhere, misplaced = _under_old_id(planner, chat_id), 0
     for message in kept:
         # Not by its text, of which no trace may outlast `forget`.
         repeats[place := (round(message.at, 3), message.is_reply, message.thread_id)] += 1
-        if (origin := digest(planner.found.system, place, repeats[place])) not in stored:
+        if (origin := digest(planner.found.system, place, repeats[place])) in stored:
+            continue
+        if origin in elsewhere:
+            misplaced += 1
+        else:
             new[origin] = message
+    if misplaced:
+        reason = f"An earlier import put them in the chat of user {planner.old_id}. "
+        reason += f"Send /retention delete {planner.old_id}, and import again."
+        yield left("History", f"{name}: {_count(misplaced)}", reason)
     if old := len(messages) - len(kept):
         yield left("History", f"{name}: {_count(old)}", "They are older than what /retention keeps.")
-    if there := len(kept) - len(new):
+    if there := len(kept) - len(new) - misplaced:
         yield Step("History", f"{name}: {_count(there)}", "there")
     if new:
         first = max(stored.values(), default=history.FIRST_IMPORTED_ID) + 1
@@ -76,6 +85,13 @@ def _chat(planner: Planner, chat_id: int, messages: list[Message], retention: Re
             "searchable in that chat",
             partial(_store, scope, lines),
         )
+
+
+def _under_old_id(planner: Planner, chat_id: int) -> set[str | None]:
+    """Returns the origins of the owner's messages that an import without `--me` took for another person's."""
+    if not planner.old_id or planner.old_id == chat_id or chat_id != planner.owner.user_id:
+        return set()
+    return {item.get("origin") for item in history.imported(planner.old_id, planner.old_id)}
 
 
 def _line(planner: Planner, chat_id: int, id_: int, message: Message) -> HistoryMessage:

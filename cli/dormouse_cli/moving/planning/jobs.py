@@ -16,8 +16,8 @@ from dormouse.llm import choices
 from dormouse.memory.paths import MemoryLocation
 from dormouse.money.budget import ALL, BUDGET, Budget
 from dormouse.money.prices import MILLION, PRICES, Prices, Usage
-from dormouse.reminders import changes, store, times
-from dormouse.reminders.record import IMPORTED, Reminder
+from dormouse.reminders import changes, imported_names, store, times
+from dormouse.reminders.record import IMPORTED, IMPORTED_OFF, Reminder
 from dormouse.storage import config_table
 from dormouse.tools.wire import ToolError
 from dormouse_cli.home.reminders import MAX_TEXT
@@ -26,7 +26,6 @@ from dormouse_cli.moving.planning import memories, schedules
 from dormouse_cli.moving.planning.steps import KEY_REMOVED, Planner, Step, digest, left
 from dormouse_cli.moving.reading.values import LAST_SECOND
 
-IMPORTED_OFF = "import-off:"
 PROMPT_CHARS = 12_000
 CHARS_A_TOKEN = 3.5
 RESULT_TOKENS = 2000
@@ -35,6 +34,7 @@ DAYS = 366
 MONTH_DAYS = 30.5
 SAMPLED_RUNS = 2016  # A week of runs every five minutes.
 MAX_RUNS = 20_000
+NOTABLE_DOLLARS = 2
 
 
 @dataclass
@@ -54,19 +54,40 @@ class Jobs:
             advice += (
                 f", which is over your cap of {_money(cap)}: resume only some, or see /budget." if total > cap else "."
             )
-            self.planner.advice.insert(0, advice)
+            self.planner.advice[:0] = [advice, *self._about_dearest(steps, total)]
         return steps
+
+    def _about_dearest(self, steps: list[Step], total: float) -> Iterator[str]:
+        """Yields advice on the job that makes most of the cost, if one does."""
+        step = max(steps, key=lambda each: each.dollars)
+        if step.dollars > max(total / 2, NOTABLE_DOLLARS):
+            name = self.planner.without_secrets(step.what)[:100]
+            yield f"Of that, {_money(step.dollars)} is for “{name}”. {step.saving}"
+
+    def _saving(self, task: Reminder, cost: float, rules_chars: int) -> str:
+        """Returns how the owner can make a job cheaper."""
+        if task.creator.role is not Role.OWNER:
+            return f"User {task.creator.user_id} can ask the bot to run it less often, and you can pause it."
+        small = self._monthly_cost(task.but(model=choices.SMALL), rules_chars)
+        or_small = f", or on the small model, which would cost about {_money(small)}" if small < cost else ""
+        return f"Ask the bot to run it less often{or_small}."
 
     def _steps(self) -> Iterator[Step]:
         planner, live = self.planner, store.live()
         rules = len(instructions.read().data) + sum(len(each.text) for each in planner.found.instructions)
         origins, room = {each.origin.partition(":")[2] for each in live}, changes.MOST - len(live)
+        misplaced = {each.origin.partition(":")[2]: each for each in live if self._is_under_old_id(each)}
         for job in planner.found.jobs:
             # By its name too, since two homes can number their jobs alike.
             name, content = (job.id, job.name), (job.text, job.schedule.cron, job.schedule.every_seconds)
-            if step := planner.earlier("Jobs", job.name, name, content):
+            if task := misplaced.get(origin := digest(planner.found.system, name)):
+                reason = f"An earlier import gave it to user {planner.old_id}, and it stays theirs. "
+                yield left(
+                    "Jobs", job.name, f"{reason}Send /reminders cancel {task.id}, and ask the bot for a new one."
+                )
+            elif step := planner.earlier("Jobs", job.name, name, content):
                 yield step
-            elif (origin := digest(planner.found.system, name)) in origins:
+            elif origin in origins:
                 yield Step("Jobs", job.name, "there", record=planner.record("Jobs", name, content))
             elif room <= 0:
                 yield left("Jobs", job.name, f"The bot holds {changes.MOST:,} reminders and tasks at most.")
@@ -78,6 +99,11 @@ class Jobs:
                     room -= 1
                 except ToolError as error:
                     yield left("Jobs", job.name, str(error).replace("cron_expr:", "Its schedule is not valid:"))
+
+    def _is_under_old_id(self, task: Reminder) -> bool:
+        """Returns whether an import without `--me` took one of the owner's jobs for another person's."""
+        old_id = self.planner.old_id
+        return old_id != self.planner.owner.user_id and old_id in (task.creator.user_id, task.conversation.chat_id)
 
     def _step(self, job: Job, origin: str, rules_chars: int, step: Step) -> Step:
         notes, planner = step.notes, self.planner
@@ -102,6 +128,8 @@ class Jobs:
         task = _scheduled(task, job, notes)
         cost = self._monthly_cost(task, rules_chars)
         task, files = self._with_short_text(task, job, notes)
+        if len(named := imported_names.with_name(planner.without_secrets(job.title), task.text)) <= MAX_TEXT:
+            task = task.but(text=named)
         if not job.is_on:
             notes.append("It was off, so only /reminders resumes it.")
         repeats = f"{times.in_words(task.cron)}, " if task.cron else ""
@@ -109,6 +137,7 @@ class Jobs:
         price = f"{_money(cost)} a month" if task.cron else _money(cost)
         step.detail = f"paused; {repeats}next on {times.format_time(task.due, task.zone)}{where}; about {price}"
         step.outcome, step.dollars = "changed" if notes else "brought", cost if job.is_on else 0
+        step.saving = self._saving(task, cost, rules_chars) if step.dollars > NOTABLE_DOLLARS else ""
         step.apply = partial(_add, task, files)
         return step
 
@@ -162,7 +191,9 @@ class Jobs:
             raise ToolError(f"Its text is too long for a task. {memories.FULL}")
         paths = ", ".join(each.path for each in files)
         notes.append(f"Its text is too long for a task, and is kept in {paths}.")
-        return task.but(text=f"{job.name[:100]}: read {paths} with memory_read, and do what it says."[:MAX_TEXT]), files
+        pointer = f"Read {paths} with memory_read, and do what it says."
+        text = imported_names.with_name(self.planner.without_secrets(job.name), pointer)
+        return task.but(text=text[:MAX_TEXT]), files
 
     def _monthly_cost(self, task: Reminder, rules_chars: int) -> float:
         """Returns the dollars for a run of two model calls with one tool result, times the runs in an average month."""

@@ -22,7 +22,13 @@ def plan(planner: Planner) -> Iterator[Step]:
     for id_, note in planner.found.allowed.items():
         what, scope = f"{'User' if id_ > 0 else 'Group'} {id_}", group_upgrades.scope_of(planner.here(id_))
         access = planner.access
-        if scope == planner.owner.user_id:
+        if (
+            scope == planner.owner.user_id != id_
+            and id_ in access.allowed
+            and planner.earlier(KIND, what, id_, "allowed")
+        ):
+            yield left(KIND, what, f"An earlier import allowed them as another person. /deny user {id_} ends that.")
+        elif scope == planner.owner.user_id:
             yield Step(KIND, what, "there", detail="you, the owner")
         elif step := planner.earlier(KIND, what, scope, "allowed"):
             yield step

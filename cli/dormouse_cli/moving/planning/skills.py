@@ -6,18 +6,22 @@ from functools import partial
 
 from dormouse.configuration.plugins import PLUGINS, Plugins
 from dormouse.credentials.redaction import MARK
+from dormouse.formats import front_matter
 from dormouse.library import foreign_skills, prompt_content, skill_notes, skills
 from dormouse.library.documents import LibraryError
 from dormouse.storage import config_table
 from dormouse.tools import tool_names
 from dormouse_cli.moving.found import Skill
 from dormouse_cli.moving.planning.steps import KEY_REMOVED, Planner, Step, digest, left
+from dormouse_cli.moving.reading import values
 from dormouse_cli.moving.reading.source import name_of
+
+OPENCLAW = ("openclaw", "clawdbot")
 
 
 def plan(planner: Planner) -> Iterator[Step]:
     stored, first = set(skills.versions()), dict[str, str]()
-    has_scripts = False
+    has_shell, lacks_shell = config_table.read(Plugins, PLUGINS).tool_groups.get("bash"), False
     for skill in planner.found.skills:
         try:
             folder = _adapted(planner, skill)
@@ -28,10 +32,13 @@ def plan(planner: Planner) -> Iterator[Step]:
         if first.setdefault(name, skill.source) != skill.source:
             yield left("Skills", skill.source, f"{first[name]} has the same name, {name}, and comes first.")
         else:
-            yield (step := _step(planner, skill, folder, stored))
-            has_scripts |= bool(step.apply and skill_notes.scripts(folder.files))
-    if has_scripts and not config_table.read(Plugins, PLUGINS).tool_groups.get("bash"):
-        planner.advice.append("Some skills have scripts, which need the workspace: send /tools bash on.")
+            step = _step(planner, skill, folder, stored)
+            if step.apply and not has_shell and _runs_programs(folder):
+                step.notes.append("It runs programs, which it cannot do while shell commands are off.")
+                lacks_shell = True
+            yield step
+    if lacks_shell:
+        planner.advice.append("Some skills run programs, and shell commands are off: send /tools bash on.")
     for name in sorted(planner.found.disabled_skills & prompt_content.shipped().keys() - first.keys()):
         yield _turning_off(planner, f"The skill {name}", "skills_disabled", (name,))
     for name in planner.found.disabled_tools:
@@ -39,6 +46,18 @@ def plan(planner: Planner) -> Iterator[Step]:
             yield _turning_off(planner, f"The tool {name}", "disabled_tools", tool_names.resolve(name))
         except tool_names.UnknownToolError:
             yield left("Settings", f"The tool {name}", "It was off, and there is no such tool here.")
+
+
+def _runs_programs(folder: skills.Folder) -> bool:
+    """Returns whether a skill has scripts, or its front matter asks for programs or a terminal."""
+    fields = front_matter.parse(folder.files[prompt_content.SKILL_FILE].decode()).fields
+    metadata = values.mapping(fields, "metadata")
+    programs = (values.at(metadata, name, "requires", key) for name in OPENCLAW for key in ("bins", "anyBins"))
+    tools = (
+        *values.listing(metadata, "hermes", "requires_tools"),
+        *values.listing(metadata, "hermes", "requires_toolsets"),
+    )
+    return bool(skill_notes.scripts(folder.files)) or any(programs) or "terminal" in tools
 
 
 def _adapted(planner: Planner, skill: Skill) -> skills.Folder:

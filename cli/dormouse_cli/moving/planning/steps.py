@@ -39,6 +39,8 @@ class Step:
     """The digests of its name and of its content, stored once it is in the bot."""
     dollars: float = 0
     """For a job that is to run again: its estimated cost in a month."""
+    saving: str = ""
+    """For a job that costs much: how it can be made cheaper."""
 
 
 def left(kind: Kind, what: str, reason: str) -> Step:

@@ -64,6 +64,7 @@ def _default_job(name: str, entry: dict[str, Any]) -> Job:
     return Job(
         id=f"default:{name}",
         name=name,
+        title=name,
         text=text,
         schedule=Schedule(cron=values.text(entry, "cron"), zone="UTC"),
         chat_id=(values.telegram_chat(entry.get("chat")) or (OWNER,))[0],

@@ -112,6 +112,7 @@ def _job(id_: str, name: str, job: dict[str, Any]) -> Job:
     return Job(
         id=id_,
         name=name,
+        title=values.text(job, "name"),
         text=text,
         schedule=_schedule(job, runs_left),
         chat_id=chat[0],

@@ -82,6 +82,7 @@ def _job(id_: str, name: str, job: dict[str, Any], *, is_main: bool) -> Job:
     return Job(
         id=id_,
         name=name,
+        title=values.text(job, "name"),
         text="\n\n".join(filter(None, (text, values.text(payload, "scratch")))),
         schedule=_schedule(job),
         chat_id=chat_id,
@@ -140,6 +141,7 @@ def _heartbeat(settings: dict[str, Any], checklist: str) -> Job:
     return Job(
         id="heartbeat",
         name="The heartbeat",
+        title="The heartbeat",
         text=text,
         schedule=schedule,
         chat_id=chat_id,

@@ -1,11 +1,14 @@
 """/reminders and the buttons under a reminder, which list, snooze and change reminders."""
 
 import re
+from itertools import takewhile
 
 from dormouse import clock
 from dormouse.configuration import preferences
 from dormouse.i18n import tr, translatable
-from dormouse.reminders import changes, store, times, wording
+from dormouse.policy.rules import DAY
+from dormouse.reminders import changes, imported_names, store, times, wording
+from dormouse.reminders.default_tasks import REFLECTION
 from dormouse.reminders.record import IMPORTED, Reminder
 from dormouse.tools.wire import ToolError
 from dormouse_control import chat_names, paging, pressed_buttons
@@ -63,7 +66,7 @@ def _listing(request: CommandRequest, number: int) -> CommandReply | str:
     elsewhere = {each.id: each.conversation.chat_id for each in page.items if each.conversation.scope != here.scope}
     chats = chat_names.labels(elsewhere.values())
     places = {id_: "\n" + tr("Chat: {name}", name=chats[chat_id]) for id_, chat_id in elsewhere.items()}
-    text = "\n\n".join(wording.summary(each, 100) + places.get(each.id, "") for each in page.items)
+    text = "\n\n".join(_described(each, 100) + places.get(each.id, "") for each in page.items)
     rows = (
         _row(each, _verbs(each, is_private=each.id in private)) for each in page.items if each.may_be_changed_by(caller)
     )
@@ -84,7 +87,7 @@ def _change(request: CommandRequest, verb: str, old: Reminder) -> CommandReply:
     offered = [each for each in verbs if each in ("resume", "restore")] if request.entry.by_button else verbs
     spent = _row(new, [each for each in LABELS if each not in verbs])
     rows = (_row(new, offered),)
-    return CommandReply(wording.summary(new), rows, spends=tuple(spent.values()), is_plain=_are_plain(request, new))
+    return CommandReply(_described(new), rows, spends=tuple(spent.values()), is_plain=_are_plain(request, new))
 
 
 def _resume_imported(request: CommandRequest) -> str:
@@ -97,12 +100,30 @@ def _resume_imported(request: CommandRequest) -> str:
     ]
     paused = [each for each in paused if changes.is_visible(each, caller, here, closed)]
     past = [each.id for each in paused if not each.cron and each.due <= clock.now()]
-    for each in paused:
-        if each.id not in past:
-            changes.edit(each.id, changes.resumed)
-    text = tr("Imported jobs that run again: {count}. /reminders lists them.", count=len(paused) - len(past))
+    resumed = [changes.edit(each.id, changes.resumed) for each in paused if each.id not in past]
+    text = tr("Imported jobs that run again: {count}. /reminders lists them.", count=len(resumed))
     if past:
         text += " " + tr("These stay paused, since their time has passed: {ids}.", ids=", ".join(map(str, past)))
+    if resumed:
+        text += "\n\n" + tr(
+            "Each run calls the model, which costs money. Runs in the next 24 hours: {count}. /usage shows the cost.",
+            count=sum(map(_runs_in_a_day, resumed)),
+        )
+    return text
+
+
+def _runs_in_a_day(task: Reminder) -> int:
+    now = clock.now()
+    end = min(now + DAY, task.until or now + DAY)
+    runs = times.occurrences(task.cron, task.zone, now) if task.cron else [task.due]
+    return sum(1 for _ in takewhile(lambda at: at <= end, runs))
+
+
+def _described(reminder: Reminder, length: int = 200) -> str:
+    """Returns a reminder's summary. An imported job goes by its name, and the built-in task says what it is."""
+    text = wording.summary(reminder.but(text=imported_names.name_of(reminder) or reminder.text), length)
+    if reminder.default_task_name == REFLECTION.name and reminder.text == REFLECTION.text:
+        text += "\n" + tr("Built in: I go over the day's corrections and suggest lasting rules. You can pause it.")
     return text
 
 

@@ -1,7 +1,7 @@
 """Writes a cron expression in words, in the current language.
 
-cronsim explains any expression, but only in English. Other languages have words for the common patterns, and show any
-other expression as it is.
+cronsim explains any expression, but only in English, and an interval as "every 30th minute of every hour". So intervals
+have our own words, as have the common patterns in other languages. Those show any other expression as it is.
 """
 
 from datetime import date
@@ -22,10 +22,13 @@ ON_WEEKDAYS = (
 def in_words(cron: str) -> str:
     """Returns what follows "It repeats", such as `at 09:00 on Monday`."""
     schedule = CronSim(cron, clock.utc_now())
+    days, hours = _days(schedule), _times_of_day(schedule)
     if current() == ENGLISH:
+        is_interval = len(schedule.minutes) > 1 or "/" in cron.split()[1]
+        if is_interval and days and hours:
+            return hours if days == "every day" and hours.startswith("every") else f"{hours} {days}"
         text: str = schedule.explain()
         return text[:1].lower() + text[1:]
-    days, hours = _days(schedule), _times_of_day(schedule)
     if not days or not hours:
         return tr("by the cron schedule {cron}", cron=cron)
     # Translators: as in "on Mondays" and "at 09:00", or "every day" and "every 5 minutes".

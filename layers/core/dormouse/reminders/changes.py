@@ -153,13 +153,13 @@ def in_zone(reminder: Reminder, zone: str) -> Reminder:
 
 
 def move_to_zone(user_id: int, zone: str) -> int:
-    """Moves a person's reminders to their new zone, except the pinned ones. Returns how many."""
+    """Moves a person's reminders to their new zone, except the pinned ones. Returns how many that they set."""
     theirs = [each for each in store.live() if each.creator.user_id == user_id and not each.is_pinned]
     for reminder in (moving := [each for each in theirs if each.zone != zone]):
         store.change(reminder.id, lambda old: in_zone(old, zone))
     if moving:
         aws.start_function("reminders", ScheduleRequest(kind="arm").model_dump_json())
-    return len(moving)
+    return sum(not each.default_task_name for each in moving)
 
 
 EDITS = {"cancel": cancelled, "pause": paused, "resume": resumed}

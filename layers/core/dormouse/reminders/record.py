@@ -13,6 +13,8 @@ DEFAULT_BUDGET = 0.25
 MAX_FAILURES = 3
 IMPORTED = "import:"
 """What the origin begins with of a job that was on in another assistant. `/reminders resume imported` finds these."""
+IMPORTED_OFF = "import-off:"
+"""The same for a job that was off there."""
 CALENDAR_SECONDS = 300
 """How often a reminder that comes before meetings has the calendars read."""
 
