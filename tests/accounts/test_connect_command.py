@@ -156,6 +156,7 @@ def test_commands_that_cannot_work_say_why(bot):
         ("/connect calendar ada@nowhere.invalid", "I know no calendar server"),
         ("/connect mail ada@proton.me", "Proton"),
         ("/connect mail ada@example.org imap 127.0.0.1:1 smtp 127.0.0.1:1", "not on the public internet"),
+        ("/connect mail ada@example.org imap 127.0.0.1:1 smtp 127.0.0.1:1", "dormouse connect in a terminal"),
         ("/connect mail ada@example.org imap 127.0.0.1:99999 smtp 127.0.0.1", "After “imap” comes a server"),
         ("/connect mail ada@example.org imap", "imap HOST[:PORT]"),
         ("/connect calendar https://127.0.0.1:1/dav", "not on the public internet"),

@@ -27,7 +27,11 @@ def test_connecting_again_keeps_the_accounts_place(bot, servers, mailbox):
 def test_a_wrong_password_stores_nothing(bot, servers):
     for account in (servers.new_mailbox().account(), servers.new_calendar().account()):
         response = save(bot, account, "not-the-password")
-        assert response.is_login_refused and "The password is wrong or was revoked" in response.problem
+        assert (
+            response.is_login_refused
+            and "refused this password" in response.problem
+            and "/connect" not in response.problem
+        )
     assert stored(bot) == []
 
 

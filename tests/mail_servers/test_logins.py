@@ -28,7 +28,7 @@ def test_a_port_that_expects_starttls_is_found_out(bot, servers):
 
 def test_a_wrong_password_is_named_as_the_cause(bot, servers):
     problem = save(bot, servers.new_mailbox().account(), "wröng pässword").problem
-    assert "refused the login" in problem and "Authentication failed" in problem
+    assert "refused this password" in problem and "Authentication failed" in problem
 
 
 @pytest.mark.parametrize("authorities", ["", trustme.CA().cert_pem.bytes().decode()], ids=["usual", "another"])
@@ -36,7 +36,7 @@ def test_no_password_goes_to_a_server_whose_certificate_is_not_trusted(bot, serv
     mailbox, calendar = servers.new_mailbox(), servers.new_calendar()
     servers.caldav.requests.clear()
     assert "cannot be trusted" in save(bot, mailbox.account(ca_certificates=authorities)).problem
-    assert "certificate" in save(bot, calendar.account(ca_certificates=authorities)).problem
+    assert save(bot, calendar.account(ca_certificates=authorities)).is_certificate_refused
     assert mailbox.proxy.commands == [] and servers.caldav.requests == []
 
 

@@ -11,7 +11,7 @@ from tests.support.accounts.smtp_server import SmtpServer
 
 
 def test_a_wrong_password_that_is_a_word_garbles_no_message(bot, servers):
-    assert "The password is wrong" in save(bot, servers.new_mailbox().account(), "password").problem
+    assert "refused this password" in save(bot, servers.new_mailbox().account(), "password").problem
 
 
 def test_a_password_that_is_a_word_garbles_no_result(bot, servers, monkeypatch):
@@ -33,7 +33,7 @@ def test_a_server_that_repeats_the_password_is_not_quoted(bot, servers, password
     refusal = mailbox.proxy.Answer(f"NO {password} is wrong".encode())
     mailbox.proxy.on_command = lambda line: refusal if b" LOGIN " in line else line
     problem = save(bot, mailbox.account(), password).problem
-    assert "refused the login" in problem and password not in problem
+    assert "refused this password" in problem and password not in problem
 
 
 def test_a_password_that_only_smtp_refuses_names_that_server(bot, servers, monkeypatch):

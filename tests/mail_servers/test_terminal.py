@@ -60,17 +60,19 @@ def test_bad_input_is_named_and_saves_nothing(bot, servers, run, ca_file, tmp_pa
     (tmp_path / "key").write_bytes(KEY)
     (tmp_path / "bundle").write_text(tls.CA_PEM * 50)
     for more, typed, status, words in [
-        (good, "wrong-password", 1, "refused the login"),
+        (good, "wrong-password", 1, "refused this password"),
         (good, "", 1, "on one line"),
         (good, "two\nlines", 1, "on one line"),
         (good[:2], tls.PASSWORD, 2, "Give --password-stdin"),
         (good[2:], tls.PASSWORD, 1, "cannot be trusted"),
+        (good[2:], tls.PASSWORD, 1, "give that certificate with --ca-file"),
         (("--ca-file", tmp_path / "key"), "", 2, "holds no certificate"),
         (("--ca-file", tmp_path / "bundle"), "", 2, "over 20,000 bytes"),
         (("--imap", "127.0.0.1:imaps"), "", 2, "HOST:PORT"),
         ((*good, "--smtp", f"{tls.HOST}:{tls.free_port()}"), tls.PASSWORD, 1, "does not accept a connection"),
     ]:
-        assert words in run(*command, *more, typed=typed, status=status)
+        shown = run(*command, *more, typed=typed, status=status)
+        assert words in shown and "/connect" not in shown
     assert "No mail or calendar is connected" in run("doctor", "accounts")
 
 
@@ -84,6 +86,7 @@ def test_the_owner_connects_a_caldav_server_and_a_link(bot, servers, run, ca_fil
     servers.caldav.links["s3cret.ics"] = event("SUMMARY:Carnival", "DTSTART:20270301T120000Z")
     start = ("connect", "calendar", "--ca-file", ca_file)
     assert "give --user" in run(*start, servers.caldav.url, status=1)
+    assert "with --ca-file" in run("connect", "calendar", servers.caldav.url, status=1)
     assert "needs --user" in run(*start, servers.caldav.url, "--password-stdin", status=2)
     assert "https://" in run(*start, servers.caldav.url.replace("https", "http"), status=2)
     run(*start, servers.caldav.url, "--user", calendar.user, "--password-stdin", typed=tls.PASSWORD)

@@ -73,14 +73,26 @@ def test_a_refused_request_is_set_aside_so_that_the_chat_goes_on(bot):
 @pytest.mark.parametrize(
     ("failure", "words"),
     [
-        (Failure(401, "invalid key"), "refuses my key"),
+        (Failure(401, "invalid key"), "The model server at 127.0.0.1 refuses my key"),
         (Failure(400, "Your credit balance is too low"), "out of credit"),
         (Failure(404, "model: x"), "not available"),
     ],
 )
 def test_a_failure_that_waiting_cannot_cure_is_explained_at_once(bot, failure, words):
     [reply] = bot.chat("Hello", failure)
-    assert words in reply
+    assert words in reply and "Anthropic " not in reply
+
+
+def test_a_server_that_wants_a_key_where_none_is_set_is_named(bot):
+    ssm, name = bot.stack.client("ssm"), f"/dormouse/dormouse-local/{parameter_store.ANTHROPIC_KEY}"
+    ssm.delete_parameter(Name=name)
+    bot.model.key = "sk-ant-another-0000000"
+    try:
+        assert "The model server at 127.0.0.1 wants a key, and I have none" in bot.chat("Hello")[0]
+    finally:
+        bot.model.key = KEY
+        ssm.put_parameter(Name=name, Value=KEY, Type="SecureString")
+    assert bot.chat("Again", "Hi.") == ["Hi."]
 
 
 def test_a_rotated_key_is_read_again_after_a_401(bot):

@@ -167,6 +167,10 @@ def _ask(connection: Connection, request: "Request", advice: str = "") -> "MailA
 
     answer: dict[str, Any] = connection.invoke(FUNCTION, request.model_dump())
     response = Response.model_validate(answer)
+    if response.is_certificate_refused:
+        advice = (
+            " If the server has an authority of its own, or signs for itself, give that certificate with --ca-file."
+        )
     if response.account is None:
         raise click.ClickException(f"{sanitise(response.problem)}\nNothing was saved.{advice}")
     return response.account

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from dormouse import i18n, log
-from dormouse.accounts.errors import AccountError, LoginError
+from dormouse.accounts.errors import AccountError, CertificateError, LoginError
 from dormouse.accounts.requests import Connect, FindServers, Response, SaveAccount, SubmitForm
 from dormouse.configuration import connecting
-from dormouse_accounts import connect_command, discovery, saving, submitted_form
+from dormouse_accounts import connect_command, discovery, problems, saving, submitted_form
 
 
 def _find_servers(request: FindServers) -> Response:
@@ -37,5 +37,10 @@ def handler(event: dict[str, Any], lambda_context: Any) -> dict[str, Any]:
         try:
             response = handle(request)
         except AccountError as error:
-            response = Response(problem=log.scrub(str(error)), is_login_refused=isinstance(error, LoginError))
+            is_trial = isinstance(request, SaveAccount)
+            response = Response(
+                problem=problems.in_words(error, request.account) if is_trial else log.scrub(str(error)),
+                is_login_refused=isinstance(error, LoginError),
+                is_certificate_refused=isinstance(error, CertificateError),
+            )
     return response.model_dump()

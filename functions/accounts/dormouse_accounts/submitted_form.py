@@ -4,7 +4,7 @@ import hashlib
 import re
 
 from dormouse import i18n, log
-from dormouse.accounts import calendar_urls, errors, forms
+from dormouse.accounts import calendar_urls, forms
 from dormouse.accounts.connect_words import MAX_ADDRESS
 from dormouse.accounts.errors import AccountError, LoginError
 from dormouse.accounts.forms import AccountForm
@@ -16,7 +16,7 @@ from dormouse.i18n import tr
 from dormouse.log import logger
 from dormouse.storage import config_table
 from dormouse.telegram.errors import UnavailableError
-from dormouse_accounts import messages, saving
+from dormouse_accounts import messages, problems, saving
 
 MAX_ATTEMPTS = 5
 """Providers lock an account after many wrong passwords."""
@@ -37,10 +37,10 @@ def submit(request: SubmitForm) -> Response:
         account, secret = _save_with_any(form.user_id, account, secrets)
     except AccountError as error:
         if attempt < MAX_ATTEMPTS:
-            return Response(problem=_problem(error, account))
+            return Response(problem=problems.in_words(error, account))
         tickets.redeem(AccountForm, request.token)
         last = tr("That was the last attempt. Send /connect for a new form.")
-        return Response(problem=f"{_problem(error, account)} {last}", is_form_closed=True)
+        return Response(problem=f"{problems.in_words(error, account)} {last}", is_form_closed=True)
     if tickets.redeem(AccountForm, request.token):  # Of two submissions at once, one goes on.
         with i18n.language(form.language):
             _finish(form, account, secret, form.calendar if request.with_calendar else None)
@@ -102,18 +102,3 @@ def _finish(form: AccountForm, account: AnyAccount, secret: str, calendar: Calen
         messages.confirm(form.to, saved, problem)
     except UnavailableError:  # The page says that it worked.
         logger.warning("A new account could not be confirmed in Telegram")
-
-
-def _problem(error: AccountError, account: AnyAccount) -> str:
-    """Returns an error's words for the form, where the remedy is to try again, and not to send /connect."""
-    text = str(error)
-    if isinstance(error, LoginError) and isinstance(account, CalendarAccount) and account.is_link:
-        text = tr("There is no calendar at that link. Check that it is the iCal (ICS) link, and all of it.")
-    elif isinstance(error, LoginError) and error.host:
-        refusal = tr(
-            "{host} refused this password for {user}. Check it, and whether you need an app password.",
-            host=error.host,
-            user=account.user,
-        )
-        text = errors.with_answer(refusal, error.answer)
-    return log.scrub(text)

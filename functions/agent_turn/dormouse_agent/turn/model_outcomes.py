@@ -54,9 +54,19 @@ PERMANENT_FAULTS = {
     ),
     Fault.NO_ACCESS: translatable("AWS does not let me use the model. My owner can see why with `dormouse doctor`."),
     Fault.NO_CREDIT: translatable(
-        "The Anthropic account is out of credit or at its limit. My owner can fix that in its console."
+        "The model's account is out of credit or at its limit. My owner can fix that in the provider's console."
     ),
     Fault.NO_MODEL: translatable("It is not available with this key."),
+}
+OTHER_SERVERS_FAULTS = {
+    Fault.NO_KEY: translatable(
+        "The model server at `{host}` wants a key, and I have none. My owner can set one: `ANTHROPIC_API_KEY` locally, "
+        "or the `AnthropicApiKey` parameter on AWS."
+    ),
+    Fault.BAD_KEY: translatable(
+        "The model server at `{host}` refuses my key. My owner can set a new one: `ANTHROPIC_API_KEY` locally, "
+        "or the `AnthropicApiKey` parameter on AWS."
+    ),
 }
 OTHER_MODEL = {
     "chat": translatable("My owner can choose another with /model, or with /model all for every chat."),
@@ -190,6 +200,8 @@ def on_error(error: ModelError, turn: Turn, stretch: Stretch, now: float) -> Ste
             return ModelCallFailed(cause="garbled", at=now, retry_at=now + turn.garbled)
         case Fault.REJECTED | Fault.TOO_LONG:
             return _on_rejection(error, turn, stretch, now)
+        case Fault.NO_KEY | Fault.BAD_KEY if error.host:
+            return give_up(error.fault.name.lower(), tr(OTHER_SERVERS_FAULTS[error.fault], host=error.host))
     return give_up(error.fault.name.lower(), error.advice or tr(PERMANENT_FAULTS[error.fault]))
 
 

@@ -241,7 +241,13 @@ class ModelError(Exception):
     """A model call failed."""
 
     def __init__(
-        self, fault: Fault, detail: str = "", retry_after: float = 0, advice: str = "", cap: Cap | None = None
+        self,
+        fault: Fault,
+        detail: str = "",
+        retry_after: float = 0,
+        advice: str = "",
+        cap: Cap | None = None,
+        host: str = "",
     ) -> None:
         super().__init__(detail)
         self.fault = fault
@@ -250,6 +256,8 @@ class ModelError(Exception):
         """What the owner can do, where more is known than the fault says."""
         self.cap = cap
         """The cap that is spent, if that is the fault."""
+        self.host = host
+        """The server that wants a key or refuses it, if that is not Anthropic's."""
 
 
 class Model(Protocol):

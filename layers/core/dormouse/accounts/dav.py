@@ -6,6 +6,7 @@ calendars are read-only, fail on a redirect to another host, and fail whole if t
 
 import base64
 import re
+import ssl
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -259,7 +260,10 @@ def _send(account: CalendarAccount, request: client.Request, seconds: float) -> 
     try:
         return event_loop.run(client.send(guard, request, seconds, tls=tls))
     except ToolError as error:
-        raise AccountError(str(error)) from None
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, ssl.SSLCertVerificationError):
+            cause = cause.__cause__ or cause.__context__
+        raise (errors.connection_failed(_host(request.url), cause) if cause else AccountError(str(error))) from None
 
 
 def _whole(reply: client.Reply) -> bytes:

@@ -22,6 +22,10 @@ class LoginError(AccountError):
         self.host, self.answer = host, answer
 
 
+class CertificateError(AccountError):
+    """A server's certificate cannot be trusted."""
+
+
 class NotTlsError(AccountError):
     """A port answered with something other than TLS, so it may expect STARTTLS."""
 
@@ -46,7 +50,7 @@ def connection_failed(authority: str, error: BaseException) -> AccountError:
     """Returns the error for a connection that broke, timed out or could not be secured."""
     if isinstance(error, ssl.SSLCertVerificationError):
         text = tr("The certificate of {server} cannot be trusted, so no password was sent.", server=authority)
-        return AccountError(f"{text} ({error.verify_message.rstrip('.')})")
+        return CertificateError(f"{text} ({error.verify_message.rstrip('.')})")
     if isinstance(error, ssl.SSLError) and error.reason in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"):
         return NotTlsError(tr("{server} does not use TLS on that port.", server=authority))
     if isinstance(error, TimeoutError):

@@ -77,6 +77,7 @@ class Response(Record):
     problem: str = ""
     """Why there is no account, in the request's language."""
     is_login_refused: bool = False
+    is_certificate_refused: bool = False
     is_form_closed: bool = False
     """Whether a form takes no further attempt."""
 

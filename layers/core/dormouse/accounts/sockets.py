@@ -46,7 +46,12 @@ def usable_addresses(account: Account, server: Server) -> list[str]:
         ) from None
     is_exempt = server.authority.lower() in allowed_private_hosts(account)
     if not (usable := [address for address in found if is_exempt or addresses.is_public(address)]):
-        raise AccountError(tr("{host} is not on the public internet.", host=server.host))
+        text = tr(
+            "{host} is not on the public internet. The bot's owner can connect a private server by naming it to "
+            "dormouse connect in a terminal, or allow it for everyone with the AllowPrivateHosts parameter.",
+            host=server.host,
+        )
+        raise AccountError(text)
     return usable
 
 

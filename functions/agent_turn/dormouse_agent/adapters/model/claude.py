@@ -9,6 +9,7 @@ import anthropic
 import httpx2
 from botocore.eventstream import ParserError
 
+from dormouse.credentials import parameter_store
 from dormouse.i18n import tr
 from dormouse.llm import bedrock_errors, claude
 from dormouse.log import logger
@@ -81,9 +82,20 @@ class Claude:
                 raise
             if self._provider != claude.ANTHROPIC:
                 raise ModelError(Fault.NO_ACCESS, str(error)) from None
-            if (rotated := await asyncio.to_thread(connect, self._provider, fresh=True)) is not client:
-                return await call(rotated)
-            raise
+            if (rotated := await asyncio.to_thread(connect, self._provider, fresh=True)) is client:
+                raise await _with_host(error, client) from None
+        try:
+            return await call(rotated)
+        except ModelError as error:
+            raise await _with_host(error, rotated) from None
+
+
+async def _with_host(error: ModelError, client: anthropic.AsyncAnthropic) -> ModelError:
+    """Returns the error with the server's host, if one other than Anthropic's wants a key or refuses ours."""
+    if error.fault is not Fault.BAD_KEY or str(client.base_url).rstrip("/") == claude.ANTHROPIC_URL:
+        return error
+    has_key = await asyncio.to_thread(parameter_store.read, parameter_store.ANTHROPIC_KEY)
+    return ModelError(Fault.BAD_KEY if has_key else Fault.NO_KEY, str(error), host=client.base_url.host)
 
 
 async def _create(client: anthropic.AsyncAnthropic, request: dict[str, Any], seconds: float) -> ModelResponse:
