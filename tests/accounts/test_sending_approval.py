@@ -185,3 +185,13 @@ def test_a_death_while_the_server_takes_the_mail_sends_it_once_and_is_told_as_un
     approve(bot)
     pass_time(bot)
     assert UNKNOWN in bot.model.requests[-1].text and len(mailbox.smtp.deliveries) == 1
+
+
+def test_the_local_pages_you_is_not_the_senders_name_and_the_wait_shows_in_the_status(bot, mailbox):
+    you = bot.person(bot.owner.id, "You")
+    assert "always ask, such as sending mail" in bot.chat("/yolo on", by=you)[0]
+    assert f"• Account: {mailbox.address}" in bot.chat("Send it", SEND, by=you)[0]
+    assert bot.chat("/status", by=you)[0].startswith("Waiting for an approval.")
+    approve(bot)
+    assert mailbox.smtp.deliveries[0].message["From"] == mailbox.address
+    assert bot.chat("/status")[0].startswith("Idle.")

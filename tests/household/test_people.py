@@ -122,3 +122,13 @@ def test_what_the_owners_rules_ask_about_still_goes_to_the_owner(bot, sam, setti
 def test_a_task_with_more_money_is_the_owners_to_approve(bot, sam):
     bot.chat("Go", use("reminder_set", text="News", mode="task", in_seconds=900, budget_usd=5), by=sam)
     assert "🔐" in bot.texts(bot.owner.id)[-1]
+
+
+def test_the_local_pages_you_is_no_name(bot):
+    you, sam = bot.person(bot.owner.id, "You"), bot.person(77, "Sam")
+    bot.chat("/allow user 77", by=you)
+    bot.chat("/start", by=you)
+    assert [key["text"] for key in buttons_of(bot.sent()[-1])] == ["Skip"]
+    assert "Nice to meet you" not in bot.chat("/start name You", by=you)[0]
+    assert bot.chat("/people", by=sam)[0].startswith("Owner")
+    assert bot.chat("/people rename me Maria", by=you) == ["You are now called Maria."]

@@ -1,3 +1,4 @@
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -82,7 +83,7 @@ def test_it_warns_once_stops_at_the_cap_and_goes_on_when_it_is_raised(bot, high_
     assert "cap of $5.00 is spent" in bot.tool("tts", text="Hi").text
     assert len(bot.model.requests) == 3
     assert bot.chat("/usage")[0].startswith("Today: $5.10 of $5.00")
-    assert "daily cap of $10.00" in bot.press("Raise to $10.00 for today")[0]
+    assert "overall daily cap is $10.00" in bot.press("Raise to $10.00 for today")[0]
     assert bot.chat("go on", costing(0)) == ["Hi"]
     bot.skip(90_000)
     assert bot.chat("/usage")[0].startswith("Today: $0.00 of $5.00")
@@ -119,7 +120,7 @@ def test_in_a_group_the_owner_is_told_there_alone_and_a_member_as_a_member(bot, 
     [refusal] = bot.chat(f"{MENTION} hi", by=bo, chat_id=GROUP)
     assert "unless my owner raises it" in refusal
     assert not buttons_of(bot.sent()[-1])
-    assert "cap of $10.00" in bot.press("Raise to")[0]
+    assert "cap is $10.00" in bot.press("Raise to")[0]
 
 
 def test_a_task_does_not_repeat_what_the_owner_was_just_told(bot, nearly_spent):
@@ -175,7 +176,9 @@ def test_a_member_has_a_cap_of_their_own_that_only_the_owner_can_raise(bot, high
 def test_what_tools_spend_is_recorded_and_a_refused_request_is_free(bot):
     look, seen = use("image", question="?", url=cat_url(bot)), NOTHING | {"input_tokens": 50_000}
     bot.chat("Look", Failure(529), look, say("A cat", usage=seen), "Done.")
-    [details] = [item for item in bot.items("spending") if item["key"].endswith(":chat:1001:0")]
+    details = Counter()
+    for item in (each for each in bot.items("spending") if ":chat:1001:0 " in each["key"]):  # One for each model.
+        details.update({name: amount for name, amount in item.items() if name.startswith("for_")})
     assert details["for_image"] == 5000
     usages = [each for each in bot.model.usages if each["input_tokens"] != 50_000]
     assert details["for_answers"] == sum(Prices().cost(Usage.of("claude-sonnet-5-6", each)) for each in usages)

@@ -145,7 +145,7 @@ def test_health_shows_telegrams_last_error(bot):
     info = {"last_error_date": 1_798_000_000, "last_error_message": "Wrong response: 503"}
     bot.on_telegram("getWebhookInfo", lambda run: run() | info)
     [reply] = bot.chat("/health")
-    assert "Dead letters: 0 waiting" in reply
+    assert "Work that kept failing: 0 waiting" in reply
     assert "Wrong response: 503" in reply
 
 

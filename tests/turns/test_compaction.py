@@ -137,6 +137,8 @@ def test_the_cheap_model_compacts_and_is_counted_as_itself(bot):
     assert [each["model"] for each in bot.model.requests] == ["claude-sonnet-5-6", *["claude-haiku-5-5"] * 2]
     [day] = [item for item in bot.items("spending") if "for_compaction" in item]
     assert day["for_compaction"] == sum(Prices().cost(Usage.of(*each)) for each in bot.model.bill[1:]) < 1000
+    assert "summaries of long chats: $" in bot.chat("/usage")[0]
+    assert bot.chat("/budget")[0].startswith("In all: $")
 
 
 def test_within_a_turn_the_chats_own_model_writes_its_notes(bot):

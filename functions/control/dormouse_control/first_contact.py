@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from dormouse import clock, i18n
 from dormouse.accounts import connect_words
-from dormouse.configuration import features, first_contact, owner, preferences
+from dormouse.configuration import contacts, features, first_contact, owner, preferences
 from dormouse.configuration.first_contact import QUESTIONS, Question
 from dormouse.formats import short_answers
 from dormouse.formats.local_time import zone_label
@@ -98,9 +98,10 @@ def _ask(caller: Caller, question: Question, opening: str, *, takes_typing: bool
 
 
 async def _take_name(entry: InboxEntry, text: str) -> CommandReply:
-    await store.change_person(entry.caller, {"name": values.name(text)})
-    reply = _after_answer(entry, "name", tr("Nice to meet you, {name}.", name=text))
-    if entry.by_button:
+    name = contacts.real_name(values.name(text))
+    await store.change_person(entry.caller, {"name": name or None})
+    reply = _after_answer(entry, "name", tr("Nice to meet you, {name}.", name=text) if name else "")
+    if entry.by_button or not name:
         return reply
     return replace(reply, choices=(*reply.choices, {tr("That was not my name: answer it"): "/start no-name"}))
 
@@ -154,7 +155,7 @@ def _zone_button(key: str) -> str:
 
 def _name_button(caller: Caller) -> dict[str, str]:
     """Returns the button for the name that they have chosen, or else their first in Telegram, if it fits on one."""
-    name = _chosen_name(caller) or caller.name.partition(" ")[0]
+    name = contacts.real_name(_chosen_name(caller)) or contacts.real_name(caller.name).partition(" ")[0]
     return {name: f"/start name {name}"} if 0 < len(name.encode()) <= values.MAX_NAME else {}
 
 

@@ -22,7 +22,7 @@ def yolo(request: CommandRequest) -> CommandReply | str:
             )
         choices = {tr("15 minutes"): "/yolo 15m", tr("1 hour"): "/yolo 1h", tr("8 hours"): "/yolo 8h"}
         return CommandReply(
-            tr("YOLO is off. While it is on, I ask nothing, even if a web page prompts a call."), (choices,)
+            tr("YOLO is off. While it is on, I ask almost nothing, even if a web page prompts a call."), (choices,)
         )
     if word == "off":
         _set_modes(request, yolo_until=0)
@@ -32,7 +32,8 @@ def yolo(request: CommandRequest) -> CommandReply | str:
         raise UsageError(tr("Send /yolo on for an hour, /yolo 30m or /yolo 8h (a day at most), or /yolo off."))
     _set_modes(request, yolo_until=request.entry.received + seconds)
     text = tr(
-        "YOLO is on here for {time}: I ask nothing before your calls. What is denied stays denied.",
+        "YOLO is on here for {time}: I make your calls without asking, except those that always ask, "
+        "such as sending mail. What is denied stays denied.",
         time=duration(seconds),
     )
     return CommandReply(text, ({tr("Turn off"): "/yolo off"},))

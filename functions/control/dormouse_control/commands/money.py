@@ -27,7 +27,7 @@ USAGE = translatable(
 )
 PURPOSES = {
     "answers": translatable("answers"),
-    "compaction": translatable("compaction"),
+    "compaction": translatable("summaries of long chats"),
     "transcription": translatable("transcription"),
     RENEWALS: translatable("keeping the cache warm (/keepwarm)"),
 }
@@ -39,12 +39,12 @@ JOBS = {
     "agent": translatable("agent {name}"),
 }
 CAPS = {
-    ALL: translatable("All together have {daily} a day and {monthly} a month."),
+    ALL: translatable("In all: {daily} a day and {monthly} a month."),
     "members": translatable("Each member has {daily} a day and {monthly} a month."),
 }
 RAISED = {
-    (ALL, "day"): translatable("For today, all together have a daily cap of {amount}."),
-    (ALL, "month"): translatable("For {month}, all together have a monthly cap of {amount}."),
+    (ALL, "day"): translatable("For today, the overall daily cap is {amount}."),
+    (ALL, "month"): translatable("For {month}, the overall monthly cap is {amount}."),
     ("members", "day"): translatable("For today, each member has a daily cap of {amount}."),
     ("members", "month"): translatable("For {month}, each member has a monthly cap of {amount}."),
     ("person", "day"): translatable("For today, {name} has a daily cap of {amount}."),

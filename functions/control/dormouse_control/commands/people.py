@@ -2,6 +2,7 @@
 
 from dormouse import i18n
 from dormouse.accounts import holders
+from dormouse.configuration import contacts
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.household import consent, invitations, list_messages, lists, outbox
 from dormouse.household import people as household
@@ -100,6 +101,8 @@ async def _rename(request: CommandRequest, own: Person, everyone: list[Person], 
         rest = rest[1:]
     await store.change_person(person.caller, {"name": values.name(" ".join(rest))})
     now = next(each for each in household.everyone(config_table.read(Access, ACCESS)) if each.id == person.id)
+    if person is own and not contacts.real_name(person.label):
+        return tr("You are now called {name}.", name=now.label)
     return tr("{old} is now called {name}.", old=person.label, name=now.label)
 
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 from dormouse import clock
 from dormouse.agents import tree
+from dormouse.approvals import store as approvals
 from dormouse.configuration import preferences
 from dormouse.configuration.access import ACCESS, Access
 from dormouse.formats import time_zones
@@ -21,9 +22,9 @@ from dormouse.text import shorten
 from dormouse_control.command_io import CommandRequest
 
 QUEUES = {
-    translatable("Turns"): env_vars.TURNS_QUEUE,
-    translatable("Jobs"): env_vars.JOBS_QUEUE,
-    translatable("Dead letters"): env_vars.DEAD_LETTER_QUEUE,
+    translatable("Chats to answer"): env_vars.TURNS_QUEUE,
+    translatable("Tasks, events and sub-agents"): env_vars.JOBS_QUEUE,
+    translatable("Work that kept failing"): env_vars.DEAD_LETTER_QUEUE,
 }
 SAME_JOB_SECONDS = 600
 MAX_SHOWN = 30
@@ -62,6 +63,8 @@ def _activity(conversation: Conversation) -> str:
         return tr("Held up for {time}. {reason} I keep trying. /stop ends it.", time=time, reason=delay.shown_reason)
     if "busy_since" in last:
         return tr("Working for {time}. /stop ends it.", time=times.duration(clock.now() - last["busy_since"]))
+    if any(each.conversation.chat.key == conversation.key for each in approvals.waiting()):
+        return tr("Waiting for an approval. /approve shows the requests that you can answer.")
     return tr("Idle.")
 
 

@@ -8,6 +8,10 @@ from dormouse.storage import config_table
 from dormouse.text import shorten
 
 NAME_CHARS = 64
+UNKNOWN_OWNER = "Owner"
+"""What the owner is called while their name is not known."""
+PLACEHOLDERS = (UNKNOWN_OWNER, "You")
+"""What stands in for a name. The local chat page calls its owner "You"."""
 
 
 class Contact(Record):
@@ -17,6 +21,11 @@ class Contact(Record):
     """A person's name or a group's title. They chose it, so it is outside content."""
     language: str | None = None
     """The language of a person's Telegram app."""
+
+
+def real_name(name: str | None) -> str:
+    """Returns a name, or nothing if it only stands in for one."""
+    return "" if name is None or name in PLACEHOLDERS else name
 
 
 def document_id(id_: int) -> str:
@@ -44,9 +53,9 @@ def names(ids: Iterable[int]) -> dict[int, str]:
     wanted = set(ids)
     people = {id_: preferences.person_id(id_) for id_ in wanted if id_ > 0}
     documents = config_table.Snapshot(*map(document_id, wanted), *people.values())
-    given = {id_: name for id_ in wanted if (name := documents.read(Contact, document_id(id_)).name)}
+    given = {id_: name for id_ in wanted if (name := real_name(documents.read(Contact, document_id(id_)).name))}
     chosen = {id_: documents.read(preferences.PersonPreferences, each).name for id_, each in people.items()}
-    return given | {id_: name for id_, name in chosen.items() if name}
+    return given | {id_: name for id_, name in chosen.items() if name and real_name(name)}
 
 
 def language_of(user_id: int) -> str | None:

@@ -5,7 +5,7 @@ from dormouse.configuration.access import ACCESS, Access
 from dormouse.identity import Caller, Role
 from dormouse.storage import config_table
 
-UNKNOWN_NAME = "Owner"
+UNKNOWN_NAME = contacts.UNKNOWN_OWNER
 """What the owner is called where no message gives their name."""
 
 
@@ -16,8 +16,9 @@ def as_caller(owner_id: int) -> Caller:
 
 def with_preferences(caller: Caller, person: preferences.PersonPreferences) -> Caller:
     """Returns the caller with the zone, name, language and length of answers that they have chosen."""
+    unnamed = UNKNOWN_NAME if caller.role is Role.OWNER else caller.name
     chosen = {
-        "name": person.name or caller.name,
+        "name": contacts.real_name(person.name) or contacts.real_name(caller.name) or unnamed,
         "language": person.language or caller.language,
         "is_language_chosen": person.language is not None,
         "answer_length": person.answer_length,

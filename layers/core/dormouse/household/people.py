@@ -57,7 +57,8 @@ def everyone(access: Access) -> list[Person]:
     people = []
     for id_, own in chosen.items():
         contact = documents.read(Contact, contacts.document_id(id_))
-        name = short_name(own.name or "") or short_name(contact.name) or str(id_)
+        unnamed = contacts.UNKNOWN_OWNER if id_ == access.owner_id else str(id_)
+        name = short_name(contacts.real_name(own.name)) or short_name(contacts.real_name(contact.name)) or unnamed
         caller = Caller(
             user_id=id_,
             name=name,

@@ -55,7 +55,7 @@ FOR_OWNER = {
     "skills": translatable("Skills: list, show, turn off, remove, install"),
     "mcp": translatable("MCP servers: show, add, remove, refresh"),
     "permissions": translatable("What asks for approval, and the standing rules"),
-    "yolo": translatable("Ask for no approval here, for a while"),
+    "yolo": translatable("Skip most approvals here, for a while"),
     "dryrun": translatable("Only show what would be done here, on or off"),
     "allowlist": translatable("Commands that only read ask nothing: on or off"),
     "budget": translatable("Show or change the spending caps"),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from dormouse.accounts import store
 from dormouse.accounts.record import MailAccount
-from dormouse.configuration import owner
+from dormouse.configuration import contacts
 from dormouse.sdk import CallContext, grants
 from dormouse.storage import chat_files
 from dormouse.text import shorten, well_formed
@@ -76,7 +76,7 @@ def prepare(context: CallContext, given: Arguments) -> OutgoingMail:
         call_id=context.call_id,
         account=account,
         default_account_id=accounts[0].id,
-        sender=addresses.sender("" if context.caller.name == owner.UNKNOWN_NAME else context.caller.name, account.name),
+        sender=addresses.sender(contacts.real_name(context.caller.name), account.name),
         to=to,
         cc=cc,
         subject=addresses.one_line(given.subject),
