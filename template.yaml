@@ -652,6 +652,7 @@ Resources:
 
   WebhookFunction:
     Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: layers}  # With bytecode.
     Properties:
       FunctionName: !Sub ${AWS::StackName}_webhook
       CodeUri: functions/webhook
@@ -746,6 +747,7 @@ Resources:
   # In an upgrade, it must not call a tool's new function before that exists.
   AgentFunction:
     Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: layers}  # With bytecode.
     DependsOn: [ToolTtsFunction, ToolWebFetchFunction, ToolWebSearchFunction, ToolWorkspaceFunction]  # gen:last-tools
     Properties:
       FunctionName: !Sub ${AWS::StackName}_agent
@@ -968,6 +970,7 @@ Resources:
 
   ControlFunction:
     Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: layers}  # With bytecode.
     DependsOn: Bot
     Properties:
       FunctionName: !Sub ${AWS::StackName}_control
@@ -1746,7 +1749,7 @@ Resources:
       Timezone: !Ref Timezone
       TelegramApiUrl: !Ref TelegramApiUrl
       WebhookUrl: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/telegram
-      Menu: "da6b8c8b7e78"  # gen:menu
+      Menu: "0f0535dfd11e"  # gen:menu
 
   Webhook:
     Type: Custom::TelegramWebhook

@@ -68,7 +68,7 @@ def main() -> bool:
             ("with one tool, ms", "tool", 0.5 * theirs["tool"]),
             ("five tools of 1 s, ms", "fetch", 1250),
             (f"{CHATS} chats of {MESSAGES} messages, ms", "burst", 0.33 * theirs["burst"]),
-            ("prompt and loaded tools, characters", "prompt", 12_000),
+            ("prompt and loaded tools, characters", "prompt", 11_286),
         ]
         table = [(title, ours[key], goal, f"nanobot {theirs[key]:,.0f}") for title, key, goal in rows]
         table.append(

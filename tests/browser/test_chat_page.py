@@ -1,3 +1,4 @@
+import re
 from io import BytesIO
 
 import pytest
@@ -86,17 +87,18 @@ def test_a_second_person_and_a_group(bot, page):
     write(page, "Let me in")
     expect(page.get_by_text("private assistant")).to_be_visible()
     tab("button", name="Group").click()
-    page.get_by_role("button", name="Add Dormouse").click()
+    page.get_by_role("button", name="Add Dormouse").dblclick()
     tab("button").first.click()
     allow = page.locator(".message", has_text="privacy mode").get_by_role("button", name="Allow")
     expect(allow).to_be_visible()
     bot.settle()
     bot.skip(-60)  # However slow the browser is, the tap comes too soon.
+    expect(allow).to_have_count(1)
     allow.click()
     expect(page.locator("#toast")).to_contain_text("Tap it again")
     bot.skip(60 + READING_SECONDS)
     allow.click()
-    expect(page.get_by_text("I now serve Group")).to_be_visible()
+    expect(page.get_by_text(re.compile("I now serve Group"))).to_be_visible()
     tab("button", name="Trips").click()
     page.get_by_label("Write as").select_option(label="Guest")
     bot.model.will("Rome, in May.")
@@ -145,6 +147,8 @@ def test_the_keys_complete_a_command(bot, page):
     box = page.get_by_label("Message")
     write(page, "/mem")
     expect(page.locator(".mine .text")).to_have_text(["/memory"])
+    write(page, "/")
+    expect(box).to_have_value("/new ")
     box.fill("/timez")
     page.keyboard.press("Tab")
     expect(box).to_have_value("/timezone ")
@@ -174,3 +178,22 @@ def test_the_reaction_bar_covers_no_button(bot, page, width):
         assert page.evaluate(corners)
     bubble.get_by_role("button", name="Reply").click()
     expect(page.locator("#chips")).to_contain_text("Reply to: A line")
+
+
+def test_a_double_click_gives_one_confirmation(bot, page):
+    bot.chat("/keepwarm")
+    bot.skip(READING_SECONDS)
+    page.get_by_role("button", name="Turn off").dblclick()
+    expect(page.get_by_text("Keeping the cache warm is off")).to_be_visible()
+    bot.settle()
+    assert len(bot.texts()) == 2
+
+
+@pytest.mark.parametrize("files", [[], [{"name": "a.txt", "mimeType": "text/plain", "buffer": b"text"}]])
+def test_a_split_text_or_caption_is_answered_once(bot, page, files):
+    paragraph = "😀😀😀😀 " * (80 if files else 330)
+    bot.model.otherwise = lambda request: "Read." if "The end" in request.text else "Too soon."
+    page.locator("#picker").set_input_files(files)
+    write(page, f"{paragraph}\n\n{paragraph}The end")
+    expect(page.get_by_text("Read.", exact=True)).to_be_visible()
+    assert len(bot.model.requests) == 1

@@ -183,6 +183,7 @@ def test_a_running_call_outlasts_another_tool_a_reload_and_a_lost_connection(bot
     open_section(page, "Tools")
     page.get_by_label("Tool", exact=True).select_option("calculate")
     page.get_by_label("expression").fill("6*7")
+    page.route("**/api/tools/execute", lambda route: (route.fetch(), route.abort()), times=1)  # Its answer is lost.
     tap(page, "Run")
     expect(page.locator(".result")).to_have_text("calculaterunning")
     page.get_by_label("Tool", exact=True).select_option("history_search")

@@ -47,7 +47,10 @@ def test_what_is_typed_during_a_save_stays_and_can_be_saved(bot, page, path):
     with held_back(page, "**/api/memory/file") as wait_for_request:
         save(page, "Tom")
         wait_for_request()
-        page.get_by_label("Content").press_sequentially("!")
+        for field in page.get_by_label("Path").all():
+            field.fill("too-late.md")
+        page.get_by_label("Content").press("End")
+        page.get_by_label("Content").press("!")
     expect(page.get_by_role("status")).to_contain_text("not what you have typed since")
     assert stored(bot, path) == "Tom"
     typed = page.get_by_label("Content").input_value()

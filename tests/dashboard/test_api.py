@@ -120,6 +120,13 @@ def test_a_long_call_answers_with_an_id_and_never_runs_twice(bot, api):
     assert bot.texts().count("Once") == 2
 
 
+def test_a_call_with_an_id_of_the_clients_runs_once(bot, api):
+    call = {"id": "ab" * 16, "tool": "telegram_send_message", "args": {"text": "Once"}}
+    assert [api.execute(json=call)["status"] for _ in range(2)] == ["ok", "ok"]
+    bot.settle()
+    assert bot.texts().count("Once") == 1
+
+
 def test_turns_spending_and_tasks_tell_one_story(bot, api):
     calls = say(Thought("Sums."), use("calculate", expression="6*7"), use("calculate", expression="1/0"))
     bot.chat("Is 1 < 2 &lt; <b>3</b>?", calls, "Yes.")

@@ -11,6 +11,7 @@ from tests.support.samples import allowed_group
 def test_people_and_groups_have_their_names_and_no_two_are_alike(bot):
     sam, _ = household.joined(bot, 77, "Sam"), household.joined(bot, 78, "Family")
     group = allowed_group(bot)
+    assert signed_in(bot)("GET people")["groups"] == [{"id": group, "name": "Family"}]
     bot.chat("/people private", by=sam)
     bot.chat("Hello", "Hi.", by=sam)
     bot.chat("@dormouse_local_bot hello", "Hi.", chat_id=group)
@@ -23,7 +24,6 @@ def test_people_and_groups_have_their_names_and_no_two_are_alike(bot):
         ("Family", "member", False),
     ]
     assert 0 < served["people"][1]["caps"]["month"]["spent_usd"] < served["people"][1]["caps"]["month"]["cap_usd"]
-    assert served["groups"] == [{"id": group, "name": "Family"}]
     assert set(api("GET spending")["names"].values()) == {"Sam", "Family (78)", f"Family ({group})"}
 
 

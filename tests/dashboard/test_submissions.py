@@ -39,3 +39,13 @@ def test_a_submission_that_failed_before_it_used_the_link_can_be_repeated(bot, f
     )
     assert form().status_code == 500
     assert "<code>" in form().text
+
+
+@pytest.mark.parametrize("skip", [0, 1], ids=["the claim's answer is lost", "the page cannot be kept"])
+def test_a_fault_in_keeping_the_page_does_not_hide_the_secret(bot, form, skip):
+    def fail(call, serve):
+        serve(call)
+        return call.refusal(400, "ValidationException", "") if skip else call.refusal(500, "InternalServerError", "")
+
+    bot.on_aws(lambda call: call.operation == "PutItem" and "ticket:submission:" in str(call.body), fail, skip=skip)
+    assert "<code>" in form().text

@@ -56,6 +56,13 @@ def test_layers_ship_bytecode_that_a_zip_cannot_make_stale(sam, built):
         assert {path.read_bytes()[4] for path in compiled} == {1}
 
 
+def test_the_functions_that_a_person_waits_for_ship_bytecode_too(sam, built):
+    for function in ("WebhookFunction", "AgentFunction", "ControlFunction"):
+        compiled = list((sam.built / function).rglob("*.pyc"))
+        assert len(compiled) == len(list((sam.built / function).rglob("*.py"))) > 10
+        assert {(path.suffixes[-2], path.read_bytes()[4]) for path in compiled} == {(".cpython-313", 3)}
+
+
 def test_each_handler_imports_with_only_its_own_artifact_and_layers_and_fits_lambda(sam, built):
     stack = template.Template(template.load(), "t", "http://127.0.0.1:9", {})
     functions = stack.resources("AWS::Serverless::Function")

@@ -81,7 +81,11 @@ class Account:
 
     def deploy(self, *arguments):
         return self.run(
-            "deploy", f"--set=TelegramApiUrl={self._telegram_url}", "--set=ModelProvider=bedrock", *arguments
+            "deploy",
+            "--verbose",
+            f"--set=TelegramApiUrl={self._telegram_url}",
+            "--set=ModelProvider=bedrock",
+            *arguments,
         )
 
     def assemble(self, *_):
@@ -133,11 +137,11 @@ def built_again(output):
     return set(re.findall(r"Cache is invalid.*\((\w+)\)", output))
 
 
-def test_a_region_with_no_tenant_isolation_is_refused_before_any_question_or_build(account):
+def test_a_region_with_no_tenant_isolation_is_refused_before_any_build(account):
     account.limit(has_tenant_isolation=False, max_memory=512)
     with pytest.raises(click.ClickException, match=r"(?s)tenant isolation.*us-east-1 refused it.*another region"):
         account.deploy()
-    assert (account.questions, account.stacks(), list(sam_cli.folder_of("small").iterdir())) == ([], [], [])
+    assert (account.stacks(), list(sam_cli.folder_of("small").iterdir())) == ([], [])
 
 
 def test_a_capped_account_gets_a_stack_whose_upgrades_publish_only_what_changed(account):

@@ -53,6 +53,7 @@ def test_what_fits_is_found_and_nothing_is_where_nothing_fits(cases, with_everyt
         ("?!", "No tool fits that"),
         ("run a Python script", "bash fits, but its group, bash, is off"),
         ("read_file", "read_file fits, but its group, code, is off"),
+        ("pdf_* tts", "pdf_fields\npdf_fill\npdf_pages\ntts"),
         ("browser_{click, fill} tts", "browser_click\nbrowser_fill\ntts"),
     ],
 )

@@ -11,6 +11,8 @@ from tests.safety.test_approvals import press
 from tests.support.model import say, use
 
 MAX_CHARS = 12_000
+AT_FIRST_RELEASE = 11_286
+"""The size for a new bot at 5bc1e61. An owner's skills may take it up to `MAX_CHARS`."""
 REFLECTION = '<skill name="self-reflection">run</skill>'
 
 
@@ -33,12 +35,12 @@ def test_a_chat_can_find_and_change_a_reminder_and_send_a_file_with_no_search(bo
     bot.chat("Hello", "Hi.")
     [request] = bot.model.requests
     assert loaded(request) >= {"reminder_list", "reminder_update", "reminder_cancel", "telegram_send_document"}
-    assert size(request) <= MAX_CHARS
+    assert size(request) <= AT_FIRST_RELEASE
 
 
 def test_a_limit_that_the_schema_leaves_out_is_still_checked(bot):
     bot.chat("Go", say(use("reminder_cancel", reminder_id=0), use("memory_read", path="a.md", lines=3)), "No.")
-    assert "greater than 0" in bot.model.requests[-1].results[0]
+    assert "more than 0" in bot.model.requests[-1].results[0]
     assert "no such parameter" in bot.model.requests[-1].results[1]
 
 

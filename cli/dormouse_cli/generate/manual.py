@@ -23,7 +23,7 @@ CORRECT_THE_LIST = "Correct LEFT_OUT_SECTIONS in cli/dormouse_cli/generate/manua
 HEAD = f"""\
 ---
 name: {MANUAL}
-description: Read it for any question on your own features, limits or setup.
+description: For any question on your own features, limits or setup.
 ---
 <!-- `dormouse gen` writes this folder from the docs. -->
 Answer from the table and from "Now" below it, which is the live state. For more, pass a link's target to skill_read

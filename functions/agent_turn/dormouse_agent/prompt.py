@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from dormouse.llm.choices import USUAL_EFFORT, Effort
+from dormouse.tools.shipped_tools import SHIPPED_TOOLS
 from dormouse_agent.catalogue import Catalogue
 from dormouse_agent.tool_definitions import definition
 from dormouse_agent.turn.markup import text_block
@@ -16,8 +17,10 @@ from dormouse_agent.turn.steps import Block, Feature
 FEATURES: tuple[Feature, ...] = ("thinking", "deferral", "caching", "long caching", "effort")
 """What we ask of a model server until it says that it lacks one."""
 
-IF_NEEDED = "If a request needs one, say so: the owner can turn it on with /tools."
+IF_NEEDED = "If one is needed, say that the owner can turn it on with /tools."
 LEAST_GROUPED = 2
+LOADED_TOGETHER = "browser_"
+"""How the names of the shipped tools begin that one job uses many of."""
 BASE = Path(__file__).with_name("system_prompt.md").read_text(encoding="utf-8").strip()
 
 
@@ -82,12 +85,16 @@ class Prompt:
 
 
 def _grouped(names: list[str]) -> str:
-    """Returns the names with each common beginning written once, as in `browser_{back,click,fill}`."""
+    """Returns the names with each common beginning written once, as in `pdf_{fields,fill,pages}`."""
     endings: dict[str, list[str]] = {}
-    for name in names:
+    for name in dict.fromkeys(f"{LOADED_TOGETHER}*" if _is_loaded_together(each) else each for each in names):
         head, mark, ending = name.rpartition("__") if "__" in name else name.partition("_")
         endings.setdefault(head + mark, []).append(ending)
     return " ".join(
         f"{start}{{{','.join(ends)}}}" if len(ends) >= LEAST_GROUPED else " ".join(start + end for end in ends)
         for start, ends in endings.items()
     )
+
+
+def _is_loaded_together(name: str) -> bool:
+    return name.startswith(LOADED_TOGETHER) and name in SHIPPED_TOOLS

@@ -11,11 +11,13 @@ from dormouse_agent.turn.steps import Block
 
 OBVIOUS = (
     ("additionalProperties", False),
+    ("additionalProperties", True),
     ("minLength", 1),
     ("minimum", 0),
     ("minimum", 1),
     ("exclusiveMinimum", 0),
     ("maxItems", 20),
+    ("description", "Markdown."),  # The system prompt says so.
 )
 OUT_OF_REACH = 1_000_000
 EXPLAINED_BY = {"reminder_update": "reminder_set"}
@@ -26,7 +28,8 @@ def definition(spec: ToolSpec) -> Block:
     """Returns a tool as the Messages API takes it. The schemas of owners' and MCP servers' tools stay as they are."""
     is_shipped = spec.name in SHIPPED_TOOLS and spec is catalogue.load().get(spec.name)
     schema = _shipped_schema(spec.name) if is_shipped else spec.input_schema
-    return {"name": spec.name, "description": spec.description, "input_schema": schema}
+    description = spec.description.replace("\n\n", " ") if is_shipped else spec.description
+    return {"name": spec.name, "description": description, "input_schema": schema}
 
 
 def size(spec: ToolSpec) -> int:
@@ -37,7 +40,7 @@ def size(spec: ToolSpec) -> int:
 @cache
 def _shipped_schema(name: str) -> dict[str, Any]:
     spec = catalogue.load()[name]
-    schema = _lean(spec.input_schema, with_lengths=not spec.everyday)
+    schema = _lean(spec.input_schema, with_limits=not spec.everyday)
     if name in EXPLAINED_BY:
         explained = _shipped_schema(EXPLAINED_BY[name])["properties"]
         schema["properties"] = {
@@ -54,20 +57,22 @@ def _bare(schema: dict[str, Any]) -> dict[str, Any]:
     return bare
 
 
-def _lean(schema: dict[str, Any], *, with_lengths: bool) -> dict[str, Any]:
+def _lean(schema: dict[str, Any], *, with_limits: bool) -> dict[str, Any]:
     """Returns a schema without the limits that no sensible call breaks. The tool checks them all the same.
 
-    An everyday tool also loses its texts' greatest lengths, so its descriptions must give any that can be reached.
+    An everyday tool also loses its limits on lengths and numbers, so its descriptions must give any within reach.
     """
     lean = {key: value for key, value in schema.items() if not _goes_without_saying(key, value)}
-    if not with_lengths:
-        lean.pop("maxLength", None)
+    if not with_limits:
+        lean = {key: value for key, value in lean.items() if key not in ("maxLength", "minimum", "maximum")}
+    if "enum" in lean:
+        lean.pop("type", None)
     if "items" in lean:
-        lean["items"] = _lean(lean["items"], with_lengths=with_lengths)
+        lean["items"] = _lean(lean["items"], with_limits=with_limits)
     if "anyOf" in lean:
-        lean["anyOf"] = [_lean(each, with_lengths=with_lengths) for each in lean["anyOf"]]
+        lean["anyOf"] = [_lean(each, with_limits=with_limits) for each in lean["anyOf"]]
     if "properties" in lean:
-        lean["properties"] = {name: _lean(each, with_lengths=with_lengths) for name, each in lean["properties"].items()}
+        lean["properties"] = {name: _lean(each, with_limits=with_limits) for name, each in lean["properties"].items()}
     return lean
 
 

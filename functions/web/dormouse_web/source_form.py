@@ -38,7 +38,10 @@ def _save(token: str, form: SourceForm) -> Response[str]:
     if tickets.redeem(SourceForm, token) is None:
         return pages.gone()
     parameter_store.write(event_sources.secret_of(form.name), secret)
-    shown = pages.paragraph(tr("Give this to the sender. It is not shown again.")) + f"<code>{escape(secret)}</code>"
+    shown = (
+        pages.paragraph(tr("Copy this now, and give it to the sender. It cannot be shown later."))
+        + f"<code>{escape(secret)}</code>"
+    )
     return pages.page(200, tr("Saved"), pages.paragraph(tr("You can close this page.")) if given.strip() else shown)
 
 

@@ -11,9 +11,11 @@ from collections.abc import Callable
 
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.utilities.data_classes.common import BaseProxyEvent
+from botocore.exceptions import BotoCoreError, ClientError
 
 from dormouse.credentials import tickets
 from dormouse.i18n import tr
+from dormouse.log import logger
 from dormouse_web import pages
 
 KEPT_SECONDS = 120
@@ -56,7 +58,10 @@ def once(token: str, request: BaseProxyEvent, act: Callable[[], Response[str]] |
         response = act()
         kept = Submission(status=response.status_code, page=(response.body or "").replace(secret, IN_PLACE_OF_SECRET))
     finally:
-        tickets.issue(kept, lasts=KEPT_SECONDS, token=key)
+        try:
+            tickets.issue(kept, lasts=KEPT_SECONDS, token=key)
+        except (BotoCoreError, ClientError):
+            logger.warning("A form's page was not kept for a repeat")
     return response
 
 

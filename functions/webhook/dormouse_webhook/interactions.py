@@ -66,6 +66,7 @@ def on_my_chat_member(update_id: int, change: ChatMemberUpdated) -> None:
     ):
         context = UpdateContext(update_id, change.user, change.chat, None, change.date)
         if context.caller.role is Role.OWNER:
+            context.record_contacts()
             context.notify("group", update_id)
         elif context.access.owner_id and not context.access.serves(context.conversation):
             context.notify("stranger")

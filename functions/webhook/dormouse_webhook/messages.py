@@ -7,7 +7,7 @@ from dormouse.log import logger
 from dormouse.messaging import history
 from dormouse.messaging.entry import HistoryMessage, MessageContent
 from dormouse.telegram.menu import QUEUED, Command, parse_command
-from dormouse.text import shorten
+from dormouse.text import shorten, utf16_length
 from dormouse_webhook import connect_answers, edits, message_content, typed_answers
 from dormouse_webhook.service_messages import is_service
 from dormouse_webhook.update_context import UpdateContext
@@ -135,4 +135,5 @@ def _came_before_link(context: UpdateContext, message: Message) -> bool:
 
 def _may_be_split(message: Message) -> bool:
     """Returns whether a text or a caption is long enough to be the first part of a longer one."""
-    return len(message.text or "") >= SPLIT_PASTE_CHARS or len(message.caption or "") >= SPLIT_CAPTION_CHARS
+    text, caption = utf16_length(message.text or ""), utf16_length(message.caption or "")
+    return text >= SPLIT_PASTE_CHARS or caption >= SPLIT_CAPTION_CHARS

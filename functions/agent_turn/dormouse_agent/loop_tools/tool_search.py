@@ -11,6 +11,7 @@ from dormouse_agent.loop_tools.context import LoopContext
 from dormouse_agent.loop_tools.tool_matching import matching
 
 GROUPED = re.compile(r"([\w-]+)\{([\w, -]+)\}")
+WILDCARD = re.compile(r"\b([a-z]+_)\*")
 IS_OFF = "{} fits, but its group, {}, is off. The owner can turn it on with /tools."
 NOTHING_FITS = (
     "No tool fits that, so do not search again in other words. If one that the system prompt names would do, load it "
@@ -64,15 +65,16 @@ def _switched_off(context: LoopContext) -> list[ToolSpec]:
 
 
 def _named(specs: list[ToolSpec], query: str) -> list[ToolSpec]:
-    """Returns the tools that the query names.
+    """Returns the tools that the query names, also as in `browser_*`.
 
     A name that is also a word, such as "image", counts only among other names.
     """
     words = set(re.findall(r"[\w-]+", GROUPED.sub(_written_out, query)))
-    hits = [spec for spec in specs if spec.name in words]
+    beginnings = tuple(WILDCARD.findall(query))
+    hits = [spec for spec in specs if spec.name in words or spec.name.startswith(beginnings)]
     return hits if any("_" in spec.name for spec in hits) or 1 < len(hits) == len(words) else []
 
 
 def _written_out(grouped: re.Match[str]) -> str:
-    """Returns the whole names of `browser_{click,fill}`, which is how the system prompt lists them."""
+    """Returns the whole names of `pdf_{fields,fill}`, which is how the system prompt lists them."""
     return " ".join(grouped[1] + ending.strip() for ending in grouped[2].split(","))

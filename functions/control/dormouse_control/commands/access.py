@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import get_args
 
 from dormouse import clock
-from dormouse.configuration import preferences
+from dormouse.configuration import contacts, preferences
 from dormouse.configuration.access import ACCESS, HELD, Access, HeldConversations, Policy
 from dormouse.household import invitations
 from dormouse.i18n import tr, translatable
@@ -40,6 +40,10 @@ def access(request: CommandRequest) -> str:
 def allow(request: CommandRequest) -> CommandReply:
     id_ = _target_id(request, "allow")
     before = _let_in(request, [id_], lambda old: access_lists.with_listed(old, id_, is_allowed=True))
+    if id_ < 0 and (
+        title := chat_names.names([id_]).get(id_)
+    ):  # Else it is stored only with the group's first message.
+        contacts.record(id_, contacts.Contact(), title)
     text = tr("I now serve {whom}.", whom=chat_names.label_with_id(id_))
     if before.policy == "owner_only":
         text += " " + tr("The policy is now allowlist; /access lists everyone on it.")

@@ -12,7 +12,7 @@ MAX_BYTES = 20 * 2**20
 MEMORY = 1769
 """Lambda memory in MB, which gives a whole core and room to decode the largest picture."""
 
-Path = Annotated[str, Field(description="This chat's, such as attachments/12-cat.jpg")]
+Path = Annotated[str, Field(description="As attachments/12-cat.jpg")]
 
 
 def load(context: CallContext, path: str) -> bytes:

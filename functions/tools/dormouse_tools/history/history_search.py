@@ -54,7 +54,7 @@ def history_search(
     sender: Text = "",
     around: Around = 0,
 ) -> ToolResult:
-    """Search past messages and their files, best first. With no query, list them.
+    """Search past messages and their files. With no query, list them.
 
     since, until: local ISO dates, inclusive. around: messages shown on each side of a hit.
     """

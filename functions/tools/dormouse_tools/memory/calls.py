@@ -11,7 +11,7 @@ from dormouse.memory import MemoryFile, MemoryLocation, MemorySummary, known_ver
 from dormouse.sdk import CallContext, ToolResult, grants
 from dormouse.telegram.pieces import Piece, keyboard
 
-Path = Annotated[str, Field(description="Such as memories/notes/travel.md")]
+Path = Annotated[str, Field(description="As memories/notes/travel.md")]
 UNDOABLE = (
     "The file is marked in turn, `/memory undo` takes the change back, and the last version written without outside "
     "content is always kept."

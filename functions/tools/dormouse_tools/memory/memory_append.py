@@ -28,7 +28,7 @@ def memory_append(
     context: CallContext,
     path: calls.Path,
     content: Annotated[str, Field(min_length=1, max_length=memory.MAX_BYTES)],
-    description: Annotated[str, Field(max_length=1024, description="One line on the whole file, for the index.")] = "",
+    description: Annotated[str, Field(max_length=1024, description="One line on the whole file")] = "",
 ) -> ToolResult:
     """Add lines to a memory file, or create it. Needs no read.
 

@@ -30,7 +30,7 @@ def memory_search(
     query: Annotated[str, Field(max_length=500)],
     max_results: Annotated[int, Field(ge=1, le=200)] = 50,
 ) -> ToolResult:
-    """Search memory by keywords, best first."""
+    """Search memory by keywords."""
     if not (words := search_terms.query_words(query) or search_terms.words(query)):
         raise ToolError("query: give at least one word or number.")
     unsearched = calls.visible_scopes(context)

@@ -8,7 +8,7 @@ from dormouse.memory import writing
 from dormouse.sdk import CallContext, Effect, Role, Subject, ToolError, ToolResult, tool, translatable
 from dormouse_tools.memory import calls
 
-Content = Annotated[str, Field(min_length=1, description="Markdown, after front matter with name and description.")]
+Content = Annotated[str, Field(min_length=1, description="Markdown, after front matter: name, description")]
 
 
 @tool(

@@ -15,7 +15,7 @@ MAX_TEXT = 3000
 Id = Annotated[int, Field(gt=0, lt=2**53)]
 Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT)]
 Time = Annotated[str | None, Field(max_length=40)]
-Until = Annotated[str | None, Field(max_length=40, description="When a repeating one ends.")]
+Until = Annotated[str | None, Field(max_length=40, description="End of the repeats")]
 Seconds = Annotated[int | None, Field(gt=0, le=100 * 366 * 86_400)]
 Cron = Annotated[str | None, Field(max_length=200)]
 Zone = Annotated[str | None, Field(max_length=100, description="Only if not the person's own")]
@@ -23,12 +23,12 @@ Names = list[Annotated[str, Field(min_length=1, max_length=200)]]
 Tools = Annotated[Names | None, Field(max_length=20, description="What a task may run without approval")]
 Hosts = Annotated[Names | None, Field(max_length=20, description="Whose URLs a task may compose")]
 Budget = Annotated[float | None, Field(ge=0.05, le=100, description="Dollars a run, if 0.25 is too little.")]
-Model = Annotated[str | None, Field(description="For a task: small if it is simple, or as asked")]
+Model = Annotated[str | None, Field(description="small for a simple task, or as asked")]
 Check = Annotated[
     dict[str, Any] | None,
     Field(
-        description="Use for any task that watches a page or feed: a read-only call, as {tool:'web_fetch',"
-        "arguments:{url}}. You run only when its result changes, and see the difference."
+        description="For any task that watches a page or feed: a read-only call, as {tool:'web_fetch',"
+        "arguments:{url}}. You run only on a change, and see it."
     ),
 ]
 

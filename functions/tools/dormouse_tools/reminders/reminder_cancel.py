@@ -21,7 +21,7 @@ from dormouse_tools.reminders import calls, parameters
     keywords="briefing alarm cron schedule task delete remove stop",
 )
 def reminder_cancel(context: CallContext, reminder_id: parameters.Id) -> ToolResult:
-    """Cancel a reminder or task. A task can cancel itself when its purpose is met."""
+    """Cancel a reminder or task. A task can cancel itself once done."""
     calls.require_changeable(context, reminder_id)
     if context.conversation.job and not context.conversation.job.startswith(run_name(reminder_id)):
         raise ToolError("reminder_id: a task can cancel only itself.")

@@ -22,7 +22,7 @@ def reminder_list(
     chat_id: Annotated[int | None, Field(description="Only this chat's")] = None,
     containing: Annotated[str, Field(max_length=200, description="A word, to find one")] = "",
 ) -> ToolResult:
-    """List reminders and tasks with their ids, soonest first."""
+    """List reminders and tasks, soonest first."""
     listed = [
         each
         for each in store.live()

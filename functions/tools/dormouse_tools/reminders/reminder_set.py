@@ -53,8 +53,8 @@ def reminder_set(
 ) -> ToolResult:
     """Set a reminder in this chat. Give trigger_at (local, as 2027-03-14T09:30), in_seconds, or a five-field cron_expr.
 
-    A "message" is sent as it is: write what the person should read. A "task" runs you with its text and nothing of this
-    conversation: write a whole instruction.
+    A "message" is sent as it is: write what the person should read. A "task" runs you with its text and none of this
+    chat: write a whole instruction.
     """
     if not (trigger_at or in_seconds or cron_expr):
         raise ToolError("Give trigger_at, in_seconds or cron_expr.")

@@ -45,7 +45,7 @@ def reminder_update(
 ) -> ToolResult:
     """Change, pause or resume a reminder or task. Give only what changes, as for reminder_set.
 
-    "" clears cron_expr, until or model; {} clears check. A new text drops tools and hosts unless they are given again.
+    "" clears cron_expr, until or model; {} clears check. A new text drops tools and hosts unless given again.
     check.ignore lists texts whose lines are not compared.
     """
     reminder = calls.require_changeable(context, reminder_id)

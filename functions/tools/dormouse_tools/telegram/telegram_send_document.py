@@ -38,7 +38,7 @@ async def telegram_send_document(
     chat_id: chats.ChatId = None,
     reply_to_message_id: chats.MessageId | None = None,
 ) -> ToolResult:
-    """Send a file: a stored one, or text such as CSV, code or a calendar event."""
+    """Send a stored file, or text such as CSV, code or a calendar event."""
     to = chats.target(context, chat_id)
     if filename is not None and (not filename.strip(". ") or not filename.isprintable() or {"/", "\\"} & set(filename)):
         raise ToolError("filename: give a name with no folder, such as costs.csv.")

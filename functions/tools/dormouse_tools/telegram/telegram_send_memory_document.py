@@ -22,7 +22,7 @@ from dormouse_tools.telegram import chats, uploads
 )
 async def telegram_send_memory_document(
     context: CallContext,
-    path: Annotated[str, Field(description="Such as memories/notes/travel.md")],
+    path: Annotated[str, Field(description="As memories/notes/travel.md")],
     caption: uploads.Caption = None,
     chat_id: chats.ChatId = None,
     reply_to_message_id: chats.MessageId | None = None,

@@ -25,8 +25,12 @@ OUTCOME_LOST = "Its outcome was lost. It may or may not have run, and will not r
 
 
 class ExecuteBody(Fields):
-    """The body that calls a tool. `wait` is how many seconds to wait for the result."""
+    """The body that calls a tool. `wait` is how many seconds to wait for the result.
 
+    A client that chooses the `id` can ask for the outcome, or send the call again, even if it never gets an answer.
+    """
+
+    id: str | None = Field(default=None, pattern=r"^[0-9a-f]{32}$", description="give 32 hexadecimal digits")
     tool: str = Field(min_length=1, max_length=128)
     args: dict[str, Any] = Field(default_factory=dict)
     wait: float = Field(default=MAX_WAIT_SECONDS, ge=0, le=MAX_WAIT_SECONDS)
@@ -50,7 +54,8 @@ def listed(request: Request) -> Json:
 
 
 def execute(request: Request) -> ApiResponse:
-    body, id_ = request.body(ExecuteBody), uuid.uuid4().hex
+    body = request.body(ExecuteBody)
+    id_ = body.id or uuid.uuid4().hex
     call = StartedCall(tool=body.tool, start_by=clock.now() + START_SECONDS)
     config_table.write(f"api-call:{id_}", call, lasts=KEPT_SECONDS)
     agent_request = DashboardRequest(

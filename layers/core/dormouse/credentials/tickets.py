@@ -32,10 +32,14 @@ def issue(document: Ticket, *, lasts: int, token: str | None = None) -> str:
 
 def issue_if_new(document: Ticket, *, lasts: int, token: str) -> bool:
     """Stores a ticket unless its token has one that has not expired, and returns whether it did."""
-    now = int(clock.now())
+    now, holder = (
+        int(clock.now()),
+        secrets.token_hex(8),
+    )  # By which a retry inside botocore knows its own first attempt.
+    condition = "attribute_not_exists(#id) OR #expires <= :now OR #holder = :holder"
     item: Item = {"id": _id(type(document), token), "body": document.model_dump_json(), "expires": now + lasts}
     try:
-        Table("config").put(item | {"revision": 1}, "attribute_not_exists(#id) OR #expires <= :now", now=now)
+        Table("config").put(item | {"revision": 1, "holder": holder}, condition, now=now, holder=holder)
     except ConflictError:
         return False
     return True

@@ -14,7 +14,7 @@ MAX_DEPTH = 3
 SEPARATOR = " > "
 HINT = 'To read one, call again with member="NAME" or its number.'
 
-Member = Annotated[str, Field(max_length=1000, coerce_numbers_to_str=True, description="A file inside a zip or mail")]
+Member = Annotated[str, Field(max_length=1000, coerce_numbers_to_str=True, description="A file in a zip or mail")]
 
 
 def path_of(member: str) -> list[str]:

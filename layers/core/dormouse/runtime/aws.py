@@ -1,5 +1,8 @@
 """Creates AWS clients, once per process, and invokes the stack's functions."""
 
+import contextlib
+import gzip
+import json
 import threading
 import time
 from functools import cache
@@ -9,6 +12,7 @@ from typing import Any
 import botocore.session
 from botocore.config import Config
 from botocore.exceptions import ClientError, ConnectionError, HTTPClientError
+from botocore.loaders import JSONFileLoader
 
 from dormouse import clock
 from dormouse.runtime import env_vars
@@ -42,13 +46,25 @@ _used_at: dict[tuple[str, str | None, int | None], float] = {}
 _creating = threading.Lock()  # A client may be shared between threads; making one may not.
 
 
+class PlainJsonLoader(JSONFileLoader):  # type: ignore[misc]
+    """Loads botocore's data into plain dicts, which takes a cold start less time than its own ordered ones."""
+
+    def load_file(self, file_path: str) -> Any:
+        for ending, open_file in ((".json", open), (".json.gz", gzip.open)):
+            with contextlib.suppress(FileNotFoundError), open_file(file_path + ending, "rb") as file:
+                return json.load(file)
+        return None
+
+
 @cache
 def session() -> botocore.session.Session:
     """Returns the process's botocore session.
 
     boto3 would add a tenth to a cold start, for its transfer manager and resources.
     """
-    return botocore.session.get_session()
+    made = botocore.session.get_session()
+    made.get_component("data_loader").file_loader = PlainJsonLoader()
+    return made
 
 
 def client(service: str, *, once_within: int | None = None) -> Any:

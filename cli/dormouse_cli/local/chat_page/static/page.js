@@ -33,7 +33,7 @@ function start() {
   const chosen = sessionStorage.getItem("speaker");
   $("speaker").append(...state.people.map(({ id, first_name: name }) => el("option", { value: id, selected: String(id) === chosen }, name)));
   $("speaker").onchange = () => { sessionStorage.setItem("speaker", $("speaker").value); render(); };
-  $("join").onclick = () => actor()("membership", { is_member: true });
+  $("join").onclick = (event) => event.detail < 2 && actor()("membership", { is_member: true });
   $("earlier").onclick = () => showFrom(here(), firstOfEarlier());
   addEventListener("hashchange", () => switchTo(here()));
   composer.start();
@@ -89,7 +89,7 @@ function enlarge(url) {
   $("viewer").showModal();
 }
 
-$("stop").onclick = () => actor()("stop");
+$("stop").onclick = (event) => event.detail < 2 && actor()("stop");
 $("enlarged").onclick = (event) => { event.stopPropagation(); $("enlarged").classList.toggle("whole"); };
 $("viewer").onclick = () => $("viewer").close();
 

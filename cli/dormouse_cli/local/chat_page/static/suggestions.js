@@ -5,6 +5,7 @@ import { $, el } from "./text.js";
 
 let options = [];
 let chosen = 0;
+let isPicked = false; // Whether an arrow key has marked one.
 
 function matches(typed) {
   if (/^\/\w*$/.test(typed)) {
@@ -23,7 +24,7 @@ function show() {
   $("suggestions").children[chosen]?.scrollIntoView({ block: "nearest" });
 }
 
-// A command is sent at once, as in Telegram. With Tab it is only filled in, for arguments to follow.
+// A command is sent at once, as in Telegram. With Tab, or if several fit, it is only filled in.
 function take({ text, isCommand }, { sends = isCommand } = {}) {
   $("text").value = isCommand && !sends ? `${text} ` : text;
   $("text").dispatchEvent(new Event("input"));
@@ -32,17 +33,18 @@ function take({ text, isCommand }, { sends = isCommand } = {}) {
 }
 
 export function suggest(typed) {
-  [options, chosen] = [matches(typed), 0];
+  [options, chosen, isPicked] = [matches(typed), 0, false];
   show();
 }
 
 // Returns whether the list has used the key.
 export function onKey({ key, shiftKey }) {
   if (!options.length || shiftKey) return false;
+  const isMeant = isPicked || options.length === 1 || options[0].text === $("text").value.toLowerCase();
   const step = { ArrowDown: 1, ArrowUp: options.length - 1 }[key];
-  if (step !== undefined) chosen = (chosen + step) % options.length;
-  else if (key === "Enter") take(options[chosen]);
-  else if (key === "Tab") take(options[chosen], { sends: false });
+  if (step !== undefined) [chosen, isPicked] = [(chosen + step) % options.length, true];
+  else if (key === "Enter" && isMeant) take(options[chosen]);
+  else if (key === "Enter" || key === "Tab") take(options[chosen], { sends: false });
   else if (key === "Escape") options = [];
   else return false;
   show();

@@ -3,6 +3,7 @@
 
 const DOUBLE_TAP_MS = 600;
 const DOUBLE_TAP_PIXELS = 24;
+const ARRIVAL_MS = 30_000; // The API gives up on a request after this.
 
 let toastTimer;
 let lastTap = null;
@@ -68,14 +69,26 @@ function settle(group, outcome) {
   group.append(el(".outcome", outcome));
 }
 
-/** Waits for a tool call's outcome, and goes on asking through a lost connection for as long as `isWanted`. */
+const newCall = (tool) => ({
+  id: Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join(""),
+  tool, status: "running", sentAt: Date.now(),
+});
+
+/** Sends a call whose arguments are JSON text. Unless it is refused, it may be running, even if no answer comes. */
+const startCall = ({ id, tool }, args) =>
+  api("POST", "tools/execute", `{"id":"${id}","tool":${JSON.stringify(tool)},"args":${args},"wait":0}`)
+    .catch((error) => (error instanceof SignedOut || error.status < 500) && Promise.reject(error));
+
+/** Waits for a call's outcome, and goes on asking through a lost connection for as long as `isWanted`. */
 async function outcomeOf(call, isWanted = () => true) {
+  const { sentAt } = call;
   while (call.status === "running" && isWanted()) {
     try {
       call = await api("GET", `tools/calls/${call.id}`, { wait: 20 });
     } catch (error) {
-      if (error instanceof SignedOut || error.status === 404) throw error;
-      await new Promise((resolve) => setTimeout(resolve, 2000));
+      if (error instanceof SignedOut) throw error;
+      if (error.status === 404 && Date.now() - sentAt > ARRIVAL_MS) throw new Error("That call never reached Dormouse, or is over a week old.");
+      await new Promise((resolve) => setTimeout(resolve, 1000));
     }
   }
   return call;

@@ -19,6 +19,7 @@ function editor(file, { title, isNamedHere = false, onCreated = () => {}, onDele
     text.defaultValue = content;
     const wanted = typed === replaces ? content : typed;
     if (text.value !== wanted) text.value = wanted;
+    name.value = file.path;
     name.readOnly = Boolean(file.version);
     remove.disabled = !file.version;
     fill(heading, title ?? (file.version ? shortPath(file.path) : "New file"));
@@ -68,9 +69,10 @@ function editor(file, { title, isNamedHere = false, onCreated = () => {}, onDele
       toast("It is trusted now.");
     });
   const showConflict = (stored) => {
-    fill(conflict, conflictCard(stored, text.value, buttons(
+    fill(conflict, conflictCard(stored, text, buttons(
       button("Save mine instead", () => save(stored), "main"),
       button(stored.version ? "Keep the stored one" : "Leave it deleted", () => adopt(stored, text.value)))));
+    conflict.querySelector("h2").scrollIntoView({ block: "nearest" }); // Not so far that a button comes under the finger.
     toast("Not saved: the file has changed meanwhile. Both versions are shown below.");
   };
 
@@ -87,17 +89,20 @@ function outsideWarning({ profile }, trust) {
   return [hint(`This was written with someone else's words in view. ${effect}, until you trust it.`), buttons(button("Trust it", trust))];
 }
 
-function conflictCard(stored, mine, choices) {
+function conflictCard(stored, text, choices) {
   const theirs = withPlainLineEnds(stored.content);
   const side = (label, own, other) => {
     const shared = new Set(other.split("\n"));
     return el(".stack", faint(label), el("pre", own.split("\n").map((line) => el(shared.has(line) ? "span" : "mark", `${line}\n`))));
   };
+  const sides = el(".columns");
+  text.oninput = () => fill(sides,
+    stored.version && side(`Stored: version ${stored.number}, ${when(stored.written_at)}`, theirs, text.value),
+    side("Yours", text.value, theirs));
+  text.oninput();
   return el("section.card.conflict",
     el("h2", stored.version ? "The stored file is not the one you edited" : "This file was deleted meanwhile"),
-    el(".columns",
-      stored.version && side(`Stored: version ${stored.number}, ${when(stored.written_at)}`, theirs, mine),
-      side("Yours", mine, theirs)),
+    sides,
     stored.version && hint("To keep parts of both, change your text above, and then save yours instead."),
     choices);
 }

@@ -6,7 +6,9 @@ async function listsView() {
 
 /** Changes a list with its tool, which also brings the list's messages in the chats up to date. */
 async function changeList(tool, args) {
-  const { status, result } = await outcomeOf(await api("POST", "tools/execute", { tool, args }));
+  const call = newCall(tool);
+  await startCall(call, JSON.stringify(args));
+  const { status, result } = await outcomeOf(call);
   if (status !== "ok") throw new Error(result);
 }
 

@@ -20,9 +20,15 @@ async function toolsView() {
     fill(box, callResult(call)).classList.add("ended");
     keepCalls(keptCalls().map((each) => (each.id === call.id ? { ...each, hasEnded: true } : each)));
   };
-  const run = async (body) => {
-    const call = await api("POST", "tools/execute", body);
-    keepCalls([...keptCalls().filter((each) => !each.hasEnded), { id: call.id, tool: call.tool }]);
+  const run = async (tool, args) => {
+    const call = newCall(tool);
+    keepCalls([...keptCalls().filter((each) => !each.hasEnded), call]);
+    try {
+      await startCall(call, args);
+    } catch (error) {
+      keepCalls(keptCalls().filter((each) => each.id !== call.id));
+      throw error;
+    }
     for (const ended of results.querySelectorAll(".ended")) ended.remove();
     await follow(call);
     await showUse();
@@ -30,7 +36,7 @@ async function toolsView() {
   const forms = {};
   const choose = (name) => fill(fields, name && (forms[name] ??= callForm(tools.find((tool) => tool.name === name), run)));
   await showUse();
-  for (const call of keptCalls()) follow({ ...call, status: "running" });
+  for (const call of keptCalls()) follow(call);
   const options = [["", "Choose a tool…"], ...tools.map(({ name }) => [name, name])];
   return el(".columns", el(".stack", card("Call a tool", chooser("Tool", options, "", choose), fields), results), use);
 }
@@ -62,10 +68,10 @@ function callForm(tool, run) {
   const { properties = {}, required = [] } = tool.input_schema;
   const fields = Object.entries(properties).map(([name, schema]) => field(name, schema, required.includes(name)));
   // Joined as text, since a number that went through JavaScript could lose digits.
-  const body = () => `{"tool":${JSON.stringify(tool.name)},"args":{${fields.map(({ json }) => json()).filter(Boolean).join(",")}},"wait":0}`;
+  const args = () => `{${fields.map(({ json }) => json()).filter(Boolean).join(",")}}`;
   return [
     el("p.text", tool.description),
-    form(fields.map(({ node }) => node), "Run", () => run(body()), faint(`It runs as you, and is ${tool.effect}.`)),
+    form(fields.map(({ node }) => node), "Run", () => run(tool.name, args()), faint(`It runs as you, and is ${tool.effect}.`)),
   ];
 }
 
