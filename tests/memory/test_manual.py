@@ -77,7 +77,8 @@ def test_every_link_leads_to_a_page_and_the_index_to_all_of_them():
     assert not {"development.md", "benchmarks.md"} & pages.keys()
 
 
-def test_a_new_page_joins_the_index_and_a_removed_one_leaves_the_manual(tmp_path):
+def test_a_new_page_joins_the_index_and_a_removed_one_leaves_the_manual(tmp_path, monkeypatch):
+    monkeypatch.setattr(manual, "LEFT_OUT_SECTIONS", {})
     (docs := tmp_path / "docs").mkdir()
     (tmp_path / "README.md").write_text("# Bot\n")
     (docs / "questions.md").write_text("# Questions\n\n| What? | [This](../README.md) |\n")

@@ -101,7 +101,7 @@ def test_another_groups_member_reaches_it_by_neither_id(bot, upgraded):
 def test_the_dashboard_and_the_home_folder_take_the_new_id(bot, upgraded, tmp_path):
     api = signed_in(bot)
     listed = api("GET memory", chat=NEW)
-    assert (len(listed["files"]), listed["chats"][1]["name"]) == (2, f"Group {NEW} (was {OLD})")
+    assert (len(listed["files"]), listed["chats"][1]["name"]) == (2, "Family")
     assert api("GET memory/file", path=f"scopes/{NEW}/door.md")["content"] == "Code 12"
     api("PUT memory/file", path=f"scopes/{NEW}/tea.md", content="Green")
     access = json.dumps({"policy": "allowlist", "allowed_chats": [NEW]})

@@ -81,7 +81,7 @@ def test_what_is_disabled_is_neither_offered_nor_callable(bot):
 
 
 def test_the_model_is_told_which_groups_are_off():
-    assert "off: bash, code. If a request" in Prompt("m", {}, ["bash", "code"]).system(FEATURES)[0]["text"]
+    assert "off: bash, code. If one is needed" in Prompt("m", {}, ["bash", "code"]).system(FEATURES)[0]["text"]
 
 
 def test_the_owners_timeout_stops_a_tool(bot):

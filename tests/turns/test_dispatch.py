@@ -136,4 +136,4 @@ def test_a_list_of_allowed_tools_leaves_those_that_the_prompt_relies_on(bot):
 def test_no_schema_states_a_length_that_llama_cpp_would_refuse_and_the_tool_still_checks_it(bot):
     bot.chat("Sum", use("calculate", expression="1" * 2001), "Too long.")
     assert max(map(int, re.findall(r'"maxLength": (\d+)', json.dumps(bot.model.requests[0]["tools"])))) < 2000
-    assert "at most 2000 characters" in bot.model.requests[1].results[0]
+    assert "2000 characters at most" in bot.model.requests[1].results[0]
