@@ -123,7 +123,7 @@ def test_bad_arguments_change_nothing(bot, mailbox):
         ([id_], "move", {}, "folder: give it"),
         ([id_], "move", {"folder": "Nowhere"}, "there is no folder Nowhere"),
         ([id_, "1:*"], "trash", {}, "ids: 1:* is no mail's id"),
-        ([id_] * 101, "trash", {}, "at most 100"),
+        ([id_] * 101, "trash", {}, "ids: it can have 100 items at most"),
     ]:
         result = update(bot, ids, action, **more)
         assert result.is_error and words in result.text

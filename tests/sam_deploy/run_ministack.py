@@ -34,14 +34,17 @@ def checked(handler, place_of_properties):
 
 
 def with_arns_as_on_aws(extract):
-    """Wraps the function that names a request's resource. ministack's own puts every schedule in the default group."""
+    """Wraps the function that names a request's resource. ministack's own gets three kinds wrong."""
 
     def extract_and_correct(service, method, path, headers, body, query, *place):
         arn = extract(service, method, path, headers, body, query, *place)
         if service == "scheduler":
             given = query.get("groupName") or json.loads(body or "{}").get("GroupName", "default")
             return arn.replace(":schedule/default/", f":schedule/{given[0] if isinstance(given, list) else given}/")
-        return f"{arn}:log-stream:" if headers.get("x-amz-target", "").endswith(".FilterLogEvents") else arn
+        operation = headers.get("x-amz-target", "").rpartition(".")[2]
+        if operation == "GetParametersByPath":
+            return f"arn:aws:ssm:{':'.join(place)}:parameter{json.loads(body)['Path']}"
+        return f"{arn}:log-stream:" if operation == "FilterLogEvents" else arn
 
     return extract_and_correct
 

@@ -196,7 +196,7 @@ def test_the_wheel_deploys_and_the_git_install_upgrades(programs, ministack, bui
         assert "Tom" in dormouse("git", "tool", "memory_read", '{"path": "cat.md"}').stdout
 
         old = other_homes.openclaw_with_databases(Home(tmp_path / "old"))
-        assert "/reminders resume imported" in dormouse("git", "import", str(old.root), "--yes").stdout
+        assert "/reminders resume imported" in dormouse("git", "import", str(old.root), "--yes", "--me", "1001").stdout
         dormouse("git", "export", "--markdown", str(tmp_path / "out"))
         assert b"> Packed ferns" in b"".join(Home(tmp_path / "out").files().values())
 

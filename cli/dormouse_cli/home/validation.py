@@ -1,6 +1,5 @@
 """Validates JSON files, with errors that say where the problem is and what would be right."""
 
-import re
 from collections.abc import Collection
 from difflib import get_close_matches
 from typing import Annotated, Any, TypeVar
@@ -11,7 +10,7 @@ from dormouse.formats import field_errors
 from dormouse_cli.home.folder import HomeError
 
 MAX_PROBLEMS = 5
-TYPE_NAME = re.compile(r"[a-z-]*\[.*\]|constrained-\w+|str|int|float|bool")
+
 """Matches the type names that pydantic puts into an error's path beside the file's own keys."""
 
 
@@ -66,13 +65,12 @@ def parse(model: type[S], file: str, given: Any) -> S:
     except ValidationError as error:
         by_place: dict[str, list[str]] = {}  # A value that may be of several kinds has a fault for each.
         for each in error.errors():
-            by_place.setdefault(_place(each["loc"]), []).append(field_errors.in_words(each))
+            by_place.setdefault(_place(field_errors.path_of(each)), []).append(field_errors.in_words(each))
         problems = [f"{file}: {place}{'. Or: '.join(faults)}." for place, faults in by_place.items()][:MAX_PROBLEMS]
         raise HomeError("\n".join(problems)) from None
 
 
-def _place(parts: tuple[int | str, ...]) -> str:
+def _place(parts: list[int | str]) -> str:
     """Returns an error's path as a prefix, such as `rules[0].tool: `."""
-    parts = tuple(part for part in parts if not TYPE_NAME.fullmatch(str(part)))
     place = "".join(f"[{part}]" if isinstance(part, int) else f".{part[:100]}" for part in parts).lstrip(".")
     return f"{place}: " if place else ""

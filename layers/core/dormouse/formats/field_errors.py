@@ -1,5 +1,6 @@
 """Says in plain words what is wrong with a field that pydantic or a JSON Schema has refused."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -26,6 +27,7 @@ LIMITS = {
 """What a value must be, by JSON Schema's keywords."""
 REQUIRED = "it is required"
 
+_TYPE_NAME = re.compile(r"[a-z-]*\[.*\]|constrained-\w+|str|int|float|bool")
 _PYDANTIC_TYPES = {
     "string": ("string_type",),
     "integer": ("int_type", "int_parsing", "int_from_float"),
@@ -58,6 +60,11 @@ def for_limit(keyword: str, limit: object) -> str:
     if keyword in ("minLength", "minItems") and limit == 1:
         return "it cannot be empty"
     return LIMITS[keyword].format(limit)
+
+
+def path_of(problem: Mapping[str, Any]) -> list[int | str]:
+    """Returns the names and indexes that lead to a field, without the name that pydantic adds for a union's type."""
+    return [part for place, part in enumerate(problem["loc"]) if not (place and _TYPE_NAME.fullmatch(str(part)))]
 
 
 def in_words(problem: Mapping[str, Any]) -> str:

@@ -104,7 +104,7 @@ class ToolDefinition:
             raise ToolError(f"Invalid arguments for {self.name}. " + " ".join(problems[:MAX_PROBLEMS])) from None
 
     def _describe(self, problem: Mapping[str, Any]) -> str:
-        name = shorten(".".join(map(str, problem["loc"])), 80)
+        name = shorten(".".join(map(str, field_errors.path_of(problem))), 80)
         if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
             return f"{name}: no such parameter (there are: {', '.join(self.arguments.model_fields) or 'none'})."
         return f"{name}: {field_errors.in_words(problem)}."
