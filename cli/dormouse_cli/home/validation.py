@@ -11,8 +11,6 @@ from dormouse_cli.home.folder import HomeError
 
 MAX_PROBLEMS = 5
 
-"""Matches the type names that pydantic puts into an error's path beside the file's own keys."""
-
 
 class FileModel(BaseModel):
     """The base class of a file's objects. It ignores comment keys, and refuses unknown ones."""
