@@ -1547,7 +1547,7 @@ Resources:
                 Action: ["ssm:DeleteParameter"]
                 Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/dormouse/${AWS::StackName}/accounts/*
               - Effect: Allow
-                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:ChangeMessageVisibility"]
+                Action: ["sqs:GetQueueAttributes", "sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:ChangeMessageVisibility"]
                 Resource: !GetAtt DeadLetterQueue.Arn
               - Effect: Allow
                 Action: ["lambda:InvokeFunction"]

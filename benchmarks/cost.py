@@ -16,6 +16,7 @@ MESSAGES, SWEEPS, MODEL_SECONDS = 100 * 30, 12 * 24 * 30, 10
 POLLS = 2 * 5 * 3 * 60 * 24 * 30
 """Lambda's polls of SQS in a month: two queues, five pollers each, a long poll every 20 s."""
 KEPT_MONTHS = 12
+SWEEP_GB = 0.5
 PRICES = {
     "Lambda GB-s": 0.0000166667,
     "Lambda requests": 0.2e-6,
@@ -57,6 +58,8 @@ def meter_usage(bot: Harness, used: Counter[str]) -> None:
         if call.service != "dynamodb":
             kind = {"sqs": "SQS requests", "s3": "S3 requests", "ssm": "KMS requests"}.get(call.service)
             used.update([kind] if kind else [])
+            if call.operation == "ReceiveMessage":  # The local queue answers at once, where SQS waits.
+                used["Lambda GB-s"] += call.body.get("WaitTimeSeconds", 0) * SWEEP_GB
         elif call.operation in ("PutItem", "UpdateItem", "DeleteItem"):
             size = len(json.dumps(call.body["Item"]) if "Item" in call.body else response.get_data())
             used["DynamoDB writes"] += math.ceil(size / 1024) * written_copies(call.target)
@@ -72,8 +75,6 @@ def meter_usage(bot: Harness, used: Counter[str]) -> None:
     def timed(function: Any, event: Any) -> Any:
         began, outcome = time.perf_counter(), runtime(function, event)
         seconds = time.perf_counter() - began
-        if "reminders" in function.name:
-            seconds += 1  # The poll for dead letters waits this long.
         used.update({"Lambda requests": 1, "log bytes": REPORT_BYTES})
         used["Lambda GB-s"] += seconds * function.memory / 1024
         return outcome

@@ -98,6 +98,11 @@ def test_an_error_is_reported_once_until_it_has_stayed_away_for_a_day(bot):
     assert "tool_tts" in after_a_while(300)[0]
 
 
+def test_a_sweep_polls_no_empty_queue(bot):
+    bot.after(bot.sweep)
+    assert [call.operation for call in bot.aws_calls if call.service == "sqs"] == ["GetQueueAttributes"]
+
+
 def test_a_dead_letter_is_listed_and_sent_again(bot, cli):
     bot.skip_to_morning()
     bot.expect("The turn crashed", "Dead letter")

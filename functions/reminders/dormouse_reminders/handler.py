@@ -77,7 +77,7 @@ def _sweep(scheduler: ReminderScheduler) -> None:
     """Runs every housekeeping job, in order."""
     jobs: tuple[Callable[[], None], ...] = (
         # First, so that the jobs below know which conversations an outage has held up.
-        collect_dead_letters.run,
+        collect_dead_letters.run_if_any,
         # Before the work is tried again, so that no notice follows its result.
         report_delays.run,
         # Before reminders are fired, so that they are at home first.

@@ -10,10 +10,19 @@ from dormouse.log import logger
 from dormouse.messaging import delays
 from dormouse.messaging.delays import Delay
 from dormouse.messaging.entry import WakeUp
-from dormouse.monitoring import problems
+from dormouse.monitoring import problems, queue_depth
 from dormouse.runtime import aws, env_vars
 
 MAX_BATCHES = 10
+
+
+def run_if_any() -> None:
+    """Polls the queue only if it counts a message, since a poll waits a second, which is billed at every sweep.
+
+    The count may lag by a minute. The next sweep then finds the message.
+    """
+    if queue_depth.depth(env_vars.DEAD_LETTER_QUEUE()).waiting:
+        run()
 
 
 def run() -> None:
