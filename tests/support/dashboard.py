@@ -46,7 +46,7 @@ def signed_in(bot):
 
 
 def spend(bot, day, account, amount, person=None, model="", **tokens):
-    """Stores a day's details of spending. With no person, they are as release 0.1.0 stored them."""
+    """Stores a day's details of spending. With no person, they are as the first release stored them."""
     key = f"use:{day:%d}:{account}" + (f" {person} {model}" if person else "")
     counts = {"input": 0, "output": 0, "cache_read": 0, "cache_write": 0} | tokens
     bot.put_item("spending", {"period": f"{day:%Y-%m}", "key": key, "for_answers": amount, **counts})

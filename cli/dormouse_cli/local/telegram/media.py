@@ -2,9 +2,8 @@
 
 from io import BytesIO
 
-from PIL import Image, UnidentifiedImageError
-
 from dormouse.formats import pictures
+from dormouse.tools.wire import ToolError
 from dormouse_cli.local.telegram import checks
 from dormouse_cli.local.telegram.errors import ApiError, bad_request, require
 from dormouse_cli.local.telegram.messages import post
@@ -21,12 +20,14 @@ def photo_sizes(state: TelegramState, data: bytes) -> list[Json]:
     """Stores a photo as Telegram does, only as JPEGs of a few sizes, and returns them smallest first."""
     require(len(data) <= MAX_PHOTO_BYTES, f"file of size {len(data)} bytes is too big for a photo")
     try:
-        image = Image.open(BytesIO(data))
-        require(image.format in ("JPEG", "MPO", "PNG", "GIF", "WEBP", "BMP"), "IMAGE_PROCESS_FAILED")
-        require(sum(image.size) <= 10_000 and max(image.size) <= 20 * min(image.size), "PHOTO_INVALID_DIMENSIONS")
-        whole = pictures.as_seen(image, PHOTO_SIDES[-1]).convert("RGB")
-    except (UnidentifiedImageError, OSError, Image.DecompressionBombError):
+        with pictures.opened(data) as image:
+            is_known = image.format in ("JPEG", "MPO", "PNG", "GIF", "WEBP", "BMP")
+            fits = sum(image.size) <= 10_000 and max(image.size) <= 20 * min(image.size)
+            whole = pictures.as_seen(image, PHOTO_SIDES[-1]).convert("RGB") if is_known and fits else None
+    except ToolError:
         raise bad_request("IMAGE_PROCESS_FAILED") from None
+    if whole is None:
+        raise bad_request("PHOTO_INVALID_DIMENSIONS" if is_known else "IMAGE_PROCESS_FAILED")
     sizes = []
     for side in PHOTO_SIDES:
         scaled, saved = whole.copy(), BytesIO()
