@@ -1,4 +1,5 @@
 import re
+import time
 
 import pytest
 
@@ -95,6 +96,18 @@ def test_a_groups_album_and_a_picture_that_is_replied_to_reach_the_model(bot):
         bot.owner.send_photo(picture(), caption, chat_id=GROUP, media_group_id="1", reply_to=reply_to)
     bot.settle()
     assert len(bot.model.requests[-1].images) == 3
+
+
+def test_in_a_group_a_paste_runs_no_command_and_holds_back_nobody_elses(bot):
+    allowed_group(bot)
+    now = int(time.time())
+    bot.model.will("Read.")
+    parts = f"{MENTION} {'a' * 4000}", "/pause"
+    assert bot.after(lambda: [bot.owner.say(part, chat_id=GROUP, date=now) for part in parts]) == ["Read."]
+    assert ">/pause</msg>" in bot.model.requests[-1].text
+    bot.person(77, "Bo").say("a" * 4000, chat_id=GROUP, date=now + 10)
+    [reply] = bot.after(lambda: bot.owner.say("/help", chat_id=GROUP, date=now + 10))
+    assert "/new" in reply
 
 
 def test_a_listening_group_is_heard_and_need_not_be_answered(bot):

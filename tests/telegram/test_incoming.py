@@ -2,6 +2,7 @@ import base64
 import os
 import re
 import time
+from functools import partial
 from io import BytesIO
 
 import pytest
@@ -52,6 +53,53 @@ def test_a_paste_that_the_client_split_is_one_turn(bot):
     text = seen(bot, lambda: (bot.owner.say("a" * 4096), time.sleep(0.3), bot.owner.say("b" * 1904)))
     assert "a" * 4096 in text
     assert "b" * 1904 in text
+
+
+def say_at(bot, start, *timed):
+    """Sends each text so many seconds after the start."""
+    for seconds, text in timed:
+        bot.owner.say(text, date=start + seconds)
+
+
+@pytest.mark.parametrize("line", ["/pause", "/new", "/yolo 60", "/undo", "/stop the presses", "/help@another_bot"])
+def test_a_later_part_of_a_paste_is_never_a_command(bot, line):
+    parts = "a" * 4000, f"{line}\n{'b' * 4000}", line
+    text = seen(bot, lambda: say_at(bot, int(time.time()), *zip((0, 2, 4), parts, strict=True)))
+    assert re.findall(r">([^<]+)</msg>", text) == list(parts)
+
+
+@pytest.mark.parametrize(
+    "timed",
+    [
+        [(0, "a" * 4000), (3, "/help")],
+        [(0, "a" * 4000), (0, "The end."), (1, "/help")],
+        [(0, "a" * 1999), (0, "/help")],
+    ],
+    ids=["later", "after its last part", "too short to be split"],
+)
+def test_a_command_after_a_paste_is_run(bot, timed):
+    bot.model.will("Seen.")
+    replies = bot.after(lambda: say_at(bot, int(time.time()), *timed))
+    assert any("/new" in reply for reply in replies)
+    assert "/help" not in str(bot.model.requests[-1].last)
+
+
+def test_a_command_right_after_a_long_forward_is_run(bot):
+    bot.model.will("Seen.")
+    replies = bot.after(lambda: (bot.owner.say("a" * 4000, forward_origin=FORWARD), bot.owner.say("/help")))
+    assert any("/new" in reply for reply in replies)
+
+
+def test_a_repeated_part_of_a_paste_is_no_command_either(bot):
+    parts = []
+    seen(bot, lambda: parts.extend(bot.owner.say(text) for text in ("a" * 4000, f"/pause {'b' * 4000}", "/pause")))
+    for update in parts:
+        assert bot.after(partial(bot.post, update)) == []
+    assert bot.chat("Still there?", "Yes.") == ["Yes."]
+
+
+def test_a_paste_can_be_stopped_at_once(bot):
+    assert bot.after(lambda: say_at(bot, int(time.time()), (0, "a" * 4000), (0, "/stop"))) == ["Stopped."]
 
 
 def test_a_forward_restarts_the_call_that_its_comment_began(bot):

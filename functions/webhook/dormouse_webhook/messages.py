@@ -7,14 +7,12 @@ from dormouse.log import logger
 from dormouse.messaging import history
 from dormouse.messaging.entry import HistoryMessage, MessageContent
 from dormouse.telegram.menu import QUEUED, Command, parse_command
-from dormouse.text import shorten, utf16_length
-from dormouse_webhook import connect_answers, edits, message_content, typed_answers
+from dormouse.text import shorten
+from dormouse_webhook import connect_answers, edits, message_content, pastes, typed_answers
 from dormouse_webhook.service_messages import is_service
 from dormouse_webhook.update_context import UpdateContext
 from dormouse_webhook.updates import Message
 
-SPLIT_PASTE_CHARS = 2000  # Clients cut at a line break somewhere in the second half of 4,096 characters.
-SPLIT_CAPTION_CHARS = 500  # Likewise, of 1,024.
 REPLY_CHARS = 200
 
 
@@ -32,7 +30,8 @@ def on_message(update_id: int, message: Message) -> None:
     if _came_before_link(context, message):
         return None
     content = message_content.read(message, context.bot, context.caller.timezone)
-    command = None if content.forwarded_from or message.is_by_machine else _command_in(message)
+    context.record_paste(message, content)
+    command = None if content.forwarded_from or message.is_by_machine else _command_in(context, message)
     if command and (command.bot or context.bot.username).lower() != context.bot.username.lower():
         return None
     if command:
@@ -52,8 +51,13 @@ def on_message(update_id: int, message: Message) -> None:
     return _ask_for_zone(context, command)
 
 
-def _command_in(message: Message) -> Command | None:
-    """Returns the command that a message is. Only /skills, which takes a file, can be a caption."""
+def _command_in(context: UpdateContext, message: Message) -> Command | None:
+    """Returns the command that a message is. Only /skills, which takes a file, can be a caption.
+
+    Pasted text is no command, wherever the app cut it. A bare /stop always counts, so that it is never missed.
+    """
+    if context.paste.has_as_later_part(message) and message.text not in ("/stop", f"/stop@{context.bot.username}"):
+        return None
     caption = parse_command(message.caption or "")
     return caption if caption and caption.name == "skills" else parse_command(message.text or "")
 
@@ -71,7 +75,7 @@ def _accept_message(context: UpdateContext, message: Message, content: MessageCo
     if message.replied_to and content.about:
         content = content.model_copy(update={"about": context.with_original_text(message.replied_to, content.about)})
         content = context.with_marked_quote(message, content)
-    is_part = bool(message.media_group_id or content.forwarded_from) or _may_be_split(message)
+    is_part = bool(message.media_group_id or content.forwarded_from) or pastes.may_be_split(message)
     is_for_bot = context.is_for_bot(message)
     if not is_for_bot and context.is_continuation and history.find(context.conversation, message.message_id):
         return  # A repeat. If it was chatter, a mention that came after it must not make it a message for the bot.
@@ -131,9 +135,3 @@ def _came_before_link(context: UpdateContext, message: Message) -> bool:
     if message.date > context.chat.linked_at:
         return False
     return history.find(Conversation(chat_id=message.chat.id), message.message_id) is not None
-
-
-def _may_be_split(message: Message) -> bool:
-    """Returns whether a text or a caption is long enough to be the first part of a longer one."""
-    text, caption = utf16_length(message.text or ""), utf16_length(message.caption or "")
-    return text >= SPLIT_PASTE_CHARS or caption >= SPLIT_CAPTION_CHARS

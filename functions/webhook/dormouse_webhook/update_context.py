@@ -16,16 +16,18 @@ from dormouse.telegram.menu import QUEUED, TICKS, Command
 from dormouse.telegram.pieces import Keyboard
 from dormouse.telegram.plain_messages import PlainMessage
 from dormouse_webhook import message_content, sender_rate
+from dormouse_webhook.pastes import FOLLOW_SECONDS, Paste
 from dormouse_webhook.updates import Chat, Message, Sender
 
-FOLLOW_SECONDS = 2
 MAX_HELD_CONVERSATIONS = 500
 
 
 class LastActivity(Record):
-    """The stored time at which one person last addressed the bot in one group, or one topic of it."""
+    """What one person last sent in one chat, or one topic of it. This is a stored format."""
 
     at: int = 0
+    """When they addressed the bot, if this is a group."""
+    paste: Paste = Paste()
 
 
 class UpdateContext:
@@ -46,8 +48,8 @@ class UpdateContext:
         self.bot = documents.read(config_table.BotIdentity, config_table.BOT)
         self.chat = documents.read(preferences.ChatPreferences, chat_id)
         self.at, self._sent_at = at or int(clock.now()), at
-        self._last_activity = documents.read(LastActivity, self._activity_id).at
-        self.is_continuation = self.at - self._last_activity <= FOLLOW_SECONDS
+        self._last_activity = documents.read(LastActivity, self._activity_id)
+        self.is_continuation = self.at - self._last_activity.at <= FOLLOW_SECONDS
         """Whether the sender addressed the bot in this group and topic a moment ago.
 
         Only the first part of an album or a split paste holds the mention.
@@ -63,6 +65,11 @@ class UpdateContext:
         self._id, self._title = str(update_id), chat.title
         self.position = f"{self.at:012d}:{update_id:012d}"
         """The update's time and id, in a form that sorts."""
+
+    @property
+    def paste(self) -> Paste:
+        """The sender's latest long text in this conversation."""
+        return self._last_activity.paste
 
     def is_for_bot(self, message: Message) -> bool:
         """Returns whether the agent should read a message. It reads no other bot's, so two cannot talk in circles."""
@@ -145,8 +152,15 @@ class UpdateContext:
 
     def record_activity(self) -> None:
         """Notes that the sender addressed the bot. A repeat of an earlier message does not set the time back."""
-        if self.at > self._last_activity:
-            config_table.write(self._activity_id, LastActivity(at=self.at), lasts=REMEMBER_SECONDS)
+        if self.at > self._last_activity.at:
+            self._store_activity(at=self.at)
+
+    def record_paste(self, message: Message, content: MessageContent) -> None:
+        """Notes a message that begins or continues a long text. No app splits a forward."""
+        if not self.is_served or message.is_by_machine or content.forwarded_from:
+            return
+        if (paste := self.paste.after(message)) != self.paste:
+            self._store_activity(paste=paste)
 
     def record_contacts(self) -> None:
         """Stores the sender's name and language and the group's title, if they have changed."""
@@ -154,6 +168,10 @@ class UpdateContext:
         contacts.record(sender.id, self._contacts[sender.id], sender.name, sender.language_code)
         if self._title and chat_id != sender.id:
             contacts.record(chat_id, self._contacts[chat_id], self._title)
+
+    def _store_activity(self, **changes: Any) -> None:
+        self._last_activity = self._last_activity.model_copy(update=changes)
+        config_table.write(self._activity_id, self._last_activity, lasts=REMEMBER_SECONDS)
 
     def _entry(self, kind: str, content: MessageContent, **fields: Any) -> InboxEntry:
         common = {"id": self._id, "at": self.at, "received": clock.now(), "chat_title": self._title}
