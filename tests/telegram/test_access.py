@@ -110,6 +110,12 @@ def test_in_a_group_a_paste_runs_no_command_and_holds_back_nobody_elses(bot):
     assert "/new" in reply
 
 
+def test_the_owners_paste_runs_no_command_in_a_group_that_is_not_allowed(bot):
+    allowed_group(bot)
+    bot.chat("/deny", chat_id=GROUP)
+    assert bot.after(lambda: [bot.owner.say(part, chat_id=GROUP) for part in ("a" * 4000, "/policy open")]) == []
+
+
 def test_a_listening_group_is_heard_and_need_not_be_answered(bot):
     allowed_group(bot)
     bot.chat("/listen on", chat_id=GROUP)

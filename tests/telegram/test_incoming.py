@@ -95,11 +95,20 @@ def test_a_repeated_part_of_a_paste_is_no_command_either(bot):
     seen(bot, lambda: parts.extend(bot.owner.say(text) for text in ("a" * 4000, f"/pause {'b' * 4000}", "/pause")))
     for update in parts:
         assert bot.after(partial(bot.post, update)) == []
+    seen(bot, lambda: bot.owner.say("c" * 4000))
+    assert bot.after(partial(bot.post, parts[-1])) == []
     assert bot.chat("Still there?", "Yes.") == ["Yes."]
 
 
-def test_a_paste_can_be_stopped_at_once(bot):
-    assert bot.after(lambda: say_at(bot, int(time.time()), (0, "a" * 4000), (0, "/stop"))) == ["Stopped."]
+def test_a_later_part_of_a_paste_can_be_corrected(bot):
+    parts = []
+    seen(bot, lambda: parts.extend(bot.owner.say(text) for text in ("a" * 4000, "/new is a comand")))
+    assert "/new is a command" in seen(bot, lambda: bot.owner.edit(parts[-1]["message"], "/new is a command"))
+
+
+@pytest.mark.parametrize("stop", ["/stop", "/Stop"])
+def test_a_paste_can_be_stopped_at_once(bot, stop):
+    assert bot.after(lambda: say_at(bot, int(time.time()), (0, "a" * 4000), (0, stop))) == ["Stopped."]
 
 
 def test_a_forward_restarts_the_call_that_its_comment_began(bot):

@@ -35,12 +35,15 @@ def follow(context: UpdateContext, message: Message) -> None:
 
 def on_edited_message(update_id: int, message: Message) -> None:
     """Records an edit, and tells the agent if the message was or is for the bot."""
-    if parse_command(message.text or message.caption or ""):
-        return
     context = UpdateContext(update_id, message.sender, message.chat, message.topic, message.edit_date)
-    if not context.is_served or connect_answers.take_edit(context, message):
+    if not context.is_served:
         return
     old = history.find(context.conversation, message.message_id)
+    was_pasted_command = old is not None and parse_command(old.text) is not None  # It was taken as text.
+    if parse_command(message.text or message.caption or "") and not was_pasted_command:
+        return
+    if connect_answers.take_edit(context, message):
+        return
     if old and old.last_edit > context.position:  # A repeat must not undo a later edit.
         return
     was_live = old is not None and old.text.startswith(f"[{descriptions.LIVE_LOCATION} (")

@@ -54,12 +54,13 @@ def on_message(update_id: int, message: Message) -> None:
 def _command_in(context: UpdateContext, message: Message) -> Command | None:
     """Returns the command that a message is. Only /skills, which takes a file, can be a caption.
 
-    Pasted text is no command, wherever the app cut it. A bare /stop always counts, so that it is never missed.
+    A later part of a paste is no command. A bare /stop always counts, so that it is never missed.
     """
-    if context.paste.has_as_later_part(message) and message.text not in ("/stop", f"/stop@{context.bot.username}"):
-        return None
     caption = parse_command(message.caption or "")
-    return caption if caption and caption.name == "skills" else parse_command(message.text or "")
+    command = caption if caption and caption.name == "skills" else parse_command(message.text or "")
+    if command is None or (command.name == "stop" and not command.argument):
+        return command
+    return None if context.is_later_part_of_paste(message) else command
 
 
 def _ask_for_zone(context: UpdateContext, command: Command | None) -> None:

@@ -66,10 +66,12 @@ class UpdateContext:
         self.position = f"{self.at:012d}:{update_id:012d}"
         """The update's time and id, in a form that sorts."""
 
-    @property
-    def paste(self) -> Paste:
-        """The sender's latest long text in this conversation."""
-        return self._last_activity.paste
+    def is_later_part_of_paste(self, message: Message) -> bool:
+        """Returns whether a message that reads as a command continues a long text."""
+        paste = self._last_activity.paste
+        if message.message_id < paste.first_id:  # A repeat from before the latest paste. No command is in the history.
+            return history.find(self.conversation, message.message_id) is not None
+        return paste.has_as_later_part(message)
 
     def is_for_bot(self, message: Message) -> bool:
         """Returns whether the agent should read a message. It reads no other bot's, so two cannot talk in circles."""
@@ -157,9 +159,10 @@ class UpdateContext:
 
     def record_paste(self, message: Message, content: MessageContent) -> None:
         """Notes a message that begins or continues a long text. No app splits a forward."""
-        if not self.is_served or message.is_by_machine or content.forwarded_from:
+        may_command = self.is_served or self.caller.role is Role.OWNER
+        if not may_command or message.is_by_machine or content.forwarded_from:
             return
-        if (paste := self.paste.after(message)) != self.paste:
+        if (paste := self._last_activity.paste.after(message)) != self._last_activity.paste:
             self._store_activity(paste=paste)
 
     def record_contacts(self) -> None:
